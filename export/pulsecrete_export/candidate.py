@@ -1,0 +1,77 @@
+"""Run any ONNX file on raw inputs, to compare it with a run."""
+
+import json
+
+import numpy as np
+import onnx
+
+from pulsecrete.arrays import Floats
+from pulsecrete.envelope import Envelope
+from pulsecrete.errors import InputError
+from pulsecrete.metadata import METADATA_KEY
+from pulsecrete.session import open_session
+
+_TYPES = {"tensor(double)": np.float64, "tensor(float)": np.float32}
+_ROWS_PER_RUN = 1024
+
+
+class Candidate:
+    """A file with one input of all columns, or one input named after each column."""
+
+    def __init__(self, content: bytes, name: str, envelope: Envelope) -> None:
+        self._content, self._name, self._envelope = content, name, envelope
+        self._session = open_session(content, name)
+        stored = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
+        self.is_ours = stored is not None
+        metadata = json.loads(stored or "{}")
+        self.stages: dict[str, str] = metadata.get("stages", {})
+        outputs = [output.name for output in self._session.get_outputs()]
+        self._output = "strength_mpa" if "strength_mpa" in outputs else outputs[0]
+
+        names, ports = envelope.names, self._session.get_inputs()
+        if self.is_ours:
+            found = [entry["name"] for entry in metadata["inputs"]]
+            fits = found == names
+        elif len(ports) > 1:
+            found = [port.name for port in ports]
+            fits = sorted(found) == sorted(names)
+        else:
+            found = ports[0].shape
+            fits = len(found) > 1 and (not isinstance(found[1], int) or found[1] == len(names))
+        if not fits or any(port.type not in _TYPES for port in ports):
+            raise InputError(
+                f"{name} takes other inputs ({found}) than the run, whose {len(names)} are "
+                f"{', '.join(names)}, as float32 or float64."
+            )
+
+    def strength(self, features: Floats) -> Floats:
+        """The file's first output, or its `strength_mpa`."""
+        if not self.is_ours:  # "empty means none" is a rule of ours
+            features = self._envelope.fill_none(features)
+        fixed = self._session.get_inputs()[0].shape[:1] == [1]
+        step = 1 if fixed else _ROWS_PER_RUN
+        parts = np.split(features, range(step, len(features), step))
+        outputs = [self._session.run([self._output], self._feed(part))[0] for part in parts]
+        strength = np.concatenate([np.ravel(output) for output in outputs]).astype(float)
+        if len(strength) != len(features):
+            raise InputError(f"{self._name} does not give one number per row.")
+        return strength
+
+    def stage_values(self, features: Floats) -> dict[str, Floats]:
+        """What one of our files computes at each stage."""
+        model = onnx.load_from_string(self._content)
+        present = {output for node in model.graph.node for output in node.output}
+        tensors = sorted(set(self.stages.values()) & present)
+        model.graph.output.extend(onnx.ValueInfoProto(name=tensor) for tensor in tensors)
+        session = open_session(model.SerializeToString(), self._name)
+        values = dict(zip(tensors, session.run(tensors, self._feed(features)), strict=True))
+        return {stage: values[tensor] for stage, tensor in self.stages.items() if tensor in values}
+
+    def _feed(self, features: Floats) -> dict[str, np.ndarray]:
+        ports, names = self._session.get_inputs(), self._envelope.names
+        feed = {}
+        for port in ports:
+            values = features if len(ports) == 1 else features[:, names.index(port.name)]
+            shape = values.shape + (1,) * (len(port.shape) - values.ndim)
+            feed[port.name] = values.reshape(shape).astype(_TYPES[port.type])
+        return feed

@@ -1,0 +1,97 @@
+"""Rows on which an export is most likely to differ from its original."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from pulsecrete.arrays import Floats
+from pulsecrete.envelope import Envelope
+from pulsecrete_export.forests import TREE_MODELS, read_forest
+from pulsecrete_train.originals import walk
+from pulsecrete_train.recipes.steps import Encoder
+from pulsecrete_train.runs import Run
+
+_MOST_THRESHOLDS = 3000
+_CORNERS = 1024
+_ROWS_PER_GAP = 200
+_NEAR_ROWS = 10
+
+
+def challenge_rows(run: Run, real: Floats) -> dict[str, Floats]:
+    """The rows to compare on, by kind. They are the same on every call."""
+    random = np.random.default_rng(0)
+    envelope = run.record.envelope
+    kinds = {
+        "real rows": real,
+        "split thresholds": _on_thresholds(run, random),
+        "range corners": _corners(envelope, run.samples.features, random),
+        "unknowns": _with_unknowns(run.samples.features, random),
+    }
+    return {kind: rows for kind, rows in kinds.items() if len(rows)}
+
+
+def made_up_rows(run: Run) -> Floats:
+    """Probe rows for the model file. Each is a blend of many rows, so none is a training row."""
+    inputs, features = run.record.envelope.inputs, run.samples.features
+    thirds = np.array_split(np.argsort(run.samples.measured), 3)
+    blends = [np.ma.masked_invalid(features[third]).mean(axis=0).filled(np.nan) for third in thirds]
+    rows = np.array([[float(f"{value:.4g}") for value in blend] for blend in blends])
+    for index, entry in enumerate(inputs):
+        if entry.categories:
+            rows[:, index] = np.resize(list(entry.categories.values()), len(rows))
+    bare = np.where([entry.empty == "required" for entry in inputs], rows[1], np.nan)
+    beyond = np.array([2 * abs(entry.limits[1]) + 1 for entry in inputs])
+    return np.vstack([rows, bare, beyond])
+
+
+def _on_thresholds(run: Run, random: np.random.Generator) -> Floats:
+    """Real rows with one input on a threshold, and a float64 and a float32 step to each side."""
+    features = run.samples.features
+    tests = np.unique(np.vstack([np.empty((0, 2)), *_raw_thresholds(run)]), axis=0)
+    rows = []
+    for column, threshold in random.permutation(tests)[:_MOST_THRESHOLDS]:
+        values = features[:, int(column)]
+        # A row whose own value is near the threshold is likely to reach the node that tests it.
+        nearest = np.argsort(np.abs(values - threshold))[:_NEAR_ROWS]
+        steps = np.array([np.spacing(threshold), 2.0**-23 * np.nanstd(values)])
+        offsets = np.concatenate([[0], steps, -steps])
+        placed = np.tile(features[random.choice(nearest)], (len(offsets), 1))
+        placed[:, int(column)] = threshold + offsets
+        rows.append(placed)
+    return np.vstack(rows) if rows else features[:0]
+
+
+def _raw_thresholds(run: Run) -> Iterator[Floats]:
+    """Rows of input and threshold, in raw units, for each tree model that sees the inputs."""
+    for part in walk(run.estimator):
+        if not isinstance(part, Pipeline) or not isinstance(part[-1], TREE_MODELS):
+            continue
+        encoder = part[0]
+        if isinstance(encoder, Encoder) and hasattr(encoder, "numbers_"):
+            tests = read_forest(part[-1]).boundaries()
+            tests = tests[tests[:, 0] < len(encoder.numbers_)]
+            column, scaler = tests[:, 0].astype(int), part["scale"]
+            raw = tests[:, 1] * scaler.scale_[column] + scaler.mean_[column]
+            yield np.column_stack([encoder.numbers_[column], raw])
+
+
+def _corners(envelope: Envelope, features: Floats, random: np.random.Generator) -> Floats:
+    """Corners of the range and of the limits, and real rows with one input on or past an edge."""
+    width = len(envelope.inputs)
+    ranges = np.array([entry.range for entry in envelope.inputs]).T
+    limits = np.array([entry.limits for entry in envelope.inputs]).T
+    rows = [np.where(random.random((_CORNERS, width)) < 0.5, *box) for box in (ranges, limits)]
+    past = np.nextafter(limits, [[-np.inf], [np.inf]])
+    for edge in (*ranges, *limits, *past):
+        rows.append(np.where(np.eye(width, dtype=bool), edge, random.choice(features, width)))
+    return np.unique(np.vstack(rows), axis=0)
+
+
+def _with_unknowns(features: Floats, random: np.random.Generator) -> Floats:
+    """Real rows with each input empty in turn, with random inputs empty, and with all empty."""
+    width = features.shape[1]
+    singles = np.repeat(np.eye(width, dtype=bool), _ROWS_PER_GAP, axis=0)
+    several = random.random((5 * _ROWS_PER_GAP, width)) < 0.3
+    empty = np.vstack([singles, several, np.ones(width, dtype=bool)])
+    return np.where(empty, np.nan, random.choice(features, len(empty)))

@@ -1,0 +1,1 @@
+"""The export stage's subcommands. They import the converters only when run."""

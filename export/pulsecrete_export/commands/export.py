@@ -1,0 +1,37 @@
+"""Turn a run into one ONNX file. Nothing is written unless it matches the original.
+
+example:
+  pulsecrete export runs/stack --out plant.onnx
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pulsecrete.commands.options import add_format, say
+from pulsecrete.errors import InputError
+from pulsecrete.tables.writer import write_records
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("run", type=Path, metavar="RUN", help="a folder that train wrote")
+    parser.add_argument("--out", type=Path, required=True, metavar="MODEL.onnx")
+    add_format(parser)
+
+
+def run(args: Namespace) -> int:
+    os.environ["KERAS_BACKEND"] = "tensorflow"  # the only backend that keeps float64
+    from pulsecrete_export.exporting import export
+    from pulsecrete_train.runs import load_run
+
+    if args.out.suffix.lower() != ".onnx":
+        raise InputError(f"End the model's name in .onnx: {args.out} does not.")
+    trained = load_run(args.run)
+    say(f"Converting and verifying {args.run}...")
+    verdict = export(trained, args.out)
+    write_records([c.summary() for c in verdict.comparisons], args.format, args.output)
+    say(
+        f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.2f} MB). Its worst row differs from "
+        f"the original by {verdict.worst.difference:.2g} MPa."
+    )
+    return 0

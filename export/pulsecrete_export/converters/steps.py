@@ -1,0 +1,49 @@
+"""Encoders, scalers and the other steps that are plain arithmetic."""
+
+import numpy as np
+import skl2onnx
+from skl2onnx.common.data_types import DoubleTensorType
+from sklearn.base import BaseEstimator
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from pulsecrete_export.converters.dispatch import convert
+from pulsecrete_export.graph import FLOAT, OPSETS, Graph
+from pulsecrete_train.recipes.steps import Encoder, SinglePrecision
+
+
+@convert.register(StandardScaler)
+def _stock(estimator: BaseEstimator, graph: Graph, tensor: str, path: str = "") -> str:
+    """Given float64, skl2onnx scales with Sub and Div, and not with the inexact Scaler op."""
+    signature = [("input", DoubleTensorType([None, estimator.n_features_in_]))]
+    return graph.splice(skl2onnx.to_onnx(estimator, initial_types=signature, target_opset=OPSETS), tensor)
+
+
+@convert.register(MinMaxScaler)
+def _min_max(scaler: MinMaxScaler, graph: Graph, tensor: str, path: str = "") -> str:
+    """skl2onnx rearranges this into (x - offset) * scale, which rounds differently."""
+    return graph.op("Add", graph.op("Mul", tensor, scaler.scale_), scaler.min_)
+
+
+@convert.register(Encoder)
+def _encoder(encoder: Encoder, graph: Graph, tensor: str, path: str = "") -> str:
+    missing = graph.op("IsNaN", tensor)
+    filled = graph.op("Where", missing, encoder.fill_, tensor)
+    parts = []
+    if len(encoder.numbers_):
+        parts.append(columns(graph, filled, encoder.numbers_))
+    if len(encoder.level_columns_):
+        codes = columns(graph, filled, encoder.level_columns_)
+        parts.append(graph.cast(graph.op("Equal", codes, encoder.level_codes_)))
+    if len(encoder.gaps_):
+        parts.append(graph.cast(columns(graph, missing, encoder.gaps_)))
+    return graph.op("Concat", *parts, axis=1) if len(parts) > 1 else parts[0]
+
+
+@convert.register(SinglePrecision)
+def _round(step: SinglePrecision, graph: Graph, tensor: str, path: str = "") -> str:
+    return graph.cast(graph.cast(tensor, FLOAT))
+
+
+def columns(graph: Graph, tensor: str, indices: np.ndarray) -> str:
+    """Some columns of a matrix."""
+    return graph.op("Gather", tensor, np.asarray(indices, dtype=np.int64), axis=1)

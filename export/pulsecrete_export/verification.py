@@ -1,0 +1,142 @@
+"""Compare a run with an ONNX file of the same inputs, whoever made it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.envelope import REFUSED
+from pulsecrete.errors import InputError
+from pulsecrete.modelfile import TOLERANCE_MPA
+from pulsecrete_export.candidate import Candidate
+from pulsecrete_export.challenges import challenge_rows
+from pulsecrete_export.converters.ensembles import original_stages
+from pulsecrete_train.runs import Run
+
+ESTIMATE = "estimate"  # the stage before the range guard
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One kind of rows, and its worst row. A number against NaN is an infinite difference."""
+
+    kind: str
+    rows: int
+    failures: int
+    difference: float
+    inputs: dict[str, float]
+    original: float
+    exported: float
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "rows_checked": self.kind,
+            "rows": self.rows,
+            "past_tolerance": self.failures,
+            "worst_mpa": f"{self.difference:.2g}",
+        }
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """All comparisons and, for a failing file of ours, the first stage that differs."""
+
+    comparisons: list[Comparison]
+    tolerance: float
+    first_stage: str | None = None
+
+    @property
+    def worst(self) -> Comparison:
+        return max(self.comparisons, key=lambda comparison: comparison.difference)
+
+    @property
+    def passed(self) -> bool:
+        return self.worst.difference <= self.tolerance
+
+    def describe(self) -> str:
+        worst = self.worst
+        inputs = ", ".join(f"{name}={value!r}" for name, value in worst.inputs.items())
+        text = (
+            f"{'PASSED' if self.passed else 'FAILED'}: the worst row differs by "
+            f"{worst.difference:.2g} MPa, and the tolerance is {self.tolerance:g}.\n"
+            f"Worst row ({worst.kind}): {inputs}\n"
+            f"  original {worst.original:.6f} MPa, ONNX {worst.exported:.6f} MPa"
+        )
+        return text + (f"\nFirst stage that differs: {self.first_stage}" if self.first_stage else "")
+
+
+def verify(
+    run: Run,
+    path: str | os.PathLike[str],
+    features: Floats | None = None,
+    tolerance: float = TOLERANCE_MPA,
+) -> Verdict:
+    """Compare on `features`, by default the training rows, and on the challenge rows."""
+    if not Path(path).is_file():
+        raise InputError(f"There is no file {path}.")
+    return verify_content(run, Path(path).read_bytes(), os.fspath(path), features, tolerance)
+
+
+def verify_content(
+    run: Run, content: bytes, name: str, features: Floats | None = None, tolerance: float = TOLERANCE_MPA
+) -> Verdict:
+    """`verify` for a file in memory."""
+    candidate = Candidate(content, name, run.record.envelope)
+    kinds = challenge_rows(run, run.samples.features if features is None else features)
+    comparisons = [_compare(run, candidate, kind, rows, tolerance) for kind, rows in kinds.items()]
+    verdict = Verdict(comparisons, tolerance)
+    if verdict.passed or not candidate.stages:
+        return verdict
+    row = np.array([list(verdict.worst.inputs.values())])
+    return Verdict(comparisons, tolerance, _first_differing_stage(run, candidate, row))
+
+
+def expected_strength(run: Run, features: Floats) -> Floats:
+    """What a model file of this run must give: the original's estimate, or NaN if refused."""
+    return _guarded(run, features, _estimate(run, features))
+
+
+def _estimate(run: Run, features: Floats) -> Floats:
+    finite = np.where(np.isinf(features), np.nan, features)
+    return np.asarray(run.estimator.predict(run.record.envelope.fill_none(finite)), dtype=float)
+
+
+def _guarded(run: Run, features: Floats, estimate: Floats) -> Floats:
+    refused = (run.record.envelope.status(features) == REFUSED) | ~(estimate > 0)
+    return np.where(refused, np.nan, estimate)
+
+
+def _compare(run: Run, candidate: Candidate, kind: str, rows: Floats, tolerance: float) -> Comparison:
+    estimate = _estimate(run, rows)
+    original, exported = _guarded(run, rows, estimate), candidate.strength(rows)
+    if not candidate.is_ours:  # another tool's file need not refuse what ours would
+        exported = np.where(np.isnan(original), np.nan, exported)
+    differences = np.nan_to_num(np.abs(original - exported), nan=np.inf, posinf=np.inf)
+    differences[np.isnan(original) & np.isnan(exported)] = 0
+    worst = int(differences.argmax())
+    return Comparison(
+        kind,
+        len(rows),
+        int((differences > tolerance).sum()),
+        float(differences[worst]),
+        dict(zip(run.samples.names, rows[worst].tolist(), strict=True)),
+        float(original[worst]),
+        float(exported[worst]),
+    )
+
+
+def _first_differing_stage(run: Run, candidate: Candidate, row: Floats) -> str:
+    found = candidate.stage_values(row)
+    stages = [*original_stages(run.estimator, run.record.envelope.fill_none(row))]
+    for stage, original in [*stages, (ESTIMATE, _estimate(run, row))]:
+        exported = found.get(stage)
+        if exported is None or exported.size != original.size:
+            return f"{stage} (the file has no such stage, or another shape: is it of another run?)"
+        # A model's output passes through float32; a step before one must be exact.
+        closeness = 1e-6 if stage.endswith(("model", ESTIMATE)) else 1e-12
+        if not np.allclose(exported.ravel(), original.ravel(), rtol=closeness, atol=0):
+            return stage
+    return "the range guard"

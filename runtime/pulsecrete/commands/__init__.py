@@ -1,0 +1,1 @@
+"""The `pulsecrete` command, and the runtime's own subcommands."""

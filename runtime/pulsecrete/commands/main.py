@@ -1,0 +1,90 @@
+"""Find the subcommand, run it, and turn errors into a message and an exit status."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from pulsecrete import __version__
+from pulsecrete.commands.options import say
+from pulsecrete.errors import InputError, PulsecreteError
+
+_OWN = {name: f"pulsecrete.commands.{name}" for name in ("predict", "models")}
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line and return the exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        return _dispatch(arguments)
+    except PulsecreteError as error:
+        say(f"pulsecrete: {error}")
+        return error.exit_status
+    except BrokenPipeError:
+        # Python flushes standard output again on exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        say("pulsecrete: interrupted")
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get("PULSECRETE_DEBUG"):
+            raise
+        hint = "" if isinstance(error, OSError) else " (PULSECRETE_DEBUG=1 shows where)"
+        say(f"pulsecrete: {type(error).__name__}: {error}{hint}")
+        return PulsecreteError.exit_status
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name = arguments[0] if arguments else ""
+    if name == "--version":
+        print(f"pulsecrete {__version__}")
+        return 0
+    modules = _OWN if name in _OWN else _all_commands()
+    if name in ("", "-h", "--help"):
+        print(_overview(modules), file=sys.stdout if name else sys.stderr)
+        return 0 if name else InputError.exit_status
+    if name not in modules:
+        raise InputError(f"There is no command {name!r}. The commands: {', '.join(modules)}.")
+
+    command = import_module(modules[name])
+    parser = argparse.ArgumentParser(
+        f"pulsecrete {name}",
+        description=command.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    args = parser.parse_intermixed_args(arguments[1:])
+    try:
+        return command.run(args)
+    except ModuleNotFoundError as error:
+        if name in _OWN:
+            raise
+        extra = modules[name].partition(".")[0].removeprefix("pulsecrete_")
+        raise PulsecreteError(
+            f"{name} needs the {extra} extra ({error.name} is missing). "
+            f'In the Pulsecrete folder, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def _all_commands() -> dict[str, str]:
+    from importlib.metadata import entry_points  # slow to import, so not for own commands
+
+    return _OWN | {entry.name: entry.module for entry in entry_points(group="pulsecrete.commands")}
+
+
+def _overview(modules: dict[str, str]) -> str:
+    lines = [
+        f"  {name:<10} {(import_module(module).__doc__ or '').splitlines()[0]}"
+        for name, module in modules.items()
+    ]
+    return "\n".join(
+        [
+            "usage: pulsecrete COMMAND ...\n",
+            "Concrete strength from pulse velocity or a mix design.\n",
+            *lines,
+            "\n`pulsecrete COMMAND --help` has the options and an example.",
+        ]
+    )

@@ -1,0 +1,91 @@
+"""Describe models: their inputs, ranges and measured error.
+
+examples:
+  pulsecrete models
+  pulsecrete models rac
+  pulsecrete models my-plant.onnx --format json
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import msgspec
+
+from pulsecrete.commands.options import add_format
+from pulsecrete.envelope import span
+from pulsecrete.files import refuse_overwriting, replacing
+from pulsecrete.metadata import Derived, Input, Metadata
+from pulsecrete.model import SHIPPED, load
+from pulsecrete.tables.writer import choose_form, write_records
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "models", nargs="*", metavar="MODEL", help="names or .onnx files; default: all shipped"
+    )
+    add_format(parser)
+
+
+def run(args: Namespace) -> int:
+    refuse_overwriting(args.output, args.models)
+    models = {name: load(name).metadata for name in args.models or SHIPPED}
+    form = choose_form(args.format, args.output)
+    if form == "json":
+        described = [{"name": name, **_public(metadata)} for name, metadata in models.items()]
+        content = msgspec.json.format(msgspec.json.encode(described)) + b"\n"
+        if args.output:
+            with replacing(args.output) as draft:
+                draft.write_bytes(content)
+        else:
+            sys.stdout.buffer.write(content)
+    elif form == "table" and not args.output:
+        for name, metadata in models.items():
+            print(_introduction(name, metadata))
+            write_records([_check(c) for c in metadata.inputs + metadata.derived], form)
+            print()
+    else:
+        rows = [
+            _summary(name, metadata) | _check(check)
+            for name, metadata in models.items()
+            for check in metadata.inputs + metadata.derived
+        ]
+        write_records(rows, form, args.output)
+    return 0
+
+
+def _public(metadata: Metadata) -> dict[str, Any]:
+    fields = msgspec.structs.asdict(metadata)
+    return {key: value for key, value in fields.items() if key not in ("stages", "probes")}
+
+
+def _introduction(name: str, metadata: Metadata) -> str:
+    data, error = metadata.data, metadata.error
+    return (
+        f"{name}: {metadata.summary}\n"
+        f"  Recipe: {metadata.recipe}, on {data.rows} rows. Basis: {data.basis}.\n"
+        f"  Error: RMSE {error.rmse_mpa:.1f} MPa, MAE {error.mae_mpa:.1f} MPa ({error.method}).\n"
+        + "".join(f"  Data: {credit}\n" for credit in data.credits)
+    )
+
+
+def _summary(name: str, metadata: Metadata) -> dict[str, Any]:
+    return {
+        "model": name,
+        "summary": metadata.summary,
+        "basis": metadata.data.basis,
+        "rmse_mpa": metadata.error.rmse_mpa,
+        "mae_mpa": metadata.error.mae_mpa,
+        "error_measured_by": metadata.error.method,
+    }
+
+
+def _check(check: Input | Derived) -> dict[str, Any]:
+    categories = ", ".join(check.categories) if isinstance(check, Input) else ""
+    return {
+        "input": check.name,
+        "trained on": categories or span(check.range, check.unit),
+        "refused outside": "" if categories else span(check.limits, check.unit),
+        "if empty": check.empty.replace("required", "refused") if isinstance(check, Input) else "",
+        "meaning": check.description if isinstance(check, Input) else "derived from the inputs",
+    }

@@ -1,0 +1,67 @@
+"""Options and messages that several commands share."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from pulsecrete.errors import InputError
+from pulsecrete.tables.headers import IGNORE
+from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.tables.writer import FORMATS
+
+
+def say(message: str) -> None:
+    """Tell the user something, beside the results."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def add_format(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--format", choices=FORMATS, help="default: a table on a terminal, CSV in a pipe"
+    )
+    parser.add_argument(
+        "--output", type=Path, metavar="FILE", help="write to a .csv, .json or .xlsx file"
+    )
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading tables")
+    group.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="HEADER=NAME",
+        help='read a column as an input, with its unit if need be: "speed=velocity km/s"',
+    )
+    group.add_argument(
+        "--ignore", action="append", default=[], metavar="HEADER", help="leave a column unread"
+    )
+    group.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark")
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+
+
+def reading_options(args: Namespace, constants: Iterable[str] = ()) -> ReadOptions:
+    """The options that `add_reading_options` added, with any name=value arguments."""
+    renames = parse_pairs(args.column, split_last=True) | dict.fromkeys(args.ignore, IGNORE)
+    decimal = {"point": ".", "comma": ","}.get(args.decimal)
+    return ReadOptions(renames, parse_pairs(constants), decimal, args.sheet)
+
+
+def parse_pairs(pairs: Iterable[str], split_last: bool = False) -> dict[str, str]:
+    """Arguments of the form name=value."""
+    parsed: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = pair.rpartition("=") if split_last else pair.partition("=")
+        if not name or not equals:
+            raise InputError(f"Expected name=value, not {pair!r}.")
+        if name in parsed:
+            raise InputError(f"{name} is given twice.")
+        parsed[name] = value
+    return parsed
+
+
+def split_inputs(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The arguments that are files, and those of the form name=value."""
+    files = [a for a in arguments if "=" not in a or Path(a).is_file()]
+    return files, [a for a in arguments if a not in files]

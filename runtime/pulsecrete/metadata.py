@@ -1,0 +1,84 @@
+"""The JSON under the model file's `pulsecrete` key. docs/model-file.md describes each field."""
+
+from msgspec import Struct
+
+from pulsecrete.columns import Empty, Interval
+
+METADATA_KEY = "pulsecrete"
+FORMAT_VERSION = 1
+
+
+class Input(Struct, frozen=True):
+    """One column of `features`. Past `range` a row is extrapolated, past `limits` refused."""
+
+    name: str
+    unit: str
+    description: str
+    empty: Empty
+    range: Interval
+    limits: Interval
+    categories: dict[str, int] = {}
+
+
+class Derived(Struct, frozen=True):
+    """A sum or ratio of inputs, checked as an input is."""
+
+    name: str
+    unit: str
+    sum_of: tuple[str, ...]
+    divided_by: tuple[str, ...]
+    range: Interval
+    limits: Interval
+
+
+class Bounds(Struct, frozen=True):
+    """The 5% and 95% points of measured over estimated strength, on held-out data."""
+
+    lower_factor: float
+    upper_factor: float
+
+
+class HeldOutError(Struct, frozen=True):
+    """The recipe's error on rows that it was not fitted to."""
+
+    split: str
+    method: str
+    rmse_mpa: float
+    mae_mpa: float
+    r2: float
+
+
+class Provenance(Struct, frozen=True):
+    """The data behind a model."""
+
+    fingerprint: str
+    rows: int
+    studies: int
+    credits: tuple[str, ...]
+    basis: str
+    simulated: bool = False
+
+
+class Probe(Struct, frozen=True):
+    """A made-up row and the answer that the graph must give. None is an empty cell."""
+
+    features: tuple[float | None, ...]
+    strength_mpa: float | None
+
+
+class Metadata(Struct, frozen=True):
+    """Everything that the model file says about itself."""
+
+    format_version: int
+    checksum: str
+    task: str
+    summary: str
+    recipe: str
+    inputs: tuple[Input, ...]
+    derived: tuple[Derived, ...]
+    bounds: Bounds
+    error: HeldOutError
+    data: Provenance
+    versions: dict[str, str]
+    stages: dict[str, str]
+    probes: tuple[Probe, ...]

@@ -1,0 +1,102 @@
+"""Open a model file, prove that it is whole and answers as it did at export, and run it."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from pulsecrete.arrays import Floats, Ints
+from pulsecrete.errors import ModelFileError
+from pulsecrete.metadata import FORMAT_VERSION, METADATA_KEY, Metadata
+from pulsecrete.session import open_session
+
+TOLERANCE_MPA = 0.001
+BLANK_CHECKSUM = "0" * 64
+# Keeps a network's intermediate tensors in the processor's cache, and memory flat.
+ROWS_PER_RUN = 1024
+
+_STAMP_START = b'{"format_version":'
+_STAMP = re.compile(re.escape(_STAMP_START) + rb'(\d{1,9}),"checksum":"([0-9a-f]{64})"')
+
+
+class Outputs(NamedTuple):
+    """The graph's outputs, by name."""
+
+    strength_mpa: Floats
+    lower_mpa: Floats
+    upper_mpa: Floats
+    status: Ints
+
+
+class ModelFile:
+    """A checked model file and its session."""
+
+    def __init__(self, content: bytes, name: str, threads: int = 1) -> None:
+        _check_stamp(content, name)
+        self._session = open_session(content, name, threads)
+        stored = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY, "")
+        try:
+            self.metadata = msgspec.json.decode(stored, type=Metadata)
+        except msgspec.DecodeError as error:
+            raise ModelFileError(f"{name} has unreadable metadata: {error}") from error
+        self._check_probes(name)
+
+    def run(self, features: Floats) -> Outputs:
+        """The graph's outputs for rows of raw inputs."""
+        names = list(Outputs._fields)
+        if len(features) <= ROWS_PER_RUN:
+            return Outputs(*self._session.run(names, {"features": features}))
+        parts = [
+            self.run(features[start : start + ROWS_PER_RUN])
+            for start in range(0, len(features), ROWS_PER_RUN)
+        ]
+        return Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _check_probes(self, name: str) -> None:
+        probes = self.metadata.probes
+        found = self.run(np.array([p.features for p in probes], dtype=float)).strength_mpa
+        stored = np.array([p.strength_mpa for p in probes], dtype=float)
+        if not np.allclose(found, stored, rtol=0, atol=TOLERANCE_MPA, equal_nan=True):
+            raise ModelFileError(
+                f"{name} does not give its stored answers on this computer, so it is not used. "
+                "Try another onnxruntime release."
+            )
+
+
+def seal(content: bytes) -> bytes:
+    """Write the file's SHA-256, taken with the checksum's own digits at zero, into the file."""
+    stamp = find_stamp(content)
+    if stamp is None:
+        raise ValueError("the model has no Pulsecrete metadata")
+    start, end = stamp.span(2)
+    return content[:start] + _checksum(content, stamp) + content[end:]
+
+
+def find_stamp(content: bytes) -> re.Match[bytes] | None:
+    """The format version and checksum, read without parsing a file that may be damaged."""
+    return _STAMP.match(content, max(content.rfind(_STAMP_START), 0))
+
+
+def _checksum(content: bytes, stamp: re.Match[bytes]) -> bytes:
+    start, end = stamp.span(2)
+    digest = hashlib.sha256(memoryview(content)[:start])
+    digest.update(BLANK_CHECKSUM.encode() + content[end:])
+    return digest.hexdigest().encode()
+
+
+def _check_stamp(content: bytes, name: str) -> None:
+    stamp = find_stamp(content)
+    if stamp is None:
+        raise ModelFileError(
+            f"{name} is not a Pulsecrete model, or is cut short or edited. "
+            "`pulsecrete export` makes one."
+        )
+    if int(stamp[1]) > FORMAT_VERSION:
+        raise ModelFileError(
+            f"{name} has format version {int(stamp[1])}, and this Pulsecrete reads up to "
+            f"{FORMAT_VERSION}. Upgrade Pulsecrete."
+        )
+    if stamp[2] != _checksum(content, stamp):
+        raise ModelFileError(f"{name} fails its checksum: it is damaged or edited. Copy it again.")

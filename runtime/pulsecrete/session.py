@@ -1,0 +1,30 @@
+"""The one place that imports onnxruntime and opens a session."""
+
+from typing import TYPE_CHECKING
+
+from pulsecrete.errors import ModelFileError, PulsecreteError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+
+def open_session(content: bytes, name: str, threads: int = 1) -> "InferenceSession":
+    """A quiet CPU session. A stated thread count also keeps it inside a container's CPU set."""
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise PulsecreteError(
+            f"onnxruntime cannot be imported ({error}). Install it with `pip install onnxruntime`. "
+            "It needs a 64-bit system, and has no wheel for Alpine or Android."
+        ) from error
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.inter_op.allow_spinning", "0")
+    try:
+        return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no base class
+        raise ModelFileError(f"onnxruntime cannot open {name}: {error}") from error

@@ -1,0 +1,147 @@
+"""Numbers as people type them: either decimal mark, grouped thousands, a unit after them."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.columns import Column
+from pulsecrete.units import Unit, plain, spellings, squash
+
+_EMPTY = {"", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat"}
+_EMPTY |= {"none", "null", "unknown"}
+_NUMBER = re.compile(r"'?([-+−]?) ?([\d.,](?:[\d.,'’ ]*\d)?[.,]?)(e[-+]?\d+)? ?(\D.*)?", re.ASCII)
+_ONLY_PLAIN = re.compile(r"[-+.\de\0]*", re.ASCII)
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’ ])(?:\d{2,3}\1)*\d{3}")
+# A column whose plain values are this large holds thousands, not decimals.
+_HOLDS_THOUSANDS = 500
+
+
+class ExactCell(str):
+    """A cell that was stored as a number, so that its point is a decimal point."""
+
+    __slots__ = ()
+
+
+class Notation(NamedTuple):
+    """What is known of a table's decimal mark."""
+
+    mark: str | None = None
+    point_is_likely: bool = True
+
+
+def to_cell(value: object) -> str:
+    """A value from a workbook or from Python, as the text of a cell."""
+    if isinstance(value, float):
+        return ExactCell(repr(float(value)).removesuffix(".0"))
+    return "" if value is None else str(value)
+
+
+def is_empty(cell: str) -> bool:
+    """Whether the cell is blank, or says so in words."""
+    return cell.strip().lower() in _EMPTY
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number and nothing else, in any notation."""
+    match = _NUMBER.fullmatch(plain(cell).strip())
+    return match is not None and not match[4] and bool(_meanings(match[2]))
+
+
+def find_marks(cells: Iterable[str]) -> set[str]:
+    """The decimal marks of those cells that can be read in only one way."""
+    marks: set[str] = set()
+    for cell in set(cells):
+        if ("," in cell or "." in cell) and not isinstance(cell, ExactCell) and is_number(cell):
+            meanings = _meanings(cell.strip().lstrip("+-−'"))
+            if len(meanings) == 1:
+                marks.update(meanings)
+    return marks
+
+
+def parse_numbers(
+    cells: Sequence[str], column: Column, unit: Unit, notation: Notation
+) -> tuple[Floats, dict[int, str]]:
+    """The cells in the column's own unit, and why each unreadable row is so."""
+    point_is_decimal = notation.mark == "." or (not notation.mark and notation.point_is_likely)
+    joined = "\0".join(cells)
+    if (point_is_decimal or "." not in joined) and _ONLY_PLAIN.fullmatch(joined):
+        try:
+            values = np.array([float(cell) if cell else math.nan for cell in cells], dtype=float)
+        except ValueError:
+            pass
+        else:
+            return values * unit.factor, {}
+
+    whole = [int(cell) for cell in cells[:1000] if cell.isdecimal() and len(cell) < 10]
+    holds_thousands = bool(whole) and np.median(whole) >= _HOLDS_THOUSANDS
+    values, unreadable = np.full(len(cells), np.nan), {}
+    known: dict[str, float | str] = {}
+    for row, cell in enumerate(cells):
+        if isinstance(cell, ExactCell):
+            values[row] = float(cell) * unit.factor
+            continue
+        if cell not in known:
+            known[cell] = _parse(cell, column, unit, notation, bool(holds_thousands))
+        result = known[cell]
+        if isinstance(result, str):
+            unreadable[row] = f"{column.name} is {cell.strip()[:40]!r}, which {result}"
+        else:
+            values[row] = result
+    return values, unreadable
+
+
+def _parse(
+    cell: str, column: Column, unit: Unit, notation: Notation, holds_thousands: bool
+) -> float | str:
+    """The cell's value, or what is wrong with it."""
+    if is_empty(cell):
+        return math.nan
+    match = _NUMBER.fullmatch(plain(cell).strip())
+    meanings = _meanings(match[2]) if match else {}
+    if match is None or not meanings:
+        return "is not a number: correct it"
+    sign, digits, exponent, suffix = match.groups("")
+    if suffix:
+        if not squash(suffix) or squash(suffix) not in spellings(column.unit):
+            return "is not a number in a known unit: correct it"
+        unit = spellings(column.unit)[squash(suffix)]
+    scale = unit.factor * (-1 if sign in ("-", "−") else 1)
+    values = {mark: float(text + exponent) * scale for mark, text in meanings.items()}
+    if len(values) == 1:
+        return values.popitem()[1]
+    if notation.mark:
+        return values[notation.mark]
+
+    as_decimal, as_thousands = (values[mark] for mark in ((".,") if "." in digits else ",."))
+    low, high = column.limits
+    if low <= as_decimal <= high < as_thousands:
+        return as_decimal
+    if "." in digits and notation.point_is_likely:
+        return as_decimal
+    if holds_thousands:
+        return as_thousands
+    return (
+        f"is ambiguous, as its separator may mark decimals ({as_decimal:g}) or thousands "
+        f"({as_thousands:g}): retype it, or give --decimal point or --decimal comma"
+    )
+
+
+def _meanings(digits: str) -> dict[str, str]:
+    """For each decimal mark under which the digits are a number, that number in Python's form."""
+    if digits.isdecimal():
+        return {"": digits}
+    meanings = {}
+    for mark in ".,":
+        whole, _, fraction = digits.partition(mark)
+        if not (whole or fraction) or (fraction and not fraction.isdecimal()):
+            continue
+        if not whole or whole.isdecimal() or _GROUPED.fullmatch(whole):
+            meanings[mark] = f"{re.sub('[^0-9]', '', whole)}.{fraction}"
+    if len(meanings) == 2 and not _EITHER_WAY.fullmatch(digits):
+        return {"": meanings["."]}  # grouped by spaces or apostrophes
+    return meanings

@@ -1,0 +1,210 @@
+"""Write results as an aligned table, CSV, JSON or xlsx, a block of rows at a time."""
+
+import csv
+import io
+import math
+import re
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+import numpy as np
+
+from pulsecrete.errors import InputError
+from pulsecrete.files import replacing
+from pulsecrete.tables.numbers import is_number
+
+FORMATS = ("table", "csv", "json", "xlsx")
+# A block is a list of columns. Each is a sequence of text cells or a numeric array.
+Blocks = Iterable[Sequence[Any]]
+
+_FORMULA_START = re.compile(r"\0\s*[=+\-@]")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
+_SHEET_ROWS = 1_048_576
+
+
+def write_table(
+    header: Sequence[str],
+    blocks: Blocks,
+    form: str | None = None,
+    output: Path | None = None,
+    numeric: Collection[int] = (),
+    decimals: int = 1,
+) -> None:
+    """Write to `output`, whole or not at all, or to standard output.
+
+    `numeric` holds the positions of text columns that JSON gives as numbers where it can.
+    `decimals` is for the aligned table; CSV has four, and JSON and xlsx have all.
+    """
+    form = choose_form(form, output)
+
+    def write(stream: BinaryIO) -> None:
+        if form == "table":
+            _write_aligned(stream, header, blocks, decimals)
+        elif form == "csv":
+            _write_csv(stream, header, blocks, for_spreadsheet=output is not None)
+        elif form == "json":
+            _write_json(stream, header, blocks, numeric)
+        else:
+            _write_xlsx(stream, header, blocks)
+
+    if output is not None:
+        with replacing(output) as draft, draft.open("wb") as stream:
+            write(stream)
+    elif form == "xlsx":
+        raise InputError("A workbook needs a file: give --output.")
+    else:
+        sys.stdout.flush()
+        write(sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+def write_records(
+    records: Sequence[dict[str, Any]], form: str | None, output: Path | None = None, decimals: int = 2
+) -> None:
+    """Write a few rows that share their keys."""
+    header = list(records[0])
+    columns = [[record[name] for record in records] for name in header]
+    block = [cells if isinstance(cells[0], str) else np.array(cells) for cells in columns]
+    write_table(header, [block], form, output, decimals=decimals)
+
+
+def choose_form(form: str | None, output: Path | None) -> str:
+    """The stated format, else the output's, else a table on a terminal and CSV in a pipe."""
+    if form:
+        return form
+    if output is None:
+        return "table" if sys.stdout.isatty() else "csv"
+    suffix = output.suffix.lower().lstrip(".")
+    if suffix in ("xls", "ods", "tsv"):
+        raise InputError(f"Cannot write .{suffix}. End the name in .csv, .json or .xlsx.")
+    return suffix if suffix in FORMATS else "csv"
+
+
+def _as_text(column: Any, decimals: int) -> Sequence[str]:
+    if not _is_numeric(column):
+        return column
+    if column.dtype.kind != "f":
+        return list(map(str, column.tolist()))
+    # One formatting call for the whole column is much faster than one per value.
+    text = (f"%.{decimals}f\n" * len(column)) % tuple(column.tolist())
+    return text.replace("nan", "").split("\n")[:-1]
+
+
+def _is_numeric(column: Any) -> bool:
+    return isinstance(column, np.ndarray) and column.dtype.kind in "fiu"
+
+
+def _defused(cells: Sequence[str]) -> Sequence[str]:
+    """The cells, with an apostrophe before any that a spreadsheet would run as a formula."""
+    if not _FORMULA_START.search("\0" + "\0".join(cells)):
+        return cells
+    return [
+        f"'{cell}"
+        if _FORMULA_START.match("\0" + cell) and cell.strip("- ") and not is_number(cell)
+        else cell
+        for cell in cells
+    ]
+
+
+def _write_csv(
+    stream: BinaryIO, header: Sequence[str], blocks: Blocks, for_spreadsheet: bool
+) -> None:
+    for index, block in enumerate(blocks):
+        text = io.StringIO()
+        # With the default line ending, the writer quotes cells that hold either half of it.
+        writer = csv.writer(text)
+        if index == 0:
+            writer.writerow(_defused(header))
+        columns = [_as_text(c, 4) if _is_numeric(c) else _defused(c) for c in block]
+        writer.writerows(zip(*columns, strict=True))
+        content = text.getvalue()
+        # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
+        marked = for_spreadsheet and index == 0 and not content.isascii()
+        stream.write(content.encode("utf-8-sig" if marked else "utf-8", "replace"))
+
+
+def _write_json(
+    stream: BinaryIO, header: Sequence[str], blocks: Blocks, numeric: Collection[int]
+) -> None:
+    keys = _distinct(header)
+    separator = b"[\n"
+    for block in blocks:
+        columns = [
+            column.tolist()
+            if isinstance(column, np.ndarray)
+            else list(map(_json_number if position in numeric else str, column))
+            for position, column in enumerate(block)
+        ]
+        rows = [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
+        stream.write(separator + b",\n".join(map(msgspec.json.encode, rows)))
+        separator = b",\n"
+    stream.write(b"\n]\n")
+
+
+def _json_number(cell: str) -> float | str | None:
+    if not _PLAIN_NUMBER.fullmatch(cell):
+        return str(cell) or None
+    return float(cell) if "." in cell else int(cell)
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    """Keys for JSON, in which a repeated name would lose a column."""
+    keys: dict[str, None] = {}
+    for position, name in enumerate(header, start=1):
+        keys[f"{name}_{position}" if name in keys else str(name)] = None
+    return list(keys)
+
+
+def _write_aligned(stream: BinaryIO, header: Sequence[str], blocks: Blocks, decimals: int) -> None:
+    widths: list[int] = []
+    for block in blocks:
+        columns = [list(map(_printable, _as_text(column, decimals))) for column in block]
+        rows = list(zip(*columns, strict=True))
+        if not widths:
+            rows.insert(0, tuple(map(_printable, header)))
+            widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        pads = [str.rjust if _is_numeric(column) else str.ljust for column in block]
+        for row in rows:
+            line = "  ".join(pad(c, width) for c, pad, width in zip(row, pads, widths, strict=True))
+            stream.write(f"{line.rstrip()}\n".encode(sys.stdout.encoding, "replace"))
+
+
+def _printable(cell: str) -> str:
+    """A cell with no control character, which a terminal would obey."""
+    return cell if cell.isprintable() else "".join(c if c.isprintable() else " " for c in cell)
+
+
+def _write_xlsx(stream: BinaryIO, header: Sequence[str], blocks: Blocks) -> None:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        bold = workbook.add_format({"bold": True})
+        one_decimal = workbook.add_format({"num_format": "0.0"})
+        sheet.freeze_panes(1, 0)
+        for position, name in enumerate(header):
+            sheet.set_column(position, position, min(max(len(name), 10) + 3, 40))
+            sheet.write_string(0, position, name, bold)
+        line = 0
+        for block in blocks:
+            columns = [c.tolist() if isinstance(c, np.ndarray) else c for c in block]
+            for row in zip(*columns, strict=True):
+                line += 1
+                if line >= _SHEET_ROWS:
+                    raise InputError("A sheet holds 1,048,575 rows at most. Write CSV instead.")
+                for position, value in enumerate(row):
+                    if isinstance(value, float):
+                        if not math.isnan(value):
+                            sheet.write_number(line, position, value, one_decimal)
+                    elif isinstance(value, int) or _survives_as_number(value):
+                        sheet.write_number(line, position, float(value))
+                    elif value:
+                        sheet.write_string(line, position, value)
+
+
+def _survives_as_number(cell: str) -> bool:
+    """Whether a spreadsheet would show the number as typed, which "007" or "1.10" would not be."""
+    return bool(_PLAIN_NUMBER.fullmatch(cell)) and f"{float(cell):.15g}" == cell

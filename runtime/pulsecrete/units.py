@@ -1,0 +1,83 @@
+"""Units as engineers write them, and their factors to the units that models use."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+
+class Unit(NamedTuple):
+    """A unit, and what one of it is in the model's unit."""
+
+    symbol: str
+    factor: float
+
+
+# Model unit -> symbol -> (factor, other spellings).
+_UNITS: dict[str, dict[str, tuple[float, str]]] = {
+    "m/s": {
+        "m/s": (1, "m/sec mps ms-1"),
+        "km/s": (1000, "km/sec kms-1 mm/us"),
+        "ft/s": (0.3048, "ft/sec fps feet/s"),
+    },
+    "mm": {
+        "mm": (1, "millimetres millimeters"),
+        "cm": (10, ""),
+        "m": (1000, "metres meters"),
+        "in": (25.4, "inch inches"),
+        "ft": (304.8, "feet"),
+    },
+    "us": {
+        "us": (1, "usec microsec microsecond microseconds"),
+        "ms": (1e3, "msec"),
+        "s": (1e6, "sec seconds"),
+    },
+    "s": {"s": (1, "sec seconds"), "min": (60, "minutes")},
+    "min": {"min": (1, "mins minutes"), "h": (60, "hr hours"), "s": (1 / 60, "sec seconds")},
+    "days": {
+        "days": (1, "d day"),
+        "hours": (1 / 24, "h hr hrs hour"),
+        "weeks": (7, "wk week"),
+        "months": (365.25 / 12, "month"),
+        "years": (365.25, "y yr yrs year"),
+    },
+    "kHz": {"kHz": (1, ""), "Hz": (1e-3, ""), "MHz": (1e3, "")},
+    "kg/m3": {
+        "kg/m3": (1, "kgm-3 kg/cum kg-per-m3"),
+        "lb/yd3": (0.593276421, "lbs/yd3 pcy lb/cy"),
+        "lb/ft3": (16.01846337, "pcf"),
+    },
+    "MPa": {
+        "MPa": (1, "N/mm2 megapascals"),
+        "psi": (0.006894757293, ""),
+        "ksi": (6.894757293, ""),
+        "kgf/cm2": (0.0980665, "kg/cm2"),
+    },
+}
+
+
+def plain(text: str) -> str:
+    """Lower case, with superscripts, the micro sign, % and inch marks spelled out."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return folded.replace("μ", "u").replace("%", " percent ").replace('"', " in ")
+
+
+def squash(text: str) -> str:
+    """Only the letters and digits, so that "m/s", "M S" and "m_s" compare equal."""
+    return re.sub(r"[\W_]+", "", plain(text))
+
+
+@cache
+def spellings(model_unit: str) -> dict[str, Unit]:
+    """The units that convert to `model_unit`, by squashed spelling. No spelling means itself."""
+    known = {"": Unit(model_unit, 1)}
+    for symbol, (factor, others) in _UNITS.get(model_unit, {}).items():
+        for spelling in (symbol, *others.split()):
+            known[squash(spelling)] = Unit(symbol, factor)
+    return known
+
+
+def is_unit(text: str) -> bool:
+    """Whether the text is a unit of any quantity."""
+    key = squash(text)
+    return bool(key) and any(key in spellings(model_unit) for model_unit in _UNITS)

@@ -1,0 +1,1 @@
+"""The train stage's subcommands. They import the training libraries only when run."""

@@ -1,0 +1,86 @@
+"""Options that the commands which fit models share."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from pulsecrete.commands.options import (
+    add_reading_options,
+    parse_pairs,
+    reading_options,
+    say,
+    split_inputs,
+)
+from pulsecrete.errors import InputError
+from pulsecrete.tasks import TASKS
+
+if TYPE_CHECKING:
+    from pulsecrete_train.data.samples import Samples
+
+DATA_HELP = "files, or upv, rac or yeh; several are joined, and name=value fills a column"
+
+
+def add_data_options(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("--task", choices=TASKS)
+    what.add_argument("--target", metavar="COLUMN", help="predict it from the other numeric columns")
+    parser.add_argument(
+        "--basis", choices=("cylinder", "cube"), help="the specimens behind your own strengths"
+    )
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="with --target: an input that tracks the target but is known before the test",
+    )
+    parser.add_argument(
+        "--reserved", action="store_true", help="also use a download's reserved test studies"
+    )
+    add_reading_options(parser)
+
+
+def add_fitting_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--device", choices=("auto", "cpu", "gpu"), default="auto")
+    parser.add_argument(
+        "--jobs", type=int, default=-1, metavar="N", help="fits at a time; default: one per core"
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a hyper-parameter, such as epochs=200 or xgboost.max_depth=4",
+    )
+
+
+def samples_from(args: Namespace) -> "Samples":
+    """The samples that `args.data` and `add_data_options` describe."""
+    from pulsecrete_train.data.loading import load_samples
+
+    files, constants = split_inputs(args.data)
+    return load_samples(
+        *files,
+        task=args.task,
+        target=args.target,
+        basis=args.basis,
+        options=reading_options(args, constants),
+        keep=args.keep,
+        reserved=args.reserved,
+        say=say,
+    )
+
+
+def settings_from(args: Namespace) -> dict[str, Any]:
+    if args.jobs == 0:
+        raise InputError("--jobs is 1 or more, or -1 for one per core.")
+    return {name: parse_setting(value) for name, value in parse_pairs(args.set).items()}
+
+
+def parse_setting(text: str) -> Any:
+    """A number, true, false, null, a list such as 36,18, or else text."""
+    try:
+        return json.loads(f"[{text}]" if "," in text and "[" not in text else text)
+    except ValueError:
+        return {"None": None, "True": True, "False": False}.get(text, text)

@@ -1,0 +1,59 @@
+"""Fit a recipe to a table, measure its error on held-out data, and save the run.
+
+examples:
+  pulsecrete train stack rac --task rac --out runs/stack
+  pulsecrete train convgru upv my-cores.csv --task upv --basis cylinder --out runs/mine
+  pulsecrete train stack plant.xlsx --target "28 day MPa" --set meta.max_depth=8 --out runs/plant
+
+Your table holds the task's inputs, measured_mpa and, if it has several laboratories
+or sites, study. For rac, water is effective water: without what the aggregate absorbs.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pulsecrete.commands.options import add_format, say
+from pulsecrete.files import refuse_overwriting
+from pulsecrete.tables.writer import write_records
+from pulsecrete_train.commands.options import (
+    DATA_HELP,
+    add_data_options,
+    add_fitting_options,
+    samples_from,
+    settings_from,
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("recipe", metavar="RECIPE", help="convgru, stack, or one in docs/training.md")
+    parser.add_argument("data", nargs="+", metavar="DATA", help=DATA_HELP)
+    parser.add_argument("--out", type=Path, required=True, metavar="RUN", help="a new folder")
+    parser.add_argument("--replace", action="store_true", help="replace an earlier run there")
+    parser.add_argument("--folds", type=int, metavar="N", help="held-out folds; default: 5")
+    add_data_options(parser)
+    add_fitting_options(parser)
+    add_format(parser)
+
+
+def run(args: Namespace) -> int:
+    from pulsecrete_train.recipes import Recipe
+    from pulsecrete_train.runs import check_destination
+    from pulsecrete_train.training import train
+
+    check_destination(args.out, args.replace)
+    refuse_overwriting(args.output, args.data)
+    recipe = Recipe(args.recipe, settings_from(args), args.seed, args.device)
+    trained = train(recipe, samples_from(args), args.folds, args.jobs, progress=True)
+    trained.save(args.out, args.replace)
+    error, data = trained.record.error, trained.record.data
+    summary = {
+        "recipe": recipe.name,
+        "rows": data.rows,
+        "rmse_mpa": error.rmse_mpa,
+        "mae_mpa": error.mae_mpa,
+        "r2": error.r2,
+        "measured_by": error.method,
+    }
+    write_records([summary], args.format, args.output)
+    say(f"Saved the run in {args.out}. Next: pulsecrete export {args.out} --out MODEL.onnx")
+    return 0

@@ -1,0 +1,1 @@
+"""From named data sets and users' tables to samples."""

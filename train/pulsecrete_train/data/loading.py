@@ -1,0 +1,95 @@
+"""Join DATA arguments into one set of samples."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike, fspath
+
+import numpy as np
+
+from pulsecrete.errors import InputError
+from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.tasks import TASKS
+from pulsecrete_train.data.leakage import refuse_leaks
+from pulsecrete_train.data.named import NAMED_SETS
+from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
+from pulsecrete_train.data.tables import Say, find_task, read_samples, shape_of
+
+
+def load_samples(
+    *data: str | PathLike[str],
+    task: str | None = None,
+    target: str | None = None,
+    basis: str | None = None,
+    options: ReadOptions | None = None,
+    keep: Sequence[str] = (),
+    reserved: bool = False,
+    say: Say = lambda message: None,
+) -> Samples:
+    """Read and join named sets and files, for a task or for the column `target`.
+
+    `basis` states the specimen shape of the user's own files. `keep` names columns that are
+    known not to give the target away. `reserved` admits a download's reserved studies.
+    """
+    sources = [fspath(source) for source in data]
+    options = options or ReadOptions()
+    if not sources or len(set(sources)) < len(sources):
+        raise InputError("Give at least one table, and each only once.")
+    if (task is None) == (target is None):
+        raise InputError("Give either --task or --target.")
+    if task is not None and task not in TASKS:
+        raise InputError(f"There is no task {task!r}. The tasks: {', '.join(TASKS)}.")
+    chosen = TASKS[task] if task else find_task(sources[0], target or "", options)
+    parts = {s: read_samples(s, chosen, target, options, reserved, say) for s in sources}
+    samples = _without_empty_inputs(_join(parts, _shared_basis(parts, basis, say)))
+    if target:
+        refuse_leaks(samples, tuple(keep))
+        say(f"Inputs: {', '.join(samples.names)}.")
+    return samples
+
+
+def _shared_basis(parts: dict[str, Samples], stated: str | None, say: Say) -> str:
+    bases = {name: part.basis for name, part in parts.items() if part.basis != UNSTATED_BASIS}
+    if stated:
+        bases["--basis"] = stated
+    if len({shape_of(basis) for basis in bases.values()}) > 1:
+        found = "; ".join(f"{name}: {basis}" for name, basis in bases.items())
+        raise InputError(
+            f"Tables joined for training must share one basis, as a cube reads about 20% above a "
+            f"cylinder ({found}). Convert the strengths first."
+        )
+    if not bases:
+        return UNSTATED_BASIS
+    shared = next(iter(bases.values()))
+    if len({basis for name, basis in bases.items() if name in NAMED_SETS}) > 1:
+        shared = shape_of(shared) or shared
+    for name in parts.keys() - bases.keys() if not stated else ():
+        say(f"{name}: its strengths are taken to be on the same basis as the others' ({shared}).")
+    return shared
+
+
+def _join(parts: dict[str, Samples], basis: str) -> Samples:
+    tables = list(parts.values())
+    has_studies = any(part.studies for part in tables)
+    studies, specimens = [], []
+    for number, part in enumerate(tables, start=1):
+        # Beside other studies, the rows of a table that name none count as one more.
+        studies += [s or (f"table {number}" if has_studies else "") for s in part.study]
+        specimens += [s and f"{number}/{s}" for s in part.specimen]
+    return Samples(
+        tables[0].task,
+        tables[0].inputs,
+        np.vstack([part.features for part in tables]),
+        np.concatenate([part.measured for part in tables]),
+        np.array(studies, dtype=object),
+        np.array(specimens, dtype=object),
+        basis,
+        tuple(credit for part in tables for credit in part.credits),
+        any(part.simulated for part in tables),
+        tables[0].fold_of_study if len(tables) == 1 else None,
+    )
+
+
+def _without_empty_inputs(samples: Samples) -> Samples:
+    seen = ~np.isnan(samples.features).all(axis=0)
+    inputs = tuple(column for column, kept in zip(samples.inputs, seen, strict=True) if kept)
+    return replace(samples, inputs=inputs, features=samples.features[:, seen])

@@ -1,0 +1,112 @@
+"""The public data sets: where they are, whose they are, and how their columns read."""
+
+import csv
+import os
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pulsecrete.errors import InputError
+
+_GITHUB = "https://raw.githubusercontent.com"
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    """A public table, pinned to one commit of the repository that holds it."""
+
+    name: str
+    file_name: str
+    url: str
+    sha256: str
+    credit: str
+    basis: str
+    target: str
+    renames: dict[str, str] = field(default_factory=dict)
+    constants: dict[str, str] = field(default_factory=dict)
+
+    def locate(self) -> Path:
+        """The file in PULSECRETE_DATA where that is set, else the checked, cached download."""
+        if folder := os.environ.get("PULSECRETE_DATA"):
+            path = Path(folder) / self.file_name
+            if not path.is_file():
+                raise InputError(f"PULSECRETE_DATA is {folder}, which has no {self.file_name}.")
+            return path
+        import pooch
+
+        store = os.environ.get("PULSECRETE_CACHE") or pooch.os_cache("pulsecrete")
+        try:
+            return Path(pooch.retrieve(self.url, self.sha256, self.file_name, store))
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Cannot get the {self.name} data from {self.url}: {error}\n"
+                f"To work offline, put {self.file_name} in a folder and set PULSECRETE_DATA to it."
+            ) from error
+
+
+_YEH_INGREDIENTS = {
+    "Cement": "cement",
+    "Blast Furnace Slag": "slag",
+    "Fly Ash": "fly_ash",
+    "Water": "water",
+    "Superplasticizer": "superplasticizer",
+    "Coarse Aggregate": "nca",
+    "Fine Aggregate": "nfa",
+}
+
+NAMED_SETS = {
+    "upv": NamedSet(
+        "upv",
+        "upv.csv",
+        f"{_GITHUB}/bma114/upv-compressive-strength-predictions/"
+        "1e1d90d1f7118986ff469951cf013b467ffcb6d7/UPV%20Data.csv",
+        "fd353a5942fcce8932eb6e63831a707e3c3fd916603727d18b51f2daa0e7cf85",
+        "Matthews, Allaix, Wijte and Vullings, doi 10.1016/j.ndteint.2025.103549 (Apache-2.0)",
+        "150 x 300 mm cylinder",
+        target="fc_cyl",
+    ),
+    "rac": NamedSet(
+        "rac",
+        "rac.csv",
+        f"{_GITHUB}/kevinharperr/concrete-mix-database/"
+        "09c3167493b897be7470151ca59ffd7a06be3432/etl/ds3.csv",
+        "37ae405614da4c8caf3f6fdb37eb4955253159c790e40dc6634b12a1cd420131",
+        "Published tests, compiled by Phoeuk and Kwon (2023); the copy states no licence",
+        "100 x 200 mm cylinder",
+        target="CS fck (mpa)",
+    ),
+    "yeh": NamedSet(
+        "yeh",
+        "yeh.xls",
+        f"{_GITHUB}/aamini/evidential-deep-learning/d1d8e395fb083308d14fa92c5ce766e97b2a066a/"
+        "neurips2020/data/uci/concrete/Concrete_Data.xls",
+        "710076c66b9ca3f8050e7942f3dcbdbe04013534daeb0077ffd3079a52d8e0c4",
+        "I-Cheng Yeh, Cement and Concrete Research 28(12), 1998; free reuse with this notice",
+        "cylinder",
+        target="Concrete compressive strength(MPa, megapascals)",
+        renames={
+            f"{header} (component {number})(kg in a m^3 mixture)": name
+            for number, (header, name) in enumerate(_YEH_INGREDIENTS.items(), start=1)
+        },
+        constants={"rca": "0"},
+    ),
+}
+
+
+class Study(NamedTuple):
+    """The laboratory behind a citation. A reserved one has no fold, and is never trained on."""
+
+    name: str
+    fold: int | None
+
+
+@cache
+def studies_by_citation(set_name: str) -> dict[str, Study]:
+    """A named set's citations, with those of one laboratory merged."""
+    with (Path(__file__).parent / "studies.csv").open(encoding="utf-8", newline="") as file:
+        return {
+            row["citation"]: Study(row["study"], None if row["reserved"] == "true" else int(row["fold"]))
+            for row in csv.DictReader(file)
+            if row["table"] == set_name
+        }

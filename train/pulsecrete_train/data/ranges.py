@@ -1,0 +1,73 @@
+"""The ranges that physics allows, and the narrower ones that a model has seen."""
+
+import sys
+
+import msgspec
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.columns import Column, Interval
+from pulsecrete.envelope import REFUSED, Envelope
+from pulsecrete.metadata import Derived, Input
+from pulsecrete.tasks import Task
+from pulsecrete_train.data.samples import Samples
+
+# How far past the training range an estimate is still given, as a share of that range.
+MARGIN = 0.15
+
+
+def physical_envelope(task: Task, columns: tuple[Column, ...]) -> Envelope:
+    """What could be concrete at all."""
+    inputs = []
+    for c in columns:
+        limits = (max(c.limits[0], -sys.float_info.max), min(c.limits[1], sys.float_info.max))
+        codes = {names[0]: code for code, names in enumerate(c.categories)}
+        inputs.append(Input(c.name, c.unit, c.description, c.empty, limits, limits, codes))
+    derived = [
+        Derived(c.name, c.unit, c.sum_of, c.divided_by, c.limits, c.limits) for c in task.combinations
+    ]
+    return Envelope(tuple(inputs), tuple(derived))
+
+
+def plausible(samples: Samples) -> Samples:
+    """The rows that could be concrete. No model is fitted to the others."""
+    status = physical_envelope(samples.task, samples.inputs).status(samples.features)
+    return samples.take(status != REFUSED)
+
+
+def seen_envelope(samples: Samples) -> Envelope:
+    """The samples' own ranges, with limits a margin beyond them."""
+    physical = physical_envelope(samples.task, samples.inputs)
+    columns = physical.quantities(samples.features).T
+    count = len(physical.inputs)
+    return Envelope(
+        tuple(map(_seen_input, physical.inputs, columns[:count])),
+        tuple(map(_seen_derived, physical.derived, columns[count:])),
+    )
+
+
+def _seen_input(entry: Input, values: Floats) -> Input:
+    values = values[~np.isnan(values)]
+    if not len(values):  # possible in one fold of a table
+        return entry
+    seen = (float(values.min()), float(values.max()))
+    codes = {name: code for name, code in entry.categories.items() if code in values}
+    limits = seen if codes else _widened(seen, entry.limits)
+    return msgspec.structs.replace(entry, range=seen, limits=limits, categories=codes)
+
+
+def _seen_derived(entry: Derived, values: Floats) -> Derived:
+    seen = (float(np.floor(values.min() * 1e3) / 1e3), float(np.ceil(values.max() * 1e3) / 1e3))
+    # A plant's mixes all weigh nearly the same, so the margin scales with the physical range.
+    margin = MARGIN * (entry.limits[1] - entry.limits[0]) / 2
+    return msgspec.structs.replace(entry, range=seen, limits=_widened(seen, entry.limits, margin))
+
+
+def _widened(seen: Interval, physical: Interval, margin: float | None = None) -> Interval:
+    low, high = seen
+    margin = MARGIN * (high - low) if margin is None else margin
+    lowest, highest = (float(f"{edge:.4g}") for edge in (low - margin, high + margin))
+    # Half the smallest amount or age seen is as far as "somewhat outside" goes.
+    if low > 0:
+        lowest = max(lowest, low / 2)
+    return min(low, max(lowest, physical[0])), max(high, min(highest, physical[1]))

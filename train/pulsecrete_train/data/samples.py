@@ -1,0 +1,63 @@
+"""Rows of inputs with their measured strengths."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pulsecrete.arrays import Flags, Floats, Ints, Texts
+from pulsecrete.columns import Column
+from pulsecrete.metadata import Provenance
+from pulsecrete.tasks import Task
+
+UNSTATED_BASIS = "unstated"
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A training table. NaN is unknown, a category is its code, and "" is no study or specimen."""
+
+    task: Task
+    inputs: tuple[Column, ...]
+    features: Floats
+    measured: Floats
+    study: Texts
+    specimen: Texts
+    basis: str = UNSTATED_BASIS
+    credits: tuple[str, ...] = ()
+    simulated: bool = False
+    fold_of_study: dict[str, int] | None = None  # a named set's published folds
+
+    def __len__(self) -> int:
+        return len(self.measured)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @property
+    def studies(self) -> int:
+        return len(set(self.study) - {""})
+
+    def take(self, rows: Ints | Flags) -> "Samples":
+        """Some of the rows."""
+        return replace(
+            self,
+            features=self.features[rows],
+            measured=self.measured[rows],
+            study=self.study[rows],
+            specimen=self.specimen[rows],
+        )
+
+    def fingerprint(self) -> str:
+        """A hash of the values, whatever file or route they came by."""
+        digest = hashlib.sha256("\0".join([*self.names, *self.study]).encode())
+        numbers = np.column_stack([self.features, self.measured])
+        # NaN has many bit patterns.
+        digest.update(np.where(np.isnan(numbers), np.inf, numbers).astype("<f8").tobytes())
+        return digest.hexdigest()
+
+    def provenance(self) -> Provenance:
+        return Provenance(
+            self.fingerprint(), len(self), self.studies, self.credits, self.basis, self.simulated
+        )

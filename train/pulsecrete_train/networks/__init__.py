@@ -1,0 +1,1 @@
+"""Keras networks, written once for the TensorFlow and JAX backends."""

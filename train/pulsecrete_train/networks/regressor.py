@@ -1,0 +1,117 @@
+"""A Keras network behind scikit-learn's interface, trained as in the LWAC paper."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+
+from pulsecrete.arrays import Floats
+from pulsecrete.errors import InputError
+from pulsecrete_train.networks.design import Design
+
+_ROWS_PER_CALL = 16_384
+
+
+class NetworkRegressor(RegressorMixin, BaseEstimator):
+    """Fits a min-max scaled target in two stages; the defaults are the paper's ConvGRU.
+
+    The first stage stops on a validation share. The second goes on from its best epoch, on all
+    rows, and stops on their loss. `precision` is that of prediction; training is in float32.
+    """
+
+    def __init__(
+        self,
+        *,
+        filters: int = 32,
+        kernel: int = 3,
+        recurrent: str | None = "gru",
+        units: int = 12,
+        pooling: str = "flatten",
+        dense: Sequence[int] = (36, 18, 9),
+        penalty: float = 1e-4,
+        learning_rate: float = 1e-4,
+        beta_1: float = 0.95,
+        beta_2: float = 0.999,
+        batch_size: int = 32,
+        validation_share: float = 0.05,
+        epochs: int = 800,
+        patience: int = 50,
+        min_delta: float = 1e-3,
+        final_epochs: int = 100,
+        final_min_delta: float = 1e-4,
+        precision: str = "float32",
+        gpu: bool = False,
+        random_state: int = 0,
+    ) -> None:
+        self.filters = filters
+        self.kernel = kernel
+        self.recurrent = recurrent
+        self.units = units
+        self.pooling = pooling
+        self.dense = dense
+        self.penalty = penalty
+        self.learning_rate = learning_rate
+        self.beta_1 = beta_1
+        self.beta_2 = beta_2
+        self.batch_size = batch_size
+        self.validation_share = validation_share
+        self.epochs = epochs
+        self.patience = patience
+        self.min_delta = min_delta
+        self.final_epochs = final_epochs
+        self.final_min_delta = final_min_delta
+        self.precision = precision
+        self.gpu = gpu
+        self.random_state = random_state
+
+    def design(self) -> Design:
+        dense = tuple(np.atleast_1d(self.dense).tolist())
+        shape = (self.filters, self.kernel, self.recurrent, self.units, self.pooling)
+        return Design(*shape, dense, self.penalty)
+
+    def fit(self, inputs: Floats, measured: Floats) -> Self:
+        import keras
+
+        from pulsecrete_train.networks.loop import Adam, Stage, Trainer
+
+        if min(self.epochs, self.batch_size) < 1 or not 0 < self.validation_share < 1:
+            raise InputError("epochs and batch_size start at 1, and validation_share is in (0, 1).")
+        self.n_features_in_ = inputs.shape[1]
+        self.target_low_ = float(measured.min())
+        self.target_span_ = float(np.ptp(measured)) or 1.0
+        target = (measured - self.target_low_) / self.target_span_
+        random = np.random.default_rng(self.random_state)
+        rows = random.permutation(len(target))
+        held = math.ceil(self.validation_share * len(rows))
+        stages = (
+            Stage(rows[held:], rows[:held], self.epochs, self.patience, self.min_delta),
+            Stage(rows, rows, self.final_epochs, self.patience, self.final_min_delta),
+        )
+        adam = Adam(self.learning_rate, self.beta_1, self.beta_2)
+        with keras.device("gpu:0" if self.gpu else "cpu:0"):
+            trainer = Trainer(self.design(), adam, inputs, target, self.batch_size, self.random_state)
+            self.losses_ = [np.array(trainer.run_stage(stage, random)) for stage in stages]
+            self.weights_ = trainer.weights()
+        return self
+
+    def predict(self, inputs: Floats) -> Floats:
+        import keras
+
+        # On the CPU: a GPU multiplies float32 with fewer digits than an export must match.
+        with keras.device("cpu:0"):
+            network = self.network()
+            sequences = inputs.astype(self.precision)[..., None]
+            parts = np.split(sequences, range(_ROWS_PER_CALL, len(inputs), _ROWS_PER_CALL))
+            output = np.concatenate([keras.ops.convert_to_numpy(network(p)) for p in parts])
+        return output[:, 0].astype(float) * self.target_span_ + self.target_low_
+
+    def network(self, fitted: bool = True) -> Any:
+        """The Keras model, which takes scaled inputs and gives the scaled strength."""
+        from pulsecrete_train.networks.layers import build_network
+
+        network = build_network(self.design(), self.n_features_in_, dtype=self.precision)
+        if fitted:
+            network.set_weights(self.weights_)
+        return network

@@ -1,0 +1,27 @@
+"""The LWAC paper's networks."""
+
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.preprocessing import MinMaxScaler
+
+from pulsecrete_train.hardware import uses_gpu
+from pulsecrete_train.networks.regressor import NetworkRegressor
+from pulsecrete_train.recipes.registry import Context, configured, recipe
+
+
+def _network(context: Context, settings: dict[str, Any], **design: Any) -> BaseEstimator:
+    model = NetworkRegressor(
+        **design,
+        random_state=context.seed,
+        gpu=uses_gpu("keras", context.device),
+        # A meta-learner's splits would magnify float32's last digit, which no export reproduces.
+        precision="float64" if context.in_stack else "float32",
+    )
+    configured(model, settings).design().check()
+    return context.pipeline(MinMaxScaler(), model)
+
+
+@recipe("convgru")
+def convgru(context: Context, **settings: Any) -> BaseEstimator:
+    return _network(context, settings)

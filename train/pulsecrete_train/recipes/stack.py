@@ -1,0 +1,49 @@
+"""The RAC paper's stack, with any recipes as its members and as its meta-learner."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import StackingRegressor
+from sklearn.model_selection import KFold
+
+from pulsecrete.errors import InputError
+from pulsecrete_train.recipes.registry import Context, build, recipe
+
+META = "meta"
+PAPER_MEMBERS = ("rf", "gbdt", "lightgbm", "xgboost")
+# The paper lists no settings for its meta-learner, and leaves unlisted ones at their defaults.
+_DEFAULT_FOREST = {"n_estimators": 100, "max_features": 1.0, "max_depth": None}
+
+
+@recipe("stack")
+def stack(
+    context: Context,
+    members: str | Sequence[str] = PAPER_MEMBERS,
+    meta: str = "rf",
+    folds: int = 5,
+    **settings: Any,
+) -> BaseEstimator:
+    """A setting such as `xgboost.max_depth` or `meta.n_estimators` goes to that part.
+
+    A stack as the meta-learner adds a level: `meta=stack meta.members=rf,gbdt`.
+    """
+    names = members.split(",") if isinstance(members, str) else list(members)
+    if len(set(names)) < len(names):
+        raise InputError(f"A stack's members must differ: {', '.join(names)}.")
+    parts: dict[str, dict[str, Any]] = {name: {} for name in names}
+    parts[META] = dict(_DEFAULT_FOREST) if meta == "rf" else {}
+    for key, value in settings.items():
+        part, _, setting = key.partition(".")
+        if part not in parts or not setting:
+            raise InputError(
+                f"There is no setting {key!r}. A stack has members, meta and folds, and its parts' "
+                f"settings, such as {names[0]}.NAME and meta.NAME."
+            )
+        parts[part][setting] = value
+    return StackingRegressor(
+        [(name, build(name, replace(context, in_stack=True), parts[name])) for name in names],
+        build(meta, replace(context, inputs=None), parts[META]),
+        cv=KFold(folds, shuffle=True, random_state=context.seed),
+    )

@@ -1,0 +1,66 @@
+"""Steps that stand before a model in a pipeline."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from pulsecrete.arrays import Floats
+from pulsecrete.errors import InputError
+
+
+class Encoder(TransformerMixin, BaseEstimator):
+    """Raw inputs as complete numbers: the numeric columns, then levels, then gap flags.
+
+    A gap takes the training median, or the commonest category, and a column that had gaps in
+    training gets a flag. A category gets one column per level but the first. Constants are dropped.
+    """
+
+    def __init__(self, categorical: tuple[int, ...] = ()) -> None:
+        self.categorical = categorical
+
+    def fit(self, features: Floats, measured: Floats | None = None) -> Self:
+        self.n_features_in_ = features.shape[1]
+        self.fill_ = np.zeros(self.n_features_in_)
+        numbers, levels, gaps = [], [], []
+        for index, column in enumerate(features.T):
+            known = column[~np.isnan(column)]
+            values, counts = np.unique(known, return_counts=True)
+            if not len(known):
+                continue
+            if len(known) < len(column):
+                gaps.append(index)
+            if index in self.categorical:
+                self.fill_[index] = values[counts.argmax()]
+                levels += [(index, code) for code in values[1:]]
+            else:
+                self.fill_[index] = np.median(known)
+                numbers += [index] * (len(values) > 1)
+        if not numbers and not levels:
+            raise InputError("No input varies from row to row, so there is nothing to learn from.")
+        self.numbers_ = np.array(numbers, dtype=np.int64)
+        self.level_columns_ = np.array([index for index, _ in levels], dtype=np.int64)
+        self.level_codes_ = np.array([code for _, code in levels], dtype=float)
+        self.gaps_ = np.array(gaps, dtype=np.int64)
+        return self
+
+    def transform(self, features: Floats) -> Floats:
+        missing = np.isnan(features)
+        filled = np.where(missing, self.fill_, features)
+        levels = filled[:, self.level_columns_] == self.level_codes_
+        return np.hstack([filled[:, self.numbers_], levels, missing[:, self.gaps_]])
+
+
+class SinglePrecision(TransformerMixin, BaseEstimator):
+    """Round a stack's member predictions to float32, as ONNX's tree operator does.
+
+    The meta-learner then sees the same numbers in the original and in the export. A scikit-learn
+    forest rounds its inputs in this way anyhow.
+    """
+
+    def fit(self, predictions: Floats, measured: Floats | None = None) -> Self:
+        self.n_features_in_ = predictions.shape[1]
+        return self
+
+    def transform(self, predictions: Floats) -> Floats:
+        return predictions.astype(np.float32).astype(np.float64)

@@ -1,0 +1,91 @@
+"""Tree ensembles, at the settings in Table 2 of the RAC paper."""
+
+import json
+import math
+from typing import Any, Self
+
+import numpy as np
+from lightgbm import LGBMRegressor
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.preprocessing import StandardScaler
+from xgboost import XGBRegressor
+
+from pulsecrete.arrays import Floats
+from pulsecrete_train.hardware import uses_gpu
+from pulsecrete_train.recipes.registry import Context, configured, recipe
+
+
+class OrderFreeXGBRegressor(XGBRegressor):
+    """XGBoost, with leaves rounded so that their float32 sum is the same in any order.
+
+    A session with several threads adds trees in another order, and a meta-learner magnifies the
+    last digit. The rounding moves a prediction by about 0.001 MPa.
+    """
+
+    def fit(self, features: Floats, measured: Floats) -> Self:  # type: ignore[override]
+        super().fit(features, measured)
+        booster = self.get_booster()
+        saved = json.loads(booster.save_raw("json"))
+        parameters = saved["learner"]["learner_model_param"]
+        trees = saved["learner"]["gradient_booster"]["model"]["trees"]
+        base = json.loads(parameters["base_score"])[0]
+        # A leaf's value is stored in its split condition.
+        values = [np.array(tree["split_conditions"]) for tree in trees]
+        leaves = [np.array(tree["left_children"]) == -1 for tree in trees]
+        largest_sum = abs(base) + sum(abs(v[k]).max() for v, k in zip(values, leaves, strict=True))
+        step = 2.0 ** (math.frexp(largest_sum * 1.001)[1] - 24)
+        for tree, value, leaf in zip(trees, values, leaves, strict=True):
+            tree["split_conditions"] = np.where(leaf, np.round(value / step) * step, value).tolist()
+        parameters["base_score"] = f"[{round(base / step) * step:.9E}]"
+        booster.load_model(bytearray(json.dumps(saved).encode()))
+        return self.set_params(device="cpu")
+
+
+def _standardised(context: Context, model: BaseEstimator, settings: dict[str, Any]) -> BaseEstimator:
+    scaler = None if context.inputs is None else StandardScaler()
+    return context.pipeline(scaler, configured(model, settings))
+
+
+@recipe("rf")
+def random_forest(context: Context, **settings: Any) -> BaseEstimator:
+    model = RandomForestRegressor(20, max_features=5, max_depth=25, random_state=context.seed)
+    return _standardised(context, model, settings)
+
+
+@recipe("gbdt")
+def gradient_boosting(context: Context, **settings: Any) -> BaseEstimator:
+    model = GradientBoostingRegressor(
+        n_estimators=1050, learning_rate=0.2, max_depth=3, random_state=context.seed
+    )
+    return _standardised(context, model, settings)
+
+
+@recipe("lightgbm")
+def lightgbm(context: Context, **settings: Any) -> BaseEstimator:
+    model = LGBMRegressor(
+        n_estimators=2000,
+        learning_rate=0.3,
+        max_depth=4,
+        random_state=context.seed,
+        n_jobs=1,
+        verbose=-1,
+        deterministic=True,
+        force_col_wise=True,
+        device="cuda" if uses_gpu("lightgbm", context.device) else "cpu",
+    )
+    return _standardised(context, model, settings)
+
+
+@recipe("xgboost")
+def xgboost(context: Context, **settings: Any) -> BaseEstimator:
+    # The paper also lists min_samples_leaf and min_samples_split, which XGBoost does not have.
+    model = OrderFreeXGBRegressor(
+        n_estimators=800,
+        learning_rate=0.15,
+        max_depth=3,
+        random_state=context.seed,
+        n_jobs=1,
+        device="cuda" if uses_gpu("xgboost", context.device) else "cpu",
+    )
+    return _standardised(context, model, settings)
