@@ -125,9 +125,12 @@ def _from_attributes(attributes: dict[str, Any]) -> Forest:
     order = np.argsort(keys)
     leaf_keys = (ints("target_treeids") << 32) + ints("target_nodeids")
     value = np.zeros(len(tree))
-    value[order[np.searchsorted(keys, leaf_keys, sorter=order)]] = np.ravel(attributes["target_weights"])
+    value[order[np.searchsorted(keys, leaf_keys, sorter=order)]] = np.ravel(
+        attributes["target_weights"]
+    )
     column, left, right = (
-        np.where(is_leaf, 0, ints(f"nodes_{name}ids")) for name in ("feature", "truenode", "falsenode")
+        np.where(is_leaf, 0, ints(f"nodes_{name}ids"))
+        for name in ("feature", "truenode", "falsenode")
     )
     threshold = np.where(is_leaf, 0.0, np.array(attributes["nodes_values"], dtype=float))
     return Forest(tree, node, is_leaf, column, threshold, left, right, value)

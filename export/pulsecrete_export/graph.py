@@ -48,7 +48,9 @@ class Graph:
             names.update(zip(node.output, outputs, strict=True))
         return names[model.graph.output[0].name]
 
-    def finish(self, width: int, outputs: dict[str, tuple[str, int, Sequence[int]]]) -> onnx.ModelProto:
+    def finish(
+        self, width: int, outputs: dict[str, tuple[str, int, Sequence[int]]]
+    ) -> onnx.ModelProto:
         """The model. Each output is its tensor, its element type, and its shape after the rows."""
         renames = [helper.make_node("Identity", [o[0]], [name]) for name, o in outputs.items()]
         graph = helper.make_graph(

@@ -53,7 +53,10 @@ def _unseen(graph: Graph, envelope: Envelope, inputs: str) -> list[str]:
         return []
     rows, low, high = np.array(gaps, dtype=float).T
     values = graph.op("Gather", inputs, rows.astype(np.int64), axis=0)
-    above, below = graph.op("Greater", values, low[:, None]), graph.op("Less", values, high[:, None])
+    above, below = (
+        graph.op("Greater", values, low[:, None]),
+        graph.op("Less", values, high[:, None]),
+    )
     return [graph.op("And", above, below)]
 
 

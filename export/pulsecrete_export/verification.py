@@ -65,7 +65,9 @@ class Verdict:
             f"Worst row ({worst.kind}): {inputs}\n"
             f"  original {worst.original:.6f} MPa, ONNX {worst.exported:.6f} MPa"
         )
-        return text + (f"\nFirst stage that differs: {self.first_stage}" if self.first_stage else "")
+        return text + (
+            f"\nFirst stage that differs: {self.first_stage}" if self.first_stage else ""
+        )
 
 
 def verify(
@@ -81,7 +83,11 @@ def verify(
 
 
 def verify_content(
-    run: Run, content: bytes, name: str, features: Floats | None = None, tolerance: float = TOLERANCE_MPA
+    run: Run,
+    content: bytes,
+    name: str,
+    features: Floats | None = None,
+    tolerance: float = TOLERANCE_MPA,
 ) -> Verdict:
     """`verify` for a file in memory."""
     candidate = Candidate(content, name, run.record.envelope)
@@ -109,7 +115,9 @@ def _guarded(run: Run, features: Floats, estimate: Floats) -> Floats:
     return np.where(refused, np.nan, estimate)
 
 
-def _compare(run: Run, candidate: Candidate, kind: str, rows: Floats, tolerance: float) -> Comparison:
+def _compare(
+    run: Run, candidate: Candidate, kind: str, rows: Floats, tolerance: float
+) -> Comparison:
     estimate = _estimate(run, rows)
     original, exported = _guarded(run, rows, estimate), candidate.strength(rows)
     if not candidate.is_ours:  # another tool's file need not refuse what ours would

@@ -113,11 +113,15 @@ def _refusal(check: Input | Derived, value: float) -> str:
         )
     found = f"{check.name} is {value:g}"
     if value < 0 <= check.limits[0]:
-        return f"{found}, and cannot be negative (limits {span(check.limits, check.unit)}): check it"
+        return (
+            f"{found}, and cannot be negative (limits {span(check.limits, check.unit)}): check it"
+        )
     if check.limits[0] == check.limits[1]:
         only = f"{check.limits[0]:g} {check.unit}".rstrip()
         return f"{found}, but the model has only seen {only}: train on data in which it varies"
-    return f"{found}, outside the limits of {span(check.limits, check.unit)}: {_advice(check, value)}"
+    return (
+        f"{found}, outside the limits of {span(check.limits, check.unit)}: {_advice(check, value)}"
+    )
 
 
 def _advice(check: Input | Derived, value: float) -> str:

@@ -71,7 +71,9 @@ class Model:
         reason.fill("")
         flagged = (level != INSIDE).nonzero()[0]
         if len(flagged):
-            reason[flagged] = [why or _NO_STRENGTH for why in self.envelope.reasons(features[flagged])]
+            reason[flagged] = [
+                why or _NO_STRENGTH for why in self.envelope.reasons(features[flagged])
+            ]
         for row, faults in problems.items():
             strength[row] = lower[row] = upper[row] = np.nan
             level[row], reason[row] = REFUSED, "; ".join(faults)

@@ -75,7 +75,9 @@ UPV = Task(
             limits=(5, 200),
             aliases="design strength, specified strength, nominal strength, design fc, design fck",
         ),
-        Column("frequency_khz", "kHz", "transducer frequency", (10, 1000), aliases="frequency, freq"),
+        Column(
+            "frequency_khz", "kHz", "transducer frequency", (10, 1000), aliases="frequency, freq"
+        ),
         Column(
             "transmission",
             description="transducer arrangement",
@@ -200,12 +202,8 @@ LWAC = Task(
             "required",
             "lwa particle density",
         ),
-        Column(
-            "laying_time_min", "min", "laying time", (0, 480), "required", "laying time"
-        ),
-        Column(
-            "vibration_time_s", "s", "vibration time", (0, 600), "required", "vibration time"
-        ),
+        Column("laying_time_min", "min", "laying time", (0, 480), "required", "laying time"),
+        Column("vibration_time_s", "s", "vibration time", (0, 600), "required", "vibration time"),
         _amount(
             "dry_density",
             "measured dry density",

@@ -19,4 +19,6 @@ def fan_out(
     )
     # In a log file each update is kept, so they come less often there.
     interval = 0.1 if sys.stderr.isatty() else 10
-    return list(tqdm(results, label, len(calls), mininterval=interval, unit="fit", disable=not label))
+    return list(
+        tqdm(results, label, len(calls), mininterval=interval, unit="fit", disable=not label)
+    )

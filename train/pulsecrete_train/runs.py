@@ -70,7 +70,9 @@ class Run:
         usable[list(readings.problems())] = False
         strength = np.full(len(features), np.nan)
         if usable.any():
-            strength[usable] = self.estimator.predict(self.record.envelope.fill_none(features[usable]))
+            strength[usable] = self.estimator.predict(
+                self.record.envelope.fill_none(features[usable])
+            )
         return strength
 
     def save(self, folder: str | os.PathLike[str], replace: bool = False) -> None:
@@ -81,7 +83,10 @@ class Run:
         samples = self.samples
         rows = _Rows(
             dict(zip(samples.names, samples.features.T.tolist(), strict=True)),
-            *(c.tolist() for c in (samples.measured, self.held_out, samples.study, samples.specimen)),
+            *(
+                c.tolist()
+                for c in (samples.measured, self.held_out, samples.study, samples.specimen)
+            ),
         )
         with TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
             draft = Path(scratch) / "run"
@@ -118,7 +123,9 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
     """Open a run, anyone's, without running code from it. Raises InputError."""
     folder = Path(folder)
     if not (folder / _RECORD).is_file():
-        raise InputError(f"{folder} is not a run: it has no {_RECORD}. `pulsecrete train` makes one.")
+        raise InputError(
+            f"{folder} is not a run: it has no {_RECORD}. `pulsecrete train` makes one."
+        )
     try:
         return _read_run(folder)
     except InputError:

@@ -50,4 +50,6 @@ def _by_study(samples: Samples, count: int) -> list[tuple[Ints, Ints]]:
     folds = [published.get(study) for study in samples.study]
     if None not in folds and len(set(folds)) == count:
         return list(PredefinedSplit(np.array(folds)).split())
-    return list(GroupKFold(min(count, samples.studies)).split(samples.features, groups=samples.study))
+    return list(
+        GroupKFold(min(count, samples.studies)).split(samples.features, groups=samples.study)
+    )

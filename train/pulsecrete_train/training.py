@@ -18,7 +18,11 @@ _TAIL = 0.05
 
 
 def train(
-    recipe: Recipe, samples: Samples, folds: int | None = None, jobs: int = 1, progress: bool = False
+    recipe: Recipe,
+    samples: Samples,
+    folds: int | None = None,
+    jobs: int = 1,
+    progress: bool = False,
 ) -> Run:
     """Fit to all plausible rows, and once more per fold for the error and the bounds."""
     samples = plausible(samples)

@@ -15,7 +15,9 @@ from pulsecrete_train.recipes.steps import Encoder, SinglePrecision
 def _stock(estimator: BaseEstimator, graph: Graph, tensor: str, path: str = "") -> str:
     """Given float64, skl2onnx scales with Sub and Div, and not with the inexact Scaler op."""
     signature = [("input", DoubleTensorType([None, estimator.n_features_in_]))]
-    return graph.splice(skl2onnx.to_onnx(estimator, initial_types=signature, target_opset=OPSETS), tensor)
+    return graph.splice(
+        skl2onnx.to_onnx(estimator, initial_types=signature, target_opset=OPSETS), tensor
+    )
 
 
 @convert.register(MinMaxScaler)

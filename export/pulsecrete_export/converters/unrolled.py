@@ -50,7 +50,9 @@ def _convolution(layer: Any, steps: Steps, kernel: np.ndarray, bias: np.ndarray)
     return [_activate(layer, _affine(kernel.reshape(-1, len(bias)), w, bias)) for w in windows]
 
 
-def _gru(layer: Any, steps: Steps, kernel: np.ndarray, recurrent: np.ndarray, bias: np.ndarray) -> Steps:
+def _gru(
+    layer: Any, steps: Steps, kernel: np.ndarray, recurrent: np.ndarray, bias: np.ndarray
+) -> Steps:
     """Keras's default GRU, whose reset gate acts after the recurrent product."""
     gates, new = slice(0, 2 * layer.units), slice(2 * layer.units, None)
     states: Steps = []
@@ -59,14 +61,18 @@ def _gru(layer: Any, steps: Steps, kernel: np.ndarray, recurrent: np.ndarray, bi
         if states:
             opening += tf.matmul(recurrent[:, gates].T, states[-1])
         update, reset = tf.split(tf.sigmoid(opening), 2)
-        memory = _affine(recurrent[:, new], states[-1], bias[1, new]) if states else bias[1, new, None]
+        memory = (
+            _affine(recurrent[:, new], states[-1], bias[1, new]) if states else bias[1, new, None]
+        )
         candidate = tf.tanh(_affine(kernel[:, new], step, bias[0, new]) + reset * memory)
         kept = update * (states[-1] - candidate) if states else update * -candidate
         states.append(candidate + kept)
     return states
 
 
-def _lstm(layer: Any, steps: Steps, kernel: np.ndarray, recurrent: np.ndarray, bias: np.ndarray) -> Steps:
+def _lstm(
+    layer: Any, steps: Steps, kernel: np.ndarray, recurrent: np.ndarray, bias: np.ndarray
+) -> Steps:
     states: Steps = []
     cell = None
     for step in steps:

@@ -22,7 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     scoring = Scoring(load(args.model), args)
-    blocks = ([*block.cells, *estimates.to_dict().values()] for block, estimates in scoring.blocks())
+    blocks = (
+        [*block.cells, *estimates.to_dict().values()] for block, estimates in scoring.blocks()
+    )
     header = scoring.header(list(Estimates.__struct_fields__))
     write_table(header, blocks, args.format, args.output, scoring.numeric)
     return scoring.finish()

@@ -91,7 +91,9 @@ class Scoring:
         if passed:
             yield f"Passed through unread: {', '.join(passed)}."
         known = self.model.input_names
-        unused = [c.name for c in self.model.task.inputs if c.name in bindings and c.name not in known]
+        unused = [
+            c.name for c in self.model.task.inputs if c.name in bindings and c.name not in known
+        ]
         if unused:
             yield f"Not used, as the model was trained without: {', '.join(unused)}."
         assumed = [

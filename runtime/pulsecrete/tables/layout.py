@@ -43,7 +43,9 @@ class Layout:
     def describe(self) -> str:
         """How the headers that are not a column's own name were read."""
         bindings = self.bindings.values()
-        return ", ".join(b.describe() for b in bindings if squash(b.header) != squash(b.column.name))
+        return ", ".join(
+            b.describe() for b in bindings if squash(b.header) != squash(b.column.name)
+        )
 
     def read(self, columns: Sequence[Any], size: int, notation: Notation) -> Readings:
         """Read columns, each a sequence of cells or a float array, in the headers' order."""

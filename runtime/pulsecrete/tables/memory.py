@@ -25,7 +25,9 @@ def read_columns(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Re
         )
     items = list(columns.items())
     layout = _layout(tuple([str(header) for header, _ in items]), task, extra)
-    arrays = {b.position: _to_array(b.header, items[b.position][1]) for b in layout.bindings.values()}
+    arrays = {
+        b.position: _to_array(b.header, items[b.position][1]) for b in layout.bindings.values()
+    }
     sizes = {len(array) for array in arrays.values() if array.ndim}
     if len(sizes) > 1:
         lengths = ", ".join(f"{items[p][0]} has {len(a)}" for p, a in arrays.items() if a.ndim)

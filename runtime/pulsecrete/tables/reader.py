@@ -129,7 +129,9 @@ class Table:
         return Notation(point_is_likely=self.point_is_likely and not marks)
 
 
-def open_table(source: str | Path | None, columns: tuple[Column, ...], options: ReadOptions) -> Table:
+def open_table(
+    source: str | Path | None, columns: tuple[Column, ...], options: ReadOptions
+) -> Table:
     """Open a file, "-" for standard input, or None for just the constants.
 
     The header is the row, under any delimiter or on any sheet, that names most of `columns`.

@@ -89,4 +89,6 @@ def _sheets(content: bytes, name: str) -> list[Grid]:
         for line, values in enumerate(sheets[index].iter_rows(), start=1):
             yield line, [to_cell(value) for value in values]
 
-    return [Grid(partial(rows, i), sheet=sheet.name) for i, sheet in enumerate(sheets) if sheet.height]
+    return [
+        Grid(partial(rows, i), sheet=sheet.name) for i, sheet in enumerate(sheets) if sheet.height
+    ]

@@ -62,7 +62,10 @@ def write_table(
 
 
 def write_records(
-    records: Sequence[dict[str, Any]], form: str | None, output: Path | None = None, decimals: int = 2
+    records: Sequence[dict[str, Any]],
+    form: str | None,
+    output: Path | None = None,
+    decimals: int = 2,
 ) -> None:
     """Write a few rows that share their keys."""
     header = list(records[0])

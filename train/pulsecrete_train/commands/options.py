@@ -23,7 +23,9 @@ DATA_HELP = "files, or upv, rac or yeh; several are joined, and name=value fills
 def add_data_options(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--task", choices=TASKS)
-    what.add_argument("--target", metavar="COLUMN", help="predict it from the other numeric columns")
+    what.add_argument(
+        "--target", metavar="COLUMN", help="predict it from the other numeric columns"
+    )
     parser.add_argument(
         "--basis", choices=("cylinder", "cube"), help="the specimens behind your own strengths"
     )

@@ -25,7 +25,9 @@ from pulsecrete_train.commands.options import (
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("recipe", metavar="RECIPE", help="convgru, stack, or one in docs/training.md")
+    parser.add_argument(
+        "recipe", metavar="RECIPE", help="convgru, stack, or one in docs/training.md"
+    )
     parser.add_argument("data", nargs="+", metavar="DATA", help=DATA_HELP)
     parser.add_argument("--out", type=Path, required=True, metavar="RUN", help="a new folder")
     parser.add_argument("--replace", action="store_true", help="replace an earlier run there")

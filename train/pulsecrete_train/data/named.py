@@ -106,7 +106,9 @@ def studies_by_citation(set_name: str) -> dict[str, Study]:
     """A named set's citations, with those of one laboratory merged."""
     with (Path(__file__).parent / "studies.csv").open(encoding="utf-8", newline="") as file:
         return {
-            row["citation"]: Study(row["study"], None if row["reserved"] == "true" else int(row["fold"]))
+            row["citation"]: Study(
+                row["study"], None if row["reserved"] == "true" else int(row["fold"])
+            )
             for row in csv.DictReader(file)
             if row["table"] == set_name
         }

@@ -24,7 +24,8 @@ def physical_envelope(task: Task, columns: tuple[Column, ...]) -> Envelope:
         codes = {names[0]: code for code, names in enumerate(c.categories)}
         inputs.append(Input(c.name, c.unit, c.description, c.empty, limits, limits, codes))
     derived = [
-        Derived(c.name, c.unit, c.sum_of, c.divided_by, c.limits, c.limits) for c in task.combinations
+        Derived(c.name, c.unit, c.sum_of, c.divided_by, c.limits, c.limits)
+        for c in task.combinations
     ]
     return Envelope(tuple(inputs), tuple(derived))
 

@@ -38,7 +38,12 @@ def find_task(source: str, target: str, options: ReadOptions) -> Task:
         filled = [cell for cell in column if not is_empty(cell)]
         # A few slips of the keyboard do not make a column text; their rows are left out.
         numeric = sum(map(is_number, filled)) > 0.9 * len(filled)
-        if numeric and header.strip() and squash(header) not in aside and not recognise(header, _LABELS):
+        if (
+            numeric
+            and header.strip()
+            and squash(header) not in aside
+            and not recognise(header, _LABELS)
+        ):
             names.append(header.strip())
     if not names:
         raise InputError(f"{source} has no numeric column other than {target!r}.")
@@ -79,7 +84,7 @@ def read_samples(
 
 
 def shape_of(basis: str) -> str | None:
-    """"cube" or "cylinder", if the text names one."""
+    """ "cube" or "cylinder", if the text names one."""
     found = _SHAPE.search(basis)
     return found[0].lower() if found else None
 
@@ -121,7 +126,9 @@ def _one_basis(stated: list[str], source: str) -> str:
     return shapes.pop() if shapes else UNSTATED_BASIS
 
 
-def _usable(samples: Samples, block: Block, wanted: np.ndarray, source: str, say: Say) -> np.ndarray:
+def _usable(
+    samples: Samples, block: Block, wanted: np.ndarray, source: str, say: Say
+) -> np.ndarray:
     """The rows that can be read. Implausible ones stay, for evaluations to count as refused."""
     problems = {row: "; ".join(why) for row, why in block.readings.problems().items()}
     low, high = MEASURED.limits

@@ -27,7 +27,9 @@ class Adam(NamedTuple):
         count += 1
         mean += (gradient - mean) * (1 - self.beta_1)
         square += (gradient * gradient - square) * (1 - self.beta_2)
-        correction = ops.sqrt(1 - ops.power(self.beta_2, count)) / (1 - ops.power(self.beta_1, count))
+        correction = ops.sqrt(1 - ops.power(self.beta_2, count)) / (
+            1 - ops.power(self.beta_1, count)
+        )
         change = self.learning_rate * correction * mean / (ops.sqrt(square) + self.epsilon)
         return weights - change, (count, mean, square)
 

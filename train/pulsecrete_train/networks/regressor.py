@@ -91,7 +91,9 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         )
         adam = Adam(self.learning_rate, self.beta_1, self.beta_2)
         with keras.device("gpu:0" if self.gpu else "cpu:0"):
-            trainer = Trainer(self.design(), adam, inputs, target, self.batch_size, self.random_state)
+            trainer = Trainer(
+                self.design(), adam, inputs, target, self.batch_size, self.random_state
+            )
             self.losses_ = [np.array(trainer.run_stage(stage, random)) for stage in stages]
             self.weights_ = trainer.weights()
         return self

@@ -90,4 +90,6 @@ class Recipe:
         except PulsecreteError:
             raise
         except (ValueError, TypeError) as error:
-            raise InputError(f"{self.name} cannot be fitted to {len(rows)} rows: {error}") from error
+            raise InputError(
+                f"{self.name} cannot be fitted to {len(rows)} rows: {error}"
+            ) from error

@@ -42,7 +42,9 @@ class OrderFreeXGBRegressor(XGBRegressor):
         return self.set_params(device="cpu")
 
 
-def _standardised(context: Context, model: BaseEstimator, settings: dict[str, Any]) -> BaseEstimator:
+def _standardised(
+    context: Context, model: BaseEstimator, settings: dict[str, Any]
+) -> BaseEstimator:
     scaler = None if context.inputs is None else StandardScaler()
     return context.pipeline(scaler, configured(model, settings))
 
