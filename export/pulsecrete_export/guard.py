@@ -1,5 +1,7 @@
 """The range checks, inside the graph, so that callers in any language get them."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from pulsecrete.envelope import EXTRAPOLATED, REFUSED, Envelope
@@ -46,8 +48,7 @@ def _unseen(graph: Graph, envelope: Envelope, inputs: str) -> list[str]:
     gaps = [
         (index, low, high)
         for index, entry in enumerate(envelope.inputs)
-        for codes in [sorted(entry.categories.values())]
-        for low, high in zip(codes, codes[1:], strict=False)
+        for low, high in pairwise(sorted(entry.categories.values()))
     ]
     if not gaps:
         return []

@@ -19,11 +19,11 @@ Steps = list[Any]
 def to_onnx(network: Any, dtype: str, opset: int) -> onnx.ModelProto:
     """The network as a model from rows x inputs to rows x 1."""
     width = network.input_shape[1]
+    layers = [(layer, [w.astype(dtype) for w in layer.get_weights()]) for layer in network.layers]
 
     def forward(inputs: Any) -> Any:
         steps = tf.split(tf.transpose(inputs), width)
-        for layer in network.layers:
-            weights = [weight.astype(dtype) for weight in layer.get_weights()]
+        for layer, weights in layers:
             steps = _LAYERS[type(layer).__name__](layer, steps, *weights)
         return tf.reshape(steps[0], (-1, 1))
 
