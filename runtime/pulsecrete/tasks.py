@@ -36,12 +36,19 @@ VELOCITY = Column(
     limits=(900, 6500),
     empty="required",
     aliases="velocity, upv, vp, v, vel, pulse velocity, ultrasonic pulse velocity, pulse speed, "
-    "ultrasonic velocity, p wave velocity, wave velocity, upv velocity, pwv",
+    "ultrasonic velocity, p wave velocity, wave velocity, upv velocity, pwv, sound velocity",
 )
 
 
 def _age(empty: Empty) -> Column:
-    return Column("age_days", "days", "age at testing", (0.25, 55_000), empty, "age, curing age")
+    return Column(
+        "age_days",
+        "days",
+        "age at testing",
+        (0.25, 55_000),
+        empty,
+        "age, curing age, curing time, curing period, structure age",
+    )
 
 
 def _amount(name: str, description: str, limits: Interval, empty: Empty, aliases: str) -> Column:
@@ -119,7 +126,9 @@ UPV = Task(
 )
 
 _RAC_AMOUNTS = (
-    _amount("cement", "cement", (50, 1200), "required", "opc, portland cement"),
+    _amount(
+        "cement", "cement", (50, 1200), "required", "opc, portland cement, ordinary portland cement"
+    ),
     _amount(
         "water",
         "effective water, without what the aggregate absorbs",
@@ -155,7 +164,9 @@ _RAC_AMOUNTS = (
         "none",
         "recycled fine aggregate, recycled fine, recycled sand",
     ),
-    _amount("fly_ash", "fly ash", (0, 600), "none", "pfa, fa, pulverised fuel ash"),
+    _amount(
+        "fly_ash", "fly ash", (0, 600), "none", "pfa, fa, pulverised fuel ash, pulverized fuel ash"
+    ),
     _amount("silica_fume", "silica fume", (0, 300), "none", "sf, microsilica"),
     _amount(
         "slag",
@@ -169,7 +180,7 @@ _RAC_AMOUNTS = (
         "superplasticizer",
         (0, 60),
         "none",
-        "sp, superplasticiser, hrwr, hrwra",
+        "sp, superplasticiser, hrwr, hrwra, high range water reducer",
     ),
 )
 BINDERS = ("cement", "fly_ash", "silica_fume", "slag")

@@ -16,9 +16,12 @@ class Unit(NamedTuple):
 # Model unit -> symbol -> (factor, other spellings).
 _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     "m/s": {
-        "m/s": (1, "m/sec mps ms-1"),
+        "m/s": (
+            1,
+            "m/sec mps ms-1 metres/second meters/second metres-per-second meters-per-second",
+        ),
         "km/s": (1000, "km/sec kms-1 mm/us"),
-        "ft/s": (0.3048, "ft/sec fps feet/s"),
+        "ft/s": (0.3048, "ft/sec fps feet/s feet/sec feet-per-second"),
     },
     "mm": {
         "mm": (1, "millimetres millimeters"),
@@ -37,18 +40,19 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     "days": {
         "days": (1, "d day"),
         "hours": (1 / 24, "h hr hrs hour"),
-        "weeks": (7, "wk week"),
-        "months": (365.25 / 12, "month"),
+        "weeks": (7, "wk wks week"),
+        "months": (365.25 / 12, "mo month"),
         "years": (365.25, "y yr yrs year"),
     },
     "kHz": {"kHz": (1, ""), "Hz": (1e-3, ""), "MHz": (1e3, "")},
     "kg/m3": {
-        "kg/m3": (1, "kgm-3 kg/cum kg-per-m3"),
-        "lb/yd3": (0.593276421, "lbs/yd3 pcy lb/cy"),
+        "kg/m3": (1, "kgm-3 kg/cum kg/cbm kg-per-m3 kg-per-cubic-metre kg-in-a-m3-mixture"),
+        "lb/yd3": (0.593276421, "lbs/yd3 pcy lb/cy lbs/cy lb/cu-yd lbs/cu-yd"),
         "lb/ft3": (16.01846337, "pcf"),
     },
     "MPa": {
         "MPa": (1, "N/mm2 megapascals"),
+        "kPa": (1e-3, ""),
         "psi": (0.006894757293, ""),
         "ksi": (6.894757293, ""),
         "kgf/cm2": (0.0980665, "kg/cm2"),
@@ -65,6 +69,11 @@ def plain(text: str) -> str:
 def squash(text: str) -> str:
     """Only the letters and digits, so that "m/s", "M S" and "m_s" compare equal."""
     return re.sub(r"[\W_]+", "", plain(text))
+
+
+def bracketed(text: str) -> list[str]:
+    """What the text has in round or square brackets, where headers put their units."""
+    return re.findall(r"[(\[]\s*([^()\[\]]+)[)\]]", text)
 
 
 @cache

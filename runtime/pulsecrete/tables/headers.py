@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from pulsecrete.columns import Column
+from pulsecrete.columns import MEASURED, Column
 from pulsecrete.errors import InputError
-from pulsecrete.units import Unit, plain, spellings, squash
+from pulsecrete.units import Unit, bracketed, plain, spellings, squash
 
 IGNORE = ""  # in `renames`, the name that makes a column pass through unread
 
@@ -15,9 +15,13 @@ _FILLER = {"specimen", "sample", "test", "testing", "concrete", "transducer", "c
 _FILLER |= {"dosage", "of", "at", "the", "value", "reading", "mean", "average", "avg", "measured"}
 _OTHER_INGREDIENT = re.compile(
     r"metakaolin|limestone|filler|pozzolan|husk|\brha\b|fib(re|er)|zeolite|rubber|admixture"
-    r"|plastici[sz]er|powder|calcined|nano|accelerator|retarder|entrain"
+    r"|plastici[sz]er|powder|calcined|nano|accelerator|retarder|entrain|reducer|gypsum"
+    r"|\b(mk|ash|silica|fume|lime|glass|scms?|aea|wra|vma)\b"
 )
-_NOT_AN_INGREDIENT = re.compile(r"density|total|\bsum\b|unit weight|binder|cementitious|co2")
+_DESCRIBES = re.compile(r"density|gravity|absorption|fineness|\b(type|brand|name|source)\b")
+_NOT_AN_INGREDIENT = re.compile(r"total|\bsum\b|unit weight|binder|cementitious|co2")
+# Names that a survey also uses for other things, such as the time of day.
+_VAGUE = {"time", "t", "l", "length", "distance"}
 _NEAR_MISS = 0.8
 
 
@@ -60,11 +64,11 @@ def bind(
             bound[free[0].column.name] = free[0]
         elif free:
             meanings = " or ".join(option.column.name for option in free)
-            raise _unclear(free[0].header, f"may be {meanings}", free[0].column.name)
+            raise _unclear(free[0].header, f"may be {meanings}", free[0].column)
         else:
             _settle_rivals(bound, options[0])
     for header in unmatched:
-        _refuse_doubtful(header, columns, bound)
+        _refuse_doubtful(header.strip(), columns, bound)
     return dict(sorted(bound.items(), key=lambda item: item[1].position))
 
 
@@ -81,7 +85,9 @@ def recognise(header: str, columns: tuple[Column, ...]) -> tuple[tuple[Column, U
         found = tuple((column, unit) for column, unit in units if unit)
         if found:
             return found
-    return ()
+    # A column of words has no unit, so a remark such as "(yes/no)" cannot change what it means.
+    worded = (column for column in columns if column.categories and parts[0] in _names(column))
+    return tuple((column, Unit("", 1)) for column in worded)
 
 
 def _words(text: str) -> list[str]:
@@ -90,8 +96,11 @@ def _words(text: str) -> list[str]:
 
 @cache
 def _names(column: Column) -> dict[str, str]:
-    """A column's names: squashed, and as words."""
-    names = [column.name, *filter(None, column.aliases.split(", "))]
+    """A column's names: squashed, and as words. The unit in "age_days" is no part of the name."""
+    words, units = column.name.split("_"), spellings(column.unit)
+    cuts = [cut for cut in range(1, len(words)) if column.unit and "".join(words[cut:]) in units]
+    stem = " ".join(words[: cuts[0]]) if cuts else column.name
+    names = [stem, *filter(None, column.aliases.split(", "))]
     return {squash(name): " ".join(_words(name)) for name in names}
 
 
@@ -112,24 +121,41 @@ def _unit_if_named(parts: list[str], column: Column) -> Unit | None:
 
 
 def _renamed(header: str, name: str, columns: tuple[Column, ...]) -> list[tuple[Column, Unit]]:
+    """The column that the user names, in the unit that they give, or else in the header's."""
     found = recognise(name, columns)
     if len(found) != 1:
-        names = ", ".join(column.name for column in columns)
+        names = ", ".join(f"{c.name} ({c.unit})" if c.unit else c.name for c in columns)
         raise InputError(f"Cannot read {header!r} as {name!r}. The columns are: {names}.")
     column, unit = found[0]
-    if unit.factor == 1:  # the header's own unit still holds
-        units, words = spellings(column.unit), _words(header)
-        endings = ("".join(words[start:]) for start in range(1, len(words)))
-        unit = next((units[ending] for ending in endings if ending in units), unit)
+    is_bare = name.strip().lower() == column.name or squash(name) in _names(column)
+    if not is_bare or not column.unit:
+        return [(column, unit)]
+    units, words, asides = spellings(column.unit), _words(header), bracketed(header)
+    first = int(len(squash(header)) == 1)  # a column called "y" is not in years
+    endings = ["".join(words[start:]) for start in range(first, len(words))]
+    for spelling in filter(None, [*map(squash, asides), *endings]):
+        if spelling in units:
+            return [(column, units[spelling])]
+    # Among a user's own columns, the target is in whatever unit they measured it in.
+    is_own_target = column == MEASURED and not any(c.unit for c in columns if c != MEASURED)
+    if not is_own_target and ("%" in header or any(map(_may_be_unit, asides))):
+        raise InputError(
+            f"The column {header.strip()!r} is not in a unit that converts to {column.unit}. "
+            f"Convert its values, or give their unit: {_column_option(header, column)}."
+        )
     return [(column, unit)]
+
+
+def _may_be_unit(aside: str) -> bool:
+    words = set(_words(aside)) - _FILLER - {"cube", "cylinder", "core"}
+    return "/" in aside or (bool(words) and not re.search(r"\b\d", aside))
 
 
 def _settle_rivals(bound: dict[str, Binding], rival: Binding) -> None:
     name = rival.column.name
     first = bound[name]
-    exact = [b for b in (first, rival) if squash(b.header) == squash(name)]
-    if not rival.column.changes_strength and len(exact) == 1:
-        bound[name] = exact[0]
+    if not rival.column.changes_strength and _clarity(first) != _clarity(rival):
+        bound[name] = max(first, rival, key=_clarity)
         return
     raise InputError(
         f"Two columns give {name}: {first.header!r} and {rival.header!r}. "
@@ -137,18 +163,36 @@ def _settle_rivals(bound: dict[str, Binding], rival: Binding) -> None:
     )
 
 
+def _clarity(binding: Binding) -> int:
+    """How surely the header means its column: "Time" less than "t (us)" or "Transit time"."""
+    column, key = binding.column, squash(binding.header)
+    if column.is_text:
+        return key == squash(column.name)
+    if key in _VAGUE:
+        return 0
+    return 1 if _words(binding.header)[0] in _VAGUE - {"time"} else 2
+
+
 def _refuse_doubtful(header: str, columns: tuple[Column, ...], bound: dict[str, Binding]) -> None:
     """Stop on an unmatched header that, left unread, would give a wrong strength."""
     text = " ".join(_words(header))
     for column in columns:
         if column.changes_strength and column.name not in bound and _resembles(text, column):
+            if "%" in header and column.unit:
+                raise InputError(
+                    f"The column {header!r} is a percentage, and {column.name} is read in "
+                    f'{column.unit}. Convert it, or pass it through with --ignore "{header}".'
+                )
             unit = f" in {column.unit}" if column.unit else ""
-            raise _unclear(header, f"is close to {column.name}{unit}, but not it", column.name)
-    is_mix = any(column.empty == "none" for column in columns)
-    if is_mix and not _NOT_AN_INGREDIENT.search(text):
-        is_amount = any(squash(header).endswith(unit) for unit in spellings("kg/m3") if unit)
-        if is_amount or _OTHER_INGREDIENT.search(text):
-            raise _unclear(header, "looks like an ingredient that the model does not know", "NAME")
+            raise _unclear(header, f"is close to {column.name}{unit}, but not it", column)
+    if any(column.empty == "none" for column in columns) and not _DESCRIBES.search(text):
+        is_amount = any(unit in squash(header) for unit in spellings("kg/m3") if unit)
+        # "SP (%)" may stand beside "SP (kg/m3)", but then it is not an amount.
+        is_known = any(_resembles(text, b.column) for b in bound.values() if "%" in header)
+        if (is_amount and not _NOT_AN_INGREDIENT.search(text)) or (
+            _OTHER_INGREDIENT.search(text) and not is_known
+        ):
+            raise _unclear(header, "looks like an ingredient that the model does not know", None)
 
 
 def _resembles(text: str, column: Column) -> bool:
@@ -165,14 +209,23 @@ def _is_misspelt(text: str, column: Column) -> bool:
     stems = {key.removesuffix(unit) for unit in spellings(column.unit)}
     names = [name for name in _names(column) if len(name) > 2]
     return any(
-        get_close_matches(stem, names, 1, _NEAR_MISS) or sorted(stem) in map(sorted, names)
+        # A short name is one letter from many a word, as "age" is from "page".
+        get_close_matches(stem, [n for n in names if len(n) > 4 or n[0] == stem[:1]], 1, _NEAR_MISS)
+        or sorted(stem) in map(sorted, names)
         for stem in stems
     )
 
 
-def _unclear(header: str, problem: str, name: str) -> InputError:
+def _column_option(header: str, column: Column | None) -> str:
+    name = "NAME" if column is None else column.name
+    if column and column.unit:
+        name = f"{next(iter(_names(column).values()))} ({column.unit})"
+    return f'--column "{header.strip()}={name}"'
+
+
+def _unclear(header: str, problem: str, column: Column | None) -> InputError:
     header = header.strip()
     return InputError(
         f"The column {header!r} {problem}. Rename it, say what it is with "
-        f'--column "{header}={name}", or pass it through with --ignore "{header}".'
+        f'{_column_option(header, column)}, or pass it through with --ignore "{header}".'
     )

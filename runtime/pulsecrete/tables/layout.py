@@ -11,7 +11,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.readings import Readings
 from pulsecrete.rules import apply_rules, missing_columns
 from pulsecrete.tables.headers import bind
-from pulsecrete.tables.numbers import Notation, is_empty, parse_numbers
+from pulsecrete.tables.numbers import Notation, is_empty, is_number, parse_numbers
 from pulsecrete.tasks import CUSTOM, Task
 from pulsecrete.units import squash
 
@@ -65,9 +65,14 @@ class Layout:
         return readings
 
 
+def _category_key(cell: str) -> str:
+    # A column of 0 and 1 that has gaps is often saved as 0.0 and 1.0.
+    return cell.strip().removesuffix(".0") if is_number(cell) else squash(cell)
+
+
 def _parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int, str]]:
     codes = {squash(name): code for code, names in enumerate(column.categories) for name in names}
-    known = {cell: codes.get(squash(cell), np.nan) for cell in set(cells)}
+    known = {cell: codes.get(_category_key(cell), np.nan) for cell in set(cells)}
     unknown = {cell for cell, code in known.items() if np.isnan(code) and not is_empty(cell)}
     choices = ", ".join(names[0] for names in column.categories)
     unreadable = {

@@ -1,5 +1,6 @@
 """Read columns that a program hands over: scalars, sequences or a DataFrame."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -51,7 +52,8 @@ def _to_array(header: str, values: Any) -> np.ndarray:
         array = np.asarray(values)
     except ValueError:
         array = None
-    if array is None or array.ndim > 1:
+    is_container = isinstance(values, Iterable) and not isinstance(values, str | np.ndarray)
+    if array is None or array.ndim > 1 or (is_container and not array.ndim):
         raise InputError(f"{header} must be one value or a flat sequence of values.")
     if array.dtype.kind in "mM":
         raise InputError(f"{header} holds dates or durations. Give plain numbers.")

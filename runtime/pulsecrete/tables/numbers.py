@@ -11,8 +11,12 @@ from pulsecrete.arrays import Floats
 from pulsecrete.columns import Column
 from pulsecrete.units import Unit, plain, spellings, squash
 
-_EMPTY = {"", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat"}
-_EMPTY |= {"none", "null", "unknown"}
+# These say that there is a value and that it is not known, which is not to say none.
+_UNKNOWN = {"?", "unknown", "#n/a", "tbd", "tbc"}
+_EMPTY = {"", "-", "--", "---", "–", "—", "−", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat"}
+_EMPTY |= {"none", "nil", "null", *_UNKNOWN}
+_INCH_FRACTION = re.compile(r"(?:(\d{1,3})[ -])?([1-9]\d?)/(2|4|8|16) ?(in|inch|inches)?\.?")
+_RAISED = re.compile(r"[\d.,][²³¹⁰-⁹₀-₉¼-¾]")  # a footnote mark, which would fold into a digit
 _NUMBER = re.compile(r"'?([-+−]?) ?([\d.,](?:[\d.,'’ ]*\d)?[.,]?)(e[-+]?\d+)? ?(\D.*)?", re.ASCII)
 _ONLY_PLAIN = re.compile(r"[-+.\de\0]*", re.ASCII)
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -35,7 +39,7 @@ class Notation(NamedTuple):
 
 
 def to_cell(value: object) -> str:
-    """A value from a workbook or from Python, as the text of a cell."""
+    """A value from Python, as the text of a cell."""
     if isinstance(value, float):
         return ExactCell(repr(float(value)).removesuffix(".0"))
     return "" if value is None else str(value)
@@ -69,9 +73,12 @@ def parse_numbers(
     """The cells in the column's own unit, and why each unreadable row is so."""
     point_is_decimal = notation.mark == "." or (not notation.mark and notation.point_is_likely)
     joined = "\0".join(cells)
-    if (point_is_decimal or "." not in joined) and _ONLY_PLAIN.fullmatch(joined):
+    simple = point_is_decimal or "." not in joined
+    if simple and notation.mark == ",":
+        joined = joined.replace(",", ".")
+    if simple and _ONLY_PLAIN.fullmatch(joined) and len(texts := joined.split("\0")) == len(cells):
         try:
-            values = np.array([float(cell) if cell else math.nan for cell in cells], dtype=float)
+            values = np.array([float(text) if text else math.nan for text in texts], dtype=float)
         except ValueError:
             pass
         else:
@@ -99,9 +106,17 @@ def _parse(
     cell: str, column: Column, unit: Unit, notation: Notation, holds_thousands: bool
 ) -> float | str:
     """The cell's value, or what is wrong with it."""
+    if column.empty == "none" and cell.strip().lower() in _UNKNOWN:
+        return "is not an amount: give one, or 0 for none"
     if is_empty(cell):
         return math.nan
-    match = _NUMBER.fullmatch(plain(cell).strip())
+    text = "" if _RAISED.search(cell) else plain(cell).strip()
+    inches = _INCH_FRACTION.fullmatch(text.replace("  ", " "))
+    if inches and column.unit == "mm" and (inches[4] or unit.symbol == "in"):
+        return (int(inches[1] or 0) + int(inches[2]) / int(inches[3])) * spellings("mm")[
+            "in"
+        ].factor
+    match = _NUMBER.fullmatch(text)
     meanings = _meanings(match[2]) if match else {}
     if match is None or not meanings:
         return "is not a number: correct it"

@@ -1,8 +1,9 @@
 """Find the table in a file, and read it a block of rows at a time."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, dropwhile, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,15 +12,16 @@ from pulsecrete.errors import InputError
 from pulsecrete.readings import Readings
 from pulsecrete.rules import needs_all_rows
 from pulsecrete.tables.headers import recognise
+from pulsecrete.tables.heading import Heading, find_heading
 from pulsecrete.tables.layout import Layout
-from pulsecrete.tables.numbers import Notation, find_marks, is_empty, is_number
-from pulsecrete.tables.sources import Grid, Rows, find_grids, read_bytes
+from pulsecrete.tables.numbers import ExactCell, Notation, find_marks
+from pulsecrete.tables.sources import Rows, find_grids, read_bytes
 from pulsecrete.tasks import Task
 from pulsecrete.units import is_unit, squash
 
 ROWS_PER_BLOCK = 8192
-_HEADER_WITHIN = 50  # rows
-_SUMMARY = re.compile(r"(?i)\s*((grand |sub)?totals?|sum|mean|average|median|std\.? ?dev)\b\W*")
+_SUMMARY = re.compile(r"(?i)\s*((grand |sub)?totals?|sum|mean|average|avg|median|std\.? ?dev)\b\W*")
+_PLAIN_DECIMAL = re.compile(r"\d+\.\d+", re.ASCII)
 
 
 class ReadOptions(NamedTuple):
@@ -39,30 +41,37 @@ class Block(NamedTuple):
     readings: Readings
 
 
+class _Shaped(NamedTuple):
+    """Rows cut or padded to the header's width."""
+
+    lines: Sequence[int]
+    cells: list[Sequence[str]]
+    faults: dict[int, str]
+    short: dict[int, int]  # row -> the cells that it had
+
+
 class Table:
     """A header and the rows under it. The rows can be read once."""
 
-    def __init__(self, name: str, header: list[str], rows: Rows, options: ReadOptions) -> None:
+    def __init__(self, name: str, heading: Heading | None, options: ReadOptions) -> None:
         self.name = name
-        self.options = options
-        self.point_is_likely = True
-        self._own_header = header
-        self._rows = rows
-        self.header = [*header, *options.constants]
-        self.labels = list(self.header)
-        known = set(map(squash, self.header))
-        for absent in (h for h in options.renames if squash(h) not in known):
-            raise InputError(f"{name} has no column {absent!r}.")
-
-    def take_units(self, units: list[str]) -> None:
-        """Read each header together with its cell from a row of units."""
-        renames = {squash(header): name for header, name in self.options.renames.items()}
-        for position, (header, unit) in enumerate(zip(self._own_header, units, strict=False)):
-            if not is_empty(unit):
-                self.labels[position] = f"{header} ({unit.strip(' ()[]')})"
-                if squash(header) in renames:
-                    renames[self.labels[position]] = renames[squash(header)]
-        self.options = self.options._replace(renames=renames)
+        self._heading = heading
+        own = heading.labels if heading else []
+        self._width = len(own)
+        self.header = self.labels = [*own, *options.constants]
+        # A header of several rows answers to its name alone, too.
+        renames = {squash(header): header for header in options.renames}
+        named = set()
+        by_label = {}
+        for label, typed in zip_longest(
+            self.labels, heading.rows[0][: len(own)] if heading else ()
+        ):
+            if key := next((k for k in map(squash, (label, typed or "")) if k in renames), None):
+                by_label[label] = options.renames[renames[key]]
+                named.add(key)
+        for key in renames.keys() - named:
+            raise InputError(f"{name or 'The input'} has no column {renames[key]!r}.")
+        self.options = options._replace(renames=by_label)
 
     def layout(self, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
         """Bind the header to a task's columns."""
@@ -75,58 +84,87 @@ class Table:
         """The rows, `size` at a time, or all at once for None."""
         size = None if needs_all_rows(layout.bindings) else size
         notation = None
-        for lines, cells, faults in self.raw_blocks(size):
+        last_read = max(
+            (b.position for b in layout.bindings.values() if b.position < self._width), default=-1
+        )
+        for lines, cells, faults, short in self._shaped(size):
             notation = notation or self._find_notation(cells, layout)
             readings = layout.read(cells, len(lines), notation)
+            self._refuse_second_header(lines, cells, layout, readings)
             for row, fault in faults.items():
                 readings.faults[row] = [fault]
                 for unreadable in readings.unreadable.values():
                     unreadable.pop(row, None)
+            for row, length in short.items():
+                if length <= last_read:
+                    readings.cautions[row].append(
+                        f"the row has {length} cells and the header {self._width}, so the last "
+                        "were taken as empty: check that none is missing before them"
+                    )
             yield Block(lines, cells, readings)
 
     def raw_blocks(
         self, size: int | None
     ) -> Iterator[tuple[Sequence[int], list[Sequence[str]], dict[int, str]]]:
         """Line numbers, cells by column, and the rows whose shape is wrong."""
-        header, width = self._own_header, len(self._own_header)
-        if not header:  # just the constants, as one row
-            yield [0], [[cell] for cell in self.options.constants.values()], {}
+        return (block[:3] for block in self._shaped(size))
+
+    def _shaped(self, size: int | None) -> Iterator[_Shaped]:
+        # A value from the command line is in its notation, whatever the file's.
+        constants = [
+            ExactCell(cell) if _PLAIN_DECIMAL.fullmatch(cell) and not self.options.decimal else cell
+            for cell in self.options.constants.values()
+        ]
+        if self._heading is None:
+            yield _Shaped([0], [[cell] for cell in constants], {}, {})
             return
-        rows = (item for item in self._rows if "".join(item[1]).strip() and item[1] != header)
+        rows = _body(self._heading)
         found = False
         while block := list(islice(rows, size)):
             found = True
-            lines, cells = zip(*block, strict=True)
-            faults = {}
-            for index, row in enumerate(cells):
-                if len(row) != width:
-                    if "".join(row[width:]).strip():
-                        faults[index] = (
-                            f"the row has {len(row)} cells and the header {width}: "
-                            "look for a separator inside a value"
-                        )
-                    row[:] = row[:width] + [""] * (width - len(row))
-            columns: list[Sequence[str]] = list(zip(*cells, strict=True))
-            for index, cell in enumerate(columns[0]):
-                if cell[:1] in "GgSsTtMmAa" and _SUMMARY.fullmatch(cell):
-                    faults[index] = f"{cell.strip()!r} marks a summary of other rows: remove it"
-            columns += [[cell] * len(lines) for cell in self.options.constants.values()]
-            yield lines, columns, faults
+            shaped = _shape(block, self._width)
+            shaped.cells.extend([cell] * len(block) for cell in constants)
+            yield shaped
         if not found:
             raise InputError(f"{self.name} has a header but no rows.")
+
+    def _refuse_second_header(
+        self, lines: Sequence[int], cells: list[Sequence[str]], layout: Layout, readings: Readings
+    ) -> None:
+        """Under new names or units, the rows would be read by the old ones."""
+        numeric = [
+            b for b in layout.bindings.values() if b.column.is_number and b.position < self._width
+        ]
+        columns = (*layout.task.columns, *(b.column for b in layout.bindings.values()))
+        for row in sorted(set().union(*readings.unreadable.values())):
+            typed = [cells[binding.position][row].strip()[:200] for binding in numeric]
+            if any(cell[:1].isdigit() for cell in typed):
+                continue
+            same = [squash(self.labels[b.position]) for b in numeric] == list(map(squash, typed))
+            if not same and any(
+                len(c) > 1 and (is_unit(c) or recognise(c, columns)) for c in typed
+            ):
+                raise InputError(
+                    f"{self.name}, line {lines[row]}: another header starts here. "
+                    "Put each table in a file or on a sheet of its own."
+                )
 
     def _find_notation(self, cells: list[Sequence[str]], layout: Layout) -> Notation:
         if self.options.decimal:
             return Notation(self.options.decimal)
-        own = cells[: len(self._own_header)] or cells
+        own = cells[: self._width] or cells
+        # Programs that write decimal commas do not put commas between cells.
+        point_is_likely = self._heading is None or self._heading.grid.delimiter == ","
         positions = {b.position for b in layout.bindings.values() if b.column.is_number}
         marks = find_marks(chain.from_iterable(c for p, c in enumerate(own) if p in positions))
         marks -= {""}
-        # Other columns may hold labels such as "1.2", so they speak only when these are silent.
-        marks = marks or find_marks(chain.from_iterable(c[:1000] for c in own)) - {""}
+        if not marks:
+            marks = find_marks(chain.from_iterable(c[:1000] for c in own)) - {""}
+            if marks == {"."} and not point_is_likely:  # it may be a label, such as grid line 1.2
+                marks = set()
         if len(marks) == 1:
             return Notation(marks.pop())
-        return Notation(point_is_likely=self.point_is_likely and not marks)
+        return Notation(point_is_likely=point_is_likely and not marks)
 
 
 def open_table(
@@ -137,62 +175,42 @@ def open_table(
     The header is the row, under any delimiter or on any sheet, that names most of `columns`.
     """
     if source is None:
-        return Table("", [], iter(()), options)
+        return Table("", None, options)
     name = "standard input" if source == "-" else str(source)
-    grids = find_grids(read_bytes(source), name)
-    if options.sheet is not None:
-        sheets = ", ".join(grid.sheet for grid in grids if grid.sheet) or "none"
-        grids = [grid for grid in grids if grid.sheet == options.sheet]
-        if not grids:
-            raise InputError(f"{name} has no sheet {options.sheet!r}. Its sheets: {sheets}.")
-    renamed = set(map(squash, options.renames))
-
-    def is_known(cell: str) -> bool:
-        return not is_number(cell) and (squash(cell) in renamed or bool(recognise(cell, columns)))
-
-    candidates = [c for grid in grids if (c := _best_header(grid, is_known))]
-    if not candidates:
-        raise InputError(f"{name} is empty.")
-    best = max(candidates, key=lambda candidate: candidate.score)
-    rivals = [c.grid.sheet for c in candidates if c.grid.sheet and c.score[0] == best.score[0] > 0]
-    if len(rivals) > 1:
-        raise InputError(f"{name} has a table on each of {rivals}. Choose one with --sheet.")
-    return _table_under(best, name, options)
+    grids = find_grids(read_bytes(source), name, options.sheet)
+    return Table(name, find_heading(grids, name, columns, options.renames), options)
 
 
-class _Candidate(NamedTuple):
-    score: tuple[int, int, int]
-    grid: Grid
-    index: int
+def _body(heading: Heading) -> Rows:
+    """The rows under the header, without blank ones or the header again on a new page."""
+    rows = dropwhile(lambda item: item[0] <= heading.last_line, heading.grid.rows())
+    return (item for item in rows if "".join(item[1]).strip() and item[1] not in heading.rows)
 
 
-def _best_header(grid: Grid, is_known: Callable[[str], bool]) -> _Candidate | None:
-    rows: list[list[str]] = []
-    try:
-        for _, row in islice(grid.rows(), _HEADER_WITHIN):
-            rows.append(row)
-    except InputError:  # perhaps under this delimiter only; reading the rows reports it
-        pass
-    best = None
-    for index, row in enumerate(rows):
-        names = [cell[:200] for cell in row if cell.strip() and not is_number(cell)]
-        if not names:
-            continue
-        fitting = sum(len(later) <= len(row) for later in rows[index:]) - len(rows[index:])
-        score = (sum(map(is_known, names)), len(names), fitting)
-        if best is None or score > best.score:
-            best = _Candidate(score, grid, index)
-    return best
+def _is_split(row: list[str]) -> bool:
+    return any(left.isdigit() and right[:1].isdigit() for left, right in pairwise(row))
 
 
-def _table_under(candidate: _Candidate, name: str, options: ReadOptions) -> Table:
-    rows = islice(candidate.grid.rows(), candidate.index, None)
-    _, header = next(rows)
-    following = list(islice(rows, 1))
-    units = following[0][1] if following else []
-    has_units = any(map(is_unit, units)) and not any(cell.strip()[:1].isdigit() for cell in units)
-    table = Table(name, header, rows if has_units else chain(following, rows), options)
-    if has_units:
-        table.take_units(units)
-    table.point_is_likely = candidate.grid.delimiter != ";" or len(header) == 1
-    return table
+def _shape(block: list[tuple[int, list[str]]], width: int) -> _Shaped:
+    lines, rows = zip(*block, strict=True)
+    faults, short = {}, {}
+    lengths = Counter(map(len, rows))
+    if set(lengths) != {width}:
+        usual = max(width, lengths.most_common(1)[0][0])
+        # Where rows end in an empty cell, a value split in two pushes only that out of the table.
+        ends_empty = any(len(row) == usual and not row[width - 1].strip() for row in rows)
+        for index, row in enumerate(rows):
+            pushed = ends_empty and len(row) > usual and _is_split(row)
+            if pushed or "".join(row[width:]).strip():
+                faults[index] = (
+                    f"the row has {len(row)} cells and the header {width}: "
+                    "look for a separator inside a value"
+                )
+            elif len(row) < width:
+                short[index] = len(row)
+            row[:] = row[:width] + [""] * (width - len(row))
+    cells: list[Sequence[str]] = list(zip(*rows, strict=True))
+    for index, cell in enumerate(cells[0]):
+        if cell[:1] in "GgSsTtMmAa " and _SUMMARY.fullmatch(cell):
+            faults[index] = f"{cell.strip()!r} marks a summary of other rows: remove it"
+    return _Shaped(lines, cells, faults, short)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulsecrete.errors import InputError
-from pulsecrete.tables.numbers import to_cell
+from pulsecrete.tables.numbers import is_number
 
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 DELIMITERS = (",", ";", "\t", "|")
 
 
@@ -36,15 +37,21 @@ def read_bytes(source: str | Path) -> bytes:
         raise InputError(f"Cannot read {source}: {error.strerror}.") from error
 
 
-def find_grids(content: bytes, name: str) -> list[Grid]:
-    """Every way to see the content as rows."""
+def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid]:
+    """Every way to see the content, or the named sheet of it, as rows."""
     if content.startswith(_WORKBOOK_SIGNATURES):
-        return _sheets(content, name)
+        from pulsecrete.tables.workbooks import read_sheets
+
+        return [Grid(rows, title) for title, rows in read_sheets(content, name, sheet).items()]
+    if sheet is not None:
+        raise InputError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, steps=1).best()
+    # A table is too little prose to judge by its letters, so the sample is cut to nothing:
+    # what decides is a byte-order mark, or else which encoding fits every byte.
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=1).best()
     if match is None:
-        raise InputError(f"{name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.")
+        raise InputError(f"{name} is not a workbook, nor text. Save it as xlsx or CSV UTF-8.")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
     return [Grid(partial(_text_rows, content, encoding, d, name), delimiter=d) for d in DELIMITERS]
 
@@ -55,40 +62,22 @@ def _text_rows(content: bytes, encoding: str, delimiter: str, name: str) -> Rows
     line = 1
     try:
         for row in reader:
-            # A quote left open swallows the rows after it, and they would vanish unnoticed.
             if reader.line_num > line and _swallows_rows(row, delimiter):
-                raise InputError(f"{name}, line {line}: a quotation mark is never closed.")
+                raise csv.Error("a quoted cell runs over the rows after it")
             yield line, row
             line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {line}: {error}. Look for a quotation mark that is never closed."
-        ) from error
+    except (csv.Error, UnicodeError) as error:
+        advice = "Look for a quotation mark that is never closed"
+        if isinstance(error, UnicodeError):
+            advice = "Save the file again as CSV UTF-8"
+        raise InputError(f"{name}, line {line}: {error}. {advice}.") from error
 
 
 def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """Whether a cell of several lines holds a row's worth of cells, with a number among them."""
     return any(
-        len(row) > 1 and line.count(delimiter) >= len(row) - 1 and any(map(str.isdigit, line))
-        if position < len(row) - 1
-        else cell.endswith(("\n", "\r")) and any(map(str.isdigit, line))
-        for position, cell in enumerate(row)
-        for line in cell.splitlines()[1:]
+        cell.count(delimiter) >= len(row) - 1
+        and any(map(is_number, re.split(f"[{delimiter}\r\n]", cell)))
+        for cell in row
+        if "\n" in cell or "\r" in cell
     )
-
-
-def _sheets(content: bytes, name: str) -> list[Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-        sheets = [workbook.get_sheet_by_name(sheet) for sheet in workbook.sheet_names]
-    except CalamineError as error:
-        raise InputError(f"{name} is not a readable workbook: {error}.") from error
-
-    def rows(index: int) -> Rows:
-        for line, values in enumerate(sheets[index].iter_rows(), start=1):
-            yield line, [to_cell(value) for value in values]
-
-    return [
-        Grid(partial(rows, i), sheet=sheet.name) for i, sheet in enumerate(sheets) if sheet.height
-    ]

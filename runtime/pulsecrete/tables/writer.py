@@ -1,11 +1,13 @@
 """Write results as an aligned table, CSV, JSON or xlsx, a block of rows at a time."""
 
+import codecs
 import csv
 import io
 import math
 import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,6 +24,8 @@ Blocks = Iterable[Sequence[Any]]
 
 _FORMULA_START = re.compile(r"\0\s*[=+\-@]")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
+_BYTES_PER_MOVE = 1 << 20
+_DIGITS = 15  # what a spreadsheet keeps of a number
 _SHEET_ROWS = 1_048_576
 
 
@@ -36,7 +40,7 @@ def write_table(
     """Write to `output`, whole or not at all, or to standard output.
 
     `numeric` holds the positions of text columns that JSON gives as numbers where it can.
-    `decimals` is for the aligned table; CSV has four, and JSON and xlsx have all.
+    `decimals` is what the aligned table and xlsx show; CSV has four, and JSON and xlsx hold all.
     """
     form = choose_form(form, output)
 
@@ -44,14 +48,16 @@ def write_table(
         if form == "table":
             _write_aligned(stream, header, blocks, decimals)
         elif form == "csv":
-            _write_csv(stream, header, blocks, for_spreadsheet=output is not None)
+            is_ascii = _write_csv(stream, header, blocks)
+            if output is not None and not is_ascii:
+                _mark_as_utf8(stream)
         elif form == "json":
             _write_json(stream, header, blocks, numeric)
         else:
-            _write_xlsx(stream, header, blocks)
+            _write_xlsx(stream, header, blocks, decimals)
 
     if output is not None:
-        with replacing(output) as draft, draft.open("wb") as stream:
+        with replacing(output) as draft, draft.open("w+b") as stream:
             write(stream)
     elif form == "xlsx":
         raise InputError("A workbook needs a file: give --output.")
@@ -68,10 +74,15 @@ def write_records(
     decimals: int = 2,
 ) -> None:
     """Write a few rows that share their keys."""
-    header = list(records[0])
-    columns = [[record[name] for record in records] for name in header]
-    block = [cells if isinstance(cells[0], str) else np.array(cells) for cells in columns]
+    header = list(records[0]) if records else []
+    block = [_to_column([record[name] for record in records]) for name in header]
     write_table(header, [block], form, output, decimals=decimals)
+
+
+def _to_column(values: list[Any]) -> Any:
+    if any(isinstance(value, str | bool) for value in values):
+        return ["" if value is None else str(value) for value in values]
+    return np.array([math.nan if value is None else value for value in values])
 
 
 def choose_form(form: str | None, output: Path | None) -> str:
@@ -112,21 +123,34 @@ def _defused(cells: Sequence[str]) -> Sequence[str]:
     ]
 
 
-def _write_csv(
-    stream: BinaryIO, header: Sequence[str], blocks: Blocks, for_spreadsheet: bool
-) -> None:
-    for index, block in enumerate(blocks):
-        text = io.StringIO()
-        # With the default line ending, the writer quotes cells that hold either half of it.
-        writer = csv.writer(text)
-        if index == 0:
-            writer.writerow(_defused(header))
+def _write_csv(stream: BinaryIO, header: Sequence[str], blocks: Blocks) -> bool:
+    """Write the rows, and return whether they were all ASCII."""
+    text = io.StringIO()
+    # With the default line ending, the writer quotes cells that hold either half of it.
+    csv.writer(text).writerow(_defused(header))
+    is_ascii = True
+    # The header waits for the first block, so that unusable input leaves no output.
+    for block in chain(blocks, [[]]):
         columns = [_as_text(c, 4) if _is_numeric(c) else _defused(c) for c in block]
-        writer.writerows(zip(*columns, strict=True))
-        content = text.getvalue()
-        # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-        marked = for_spreadsheet and index == 0 and not content.isascii()
-        stream.write(content.encode("utf-8-sig" if marked else "utf-8", "replace"))
+        csv.writer(text).writerows(zip(*columns, strict=True))
+        content, text = text.getvalue(), io.StringIO()
+        is_ascii &= content.isascii()
+        stream.write(content.encode("utf-8", "replace"))
+    return is_ascii
+
+
+def _mark_as_utf8(stream: BinaryIO) -> None:
+    """Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark."""
+    stream.seek(0)
+    waiting = codecs.BOM_UTF8
+    while waiting:
+        start = stream.tell()
+        following = stream.read(_BYTES_PER_MOVE)
+        stream.seek(start)
+        waiting += following
+        size = len(following) or len(waiting)
+        stream.write(waiting[:size])
+        waiting = waiting[size:]
 
 
 def _write_json(
@@ -142,9 +166,10 @@ def _write_json(
             for position, column in enumerate(block)
         ]
         rows = [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
-        stream.write(separator + b",\n".join(map(msgspec.json.encode, rows)))
-        separator = b",\n"
-    stream.write(b"\n]\n")
+        if rows:
+            stream.write(separator + b",\n".join(map(msgspec.json.encode, rows)))
+            separator = b",\n"
+    stream.write(b"\n]\n" if separator == b",\n" else b"[]\n")
 
 
 def _json_number(cell: str) -> float | str | None:
@@ -180,34 +205,56 @@ def _printable(cell: str) -> str:
     return cell if cell.isprintable() else "".join(c if c.isprintable() else " " for c in cell)
 
 
-def _write_xlsx(stream: BinaryIO, header: Sequence[str], blocks: Blocks) -> None:
+def _write_xlsx(stream: BinaryIO, header: Sequence[str], blocks: Blocks, decimals: int) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
         bold = workbook.add_format({"bold": True})
-        one_decimal = workbook.add_format({"num_format": "0.0"})
+        places = [
+            workbook.add_format({"num_format": f"{0:.{count}f}"}) for count in range(_DIGITS + 1)
+        ]
         sheet.freeze_panes(1, 0)
         for position, name in enumerate(header):
-            sheet.set_column(position, position, min(max(len(name), 10) + 3, 40))
-            sheet.write_string(0, position, name, bold)
+            _write_text(sheet, 0, position, name, bold)
+        widths = list(map(len, header))
         line = 0
         for block in blocks:
+            if not line:
+                shown = (_as_text(column[:1000], decimals) for column in block)
+                widths = [
+                    max([w, *map(len, cells)]) for w, cells in zip(widths, shown, strict=True)
+                ]
             columns = [c.tolist() if isinstance(c, np.ndarray) else c for c in block]
             for row in zip(*columns, strict=True):
                 line += 1
                 if line >= _SHEET_ROWS:
                     raise InputError("A sheet holds 1,048,575 rows at most. Write CSV instead.")
                 for position, value in enumerate(row):
-                    if isinstance(value, float):
-                        if not math.isnan(value):
-                            sheet.write_number(line, position, value, one_decimal)
-                    elif isinstance(value, int) or _survives_as_number(value):
-                        sheet.write_number(line, position, float(value))
+                    if not isinstance(value, str):
+                        if math.isfinite(value):
+                            count = decimals if isinstance(value, float) else 0
+                            sheet.write_number(line, position, value, places[count])
+                    elif _survives_as_number(value):
+                        count = len(value.partition(".")[2])
+                        sheet.write_number(line, position, float(value), places[count])
                     elif value:
-                        sheet.write_string(line, position, value)
+                        _write_text(sheet, line, position, value)
+        for position, width in enumerate(widths):
+            sheet.set_column(position, position, min(width + 3, 60))
+
+
+def _write_text(sheet: Any, line: int, position: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>"):  # xlsxwriter would take it for its own markup, and not escape it
+        sheet.write_rich_string(line, position, text[0], text[1:2], text[2:], *style)
+    else:
+        sheet.write_string(line, position, text, *style)
 
 
 def _survives_as_number(cell: str) -> bool:
-    """Whether a spreadsheet would show the number as typed, which "007" or "1.10" would not be."""
-    return bool(_PLAIN_NUMBER.fullmatch(cell)) and f"{float(cell):.15g}" == cell
+    """Whether a spreadsheet can show the number as typed, which "007" or a long id would not be."""
+    return (
+        bool(_PLAIN_NUMBER.fullmatch(cell))
+        and len(cell.lstrip("-0.").replace(".", "")) <= _DIGITS
+        and len(cell.partition(".")[2]) <= _DIGITS
+    )

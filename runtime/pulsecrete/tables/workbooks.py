@@ -1,0 +1,71 @@
+"""The sheets of an xlsx, xls or ods workbook, as rows of cells."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import python_calamine as calamine
+
+from pulsecrete.errors import InputError
+from pulsecrete.tables.numbers import ExactCell
+
+Rows = Iterator[tuple[int, list[str]]]
+_Place = tuple[int, int]  # row and column
+
+
+def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, Callable[[], Rows]]:
+    """The rows of the wanted sheet, or else of each visible one, by the sheet's name."""
+    try:
+        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        titles = [
+            sheet.name
+            for sheet in workbook.sheets_metadata
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+            and (
+                sheet.visible == calamine.SheetVisibleEnum.Visible
+                if wanted is None
+                else sheet.name.strip().casefold() == wanted.strip().casefold()
+            )
+        ]
+        if wanted is not None and not titles:
+            known = ", ".join(workbook.sheet_names)
+            raise InputError(f"{name} has no sheet {wanted!r}. Its sheets: {known}.")
+        return {title: _open(workbook, title) for title in titles}
+    except calamine.CalamineError as error:
+        raise InputError(f"{name} is not a readable workbook: {error}.") from error
+
+
+def _open(workbook: calamine.CalamineWorkbook, title: str) -> Callable[[], Rows]:
+    try:
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+        return partial(_rows, sheet, sheet.merged_cell_ranges)
+    except calamine.MergedCellsNotSupported:  # as in ods
+        return partial(_rows, workbook.get_sheet_by_name(title, load_merged_cells=False), [])
+
+
+def _rows(sheet: calamine.CalamineSheet, merged: list[tuple[_Place, _Place]]) -> Rows:
+    if sheet.start is None:
+        return
+    # Rows come from the top of the sheet, but columns from the first that is in use.
+    margin = sheet.start[1]
+    starts: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in merged:
+        if margin <= left < margin + sheet.width:
+            starts.setdefault(top, []).append((bottom, left - margin))
+    running: list[tuple[int, int, str]] = []
+    # Without preserve_errors, #DIV/0! would read as empty, and an empty amount as none.
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for index, values in enumerate(rows):
+        row = [_to_cell(value) for value in values]
+        # A value that is merged down holds for each of its rows, but is stored in the first.
+        running = [merge for merge in running if merge[0] >= index]
+        running += [(bottom, left, row[left]) for bottom, left in starts.get(index, ())]
+        for _, position, cell in running:
+            row[position] = cell
+        yield index + 1, row
+
+
+def _to_cell(value: object) -> str:
+    if isinstance(value, float):
+        return ExactCell(f"{value:.15g}")  # as many digits as a spreadsheet shows
+    return value.value if isinstance(value, calamine.CellError) else str(value)

@@ -1,0 +1,88 @@
+"""Encodings, delimiters, quotes and the shape of rows."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pulsecrete.errors import InputError
+from pulsecrete.tables.sources import find_grids
+
+WORDS = ["Träger", "é", "µs", "Pilar nº 3", "–", "kg/m³", "Ø 100", "20°C", "“x”", "½", "±5", "A1"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "loc;upv;age\r\nA;4200;\r\nB;3900;28\r\n",
+        "loc\tage\tupv\nA\t\t4200\n\t28\t3900\n",
+        "loc|upv|age\rA|4200|n/a\rB|3900|28",
+        'sep=,\n"loc", "upv", "age"\n"A", " 4200 ", "-"\n\n,,\n"B", "3900", "28"\n',
+        "Survey, block 2\nFrequency,54\n\nloc,upv,age,\nA,4200,,\nB,3900,28,\n",
+        "loc,upv,age\nA,4200,\nloc,upv,age\nB,3900,28\n",
+        'loc,upv,age,note\nA,4200,,"cracked,\nsee photo 3"\nB,3900,28,5" core\n',
+    ],
+)
+def test_ordinary_forms(read, content):
+    table = read(content)
+    assert (table.velocity_m_s, table.age_days, table.problems) == ([4200, 3900], [None, 28], {})
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(
+    st.lists(st.sampled_from(WORDS), min_size=1, max_size=3),
+    st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"]),
+)
+def test_small_files_are_decoded_as_written(words, encoding):
+    rows = [["loc", "upv"], *([word, "4200"] for word in words)]
+    content = "\r\n".join(map(",".join, rows)).encode(encoding)
+    assert [row for _, row in find_grids(content, "file")[0].rows()] == rows
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "cp1251", "gbk", "cp932"])
+def test_numbers_survive_other_code_pages(read, encoding):
+    assert read("loc,upv\nšťСипо柱子,4200\n".encode(encoding, "ignore")).velocity_m_s == [4200]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '"A,4200,x\nB,4300,y\n',
+        'A,4200,"x\nB,4300,y',
+        'A,4200,"x\nB,4300,y\nC,4400,"z"\nD,4100,k\n',
+        'A,4200,"\nB,4300,"\nC,4400,k\n',
+    ],
+)
+def test_an_open_quote_never_swallows_rows(read, rows):
+    with pytest.raises(InputError, match=r"line 2: .*quotation mark"):
+        read("loc,upv,note\n" + rows)
+
+
+@pytest.mark.parametrize("row", ["4200,1,200,", "4200,1,200,note"])
+def test_a_value_split_by_the_delimiter_refuses_its_row(read, row):
+    table = read(f"upv,age,note\n4200,28,\n4100,28,\n{row}\n")
+    assert list(table.problems) == [4]
+
+
+def test_a_short_row_is_read_with_a_caution(read):
+    table = read("upv,age,frequency\n4200,28,54\n4200,54\n")
+    assert not table.problems
+    assert "2 cells" in table.cautions[3]
+
+
+def test_a_row_of_totals_is_refused(read):
+    assert list(read("loc,upv\nA,4200\nAverage,4200\n").problems) == [3]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("upv\n", "no rows"),
+        ("4200\n4300\n", "no header"),
+        (b"PK\x03\x04broken", "not a readable workbook"),
+        ("loc,upv\nA,4200\n".encode("utf-16-le"), "CSV UTF-8"),
+    ],
+)
+def test_unusable_files_name_the_cause(read, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)

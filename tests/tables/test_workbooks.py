@@ -1,0 +1,73 @@
+"""Sheets, merged cells and error cells."""
+
+import datetime
+import zipfile
+
+import openpyxl
+import pytest
+
+from pulsecrete.errors import InputError
+
+
+def test_a_table_away_from_the_corner_keeps_its_row_numbers_and_merged_values(read, save):
+    rows = [[], [], [None, "upv", "age"], [None, 4200, 28], [None, 4300], [None, 4400]]
+    table = read(save(rows, merged=["C4:C5"]))
+    assert (table.lines, table.age_days) == ([4, 5, 6], [28, 28, None])
+
+
+def test_a_merged_header(read, save):
+    rows = [["loc", "Age (weeks)", "Reading"], [None, None, "Path (cm)", "Time"], ["A", 4, 40, 100]]
+    table = read(save(rows, merged=["A1:A2", "B1:B2", "C1:D1"]))
+    assert (table.age_days, table.velocity_m_s) == ([28], [4000])
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#REF!", datetime.date(2024, 1, 28), True])
+def test_an_error_or_a_date_is_not_an_empty_cell(read, cell):
+    assert list(read([["upv", "age"], [4200, cell], [4200, 28]]).problems) == [2]
+
+
+def test_a_stored_number_is_never_ambiguous(read):
+    table = read([["upv", "age", "w/c"], [4200, 1.125, "0,5"]])
+    assert (table.age_days, table.water_cement_ratio) == ([1.125], [0.5])
+
+
+def test_choosing_among_sheets(read, tmp_path):
+    workbook, path = openpyxl.Workbook(), tmp_path / "sheets.xlsx"
+    sheets = {
+        "Notes": [["Frequency", 54]],
+        "North": [["upv"], [4200]],
+        "South": [["path", "time"], [400, 100]],
+    }
+    for title, rows in sheets.items():
+        sheet = workbook.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(path)
+    with pytest.raises(InputError, match=r"'North', 'South'\. Choose with --sheet"):
+        read(path)
+    assert read(path, sheet="south").velocity_m_s == [4000]
+    with pytest.raises(InputError, match="no sheet 'East'"):
+        read(path, sheet="East")
+    workbook["South"].sheet_state = "hidden"
+    workbook.save(path)
+    assert read(path).velocity_m_s == [4200]
+
+
+def test_ods(read, tmp_path):
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    cells = [
+        'office:value-type="string" office:string-value="UPV (km/s)"',
+        'office:value-type="float" office:value="4.2"',
+    ]
+    rows = "".join(f"<table:table-row><table:table-cell {c}/></table:table-row>" for c in cells)
+    with zipfile.ZipFile(tmp_path / "table.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content xmlns:office="{space}:office:1.0" '
+            f'xmlns:table="{space}:table:1.0"><office:body><office:spreadsheet>'
+            f'<table:table table:name="Survey">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    assert read(tmp_path / "table.ods").velocity_m_s == [4200]
