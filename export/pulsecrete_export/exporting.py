@@ -18,6 +18,7 @@ from pulsecrete_export.challenges import made_up_rows
 from pulsecrete_export.converters import convert
 from pulsecrete_export.graph import DOUBLE, FEATURES, FLOAT, INT64, Graph
 from pulsecrete_export.verification import ESTIMATE, Verdict, expected_strength, verify_content
+from pulsecrete_train.data.background import background_rows
 from pulsecrete_train.runs import Run
 
 _LIBRARIES = ("onnx", "onnxruntime", "onnxmltools", "skl2onnx", "tf2onnx")
@@ -56,6 +57,7 @@ def build_model_file(run: Run) -> bytes:
             "strength_mpa": (strength, DOUBLE, ()),
             "lower_mpa": (graph.op("Mul", strength, record.bounds.lower_factor), DOUBLE, ()),
             "upper_mpa": (graph.op("Mul", strength, record.bounds.upper_factor), DOUBLE, ()),
+            "unguarded_mpa": (estimate, DOUBLE, ()),
             "status": (graph.cast(status, INT64), INT64, ()),
         },
     )
@@ -72,7 +74,8 @@ def _describe(run: Run, stages: dict[str, str]) -> Metadata:
         format_version=FORMAT_VERSION,
         checksum=BLANK_CHECKSUM,
         task=record.task,
-        summary=run.samples.task.summary,
+        summary=("From simulated data: " if record.data.simulated else "")
+        + run.samples.task.summary,
         recipe=record.recipe,
         inputs=record.envelope.inputs,
         derived=record.envelope.derived,
@@ -80,6 +83,7 @@ def _describe(run: Run, stages: dict[str, str]) -> Metadata:
         error=record.error,
         data=record.data,
         versions=record.versions | {name: version(name) for name in _LIBRARIES},
+        background=tuple(map(tuple, background_rows(run.samples).tolist())),
         stages=stages,
         probes=tuple(Probe(tuple(row), strength) for row, strength in probes),
     )

@@ -6,7 +6,15 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from pulsecrete.errors import InputError, ModelFileError, PulsecreteError
-from pulsecrete.model import Estimates, Model, load
+from pulsecrete.model import Estimates, Explanation, Model, load
 
 __version__ = "0.1.0"
-__all__ = ["Estimates", "InputError", "Model", "ModelFileError", "PulsecreteError", "load"]
+__all__ = [
+    "Estimates",
+    "Explanation",
+    "InputError",
+    "Model",
+    "ModelFileError",
+    "PulsecreteError",
+    "load",
+]

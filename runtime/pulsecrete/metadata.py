@@ -80,5 +80,6 @@ class Metadata(Struct, frozen=True):
     error: HeldOutError
     data: Provenance
     versions: dict[str, str]
+    background: tuple[tuple[float | None, ...], ...]
     stages: dict[str, str]
     probes: tuple[Probe, ...]

@@ -12,6 +12,7 @@ from pulsecrete.envelope import INSIDE, REFUSED, Envelope
 from pulsecrete.errors import ModelFileError
 from pulsecrete.modelfile import ModelFile
 from pulsecrete.readings import Readings
+from pulsecrete.shapley import shapley_values
 from pulsecrete.tables.memory import read_columns
 from pulsecrete.tasks import TASKS, custom_task
 
@@ -24,6 +25,7 @@ SHIPPED = {
 }
 
 _STATUSES = np.array(["screening", "extrapolated", "refused"], dtype=object)
+_SIMULATED = "the model was trained on simulated data, and says nothing about real concrete"
 _NO_STRENGTH = "the model gives no positive strength for these inputs: test the concrete"
 
 
@@ -45,6 +47,14 @@ class Estimates(Struct, frozen=True, eq=False):
         return {name: getattr(self, name) for name in self.__struct_fields__}
 
 
+class Explanation(Struct, frozen=True, eq=False):
+    """For each row, the baseline plus the contributions is the estimate. NaN if it is refused."""
+
+    estimates: Estimates
+    baseline_mpa: Floats
+    contributions_mpa: dict[str, Floats]
+
+
 class Model:
     """A model file, ready to predict. Get one from `load`."""
 
@@ -61,6 +71,21 @@ class Model:
         A bad row is refused in the result. A missing or ambiguous column raises InputError.
         """
         return self.estimate(read_columns(columns, self.task))
+
+    def explain(self, columns: Any) -> Explanation:
+        """Split each estimate into a baseline and each input's Shapley value, in MPa."""
+        readings = read_columns(columns, self.task)
+        return self.explanation(readings, self.estimate(readings))
+
+    def explanation(self, readings: Readings, estimates: Estimates) -> Explanation:
+        """Explain the estimates of rows that are already read."""
+        scored = ~np.isnan(estimates.strength_mpa)
+        features = self.envelope.fill_none(readings.features(self.input_names)[scored])
+        background = np.array(self.metadata.background, dtype=float)
+        values = np.full((len(scored), len(self.input_names)), np.nan)
+        values[scored] = shapley_values(self.file.unguarded, features, background)
+        baseline = np.where(scored, self.file.unguarded(background).mean(), np.nan)
+        return Explanation(estimates, baseline, dict(zip(self.input_names, values.T, strict=True)))
 
     def estimate(self, readings: Readings) -> Estimates:
         """Estimate strengths for rows that are already read."""
@@ -80,6 +105,8 @@ class Model:
         for row, cautions in readings.cautions.items():
             if level[row] != REFUSED:
                 reason[row] = "; ".join(filter(None, [reason[row], *cautions]))
+        if self.metadata.data.simulated:
+            reason[:] = ["; ".join(filter(None, [why, _SIMULATED])) for why in reason]
         cores = np.zeros(readings.size, dtype=np.int64)
         return Estimates(strength, lower, upper, _STATUSES[level], cores, reason)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -30,6 +30,9 @@ class Outputs(NamedTuple):
     status: Ints
 
 
+_OUTPUTS = list(Outputs._fields)
+
+
 class ModelFile:
     """A checked model file and its session."""
 
@@ -45,14 +48,20 @@ class ModelFile:
 
     def run(self, features: Floats) -> Outputs:
         """The graph's outputs for rows of raw inputs."""
-        names = list(Outputs._fields)
+        return Outputs(*self._run(_OUTPUTS, features))
+
+    def unguarded(self, features: Floats) -> Floats:
+        """The strength before the range guard, for the blends of rows that explanations need."""
+        return self._run(["unguarded_mpa"], features)[0]
+
+    def _run(self, names: list[str], features: Floats) -> list[Any]:
         if len(features) <= ROWS_PER_RUN:
-            return Outputs(*self._session.run(names, {"features": features}))
+            return self._session.run(names, {"features": features})
         parts = [
-            self.run(features[start : start + ROWS_PER_RUN])
+            self._run(names, features[start : start + ROWS_PER_RUN])
             for start in range(0, len(features), ROWS_PER_RUN)
         ]
-        return Outputs(*map(np.concatenate, zip(*parts, strict=True)))
+        return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
     def _check_probes(self, name: str) -> None:
         probes = self.metadata.probes

@@ -47,6 +47,18 @@ def uses_gpu(library: str, device: str) -> bool:
     return able
 
 
+def describe_placement(device: str) -> str:
+    """Which libraries train where, or nothing if no GPU is in play."""
+    if device == "cpu" or not gpu_present():
+        return ""
+    on_gpu = [library for library, able in _PROBES.items() if able()]
+    on_cpu = [library for library in _PROBES if library not in on_gpu]
+    return (
+        f"On the GPU: {', '.join(on_gpu) or 'nothing'}. "
+        f"On the CPU: {', '.join([*on_cpu, 'scikit-learn', 'kmodes'])}."
+    )
+
+
 @cache
 def _keras_sees_gpu() -> bool:
     import keras

@@ -1,24 +1,41 @@
 """Run independent fits through joblib, with progress."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
+
+from pulsecrete.errors import InputError
 
 Result = TypeVar("Result")
 
 
 def fan_out(
     work: Callable[..., Result], calls: Sequence[tuple[Any, ...]], jobs: int, label: str | None
-) -> list[Result]:
+) -> Iterator[Result]:
     """`work(*call)` for each call, in order. `jobs` is -1 for all cores; no label, no progress."""
+    if not calls:
+        return
     results = Parallel(jobs, return_as="generator", batch_size=1)(
         delayed(work)(*call) for call in calls
     )
     # In a log file each update is kept, so they come less often there.
     interval = 0.1 if sys.stderr.isatty() else 10
-    return list(
-        tqdm(results, label, len(calls), mininterval=interval, unit="fit", disable=not label)
-    )
+    yield from tqdm(results, label, len(calls), mininterval=interval, unit="fit", disable=not label)
+
+
+@contextmanager
+def on_cluster(scheduler: str | None) -> Iterator[None]:
+    """Send the fits to the Dask scheduler at this address, if one is given."""
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask. Run: pip install "dask[distributed]"') from None
+    with Client(scheduler), parallel_config("dask"):
+        yield

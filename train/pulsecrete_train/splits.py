@@ -1,16 +1,24 @@
 """Ways to hold rows out."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit
+from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, ShuffleSplit
 
 from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
 from pulsecrete_train.data.samples import Samples
 
 FOLDS = 5
+MONTE_CARLO_SPLITS = 10
 FEWEST_ROWS = 20
+
+Pairs = list[tuple[Ints, Ints]]
+
+_MIX_OF_UPV = ("water_cement_ratio", "max_aggregate_mm", "design_strength_mpa")
+_MIX_OF_LWAC = ("fixed_density", "particle_density", "laying_time_min", "vibration_time_s")
+_AGE = re.compile(r"(?i)(?<![a-z])(age|days?)(?![a-z])")
 
 
 class Splits(NamedTuple):
@@ -18,24 +26,32 @@ class Splits(NamedTuple):
 
     kind: str
     method: str
-    pairs: list[tuple[Ints, Ints]]
+    pairs: Pairs
 
 
 def make_splits(samples: Samples, kind: str, seed: int = 0, count: int | None = None) -> Splits:
-    """`count` splits of one kind: "random" or "study"."""
+    """`count` splits of one kind: random, monte-carlo, mix or study."""
     if len(samples) < FEWEST_ROWS:
         raise InputError(
             f"{len(samples)} rows are too few to fit a model and measure its error. "
             f"It takes {FEWEST_ROWS} at the least."
         )
-    if count is not None and not 2 <= count <= len(samples):
-        raise InputError("The number of folds must be from 2 to the number of rows.")
-    count = count or FOLDS
-    if kind == "random":
-        pairs = KFold(count, shuffle=True, random_state=seed).split(samples.features)
-        return Splits(kind, f"{count} folds of random rows", list(pairs))
-    by_study = _by_study(samples, count)
-    return Splits(kind, f"{len(by_study)} folds of unseen studies", by_study)
+    if count is not None and not 2 <= count <= len(samples) // 2:
+        raise InputError("The number of folds must be from 2 to half the number of rows.")
+    rows = samples.features
+    if kind == "monte-carlo":
+        draws = ShuffleSplit(count or MONTE_CARLO_SPLITS, test_size=0.25, random_state=seed)
+        pairs, method = list(draws.split(rows)), "random 75/25 splits"
+    elif kind == "random":
+        folds = KFold(count or FOLDS, shuffle=True, random_state=seed)
+        pairs, method = list(folds.split(rows)), "folds of random rows"
+    elif kind == "mix":
+        pairs, method = _by_mix(samples, count or FOLDS, seed), "folds of unseen mixes"
+    elif kind == "study":
+        pairs, method = _by_study(samples, count or FOLDS), "folds of unseen studies"
+    else:
+        raise InputError(f"The split is random, monte-carlo, mix or study, not {kind!r}.")
+    return Splits(kind, f"{len(pairs)} {method}", pairs)
 
 
 def honest_kind(samples: Samples) -> str:
@@ -43,7 +59,28 @@ def honest_kind(samples: Samples) -> str:
     return "study" if samples.studies > 1 else "random"
 
 
-def _by_study(samples: Samples, count: int) -> list[tuple[Ints, Ints]]:
+def mixes(samples: Samples) -> Ints:
+    """A number for each row, shared by a mix's ages and by a specimen's segments."""
+    if all(samples.specimen):
+        return np.unique(samples.specimen, return_inverse=True)[1]
+    task = samples.task.name
+    named = {"upv": _MIX_OF_UPV, "lwac": _MIX_OF_LWAC}.get(task)
+    columns = [name in named if named else not _AGE.search(name) for name in samples.names]
+    keys = np.nan_to_num(samples.features[:, columns], nan=-1)
+    if task == "upv":  # its few mix columns tell mixes apart only within a study
+        keys = np.column_stack([keys, np.unique(samples.study, return_inverse=True)[1]])
+    return np.unique(keys, axis=0, return_inverse=True)[1].ravel()
+
+
+def _by_mix(samples: Samples, count: int, seed: int) -> Pairs:
+    groups = mixes(samples)
+    if not groups.any():
+        raise InputError("A split by mix needs two or more mixes, and these rows are all of one.")
+    folds = GroupKFold(min(count, groups.max() + 1), shuffle=True, random_state=seed)
+    return list(folds.split(samples.features, groups=groups))
+
+
+def _by_study(samples: Samples, count: int) -> Pairs:
     if samples.studies < 2:
         raise InputError("A split by study needs a study column with two or more studies.")
     published = samples.fold_of_study or {}

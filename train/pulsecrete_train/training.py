@@ -1,7 +1,8 @@
 """Fit a recipe, and measure its error on rows that it has not seen."""
 
+from typing import Any
+
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from pulsecrete.arrays import Floats, Ints
@@ -9,10 +10,12 @@ from pulsecrete.errors import InputError
 from pulsecrete.metadata import Bounds, HeldOutError
 from pulsecrete_train.data.ranges import plausible, seen_envelope
 from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.evaluation import predict_held_out
 from pulsecrete_train.parallel import fan_out
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.runs import Run, describe_run
 from pulsecrete_train.splits import honest_kind, make_splits
+from pulsecrete_train.tuning import candidates, tuned
 
 _TAIL = 0.05
 
@@ -29,9 +32,11 @@ def train(
     splits = make_splits(samples, honest_kind(samples), recipe.seed, folds)
     if np.ptp(samples.measured) == 0:
         raise InputError("Every measured strength is the same, so there is nothing to learn.")
-    recipe.build(samples.inputs)  # a bad setting stops here, before the long work
-    calls = [(recipe, samples, None, None), *((recipe, samples, *pair) for pair in splits.pairs)]
-    estimator, *parts = fan_out(_fit, calls, jobs, f"Fitting {recipe.name}" if progress else None)
+    for candidate in candidates(recipe):  # a bad setting stops here, before the long work
+        candidate.build(samples.inputs)
+    calls = [(recipe, samples, splits.kind, *pair) for pair in [(None, None), *splits.pairs]]
+    label = f"Fitting {recipe.name}" if progress else None
+    (recipe, estimator), *parts = fan_out(_fit, calls, jobs, label)
 
     held_out = np.empty(len(samples))
     for (_, test), predictions in zip(splits.pairs, parts, strict=True):
@@ -55,9 +60,9 @@ def fit_bounds(measured: Floats, held_out: Floats) -> Bounds:
     return Bounds(min(float(ratios[rank - 1]), 1.0), max(float(ratios[-rank]), 1.0))
 
 
-def _fit(
-    recipe: Recipe, samples: Samples, rows: Ints | None, test: Ints | None
-) -> BaseEstimator | Floats:
-    if rows is None:
-        return recipe.fit(samples)
-    return recipe.fit(samples.take(rows)).predict(samples.features[test])
+def _fit(recipe: Recipe, samples: Samples, kind: str, rows: Ints | None, test: Ints | None) -> Any:
+    """A fold's estimates or, for no fold, the tuned recipe with its fit to all rows."""
+    if rows is not None and test is not None:
+        return predict_held_out(recipe, samples, kind, rows, test)
+    chosen = tuned(recipe, samples, kind)
+    return chosen, chosen.fit(samples)

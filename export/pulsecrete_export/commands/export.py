@@ -8,7 +8,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import add_format, say
+from pulsecrete.commands.options import add_format, marked, say
 from pulsecrete.errors import InputError
 from pulsecrete.tables.writer import write_records
 
@@ -29,7 +29,8 @@ def run(args: Namespace) -> int:
     trained = load_run(args.run)
     say(f"Converting and verifying {args.run}...")
     verdict = export(trained, args.out)
-    write_records([c.summary() for c in verdict.comparisons], args.format, args.output)
+    summaries = [comparison.summary() for comparison in verdict.comparisons]
+    write_records(marked(summaries, trained.record.data.simulated), args.format, args.output)
     say(
         f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.2f} MB). Its worst row differs from "
         f"the original by {verdict.worst.difference:.2g} MPa."

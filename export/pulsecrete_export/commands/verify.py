@@ -15,7 +15,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pulsecrete.arrays import Floats
-from pulsecrete.commands.options import add_format, add_reading_options, reading_options, say
+from pulsecrete.commands.options import (
+    add_format,
+    add_reading_options,
+    marked,
+    reading_options,
+    say,
+)
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting
 from pulsecrete.modelfile import TOLERANCE_MPA
@@ -44,7 +50,8 @@ def run(args: Namespace) -> int:
     trained = load_run(args.run)
     features = _read_rows(trained, args) if args.data else None
     verdict = verify(trained, args.model, features, args.tolerance)
-    write_records([c.summary() for c in verdict.comparisons], args.format, args.output)
+    summaries = [comparison.summary() for comparison in verdict.comparisons]
+    write_records(marked(summaries, trained.record.data.simulated), args.format, args.output)
     say(verdict.describe())
     return 0 if verdict.passed else 1
 

@@ -4,14 +4,21 @@ import numpy as np
 import skl2onnx
 from skl2onnx.common.data_types import DoubleTensorType
 from sklearn.base import BaseEstimator
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.linear_model import LinearRegression
+from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from pulsecrete_export.converters.dispatch import convert
 from pulsecrete_export.graph import FLOAT, OPSETS, Graph
+from pulsecrete_train.recipes.clusters import ClusterLabel
+from pulsecrete_train.recipes.stack import WeightedAverage
 from pulsecrete_train.recipes.steps import Encoder, SinglePrecision
 
 
 @convert.register(StandardScaler)
+@convert.register(LinearRegression)
+@convert.register(MLPRegressor)
 def _stock(estimator: BaseEstimator, graph: Graph, tensor: str, path: str = "") -> str:
     """Given float64, skl2onnx scales with Sub and Div, and not with the inexact Scaler op."""
     signature = [("input", DoubleTensorType([None, estimator.n_features_in_]))]
@@ -44,6 +51,33 @@ def _encoder(encoder: Encoder, graph: Graph, tensor: str, path: str = "") -> str
 @convert.register(SinglePrecision)
 def _round(step: SinglePrecision, graph: Graph, tensor: str, path: str = "") -> str:
     return graph.cast(graph.cast(tensor, FLOAT))
+
+
+@convert.register(TransformedTargetRegressor)
+def _scaled_target(
+    model: TransformedTargetRegressor, graph: Graph, tensor: str, path: str = ""
+) -> str:
+    scaled = convert(model.regressor_, graph, tensor, path)
+    return graph.op(
+        "Add", graph.op("Mul", scaled, model.transformer_.scale_), model.transformer_.mean_
+    )
+
+
+@convert.register(WeightedAverage)
+def _average(model: WeightedAverage, graph: Graph, tensor: str, path: str = "") -> str:
+    return graph.op("MatMul", tensor, model.coef_[:, None])
+
+
+@convert.register(ClusterLabel)
+def _cluster(step: ClusterLabel, graph: Graph, tensor: str, path: str = "") -> str:
+    snapped = graph.op(
+        "Where", step.categorical_, graph.cast(graph.op("Greater", tensor, 0.5)), tensor
+    )
+    offsets = graph.op("Sub", graph.op("Unsqueeze", snapped, np.array([1])), step.centres_)
+    squares = graph.op("Mul", graph.op("Mul", offsets, offsets), step.column_weights_)
+    costs = graph.op("ReduceSum", squares, np.array([2]), keepdims=0)
+    label = graph.op("Mul", graph.cast(graph.op("ArgMin", costs, axis=1)), step.label_scale)
+    return graph.op("Concat", tensor, label, axis=1)
 
 
 def columns(graph: Graph, tensor: str, indices: np.ndarray) -> str:

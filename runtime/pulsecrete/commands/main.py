@@ -10,7 +10,7 @@ from pulsecrete import __version__
 from pulsecrete.commands.options import say
 from pulsecrete.errors import InputError, PulsecreteError
 
-_OWN = {name: f"pulsecrete.commands.{name}" for name in ("predict", "models")}
+_OWN = {name: f"pulsecrete.commands.{name}" for name in ("predict", "explain", "models")}
 _INTERRUPTED = 130
 
 

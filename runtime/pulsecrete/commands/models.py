@@ -56,7 +56,9 @@ def run(args: Namespace) -> int:
 
 def _public(metadata: Metadata) -> dict[str, Any]:
     fields = msgspec.structs.asdict(metadata)
-    return {key: value for key, value in fields.items() if key not in ("stages", "probes")}
+    return {
+        key: value for key, value in fields.items() if key not in ("background", "stages", "probes")
+    }
 
 
 def _introduction(name: str, metadata: Metadata) -> str:

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from pulsecrete.errors import InputError
 from pulsecrete.tables.headers import IGNORE
@@ -14,6 +15,11 @@ from pulsecrete.tables.writer import FORMATS
 def say(message: str) -> None:
     """Tell the user something, beside the results."""
     print(message, file=sys.stderr, flush=True)
+
+
+def marked(records: list[dict[str, Any]], simulated: bool) -> list[dict[str, Any]]:
+    """Results that say so if they rest on simulated data."""
+    return [record | {"data": "simulated"} for record in records] if simulated else records
 
 
 def add_format(parser: ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pulsecrete.commands.options import (
@@ -16,6 +17,7 @@ from pulsecrete.tasks import TASKS
 
 if TYPE_CHECKING:
     from pulsecrete_train.data.samples import Samples
+    from pulsecrete_train.recipes import Recipe
 
 DATA_HELP = "files, or upv, rac or yeh; several are joined, and name=value fills a column"
 
@@ -55,6 +57,13 @@ def add_fitting_options(parser: ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a hyper-parameter, such as epochs=200 or xgboost.max_depth=4",
     )
+    parser.add_argument(
+        "--grid",
+        action="append",
+        default=[],
+        metavar="NAME=A,B",
+        help="choose a hyper-parameter by cross-validation inside each training split",
+    )
 
 
 def samples_from(args: Namespace) -> "Samples":
@@ -74,15 +83,48 @@ def samples_from(args: Namespace) -> "Samples":
     )
 
 
-def settings_from(args: Namespace) -> dict[str, Any]:
+def recipes_from(args: Namespace, names: Sequence[str]) -> dict[str, "Recipe"]:
+    """The named recipes, with the options that `add_fitting_options` added.
+
+    With several recipes, a setting starts with its recipe's name: `convgru.epochs=200`.
+    """
+    from pulsecrete_train.hardware import check_device, describe_placement
+    from pulsecrete_train.recipes import Recipe
+
     if args.jobs == 0:
         raise InputError("--jobs is 1 or more, or -1 for one per core.")
-    return {name: parse_setting(value) for name, value in parse_pairs(args.set).items()}
+    check_device(args.device)
+    if placement := describe_placement(args.device):
+        say(placement)
+    recipes = {name: Recipe(name, {}, args.seed, args.device) for name in names}
+
+    def owner(key: str) -> tuple[Recipe, str]:
+        name, _, setting = key.partition(".")
+        if len(recipes) == 1:
+            return recipes[names[0]], setting if name == names[0] and setting else key
+        if name not in recipes or not setting:
+            raise InputError(f"Say which recipe {key!r} is for, as in {names[0]}.{key}.")
+        return recipes[name], setting
+
+    for key, text in parse_pairs(args.set).items():
+        recipe, setting = owner(key)
+        recipe.settings[setting] = parse_setting(text)
+    for key, text in parse_pairs(args.grid).items():
+        recipe, setting = owner(key)
+        values = parse_setting(text)
+        recipe.grid[setting] = values if isinstance(values, list) else [values]
+    return recipes
+
+
+def add_scheduler_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="send the fits to a Dask cluster")
 
 
 def parse_setting(text: str) -> Any:
-    """A number, true, false, null, a list such as 36,18, or else text."""
+    """A number, true, false, null, a list such as 36,18 or rf,gbdt, or else text."""
+    if "," in text and "[" not in text:
+        return [parse_setting(part) for part in text.split(",")]
     try:
-        return json.loads(f"[{text}]" if "," in text and "[" not in text else text)
+        return json.loads(f"[{text}]" if "]," in text else text)
     except ValueError:
         return {"None": None, "True": True, "False": False}.get(text, text)

@@ -12,15 +12,15 @@ or sites, study. For rac, water is effective water: without what the aggregate a
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import add_format, say
+from pulsecrete.commands.options import add_format, marked, say
 from pulsecrete.files import refuse_overwriting
 from pulsecrete.tables.writer import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
     add_data_options,
     add_fitting_options,
+    recipes_from,
     samples_from,
-    settings_from,
 )
 
 
@@ -38,13 +38,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_train.recipes import Recipe
     from pulsecrete_train.runs import check_destination
     from pulsecrete_train.training import train
 
     check_destination(args.out, args.replace)
     refuse_overwriting(args.output, args.data)
-    recipe = Recipe(args.recipe, settings_from(args), args.seed, args.device)
+    recipe = recipes_from(args, [args.recipe])[args.recipe]
     trained = train(recipe, samples_from(args), args.folds, args.jobs, progress=True)
     trained.save(args.out, args.replace)
     error, data = trained.record.error, trained.record.data
@@ -56,6 +55,8 @@ def run(args: Namespace) -> int:
         "r2": error.r2,
         "measured_by": error.method,
     }
-    write_records([summary], args.format, args.output)
+    write_records(marked([summary], data.simulated), args.format, args.output)
+    if recipe.grid:
+        say(f"Chosen: {', '.join(f'{k}={trained.record.settings[k]}' for k in recipe.grid)}.")
     say(f"Saved the run in {args.out}. Next: pulsecrete export {args.out} --out MODEL.onnx")
     return 0

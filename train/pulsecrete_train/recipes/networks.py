@@ -7,6 +7,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from pulsecrete_train.hardware import uses_gpu
 from pulsecrete_train.networks.regressor import NetworkRegressor
+from pulsecrete_train.recipes.clusters import ClusterLabel
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
 
@@ -25,3 +26,27 @@ def _network(context: Context, settings: dict[str, Any], **design: Any) -> BaseE
 @recipe("convgru")
 def convgru(context: Context, **settings: Any) -> BaseEstimator:
     return _network(context, settings)
+
+
+@recipe("cl-convgru")
+def clustered_convgru(
+    context: Context, clusters: int | str = "elbow", **settings: Any
+) -> BaseEstimator:
+    pipeline = _network(context, settings)
+    pipeline.steps.insert(-1, ("cluster", ClusterLabel(clusters, random_state=context.seed)))
+    return pipeline
+
+
+@recipe("convdense")
+def convdense(context: Context, **settings: Any) -> BaseEstimator:
+    return _network(context, settings, recurrent=None)
+
+
+@recipe("lstm")
+def lstm(context: Context, **settings: Any) -> BaseEstimator:
+    return _network(context, settings, filters=0, recurrent="lstm")
+
+
+@recipe("fcnn")
+def fcnn(context: Context, **settings: Any) -> BaseEstimator:
+    return _network(context, settings, filters=0, recurrent=None)

@@ -72,6 +72,7 @@ class Recipe:
     settings: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
     device: str = "auto"
+    grid: dict[str, list[Any]] = field(default_factory=dict)  # settings for `tuned` to choose
 
     def build(self, inputs: tuple[Column, ...]) -> BaseEstimator:
         """The unfitted estimator, which takes raw inputs in this order."""

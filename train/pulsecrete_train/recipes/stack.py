@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
-from sklearn.base import BaseEstimator
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import StackingRegressor
 from sklearn.model_selection import KFold
 
+from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete_train.recipes.registry import Context, build, recipe
 
@@ -47,3 +49,24 @@ def stack(
         build(meta, replace(context, inputs=None), parts[META]),
         cv=KFold(folds, shuffle=True, random_state=context.seed),
     )
+
+
+class WeightedAverage(RegressorMixin, BaseEstimator):
+    """The mean of the members' predictions, each weighted by one over its squared error."""
+
+    def fit(self, predictions: Floats, measured: Floats) -> Self:
+        precision = 1 / (np.mean((predictions - measured[:, None]) ** 2, axis=0) + 1e-12)
+        self.n_features_in_ = predictions.shape[1]
+        self.coef_ = precision / precision.sum()
+        return self
+
+    def predict(self, predictions: Floats) -> Floats:
+        return predictions @ self.coef_
+
+
+@recipe("wae")
+def weighted_average(context: Context, **settings: Any) -> BaseEstimator:
+    """A stack whose out-of-fold predictions only set the weights."""
+    ensemble = stack(context, **{"folds": 3, **settings})
+    average = replace(context, inputs=None).pipeline(None, WeightedAverage())
+    return ensemble.set_params(final_estimator=average)

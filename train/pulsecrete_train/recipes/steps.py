@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
 
 
@@ -43,6 +43,10 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.level_codes_ = np.array([code for _, code in levels], dtype=float)
         self.gaps_ = np.array(gaps, dtype=np.int64)
         return self
+
+    def sources(self) -> Ints:
+        """For each output column, the input that it comes from."""
+        return np.concatenate([self.numbers_, self.level_columns_, self.gaps_])
 
     def transform(self, features: Floats) -> Floats:
         missing = np.isnan(features)

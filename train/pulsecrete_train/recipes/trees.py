@@ -9,6 +9,7 @@ from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
 from pulsecrete.arrays import Floats
@@ -90,4 +91,10 @@ def xgboost(context: Context, **settings: Any) -> BaseEstimator:
         n_jobs=1,
         device="cuda" if uses_gpu("xgboost", context.device) else "cpu",
     )
+    return _standardised(context, model, settings)
+
+
+@recipe("tree")
+def regression_tree(context: Context, **settings: Any) -> BaseEstimator:
+    model = DecisionTreeRegressor(min_samples_leaf=5, random_state=context.seed)
     return _standardised(context, model, settings)

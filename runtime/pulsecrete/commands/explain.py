@@ -1,0 +1,37 @@
+"""Split each estimate into a baseline and each input's contribution, in MPa.
+
+examples:
+  pulsecrete explain upv velocity_m_s=4200 age_days=28
+  pulsecrete explain rac mixes.csv --output explained.xlsx
+
+The contributions are Shapley values, and with the baseline they add up to the estimate.
+For rac, water is effective water: without what the aggregate absorbs.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from pulsecrete.commands.scoring import Scoring, add_scoring_arguments
+from pulsecrete.model import load
+from pulsecrete.tables.writer import write_table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_scoring_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    model = load(args.model)
+    scoring = Scoring(model, args)
+
+    def blocks() -> Iterator[list[Any]]:
+        for block, estimates in scoring.blocks():
+            explained = model.explanation(block.readings, estimates)
+            parts = [explained.baseline_mpa, *explained.contributions_mpa.values()]
+            yield [*block.cells, estimates.strength_mpa, *parts, estimates.status, estimates.reason]
+
+    contributions = [f"{name}_contribution_mpa" for name in model.input_names]
+    header = scoring.header(["strength_mpa", "baseline_mpa", *contributions, "status", "reason"])
+    write_table(header, blocks(), args.format, args.output, scoring.numeric)
+    return scoring.finish()

@@ -1,0 +1,108 @@
+"""Each tree library is the judge of its own export."""
+
+from functools import cache
+
+import numpy as np
+import pandas
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lightgbm import LGBMRegressor
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
+from xgboost import XGBRegressor
+
+from pulsecrete import InputError
+from pulsecrete.session import open_session
+from pulsecrete_export.converters import convert
+from pulsecrete_export.forests import read_forest
+from pulsecrete_export.graph import DOUBLE, FEATURES, Graph
+from pulsecrete_train.recipes.steps import Encoder
+
+RANDOM = np.random.default_rng(0)
+INPUTS = np.column_stack(
+    [RANDOM.integers(0, 40, 300) * 25, RANDOM.random(300), RANDOM.normal(0, 1e5, 300)]
+)
+TARGET = 500 + INPUTS[:, 0] / 20 + 30 * INPUTS[:, 1] + np.sin(INPUTS[:, 2])
+LIBRARIES = {
+    "forest": lambda: RandomForestRegressor(5, random_state=0),
+    "gbdt": lambda: GradientBoostingRegressor(n_estimators=30, random_state=0),
+    "lightgbm": lambda: LGBMRegressor(n_estimators=30, verbose=-1, n_jobs=1),
+    "xgboost": lambda: XGBRegressor(n_estimators=30, n_jobs=1),
+}
+
+
+def exported(model):
+    graph = Graph()
+    content = graph.finish(3, {"y": (convert(model, graph, FEATURES), DOUBLE, (1,))})
+    session = open_session(content.SerializeToString(), "test")
+    return lambda rows: session.run(None, {FEATURES: np.asarray(rows, float)})[0][:, 0]
+
+
+def assert_same(model, rows, run=None):
+    """To the last bit of the float32 that the tree operator gives."""
+    assert np.array_equal((run or exported(model))(rows), model.predict(rows).astype(np.float32))
+
+
+@cache
+def whole_pipeline(library):
+    gaps = np.where(RANDOM.random(INPUTS.shape) < 0.1, np.nan, INPUTS)
+    steps = [("encode", Encoder()), ("scale", StandardScaler()), ("model", LIBRARIES[library]())]
+    model = Pipeline(steps).fit(gaps, TARGET)
+    return model, exported(model)
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_on_each_threshold_and_a_float_step_to_either_side(library):
+    model = LIBRARIES[library]().fit(INPUTS, TARGET)
+    column, threshold = read_forest(model).boundaries().T
+    single = threshold.astype(np.float32)
+    steps = [np.nextafter(t, side) for t in (threshold, single) for side in (-np.inf, np.inf)]
+    run = exported(model)
+    for values in (threshold, single, *steps):
+        rows = INPUTS[np.abs(INPUTS[:, column.astype(int)] - threshold).argmin(axis=0)]
+        rows[np.arange(len(rows)), column.astype(int)] = values
+        assert_same(model, rows, run)
+
+
+CELLS = st.one_of(
+    st.integers(0, 80).map(lambda n: n * 12.5), st.floats(-1e6, 1e6), st.just(float("nan"))
+)
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@given(rows=st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=30))
+def test_from_raw_input_with_round_numbers_wide_ranges_and_gaps(library, rows):
+    model, run = whole_pipeline(library)
+    assert_same(model, np.array(rows), run)
+
+
+def test_xgboost_with_named_columns():
+    frame = pandas.DataFrame(INPUTS, columns=["cement", "ratio", "noise"])
+    model = LIBRARIES["xgboost"]().fit(frame, TARGET)
+    assert_same(model, frame)
+
+
+def test_xgboost_that_stopped_early():
+    model = XGBRegressor(n_estimators=200, early_stopping_rounds=30, n_jobs=1)
+    model.fit(INPUTS[:40], TARGET[:40], eval_set=[(INPUTS, TARGET[::-1])], verbose=False)
+    assert model.best_iteration + 20 < model.get_booster().num_boosted_rounds()
+    assert_same(model, INPUTS)
+
+
+@pytest.mark.parametrize(
+    "target", [np.full(300, 30.0), 30.0 + (INPUTS[:, 1] > 0.5), 1.5 ** (INPUTS[:, 0] / 25)],
+    ids=["one leaf", "one split", "lopsided"],
+)  # fmt: skip
+@pytest.mark.parametrize(
+    "make", [DecisionTreeRegressor, LIBRARIES["lightgbm"], LIBRARIES["xgboost"]]
+)
+def test_degenerate_trees(make, target):
+    assert_same(make().fit(INPUTS, target), INPUTS)
+
+
+def test_a_model_that_is_no_plain_sum_is_refused():
+    with pytest.raises(InputError, match="plain sum"):
+        exported(XGBRegressor(n_estimators=2, objective="reg:gamma").fit(INPUTS, TARGET))

@@ -1,0 +1,35 @@
+import re
+
+import onnx
+import pytest
+
+import pulsecrete
+from pulsecrete.model import SHIPPED, SHIPPED_FOLDER
+from pulsecrete.modelfile import seal
+
+CONTENT = (SHIPPED_FOLDER / SHIPPED["upv"]).read_bytes()
+
+
+def with_wrong_probe():
+    model = onnx.load_from_string(CONTENT)
+    entry = model.metadata_props[0]
+    entry.value = re.sub(r'"strength_mpa":[\d.]+', '"strength_mpa":1.0', entry.value)
+    return seal(model.SerializeToString())
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"", "not a Pulsecrete model"),
+        (CONTENT[: len(CONTENT) // 3], "cut short"),
+        (CONTENT[:-20], "checksum"),
+        (CONTENT[:900] + bytes([CONTENT[900] ^ 1]) + CONTENT[901:], "checksum"),
+        (CONTENT.replace(b'"format_version":1', b'"format_version":9'), "Upgrade"),
+        (with_wrong_probe(), "stored answers"),
+    ],
+    ids=["empty", "head only", "tail lost", "one bit", "newer", "wrong probe"],
+)
+def test_a_bad_file_is_not_used(content, words, tmp_path):
+    (tmp_path / "model.onnx").write_bytes(content)
+    with pytest.raises(pulsecrete.ModelFileError, match=words):
+        pulsecrete.load(tmp_path / "model.onnx")

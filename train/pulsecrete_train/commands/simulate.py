@@ -1,0 +1,32 @@
+"""Write a simulated table with the LWAC paper's design. It proves nothing about accuracy.
+
+example:
+  pulsecrete simulate lwac --out lwac.csv
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pulsecrete.commands.options import say
+from pulsecrete.errors import InputError
+from pulsecrete.tables.writer import write_table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", choices=["lwac"])
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="a new .csv or .xlsx"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+
+
+def run(args: Namespace) -> int:
+    from pulsecrete_train.data.simulation import simulate_lwac
+
+    # A file of this name may well hold real measurements.
+    if args.out.is_file() and args.out.stat().st_size and b"simulated" not in args.out.read_bytes():
+        raise InputError(f"{args.out} exists. Choose a new name.")
+    columns = simulate_lwac(args.seed)
+    write_table(list(columns), [list(columns.values())], output=args.out)
+    say(f"Wrote {len(columns['origin'])} simulated rows to {args.out}.")
+    return 0

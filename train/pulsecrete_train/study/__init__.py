@@ -1,0 +1,1 @@
+"""Both papers' whole analysis, on any table."""

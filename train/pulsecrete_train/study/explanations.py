@@ -1,0 +1,70 @@
+"""SHAP values of a study's models, on test rows of its first random split."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shap
+from sklearn.pipeline import Pipeline
+
+from pulsecrete.arrays import Floats, Ints
+from pulsecrete_train.data.background import background_rows
+from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.recipes import Recipe
+from pulsecrete_train.study.plan import TREE_ENSEMBLES
+from pulsecrete_train.study.statistics import with_unit
+from pulsecrete_train.tuning import tuned
+
+CLUSTER = "cluster"
+_PERMUTATIONS = 8
+
+
+class Explained(NamedTuple):
+    """Rows x features of SHAP values in MPa, beside the features' own values."""
+
+    method: str
+    names: list[str]
+    features: Floats
+    values: Floats
+
+
+def explain_recipe(recipe: Recipe, samples: Samples, rows: Ints, test: Ints) -> Explained:
+    """Fit to `rows`, and explain the estimates of `test`."""
+    training, features = samples.take(rows), samples.features[test]
+    model = tuned(recipe, training, "random").fit(training)
+    names = [with_unit(column.name, column.unit) for column in samples.inputs]
+    if recipe.name in TREE_ENSEMBLES:
+        explained = Explained("TreeSHAP", names, features, _tree_shap(model, features))
+    else:
+        background, predict = background_rows(training), model.predict
+        if recipe.name == "cl-convgru":
+            names.append(CLUSTER)
+            features, background = (_with_cluster(model, part) for part in (features, background))
+
+            def predict(rows: Floats) -> Floats:
+                label = (rows[:, -1] - 1) * model["cluster"].label_scale
+                return model[-1].predict(
+                    np.column_stack([model[:-2].transform(rows[:, :-1]), label])
+                )
+
+        # Through predictions alone: shap has no gradient rule for a GRU.
+        explainer = shap.PermutationExplainer(predict, background, seed=recipe.seed)
+        evaluations = _PERMUTATIONS * (2 * len(names) + 1)
+        values = explainer(
+            features, max_evals=evaluations, batch_size=evaluations, silent=True
+        ).values
+        explained = Explained("permutation SHAP", names, features, values)
+    used = np.abs(explained.values).max(axis=0) > 1e-9
+    used[0] |= not used.any()
+    kept = [name for name, is_used in zip(names, used, strict=True) if is_used]
+    return Explained(explained.method, kept, features[:, used], explained.values[:, used])
+
+
+def _with_cluster(model: Pipeline, features: Floats) -> Floats:
+    return np.column_stack([features, model["cluster"].labels(model[:-2].transform(features)) + 1])
+
+
+def _tree_shap(model: Pipeline, features: Floats) -> Floats:
+    """TreeSHAP on the encoded columns, summed back to the inputs that they come from."""
+    trees = model[-1].get_booster() if hasattr(model[-1], "get_booster") else model[-1]
+    encoded = shap.TreeExplainer(trees).shap_values(model[:-1].transform(features))
+    return encoded @ np.eye(features.shape[1])[model["encode"].sources()]
