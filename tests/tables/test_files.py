@@ -18,6 +18,7 @@ WORDS = ["Träger", "é", "µs", "Pilar nº 3", "–", "kg/m³", "Ø 100", "20°
         "loc|upv|age\rA|4200|n/a\rB|3900|28",
         'sep=,\n"loc", "upv", "age"\n"A", " 4200 ", "-"\n\n,,\n"B", "3900", "28"\n',
         "Survey, block 2\nFrequency,54\n\nloc,upv,age,\nA,4200,,\nB,3900,28,\n",
+        "loc,upv,age\n,-,-\nA,4200,\nB,3900,28\n",
         "loc,upv,age\nA,4200,\nloc,upv,age\nB,3900,28\n",
         'loc,upv,age,note\nA,4200,,"cracked,\nsee photo 3"\nB,3900,28,5" core\n',
     ],

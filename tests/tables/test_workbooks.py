@@ -53,11 +53,13 @@ def test_choosing_among_sheets(read, tmp_path):
     assert read(path).velocity_m_s == [4200]
 
 
-def test_ods(read, tmp_path):
+def test_ods_with_a_merged_value(read, tmp_path):
     space = "urn:oasis:names:tc:opendocument:xmlns"
     cells = [
         'office:value-type="string" office:string-value="UPV (km/s)"',
-        'office:value-type="float" office:value="4.2"',
+        'office:value-type="float" office:value="4.2" table:number-rows-spanned="2"',
+        "",
+        'office:value-type="float" office:value="4.3"',
     ]
     rows = "".join(f"<table:table-row><table:table-cell {c}/></table:table-row>" for c in cells)
     with zipfile.ZipFile(tmp_path / "table.ods", "w") as archive:
@@ -70,4 +72,4 @@ def test_ods(read, tmp_path):
             f'<table:table table:name="Survey">{rows}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
-    assert read(tmp_path / "table.ods").velocity_m_s == [4200]
+    assert read(tmp_path / "table.ods").velocity_m_s == [4200, 4200, 4300]

@@ -141,6 +141,8 @@ def _join(candidate: _Candidate, vocabulary: _Vocabulary) -> Heading:
 
 def _continues(names: Row, row: Row, vocabulary: _Vocabulary) -> bool:
     """Whether a row under the names is more of the header, not a row with no readings."""
+    if len(row) > 1 and not squash("".join(row)):  # a rule, or a dash for each unit
+        return True
     meanings = [vocabulary.meanings(name) for name in names]
     in_place_of_numbers = [
         cell

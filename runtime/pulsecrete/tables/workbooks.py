@@ -11,6 +11,7 @@ from pulsecrete.tables.numbers import ExactCell
 
 Rows = Iterator[tuple[int, list[str]]]
 _Place = tuple[int, int]  # row and column
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, Callable[[], Rows]]:
@@ -30,17 +31,38 @@ def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, Call
         if wanted is not None and not titles:
             known = ", ".join(workbook.sheet_names)
             raise InputError(f"{name} has no sheet {wanted!r}. Its sheets: {known}.")
-        return {title: _open(workbook, title) for title in titles}
+        return {title: _open(workbook, title, content) for title in titles}
     except calamine.CalamineError as error:
         raise InputError(f"{name} is not a readable workbook: {error}.") from error
 
 
-def _open(workbook: calamine.CalamineWorkbook, title: str) -> Callable[[], Rows]:
+def _open(workbook: calamine.CalamineWorkbook, title: str, content: bytes) -> Callable[[], Rows]:
     try:
         sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
         return partial(_rows, sheet, sheet.merged_cell_ranges)
-    except calamine.MergedCellsNotSupported:  # as in ods
-        return partial(_rows, workbook.get_sheet_by_name(title, load_merged_cells=False), [])
+    except calamine.MergedCellsNotSupported:
+        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+        return partial(_rows, sheet, list(_merged_in_ods(content, title)))
+
+
+def _merged_in_ods(content: bytes, title: str) -> Iterator[tuple[_Place, _Place]]:
+    """The cells that span several rows, which calamine does not report for ods."""
+    from xml.etree.ElementTree import iterparse
+    from zipfile import ZipFile
+
+    xml = io.BytesIO(ZipFile(io.BytesIO(content)).read("content.xml"))
+    sheet, row = None, 0
+    for event, element in iterparse(xml, ("start", "end")):
+        if event == "start" and element.tag == f"{_ODS}table":
+            sheet, row = element.get(f"{_ODS}name"), 0
+        elif event == "end" and element.tag == f"{_ODS}table-row":
+            column = 0
+            for cell in element if sheet == title else ():
+                if (span := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                    yield (row, column), (row + span - 1, column)
+                column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+            row += int(element.get(f"{_ODS}number-rows-repeated", 1))
+            element.clear()
 
 
 def _rows(sheet: calamine.CalamineSheet, merged: list[tuple[_Place, _Place]]) -> Rows:

@@ -210,7 +210,7 @@ def _write_xlsx(stream: BinaryIO, header: Sequence[str], blocks: Blocks, decimal
 
     with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
-        bold = workbook.add_format({"bold": True})
+        bold = workbook.add_format({"bold": True, "align": "center", "bottom": 1})
         places = [
             workbook.add_format({"num_format": f"{0:.{count}f}"}) for count in range(_DIGITS + 1)
         ]
