@@ -1,4 +1,4 @@
-"""Set up .venv with the pinned libraries, and run the tests: python scripts/test.py [PYTEST ARGS]"""
+"""Set up .venv with the pinned libraries, and run the tests: python scripts/test.py [OPTIONS]"""
 
 import os
 import subprocess

@@ -17,6 +17,7 @@ from pulsecrete_export import guard
 from pulsecrete_export.challenges import made_up_rows
 from pulsecrete_export.converters import convert
 from pulsecrete_export.graph import DOUBLE, FEATURES, FLOAT, INT64, Graph
+from pulsecrete_export.spread import add_spread
 from pulsecrete_export.verification import ESTIMATE, Verdict, expected_strength, verify_content
 from pulsecrete_train.data.background import background_rows
 from pulsecrete_train.runs import Run
@@ -44,19 +45,23 @@ def build_model_file(run: Run) -> bytes:
     estimate = graph.op("Reshape", convert(run.estimator, graph, filled), np.array([-1]))
     graph.stages[ESTIMATE] = estimate
 
+    checked = guard.quantities(graph, record.envelope, filled)
     no_strength = graph.cast(graph.op("Not", graph.op("Greater", estimate, 0.0)), FLOAT)
     status = graph.op(
         "Max",
-        guard.status(graph, record.envelope, filled),
+        guard.status(graph, record.envelope, checked),
         graph.op("Mul", no_strength, np.float32(REFUSED)),
     )
     strength = graph.op("Where", graph.op("Less", status, np.float32(REFUSED)), estimate, np.nan)
+    spread = add_spread(graph, run, filled, checked, strength)
     model = graph.finish(
         len(record.envelope.inputs),
         {
             "strength_mpa": (strength, DOUBLE, ()),
-            "lower_mpa": (graph.op("Mul", strength, record.bounds.lower_factor), DOUBLE, ()),
-            "upper_mpa": (graph.op("Mul", strength, record.bounds.upper_factor), DOUBLE, ()),
+            "lower_mpa": (spread.lower, DOUBLE, ()),
+            "upper_mpa": (spread.upper, DOUBLE, ()),
+            "site_terms": (spread.site_terms, DOUBLE, (len(record.site_prior.terms),)),
+            "site_noise": (spread.site_noise, DOUBLE, ()),
             "unguarded_mpa": (estimate, DOUBLE, ()),
             "status": (graph.cast(status, INT64), INT64, ()),
         },
@@ -80,6 +85,7 @@ def _describe(run: Run, stages: dict[str, str]) -> Metadata:
         inputs=record.envelope.inputs,
         derived=record.envelope.derived,
         bounds=record.bounds,
+        site_prior=record.site_prior,
         error=record.error,
         data=record.data,
         versions=record.versions | {name: version(name) for name in _LIBRARIES},

@@ -53,15 +53,21 @@ class Graph:
     ) -> onnx.ModelProto:
         """The model. Each output is its tensor, its element type, and its shape after the rows."""
         renames = [helper.make_node("Identity", [o[0]], [name]) for name, o in outputs.items()]
+        needed, nodes = set(outputs), list[onnx.NodeProto]()
+        for node in reversed([*self._nodes, *renames]):
+            if needed.intersection(node.output):
+                needed.update(node.input)
+                nodes.append(node)
+        nodes.reverse()
         graph = helper.make_graph(
-            [*self._nodes, *renames],
+            nodes,
             "pulsecrete",
             [helper.make_tensor_value_info(FEATURES, DOUBLE, ["rows", width])],
             [
                 helper.make_tensor_value_info(name, kind, ["rows", *shape])
                 for name, (_, kind, shape) in outputs.items()
             ],
-            self._constants,
+            [constant for constant in self._constants if constant.name in needed],
         )
         return helper.make_model(
             graph,

@@ -16,18 +16,21 @@ def fill_none(graph: Graph, envelope: Envelope, features: str) -> str:
     return graph.op("Where", graph.op("IsNaN", features), fill, features)
 
 
-def status(graph: Graph, envelope: Envelope, filled: str) -> str:
-    """`Envelope.status` as float32, one per row."""
-    # With rows on the last axis, each comparison is one long vector operation.
+def quantities(graph: Graph, envelope: Envelope, filled: str) -> str:
+    """Inputs and derived values x rows, so that each check is one long vector operation."""
     inputs = graph.op("Transpose", filled)
-    quantities = [inputs]
+    rows = [inputs]
     for derived in envelope.derived:
         value = graph.op("MatMul", envelope.weights(derived.sum_of)[None], inputs)
         if derived.divided_by:
             divisor = graph.op("MatMul", envelope.weights(derived.divided_by)[None], inputs)
             value = graph.op("Div", value, divisor)
-        quantities.append(value)
-    checked = graph.op("Concat", *quantities, axis=0) if envelope.derived else inputs
+        rows.append(value)
+    return graph.op("Concat", *rows, axis=0) if envelope.derived else inputs
+
+
+def status(graph: Graph, envelope: Envelope, checked: str) -> str:
+    """`Envelope.status` of the quantities, as float32, one per row."""
 
     def outside(level: int) -> str:
         low, high = envelope.edges(level)[..., None]
@@ -36,7 +39,7 @@ def status(graph: Graph, envelope: Envelope, filled: str) -> str:
     required = [entry.empty == "required" for entry in envelope.inputs]
     required += [False] * len(envelope.derived)
     missing = graph.op("And", graph.op("IsNaN", checked), np.array(required)[:, None])
-    refused = [graph.op("Or", outside(REFUSED), missing), *_unseen(graph, envelope, inputs)]
+    refused = [graph.op("Or", outside(REFUSED), missing), *_unseen(graph, envelope, checked)]
     any_refused = _any(graph, graph.op("Concat", *refused, axis=0))
     return graph.op(
         "Max", _any(graph, outside(EXTRAPOLATED)), graph.op("Mul", any_refused, np.float32(REFUSED))

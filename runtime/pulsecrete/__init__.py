@@ -6,7 +6,8 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from pulsecrete.errors import InputError, ModelFileError, PulsecreteError
-from pulsecrete.model import Estimates, Explanation, Model, load
+from pulsecrete.estimates import Estimates, Explanation
+from pulsecrete.model import Model, load
 
 __version__ = "0.1.0"
 __all__ = [

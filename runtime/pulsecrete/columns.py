@@ -44,3 +44,4 @@ MEASURED = Column(
 )
 STUDY = label("study", "laboratory, lab, ref, literature, citation")
 BASIS = label("basis")
+REGION = label("region", "test region")

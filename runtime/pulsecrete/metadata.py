@@ -32,10 +32,31 @@ class Derived(Struct, frozen=True):
 
 
 class Bounds(Struct, frozen=True):
-    """The 5% and 95% points of measured over estimated strength, on held-out data."""
+    """The scatter of log(measured / estimate) on held-out data, with no calibration."""
 
-    lower_factor: float
-    upper_factor: float
+    centre: float  # the mean log strength
+    exponent: float  # scatter changes with strength to this power
+    base_sd: float
+    unknown_sd: tuple[float, ...]  # by input, added in quadrature where it is unknown
+    lower_z: float
+    upper_z: float
+
+
+class SitePrior(Struct, frozen=True):
+    """How sites differ from the model: a normal prior on the coefficients of `site_terms`."""
+
+    terms: tuple[str, ...]
+    centres: tuple[float, ...]
+    mean: tuple[float, ...]
+    covariance: tuple[tuple[float, ...], ...]
+    lowest: tuple[float | None, ...]  # the limits that keep the model monotone
+    highest: tuple[float | None, ...]
+    noise_sd: float
+    noise_exponent: float
+    noise_spread: float  # the deviation of log noise between sites
+    cores: tuple[int, ...]  # the numbers of cores at which the next two are given
+    lower_z: tuple[float, ...]
+    upper_z: tuple[float, ...]
 
 
 class HeldOutError(Struct, frozen=True):
@@ -77,6 +98,7 @@ class Metadata(Struct, frozen=True):
     inputs: tuple[Input, ...]
     derived: tuple[Derived, ...]
     bounds: Bounds
+    site_prior: SitePrior
     error: HeldOutError
     data: Provenance
     versions: dict[str, str]

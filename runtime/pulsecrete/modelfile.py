@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from pulsecrete.arrays import Floats, Ints
+from pulsecrete.envelope import Envelope
 from pulsecrete.errors import ModelFileError
 from pulsecrete.metadata import FORMAT_VERSION, METADATA_KEY, Metadata
 from pulsecrete.session import open_session
@@ -44,6 +45,7 @@ class ModelFile:
             self.metadata = msgspec.json.decode(stored, type=Metadata)
         except msgspec.DecodeError as error:
             raise ModelFileError(f"{name} has unreadable metadata: {error}") from error
+        self.envelope = Envelope(self.metadata.inputs, self.metadata.derived)
         self._check_probes(name)
 
     def run(self, features: Floats) -> Outputs:
@@ -53,6 +55,10 @@ class ModelFile:
     def unguarded(self, features: Floats) -> Floats:
         """The strength before the range guard, for the blends of rows that explanations need."""
         return self._run(["unguarded_mpa"], features)[0]
+
+    def site_outputs(self, features: Floats) -> list[Floats]:
+        """Each row's strength, site terms, and deviation of log strength within a typical site."""
+        return self._run(["strength_mpa", "site_terms", "site_noise"], features)
 
     def _run(self, names: list[str], features: Floats) -> list[Any]:
         if len(features) <= ROWS_PER_RUN:

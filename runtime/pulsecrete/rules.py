@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from pulsecrete.arrays import Flags, Floats
 from pulsecrete.envelope import span
 from pulsecrete.readings import Readings
 from pulsecrete.tasks import UPV, VELOCITY, Task
@@ -12,6 +13,7 @@ from pulsecrete.tasks import UPV, VELOCITY, Task
 # Covers a velocity rounded to 0.1 km/s, and the 1% to which a path is measured.
 _VELOCITY_AGREEMENT = 0.02
 _USUAL_VELOCITY = (2000, 5500)
+_SLOWEST_READING = 10  # below this, a value is in km/s
 _TIMING = tuple(c for c in UPV.helpers if c.name in ("path_mm", "time_us", "zero_offset_us"))
 _LIGHTWEIGHT = r"(?i)light|\blw(a|c|ac)?\b|\blc ?\d|aerated|foam|\baac\b"
 
@@ -104,14 +106,24 @@ def _caution_on_path(readings: Readings) -> None:
         )
 
 
+def is_possible_defect(velocity: Floats) -> Flags:
+    """Whether each reading is too low for sound concrete, and too high to be a slip of units."""
+    # Instruments show zero when no pulse gets through.
+    return (velocity == 0) | ((velocity >= _SLOWEST_READING) & (velocity < _USUAL_VELOCITY[0]))
+
+
 def _caution_on_velocity(readings: Readings) -> None:
     velocity = readings.column("velocity_m_s")
     low, high = _USUAL_VELOCITY
     for row in ((velocity < low) | (velocity > high)).nonzero()[0].tolist():
-        readings.cautions[row].append(
-            f"velocity_m_s is {velocity[row]:g}, outside the usual {low} to {high} m/s "
-            "(a rule of thumb): repeat the reading"
-        )
+        unusual = f"velocity_m_s is {velocity[row]:g}, outside the usual {low} to {high} m/s"
+        if is_possible_defect(velocity[row]):
+            advice = "possible defect, so examine this location"
+        elif high < velocity[row] <= VELOCITY.limits[1]:
+            advice = "look for steel near the path"
+        else:
+            continue
+        readings.cautions[row].append(f"{unusual} (an unconfirmed rule): {advice}")
 
 
 def _derive_segregation(readings: Readings) -> None:

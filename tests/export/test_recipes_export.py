@@ -16,6 +16,7 @@ COMPARISON_ONLY = ("knn", "svr")
 SETTINGS = dict.fromkeys(NETWORKS, SMALL_NETWORK) | {
     "stack": SMALL_STACK,
     "wae": SMALL_MEMBERS,
+    "own-lab": {"lightgbm.n_estimators": 25, "gp.steps": 5},
     **{name: {"n_estimators": 30} for name in ("gbdt", "lightgbm", "xgboost")},
 }
 CASES = {name: (name, SETTINGS.get(name, {})) for name in RECIPES if name not in COMPARISON_ONLY}

@@ -16,8 +16,11 @@ def test_a_stock_conversion_of_the_stack_fails(stack_run, folder, cli, tmp_path)
     onnx.save(stock_stack(stack_run), tmp_path / "stock.onnx")
     result = cli("verify", folder / "stack", tmp_path / "stock.onnx")
     assert (result.status, "FAILED" in result.err, "cement=" in result.err) == (1, True, True)
-    failures = {row["rows_checked"]: int(row["past_tolerance"]) for row in result.rows}
-    assert 0 < failures["split thresholds"] < int(result.rows[1]["rows"]) / 2
+    assert int(result.rows[1]["past_tolerance"]) > 0
+    # It is the same model, wrongly rounded: on rows off the thresholds, it mostly agrees.
+    rows = stack_run.samples.features * np.random.default_rng(0).uniform(0.99, 1.01, (240, 11))
+    real = verify(stack_run, tmp_path / "stock.onnx", rows).comparisons[0]
+    assert real.failures < real.rows / 10
 
 
 def test_our_file_passes_on_every_kind_of_row(stack_file, folder, cli):

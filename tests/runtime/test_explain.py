@@ -18,7 +18,9 @@ def contributions(explanation):
 def by_shap(predict, model, columns):
     from pulsecrete.tables.memory import read_columns
 
-    rows = model.envelope.fill_none(read_columns(columns, model.task).features(model.input_names))
+    rows = model.file.envelope.fill_none(
+        read_columns(columns, model.task).features(model.input_names)
+    )
     return shap.ExactExplainer(predict, np.array(model.metadata.background, dtype=float))(rows)
 
 

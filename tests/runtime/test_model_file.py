@@ -4,10 +4,10 @@ import onnx
 import pytest
 
 import pulsecrete
-from pulsecrete.model import SHIPPED, SHIPPED_FOLDER
+from pulsecrete.model import shipped_path
 from pulsecrete.modelfile import seal
 
-CONTENT = (SHIPPED_FOLDER / SHIPPED["upv"]).read_bytes()
+CONTENT = shipped_path("upv-convgru").read_bytes()
 
 
 def with_wrong_probe():

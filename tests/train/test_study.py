@@ -52,7 +52,7 @@ def test_tree_shap_is_summed_back_to_the_raw_inputs(name, readings):
 def test_a_study_of_a_users_own_table_writes_every_part(cli, tmp_path):
     table = made_up.mixes(80)
     table = {"<b>$x_$</b>": table["cement"]} | {
-        k: table[k] for k in ("water", "study", "measured_mpa")
+        k: table[k] for k in ("water", "rca", "age_days", "study", "measured_mpa")
     }
     data = made_up.write_csv(tmp_path / "own.csv", table)
     tiny = {f"{name}.{key}": 1 for name in NETWORKS for key in ("epochs", "final_epochs")}

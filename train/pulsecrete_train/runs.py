@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator
 from pulsecrete.arrays import Floats
 from pulsecrete.envelope import Envelope
 from pulsecrete.errors import InputError
-from pulsecrete.metadata import Bounds, HeldOutError, Provenance
+from pulsecrete.metadata import Bounds, HeldOutError, Provenance, SitePrior
 from pulsecrete.tables.memory import read_columns
 from pulsecrete.tasks import TASKS, custom_task
 from pulsecrete_train.data.samples import Samples
@@ -38,6 +38,7 @@ class RunRecord(msgspec.Struct, frozen=True):
     envelope: Envelope
     error: HeldOutError
     bounds: Bounds
+    site_prior: SitePrior
     data: Provenance
     versions: dict[str, str]
 
@@ -66,7 +67,9 @@ class Run:
         readings = read_columns(columns, self.samples.task)
         features = readings.features(self.samples.names)
         required = [column.empty == "required" for column in self.samples.inputs]
-        usable = ~(np.isinf(features).any(axis=1) | np.isnan(features[:, required]).any(axis=1))
+        usable: Any = ~(
+            np.isinf(features).any(axis=1) | np.isnan(features[:, required]).any(axis=1)
+        )
         usable[list(readings.problems())] = False
         strength = np.full(len(features), np.nan)
         if usable.any():
@@ -110,12 +113,17 @@ def check_destination(folder: Path, replace: bool) -> None:
 
 
 def describe_run(
-    recipe: Recipe, samples: Samples, envelope: Envelope, error: HeldOutError, bounds: Bounds
+    recipe: Recipe,
+    samples: Samples,
+    envelope: Envelope,
+    error: HeldOutError,
+    bounds: Bounds,
+    site_prior: SitePrior,
 ) -> RunRecord:
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     return RunRecord(
         FORMAT_VERSION, samples.task.name, recipe.name, recipe.settings, recipe.seed,
-        envelope, error, bounds, samples.provenance(), versions,
+        envelope, error, bounds, site_prior, samples.provenance(), versions,
     )  # fmt: skip
 
 

@@ -3,21 +3,24 @@
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
+from sklearn.base import BaseEstimator
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
-from pulsecrete.arrays import Floats, Ints
+from pulsecrete.arrays import Ints
+from pulsecrete.envelope import Envelope
 from pulsecrete.errors import InputError
-from pulsecrete.metadata import Bounds, HeldOutError
-from pulsecrete_train.data.ranges import plausible, seen_envelope
+from pulsecrete.metadata import HeldOutError
+from pulsecrete_train.data.ranges import MARGIN, plausible, seen_envelope
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.evaluation import predict_held_out
 from pulsecrete_train.parallel import fan_out
 from pulsecrete_train.recipes import Recipe
+from pulsecrete_train.recipes.best import MixedModel
 from pulsecrete_train.runs import Run, describe_run
 from pulsecrete_train.splits import honest_kind, make_splits
 from pulsecrete_train.tuning import candidates, tuned
-
-_TAIL = 0.05
+from pulsecrete_train.uncertainty import fit_uncertainty
 
 
 def train(
@@ -48,16 +51,27 @@ def train(
         float(mean_absolute_error(samples.measured, held_out)),
         float(r2_score(samples.measured, held_out)),
     )
-    bounds = fit_bounds(samples.measured, held_out)
-    record = describe_run(recipe, samples, seen_envelope(samples), error, bounds)
+    bounds, site_prior = fit_uncertainty(estimator, samples, held_out, recipe.seed)
+    record = describe_run(recipe, samples, _envelope(estimator, samples), error, bounds, site_prior)
     return Run(record, estimator, samples, held_out)
 
 
-def fit_bounds(measured: Floats, held_out: Floats) -> Bounds:
-    """Conformal 5% and 95% factors. Errors grow with strength, so they are ratios."""
-    ratios = np.sort(measured[held_out > 0] / held_out[held_out > 0])
-    rank = max(int(_TAIL * (len(ratios) + 1)), 1)
-    return Bounds(min(float(ratios[rank - 1]), 1.0), max(float(ratios[-rank]), 1.0))
+def _envelope(estimator: BaseEstimator, samples: Samples) -> Envelope:
+    """The mixed model's physical terms carry further past the data than trees or networks do."""
+    if not isinstance(estimator, MixedModel):
+        return seen_envelope(samples)
+    seen = seen_envelope(samples, 2 * MARGIN)
+    inputs = list(seen.inputs)
+    for index, (entry, column) in enumerate(zip(seen.inputs, samples.inputs, strict=True)):
+        if column.empty == "unknown" and np.isfinite(column.limits).all() and np.ptp(entry.range):
+            low, high = (
+                physical if estimator.ignores(index, (edge, physical)) else limit
+                for edge, limit, physical in zip(
+                    entry.range, entry.limits, column.limits, strict=True
+                )
+            )
+            inputs[index] = replace(entry, limits=(low, high))
+    return Envelope(tuple(inputs), seen.derived)
 
 
 def _fit(recipe: Recipe, samples: Samples, kind: str, rows: Ints | None, test: Ints | None) -> Any:

@@ -58,7 +58,7 @@ def _with_base_as_first_tree(forest: Forest) -> Forest:
     if not forest.base:
         return forest
     stump = {"tree": -1, "is_leaf": True, "value": forest.base}
-    arrays = {
+    arrays: dict[str, Any] = {
         field.name: np.insert(values, 0, stump.get(field.name, 0))
         for field in fields(forest)
         if isinstance(values := getattr(forest, field.name), np.ndarray)

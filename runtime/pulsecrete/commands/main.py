@@ -10,7 +10,10 @@ from pulsecrete import __version__
 from pulsecrete.commands.options import say
 from pulsecrete.errors import InputError, PulsecreteError
 
-_OWN = {name: f"pulsecrete.commands.{name}" for name in ("predict", "explain", "models")}
+_OWN = {
+    name: f"pulsecrete.commands.{name}"
+    for name in ("predict", "calibrate", "suggest", "explain", "models")
+}
 _INTERRUPTED = 130
 
 

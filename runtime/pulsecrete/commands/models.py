@@ -57,7 +57,9 @@ def run(args: Namespace) -> int:
 def _public(metadata: Metadata) -> dict[str, Any]:
     fields = msgspec.structs.asdict(metadata)
     return {
-        key: value for key, value in fields.items() if key not in ("background", "stages", "probes")
+        key: value
+        for key, value in fields.items()
+        if key not in ("site_prior", "background", "stages", "probes")
     }
 
 

@@ -2,13 +2,15 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from pulsecrete.errors import InputError
+from pulsecrete.model import SHIPPED
 from pulsecrete.tables.headers import IGNORE
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.tables.layout import Layout
+from pulsecrete.tables.reader import ReadOptions, Table
 from pulsecrete.tables.writer import FORMATS
 
 
@@ -20,6 +22,10 @@ def say(message: str) -> None:
 def marked(records: list[dict[str, Any]], simulated: bool) -> list[dict[str, Any]]:
     """Results that say so if they rest on simulated data."""
     return [record | {"data": "simulated"} for record in records] if simulated else records
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help=f"{', '.join(SHIPPED)}, or an .onnx file")
 
 
 def add_format(parser: ArgumentParser) -> None:
@@ -67,7 +73,23 @@ def parse_pairs(pairs: Iterable[str], split_last: bool = False) -> dict[str, str
     return parsed
 
 
-def split_inputs(arguments: list[str]) -> tuple[list[str], list[str]]:
+def split_inputs(
+    arguments: list[str], most_files: int | None = None
+) -> tuple[list[str], list[str]]:
     """The arguments that are files, and those of the form name=value."""
     files = [a for a in arguments if "=" not in a or Path(a).is_file()]
+    if most_files and len(files) > most_files:
+        raise InputError(f"Give one file, and other values as name=value. Found: {files}.")
     return files, [a for a in arguments if a not in files]
+
+
+def reading_notes(table: Table, layout: Layout) -> Iterator[str]:
+    """How a table's columns were read."""
+    if table.sheet:
+        yield f"Read the sheet {table.sheet!r}."
+    if renamed := layout.describe():
+        yield f"Read {renamed}."
+    read = {binding.position for binding in layout.bindings.values()}
+    passed = [repr(h) for p, h in enumerate(table.header) if p not in read and h.strip()]
+    if passed:
+        yield f"Left unread: {', '.join(passed)}."

@@ -56,6 +56,7 @@ class Table:
     def __init__(self, name: str, heading: Heading | None, options: ReadOptions) -> None:
         self.name = name
         self._heading = heading
+        self.sheet = heading.grid.sheet if heading else None
         own = heading.labels if heading else []
         self._width = len(own)
         self.header = self.labels = [*own, *options.constants]

@@ -7,12 +7,13 @@ from os import PathLike, fspath
 import numpy as np
 
 from pulsecrete.errors import InputError
+from pulsecrete.standards.conversion import shape_of
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks import TASKS
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
-from pulsecrete_train.data.tables import Say, find_task, read_samples, shape_of
+from pulsecrete_train.data.tables import Say, find_task, read_samples
 
 
 def load_samples(
@@ -90,6 +91,6 @@ def _join(parts: dict[str, Samples], basis: str) -> Samples:
 
 
 def _without_empty_inputs(samples: Samples) -> Samples:
-    seen = ~np.isnan(samples.features).all(axis=0)
+    seen = [not np.isnan(column).all() for column in samples.features.T]
     inputs = tuple(column for column, kept in zip(samples.inputs, seen, strict=True) if kept)
     return replace(samples, inputs=inputs, features=samples.features[:, seen])

@@ -1,6 +1,7 @@
 """The ranges that physics allows, and the narrower ones that a model has seen."""
 
 import sys
+from itertools import repeat
 
 import msgspec
 import numpy as np
@@ -36,37 +37,36 @@ def plausible(samples: Samples) -> Samples:
     return samples.take(status != REFUSED)
 
 
-def seen_envelope(samples: Samples) -> Envelope:
+def seen_envelope(samples: Samples, margin: float = MARGIN) -> Envelope:
     """The samples' own ranges, with limits a margin beyond them."""
     physical = physical_envelope(samples.task, samples.inputs)
     columns = physical.quantities(samples.features).T
     count = len(physical.inputs)
     return Envelope(
-        tuple(map(_seen_input, physical.inputs, columns[:count])),
-        tuple(map(_seen_derived, physical.derived, columns[count:])),
+        tuple(map(_seen_input, physical.inputs, columns[:count], repeat(margin))),
+        tuple(map(_seen_derived, physical.derived, columns[count:], repeat(margin))),
     )
 
 
-def _seen_input(entry: Input, values: Floats) -> Input:
+def _seen_input(entry: Input, values: Floats, margin: float) -> Input:
     values = values[~np.isnan(values)]
     if not len(values):  # possible in one fold of a table
         return entry
     seen = (float(values.min()), float(values.max()))
     codes = {name: code for name, code in entry.categories.items() if code in values}
-    limits = seen if codes else _widened(seen, entry.limits)
+    limits = seen if codes else _widened(seen, entry.limits, margin * (seen[1] - seen[0]))
     return msgspec.structs.replace(entry, range=seen, limits=limits, categories=codes)
 
 
-def _seen_derived(entry: Derived, values: Floats) -> Derived:
+def _seen_derived(entry: Derived, values: Floats, margin: float) -> Derived:
     seen = (float(np.floor(values.min() * 1e3) / 1e3), float(np.ceil(values.max() * 1e3) / 1e3))
     # A plant's mixes all weigh nearly the same, so the margin scales with the physical range.
-    margin = MARGIN * (entry.limits[1] - entry.limits[0]) / 2
+    margin *= (entry.limits[1] - entry.limits[0]) / 2
     return msgspec.structs.replace(entry, range=seen, limits=_widened(seen, entry.limits, margin))
 
 
-def _widened(seen: Interval, physical: Interval, margin: float | None = None) -> Interval:
+def _widened(seen: Interval, physical: Interval, margin: float) -> Interval:
     low, high = seen
-    margin = MARGIN * (high - low) if margin is None else margin
     lowest, highest = (float(f"{edge:.4g}") for edge in (low - margin, high + margin))
     # Half the smallest amount or age seen is as far as "somewhat outside" goes.
     if low > 0:

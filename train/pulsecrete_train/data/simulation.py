@@ -1,4 +1,4 @@
-"""A made-up table with the LWAC paper's design, marginals (Table 1) and rank correlations (Table 2).
+"""A made-up table with the LWAC paper's design, marginals and rank correlations.
 
 It shows the workflow. It holds no physics beyond those figures, and proves nothing about accuracy.
 """

@@ -1,6 +1,5 @@
 """Read one DATA argument into samples."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from pulsecrete.columns import BASIS, MEASURED, STUDY, Column, label
 from pulsecrete.errors import InputError
+from pulsecrete.standards.conversion import shape_of
 from pulsecrete.tables.headers import IGNORE, recognise
 from pulsecrete.tables.numbers import is_empty, is_number
 from pulsecrete.tables.reader import Block, ReadOptions, Table, open_table
@@ -24,7 +24,6 @@ Say = Callable[[str], None]
 ORIGIN = label("origin")  # "simulated" marks rows that no one measured
 _LABELS = (STUDY, BASIS, ORIGIN)
 _NAMED_TARGET = msgspec.structs.replace(MEASURED, aliases="")
-_SHAPE = re.compile(r"(?i)cube|cylinder")
 _LEFT_OUT_SHOWN = 3
 
 
@@ -81,12 +80,6 @@ def read_samples(
         stated = [*block.readings.texts.get("basis", ()), layout.bindings[MEASURED.name].header]
         samples = replace(samples, basis=_one_basis(stated, source))
     return samples.take(wanted & _usable(samples, block, wanted, source, say))
-
-
-def shape_of(basis: str) -> str | None:
-    """ "cube" or "cylinder", if the text names one."""
-    found = _SHAPE.search(basis)
-    return found[0].lower() if found else None
 
 
 def _open(source: str, task: Task | None, target: str | None, options: ReadOptions) -> Table:

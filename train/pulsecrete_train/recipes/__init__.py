@@ -3,7 +3,7 @@
 To add one, write a function in one of these modules and mark it with `@recipe`.
 """
 
-from pulsecrete_train.recipes import baselines, networks, stack, trees
+from pulsecrete_train.recipes import baselines, best, networks, own_lab, stack, trees
 from pulsecrete_train.recipes.registry import RECIPES, Recipe
 
-__all__ = ["RECIPES", "Recipe", "baselines", "networks", "stack", "trees"]
+__all__ = ["RECIPES", "Recipe", "baselines", "best", "networks", "own_lab", "stack", "trees"]

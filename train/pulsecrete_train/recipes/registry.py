@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from pulsecrete.columns import Column
 from pulsecrete.errors import InputError, PulsecreteError
+from pulsecrete.tasks import CUSTOM, TASKS
 from pulsecrete_train.data.ranges import plausible
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.hardware import check_device
@@ -25,6 +26,15 @@ class Context:
     seed: int = 0
     device: str = "cpu"
     in_stack: bool = False
+
+    def task_and_names(self) -> tuple[str, tuple[str, ...]]:
+        """The task that these inputs belong to, and their names."""
+        if self.inputs is None:
+            raise InputError(
+                "This recipe works on physical inputs, so it cannot be a meta-learner."
+            )
+        owners = (name for name, task in TASKS.items() if set(self.inputs) <= set(task.inputs))
+        return next(owners, CUSTOM), tuple(column.name for column in self.inputs)
 
     def pipeline(self, scaler: BaseEstimator | None, model: BaseEstimator) -> Pipeline:
         """The model behind the steps that turn this context's columns into plain numbers."""

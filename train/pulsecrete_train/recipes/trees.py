@@ -24,7 +24,7 @@ class OrderFreeXGBRegressor(XGBRegressor):
     last digit. The rounding moves a prediction by about 0.001 MPa.
     """
 
-    def fit(self, features: Floats, measured: Floats) -> Self:  # type: ignore[override]
+    def fit(self, features: Floats, measured: Floats) -> Self:
         super().fit(features, measured)
         booster = self.get_booster()
         saved = json.loads(booster.save_raw("json"))

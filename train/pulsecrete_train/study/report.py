@@ -108,9 +108,9 @@ def _add_clusters(page: Page, plan: Plan, variables: statistics.Variables) -> No
     labels, costs = clusterer.labels(steps[:-1].transform(samples.features)), clusterer.costs_
     page.section(
         "Clusters",
-        "K-prototypes on the scaled inputs, without the strength. These clusters describe the whole "
-        "table; the models below fit their own inside each training split. Inputs differ between "
-        "clusters by construction, so only the tests on strength are independent of the clustering.",
+        "K-prototypes on the scaled inputs, without the strength. These clusters describe the "
+        "whole table; the models below fit their own inside each training split. Inputs differ "
+        "between clusters by construction, so only the tests on strength are independent of it.",
     )
     figure = figures.clusters(costs, len(clusterer.centres_), samples.measured, labels)
     page.figure("clusters", "The elbow, and the strength in each cluster", figure)
@@ -134,7 +134,7 @@ def _add_comparison(page: Page, groups: list[Scores]) -> None:
     page.section(
         "Models",
         "Every recipe sees the same splits. Random splits, as in the papers, put one mix and one "
-        "laboratory on both sides. The error on unseen studies or mixes is what new concrete meets.",
+        "laboratory on both sides. New concrete meets the error on unseen studies or mixes.",
     )
     compared = [[scores[name] for name in COMPARED] for scores in groups]
     page.figure(
@@ -165,8 +165,8 @@ def _add_variations(page: Page, random: Scores) -> None:
 def _add_explanations(page: Page, explained: dict[str, Explained]) -> None:
     page.section(
         "Explanations",
-        "SHAP values on test rows of the first random split. They show what a model has learnt from "
-        "this table, which is not always a cause.",
+        "SHAP values on test rows of the first random split. They show what a model has learnt "
+        "from this table, which is not always a cause.",
     )
     for name, found in explained.items():
         # shap jitters its dots with numpy's global generator, and warns of that itself.
@@ -197,9 +197,10 @@ def _findings(groups: list[Scores]) -> list[str]:
         best, boosting = _best(scores, COMPARED), _best(scores, TREE_ENSEMBLES[1:])
         rmse = {name: f"{_rmse(score):.2f}" for name, score in scores.items()}
         findings.append(
-            f"Over {best.splits.method}, {best.label} has the least mean RMSE, {rmse[best.label]} MPa. "
-            f"The stack has {rmse['stack']}, the best booster ({boosting.label}) {rmse[boosting.label]}, "
-            f"and ConvGRU {rmse['convgru']}, or {rmse['cl-convgru']} with the cluster label."
+            f"Over {best.splits.method}, {best.label} has the least mean RMSE, "
+            f"{rmse[best.label]} MPa. The stack has {rmse['stack']}, the best booster "
+            f"({boosting.label}) {rmse[boosting.label]}, and ConvGRU {rmse['convgru']}, "
+            f"or {rmse['cl-convgru']} with the cluster label."
         )
     return findings
 

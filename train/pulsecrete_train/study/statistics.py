@@ -1,4 +1,4 @@
-"""The papers' descriptive statistics and tests. Each uses the rows in which its values are known."""
+"""The papers' statistics and tests. Each uses the rows in which its values are known."""
 
 from collections.abc import Callable
 from itertools import combinations

@@ -1,0 +1,1 @@
+"""Tie a model to one site with a few cores. docs/calibration.md has the method."""

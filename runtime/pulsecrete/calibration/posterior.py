@@ -1,0 +1,94 @@
+"""The closed-form update of a model's site prior.
+
+On a site, log(measured / estimate) is a linear function of the model's site terms, plus noise.
+The coefficients have a normal prior. Sites differ in noise too, so the update is a weighted
+mixture of the normal updates at a few noise levels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.metadata import SitePrior
+
+_NOISE_STEPS = np.linspace(-3, 3, 13)  # in standard deviations of the log noise level
+
+
+class Posterior(NamedTuple):
+    """A site's coefficients, and its noise variance over that of a typical site."""
+
+    mean: Floats
+    covariance: Floats
+    noise_ratio: float
+
+    def deviation(self, terms: Floats, noise: Floats) -> Floats:
+        """The standard deviation of each row's log strength."""
+        uncertain = np.einsum("ij,ij->i", terms @ self.covariance, terms)
+        return np.sqrt(uncertain + self.noise_ratio * noise**2)
+
+
+class Updater:
+    """A site prior, ready for cores."""
+
+    def __init__(self, prior: SitePrior) -> None:
+        self.prior = prior
+        self.mean = np.array(prior.mean)
+        self.covariance = np.array(prior.covariance)
+        self._root = np.linalg.cholesky(self.covariance)
+        self._ratios = np.exp(2 * prior.noise_spread * _NOISE_STEPS)[:, None]
+        self._lowest = np.array([-np.inf if edge is None else edge for edge in prior.lowest])
+        self._highest = np.array([np.inf if edge is None else edge for edge in prior.highest])
+
+    def update(self, terms: Floats, residuals: Floats, noise: Floats) -> Posterior:
+        """The posterior given cores: their site terms, log(measured / estimate), and noise."""
+        rows = self._whitened(terms, residuals, noise)
+        return self._solve(rows.T @ rows, len(rows))
+
+    def leave_one_out(self, terms: Floats, residuals: Floats, noise: Floats) -> list[Posterior]:
+        """For each core, the posterior given the others."""
+        rows = self._whitened(terms, residuals, noise)
+        products = rows.T @ rows
+        return [self._solve(products - np.outer(row, row), len(rows) - 1) for row in rows]
+
+    def quantiles(self, cores: int) -> tuple[float, float]:
+        """The 5% and 95% points, in standard deviations, with this many cores."""
+        lower, upper = (
+            np.interp(cores, self.prior.cores, z) for z in (self.prior.lower_z, self.prior.upper_z)
+        )
+        return float(lower), float(upper)
+
+    def _whitened(self, terms: Floats, residuals: Floats, noise: Floats) -> Floats:
+        return np.column_stack([terms @ self._root, residuals - terms @ self.mean]) / noise[:, None]
+
+    def _solve(self, products: Floats, cores: int) -> Posterior:
+        strengths, axes = np.linalg.eigh(products[:-1, :-1])
+        pulls, ratios = axes.T @ products[:-1, -1], self._ratios
+        totals = np.maximum(strengths, 0) + ratios
+        shifts = pulls / totals
+        misfit = (products[-1, -1] - shifts @ pulls) / ratios[:, 0]
+        size = cores * np.log(ratios[:, 0]) + np.log(totals / ratios).sum(axis=1)
+        surprise = _NOISE_STEPS**2 + size + misfit
+        weights = np.exp((surprise.min() - surprise) / 2)
+        weights /= weights.sum()
+
+        shift = weights @ shifts
+        spread = np.diag(weights @ (ratios / totals)) + (shifts - shift).T * weights @ (
+            shifts - shift
+        )
+        basis = self._root @ axes
+        covariance = basis @ spread @ basis.T
+        mean = self._within_limits(self.mean + basis @ shift, covariance)
+        return Posterior(mean, covariance, float(weights @ ratios[:, 0]))
+
+    def _within_limits(self, mean: Floats, covariance: Floats) -> Floats:
+        """Hold at its limit any slope that would make strength run the wrong way."""
+        held = np.zeros(len(mean), dtype=bool)
+        moved = mean
+        while (beyond := ((moved < self._lowest) | (moved > self._highest)) & ~held).any():
+            held |= beyond
+            limits = np.clip(moved, self._lowest, self._highest)[held]
+            pull = np.linalg.solve(covariance[np.ix_(held, held)], limits - mean[held])
+            moved = mean + covariance[:, held] @ pull
+            moved[held] = limits
+        return moved
