@@ -149,11 +149,13 @@ def own_laboratory(peers: bool) -> Iterator[Record]:
     for name, other in (("rac", "stack"), ("yeh", "catboost")):
         samples = load_samples(name, task="rac")
         rows = held_out(samples, "random", ours("own-lab", folds=2))
+        scored = rows.refused.to_numpy() == 0
         yield summary(f"{name}: own-lab", rows, bounds=False)
+        yield summary("  on the rows that it scores", rows[scored], bounds=False)
         if peers:
-            yield summary(
-                f"{name}: {other}", held_out(samples, "random", peer(other)), bounds=False
-            )
+            rows = held_out(samples, "random", peer(other))
+            yield summary(f"{name}: {other}", rows, bounds=False)
+            yield summary("  on the same rows", rows[scored], bounds=False)
 
 
 def with_cores(name: str, in_situ: bool, plans: list[tuple[str, int]]) -> Iterator[Record]:

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import pulsecrete
 from benchmarks.stock import looped_network, stock_network, stock_stack
-from benchmarks.timing import Work, at_best_chunk, peak_megabytes, process, race
+from benchmarks.timing import COMMAND, Work, at_best_chunk, peak_megabytes, process, race
 from pulsecrete.arrays import Floats
 from pulsecrete.session import open_session
 from pulsecrete_export.exporting import export
@@ -32,7 +32,6 @@ from pulsecrete_train.training import train
 
 STORE = Path("runs/benchmark")
 SIZES = (1, 100, 10_000, 1_000_000)
-COMMAND = Path(sys.executable).with_name("pulsecrete")
 Result = tuple[str, dict[str, float]]  # the work, and seconds by contender with ours first
 
 PANDAS_SCRIPT = """

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from pulsecrete.arrays import Floats
 
 Work = Callable[[], Any]
+COMMAND = str(Path(sys.executable).with_name("pulsecrete"))
 CHUNKS = (128, 512, 2048, 8192)
 _SHORTEST_SAMPLE_S = 0.03
 

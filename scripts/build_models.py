@@ -2,7 +2,7 @@
 
 import sys
 
-from pulsecrete.model import shipped_path
+from pulsecrete.model import model_path
 from pulsecrete_export.exporting import export
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.recipes import Recipe
@@ -29,7 +29,7 @@ def main(names: list[str]) -> None:
     for name in names or MODELS:
         data, recipe = MODELS[name]
         run = train(recipe, load_samples(data, task=data), jobs=-1, progress=True)
-        path = shipped_path(name)
+        path = model_path(name)
         worst = export(run, path).worst.difference
         size = path.stat().st_size
         print(f"{name}: {size / 1e6:.2f} MB, worst row {worst:.1g} MPa, {run.record.error}")

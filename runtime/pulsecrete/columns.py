@@ -44,4 +44,5 @@ MEASURED = Column(
 )
 STUDY = label("study", "laboratory, lab, ref, literature, citation")
 BASIS = label("basis")
+LOCATION = label("location", "location id, point, core, core id")
 REGION = label("region", "test region")

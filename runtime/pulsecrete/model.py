@@ -124,7 +124,7 @@ class Model:
 
 def load(model: str | os.PathLike[str], *, threads: int = 1) -> Model:
     """Open a shipped model by name, or a model file by path. Raises ModelFileError."""
-    path = shipped_path(str(model)) if model in SHIPPED else Path(model)
+    path = model_path(model)
     if not path.is_file():
         raise ModelFileError(
             f"There is no model {os.fspath(model)!r}. Name one of {', '.join(SHIPPED)}, "
@@ -133,8 +133,9 @@ def load(model: str | os.PathLike[str], *, threads: int = 1) -> Model:
     return Model(ModelFile(path.read_bytes(), os.fspath(model), threads))
 
 
-def shipped_path(name: str) -> Path:
-    return SHIPPED_FOLDER / f"{name}.onnx"
+def model_path(model: str | os.PathLike[str]) -> Path:
+    """The file that a shipped name or a path stands for."""
+    return SHIPPED_FOLDER / f"{model}.onnx" if model in SHIPPED else Path(model)
 
 
 def _row_names(readings: Readings) -> list[str]:

@@ -39,6 +39,7 @@ class ModelFile:
 
     def __init__(self, content: bytes, name: str, threads: int = 1) -> None:
         _check_stamp(content, name)
+        self.content = content
         self._session = open_session(content, name, threads)
         stored = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY, "")
         try:

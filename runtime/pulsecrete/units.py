@@ -30,6 +30,7 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
         "in": (25.4, "inch inches"),
         "ft": (304.8, "feet"),
     },
+    "m": {"m": (1, "metres meters"), "mm": (1e-3, ""), "cm": (0.01, ""), "ft": (0.3048, "feet")},
     "us": {
         "us": (1, "usec microsec microsecond microseconds"),
         "ms": (1e3, "msec"),

@@ -4,10 +4,10 @@ import onnx
 import pytest
 
 import pulsecrete
-from pulsecrete.model import shipped_path
+from pulsecrete.model import model_path
 from pulsecrete.modelfile import seal
 
-CONTENT = shipped_path("upv-convgru").read_bytes()
+CONTENT = model_path("upv-convgru").read_bytes()
 
 
 def with_wrong_probe():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import pulsecrete
 from made_up import MIX, REPOSITORY, write_csv
-from pulsecrete.model import SHIPPED, shipped_path
+from pulsecrete.model import SHIPPED, model_path
 
 UPV, RAC = pulsecrete.load("upv"), pulsecrete.load("rac")
 ESTIMATE_COLUMNS = ["strength_mpa", "lower_mpa", "upper_mpa", "status", "cores", "reason"]
@@ -99,7 +99,7 @@ def test_exit_statuses(cli):
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_bare_session_gives_the_commands_strengths(name, cli, tmp_path):
-    session = onnxruntime.InferenceSession(shipped_path(name))
+    session = onnxruntime.InferenceSession(model_path(name))
     inputs = json.loads(session.get_modelmeta().custom_metadata_map["pulsecrete"])["inputs"]
     if name.startswith("upv"):
         table = {"velocity_m_s": [*np.linspace(2500, 5400, 299), 4.2], "age_days": [28] * 300}
@@ -135,4 +135,4 @@ def test_models_lists_inputs_ranges_and_unseen_study_error(cli):
 
 
 def test_shipped_models_are_under_3_mb():
-    assert max(shipped_path(name).stat().st_size for name in SHIPPED) < 3_000_000
+    assert max(model_path(name).stat().st_size for name in SHIPPED) < 3_000_000

@@ -1,6 +1,7 @@
 """Run independent fits through joblib, with progress."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -11,6 +12,9 @@ from tqdm import tqdm
 from pulsecrete.errors import InputError
 
 Result = TypeVar("Result")
+
+# joblib takes TensorFlow's import for a leak, and renews the worker once. No work is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
 def fan_out(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pulsecrete.calibration.record import Core, Cores
-from pulsecrete.columns import MEASURED, REGION, Column, label
+from pulsecrete.columns import LOCATION, MEASURED, REGION, Column, label
 from pulsecrete.errors import InputError
 from pulsecrete.readings import Readings
 from pulsecrete.rules import is_possible_defect
@@ -14,7 +14,6 @@ from pulsecrete.standards.assessment import Location
 from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete.units import squash
 
-_LOCATION = label("location", "location id, point, core, core id")
 _EXCLUSION = label("exclusion_reason")
 _LENGTH = Column(
     "core_length_mm", "mm", "core length", (20, 700), aliases="core length, core height"
@@ -33,8 +32,8 @@ _REBOUND = Column(
     aliases="rebound number, rebound no, rn",
     changes_strength=False,
 )
-CORE_COLUMNS = (MEASURED, _LENGTH, _DIAMETER, _REBOUND, _LOCATION, REGION)
-SURVEY_COLUMNS = (_LOCATION, REGION, _EXCLUSION)
+CORE_COLUMNS = (MEASURED, _LENGTH, _DIAMETER, _REBOUND, LOCATION, REGION)
+SURVEY_COLUMNS = (LOCATION, REGION, _EXCLUSION)
 
 
 def take_cores(
@@ -130,5 +129,5 @@ def same_transmission(readings: Readings, cores: Cores) -> np.ndarray:
 
 
 def _names(readings: Readings, places: Sequence[str]) -> list[str]:
-    given = readings.texts.get(_LOCATION.name, places)
+    given = readings.texts.get(LOCATION.name, places)
     return [name or place for name, place in zip(given, places, strict=True)]

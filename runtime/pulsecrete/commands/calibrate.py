@@ -25,7 +25,6 @@ from pulsecrete.commands.options import (
     add_reading_options,
     marked,
     parse_pairs,
-    reading_notes,
     reading_options,
     say,
     split_inputs,
@@ -119,7 +118,7 @@ def _read(
     table = open_table(source, model.task.columns + extra, options)
     layout = table.layout(model.task, extra)
     block = next(table.blocks(layout, None))
-    for note in reading_notes(table, layout):
+    for note in table.notes(layout):
         say(f"{table.name}: {note}" if table.name else note)
     return block.readings, [f"line {line or 1}" for line in block.lines]
 

@@ -12,8 +12,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from pulsecrete.commands.scoring import Scoring, add_scoring_arguments
-from pulsecrete.model import load
+from pulsecrete.commands.scoring import add_scoring_arguments, finish_scoring, start_scoring
 from pulsecrete.tables.writer import write_table
 
 
@@ -22,16 +21,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    model = load(args.model)
-    scoring = Scoring(model, args)
+    scoring = start_scoring(args)
 
     def blocks() -> Iterator[list[Any]]:
         for block, estimates in scoring.blocks():
-            explained = model.explanation(block.readings, estimates)
+            explained = scoring.model.explanation(block.readings, estimates)
             parts = [explained.baseline_mpa, *explained.contributions_mpa.values()]
             yield [*block.cells, estimates.strength_mpa, *parts, estimates.status, estimates.reason]
 
-    contributions = [f"{name}_contribution_mpa" for name in model.input_names]
+    contributions = [f"{name}_contribution_mpa" for name in scoring.model.input_names]
     header = scoring.header(["strength_mpa", "baseline_mpa", *contributions, "status", "reason"])
     write_table(header, blocks(), args.format, args.output, scoring.numeric)
-    return scoring.finish()
+    return finish_scoring(scoring)

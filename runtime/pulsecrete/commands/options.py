@@ -2,15 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from pulsecrete.errors import InputError
 from pulsecrete.model import SHIPPED
 from pulsecrete.tables.headers import IGNORE
-from pulsecrete.tables.layout import Layout
-from pulsecrete.tables.reader import ReadOptions, Table
+from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tables.writer import FORMATS
 
 
@@ -81,15 +80,3 @@ def split_inputs(
     if most_files and len(files) > most_files:
         raise InputError(f"Give one file, and other values as name=value. Found: {files}.")
     return files, [a for a in arguments if a not in files]
-
-
-def reading_notes(table: Table, layout: Layout) -> Iterator[str]:
-    """How a table's columns were read."""
-    if table.sheet:
-        yield f"Read the sheet {table.sheet!r}."
-    if renamed := layout.describe():
-        yield f"Read {renamed}."
-    read = {binding.position for binding in layout.bindings.values()}
-    passed = [repr(h) for p, h in enumerate(table.header) if p not in read and h.strip()]
-    if passed:
-        yield f"Left unread: {', '.join(passed)}."

@@ -11,10 +11,12 @@ aggregate absorbs. `pulsecrete models NAME` lists a model's inputs.
 
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.scoring import Scoring, add_scoring_arguments, add_site_option
-from pulsecrete.estimates import Estimates
-from pulsecrete.model import load
-from pulsecrete.tables.writer import write_table
+from pulsecrete.commands.scoring import (
+    add_scoring_arguments,
+    add_site_option,
+    finish_scoring,
+    start_scoring,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,10 +25,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    scoring = Scoring(load(args.model), args)
-    blocks = (
-        [*block.cells, *estimates.to_dict().values()] for block, estimates in scoring.blocks()
-    )
-    header = scoring.header(list(Estimates.__struct_fields__))
-    write_table(header, blocks, args.format, args.output, scoring.numeric)
-    return scoring.finish()
+    scoring = start_scoring(args)
+    scoring.write_estimates(args.format, args.output)
+    return finish_scoring(scoring)

@@ -9,9 +9,13 @@ Each region and kind of transmission gets that many, as each needs its own calib
 
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.scoring import Scoring, add_scoring_arguments, add_site_option
+from pulsecrete.commands.scoring import (
+    add_scoring_arguments,
+    add_site_option,
+    finish_scoring,
+    start_scoring,
+)
 from pulsecrete.estimates import Estimates
-from pulsecrete.model import load
 from pulsecrete.tables.writer import write_table
 
 
@@ -24,12 +28,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from pulsecrete.calibration.suggesting import suggest_rows
 
-    model = load(args.model)
-    scoring = Scoring(model, args, by_region=True)
+    scoring = start_scoring(args, by_region=True)
     ((block, estimates),) = scoring.blocks(None)
-    rows = suggest_rows(model.file, block.readings, estimates, args.cores, scoring.site)
+    rows = suggest_rows(scoring.model.file, block.readings, estimates, args.cores, scoring.site)
     columns = [[cells[row] for row in rows] for cells in block.cells]
     chosen = [*columns, *(values[rows] for values in estimates.to_dict().values())]
     header = scoring.header(list(Estimates.__struct_fields__))
     write_table(header, [chosen], args.format, args.output, scoring.numeric)
-    return scoring.finish()
+    return finish_scoring(scoring)

@@ -81,6 +81,17 @@ class Table:
         except InputError as error:
             raise InputError(f"{self.name}: {error}" if self.name else str(error)) from None
 
+    def notes(self, layout: Layout) -> Iterator[str]:
+        """How the columns were read."""
+        if self.sheet:
+            yield f"Read the sheet {self.sheet!r}."
+        if renamed := layout.describe():
+            yield f"Read {renamed}."
+        read = {binding.position for binding in layout.bindings.values()}
+        passed = [repr(h) for p, h in enumerate(self.header) if p not in read and h.strip()]
+        if passed:
+            yield f"Left unread: {', '.join(passed)}."
+
     def blocks(self, layout: Layout, size: int | None = ROWS_PER_BLOCK) -> Iterator[Block]:
         """The rows, `size` at a time, or all at once for None."""
         size = None if needs_all_rows(layout.bindings) else size

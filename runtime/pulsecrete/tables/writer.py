@@ -63,7 +63,15 @@ def write_table(
         raise InputError("A workbook needs a file: give --output.")
     else:
         sys.stdout.flush()
+        blocks = _flushed_after_each(blocks)
         write(sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+def _flushed_after_each(blocks: Blocks) -> Blocks:
+    """A live source may wait a long while for its next block."""
+    for block in blocks:
+        yield block
         sys.stdout.buffer.flush()
 
 
@@ -75,8 +83,12 @@ def write_records(
 ) -> None:
     """Write a few rows that share their keys."""
     header = list(records[0]) if records else []
-    block = [_to_column([record[name] for record in records]) for name in header]
-    write_table(header, [block], form, output, decimals=decimals)
+    write_table(header, [to_columns(records)], form, output, decimals=decimals)
+
+
+def to_columns(records: Sequence[dict[str, Any]]) -> list[Any]:
+    """Rows that share their keys, as a block."""
+    return [_to_column(list(values)) for values in zip(*map(dict.values, records), strict=True)]
 
 
 def _to_column(values: list[Any]) -> Any:

@@ -1,0 +1,116 @@
+"""The station's throughput, latency, memory and idle load: python -m benchmarks.station"""
+
+import statistics
+import subprocess
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import psutil
+
+from benchmarks.browser import chromium
+from benchmarks.kills import post, serve
+from benchmarks.timing import COMMAND
+from pulsecrete.tables.reader import ReadOptions, open_table
+from pulsecrete_devices.intake import read_shots
+from pulsecrete_devices.record.database import Record
+from pulsecrete_devices.station import Station
+
+STORED = (10_000, 100_000)
+MIX = "/mix?A.cement=350&A.water=175&A.nca=550&A.rca=500&A.nfa=750&A.age_days=28&B.water=160"
+PAGES = ("/", "/?by=velocity_m_s", "/locations/1", MIX, "/score", "/project", "/report")
+
+
+def fill(path: Path, count: int) -> None:
+    """The worst case: one region, each reading at a location of its own, and eight cores."""
+    random = np.random.default_rng(0)
+    times = random.uniform(64, 80, count)
+    lines = [f"P{n},{n % 400 / 4},{n // 400 / 4},300,{times[n]:.1f}" for n in range(count)]
+    table = path.with_suffix(".csv")
+    table.write_text("\n".join(["location,x_m,y_m,path_mm,time_us", *lines]))
+    station = Station(Record(path))
+    task = station.task()
+    shots = read_shots(open_table(table, task.columns, ReadOptions()), task)
+    for number in range(8):
+        station.add_readings([shots[number]], "benchmark")
+        core = {"measured_mpa": 100 - times[number], "core_length_mm": 200, "core_diameter_mm": 100}
+        station.add_core(number + 1, core)
+    for start in range(8, count, 5000):
+        station.add_readings(shots[start : start + 5000], "benchmark")
+
+
+def per_second(store_one: Any, count: int = 500) -> float:
+    start = time.perf_counter()
+    for number in range(count):
+        store_one(number)
+    return count / (time.perf_counter() - start)
+
+
+def measure(path: Path, page: Any) -> None:
+    server, port = serve(path)
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 1, "text": True}
+    listener: Any = subprocess.Popen(
+        [COMMAND, "listen", "upv", "x_m=1", "y_m=1", "--record", path], **pipes
+    )
+
+    def hear(name: object) -> None:
+        listener.stdin.write(f"L{name},300,70.2\n")
+        listener.stdout.readline()
+
+    def send(name: object) -> None:
+        post(
+            port,
+            "/api/readings",
+            {"location": f"J{name}", "velocity_m_s": 4200, "x_m": 1, "y_m": 1},
+        )
+
+    try:
+        hear("first")
+        listener.stdout.readline()  # after the header
+        print(f"  readings/s, singly: listen {per_second(hear):.0f}, API {per_second(send):.0f}")
+        for address in (*PAGES[1:], PAGES[0]):
+            start = time.perf_counter()
+            page.goto(f"http://127.0.0.1:{port}{address}")
+            print(f"  {address[:18]} opens in {time.perf_counter() - start:.2f} s")
+        delays = []
+        for number in range(20):
+            start = time.perf_counter()
+            hear(f"live{number}.")
+            page.wait_for_function(
+                "name => latest.textContent.includes(name)", arg=f"Llive{number}.", polling=5
+            )
+            delays.append(1000 * (time.perf_counter() - start))
+            time.sleep(0.3)
+        print(
+            f"  line to page: median {statistics.median(delays):.0f} ms, worst {max(delays):.0f} ms"
+        )
+        time.sleep(4)
+        for name, child in (("serve, with a page open", server), ("listen", listener)):
+            idle = psutil.Process(child.pid).cpu_percent(10)
+            print(f"  {name}: idle {idle:.1f}% CPU, peak {peak_megabytes_of(child.pid):.0f} MB")
+        start = time.perf_counter()
+        post(
+            port,
+            "/api/locations/9/cores",
+            {"measured_mpa": 28, "core_length_mm": 200, "core_diameter_mm": 100},
+        )
+        seconds = time.perf_counter() - start
+        print(f"  a core: {seconds:.1f} s, peak {peak_megabytes_of(server.pid):.0f} MB")
+    finally:
+        server.kill()
+        listener.kill()
+
+
+def peak_megabytes_of(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1.024 / 1000
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder, chromium() as browser:
+        for stored in STORED:
+            print(f"With {stored} readings stored:")
+            fill(Path(folder, f"{stored}.db"), stored)
+            measure(Path(folder, f"{stored}.db"), browser.new_page(bypass_csp=True))

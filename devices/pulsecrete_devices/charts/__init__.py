@@ -1,0 +1,1 @@
+"""The geometry of the maps and plots that templates draw as SVG."""

@@ -1,0 +1,1 @@
+"""The station's subcommands. They import its libraries only when run."""

@@ -1,0 +1,66 @@
+"""Store and score an instrument's lines, from a serial port or standard input.
+
+examples:
+  echo A1,300,70.2 | pulsecrete listen upv
+  pulsecrete listen upv --serial COM3 --profile examples/instrument.toml region=Deck
+  pulsecrete listen upv --profile examples/instrument.toml --dry-run
+
+With no profile, a line is location,path_mm,time_us. Each reading is printed once it is on disk.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from pulsecrete.commands.options import add_model, parse_pairs, say
+from pulsecrete.errors import InputError
+from pulsecrete.model import load
+from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    add_intake(parser)
+    parser.add_argument("--serial", metavar="PORT", help="such as COM3 or /dev/ttyUSB0")
+    parser.add_argument("--profile", type=Path, metavar="FILE", help="the port and line layout")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show how lines parse; store nothing"
+    )
+
+
+def run(args: Namespace) -> int:
+    from pulsecrete_devices.instruments.lines import serial_port, standard_input
+    from pulsecrete_devices.instruments.profile import load_profile
+    from pulsecrete_devices.intake import Shot, field_task
+
+    task = field_task(load(args.model).task)
+    profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))
+    profile.check(task)
+    port = args.serial or profile.port.name
+    counts = {"read": 0, "skipped": 0}
+
+    def batches() -> Iterator[list[Shot]]:
+        for lines in serial_port(port, profile.port, say) if port else standard_input(say):
+            shots = []
+            for line in lines:
+                try:
+                    shots.append(profile.parse(line, task))
+                except InputError as error:
+                    counts["skipped"] += 1
+                    say(f"Skipped {line[:60]!r}: {error}")
+            counts["read"] += len(shots)
+            if shots:
+                yield shots
+
+    if args.dry_run:
+        for shot in (shot for shots in batches() for shot in shots):
+            fields = [f"{name}={value!r}" for name, value in (shot.labels | shot.inputs).items()]
+            print(*fields, *filter(None, (shot.fault, shot.caution)), flush=True)
+    else:
+        station = open_station(args)
+        stored = (
+            [i for i, _ in station.add_readings(shots, port or "listen")] for shots in batches()
+        )
+        print_stored(station, stored, args.format)
+    say(f"Read {counts['read']} reading(s), and skipped {counts['skipped']} line(s).")
+    return int(counts["skipped"] > 0 and not counts["read"])

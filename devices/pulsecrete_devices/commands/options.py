@@ -1,0 +1,64 @@
+"""What the station's commands share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pulsecrete.tables.writer import to_columns, write_table
+
+if TYPE_CHECKING:
+    from pulsecrete_devices.station import Station
+
+_PRINTED = (
+    "location",
+    "velocity_m_s",
+    "strength_mpa",
+    "lower_mpa",
+    "upper_mpa",
+    "status",
+    "cores",
+    "reason",
+)
+
+
+def add_record(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--record",
+        type=Path,
+        default=Path("pulsecrete.db"),
+        metavar="FILE",
+        help="default: %(default)s",
+    )
+
+
+def add_intake(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "constants", nargs="*", metavar="name=value", help="for every reading, such as region=Deck"
+    )
+    add_record(parser)
+    parser.add_argument("--project", metavar="NAME", help="open this project first")
+    parser.add_argument("--format", choices=("table", "csv", "json"))
+
+
+def open_station(args: Namespace) -> "Station":
+    """The station, with `args.model` in service and `args.project` open."""
+    from pulsecrete_devices.record.database import Record
+    from pulsecrete_devices.station import Station
+
+    station = Station(Record(args.record), args.model)
+    if args.project:
+        station.open_project(args.project)
+    return station
+
+
+def print_stored(station: "Station", batches: Iterable[list[int]], form: str | None) -> None:
+    """Print each batch of readings as soon as it comes. Printing is the acknowledgement."""
+    from pulsecrete_devices.record.queries import shot_summary
+
+    def blocks() -> Iterator[list[Any]]:
+        for batch in filter(None, batches):
+            shots = [shot_summary(station.record, reading_id) for reading_id in batch]
+            yield to_columns([{name: shot[name] for name in _PRINTED} for shot in shots])
+
+    write_table(_PRINTED, blocks(), form)

@@ -1,0 +1,47 @@
+"""Write a project's report, or one of the record's tables.
+
+examples:
+  pulsecrete report --out report.html
+  pulsecrete report --out readings.xlsx
+  pulsecrete report --out cores.csv --table cores
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from pulsecrete.commands.options import say
+from pulsecrete.errors import InputError
+from pulsecrete.files import refuse_overwriting, replacing
+from pulsecrete_devices.commands.options import add_record
+from pulsecrete_devices.record.database import Record
+from pulsecrete_devices.record.exports import TABLES, export_table
+from pulsecrete_devices.record.queries import find_project
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_record(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help=".html, .csv, .json or .xlsx"
+    )
+    parser.add_argument("--table", choices=TABLES, default="readings", help="default: %(default)s")
+    parser.add_argument("--project", metavar="NAME", help="default: the one that is open")
+
+
+def run(args: Namespace) -> int:
+    refuse_overwriting(args.out, [args.record])
+    ending = args.out.suffix.lower()
+    if ending not in (".html", ".htm", ".csv", ".json", ".xlsx"):
+        raise InputError(
+            "End the name in .html for the report, or in .csv, .json or .xlsx for a table."
+        )
+    record = Record(args.record, create=False)
+    project_id = find_project(record, args.project)
+    if ending.startswith(".htm"):
+        from pulsecrete_devices.report import render_report
+
+        with record.snapshot(), replacing(args.out) as draft:
+            draft.write_text(render_report(record, project_id), encoding="utf-8")
+    else:
+        export_table(record, args.table, project_id, args.out)
+    say(f"Wrote {args.out}.")
+    return 0

@@ -1,0 +1,26 @@
+"""Put another model in service, even while the station runs.
+
+example:
+  pulsecrete use newer.onnx
+
+A model that fails its checksum or its probes changes nothing. Earlier estimates stay on record.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from pulsecrete.commands.options import add_model, say
+from pulsecrete_devices.commands.options import add_record
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    add_record(parser)
+
+
+def run(args: Namespace) -> int:
+    from pulsecrete_devices.record.database import Record
+    from pulsecrete_devices.station import Station
+
+    Station(Record(args.record, create=False), args.model)
+    say(f"{args.model} is in service, and the open project is estimated with it.")
+    return 0

@@ -1,0 +1,1 @@
+"""Readings from instruments: lines, and files in a folder."""

@@ -1,0 +1,94 @@
+"""Whole lines from standard input or a serial port."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import msgspec
+import serial
+
+from pulsecrete.errors import InputError
+from pulsecrete_devices.instruments.profile import Port
+
+LONGEST_LINE = 4096
+_SILENCE_S = 2.0  # a line that stalls this long is given up
+_MID_LINE_S = 0.1  # bytes this soon after opening may be the tail of a line
+_RETRY_S = 0.5
+
+Say = Callable[[str], None]
+
+
+class LineBuffer:
+    """Cuts bytes into lines at CR or LF, and never passes on a part of one."""
+
+    def __init__(self, say: Say) -> None:
+        self._say = say
+        self._pending = b""
+        self._spoilt = False
+
+    def feed(self, data: bytes) -> list[bytes]:
+        *lines, self._pending = re.split(rb"[\r\n]", self._pending + data)
+        if lines and self._spoilt:
+            self._spoilt = False
+            self._skip(lines.pop(0))
+        if len(self._pending) > LONGEST_LINE:
+            self.give_up()
+            self.spoil()
+        for line in lines:
+            if len(line) > LONGEST_LINE:
+                self._skip(line)
+        return [line for line in lines if line.strip() and len(line) <= LONGEST_LINE]
+
+    def spoil(self) -> None:
+        """The line now arriving has lost its start."""
+        self._spoilt = True
+
+    def give_up(self) -> None:
+        """The line that has begun will not be finished."""
+        self._skip(self._pending)
+        self._pending, self._spoilt = b"", False
+
+    def _skip(self, part: bytes) -> None:
+        if part.strip():
+            self._say(f"Skipped a broken line, which is not stored: {part[:60]!r}")
+
+
+def standard_input(say: Say) -> Iterator[list[bytes]]:
+    """The lines as they arrive, with all that are waiting in one batch."""
+    buffer = LineBuffer(say)
+    while data := sys.stdin.buffer.read1(16_384):  # type: ignore[union-attr]
+        yield buffer.feed(data)
+    yield buffer.feed(b"\n")
+
+
+def serial_port(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
+    """The same, for ever. While the port is unplugged, it waits."""
+    settings = {key: value for key, value in msgspec.structs.asdict(port).items() if key != "name"}
+    buffer, waiting = LineBuffer(say), False
+    while True:
+        try:
+            link = serial.Serial(name, timeout=_SILENCE_S, exclusive=True, **settings)
+        except ValueError as error:
+            raise InputError(f"The port's settings cannot be used: {error}") from error
+        except OSError as error:
+            if not waiting:
+                say(f"Waiting for {name}: {error}")
+            waiting = True
+            time.sleep(_RETRY_S)
+            continue
+        with suppress(OSError), link:
+            time.sleep(_MID_LINE_S)
+            if link.in_waiting:
+                buffer.spoil()
+            say(f"Listening on {name}.")
+            while True:
+                if data := link.read(link.in_waiting or 1):
+                    yield buffer.feed(data)
+                else:
+                    buffer.give_up()
+        buffer.give_up()
+        say(f"Lost {name}. Waiting for it.")
+        waiting = True
+        time.sleep(_RETRY_S)

@@ -1,0 +1,1 @@
+"""The record: everything that a survey produced, in one SQLite file."""

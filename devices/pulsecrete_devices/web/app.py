@@ -1,0 +1,47 @@
+"""Put the station's Flask application together."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from flask import Flask, render_template, request
+from werkzeug.exceptions import HTTPException
+
+from pulsecrete.errors import PulsecreteError
+from pulsecrete.model import SHIPPED, load
+from pulsecrete_devices.record.database import RecordError
+from pulsecrete_devices.rendering import configure
+from pulsecrete_devices.web import api, mix, spreadsheets, survey
+from pulsecrete_devices.web.security import protect
+
+MOST_UPLOAD_BYTES = 20_000_000
+
+
+def create_app(record: Path, secret: str | None = None, models: Sequence[str] = ()) -> Flask:
+    """`models` are further model files to offer beside the shipped ones."""
+    for path in models:
+        load(path)
+    app = Flask(__name__)
+    app.config |= {
+        "RECORD": record,
+        "THREAD": threading.local(),
+        "MODELS": {name: name for name in SHIPPED} | {Path(path).name: path for path in models},
+        "SCRATCH": TemporaryDirectory(prefix="pulsecrete-", ignore_cleanup_errors=True),
+        "MAX_CONTENT_LENGTH": MOST_UPLOAD_BYTES,
+    }
+    configure(app.jinja_env)
+    protect(app, secret)
+    for part in (api, mix, spreadsheets, survey):
+        app.register_blueprint(part.pages)
+    app.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
+    app.register_error_handler(RecordError, lambda error: _refusal(str(error), 507))
+    app.register_error_handler(PulsecreteError, lambda error: _refusal(str(error), 400))
+    return app
+
+
+def _refusal(message: str, status: int) -> tuple[Any, int]:
+    if request.accept_mimetypes.best == "text/html" and not request.path.startswith("/api/"):
+        return render_template("refusal.html", message=message), status
+    return {"error": message}, status

@@ -1,0 +1,180 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import openpyxl
+import pandas
+import pytest
+
+import pulsecrete
+from benchmarks.kills import kill_repeatedly
+from pulsecrete import InputError
+from pulsecrete_devices.measurements import quality_grade
+from pulsecrete_devices.record.database import Record, RecordError
+from pulsecrete_devices.record.exports import TABLES
+
+UPV = pulsecrete.load("upv")
+CORE = {"measured_mpa": 35, "core_length_mm": 200, "core_diameter_mm": 100}
+
+
+def test_a_reading_gets_the_runtimes_estimate(add):
+    place = add(path_mm=420, time_us=102.5, zero_offset_us=2.5, age_days=90)
+    expected = UPV.predict({"velocity_m_s": 4200, "age_days": 90})
+    assert (place["velocity_m_s"], place["strength_mpa"]) == (4200, expected.strength_mpa[0])
+
+
+def test_repeated_shots_give_their_median_and_scatter_is_named(add):
+    for velocity in (4200, 4.2, 4220):
+        add(velocity_m_s=velocity)
+    place = add(velocity_m_s=3900)
+    assert (place["shots"], place["velocity_m_s"]) == (3, 4200)
+    assert "range from 3900 to 4220" in place["reason"]
+
+
+def test_indirect_spacings_give_the_slope_whatever_the_offset(add):
+    for path in (200, 300, 400):
+        place = add(path_mm=path, time_us=9 + path / 4, transmission="indirect")
+    assert place["velocity_m_s"] == pytest.approx(4000)
+
+
+def test_a_specimens_segments_get_their_segregation_index(add, station):
+    for segment, velocity in enumerate((3600, 4000, 4000, 4400)):
+        add(f"S1.{segment}", velocity_m_s=velocity, specimen="S1")
+    inputs = [json.loads(row[0]) for row in station.record.rows("SELECT inputs FROM locations")]
+    assert [row["segregation_index"] for row in inputs] == pytest.approx([0.9, 1, 1, 1.1])
+
+
+def test_cautions(add):
+    assert "short path" in add("A", path_mm=80, time_us=19)["reason"]
+    assert "steel" in add("B", velocity_m_s=4300, steel_nearby="yes")["reason"]
+    assert add("C", velocity_m_s=4250)["reason"] == ""
+    shear = add("D", velocity_m_s=2600)
+    assert ("shear arrival" in shear["reason"], shear["velocity_m_s"]) == (True, 2600)
+
+
+def test_grades():
+    grades = [quality_grade(velocity) for velocity in (4501, 4500, 3500, 3499, 2999)]
+    assert grades == ["excellent", "good", "good", "medium", "doubtful"]
+
+
+def test_a_core_calibrates_its_own_region_and_transmission_only(add, station):
+    cored = add("A", velocity_m_s=4200)
+    add("B", velocity_m_s=4300)
+    add("C", velocity_m_s=4300, region="Pier")
+    add("D", velocity_m_s=4300, transmission="indirect")
+    station.add_core(cored["id"], CORE)
+    places = station.record.rows("SELECT * FROM places ORDER BY id").fetchall()
+    assert [place["status"] for place in places] == ["calibrated"] * 2 + ["screening"] * 2
+    site = UPV.calibrate(CORE | {"velocity_m_s": 4200})
+    assert places[1]["strength_mpa"] == pytest.approx(
+        UPV.predict({"velocity_m_s": 4300}, site).strength_mpa[0]
+    )
+    assert (places[1]["calibration_id"], places[2]["calibration_id"]) == (1, None)
+    station.withdraw_core(1, "mislabelled")
+    assert add("E", velocity_m_s=4250)["status"] == "screening"
+    assert station.record.row("SELECT count(*) FROM places WHERE cores")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"core_length_mm": 150}, {"measured_mpa": "x"}, {"core_diameter_mm": ""}]
+)
+def test_a_bad_core_changes_nothing(wrong, add, station):
+    place = add(velocity_m_s=4200)
+    with pytest.raises(InputError):
+        station.add_core(place["id"], CORE | wrong)
+    assert station.record.row("SELECT count(*) FROM cores")[0] == 0
+
+
+def test_a_correction_keeps_the_old_value_and_refits_the_calibration(add, station):
+    station.add_core(add("A", velocity_m_s=3200)["id"], CORE)
+    before = add("B", velocity_m_s=4200)["strength_mpa"]
+    station.correct_reading(1, {"velocity_m_s": "4200"}, "typed 3 for 4")
+    site = UPV.calibrate(CORE | {"velocity_m_s": 4200})
+    expected = UPV.predict({"velocity_m_s": 4200}, site).strength_mpa
+    old = station.record.row("SELECT * FROM shots WHERE id = 1")
+    assert (old["velocity_m_s"], old["replaced_by"], old["withdrawal_reason"]) == (
+        3200,
+        3,
+        "typed 3 for 4",
+    )
+    assert station.record.row("SELECT strength_mpa FROM places WHERE name = 'B'")[
+        0
+    ] == pytest.approx(expected[0])
+    assert expected[0] != pytest.approx(before)
+
+
+def test_a_model_that_fails_leaves_the_old_one_in_service(add, station, cli, path, tmp_path):
+    first = add(velocity_m_s=4200)
+    (tmp_path / "bad.onnx").write_bytes(UPV.file.content[:-9])
+    for model in (tmp_path / "bad.onnx", "rac"):
+        assert cli("use", model, "--record", path).status == 2
+    assert add("B", velocity_m_s=4200)["strength_mpa"] == first["strength_mpa"]
+    assert cli("use", "upv-convgru", "--record", path).status == 0
+    assert {row[0] for row in station.record.rows("SELECT model_id FROM places")} == {2}
+    assert {row[0] for row in station.record.rows("SELECT model_id FROM shots")} == {1}
+
+
+def test_a_full_disk_is_a_clear_error_and_loses_nothing(add, station):
+    station.record.rows("PRAGMA max_page_count = 1")  # as many as it has
+    stored = 0
+    with pytest.raises(RecordError, match="disk is full"):
+        for stored in range(999):
+            add(f"P{stored}", velocity_m_s=4200)
+    assert station.record.row("SELECT count(*) FROM shots WHERE status = 'screening'")[0] == stored
+    station.record.rows("PRAGMA max_page_count = 99999")
+    assert add("later", velocity_m_s=4200)["status"] == "screening"
+
+
+def test_foreign_damaged_and_newer_records_are_left_alone(station, path, tmp_path):
+    (tmp_path / "text.db").write_text("location,path_mm\n" * 99)
+    with closing(sqlite3.connect(tmp_path / "other.db")) as other:
+        other.execute("CREATE TABLE theirs (x)")
+    station.record.rows("PRAGMA user_version = 2")
+    for file, words in (
+        (tmp_path / "text.db", "damaged"),
+        (tmp_path / "other.db", "another"),
+        (path, "Upgrade"),
+    ):
+        with pytest.raises(RecordError, match=words):
+            Record(file)
+
+
+def test_backup_and_exports(add, station, cli, path, tmp_path):
+    station.add_core(add("=1+1", velocity_m_s=4200)["id"], CORE)
+    add("B", velocity_m_s=4.2)
+    assert cli("backup", "--record", path, "--out", tmp_path / "copy.db").status == 0
+    for table in TABLES:
+        for file in (f"{table}.csv", f"{table}.xlsx"):
+            result = cli(
+                "report",
+                "--record",
+                tmp_path / "copy.db",
+                "--out",
+                tmp_path / file,
+                "--table",
+                table,
+            )
+            assert result.status == 0
+    readings = pandas.read_csv(tmp_path / "readings.csv")
+    assert readings.location.tolist() == ["'=1+1", "B"]
+    assert readings.status.tolist() == ["screening", "refused"]
+    assert (readings.location_status_now[0], readings.model[0]) == (
+        "calibrated",
+        UPV.metadata.checksum,
+    )
+    assert openpyxl.load_workbook(tmp_path / "readings.xlsx").active["A2"].data_type == "s"
+
+
+def test_projects_keep_their_readings_apart(add, station, cli, path, tmp_path):
+    add("Old", velocity_m_s=4200)
+    station.open_project("Bridge")
+    add("New", velocity_m_s=4200)
+    cli("report", "--record", path, "--out", tmp_path / "r.html", "--project", "Survey")
+    html = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert ("Old" in html, "New" in html, "Screening only" in html) == (True, False, True)
+
+
+def test_kills_lose_and_duplicate_nothing(path):
+    outcome = kill_repeatedly(path, 8)
+    assert outcome.pop("acknowledged") > 50
+    assert set(outcome.values()) == {0}

@@ -1,0 +1,51 @@
+import os
+import platform
+import subprocess
+import sys
+
+import pytest
+
+from made_up import REPOSITORY
+
+pytestmark = pytest.mark.install
+
+
+@pytest.mark.parametrize(
+    ("target", "tag"), [("linux-aarch64", "aarch64"), ("windows", "win_amd64")]
+)
+def test_wheels_resolve_for_other_computers(target, tag, cli, tmp_path):
+    assert cli("bundle", target, "--out", tmp_path / "b", "--source", REPOSITORY).status == 0
+    compiled = [wheel.name for wheel in tmp_path.glob("b/wheels/*") if "none-any" not in wheel.name]
+    assert any(name.startswith("onnxruntime") for name in compiled)
+    assert all(tag in name for name in compiled)
+
+
+@pytest.mark.skipif(
+    (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="not x86-64 Linux"
+)
+def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path):
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    cli(
+        "bundle",
+        "linux-x86-64",
+        "--out",
+        tmp_path / "b",
+        "--source",
+        REPOSITORY,
+        "--python",
+        python,
+    )
+    bare = {"PATH": os.defpath, "PIP_CONFIG_FILE": os.devnull, "HOME": str(tmp_path)}
+
+    def run(*command, text=None):
+        return subprocess.check_output(command, input=text, cwd=tmp_path, env=bare, text=True)
+
+    assert "screening" in run(sys.executable, "b/install.py")
+    command = tmp_path / "pulsecrete" / "env" / "bin" / "pulsecrete"
+    assert "A1,4000" in run(command, "listen", "upv", text="A1,300,75\n")
+    run(command, "report", "--out", "report.html")
+    assert "Screening only" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert (
+        f'ExecStart="{command}" serve'
+        in (tmp_path / "pulsecrete" / "pulsecrete.service").read_text()
+    )
