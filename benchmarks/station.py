@@ -3,6 +3,7 @@
 import statistics
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -90,14 +91,22 @@ def measure(path: Path, page: Any) -> None:
         for name, child in (("serve, with a page open", server), ("listen", listener)):
             idle = psutil.Process(child.pid).cpu_percent(10)
             print(f"  {name}: idle {idle:.1f}% CPU, peak {peak_megabytes_of(child.pid):.0f} MB")
-        start = time.perf_counter()
-        post(
-            port,
-            "/api/locations/9/cores",
-            {"measured_mpa": 28, "core_length_mm": 200, "core_diameter_mm": 100},
-        )
+        core = {"measured_mpa": 28, "core_length_mm": 200, "core_diameter_mm": 100}
+        start, heard = time.perf_counter(), 0
+        with ThreadPoolExecutor() as pool:
+            entered = pool.submit(post, port, "/api/locations/9/cores", core)
+            while not entered.done():
+                listener.stdin.write(f"During{heard},300,70.2\n")
+                heard += 1
+                time.sleep(0.01)
         seconds = time.perf_counter() - start
+        entered.result()["location_id"]
+        for _ in range(heard):
+            listener.stdout.readline()
+        (kept,) = Record(path).row("SELECT count(*) FROM shots WHERE location LIKE 'During%'")
+        page.goto(f"http://127.0.0.1:{port}/")
         print(f"  a core: {seconds:.1f} s, peak {peak_megabytes_of(server.pid):.0f} MB")
+        print(f"  lines sent meanwhile: {heard}, stored: {kept}")
     finally:
         server.kill()
         listener.kill()

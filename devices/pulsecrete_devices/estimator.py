@@ -19,7 +19,7 @@ from pulsecrete_devices.measurements import shear_caution
 from pulsecrete_devices.record.database import Record, Row
 
 _NEIGHBOURS = 30
-_PLACES_PER_PASS = 2048
+_PLACES_PER_PASS = 1024
 _MODELS: dict[str, Model] = {}  # by checksum, shared between threads
 
 
@@ -66,13 +66,12 @@ class Estimator:
     def recalibrate(self, region_id: int) -> list[str]:
         """Refit a region if its cores, their readings or the model changed. Returns problems."""
         by_kind: dict[int, list[Core]] = {0: [], 1: [], 2: []}
-        query = """SELECT c.*, l.name, l.inputs, l.transmission FROM cores c
+        query = """SELECT c.*, l.name, l.inputs, l.transmission, l.fault FROM cores c
             CROSS JOIN locations l ON l.id = c.location_id
             WHERE l.region_id = ? AND c.withdrawal_reason = '' ORDER BY c.id"""
         for c in self._record.rows(query, region_id):
-            inputs = {
-                k: v for k, v in json.loads(c["inputs"]).items() if k in self.model.input_names
-            }
+            given = {} if c["fault"] else json.loads(c["inputs"])
+            inputs = {name: given[name] for name in given if name in self.model.input_names}
             sizes = (c["measured_mpa"], c["length_mm"], c["diameter_mm"], c["rebound"])
             by_kind[c["transmission"]].append(Core(c["name"], inputs, *sizes))
         problems, changed = [], False

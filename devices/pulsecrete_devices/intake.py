@@ -1,5 +1,6 @@
 """Turn a line, a form or a file's rows into shots that the record can store."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from pulsecrete.tasks import UPV, VELOCITY, Task
 
 SEGREGATION = "segregation_index"
 LONGEST_CELL = 500
+ANY_PROJECT = "rows "  # starts a key that holds across projects
+_STEEL_CAUTION = "steel near the path raises the velocity, which is not corrected"
 _STEEL = Column(
     "steel_nearby",
     aliases="steel, rebar, rebar present",
@@ -31,7 +34,10 @@ PLACE_COLUMNS = (
 
 
 class Shot(NamedTuple):
-    """One reading. With any of its `keys` already in the project, it is not stored again."""
+    """One reading. It is not stored again if the project has one of its keys.
+
+    Its `earlier_keys` are only looked for, and never stored.
+    """
 
     cells: dict[str, str]
     labels: dict[str, str]
@@ -39,6 +45,7 @@ class Shot(NamedTuple):
     fault: str
     caution: str
     keys: tuple[str, ...] = ()
+    earlier_keys: tuple[str, ...] = ()
 
 
 def field_task(task: Task) -> Task:
@@ -66,6 +73,24 @@ def read_shots(table: Table, task: Task) -> list[Shot]:
     return [shot for block in table.blocks(layout) for shot in _shots(table.header, block)]
 
 
+def cells_to_correct(reading: Mapping[str, str], task: Task) -> dict[str, str]:
+    """A stored reading in our own names and units, as its file's may have needed options."""
+    if reading["fault"]:  # what could not be read is only in the cells as they came
+        cells = json.loads(reading["cells"])
+        placing = ("location", "region", "element", "specimen")
+        return {name: text for name, text in cells.items() if name.lower() not in placing}
+    inputs = json.loads(reading["inputs"])
+    if {"path_mm", "time_us"} <= inputs.keys():
+        inputs.pop(VELOCITY.name, None)
+    categories = {column.name: column.categories for column in task.columns}
+    cells = {
+        name: categories[name][int(value)][0] if categories.get(name) else f"{value:.10g}"
+        for name, value in inputs.items()
+    }
+    steel = "yes" if _STEEL_CAUTION in reading["caution"] else ""
+    return cells | {_STEEL.name: steel, "x_m": "", "y_m": ""}
+
+
 def _shots(header: Sequence[str], block: Block) -> list[Shot]:
     readings: Readings = block.readings
     problems = readings.problems()
@@ -82,10 +107,7 @@ def _shots(header: Sequence[str], block: Block) -> list[Shot]:
         ]
         cautions = readings.cautions.get(row, [])
         if inputs.pop(_STEEL.name, 0):
-            cautions = [
-                *cautions,
-                "steel near the path raises the velocity, which is not corrected",
-            ]
+            cautions = [*cautions, _STEEL_CAUTION]
         labels = {name: str(values[row]) for name, values in readings.texts.items()}
         typed = dict(zip(header, map(str, cells), strict=True))
         shots.append(Shot(typed, labels, inputs, "; ".join(faults), "; ".join(cautions)))

@@ -10,6 +10,7 @@ from pulsecrete import __version__
 from pulsecrete.standards.elasticity import dynamic_modulus_gpa
 from pulsecrete_devices.measurements import GRADE_TABLE, quality_grade
 from pulsecrete_devices.survey import ASSUMED_DENSITY, DETAILS, TRANSMISSIONS
+from pulsecrete_devices.wording import plural
 
 WEB = Path(__file__).parent / "web"
 
@@ -27,6 +28,7 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters |= {
         "number": _number,
+        "plural": plural,
         "from_json": json.loads,
         "unit": lambda unit: unit.replace("m3", "m³"),
         "grade": lambda velocity: quality_grade(velocity) if velocity else "–",

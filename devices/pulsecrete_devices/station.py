@@ -1,7 +1,6 @@
 """Every change that a user or an instrument can make to the record."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,11 +8,11 @@ from pulsecrete.calibration.cores import CORE_COLUMNS, take_cores
 from pulsecrete.errors import InputError
 from pulsecrete.model import load, model_path
 from pulsecrete.tables.memory import read_columns
-from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete_devices.estimator import Estimator, Subject
-from pulsecrete_devices.intake import LONGEST_CELL, SEGREGATION, Shot, field_task, read_shot
-from pulsecrete_devices.measurements import MOST_SHOTS, Stored, combine
+from pulsecrete.tasks import Task
+from pulsecrete_devices.estimator import Estimator
+from pulsecrete_devices.intake import ANY_PROJECT, LONGEST_CELL, Shot, field_task, read_shot
 from pulsecrete_devices.record.database import Record, Row
+from pulsecrete_devices.scorer import score
 
 DEFAULT_MODEL = "upv"
 DEFAULT_REGION = "Site"
@@ -68,10 +67,13 @@ class Station:
         with self.record.changing():
             project_id, results, new = self.record.state()["project_id"], [], []
             for shot in shots:
-                query = "SELECT reading_id FROM reading_keys WHERE project_id = ? AND key = ?"
-                known = next(
-                    filter(None, (self.record.row(query, project_id, k) for k in shot.keys)), None
+                query = """SELECT reading_id FROM reading_keys
+                    WHERE key = ? AND (project_id = ? OR key GLOB ?)"""
+                found = (
+                    self.record.row(query, key, project_id, f"{ANY_PROJECT}*")
+                    for key in shot.keys + shot.earlier_keys
                 )
+                known = next(filter(None, found), None)
                 reading_id = (
                     known[0] if known else self._store(shot, self._place(shot, project_id), source)
                 )
@@ -80,7 +82,7 @@ class Station:
                     self.record.rows(query, project_id, key, reading_id)
                 results.append((reading_id, not known))
                 new += [reading_id] * (not known)
-            self._score(new)
+            score(self.record, new)
         return results
 
     def correct_reading(
@@ -93,7 +95,7 @@ class Station:
             new_id = shot and self._store(shot, old["location_id"], "correction")
             reason = _required(reason, "reason")
             self.record.update("readings", reading_id, replaced_by=new_id, withdrawal_reason=reason)
-            self._score([new_id] if new_id else [], [old["location_id"]])
+            score(self.record, [new_id] if new_id else [], [old["location_id"]])
 
     def add_core(self, location_id: int, cells: Mapping[str, Any]) -> None:
         """Add a core's result and recalibrate its region, or refuse a core that is unusable."""
@@ -108,6 +110,12 @@ class Station:
                 )
             if place["velocity_m_s"] is None:
                 raise InputError(f"{place['name']} has no usable reading to pair the core with.")
+            # A second press of the button must not count towards the cores that a result needs.
+            same = """SELECT 1 FROM cores WHERE location_id = ? AND measured_mpa = ?
+                AND length_mm = ? AND diameter_mm = ? AND withdrawal_reason = ''"""
+            sizes = (core.measured_mpa, core.length_mm, core.diameter_mm)
+            if self.record.row(same, location_id, *sizes):
+                raise InputError(f"This core is already on record at {place['name']}.")
             self.record.insert(
                 "cores", location_id=location_id, measured_mpa=core.measured_mpa,
                 length_mm=core.length_mm, diameter_mm=core.diameter_mm, rebound=core.rebound,
@@ -139,80 +147,30 @@ class Station:
         record, labels = self.record, shot.labels
         region = labels.get("region") or DEFAULT_REGION
         region_id = record.find_or_insert("regions", project_id=project_id, name=region)
-        element_id = record.find_or_insert(
-            "elements", region_id=region_id, name=labels.get("element", "")
-        )
+        # Segments of different specimens often share a name, such as "top".
+        specimen = labels.get("specimen", "")
+        element = " ".join(dict.fromkeys(filter(None, (labels.get("element"), specimen))))
+        element_id = record.find_or_insert("elements", region_id=region_id, name=element)
         (last,) = record.row("SELECT max(id) FROM readings")
         name = labels.get("location") or f"#{(last or 0) + 1}"
-        return record.find_or_insert(
+        location_id = record.find_or_insert(
             "locations", element_id=element_id, name=name, region_id=region_id
         )
+        if specimen:
+            record.update("locations", location_id, specimen=specimen)
+        return location_id
 
     def _store(self, shot: Shot, location_id: int, source: str) -> int:
         inputs = dict(shot.inputs)
         where: dict[str, Any] = {
             name: inputs.pop(name) for name in ("x_m", "y_m") if name in inputs
         }
-        if shot.labels.get("specimen"):
-            where["specimen"] = shot.labels["specimen"]
         if where:
             self.record.update("locations", location_id, **where)
         return self.record.insert(
             "readings", location_id=location_id, source=source, cells=json.dumps(shot.cells),
             inputs=json.dumps(inputs), fault=shot.fault, caution=shot.caution,
         )  # fmt: skip
-
-    def _score(self, reading_ids: Sequence[int], location_ids: Sequence[int] = ()) -> None:
-        """Estimate new readings, and the locations that they or a withdrawal changed."""
-        record, estimator = self.record, Estimator(self.record)
-        readings = [record.row("SELECT * FROM readings WHERE id = ?", i) for i in reading_ids]
-        changed: dict[int, set[int]] = defaultdict(set)
-        for location_id in {*location_ids, *(reading["location_id"] for reading in readings)}:
-            region_id, affected = self._combine(location_id)
-            changed[region_id] |= affected
-        for region_id, affected in changed.items():
-            cored = "SELECT 1 FROM cores WHERE location_id IN (SELECT value FROM json_each(?))"
-            if record.row(cored, json.dumps(list(affected))):
-                estimator.recalibrate(region_id)
-            estimator.estimate_locations(region_id, sorted(affected))
-            own = [reading for reading in readings if reading["location_id"] in affected]
-            subjects = [
-                Subject(r["location_id"], json.loads(r["inputs"]), r["fault"], r["caution"])
-                for r in own
-            ]
-            for reading, estimate_id in zip(
-                own, estimator.estimate(region_id, subjects), strict=True
-            ):
-                record.update("readings", reading["id"], estimate_id=estimate_id)
-
-    def _combine(self, location_id: int) -> tuple[int, set[int]]:
-        """Update a location from its shots. Returns its region, and the locations changed."""
-        query = """SELECT inputs, fault, caution FROM readings
-            WHERE location_id = ? AND withdrawal_reason = '' ORDER BY id DESC LIMIT ?"""
-        rows = self.record.rows(query, location_id, MOST_SHOTS).fetchall()[::-1]
-        found = combine([Stored(json.loads(inputs), *notes) for inputs, *notes in rows])
-        velocity = found.inputs.get(VELOCITY.name, 0)
-        usable = not found.fault and VELOCITY.limits[0] <= velocity <= VELOCITY.limits[1]
-        self.record.update(
-            "locations", location_id, **found._asdict() | {"inputs": json.dumps(found.inputs)},
-            velocity_m_s=velocity if usable else None,
-            transmission=found.inputs.get("transmission", 0),
-        )  # fmt: skip
-        place = self._standing("locations", location_id)
-        return place["region_id"], {location_id, *self._index_segments(place)}
-
-    def _index_segments(self, place: Row) -> list[int]:
-        """Give each segment of the place's specimen its velocity over their mean."""
-        query = "SELECT * FROM locations WHERE region_id = ? AND specimen = ? AND specimen != ''"
-        segments = self.record.rows(query, place["region_id"], place["specimen"]).fetchall()
-        velocities = [segment["velocity_m_s"] for segment in segments]
-        for segment, velocity in zip(segments, velocities, strict=True):
-            inputs = json.loads(segment["inputs"])
-            inputs.pop(SEGREGATION, None)
-            if len(segments) > 1 and all(velocities):
-                inputs[SEGREGATION] = velocity * len(velocities) / sum(velocities)
-            self.record.update("locations", segment["id"], inputs=json.dumps(inputs))
-        return [segment["id"] for segment in segments]
 
     def _estimate_project(self) -> None:
         """Bring the current project's regions to the current model."""

@@ -29,6 +29,11 @@ DETAILS = {
 ASSUMED_DENSITY = 2400
 _CANDIDATES = 1000
 _LISTED = 20
+_SURVEY = np.dtype(
+    [("id", np.int64)]
+    + [(name, float) for name in ("x_m", "y_m", VELOCITY.name, "strength_mpa")]
+    + [(name, bool) for name in ("possible_defect", "excluded")]
+)
 
 
 def project_of(record: Record, project_id: int) -> dict[str, Any]:
@@ -71,22 +76,41 @@ class Region:
             f"{self.name}, {TRANSMISSIONS[self.transmission]}" if self.transmission else self.name
         )
 
-    def places(self, columns: str = "*", rest: str = "", table: str = "places") -> Any:
-        query = f"SELECT {columns} FROM {table} WHERE region_id = ? AND transmission = ? {rest}"
-        return self.record.rows(query, self.id, self.transmission)
+    def places(self, most: int) -> list[Row]:
+        query = "SELECT * FROM places WHERE region_id = ? AND transmission = ? ORDER BY id LIMIT ?"
+        return self.record.rows(query, self.id, self.transmission, most).fetchall()
 
     @cached_property
-    def totals(self) -> Row:
-        return self.places(
-            """count(*) AS locations, avg(strength_mpa) AS mean_mpa, min(strength_mpa) AS lowest,
-            min(velocity_m_s) AS slowest, max(velocity_m_s) AS fastest, max(id) AS last_id,
-            total(possible_defect) AS defects, total(status = 'refused') AS refused""",
-            "AND shots > 0",
-        ).fetchone()
+    def survey(self) -> Any:
+        """Every location that has shots, as one array: a region may hold 100,000."""
+        query = """SELECT l.id, x_m, y_m, l.velocity_m_s, strength_mpa, possible_defect,
+                exclusion_reason != ''
+            FROM locations l LEFT JOIN estimates s ON s.id = l.estimate_id
+            WHERE region_id = ? AND transmission = ? AND shots > 0 ORDER BY l.id"""
+        return np.fromiter(self.record.tuples(query, self.id, self.transmission), _SURVEY)
+
+    @cached_property
+    def totals(self) -> dict[str, Any]:
+        """The mean and the lowest are of the locations that are neither excluded nor refused."""
+        excluded, strengths = self.survey["excluded"], self.survey["strength_mpa"]
+        counted = strengths[~excluded & ~np.isnan(strengths)]
+        return {
+            "locations": len(strengths),
+            "mean_mpa": counted.mean() if len(counted) else None,
+            "lowest": counted.min() if len(counted) else None,
+            "defects": int(self.survey["possible_defect"].sum()),
+            "excluded": int(excluded.sum()),
+            "refused": int((~excluded).sum()) - len(counted),
+        }
 
     @cached_property
     def defects(self) -> list[Row]:
-        return self.places("*", f"AND possible_defect LIMIT {_LISTED}").fetchall()
+        return self._look_up(self.survey["id"][self.survey["possible_defect"]][:_LISTED])
+
+    def _look_up(self, ids: Any, columns: str = "*") -> list[Row]:
+        query = f"""SELECT {columns} FROM locations
+            WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"""
+        return self.record.rows(query, json.dumps(ids.tolist())).fetchall()
 
     @cached_property
     def calibration(self) -> Calibration:
@@ -107,17 +131,16 @@ class Region:
             return None
         query = """SELECT name, velocity_m_s, possible_defect, exclusion_reason FROM locations
             WHERE region_id = ? AND (transmission = ? OR possible_defect) AND shots > 0"""
-        survey = [Location(*row) for row in self.record.rows(query, self.id, self.transmission)]
+        survey = list(map(Location._make, self.record.tuples(query, self.id, self.transmission)))
         return assess(self.calibration.site.record.cores.rows, None, "en", survey)
 
     @cached_property
     def suggested(self) -> list[Row]:
         """Where the next cores would teach the most: three at first, then two at a time."""
-        stride = self.totals["locations"] // _CANDIDATES + 1
-        rest = f"""AND velocity_m_s IS NOT NULL AND NOT possible_defect AND exclusion_reason = ''
-            AND id % {stride} = 0
-            AND id NOT IN (SELECT location_id FROM cores WHERE withdrawal_reason = '')"""
-        places = self.places("id, name, velocity_m_s, inputs", rest, "locations").fetchall()
+        survey = self.survey
+        unfit = survey["possible_defect"] | survey["excluded"] | np.isnan(survey["strength_mpa"])
+        ids = survey["id"][~unfit & ~np.isin(survey["id"], self._cored)]
+        places = self._look_up(ids[:: len(ids) // _CANDIDATES + 1])
         model, site = self.estimator.model, self.calibration.site
         readings = self.estimator.readings([json.loads(place["inputs"]) for place in places])
         rows = suggest_rows(
@@ -125,27 +148,28 @@ class Region:
         )
         return [places[row] for row in rows]
 
+    @property
+    def _cored(self) -> list[int]:
+        return [core["location_id"] for core in self.cores]
+
     def map(self, by: str, suggest: bool = True) -> GridMap:
         """`by` is "strength_mpa" or "velocity_m_s"."""
-        columns = f"id, name, x_m, y_m, {by}, possible_defect"
-        cored = {core["location_id"] for core in self.cores}
-        suggested = {place["id"] for place in self.suggested} if suggest else set()
-        return grid_map(
-            self.places(columns, "AND shots > 0 ORDER BY id").fetchall(), cored, suggested
-        )
+        suggested = [place["id"] for place in self.suggested] if suggest else []
+        return grid_map(self.survey, by, self._names, self._cored, suggested)
+
+    def _names(self, ids: Any) -> list[str]:
+        return [place["name"] for place in self._look_up(ids, "name")]
 
     @cached_property
     def plot(self) -> Plot | None:
         """Strength against velocity, before and after the cores, with other inputs as last read."""
-        typical = self.places("inputs", "AND strength_mpa IS NOT NULL ORDER BY id DESC").fetchone()
-        if typical is None:
+        scored = self.survey[~np.isnan(self.survey["strength_mpa"] + self.survey[VELOCITY.name])]
+        if not len(scored):
             return None
-        slowest = self.places(
-            "min(velocity_m_s)", "AND NOT possible_defect", "locations"
-        ).fetchone()[0]
-        cored = [core["velocity_m_s"] for core in self.cores if core["velocity_m_s"]]
-        low = min([slowest or self.totals["slowest"], *cored])
-        velocities = np.linspace(low - 100, self.totals["fastest"] + 100, 40)
+        (typical,) = self._look_up(scored["id"][-1:])
+        shown = scored[VELOCITY.name][~scored["possible_defect"] | scored["possible_defect"].all()]
+        shown = np.r_[shown, [core["velocity_m_s"] for core in self.cores if core["velocity_m_s"]]]
+        velocities = np.linspace(shown.min() - 100, shown.max() + 100, 40)
         inputs = json.loads(typical["inputs"])
         readings = self.estimator.readings([inputs | {VELOCITY.name: v} for v in velocities])
         plot = Plot("Pulse velocity (m/s)", "Strength (MPa)")

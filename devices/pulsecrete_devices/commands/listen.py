@@ -16,6 +16,7 @@ from pulsecrete.commands.options import add_model, parse_pairs, say
 from pulsecrete.errors import InputError
 from pulsecrete.model import load
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
+from pulsecrete_devices.wording import plural
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -62,5 +63,6 @@ def run(args: Namespace) -> int:
             [i for i, _ in station.add_readings(shots, port or "listen")] for shots in batches()
         )
         print_stored(station, stored, args.format)
-    say(f"Read {counts['read']} reading(s), and skipped {counts['skipped']} line(s).")
+    read, skipped = plural(counts["read"], "reading"), plural(counts["skipped"], "line")
+    say(f"Read {read}, and skipped {skipped}.")
     return int(counts["skipped"] > 0 and not counts["read"])

@@ -8,6 +8,7 @@ By default only this computer can open it. With --host, others on the network ca
 by scanning the QR code that it shows.
 """
 
+import ctypes
 import logging
 import socket
 import sys
@@ -18,6 +19,7 @@ from pulsecrete.errors import InputError
 from pulsecrete_devices.commands.options import add_record
 
 _WORKING_THREADS = 4
+_M_ARENA_MAX = -8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,6 +47,7 @@ def run(args: Namespace) -> int:
     from pulsecrete_devices.web.app import MOST_UPLOAD_BYTES, create_app
     from pulsecrete_devices.web.security import is_loopback, load_secret
 
+    _share_one_heap()
     Station(Record(args.record))
     secret = None if is_loopback(args.host) else load_secret(args.record)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -59,6 +62,7 @@ def run(args: Namespace) -> int:
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(f"Cannot listen on {args.host}, port {args.port}: {error}") from error
     host = f"{socket.gethostname()}.local" if args.host == "0.0.0.0" else args.host
+    host = f"[{host}]" if ":" in host else host
     port = getattr(server, "effective_port", args.port)
     address = f"http://{host}:{port}/" + (f"?secret={secret}" if secret else "")
     if secret:
@@ -66,3 +70,9 @@ def run(args: Namespace) -> int:
     say(f"The station is at {address}")
     server.run()
     return 0
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each would keep the memory of its largest page."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)

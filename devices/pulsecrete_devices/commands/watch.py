@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pulsecrete.commands.options import add_model, add_reading_options, reading_options, say
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
+from pulsecrete_devices.wording import plural
 
 _POLL_S = 0.5
 _ROWS_PER_TRANSACTION = 1000
@@ -35,11 +36,13 @@ def run(args: Namespace) -> int:
         say(f"Watching {args.folder}.")
         while True:
             for path, shots in watcher.poll(station.task()):
+                known = len(shots)
                 for start in range(0, len(shots), _ROWS_PER_TRANSACTION):
-                    stored = station.add_readings(
-                        shots[start : start + _ROWS_PER_TRANSACTION], path.name
-                    )
-                    yield [reading_id for reading_id, is_new in stored if is_new]
+                    part = shots[start : start + _ROWS_PER_TRANSACTION]
+                    new = [i for i, is_new in station.add_readings(part, path.name) if is_new]
+                    known -= len(new)
+                    yield new
+                say(f"{path.name}: {plural(len(shots), 'row')}, {known} already on record.")
             time.sleep(_POLL_S)
 
     print_stored(station, batches(), args.format)

@@ -3,18 +3,20 @@
 import hashlib
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from pulsecrete.errors import InputError
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tasks import Task
-from pulsecrete_devices.intake import PLACE_COLUMNS, Shot, read_shots
+from pulsecrete_devices.intake import ANY_PROJECT, PLACE_COLUMNS, Shot, read_shots
 
 _TEXT = {".csv", ".tsv", ".txt"}
 _WORKBOOKS = {".xlsx", ".xls", ".ods"}
 SETTLED_S = 1.0
 OPEN_LINE_S = 5.0  # a last line with no line ending may still be being written
+_TELLING_ROWS = 3  # two surveys may well start with one equal row, but hardly with this many
 
 
 class Watcher:
@@ -26,11 +28,12 @@ class Watcher:
         self._folder, self._options, self._say = folder, options, say
         self._seen: dict[Path, tuple[tuple[int, int], float]] = {}  # its state, and since when
         self._read_after: dict[Path, float] = {}
+        self._lost = False
 
     def poll(self, task: Task, now: float | None = None) -> Iterator[tuple[Path, list[Shot]]]:
         """The shots of each file that is ready and has not been read in its present state."""
         now = time.monotonic() if now is None else now
-        for path in sorted(self._folder.iterdir()):
+        for path in self._listed():
             if path.suffix.lower() not in _TEXT | _WORKBOOKS or path.name.startswith((".", "~")):
                 continue
             try:
@@ -45,6 +48,16 @@ class Watcher:
             except (InputError, OSError) as error:
                 self._say(f"Not read: {error}")
 
+    def _listed(self) -> list[Path]:
+        """The folder may be on a stick or a share that comes and goes."""
+        try:
+            paths, self._lost = sorted(self._folder.iterdir()), False
+        except OSError as error:
+            if not self._lost:
+                self._say(f"Waiting for the folder: {error}")
+            paths, self._lost = [], True
+        return paths
+
     def _read(self, path: Path, task: Task, quiet: float) -> list[Shot]:
         # An instrument's program may hold the file locked, so a failure here is tried again.
         self._read_after[path] = quiet + OPEN_LINE_S
@@ -55,7 +68,8 @@ class Watcher:
         if is_open and quiet < OPEN_LINE_S:
             self._read_after[path] = OPEN_LINE_S
         shots = read_shots(open_table(path, task.columns + PLACE_COLUMNS, self._options), task)
-        return _keyed(shots, path.name)[: -1 if path in self._read_after else None]
+        whole = shots[: -1 if path in self._read_after else None]
+        return _keyed(whole, path.name, self._options.constants)
 
 
 def _state(path: Path) -> tuple[int, int]:
@@ -63,15 +77,26 @@ def _state(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _keyed(shots: list[Shot], file_name: str) -> list[Shot]:
-    """A row is known by the rows before it, which survives copying and renaming the file, and by
+def _keyed(shots: list[Shot], file_name: str, constants: Collection[str]) -> list[Shot]:
+    """A row is known by the rows up to it, which survives copying and renaming the file, and by
     its file and content, which survives edits to other rows. Equal rows stay separate shots.
     """
-    chain, repeats, keyed = hashlib.sha256(), Counter[str](), []
-    for shot in shots:
-        content = repr(sorted(shot.cells.items()))
-        chain.update(content.encode())
+    contents = [
+        repr(sorted(cell for cell in shot.cells.items() if cell[0] not in constants))
+        for shot in shots
+    ]
+    starts = list(accumulate(contents, lambda start, row: _digest(start + row), initial=""))[1:]
+    repeats, keyed = Counter[str](), []
+    for row, (shot, content) in enumerate(zip(shots, contents, strict=True)):
         repeats[content] += 1
-        own = hashlib.sha256(f"{file_name} {repeats[content]} {content}".encode())
-        keyed.append(shot._replace(keys=(chain.hexdigest()[:32], own.hexdigest()[:32])))
+        own = _digest(f"{file_name} {repeats[content]} {content}")
+        # A first row is known by the next ones too, or by the whole of a shorter file.
+        *shorter, start = (
+            f"{ANY_PROJECT}{start} {row}" for start in starts[row : max(row + 1, _TELLING_ROWS)]
+        )
+        keyed.append(shot._replace(keys=(start, own), earlier_keys=tuple(shorter)))
     return keyed
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -2,9 +2,12 @@
 
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
+from queue import Empty, SimpleQueue
 
 import msgspec
 import serial
@@ -16,6 +19,7 @@ LONGEST_LINE = 4096
 _SILENCE_S = 2.0  # a line that stalls this long is given up
 _MID_LINE_S = 0.1  # bytes this soon after opening may be the tail of a line
 _RETRY_S = 0.5
+_LINES_PER_BATCH = 500
 
 Say = Callable[[str], None]
 
@@ -64,7 +68,30 @@ def standard_input(say: Say) -> Iterator[list[bytes]]:
 
 
 def serial_port(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
-    """The same, for ever. While the port is unplugged, it waits."""
+    """The same, for ever. While the port is unplugged, it waits.
+
+    A thread keeps reading while the record is busy, as a port's own buffer holds few lines.
+    """
+    waiting: SimpleQueue[bytes | Exception] = SimpleQueue()
+
+    def read() -> None:
+        try:
+            for line in chain.from_iterable(_port_lines(name, port, say)):
+                waiting.put(line)
+        except Exception as error:
+            waiting.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        with suppress(Empty):  # on Windows, Ctrl-C ends only a wait that has a timeout
+            batch = [waiting.get(timeout=_RETRY_S)]
+            batch += [waiting.get() for _ in range(min(waiting.qsize(), _LINES_PER_BATCH))]
+            yield [line for line in batch if isinstance(line, bytes)]
+            if isinstance(batch[-1], Exception):
+                raise batch[-1]
+
+
+def _port_lines(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
     settings = {key: value for key, value in msgspec.structs.asdict(port).items() if key != "name"}
     buffer, waiting = LineBuffer(say), False
     while True:

@@ -10,6 +10,7 @@ import msgspec
 from pulsecrete.errors import InputError
 from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete_devices.intake import Shot, read_shot
+from pulsecrete_devices.wording import plural
 
 
 class Port(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,7 +57,7 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         else:
             cells = text.split(self.separator.strip(" ") or None)
         if len(cells) != len(self.fields):
-            raise InputError(f"it has {len(cells)} field(s), not {', '.join(self.fields)}")
+            raise InputError(f"it has {plural(len(cells), 'field')}, not {', '.join(self.fields)}")
         shot = self._read([cell.strip() for cell in cells], task)
         if VELOCITY.name not in shot.inputs and not {"path_mm", "time_us"} <= shot.inputs.keys():
             raise InputError(shot.fault or "it gives no velocity")

@@ -12,7 +12,8 @@ from pulsecrete.files import replacing
 
 SCHEMA_VERSION = 1
 _APPLICATION_ID = 0x50435245  # "PCRE"
-_BUSY_SECONDS = 30
+_BUSY_SECONDS = 2  # SQLite's own wait, which Ctrl-C cannot end
+_PATIENCE_SECONDS = 900  # outlasts another process that re-estimates a large region
 
 Row = sqlite3.Row
 
@@ -33,6 +34,8 @@ class Record:
             self._db.row_factory = Row
             # FULL syncs every commit, so that an acknowledged reading survives a power cut.
             self._db.execute("PRAGMA synchronous = FULL")
+            # Each of the server's threads has a connection, and the system caches the file anyway.
+            self._db.execute("PRAGMA cache_size = -512")
             self._db.execute("PRAGMA foreign_keys = ON")
             if self._is_blank():
                 self._create()
@@ -56,6 +59,12 @@ class Record:
 
     def rows(self, query: str, *values: Any) -> sqlite3.Cursor:
         return self._db.execute(query, values)
+
+    def tuples(self, query: str, *values: Any) -> sqlite3.Cursor:
+        """Plain tuples, which are faster for many rows."""
+        cursor = self._db.cursor()
+        cursor.row_factory = None
+        return cursor.execute(query, values)
 
     def row(self, query: str, *values: Any) -> Any:
         """The first row, or None."""
@@ -87,7 +96,7 @@ class Record:
     @contextmanager
     def _transaction(self, kind: str) -> Iterator[None]:
         with self._explained():
-            self._db.execute(f"BEGIN {kind}")
+            self._when_free(f"BEGIN {kind}")
             try:
                 yield
                 self._db.execute("COMMIT")
@@ -110,19 +119,23 @@ class Record:
                 problem = str(error)
             raise RecordError(f"The record {self.path}: {problem}.") from error
 
+    def _when_free(self, statement: str) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                self._db.execute(statement)
+                return
+            except sqlite3.OperationalError as error:
+                busy = error.sqlite_errorname.startswith("SQLITE_BUSY")
+                if not busy or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
     def _is_blank(self) -> bool:
         return self.row("SELECT 1 FROM sqlite_schema") is None
 
     def _create(self) -> None:
-        # Changing the journal mode does not wait for another process that is doing the same.
-        for _ in range(_BUSY_SECONDS * 100):
-            try:
-                self._db.execute("PRAGMA journal_mode = WAL")
-                break
-            except sqlite3.OperationalError as error:
-                if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                    raise
-                time.sleep(0.01)
+        self._when_free("PRAGMA journal_mode = WAL")
         with self._transaction("IMMEDIATE"):
             if self._is_blank():
                 for statement in (Path(__file__).parent / "schema.sql").read_text().split(";\n"):

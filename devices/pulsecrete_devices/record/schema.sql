@@ -34,7 +34,7 @@ CREATE TABLE locations (
     region_id INTEGER NOT NULL REFERENCES regions,
     element_id INTEGER NOT NULL REFERENCES elements,
     name TEXT NOT NULL COLLATE NOCASE,
-    specimen TEXT NOT NULL DEFAULT '',
+    specimen TEXT NOT NULL DEFAULT '' COLLATE NOCASE,
     x_m REAL,
     y_m REAL,
     exclusion_reason TEXT NOT NULL DEFAULT '',
@@ -49,7 +49,7 @@ CREATE TABLE locations (
     estimate_id INTEGER REFERENCES estimates,
     UNIQUE (element_id, name)
 );
-CREATE INDEX locations_by_region ON locations (region_id);
+CREATE INDEX locations_by_region ON locations (region_id, transmission);
 CREATE INDEX locations_by_specimen ON locations (region_id, specimen) WHERE specimen != '';
 CREATE TABLE exclusions (
     id INTEGER PRIMARY KEY,
@@ -74,7 +74,7 @@ CREATE TABLE reading_keys (
     project_id INTEGER NOT NULL REFERENCES projects,
     key TEXT NOT NULL,
     reading_id INTEGER NOT NULL REFERENCES readings,
-    PRIMARY KEY (project_id, key)
+    PRIMARY KEY (key, project_id)
 ) WITHOUT ROWID;
 CREATE TABLE cores (
     id INTEGER PRIMARY KEY,

@@ -1,5 +1,6 @@
 """The survey's pages: readings, the map, locations, cores, the project and its report."""
 
+import threading
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -7,7 +8,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from pulsecrete.errors import InputError
 from pulsecrete.tasks import VELOCITY
 from pulsecrete_devices.estimator import Estimator
-from pulsecrete_devices.intake import read_shot
+from pulsecrete_devices.intake import cells_to_correct, read_shot
 from pulsecrete_devices.record.exports import TABLES
 from pulsecrete_devices.report import render_report
 from pulsecrete_devices.survey import DETAILS, project_of, regions_of
@@ -18,11 +19,12 @@ pages = Blueprint("survey", __name__)
 _LATEST = 8
 _SHOTS_SHOWN = 100
 _ID = "int(max=999999999999)"
+_surveying = threading.Lock()  # one whole region in memory at a time
 
 
 @pages.get("/")
 def survey() -> str:
-    with station().record.snapshot():
+    with _surveying, station().record.snapshot():
         return render_template("survey.html", task=station().task(), **_latest(), **_region())
 
 
@@ -34,7 +36,7 @@ def latest() -> str:
 
 @pages.get("/parts/region")
 def region() -> str:
-    with station().record.snapshot():
+    with _surveying, station().record.snapshot():
         return render_template("region.html", **_region())
 
 
@@ -45,8 +47,19 @@ def add_reading() -> Any:
     shot = read_shot(cells, station().task())
     if VELOCITY.name not in shot.inputs:
         raise InputError(shot.fault or "Give a path and a time, or a velocity.")
-    station().add_readings([shot._replace(keys=(f"page {key}",) if key else ())], "page")
-    return redirect(url_for(".survey"), 303)
+    keyed = shot._replace(keys=(f"page {key}",) if key else ())
+    ((reading_id, _),) = station().add_readings([keyed], "page")
+    query = """SELECT p.*, (SELECT count(*) FROM readings
+            WHERE location_id = p.id AND withdrawal_reason = '') AS standing
+        FROM places p WHERE id = (SELECT location_id FROM readings WHERE id = ?)"""
+    place = station().record.row(query, reading_id)
+    if request.accept_mimetypes.best != "application/json":
+        shown = f"{place['region_id']}-{place['transmission']}"
+        return redirect(url_for(".survey", region=shown), 303)
+    # The same name in another region or element is another location, so say which it went to.
+    where = ", ".join(filter(None, (place["name"], place["element"], place["region"])))
+    which = f"shot {place['standing']} there" if place["standing"] > 1 else "a new location"
+    return {"stored": f"Stored at {where}: {which}."}
 
 
 @pages.get(f"/locations/<{_ID}:location_id>")
@@ -57,7 +70,9 @@ def location(location_id: int) -> str:
         query = "SELECT * FROM shots WHERE location_id = ? ORDER BY id DESC LIMIT ?"
         shots = record.rows(query, location_id, _SHOTS_SHOWN).fetchall()
         cores = record.rows("SELECT * FROM cores WHERE location_id = ?", location_id).fetchall()
-    return render_template("location.html", place=place, shots=shots, cores=cores)
+        task = station().task()
+    cells = {shot["id"]: cells_to_correct(shot, task) for shot in shots}
+    return render_template("location.html", place=place, shots=shots, cores=cores, cells=cells)
 
 
 @pages.post(f"/locations/<{_ID}:location_id>/cores")
@@ -112,7 +127,7 @@ def change_project() -> Any:
 @pages.get("/report")
 def report() -> str:
     record = station().record
-    with record.snapshot():
+    with _surveying, record.snapshot():
         return render_report(record, record.state()["project_id"])
 
 

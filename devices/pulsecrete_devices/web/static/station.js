@@ -8,6 +8,7 @@ async function refresh(part) {
   const html = await response.text();
   const focused = part.contains(document.activeElement) && document.activeElement.id;
   part.innerHTML = html;
+  part.dispatchEvent(new Event("refreshed"));
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
@@ -58,20 +59,38 @@ function keepValues(form) {
   const outcome = form.querySelector("output");
   let key = newKey();
   form.addEventListener("input", () => { key = newKey(); });
+  // These belong to one location, and out of sight they would pass to the next unnoticed.
+  const own = ["x_m", "y_m", "steel_nearby", "segregation_index", "dry_density"];
+  let kept = {};
+  form.addEventListener("input", ({ target }) => {
+    if (!["location", "element", "region", "specimen"].includes(target.name)) return;
+    for (const field of form.elements) {
+      if (field.name in kept && field.value === kept[field.name]) field.value = "";
+    }
+    kept = {};
+  });
+  // A page opened before the first reading takes the region that the instrument then names.
+  document.getElementById("region").addEventListener("refreshed", () => {
+    const { region } = form.elements;
+    if (region.value || region === document.activeElement) return;
+    region.value = document.getElementById("map")?.dataset.region ?? "";
+  });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const body = new URLSearchParams(new FormData(form));
     body.set("key", key);
     try {
-      const response = await fetch(form.action, { method: "POST", body, redirect: "manual" });
-      if (response.type !== "opaqueredirect") throw new Error((await response.json()).error);
-      outcome.value = `Stored ${form.elements.location.value}.`;
-      outcome.className = "";
+      const headers = { Accept: "application/json" };
+      const answer = await (await fetch(form.action, { method: "POST", body, headers })).json();
+      outcome.value = answer.stored ?? `Not stored. ${answer.error}`;
+      outcome.className = answer.stored ? "notice good" : "notice alarm";
+      if (!answer.stored) return;
+      kept = Object.fromEntries(own.map((name) => [name, body.get(name)]));
       form.elements.time_us.value = form.elements.velocity_m_s.value = "";
       form.elements.location.select();
       key = newKey();
-    } catch (error) {
-      outcome.value = `Not stored. ${error.message}`;
+    } catch {
+      outcome.value = "The station did not answer. Press again: it is stored only once.";
       outcome.className = "notice alarm";
     }
   });
