@@ -67,9 +67,8 @@ def combine(shots: Sequence[Stored]) -> Combined:
     inputs = {name: value for shot in used for name, value in shot.inputs.items()}
     cautions = list(dict.fromkeys(shot.caution for shot in used if shot.caution))[-3:]
     if len(used) < len(shots):
-        cautions.append(
-            f"{plural(len(shots) - len(used), 'shot')} left out, as refused or taken differently"
-        )
+        others = plural(len(shots) - len(used), "shot")
+        cautions.append(f"{others} left out, as refused or taken differently")
 
     timed = [s.inputs for s in used if "path_mm" in s.inputs and "time_us" in s.inputs]
     paths, times = ([row[name] for row in timed] for name in ("path_mm", "time_us"))

@@ -34,6 +34,8 @@ def test_from_the_simulated_instrument_to_the_report(size, start, path, tmp_path
             assert page.evaluate("document.documentElement.scrollWidth") <= SIZES[size]["width"], (
                 name
             )
+            tables = page.locator(".scroll:has(.tight)").all()
+            assert all(t.evaluate("e => e.scrollWidth <= e.clientWidth") for t in tables), name
             page.screenshot(path=tmp_path / f"{name}.png", full_page=True)
 
         def fill_by_keyboard(*texts):
@@ -49,9 +51,10 @@ def test_from_the_simulated_instrument_to_the_report(size, start, path, tmp_path
         expect(page.get_by_text("Screening only.")).to_be_visible()
         look("screening")
 
-        page.reload()  # the form then offers the region that is on the map
+        expect(page.get_by_label("Region", exact=True)).to_have_value("North wall")
         page.get_by_label("Location", exact=True).focus()
         fill_by_keyboard("F1", "300", "70,4")
+        expect(page.locator("output")).to_have_text("Stored at F1, North wall: a new location.")
         expect(page.locator("#latest h2")).to_contain_text("F1 4261 m/s")
 
         for _ in range(8):

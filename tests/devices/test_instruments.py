@@ -119,6 +119,58 @@ def test_a_watched_file_adds_each_reading_once(station, tmp_path):
     assert stored(5) == [*four, ("Z", 4000)]
 
 
+def watch_once(station, folder, **constants):
+    watcher = Watcher(folder, ReadOptions(constants=constants), print)
+    for now in (0, 9):
+        for _, shots in watcher.poll(station.task(), now):
+            station.add_readings(shots, "watch")
+    return [row[0] for row in station.record.rows("SELECT velocity_m_s FROM shots")]
+
+
+def test_two_surveys_that_start_alike_lose_no_row(station, tmp_path):
+    (tmp_path / "a.csv").write_text("location,velocity_m_s\nA1,4200\nA2,4100\n")
+    (tmp_path / "b.csv").write_text("location,velocity_m_s\nA1,4200\nA2,4300\n")
+    assert watch_once(station, tmp_path) == [4200, 4100, 4200, 4300]
+
+
+def test_a_longer_export_under_a_new_name_adds_only_its_new_rows(station, tmp_path):
+    for rows in range(1, 6):
+        lines = [f"A{row},{4000 + row}\n" for row in range(rows)]
+        (tmp_path / f"{rows}.csv").write_text("".join(["location,velocity_m_s\n", *lines]))
+    assert watch_once(station, tmp_path) == [4000, 4001, 4002, 4003, 4004]
+
+
+def test_old_files_stay_out_of_a_new_region_or_project(station, tmp_path):
+    (tmp_path / "a.csv").write_text("location,velocity_m_s\nA1,4200\n")
+    watch_once(station, tmp_path, region="Deck")
+    assert watch_once(station, tmp_path, region="Pier") == [4200]
+    station.open_project("Next")
+    assert watch_once(station, tmp_path) == [4200]
+
+
+def test_a_folder_that_goes_missing_is_waited_for(tmp_path):
+    (tmp_path / "stick").mkdir()
+    said = []
+    watcher = Watcher(tmp_path / "stick", ReadOptions(), said.append)
+    (tmp_path / "stick").rmdir()
+    assert ([*watcher.poll(UPV), *watcher.poll(UPV)], len(said)) == ([], 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_port_is_read_while_another_process_holds_the_record(start, station, path):
+    instrument, port = os.openpty()
+    listener = start("listen", "upv", "--record", path, "--serial", os.ttyname(port))
+    assert "Listening" in listener.stderr.readline()
+    names = [f"{number:0>400}" for number in range(300)]  # more than a terminal's buffer holds
+    with station.record.changing(), open(instrument, "w", closefd=False) as line:
+        line.writelines(f"{name},300,70\n" for name in names)
+        line.flush()
+    listener.stdout.readline()
+    assert [listener.stdout.readline().partition(",")[0] for _ in names] == names
+    os.close(instrument)
+    os.close(port)
+
+
 def test_the_watch_command_prints_what_it_stores(start, path, tmp_path):
     (tmp_path / "a.csv").write_text("location,path_mm,time_us\nA1,300,75\n")
     watcher = start("watch", "upv", tmp_path, "--record", path)

@@ -1,4 +1,3 @@
-import json
 import sqlite3
 from contextlib import closing
 
@@ -12,6 +11,7 @@ from pulsecrete import InputError
 from pulsecrete_devices.measurements import quality_grade
 from pulsecrete_devices.record.database import Record, RecordError
 from pulsecrete_devices.record.exports import TABLES
+from pulsecrete_devices.survey import regions_of
 
 UPV = pulsecrete.load("upv")
 CORE = {"measured_mpa": 35, "core_length_mm": 200, "core_diameter_mm": 100}
@@ -37,11 +37,21 @@ def test_indirect_spacings_give_the_slope_whatever_the_offset(add):
     assert place["velocity_m_s"] == pytest.approx(4000)
 
 
-def test_a_specimens_segments_get_their_segregation_index(add, station):
-    for segment, velocity in enumerate((3600, 4000, 4000, 4400)):
-        add(f"S1.{segment}", velocity_m_s=velocity, specimen="S1")
-    inputs = [json.loads(row[0]) for row in station.record.rows("SELECT inputs FROM locations")]
-    assert [row["segregation_index"] for row in inputs] == pytest.approx([0.9, 1, 1, 1.1])
+def test_one_path_measured_twice_gives_no_slope(add):
+    add(path_mm=300, time_us=75, transmission="indirect")
+    place = add(path_mm=301, time_us=75.4, transmission="indirect")
+    assert place["velocity_m_s"] == pytest.approx(3996, abs=1)
+
+
+def test_a_step_in_indirect_times_is_named(add):
+    for path, time in ((200, 50), (300, 75), (400, 125), (500, 150)):
+        place = add(path_mm=path, time_us=time, transmission="indirect")
+    assert "no straight line" in place["reason"]
+
+
+def test_shots_at_an_earlier_age_are_left_out(add):
+    add(velocity_m_s=3800, age_days=7)
+    assert add(velocity_m_s=4200, age_days=28)["velocity_m_s"] == 4200
 
 
 def test_cautions(add):
@@ -83,6 +93,27 @@ def test_a_bad_core_changes_nothing(wrong, add, station):
     with pytest.raises(InputError):
         station.add_core(place["id"], CORE | wrong)
     assert station.record.row("SELECT count(*) FROM cores")[0] == 0
+
+
+def test_a_core_entered_twice_counts_once(add, station):
+    station.add_core(add(velocity_m_s=4200)["id"], CORE)
+    with pytest.raises(InputError, match="already on record"):
+        station.add_core(1, CORE)
+    assert add("B", velocity_m_s=4200)["cores"] == 1
+
+
+def test_a_core_whose_reading_turns_faulty_calibrates_nothing(add, station):
+    station.add_core(add(velocity_m_s=4200)["id"], CORE)
+    station.correct_reading(1, {"velocity_m_s": "4200", "path_mm": "300", "time_us": "90"}, "slip")
+    assert add("B", velocity_m_s=4200)["status"] == "screening"
+
+
+def test_the_mean_and_the_lowest_leave_out_an_excluded_location(add, station):
+    strengths = [add(f"A{v}", velocity_m_s=v)["strength_mpa"] for v in (3400, 4200, 4400)]
+    station.exclude(1, "a repair mortar")
+    totals = regions_of(station.record, 1)[0].totals
+    assert (totals["lowest"], totals["excluded"]) == (strengths[1], 1)
+    assert totals["mean_mpa"] == pytest.approx(sum(strengths[1:]) / 2)
 
 
 def test_a_correction_keeps_the_old_value_and_refits_the_calibration(add, station):

@@ -1,4 +1,6 @@
 import io
+import re
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -69,6 +71,41 @@ def test_users_text_stays_text_on_every_page(client):
     for address in ("/", "/locations/1", "/project", "/report", f"/mix?A.cement={markup}"):
         html = client.get(address).text
         assert ("&lt;img" in html, "<img src=x" in html) == (True, False), address
+
+
+def test_hand_entry_says_which_location_a_reading_went_to(client):
+    answers = [
+        client.post("/readings", data=READING | more, headers={"Accept": "application/json"}).json
+        for more in ({}, {"location": "a1"}, {"region": "Pier"}, {"element": "Beam"})
+    ]
+    assert [answer["stored"] for answer in answers] == [
+        "Stored at A1, Site: a new location.",
+        "Stored at A1, Site: shot 2 there.",
+        "Stored at A1, Pier: a new location.",
+        "Stored at A1, Beam, Site: a new location.",
+    ]
+
+
+def test_a_correction_is_offered_in_our_own_units(client):
+    cells = {"path (cm)": "30,0", "time (us)": "75", "transmission": "indirect", "steel": "yes"}
+    client.post("/api/readings", json=cells)
+    offered = dict(re.findall(r'name="(cell:\w+)" value="(.*?)"', client.get("/locations/1").text))
+    assert offered["cell:path_mm"] == "300"
+    client.post("/locations/1/readings/1", data=offered | {"cell:time_us": "80", "reason": "slip"})
+    corrected = client.get("/api/readings").json[1]
+    assert (corrected["velocity_m_s"], "steel" in corrected["reason"]) == (3750, True)
+    assert "indirect" in client.get("/locations/1").text.partition("</h1>")[0]
+
+
+def test_a_network_station_shows_a_qr_code_of_its_lasting_secret(cli, path, monkeypatch):
+    served = []
+    server = SimpleNamespace(run=lambda: None)
+    monkeypatch.setattr("waitress.create_server", lambda app, **_: served.append(app) or server)
+    said = [cli("serve", "--record", path, "--host", "0.0.0.0").err for _ in range(2)]
+    assert (said[0] == said[1], said[0].count("\n") > 20) == (True, True)
+    client, address = served[0].test_client(), said[0].split()[-1]
+    assert client.get("/").status_code == 401
+    assert client.get(address, follow_redirects=True).status_code == 200
 
 
 def test_pages_stand_a_region_of_refused_readings(client):

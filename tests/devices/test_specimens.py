@@ -1,0 +1,73 @@
+"""Lightweight concrete, whose segments depend on each other."""
+
+import pytest
+
+import pulsecrete
+from pulsecrete.commands.main import main
+
+MAKING = {
+    "fixed_density": 1700, "particle_density": 482, "laying_time_min": 15,
+    "vibration_time_s": 0, "dry_density": 1430,
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lwac")
+    table, run, file = (str(folder / name) for name in ("lwac.csv", "run", "lwac.onnx"))
+    main(["simulate", "lwac", "--out", table])
+    main(["train", "linear", table, "--task", "lwac", "--out", run])
+    main(["export", run, "--out", file])
+    return file
+
+
+@pytest.fixture
+def segment(model, station, add):
+    station.use_model(model)
+
+    def store(name, velocity, **more):
+        return add(name, velocity_m_s=velocity, **{"specimen": "S1"} | MAKING | more)
+
+    return store
+
+
+def strengths(station, view="places"):
+    return [row[0] for row in station.record.rows(f"SELECT strength_mpa FROM {view} ORDER BY id")]
+
+
+def expected(model, **columns):
+    return pytest.approx(pulsecrete.load(model).predict(MAKING | columns).strength_mpa.tolist())
+
+
+def test_segments_wait_for_each_other_and_then_match_predict(segment, station, model):
+    first = segment("top", 3350)
+    assert (first["status"], "two segments" in first["reason"]) == ("refused", True)
+    segment("middle", 3400)
+    assert "from the 3 segments read" in segment("foot", 3480)["reason"]
+    whole = expected(model, velocity_m_s=[3350, 3400, 3480], specimen="S1")
+    assert strengths(station) == whole
+    assert strengths(station, "shots") == whole
+
+
+def test_a_stated_index_is_kept(segment, station, model):
+    segment("top", 3350, segregation_index=1.02)
+    assert strengths(station) == expected(model, velocity_m_s=3350, segregation_index=1.02)
+    segment("foot", 3450)
+    assert strengths(station) == expected(
+        model, velocity_m_s=[3350, 3450], segregation_index=[1.02, 3450 / 3400]
+    )
+
+
+def test_a_refused_segment_withholds_the_others_until_it_is_withdrawn(segment, station, model):
+    for name, velocity in (("top", 3350), ("foot", 3450), ("middle", 3.4)):
+        segment(name, velocity)
+    assert strengths(station) == [None] * 3
+    station.correct_reading(3, None, "km/s")
+    assert strengths(station)[:2] == expected(model, velocity_m_s=[3350, 3450], specimen="S1")
+
+
+def test_specimens_may_name_their_segments_alike(segment, station, model):
+    velocities, specimens = [3350, 3450, 3500, 3420], ["S1", "S1", "S2", "S2"]
+    for name, velocity, specimen in zip(["top", "foot"] * 2, velocities, specimens, strict=True):
+        segment(name, velocity, specimen=specimen)
+    assert strengths(station) == expected(model, velocity_m_s=velocities, specimen=specimens)
