@@ -46,11 +46,11 @@ def looped_network(regressor: Any) -> Any:
     import keras
 
     network = regressor.network()
-    config = network.get_config()
-    for layer in config["layers"]:
-        if "unroll" in layer["config"]:
-            layer["config"]["unroll"] = False
-    looped = keras.Sequential.from_config(config)
+    configs = [(type(layer), layer.get_config()) for layer in network.layers]
+    layers = [
+        kind.from_config(c | {"unroll": False} if "unroll" in c else c) for kind, c in configs
+    ]
+    looped = keras.Sequential([keras.Input(network.input_shape[1:]), *layers])
     looped.set_weights(network.get_weights())
     return looped
 

@@ -157,7 +157,7 @@ class Site:
         for name, values in self._checked(features, estimate).items():
             low, high = float(values.min()), float(values.max())
             if name == VELOCITY.name:
-                ranges[name] = (low - VELOCITY_MARGIN, high + VELOCITY_MARGIN)
+                ranges[name] = (round(low - VELOCITY_MARGIN, 0), round(high + VELOCITY_MARGIN, 0))
             else:
                 ranges[name] = (round(low / STRENGTH_MARGIN, 2), round(high * STRENGTH_MARGIN, 2))
         return ranges

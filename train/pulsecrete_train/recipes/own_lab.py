@@ -13,7 +13,7 @@ from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.tasks import BINDERS
 from pulsecrete_train.recipes.registry import Context, configured, recipe
-from pulsecrete_train.recipes.stack import stack
+from pulsecrete_train.recipes.stack import weighted_average
 
 MOST_ROWS = 5000  # time grows with the cube of this, and memory with its square
 # Each kernel's first variance and length scale: a broad trend, and a mix's near neighbours.
@@ -135,5 +135,4 @@ def gaussian_process(context: Context, **settings: Any) -> BaseEstimator:
 @recipe("own-lab")
 def own_laboratory(context: Context, **settings: Any) -> BaseEstimator:
     """The Gaussian process and LightGBM err in different places, so a blend beats both."""
-    blend = {"members": ("gp", "lightgbm"), "meta": "linear", "meta.positive": True}
-    return stack(context, **blend | settings)
+    return weighted_average(context, **{"members": ("gp", "lightgbm"), **settings})

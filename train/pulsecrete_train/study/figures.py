@@ -100,7 +100,7 @@ def predicted_against_measured(scores: Sequence[Score], unseen: bool) -> Figure:
         parts = slice(None) if unseen else slice(1)
         measured, estimated = np.hstack(score.measured[parts]), np.hstack(score.estimated[parts])
         top = 1.05 * max(measured.max(), estimated.max())
-        axis.scatter(measured, estimated, s=5, color=INK, alpha=0.35, linewidths=0)
+        axis.scatter(measured, estimated, s=6, color=INK, alpha=0.5, linewidths=0)
         for slope, line in ((1, "-"), (0.8, ":"), (1.2, ":")):
             axis.plot([0, top], [0, slope * top], line, color="black", linewidth=0.7)
         rmse = np.sqrt(np.mean((measured - estimated) ** 2))
@@ -155,7 +155,13 @@ def shap_plots(explained: Explained) -> Iterator[tuple[str, Figure]]:
     figure, axes = _panels(max(len(shown), 1), 3, 2.3)
     for axis, index in zip(axes, shown, strict=False):
         shap.plots.scatter(
-            values[:, int(index)], color=INK, hist=False, dot_size=9, ax=axis, show=False
+            values[:, int(index)],
+            color=INK,
+            hist=False,
+            x_jitter=0,
+            dot_size=9,
+            ax=axis,
+            show=False,
         )
         axis.set_ylabel(_SHAP_LABEL)
     yield "dependence", _restyled(figure)
