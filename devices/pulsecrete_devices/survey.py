@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -129,10 +129,16 @@ class Region:
         """A possible defect counts against the whole region, however it was read."""
         if self.calibration.site is None:
             return None
-        query = """SELECT name, velocity_m_s, possible_defect, exclusion_reason FROM locations
-            WHERE region_id = ? AND (transmission = ? OR possible_defect) AND shots > 0"""
-        survey = list(map(Location._make, self.record.tuples(query, self.id, self.transmission)))
-        return assess(self.calibration.site.record.cores.rows, None, "en", survey)
+        cores = self.calibration.site.record.cores.rows
+        cored = [core.inputs[VELOCITY.name] for core in cores]
+        # No result names a sound location within the cores' span, so equal ones share an object.
+        query = """SELECT CASE WHEN velocity_m_s BETWEEN ? AND ? AND NOT possible_defect
+                    AND exclusion_reason = '' THEN '' ELSE name END,
+                velocity_m_s, possible_defect, exclusion_reason
+            FROM locations WHERE region_id = ? AND (transmission = ? OR possible_defect)
+                AND shots > 0"""
+        rows = self.record.tuples(query, min(cored), max(cored), self.id, self.transmission)
+        return assess(cores, None, "en", list(map(lru_cache(4096)(Location._make), rows)))
 
     @cached_property
     def suggested(self) -> list[Row]:

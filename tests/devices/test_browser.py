@@ -52,10 +52,14 @@ def test_from_the_simulated_instrument_to_the_report(size, start, path, tmp_path
         look("screening")
 
         expect(page.get_by_label("Region", exact=True)).to_have_value("North wall")
+        page.get_by_text("Position, concrete").click()
+        page.get_by_label("Steel nearby").select_option("no")
         page.get_by_label("Location", exact=True).focus()
         fill_by_keyboard("F1", "300", "70,4")
         expect(page.locator("output")).to_have_text("Stored at F1, North wall: a new location.")
         expect(page.locator("#latest h2")).to_contain_text("F1 4261 m/s")
+        page.keyboard.type("F2")
+        expect(page.get_by_label("Steel nearby")).to_have_value("")
 
         for _ in range(8):
             page.goto(f"{address}?region=1-0")

@@ -145,6 +145,12 @@ def test_a_model_that_fails_leaves_the_old_one_in_service(add, station, cli, pat
     assert {row[0] for row in station.record.rows("SELECT model_id FROM shots")} == {1}
 
 
+def test_listen_can_keep_the_model_in_service(station, start, path):
+    station.use_model("upv-convgru")
+    start("listen", "in-service", "--record", path).communicate("A1,300,75\n")
+    assert station.record.row("SELECT model_id FROM shots")[0] == 2
+
+
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(add, station):
     station.record.rows("PRAGMA max_page_count = 1")  # as many as it has
     stored = 0

@@ -45,7 +45,6 @@ def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path):
     assert "A1,4000" in run(command, "listen", "upv", text="A1,300,75\n")
     run(command, "report", "--out", "report.html")
     assert "Screening only" in (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert (
-        f'ExecStart="{command}" serve'
-        in (tmp_path / "pulsecrete" / "pulsecrete.service").read_text()
-    )
+    for unit, job in (("pulsecrete", "serve"), ("pulsecrete-listen", "listen")):
+        text = (tmp_path / "pulsecrete" / f"{unit}.service").read_text()
+        assert f'ExecStart="{command}" {job}' in text

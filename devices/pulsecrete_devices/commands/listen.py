@@ -6,6 +6,7 @@ examples:
   pulsecrete listen upv --profile examples/instrument.toml --dry-run
 
 With no profile, a line is location,path_mm,time_us. Each reading is printed once it is on disk.
+MODEL is put in service. To keep the record's own, name it as in-service.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -15,7 +16,7 @@ from pathlib import Path
 from pulsecrete.commands.options import add_model, parse_pairs, say
 from pulsecrete.errors import InputError
 from pulsecrete.model import load
-from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
+from pulsecrete_devices.commands.options import IN_SERVICE, add_intake, open_station, print_stored
 from pulsecrete_devices.wording import plural
 
 
@@ -34,7 +35,8 @@ def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.profile import load_profile
     from pulsecrete_devices.intake import Shot, field_task
 
-    task = field_task(load(args.model).task)
+    station = open_station(args) if args.model == IN_SERVICE else None
+    task = station.task() if station else field_task(load(args.model).task)
     profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))
     profile.check(task)
     port = args.serial or profile.port.name
@@ -58,7 +60,7 @@ def run(args: Namespace) -> int:
             fields = [f"{name}={value!r}" for name, value in (shot.labels | shot.inputs).items()]
             print(*fields, *filter(None, (shot.fault, shot.caution)), flush=True)
     else:
-        station = open_station(args)
+        station = station or open_station(args)
         stored = (
             [i for i, _ in station.add_readings(shots, port or "listen")] for shots in batches()
         )

@@ -10,6 +10,7 @@ from pulsecrete.tables.writer import to_columns, write_table
 if TYPE_CHECKING:
     from pulsecrete_devices.station import Station
 
+IN_SERVICE = "in-service"  # as MODEL, so that a restart does not undo `use`
 _PRINTED = (
     "location",
     "velocity_m_s",
@@ -46,7 +47,7 @@ def open_station(args: Namespace) -> "Station":
     from pulsecrete_devices.record.database import Record
     from pulsecrete_devices.station import Station
 
-    station = Station(Record(args.record), args.model)
+    station = Station(Record(args.record), None if args.model == IN_SERVICE else args.model)
     if args.project:
         station.open_project(args.project)
     return station

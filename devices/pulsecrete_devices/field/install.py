@@ -1,6 +1,6 @@
 """Install the station from this folder, with no network: python install.py [FOLDER]
 
-On Linux it also writes a systemd unit, and says how to start the station at boot.
+On Linux it also writes systemd units, and says how to start the station at boot.
 """
 
 import getpass
@@ -23,9 +23,12 @@ def install(home: Path) -> None:
     subprocess.run([programs / "pulsecrete", "predict", "upv", "velocity_m_s=4200"], check=True)
     print(f"Installed. Start the station with: {programs / 'pulsecrete'} serve")
     if sys.platform == "linux":
-        unit = home / "pulsecrete.service"
-        unit.write_text((HERE / unit.name).read_text().format(home=home, user=getpass.getuser()))
-        print(f"To start it at boot: sudo systemctl enable --now {unit}")
+        units = [home / "pulsecrete.service", home / "pulsecrete-listen.service"]
+        for unit in units:
+            text = (HERE / unit.name).read_text()
+            unit.write_text(text.format(home=home, user=getpass.getuser()))
+        print(f"For a serial instrument, put its profile and port in {home / 'instrument.toml'}")
+        print("To start it at boot: sudo systemctl enable --now", *units)
         print("To see its QR code:  journalctl -u pulsecrete -o cat")
 
 
