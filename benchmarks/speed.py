@@ -3,6 +3,7 @@
 The runs that it needs are trained once, into runs/benchmark.
 """
 
+import compileall
 import os
 import sys
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 import pulsecrete
 from benchmarks.stock import looped_network, stock_network, stock_stack
-from benchmarks.timing import COMMAND, Work, at_best_chunk, peak_megabytes, process, race
+from benchmarks.timing import COMMAND, Work, at_best_chunk, in_turn, peak_megabytes, process, race
 from pulsecrete.arrays import Floats
 from pulsecrete.session import open_session
 from pulsecrete_export.exporting import export
@@ -79,11 +80,15 @@ def bare(path: Path, output: str | None = None) -> Any:
 def rows_of(run: Run, count: int) -> Floats:
     """Real rows up to a hundred. Beyond that, real rows with every amount moved by up to 3%."""
     random = np.random.default_rng(count)
-    rows = random.choice(run.samples.features, count)
+    rows = random.choice(run.samples.features, count if count > 1 else 1000)
     numeric = [column.is_number for column in run.samples.inputs]
     return (
         rows * np.where(numeric, random.uniform(0.97, 1.03, rows.shape), 1) if count > 100 else rows
     )
+
+
+def paced(size: int, predict: Any, rows: Floats) -> Work:
+    return in_turn(predict, rows) if size == 1 else at_best_chunk(predict, rows)
 
 
 def networks() -> Iterator[Result]:
@@ -94,9 +99,9 @@ def networks() -> Iterator[Result]:
             rows = rows_of(run, size)
             scaled = run.estimator[:-1].transform(rows).astype(np.float32)[..., None]
             contenders = {
-                "ours": at_best_chunk(bare(ours), rows),
-                "stock tf2onnx": at_best_chunk(bare(stock), scaled),
-                "Keras": at_best_chunk(keras_model.predict_on_batch, scaled),
+                "ours": paced(size, bare(ours), rows),
+                "stock tf2onnx": paced(size, bare(stock), scaled),
+                "Keras": paced(size, keras_model.predict_on_batch, scaled),
             }
             yield f"ConvGRU graph, {task}, {size} rows", race(contenders)
 
@@ -107,9 +112,9 @@ def stack() -> Iterator[Result]:
     for size in SIZES:
         rows = rows_of(run, size)
         contenders = {
-            "ours": at_best_chunk(bare(ours), rows),
-            "stock conversion": at_best_chunk(bare(stock), rows.astype(np.float32)),
-            "native libraries": at_best_chunk(run.estimator.predict, rows),
+            "ours": paced(size, bare(ours), rows),
+            "stock conversion": paced(size, bare(stock), rows.astype(np.float32)),
+            "native libraries": paced(size, run.estimator.predict, rows),
         }
         yield f"The paper's stack, {size} rows", race(contenders)
 
@@ -117,12 +122,12 @@ def stack() -> Iterator[Result]:
 def shipped() -> Iterator[Result]:
     run, _, stock = fitted("stack", "rac")
     rac, upv = pulsecrete.load("rac"), pulsecrete.load("upv")
-    for size in SIZES[:3]:
+    for size in SIZES[1:3]:
         rows = rows_of(run, size)
         columns = dict(zip(run.samples.names, rows.T.copy(), strict=True))
         contenders: dict[str, Work] = {
             "ours": lambda columns=columns: rac.predict(columns),
-            "stock stack": at_best_chunk(bare(stock), rows.astype(np.float32)),
+            "stock stack": paced(size, bare(stock), rows.astype(np.float32)),
         }
         yield f"Shipped rac, model.predict, {size} rows", race(contenders)
     for task in ("lwac", "upv"):
@@ -130,12 +135,13 @@ def shipped() -> Iterator[Result]:
         scaled = run.estimator[:-1].transform(rows_of(run, 1)).astype(np.float32)[..., None]
         contenders = {
             "ours": lambda: upv.predict({"velocity_m_s": 4200, "age_days": 28}),
-            f"stock ConvGRU of {task}": at_best_chunk(bare(stock), scaled),
+            f"stock ConvGRU of {task}": paced(1, bare(stock), scaled),
         }
         yield "Shipped upv, model.predict, one reading", race(contenders)
 
 
 def commands() -> Iterator[Result]:
+    compileall.compile_dir(Path(pulsecrete.__file__).parent, quiet=1)  # as pip does on installing
     start = {
         "ours": process(COMMAND, "predict", "upv", "velocity_m_s=4200"),
         "import onnxruntime": process(sys.executable, "-c", "import onnxruntime"),
@@ -203,9 +209,29 @@ def training() -> Iterator[Result]:
     yield "Ten Monte Carlo splits of ConvGRU, 640 rows", ours | {"Keras fit": theirs}
 
 
+def other_compilers() -> Iterator[Result]:
+    """tl2cgen, lleaves and LiteRT, each in a process of the Python in PULSECRETE_PEERS."""
+    python = os.environ.get("PULSECRETE_PEERS")
+    if not python:
+        print("tl2cgen, lleaves and LiteRT are skipped: docs/speed.md says how to add them.")
+        return
+    from benchmarks.compilers import time_compilers
+
+    stack_run, stack_file, _ = fitted("stack", "rac")
+    network_run, network_file, _ = fitted("convgru", "lwac")
+    for name, run, ours in (
+        ("stack", stack_run, stack_file),
+        ("network", network_run, network_file),
+    ):
+        for size in SIZES[:3:2]:
+            rows = rows_of(run, size)
+            peers = time_compilers(python, run, rows, size == 1, STORE / f"{name}-compiled")
+            yield f"The {name}, {size} rows", race({"ours": paced(size, bare(ours), rows)}) | peers
+
+
 def main(names: list[str]) -> None:
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    parts = (networks, stack, shipped, commands, explanations, training)
+    parts = (networks, stack, shipped, commands, explanations, training, other_compilers)
     with threadpool_limits(1):
         for part in (part for part in parts if part.__name__ in names or not names):
             for work, times in part():

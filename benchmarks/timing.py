@@ -4,12 +4,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-
-from pulsecrete.arrays import Floats
 
 Work = Callable[[], Any]
 COMMAND = str(Path(sys.executable).with_name("pulsecrete"))
@@ -29,10 +28,10 @@ def race(contenders: Mapping[str, Work], seconds: float = 2.0) -> dict[str, floa
     return best
 
 
-def at_best_chunk(predict: Callable[[Any], Any], rows: Floats) -> Work:
+def at_best_chunk(predict: Callable[[Any], Any], rows: np.ndarray) -> Work:
     """The work of predicting all rows, in whichever chunk size is fastest on the first ones."""
 
-    def chunked(part: Floats, size: int) -> Work:
+    def chunked(part: np.ndarray, size: int) -> Work:
         pieces = np.split(part, range(size, len(part), size))
         return lambda: [predict(piece) for piece in pieces]
 
@@ -40,6 +39,12 @@ def at_best_chunk(predict: Callable[[Any], Any], rows: Floats) -> Work:
         return lambda: predict(rows)
     trials = race({str(size): chunked(rows[: CHUNKS[-1]], size) for size in CHUNKS}, 0.2)
     return chunked(rows, int(min(trials, key=trials.__getitem__)))
+
+
+def in_turn(predict: Callable[[Any], Any], rows: np.ndarray) -> Work:
+    """The work of predicting one row, another each time. A repeated row would flatter trees."""
+    singles = cycle(np.split(rows, len(rows)))
+    return lambda: predict(next(singles))
 
 
 def peak_megabytes(command: Sequence[Any]) -> float:

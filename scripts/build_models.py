@@ -30,7 +30,7 @@ def main(names: list[str]) -> None:
         data, recipe = MODELS[name]
         run = train(recipe, load_samples(data, task=data), jobs=-1, progress=True)
         path = model_path(name)
-        worst = export(run, path).worst.difference
+        worst = export(run, path, compact=True).worst.difference
         size = path.stat().st_size
         print(f"{name}: {size / 1e6:.2f} MB, worst row {worst:.1g} MPa, {run.record.error}")
         if size >= LARGEST_BYTES:

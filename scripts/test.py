@@ -19,7 +19,6 @@ if __name__ == "__main__":
         "pip",
         "install",
         "-q",
-        "--no-compile",
         "-c",
         "constraints.txt",
         "-e",

@@ -12,7 +12,13 @@ MIX = {"cement": 350, "water": 175, "nca": 550, "rca": 500, "nfa": 750, "age_day
 
 SMALL_NETWORK = {"epochs": 4, "final_epochs": 2, "learning_rate": 0.01}
 SMALL_MEMBERS = {f"{name}.n_estimators": 25 for name in ("gbdt", "lightgbm", "xgboost")}
-SMALL_STACK = SMALL_MEMBERS | {"rf.n_estimators": 5, "meta.n_estimators": 10, "folds": 3}
+# Enough XGBoost trees for them to be exported as look-ups.
+SMALL_STACK = SMALL_MEMBERS | {
+    "xgboost.n_estimators": 100,
+    "rf.n_estimators": 5,
+    "meta.n_estimators": 10,
+    "folds": 3,
+}
 
 
 def mixes(rows=240, seed=0, studies=8):

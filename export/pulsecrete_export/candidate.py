@@ -13,6 +13,7 @@ from pulsecrete.session import open_session
 
 _TYPES = {"tensor(double)": np.float64, "tensor(float)": np.float32}
 _ROWS_PER_RUN = 1024
+_SINGLE_ROWS = 200
 
 
 class Candidate:
@@ -49,8 +50,11 @@ class Candidate:
         if not self.is_ours:  # "empty means none" is a rule of ours
             features = self._envelope.fill_none(features)
         fixed = self._session.get_inputs()[0].shape[:1] == [1]
-        step = 1 if fixed else _ROWS_PER_RUN
-        parts = np.split(features, range(step, len(features), step))
+        # A graph may take another way for a few rows, so the first ones go singly.
+        singly = len(features) if fixed else min(_SINGLE_ROWS, len(features))
+        parts = np.split(
+            features, [*range(1, singly), *range(singly, len(features), _ROWS_PER_RUN)]
+        )
         outputs = [self._session.run([self._output], self._feed(part))[0] for part in parts]
         strength = np.concatenate([np.ravel(output) for output in outputs]).astype(float)
         if len(strength) != len(features):

@@ -1,6 +1,7 @@
 """Build an ONNX graph a node at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -11,25 +12,30 @@ from onnx import TensorProto, helper, numpy_helper
 IR_VERSION = 8
 OPSETS = {"": 17, "ai.onnx.ml": 3}
 FEATURES = "features"
-DOUBLE, FLOAT, INT64 = TensorProto.DOUBLE, TensorProto.FLOAT, TensorProto.INT64
+DOUBLE, FLOAT = TensorProto.DOUBLE, TensorProto.FLOAT
+INT32, INT64, BOOL = TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL
 
 
 class Graph:
-    """Nodes and constants. Asking twice for the same one gives the same tensor."""
+    """Nodes and constants. Asking twice for the same one gives the same tensor.
 
-    def __init__(self) -> None:
+    A `compact` graph gives up speed for a small file.
+    """
+
+    def __init__(self, compact: bool = False) -> None:
+        self.compact = compact
         self.stages: dict[str, str] = {}  # a pipeline's step -> the tensor that it gives
         self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._constants: dict[tuple[Any, ...], TensorProto] = {}
         self._known: dict[tuple[Any, ...], list[str]] = {}
+        self._names = (f"t{number}" for number in count())
 
     def constant(self, value: Any) -> str:
         array = np.asarray(value)
         key = (array.dtype.str, array.shape, array.tobytes())
-        if key not in self._known:
-            self._known[key] = [f"c{len(self._constants)}"]
-            self._constants.append(numpy_helper.from_array(array, self._known[key][0]))
-        return self._known[key][0]
+        if key not in self._constants:
+            self._constants[key] = numpy_helper.from_array(array, next(self._names))
+        return self._constants[key].name
 
     def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
         """Add a node with one output. An input that is no tensor's name becomes a constant."""
@@ -48,6 +54,41 @@ class Graph:
             names.update(zip(node.output, outputs, strict=True))
         return names[model.graph.output[0].name]
 
+    def by_size(
+        self, tensor: str, most: int, small: Callable[[], str], large: Callable[[], str], kind: int
+    ) -> str:
+        """What `small` builds for a tensor of up to `most` elements, else what `large` does."""
+        size = self.op("Size", tensor)
+        # An empty tensor takes the general way: onnxruntime's GRU aborts on one.
+        is_small = self.op("And", self.op("Less", size, np.int64(most + 1)), self.cast(size, BOOL))
+        return self.op(
+            "If",
+            is_small,
+            then_branch=self._nested(lambda: [small()], [], [kind]),
+            else_branch=self._nested(lambda: [large()], [], [kind]),
+        )
+
+    def in_chunks(self, tensor: str, rows: int, work: Callable[[str], str]) -> str:
+        """`work` on so many of the tensor's rows at a time. It gives one float64 per row."""
+        total = self.op("Shape", tensor, end=1)
+        chunks = self.op(
+            "Squeeze", self.op("Div", self.op("Add", total, np.int64(rows - 1)), np.int64(rows))
+        )
+        last = self.op("Sub", total, np.int64(1))
+
+        def body(turn: str, going: str) -> list[str]:
+            # The last chunk is filled up with copies of the last row.
+            wanted = self.op("Add", self.op("Mul", turn, np.int64(rows)), np.arange(rows))
+            chunk = self.op("Gather", tensor, self.op("Min", wanted, last))
+            return [self.op("Identity", going), work(chunk)]
+
+        results = self.op(
+            "Loop", chunks, np.True_, body=self._nested(body, [INT64, BOOL], [BOOL, DOUBLE])
+        )
+        return self.op(
+            "Slice", self.op("Reshape", results, np.array([-1, 1])), np.array([0]), total
+        )
+
     def finish(
         self, width: int, outputs: dict[str, tuple[str, int, Sequence[int]]]
     ) -> onnx.ModelProto:
@@ -56,18 +97,17 @@ class Graph:
         needed, nodes = set(outputs), list[onnx.NodeProto]()
         for node in reversed([*self._nodes, *renames]):
             if needed.intersection(node.output):
-                needed.update(node.input)
+                needed.update(name for inner in all_nodes([node]) for name in inner.input)
                 nodes.append(node)
-        nodes.reverse()
         graph = helper.make_graph(
-            nodes,
+            nodes[::-1],
             "pulsecrete",
             [helper.make_tensor_value_info(FEATURES, DOUBLE, ["rows", width])],
             [
                 helper.make_tensor_value_info(name, kind, ["rows", *shape])
                 for name, (_, kind, shape) in outputs.items()
             ],
-            [constant for constant in self._constants if constant.name in needed],
+            [constant for constant in self._constants.values() if constant.name in needed],
         )
         return helper.make_model(
             graph,
@@ -76,13 +116,34 @@ class Graph:
             producer_name="pulsecrete",
         )
 
+    def _nested(
+        self, build: Callable[..., list[str]], inputs: list[int], outputs: list[int]
+    ) -> onnx.GraphProto:
+        """A branch or loop body, with scalar inputs. It may use any tensor that exists by now."""
+        outer = self._nodes, self._known
+        self._nodes, self._known = [], dict(self._known)
+        ports = [helper.make_tensor_value_info(next(self._names), kind, []) for kind in inputs]
+        results = zip(build(*(port.name for port in ports)), outputs, strict=True)
+        ends = [helper.make_tensor_value_info(name, kind, None) for name, kind in results]
+        nested = helper.make_graph(self._nodes, next(self._names), ports, ends)
+        self._nodes, self._known = outer
+        return nested
+
     def _add(self, template: onnx.NodeProto, inputs: list[str]) -> list[str]:
         attributes = sorted(template.attribute, key=lambda attribute: attribute.name)
         key = (template.op_type, *inputs, *(a.SerializeToString() for a in attributes))
         if key not in self._known:
-            outputs = [f"t{len(self._nodes)}_{index}" for index in range(len(template.output))]
+            outputs = [next(self._names) for _ in template.output]
             node = helper.make_node(template.op_type, inputs, outputs, domain=template.domain)
             node.attribute.extend(attributes)
             self._nodes.append(node)
             self._known[key] = outputs
         return self._known[key]
+
+
+def all_nodes(nodes: Sequence[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
+    """The nodes, and those in their branches and loops."""
+    for node in nodes:
+        yield node
+        for attribute in node.attribute:
+            yield from all_nodes(attribute.g.node)

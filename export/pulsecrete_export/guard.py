@@ -1,11 +1,19 @@
 """The range checks, inside the graph, so that callers in any language get them."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from pulsecrete.envelope import EXTRAPOLATED, REFUSED, Envelope
-from pulsecrete_export.graph import FLOAT, Graph
+from pulsecrete.metadata import Bounds
+from pulsecrete_export.graph import Graph
+from pulsecrete_export.staircases import Staircase, Values, add_staircases
+
+# The columns that `check_rows` gives. A flag for each unknown input with a deviation follows.
+POISON, USUAL_VARIANCE, EXTRAPOLATION_VARIANCE, FIRST_FLAG = range(4)
+# Added to the deviation of log strength, in quadrature, for an input at its refusal limit.
+# No data lies out there to fit it to.
+EXTRAPOLATION_SD = 0.25
+_EXTRAPOLATION_STEPS = 32
+_REFUSE: Values = {POISON: np.nan}
 
 
 def fill_none(graph: Graph, envelope: Envelope, features: str) -> str:
@@ -16,53 +24,50 @@ def fill_none(graph: Graph, envelope: Envelope, features: str) -> str:
     return graph.op("Where", graph.op("IsNaN", features), fill, features)
 
 
-def quantities(graph: Graph, envelope: Envelope, filled: str) -> str:
-    """Inputs and derived values x rows, so that each check is one long vector operation."""
-    inputs = graph.op("Transpose", filled)
-    rows = [inputs]
-    for derived in envelope.derived:
-        value = graph.op("MatMul", envelope.weights(derived.sum_of)[None], inputs)
-        if derived.divided_by:
-            divisor = graph.op("MatMul", envelope.weights(derived.divided_by)[None], inputs)
-            value = graph.op("Div", value, divisor)
-        rows.append(value)
-    return graph.op("Concat", *rows, axis=0) if envelope.derived else inputs
+def check_rows(graph: Graph, envelope: Envelope, bounds: Bounds, filled: str) -> str:
+    """What each row's inputs say of its estimate, in float32.
+
+    POISON is NaN for a refused row. Otherwise it is too small to change a strength, and makes
+    one of zero negative, which has no logarithm and so is refused too.
+    """
+    staircases = [Staircase(0, [], [{POISON: -1e-30, USUAL_VARIANCE: bounds.base_sd**2}])]
+    edges = np.vstack([envelope.edges(EXTRAPOLATED), envelope.edges(REFUSED)]).T.tolist()
+    flags = np.flatnonzero(bounds.unknown_sd).tolist()
+    for column, (check, ends) in enumerate(zip(envelope.checks, edges, strict=True)):
+        codes = sorted(getattr(check, "categories", {}).values())
+        staircase = _known_codes(column, codes) if codes else _ranges(column, *ends)
+        if_empty = _REFUSE if getattr(check, "empty", "") == "required" else {}
+        if column in flags:
+            flag = FIRST_FLAG + flags.index(column)
+            if_empty = {USUAL_VARIANCE: bounds.unknown_sd[column] ** 2, flag: 1.0}
+        staircases.append(staircase._replace(if_empty=if_empty))
+    checked = _with_derived(graph, envelope, filled)
+    return add_staircases(graph, checked, staircases, FIRST_FLAG + len(flags))
 
 
-def status(graph: Graph, envelope: Envelope, checked: str) -> str:
-    """`Envelope.status` of the quantities, as float32, one per row."""
-
-    def outside(level: int) -> str:
-        low, high = envelope.edges(level)[..., None]
-        return graph.op("Or", graph.op("Less", checked, low), graph.op("Greater", checked, high))
-
-    required = [entry.empty == "required" for entry in envelope.inputs]
-    required += [False] * len(envelope.derived)
-    missing = graph.op("And", graph.op("IsNaN", checked), np.array(required)[:, None])
-    refused = [graph.op("Or", outside(REFUSED), missing), *_unseen(graph, envelope, checked)]
-    any_refused = _any(graph, graph.op("Concat", *refused, axis=0))
+def _with_derived(graph: Graph, envelope: Envelope, filled: str) -> str:
+    if not envelope.derived:
+        return filled
+    sums = np.column_stack([envelope.weights(derived.sum_of) for derived in envelope.derived])
+    divisors = np.column_stack(
+        [envelope.weights(derived.divided_by) for derived in envelope.derived]
+    )
+    divisor = graph.op("Add", graph.op("MatMul", filled, divisors), 1.0 - divisors.any(axis=0))
     return graph.op(
-        "Max", _any(graph, outside(EXTRAPOLATED)), graph.op("Mul", any_refused, np.float32(REFUSED))
+        "Concat", filled, graph.op("Div", graph.op("MatMul", filled, sums), divisor), axis=1
     )
 
 
-def _unseen(graph: Graph, envelope: Envelope, inputs: str) -> list[str]:
-    """Flags for the codes that lie between those that a category was seen with."""
-    gaps = [
-        (index, low, high)
-        for index, entry in enumerate(envelope.inputs)
-        for low, high in pairwise(sorted(entry.categories.values()))
-    ]
-    if not gaps:
-        return []
-    rows, low, high = np.array(gaps, dtype=float).T
-    values = graph.op("Gather", inputs, rows.astype(np.int64), axis=0)
-    above, below = (
-        graph.op("Greater", values, low[:, None]),
-        graph.op("Less", values, high[:, None]),
-    )
-    return [graph.op("And", above, below)]
+def _ranges(column: int, low: float, high: float, lowest: float, highest: float) -> Staircase:
+    """The variance grows with the square of the way from the training range to the limit."""
+    shares = np.linspace(0, 1, _EXTRAPOLATION_STEPS + 1)[1:]
+    growing: list[Values] = [{EXTRAPOLATION_VARIANCE: (EXTRAPOLATION_SD * s) ** 2} for s in shares]
+    below = np.nextafter(np.linspace(lowest, low, _EXTRAPOLATION_STEPS + 1), -np.inf)
+    above = np.linspace(high, highest, _EXTRAPOLATION_STEPS + 1)
+    steps = [_REFUSE, *growing[::-1], {}, *growing, _REFUSE]
+    return Staircase(column, [*below, *above], steps, usual=_EXTRAPOLATION_STEPS + 1)
 
 
-def _any(graph: Graph, flags: str) -> str:
-    return graph.op("ReduceMax", graph.cast(flags, FLOAT), axes=[0], keepdims=0)
+def _known_codes(column: int, codes: list[int]) -> Staircase:
+    edges = [edge for code in codes for edge in (np.nextafter(code, -np.inf), code)]
+    return Staircase(column, edges, [_REFUSE, *[{}, _REFUSE] * len(codes)])

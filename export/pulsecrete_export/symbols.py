@@ -22,16 +22,20 @@ _OPS = {
 
 
 class Symbol(NDArrayOperatorsMixin):
-    """A float64 tensor of the graph, which numpy's operators and functions add nodes to."""
+    """A tensor of the graph, which numpy's operators and functions add nodes to."""
 
-    def __init__(self, graph: Graph, tensor: str) -> None:
-        self.graph, self.tensor = graph, tensor
+    def __init__(self, graph: Graph, tensor: str, dtype: type = np.float64) -> None:
+        self.graph, self.tensor, self.dtype = graph, tensor, dtype
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> "Symbol":
-        operands = [x.tensor if isinstance(x, Symbol) else np.asarray(x, float) for x in inputs]
-        return Symbol(self.graph, self.graph.op(_OPS[ufunc], *operands))
+        operands = [
+            x.tensor if isinstance(x, Symbol) else np.asarray(x, self.dtype) for x in inputs
+        ]
+        return Symbol(self.graph, self.graph.op(_OPS[ufunc], *operands), self.dtype)
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> "Symbol":
         """Any other operator, with this tensor as its first input."""
         others = [x.tensor if isinstance(x, Symbol) else x for x in inputs]
-        return Symbol(self.graph, self.graph.op(kind, self.tensor, *others, **attributes))
+        return Symbol(
+            self.graph, self.graph.op(kind, self.tensor, *others, **attributes), self.dtype
+        )

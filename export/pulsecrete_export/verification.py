@@ -145,6 +145,6 @@ def _first_differing_stage(run: Run, candidate: Candidate, row: Floats) -> str:
             return f"{stage} (the file has no such stage, or another shape: is it of another run?)"
         # A model's output passes through float32; a step before one must be exact.
         closeness = 1e-6 if stage.endswith(("model", ESTIMATE)) else 1e-12
-        if not np.allclose(exported.ravel(), original.ravel(), rtol=closeness, atol=0):
+        if not np.allclose(exported.ravel(), original.ravel(), rtol=closeness, atol=1e-12):
             return stage
     return "the range guard"

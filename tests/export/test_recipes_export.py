@@ -8,6 +8,7 @@ import made_up
 import pulsecrete
 from made_up import SMALL_MEMBERS, SMALL_NETWORK, SMALL_STACK
 from pulsecrete_export import export
+from pulsecrete_export.graph import all_nodes
 from pulsecrete_train import Recipe, hardware, load_run, train
 from pulsecrete_train.recipes import RECIPES
 from pulsecrete_train.study.plan import NETWORKS
@@ -43,7 +44,7 @@ def test_every_recipe_is_saved_exported_and_verified(case, readings, tmp_path):
 
     model = onnx.load(tmp_path / "m.onnx")
     onnx.checker.check_model(model)  # which knows only the standard ops
-    assert not {node.op_type for node in model.graph.node} & BANNED_OPS
+    assert not {node.op_type for node in all_nodes(model.graph.node)} & BANNED_OPS
     opsets = {entry.domain: entry.version for entry in model.opset_import}
     assert (model.ir_version, opsets) == (8, {"": 17, "ai.onnx.ml": 3})
     fresh = made_up.readings(50, seed=1)

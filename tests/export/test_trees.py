@@ -19,7 +19,9 @@ from pulsecrete.session import open_session
 from pulsecrete_export.converters import convert
 from pulsecrete_export.forests import read_forest
 from pulsecrete_export.graph import DOUBLE, FEATURES, Graph
+from pulsecrete_export.lookup import suits_lookup
 from pulsecrete_train.recipes.steps import Encoder
+from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 RANDOM = np.random.default_rng(0)
 INPUTS = np.column_stack(
@@ -31,6 +33,9 @@ LIBRARIES = {
     "gbdt": lambda: GradientBoostingRegressor(n_estimators=30, random_state=0),
     "lightgbm": lambda: LGBMRegressor(n_estimators=30, verbose=-1, n_jobs=1),
     "xgboost": lambda: XGBRegressor(n_estimators=30, n_jobs=1),
+    "gbdt as look-ups": lambda: GradientBoostingRegressor(n_estimators=120, random_state=0),
+    "lightgbm as look-ups": lambda: LGBMRegressor(n_estimators=120, max_depth=4, verbose=-1),
+    "xgboost as look-ups": lambda: OrderFreeXGBRegressor(n_estimators=120, max_depth=3),
 }
 
 
@@ -77,6 +82,13 @@ CELLS = st.one_of(
 def test_from_raw_input_with_round_numbers_wide_ranges_and_gaps(library, rows):
     model, run = whole_pipeline(library)
     assert_same(model, np.array(rows), run)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 16, 17, 32, 45])
+def test_look_ups_take_any_number_of_rows(rows):
+    model, run = whole_pipeline("lightgbm as look-ups")
+    assert suits_lookup(read_forest(model[-1]))
+    assert np.array_equal(run(INPUTS[:rows]), model.predict(INPUTS).astype(np.float32)[:rows])
 
 
 def test_xgboost_with_named_columns():

@@ -66,7 +66,7 @@ def test_the_first_stage_that_differs_is_named(stage, stack_run, stack_file, tmp
 
 def test_a_failing_export_writes_nothing(stack_run, stack_file, tmp_path, monkeypatch):
     wrong = spoilt(stack_file.read_bytes(), "meta/model", stack_run)
-    monkeypatch.setattr(exporting, "build_model_file", lambda run: wrong)
+    monkeypatch.setattr(exporting, "build_model_file", lambda *arguments: wrong)
     (tmp_path / "m.onnx").write_text("the model in service")
     with pytest.raises(CheckFailedError, match="Nothing was written"):
         export(stack_run, tmp_path / "m.onnx")

@@ -16,6 +16,7 @@ from pulsecrete.tables.writer import write_records
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="a folder that train wrote")
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL.onnx")
+    parser.add_argument("--compact", action="store_true", help="a smaller, slower file of trees")
     add_format(parser)
 
 
@@ -28,7 +29,7 @@ def run(args: Namespace) -> int:
         raise InputError(f"End the model's name in .onnx: {args.out} does not.")
     trained = load_run(args.run)
     say(f"Converting and verifying {args.run}...")
-    verdict = export(trained, args.out)
+    verdict = export(trained, args.out, args.compact)
     summaries = [comparison.summary() for comparison in verdict.comparisons]
     write_records(marked(summaries, trained.record.data.simulated), args.format, args.output)
     say(

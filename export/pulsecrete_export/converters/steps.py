@@ -29,8 +29,8 @@ def _stock(estimator: BaseEstimator, graph: Graph, tensor: str, path: str = "") 
 
 @convert.register(MinMaxScaler)
 def _min_max(scaler: MinMaxScaler, graph: Graph, tensor: str, path: str = "") -> str:
-    """skl2onnx rearranges this into (x - offset) * scale, which rounds differently."""
-    return graph.op("Add", graph.op("Mul", tensor, scaler.scale_), scaler.min_)
+    """One product is several times faster than skl2onnx's two broadcasts over a short axis."""
+    return graph.op("Gemm", tensor, np.diag(scaler.scale_), scaler.min_)
 
 
 @convert.register(Encoder)
@@ -38,7 +38,9 @@ def _encoder(encoder: Encoder, graph: Graph, tensor: str, path: str = "") -> str
     missing = graph.op("IsNaN", tensor)
     filled = graph.op("Where", missing, encoder.fill_, tensor)
     parts = []
-    if len(encoder.numbers_):
+    if len(encoder.numbers_) == encoder.n_features_in_:
+        parts.append(filled)
+    elif len(encoder.numbers_):
         parts.append(columns(graph, filled, encoder.numbers_))
     if len(encoder.level_columns_):
         codes = columns(graph, filled, encoder.level_columns_)

@@ -9,10 +9,15 @@ from onnx import numpy_helper
 from pulsecrete_export.converters.dispatch import convert
 from pulsecrete_export.forests import TREE_MODELS, Forest, read_forest
 from pulsecrete_export.graph import FLOAT, Graph
+from pulsecrete_export.lookup import add_lookup, suits_lookup
+from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 
 def _trees(model: Any, graph: Graph, tensor: str, path: str = "") -> str:
-    return add_forest(read_forest(model), graph, tensor)
+    forest = read_forest(model)
+    any_order = not forest.sums_in_float32 or isinstance(model, OrderFreeXGBRegressor)
+    quick = any_order and not graph.compact and suits_lookup(forest)
+    return (add_lookup if quick else add_forest)(forest, graph, tensor)
 
 
 for _kind in TREE_MODELS:

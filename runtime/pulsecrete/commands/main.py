@@ -1,6 +1,7 @@
 """Find the subcommand, run it, and turn errors into a message and an exit status."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,15 @@ _OWN = {
     for name in ("predict", "calibrate", "suggest", "explain", "models")
 }
 _INTERRUPTED = 130
+
+
+def program() -> int:
+    """`main`, in a process of its own."""
+    # Rows make many short-lived lists and few cycles, and nothing needs collecting at the exit.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -113,7 +113,8 @@ def _as_text(column: Any, decimals: int) -> Sequence[str]:
     if not _is_numeric(column):
         return column
     if column.dtype.kind != "f":
-        return list(map(str, column.tolist()))
+        values, positions = np.unique(column, return_inverse=True)
+        return np.array(list(map(str, values.tolist())), dtype=object)[positions].tolist()
     # One formatting call for the whole column is much faster than one per value.
     text = (f"%.{decimals}f\n" * len(column)) % tuple(column.tolist())
     return text.replace("nan", "").split("\n")[:-1]
@@ -143,8 +144,15 @@ def _write_csv(stream: BinaryIO, header: Sequence[str], blocks: Blocks) -> bool:
     is_ascii = True
     # The header waits for the first block, so that unusable input leaves no output.
     for block in chain(blocks, [[]]):
-        columns = [_as_text(c, 4) if _is_numeric(c) else _defused(c) for c in block]
-        csv.writer(text).writerows(zip(*columns, strict=True))
+        columns = [_as_text(c, 4) if _is_numeric(c) else _defused(list(c)) for c in block]
+        rows = zip(*columns, strict=True)
+        plain = "".join(
+            "".join(c) for c, raw in zip(columns, block, strict=True) if not _is_numeric(raw)
+        )
+        if len(columns) < 2 or any(special in plain for special in ',"\r\n'):
+            csv.writer(text).writerows(rows)
+        else:  # nothing needs quoting, and this is three times as fast
+            text.write("\r\n".join([*map(",".join, rows), ""]))
         content, text = text.getvalue(), io.StringIO()
         is_ascii &= content.isascii()
         stream.write(content.encode("utf-8", "replace"))
