@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from pulsecrete.columns import Empty, Interval
+from pulsecrete.tasks import TASKS
 
 METADATA_KEY = "pulsecrete"
 FORMAT_VERSION = 1
@@ -105,3 +106,10 @@ class Metadata(Struct, frozen=True):
     background: tuple[tuple[float | None, ...], ...]
     stages: dict[str, str]
     probes: tuple[Probe, ...]
+
+    def __post_init__(self) -> None:
+        task = TASKS.get(self.task)
+        if task and not {entry.name for entry in self.inputs} <= {c.name for c in task.inputs}:
+            raise ValueError(f"its inputs are not those of the task {self.task}")
+        if not self.probes or {len(row) for row in self.background} != {len(self.inputs)}:
+            raise ValueError("its probes or background rows are missing")

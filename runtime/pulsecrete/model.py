@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pulsecrete import limits
 from pulsecrete.arrays import Ints
 from pulsecrete.columns import REGION
 from pulsecrete.errors import InputError, ModelFileError
@@ -130,7 +131,7 @@ def load(model: str | os.PathLike[str], *, threads: int = 1) -> Model:
             f"There is no model {os.fspath(model)!r}. Name one of {', '.join(SHIPPED)}, "
             "or the path of an exported .onnx file."
         )
-    return Model(ModelFile(path.read_bytes(), os.fspath(model), threads))
+    return Model(ModelFile(limits.read_file(path, limits.MODEL_BYTES), os.fspath(model), threads))
 
 
 def model_path(model: str | os.PathLike[str]) -> Path:

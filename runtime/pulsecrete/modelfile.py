@@ -10,7 +10,7 @@ import numpy as np
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.envelope import Envelope
 from pulsecrete.errors import ModelFileError
-from pulsecrete.metadata import FORMAT_VERSION, METADATA_KEY, Metadata
+from pulsecrete.metadata import FORMAT_VERSION, Metadata
 from pulsecrete.session import open_session
 
 TOLERANCE_MPA = 0.001
@@ -18,6 +18,8 @@ BLANK_CHECKSUM = "0" * 64
 # Keeps a network's intermediate tensors in the processor's cache, and memory flat.
 ROWS_PER_RUN = 1024
 
+# The key of a tensor that is stored in another file, and the domain of non-standard operators.
+_OUTSIDE_REFERENCES = (b"location", b"com.microsoft")
 _STAMP_START = b'{"format_version":'
 _STAMP = re.compile(re.escape(_STAMP_START) + rb'(\d{1,9}),"checksum":"([0-9a-f]{64})"')
 
@@ -38,15 +40,10 @@ class ModelFile:
     """A checked model file and its session."""
 
     def __init__(self, content: bytes, name: str, threads: int = 1) -> None:
-        _check_stamp(content, name)
         self.content = content
-        self._session = open_session(content, name, threads)
-        stored = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY, "")
-        try:
-            self.metadata = msgspec.json.decode(stored, type=Metadata)
-        except msgspec.DecodeError as error:
-            raise ModelFileError(f"{name} has unreadable metadata: {error}") from error
+        self.metadata = _read_metadata(content, name)
         self.envelope = Envelope(self.metadata.inputs, self.metadata.derived)
+        self._session = open_session(content, name, threads)
         self._check_probes(name)
 
     def run(self, features: Floats) -> Outputs:
@@ -72,8 +69,12 @@ class ModelFile:
 
     def _check_probes(self, name: str) -> None:
         probes = self.metadata.probes
-        found = self.run(np.array([p.features for p in probes], dtype=float)).strength_mpa
         stored = np.array([p.strength_mpa for p in probes], dtype=float)
+        try:
+            features = np.array([p.features for p in probes], dtype=float)
+            found = self.run(features.reshape(len(probes), len(self.metadata.inputs))).strength_mpa
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise ModelFileError(f"{name} does not run as its metadata says: {error}") from error
         if not np.allclose(found, stored, rtol=0, atol=TOLERANCE_MPA, equal_nan=True):
             raise ModelFileError(
                 f"{name} does not give its stored answers on this computer, so it is not used. "
@@ -102,7 +103,8 @@ def _checksum(content: bytes, stamp: re.Match[bytes]) -> bytes:
     return digest.hexdigest().encode()
 
 
-def _check_stamp(content: bytes, name: str) -> None:
+def _read_metadata(content: bytes, name: str) -> Metadata:
+    """The JSON that ends the file, once the file is known to be whole and self-contained."""
     stamp = find_stamp(content)
     if stamp is None:
         raise ModelFileError(
@@ -116,3 +118,11 @@ def _check_stamp(content: bytes, name: str) -> None:
         )
     if stamp[2] != _checksum(content, stamp):
         raise ModelFileError(f"{name} fails its checksum: it is damaged or edited. Copy it again.")
+    if any(content.find(mark, 0, stamp.start()) >= 0 for mark in _OUTSIDE_REFERENCES):
+        raise ModelFileError(
+            f"{name} refers to other files or to custom operators, and is not run."
+        )
+    try:
+        return msgspec.json.decode(content[stamp.start() :], type=Metadata)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise ModelFileError(f"{name} has unreadable metadata: {error}") from error

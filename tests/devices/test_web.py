@@ -7,7 +7,8 @@ import pytest
 
 import pulsecrete
 from made_up import MIX
-from pulsecrete_devices.web.app import create_app
+from pulsecrete_devices.web import rate
+from pulsecrete_devices.web.app import MOST_UPLOAD_BYTES, create_app
 
 READING = {"location": "A1", "velocity_m_s": 4200}
 
@@ -134,3 +135,18 @@ def test_a_workbook_comes_back_scored(client):
     assert sheet["C2"].value == pytest.approx(
         pulsecrete.load("upv").predict(READING).strength_mpa[0]
     )
+
+
+def test_an_upload_past_the_limit_is_refused_unread(client):
+    declared = {"CONTENT_LENGTH": str(MOST_UPLOAD_BYTES + 1)}
+    assert (
+        client.post("/score", data={"model": "upv"}, environ_overrides=declared).status_code == 413
+    )
+
+
+def test_a_runaway_client_is_slowed_and_others_are_not(client, monkeypatch):
+    monkeypatch.setattr(rate, "MOST_REQUESTS", 3)
+    assert [client.get("/api/readings").status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert client.get("/api/readings", environ_base={"REMOTE_ADDR": "127.0.0.2"}).status_code == 200
+    monkeypatch.setattr(rate, "WINDOW_S", 0)
+    assert client.get("/api/readings").status_code == 200

@@ -1,20 +1,24 @@
 """The runtime as a newcomer gets it, from the package index and outside the checkout."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tomllib
-import venv
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
 from made_up import REPOSITORY
+from pulsecrete import __version__, load
 from pulsecrete.model import SHIPPED
 
 pytestmark = pytest.mark.install
 
 REQUIREMENTS = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
+EXAMPLES = REPOSITORY / "examples"
+UV = [sys.executable, "-m", "uv", "--native-tls"]  # pip would take minutes over TensorFlow
 PLATFORMS = {
     "Linux x86-64": ["manylinux_2_28_x86_64", "manylinux2014_x86_64"],
     "Linux aarch64": ["manylinux_2_28_aarch64", "manylinux2014_aarch64"],
@@ -36,27 +40,99 @@ def test_wheels_resolve(platform, tmp_path):
     assert list(tmp_path.glob("onnxruntime-*.whl"))
 
 
-def test_the_runtime_alone_on_the_oldest_onnxruntime(tmp_path, stack_file):
-    venv.create(tmp_path / "env", with_pip=True)
-    programs = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin")
-    subprocess.run(
-        [programs / "pip", "install", "-q", REPOSITORY, "onnxruntime==1.20.0"], check=True
-    )
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    """The wheel, which is built from the sdist, the sdist itself, and a git URL."""
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([*UV, "build", "-q", "--out-dir", folder, REPOSITORY], check=True)
+    built = {"wheel": next(folder.glob("*.whl")), "sdist": next(folder.glob("*.tar.gz"))}
+    return {kind: path.as_uri() for kind, path in built.items()} | {
+        "git": f"git+{REPOSITORY.as_uri()}"
+    }
 
-    def pulsecrete(*arguments):
-        command = [programs / "pulsecrete", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
-    # Loading a model checks its probe rows against the original's answers.
-    described = pulsecrete("models", *SHIPPED, stack_file, "--format", "json")
-    assert len(json.loads(described.stdout)) == len(SHIPPED) + 1, described.stderr
+@pytest.fixture
+def install(sources, tmp_path):
+    """Install into a new environment, and return a way to run its command outside the checkout."""
+
+    def run(source, extra="", *more, python="3.11"):
+        found = [
+            *Path.home().glob(f".pyenv/versions/{python}.*/bin/python"),
+            shutil.which(f"python{python}"),
+        ]
+        if not found[0]:
+            pytest.skip(f"there is no Python {python}")
+        subprocess.run([*UV, "venv", "-q", "--python", found[0], tmp_path / "env"], check=True)
+        wanted = f"pulsecrete[{extra}] @ {sources[source]}"
+        subprocess.run(
+            [*UV, "pip", "install", "-q", "--python", tmp_path / "env", wanted, *more], check=True
+        )
+        command = (
+            tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin") / "pulsecrete"
+        )
+        return lambda *arguments, text=None: subprocess.run(
+            [command, *arguments],
+            input=text,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("source", "python"), [("wheel", "3.11"), ("sdist", "3.12"), ("git", "3.13")]
+)
+def test_the_runtime_alone(source, python, install):
+    pulsecrete = install(source, python=python)
+    assert pulsecrete("calibrate", "upv", EXAMPLES / "cores.csv", "--out", "s.json").returncode == 0
     assert (
-        "screening" in pulsecrete("predict", "upv", REPOSITORY / "examples" / "survey.csv").stdout
+        "calibrated"
+        in pulsecrete("predict", "upv", EXAMPLES / "survey.csv", "--site", "s.json").stdout
     )
     assert "verify" in pulsecrete("--help").stdout
+    assert pulsecrete("--version").stdout == f"pulsecrete {__version__}\n"
     for extra, command in {
         "train": ("train", "stack", "rac", "--task", "rac", "--out", "run"),
         "export": ("export", "run", "--out", "m.onnx"),
+        "devices": ("serve",),
     }.items():
         refused = pulsecrete(*command)
         assert (refused.returncode, f'pip install ".[{extra}]"' in refused.stderr) == (2, True)
+
+
+def test_the_oldest_onnxruntime_and_numpy(install, stack_file):
+    """Loading a model checks its probe rows, and `explain` takes the graphs' way for many rows."""
+    pulsecrete = install("wheel", "", "onnxruntime==1.20.0", "numpy==1.26.*")
+    for model in (*SHIPPED, stack_file, REPOSITORY / "tests" / "formats" / "v1" / "model.onnx"):
+        table = EXAMPLES / ("mixes.csv" if load(model).task.name == "rac" else "survey.csv")
+        result = pulsecrete("explain", model, table, "--format", "json")
+        first = json.loads(result.stdout or "[{}]")[0]
+        parts = [
+            value
+            for name, value in first.items()
+            if name.endswith(("baseline_mpa", "_contribution_mpa"))
+        ]
+        assert sum(parts) == pytest.approx(first.get("strength_mpa"), abs=0.001), result.stderr
+
+
+def test_the_devices_extra_alone(install):
+    pulsecrete = install("sdist", "devices")
+    assert "A1,4000" in pulsecrete("listen", "upv", text="A1,300,75\n").stdout
+    assert pulsecrete("report", "--out", "report.html").returncode == 0
+
+
+@pytest.mark.parametrize("extra", ["train", "export"])
+def test_a_training_extra_alone(extra, install):
+    pulsecrete = install("wheel", extra, "--constraint", REPOSITORY / "constraints.txt")
+    pulsecrete("simulate", "lwac", "--out", "lwac.csv")
+    short = ("--folds=2", "--jobs=1", "--set=epochs=1", "--set=final_epochs=1", "--set=clusters=2")
+    trained = pulsecrete(
+        "train", "cl-convgru", "lwac.csv", "--task", "lwac", "--out", "run", *short
+    )
+    assert trained.returncode == 0, trained.stderr
+    assert pulsecrete("export", "run", "--out", "m.onnx").returncode == (
+        0 if extra == "export" else 2
+    )

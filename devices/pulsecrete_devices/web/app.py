@@ -14,6 +14,7 @@ from pulsecrete.model import SHIPPED, load
 from pulsecrete_devices.record.database import RecordError
 from pulsecrete_devices.rendering import configure
 from pulsecrete_devices.web import api, mix, spreadsheets, survey
+from pulsecrete_devices.web.rate import limit_rate
 from pulsecrete_devices.web.security import protect
 
 MOST_UPLOAD_BYTES = 20_000_000
@@ -32,6 +33,7 @@ def create_app(record: Path, secret: str | None = None, models: Sequence[str] = 
         "MAX_CONTENT_LENGTH": MOST_UPLOAD_BYTES,
     }
     configure(app.jinja_env)
+    limit_rate(app)
     protect(app, secret)
     for part in (api, mix, spreadsheets, survey):
         app.register_blueprint(part.pages)

@@ -2,15 +2,19 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 from msgspec import Struct
 
+from pulsecrete import limits
 from pulsecrete.columns import Interval
 from pulsecrete.errors import InputError
 from pulsecrete.standards.assessment import Conventional
 
 FORMAT_VERSION = 1
+
+Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 
 
 class Core(Struct, frozen=True):
@@ -18,10 +22,10 @@ class Core(Struct, frozen=True):
 
     location: str
     inputs: dict[str, float]
-    measured_mpa: float
-    length_mm: float | None = None
-    diameter_mm: float | None = None
-    rebound: float | None = None
+    measured_mpa: Amount
+    length_mm: Amount | None = None
+    diameter_mm: Amount | None = None
+    rebound: Amount | None = None
 
 
 class Cores(Struct, frozen=True):
@@ -63,7 +67,7 @@ class SiteRecord(Struct, frozen=True):
 def read_record(path: str | os.PathLike[str]) -> SiteRecord:
     """Open a SITE.json. Raises InputError."""
     try:
-        stored = msgspec.json.decode(Path(path).read_bytes())
+        stored = msgspec.json.decode(limits.read_file(Path(path), limits.SITE_BYTES))
         version = stored.get("format_version") if isinstance(stored, dict) else None
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise InputError(
@@ -71,7 +75,5 @@ def read_record(path: str | os.PathLike[str]) -> SiteRecord:
                 f"{FORMAT_VERSION}. Upgrade Pulsecrete."
             )
         return msgspec.convert(stored, SiteRecord)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path} is not a site calibration, or is damaged: {error}") from error

@@ -55,7 +55,7 @@ def _dispatch(arguments: list[str]) -> int:
     if name == "--version":
         print(f"pulsecrete {__version__}")
         return 0
-    modules = _OWN if name in _OWN else _all_commands()
+    modules = _OWN if name in _OWN else all_commands()
     if name in ("", "-h", "--help"):
         print(_overview(modules), file=sys.stdout if name else sys.stderr)
         return 0 if name else InputError.exit_status
@@ -82,7 +82,8 @@ def _dispatch(arguments: list[str]) -> int:
         ) from error
 
 
-def _all_commands() -> dict[str, str]:
+def all_commands() -> dict[str, str]:
+    """Each command's module, by the command's name."""
     from importlib.metadata import entry_points  # slow to import, so not for own commands
 
     return _OWN | {entry.name: entry.module for entry in entry_points(group="pulsecrete.commands")}

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from pulsecrete import limits
 from pulsecrete.errors import InputError
 from pulsecrete.tables.numbers import is_number
 
@@ -30,11 +31,8 @@ class Grid(NamedTuple):
 def read_bytes(source: str | Path) -> bytes:
     """The content of a file, or of standard input for "-"."""
     if source == "-":
-        return sys.stdin.buffer.read()
-    try:
-        return Path(source).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror}.") from error
+        return limits.read_stream(sys.stdin.buffer, limits.TABLE_BYTES, "Standard input")
+    return limits.read_file(source, limits.TABLE_BYTES)
 
 
 def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid]:
@@ -45,6 +43,7 @@ def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid
         return [Grid(rows, title) for title, rows in read_sheets(content, name, sheet).items()]
     if sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
+    _check_lines(content, name)
     from charset_normalizer import from_bytes
 
     # A table is too little prose to judge by its letters, so the sample is cut to nothing:
@@ -56,6 +55,16 @@ def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid
     return [Grid(partial(_text_rows, content, encoding, d, name), delimiter=d) for d in DELIMITERS]
 
 
+def _check_lines(content: bytes, name: str) -> None:
+    """Look for a line ending in each stretch, which is far quicker than finding them all."""
+    stretch = limits.LINE_BYTES
+    for start in range(0, len(content) - stretch, stretch):
+        if max(content.find(end, start, start + stretch) for end in (b"\n", b"\r")) < 0:
+            raise InputError(
+                f"{name} has a line over the limit of {stretch:,} bytes. Is it a table?"
+            )
+
+
 def _text_rows(content: bytes, encoding: str, delimiter: str, name: str) -> Rows:
     text = io.TextIOWrapper(io.BytesIO(content), encoding=encoding, newline="")
     reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
@@ -64,6 +73,10 @@ def _text_rows(content: bytes, encoding: str, delimiter: str, name: str) -> Rows
         for row in reader:
             if reader.line_num > line and _swallows_rows(row, delimiter):
                 raise csv.Error("a quoted cell runs over the rows after it")
+            if len(row) > limits.COLUMNS and any(row[limits.COLUMNS :]):
+                raise InputError(
+                    f"{name}, line {line}: over the limit of {limits.COLUMNS} columns."
+                )
             yield line, row
             line = reader.line_num + 1
     except (csv.Error, UnicodeError) as error:

@@ -1,22 +1,29 @@
 """The sheets of an xlsx, xls or ods workbook, as rows of cells."""
 
 import io
+import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
+from zipfile import BadZipFile, ZipFile
 
 import python_calamine as calamine
 
+from pulsecrete import limits
 from pulsecrete.errors import InputError
 from pulsecrete.tables.numbers import ExactCell
 
 Rows = Iterator[tuple[int, list[str]]]
 _Place = tuple[int, int]  # row and column
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, Callable[[], Rows]]:
     """The rows of the wanted sheet, or else of each visible one, by the sheet's name."""
     try:
+        if content.startswith(b"PK"):
+            _check_unpacked(content, name)
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = [
             sheet.name
@@ -31,24 +38,48 @@ def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, Call
         if wanted is not None and not titles:
             known = ", ".join(workbook.sheet_names)
             raise InputError(f"{name} has no sheet {wanted!r}. Its sheets: {known}.")
-        return {title: _open(workbook, title, content) for title in titles}
-    except calamine.CalamineError as error:
+        return {title: _open(workbook, title, content, name) for title in titles}
+    except (calamine.CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{name} is not a readable workbook: {error}.") from error
 
 
-def _open(workbook: calamine.CalamineWorkbook, title: str, content: bytes) -> Callable[[], Rows]:
+def _check_unpacked(content: bytes, name: str) -> None:
+    """calamine holds a sheet as a full rectangle, however few of its cells are filled."""
+    archive = ZipFile(io.BytesIO(content))
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limits.check_size(unpacked, limits.UNPACKED_BYTES, f"{name}, unpacked,")
+    for member in archive.infolist():
+        # Reading also proves the stated size. Only cells that hold something count.
+        rows, letters = 0, {b""}
+        for cell in _FILLED_CELL.finditer(archive.read(member)):
+            letters.add(cell[1])
+            rows = max(rows, int(cell[2]))
+        last = max(letters, key=lambda column: (len(column), column))
+        columns = reduce(lambda number, letter: 26 * number + letter - 64, last, 0)
+        if rows * columns > limits.SHEET_CELLS:
+            raise InputError(
+                f"{name} has a sheet that reaches cell {last.decode()}{rows}, over the limit of "
+                f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table."
+            )
+
+
+def _open(
+    workbook: calamine.CalamineWorkbook, title: str, content: bytes, name: str
+) -> Callable[[], Rows]:
     try:
         sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
-        return partial(_rows, sheet, sheet.merged_cell_ranges)
+        merged = sheet.merged_cell_ranges
     except calamine.MergedCellsNotSupported:
         sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
-        return partial(_rows, sheet, list(_merged_in_ods(content, title)))
+        merged = list(_merged_in_ods(content, title))
+    if sheet.width > limits.COLUMNS:
+        raise InputError(f"{name}, sheet {title!r}: over the limit of {limits.COLUMNS} columns.")
+    return partial(_rows, sheet, merged or [])
 
 
 def _merged_in_ods(content: bytes, title: str) -> Iterator[tuple[_Place, _Place]]:
     """The cells that span several rows, which calamine does not report for ods."""
     from xml.etree.ElementTree import iterparse
-    from zipfile import ZipFile
 
     xml = io.BytesIO(ZipFile(io.BytesIO(content)).read("content.xml"))
     sheet, row = None, 0

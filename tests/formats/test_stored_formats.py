@@ -1,0 +1,57 @@
+"""Files that version 1 of each format wrote, from made-up data. Never regenerate them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas
+import pytest
+
+import pulsecrete
+from pulsecrete_export import verify
+from pulsecrete_train import load_run
+
+STORED = Path(__file__).parent / "v1"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+READINGS = EXPECTED["readings"]
+
+
+def numbers(estimates):
+    return [*estimates.strength_mpa, *estimates.lower_mpa, *estimates.upper_mpa]
+
+
+def test_the_model_file():
+    found = numbers(pulsecrete.load(STORED / "model.onnx").predict(READINGS))
+    assert found == pytest.approx(EXPECTED["model"], abs=0.001)
+
+
+def test_the_run():
+    """A stack with a member in each native format."""
+    run = load_run(STORED / "run")
+    assert run.predict(READINGS) == pytest.approx(EXPECTED["model"][:3], abs=0.001)
+    assert verify(run, STORED / "model.onnx").passed
+
+
+def test_the_site_calibration():
+    model = pulsecrete.load(STORED / "model.onnx")
+    found = numbers(model.predict(READINGS, model.load_site(STORED / "site.json")))
+    assert found == pytest.approx(EXPECTED["site"], abs=0.001)
+    assert (
+        len(pulsecrete.load("upv").load_site(STORED / "site.json", refit=True).record.checks) == 3
+    )
+
+
+def test_the_record(cli, tmp_path):
+    record = shutil.copy(STORED / "record.db", tmp_path)
+    cli("report", "--record", record, "--out", tmp_path / "l.csv", "--table", "locations")
+    assert pandas.read_csv(tmp_path / "l.csv").strength_mpa.tolist() == pytest.approx(
+        EXPECTED["record"], abs=0.001
+    )
+    cli("report", "--record", record, "--out", tmp_path / "r.html")
+    assert "typed 3 for 4" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_truncated_record_gets_a_clear_error(cli, tmp_path):
+    (tmp_path / "cut.db").write_bytes((STORED / "record.db").read_bytes()[:9000])
+    result = cli("report", "--record", tmp_path / "cut.db", "--out", tmp_path / "r.csv")
+    assert (result.status, "damaged" in result.err) == (2, True)

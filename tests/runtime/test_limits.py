@@ -1,0 +1,106 @@
+"""Input past a limit is refused quickly, in a process whose memory and time are capped."""
+
+import subprocess
+import zipfile
+
+import onnx
+import openpyxl
+import pytest
+
+import pulsecrete
+from benchmarks.timing import COMMAND
+from pulsecrete import limits
+from pulsecrete.modelfile import seal
+
+resource = pytest.importorskip("resource")
+
+
+def capped(*arguments):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+
+    options = {"preexec_fn": cap, "capture_output": True, "text": True, "check": False}
+    return subprocess.run([COMMAND, *map(str, arguments)], **options)
+
+
+def huge(path):
+    with path.open("wb") as file:
+        file.truncate(limits.TABLE_BYTES + 1)
+
+
+def long_line(path):
+    path.write_text("velocity_m_s\n4200\n" + "9" * 30_000_000)
+
+
+def many_columns(path):
+    path.write_text(
+        ",".join(["velocity_m_s", *(f"c{n}" for n in range(limits.COLUMNS))]) + "\n4200\n"
+    )
+
+
+def unpacks_large(path):
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("a", "w") as part,
+    ):
+        for _ in range(limits.UNPACKED_BYTES // 10**7 + 1):
+            part.write(bytes(10**7))
+
+
+def far_cell(path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"], book.active["XFD1000000"] = "velocity_m_s", 4200, 1
+    book.save(path)
+
+
+@pytest.mark.parametrize("make", [huge, long_line, many_columns, unpacks_large, far_cell])
+def test_a_table_past_a_limit(make, tmp_path):
+    make(tmp_path / "table")
+    result = capped("predict", "upv", tmp_path / "table")
+    assert (result.returncode, "over the limit" in result.stderr) == (2, True), result.stderr
+
+
+def test_a_model_or_site_file_past_its_limit(tmp_path):
+    huge(tmp_path / "file")
+    for arguments in ([tmp_path / "file"], ["upv", "--site", tmp_path / "file"]):
+        assert "over the limit" in capped("predict", *arguments, "velocity_m_s=4200").stderr
+
+
+def refers_to_a_file(model):
+    tensor = model.graph.initializer[0]
+    onnx.external_data_helper.set_external_data(tensor, "weights.bin")
+    tensor.ClearField("raw_data")
+
+
+def uses_a_custom_op(model):
+    model.graph.node[0].domain = "com.microsoft"
+
+
+def uses_an_unknown_op(model):
+    model.graph.node[0].domain = "someone.else"
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (refers_to_a_file, "other files"),
+        (uses_a_custom_op, "custom"),
+        (uses_an_unknown_op, "cannot open"),
+    ],
+)
+def test_a_model_cannot_reach_outside_itself(change, words, tmp_path):
+    model = onnx.load_from_string(pulsecrete.load("upv").file.content)
+    change(model)
+    (tmp_path / "m.onnx").write_bytes(seal(model.SerializeToString()))
+    with pytest.raises(pulsecrete.ModelFileError, match=words):
+        pulsecrete.load(tmp_path / "m.onnx")
+
+
+def test_a_closed_pipe_ends_in_silence(tmp_path):
+    (tmp_path / "t.csv").write_text("velocity_m_s\n" + "4200\n" * 50_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([COMMAND, "predict", "upv", tmp_path / "t.csv"], **pipes) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
