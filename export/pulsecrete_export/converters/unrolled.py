@@ -5,6 +5,7 @@ rows on the last axis, so that every operation runs along one long vector. A seq
 with one channels x rows tensor per step.
 """
 
+import logging
 from functools import reduce
 from typing import Any
 
@@ -29,7 +30,11 @@ def to_onnx(network: Any, dtype: str, opset: int) -> onnx.ModelProto:
 
     signature = [tf.TensorSpec((None, width), dtype)]
     traced = tf.function(forward, autograph=False)
-    return tf2onnx.convert.from_function(traced, signature, opset=opset)[0]
+    logging.disable(logging.WARNING)  # tf2onnx warns of each float64 product that it cannot fuse
+    try:
+        return tf2onnx.convert.from_function(traced, signature, opset=opset)[0]
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _affine(kernel: np.ndarray, values: Any, bias: np.ndarray) -> Any:
