@@ -59,7 +59,7 @@ def test_the_readmes_output_is_real(copy, cli):
 
 @pytest.mark.parametrize("name", ["walkthroughs.md", "calibration.md"])
 def test_a_page_runs_as_written(name, copy):
-    assert "calibrated" in run(page(f"docs/{name}"))
+    assert "B2,0.8200" in run(page(f"docs/{name}"))  # the short core, converted
 
 
 def test_the_bare_session_runs_as_written(copy):

@@ -59,6 +59,13 @@ class SitePrior(Struct, frozen=True):
     lower_z: tuple[float, ...]
     upper_z: tuple[float, ...]
 
+    def __post_init__(self) -> None:
+        by_term = (self.centres, self.mean, self.lowest, self.highest, self.covariance)
+        if {len(row) for row in (*by_term, *self.covariance)} != {len(self.terms)}:
+            raise ValueError("its site prior does not have one entry per term")
+        if not len(self.cores) == len(self.lower_z) == len(self.upper_z):
+            raise ValueError("its site prior does not have bounds for each number of cores")
+
 
 class HeldOutError(Struct, frozen=True):
     """The recipe's error on rows that it was not fitted to."""

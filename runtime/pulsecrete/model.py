@@ -63,17 +63,15 @@ class Model:
         or "astm") converts the others. `survey` holds the region's readings, for its
         characteristic strength, and `exclusions` a reason for each location to leave out of that.
         """
-        from pulsecrete.calibration.cores import (
-            CORE_COLUMNS,
-            SURVEY_COLUMNS,
-            take_cores,
-            take_survey,
-        )
+        from pulsecrete.calibration.cores import CORE_COLUMNS, take_cores
+        from pulsecrete.calibration.coverage import SURVEY_COLUMNS, take_survey
         from pulsecrete.calibration.site import Site
 
         readings = read_columns(cores, self.task, CORE_COLUMNS)
         taken = take_cores(readings, self.task, _row_names(readings), basis, rule, region)
         if survey is None:
+            if exclusions:
+                raise InputError("Exclusions name locations of a survey. Give the survey too.")
             return Site(self.file, taken)
         readings = read_columns(survey, self.task, SURVEY_COLUMNS)
         return Site(
@@ -93,7 +91,7 @@ class Model:
                 f"{path} was made with another model. Refit its cores to this one with: "
                 f"pulsecrete calibrate MODEL {path} --out NEW.json"
             )
-        return Site(self.file, record.cores, conventional=record.conventional)
+        return Site(self.file, record.cores, record.survey)
 
     def suggest(self, survey: Any, cores: int = 3, site: "Site | None" = None) -> Ints:
         """The positions of the survey's rows at which cores would teach the most."""

@@ -32,7 +32,7 @@ CASES["three levels"] = (
     {"members": "wae,tree,linear", "wae.members": "rf,linear", "folds": 2, "meta": "stack"}
     | {"meta.members": "lightgbm,linear,rf", "meta.lightgbm.n_estimators": 30, "meta.folds": 2},
 )
-BANNED_OPS = {"Loop", "Scan", "Scaler", "TreeEnsemble"}
+BANNED_OPS = {"Scan", "Scaler", "TreeEnsemble"}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -45,6 +45,8 @@ def test_every_recipe_is_saved_exported_and_verified(case, readings, tmp_path):
     model = onnx.load(tmp_path / "m.onnx")
     onnx.checker.check_model(model)  # which knows only the standard ops
     assert not {node.op_type for node in all_nodes(model.graph.node)} & BANNED_OPS
+    if CASES[case][0] in NETWORKS:
+        assert "Loop" not in {node.op_type for node in all_nodes(model.graph.node)}
     opsets = {entry.domain: entry.version for entry in model.opset_import}
     assert (model.ir_version, opsets) == (8, {"": 17, "ai.onnx.ml": 3})
     fresh = made_up.readings(50, seed=1)

@@ -263,3 +263,77 @@ def test_the_next_core_goes_where_the_first_ones_are_not():
     site = UPV.calibrate({"velocity_m_s": [4600, 4650, 4700], "measured_mpa": 40}, "cylinder")
     velocities = np.linspace(3500, 4700, 25)
     assert velocities[UPV.suggest({"velocity_m_s": velocities}, 1, site)] < 4000
+
+
+@pytest.mark.parametrize("names", [("Level -1", "Level 1"), ("1.1", "11"), ("A", "A'")])
+def test_regions_that_differ_only_in_signs_are_two(names):
+    site = UPV.calibrate(THREE | {"region": names[0]}, "cylinder")
+    survey = {"velocity_m_s": 4200, "region": names}
+    assert list(UPV.predict(survey, site).cores) == [3, 0]
+    assert list(UPV.suggest(survey, 1)) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        {"velocity_m_s": 1200, "region": ""},
+        {"transmission": "indirct"},
+        {"velocity_m_s": 1200, "transmission": "direct"},
+        {"velocity_m_s": 1200, "exclusion_reason": "no"},
+        {"velocity_m_s": 1200, "exclusion_reason": False},
+    ],
+)
+def test_no_doubtful_reading_slips_out_of_a_survey(last):
+    sound = {
+        "velocity_m_s": 4100,
+        "region": "A",
+        "transmission": "indirect",
+        "exclusion_reason": "",
+    }
+    survey = {name: [value, value, last.get(name, value)] for name, value in sound.items()}
+    cores = EIGHT | {"region": "A", "transmission": "indirect"}
+    results = UPV.calibrate(cores, "cylinder", survey=survey).record.conventional
+    assert (results.characteristic_from_cores, "at row 3" in results.notes[0]) == (None, True)
+
+
+def test_a_reading_that_does_not_say_is_not_taken_for_an_indirect_one():
+    site = UPV.calibrate(THREE | {"transmission": "indirect"}, "cylinder")
+    assert UPV.predict({"velocity_m_s": 4200}, site).status[0] == "screening"
+
+
+def test_an_edited_site_file_is_worked_out_anew_and_keeps_its_survey(tmp_path):
+    path = tmp_path / "site.json"
+    UPV.calibrate(EIGHT, "cylinder").save(path)
+    path.write_text(path.read_text().replace('"measured_mpa": 28.0', '"measured_mpa": 8.0'))
+    assert UPV.load_site(path).record.conventional.characteristic_from_cores.strength_mpa == 9
+    UPV.calibrate(EIGHT, "cylinder", survey={"velocity_m_s": [4000, 4200, 1200]}).save(path)
+    assert UPV.load_site(path).record.conventional.characteristic_from_cores is None
+
+
+def test_a_reading_that_says_it_is_other_concrete_is_not_calibrated():
+    weak = {"velocity_m_s": 4200, "age_days": 2, "water_cement_ratio": 0.8}
+    result = UPV.predict(weak, UPV.calibrate(THREE, "cylinder"))
+    assert (result.status[0], "no core has" in result.reason[0]) == ("extrapolated", True)
+
+
+def test_a_characteristic_strength_below_zero_is_withheld():
+    scattered = EIGHT | {"measured_mpa": [6, 7, 8, 9, 40, 42, 44, 45]}
+    results = UPV.calibrate(scattered, "cylinder").record.conventional
+    assert (results.characteristic_from_cores, results.characteristic_from_line) == (None, None)
+
+
+def test_a_single_wild_core_is_flagged_on_its_estimates():
+    site = UPV.calibrate({"velocity_m_s": 4200, "measured_mpa": 310}, "cylinder")
+    assert "outlier" in UPV.predict({"velocity_m_s": 4200}, site).reason[0]
+
+
+def test_a_basis_column_counts():
+    assert UPV.calibrate(THREE | {"basis": "Cube"}).record.checks[0].factor == 0.82
+    with pytest.raises(InputError, match="one basis"):
+        UPV.calibrate(THREE | {"basis": "cube"}, "cylinder")
+
+
+def test_calibrate_does_not_write_over_a_table(cli, tmp_path):
+    survey = write_csv(tmp_path / "survey.csv", THREE)
+    assert cli("calibrate", "upv", EXAMPLES / "cores.csv", "--out", survey).status == 2
+    assert survey.read_text().startswith("velocity_m_s")

@@ -33,3 +33,24 @@ def test_a_bad_file_is_not_used(content, words, tmp_path):
     (tmp_path / "model.onnx").write_bytes(content)
     with pytest.raises(pulsecrete.ModelFileError, match=words):
         pulsecrete.load(tmp_path / "model.onnx")
+
+
+@pytest.mark.parametrize(
+    ("field", "start"),
+    [
+        (b'"covariance":[[', b"1,"),
+        (b'"covariance":[[', b"-"),
+        (b'"cores":[', b"1,"),
+        (b'"background":[[', b"1,"),
+        (b'"features":[', b"1,"),
+    ],
+)
+def test_sealed_metadata_that_does_not_fit_together(field, start, tmp_path):
+    model = onnx.load_from_string(CONTENT)
+    entry = model.metadata_props[0]
+    entry.value = entry.value.encode().replace(field, field + start, 1)
+    (tmp_path / "model.onnx").write_bytes(seal(model.SerializeToString()))
+    with pytest.raises(pulsecrete.ModelFileError):
+        pulsecrete.load(tmp_path / "model.onnx").calibrate(
+            {"velocity_m_s": 4200, "measured_mpa": 30}, "cube"
+        )

@@ -1,20 +1,16 @@
-"""Take cores, and a survey's locations, from a table's readings."""
+"""Take cores from a table's readings."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
+from pulsecrete.calibration.coverage import region_key, row_names
 from pulsecrete.calibration.record import Core, Cores
-from pulsecrete.columns import LOCATION, MEASURED, REGION, Column, label
+from pulsecrete.columns import BASIS, LOCATION, MEASURED, REGION, Column
 from pulsecrete.errors import InputError
 from pulsecrete.readings import Readings
-from pulsecrete.rules import is_possible_defect
-from pulsecrete.standards.assessment import Location
-from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.units import squash
+from pulsecrete.standards.conversion import shape_of
+from pulsecrete.tasks import Task
 
-_EXCLUSION = label("exclusion_reason")
 _LENGTH = Column(
     "core_length_mm", "mm", "core length", (20, 700), aliases="core length, core height"
 )
@@ -32,8 +28,7 @@ _REBOUND = Column(
     aliases="rebound number, rebound no, rn",
     changes_strength=False,
 )
-CORE_COLUMNS = (MEASURED, _LENGTH, _DIAMETER, _REBOUND, LOCATION, REGION)
-SURVEY_COLUMNS = (LOCATION, REGION, _EXCLUSION)
+CORE_COLUMNS = (MEASURED, _LENGTH, _DIAMETER, _REBOUND, LOCATION, REGION, BASIS)
 
 
 def take_cores(
@@ -49,18 +44,20 @@ def take_cores(
     `places` names each row, for cores with no location.
     """
     regions = readings.texts.get(REGION.name, [region or ""] * readings.size)
-    found = {squash(name): name for name in regions}
+    found = {region_key(name): name for name in regions}
     if region is None and len(found) > 1:
         raise InputError(
             f"A calibration is for one region, and the cores are from {sorted(found.values())}. "
             "Choose one with --region."
         )
     rows = [
-        row for row, name in enumerate(regions) if region is None or squash(name) == squash(region)
+        row
+        for row, name in enumerate(regions)
+        if region is None or region_key(name) == region_key(region)
     ]
     if not rows:
         raise InputError(f"There is no core{f' in region {region!r}' if region else ''}.")
-    problems, names = readings.problems(), _names(readings, places)
+    problems, names = readings.problems(), row_names(readings, places)
     input_names = [column.name for column in task.inputs]
     features = readings.features(input_names)
     given = [(column, readings.column(column.name)) for column in CORE_COLUMNS if column.is_number]
@@ -79,55 +76,14 @@ def take_cores(
         cores.append(
             Core(names[row], {n: v for n, v in inputs if not math.isnan(v)}, measured, *others)
         )
-    return Cores(regions[rows[0]], basis, rule, tuple(cores))
+    return Cores(regions[rows[0]], _basis(readings, rows, basis), rule, tuple(cores))
 
 
-def take_survey(
-    readings: Readings, places: Sequence[str], cores: Cores, exclusions: Mapping[str, str]
-) -> list[Location]:
-    """The survey's locations in the cores' region. `exclusions` gives reasons, by location."""
-    names = _names(readings, places)
-    for name, reason in exclusions.items():
-        if name not in names or not reason.strip():
-            raise InputError(
-                f"Cannot exclude {name!r}: name a location of the survey, and a reason."
-            )
-    velocity, problems = readings.column(VELOCITY.name), readings.problems()
-    same_region, same_way = in_region(readings, cores), same_transmission(readings, cores)
-    recorded = readings.texts.get(_EXCLUSION.name, [""] * readings.size)
-    defect = is_possible_defect(velocity)
-    locations = []
-    for row in np.flatnonzero(same_region & (same_way | defect)).tolist():
-        usable = row not in problems and VELOCITY.limits[0] <= velocity[row] <= VELOCITY.limits[1]
-        reason = exclusions.get(names[row], recorded[row])
-        locations.append(
-            Location(names[row], velocity[row] if usable else None, bool(defect[row]), reason)
-        )
-    if not locations:
-        raise InputError(
-            "The survey has no reading in the cores' region "
-            f"({cores.region or 'they name none'}) with their kind of transmission."
-        )
-    return locations
-
-
-def in_region(readings: Readings, cores: Cores) -> np.ndarray:
-    """Which rows are of the cores' concrete. A table with no region column is taken to be."""
-    regions = readings.texts.get(REGION.name)
-    if regions is None:
-        return np.ones(readings.size, dtype=bool)
-    matching = {name for name in set(regions) if squash(name) == squash(cores.region)}
-    return np.array([name in matching for name in regions], dtype=bool)
-
-
-def same_transmission(readings: Readings, cores: Cores) -> np.ndarray:
-    """Which rows were read as the cores were. An empty cell counts as direct."""
-    codes = readings.numbers.get("transmission")
-    if codes is None:
-        return np.ones(readings.size, dtype=bool)
-    return np.nan_to_num(codes) == cores.rows[0].inputs.get("transmission", 0)
-
-
-def _names(readings: Readings, places: Sequence[str]) -> list[str]:
-    given = readings.texts.get(LOCATION.name, places)
-    return [name or place for name, place in zip(given, places, strict=True)]
+def _basis(readings: Readings, rows: list[int], stated: str | None) -> str | None:
+    """The one that the user states, or that a basis column gives."""
+    cells = readings.texts.get(BASIS.name, [""] * readings.size)
+    typed = {cells[row] for row in rows}
+    shapes = {shape_of(cell) or cell for cell in typed if cell} | ({stated} if stated else set())
+    if len(shapes) > 1:
+        raise InputError(f"The cores must share one basis, and are given {sorted(shapes)}.")
+    return next(iter(shapes), None)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.arrays import Floats
+from pulsecrete.errors import ModelFileError
 from pulsecrete.metadata import SitePrior
 
 _NOISE_STEPS = np.linspace(-3, 3, 13)  # in standard deviations of the log noise level
@@ -35,7 +36,10 @@ class Updater:
         self.prior = prior
         self.mean = np.array(prior.mean)
         self.covariance = np.array(prior.covariance)
-        self._root = np.linalg.cholesky(self.covariance)
+        try:
+            self._root = np.linalg.cholesky(self.covariance)
+        except np.linalg.LinAlgError as error:
+            raise ModelFileError("The model's site prior is damaged. Export it again.") from error
         self._ratios = np.exp(2 * prior.noise_spread * _NOISE_STEPS)[:, None]
         self._lowest = np.array([-np.inf if edge is None else edge for edge in prior.lowest])
         self._highest = np.array([np.inf if edge is None else edge for edge in prior.highest])

@@ -10,7 +10,7 @@ from msgspec import Struct
 from pulsecrete import limits
 from pulsecrete.columns import Interval
 from pulsecrete.errors import InputError
-from pulsecrete.standards.assessment import Conventional
+from pulsecrete.standards.assessment import Conventional, Location
 
 FORMAT_VERSION = 1
 
@@ -48,7 +48,7 @@ class CoreCheck(Struct, frozen=True):
 
 
 class SiteRecord(Struct, frozen=True):
-    """A calibration. Only `cores` goes into an estimate; the rest reports on it."""
+    """A calibration. All else is worked out anew from `cores` and `survey` on opening."""
 
     format_version: int
     model_checksum: str
@@ -62,6 +62,7 @@ class SiteRecord(Struct, frozen=True):
     checks: tuple[CoreCheck, ...]
     conventional: Conventional
     cores: Cores
+    survey: tuple[Location, ...] | None
 
 
 def read_record(path: str | os.PathLike[str]) -> SiteRecord:

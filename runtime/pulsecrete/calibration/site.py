@@ -1,14 +1,13 @@
 """A model, calibrated to one site's cores."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
 from pulsecrete.arrays import Floats
-from pulsecrete.calibration.cores import in_region, same_transmission
+from pulsecrete.calibration.coverage import in_region, same_transmission
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.calibration.record import FORMAT_VERSION, CoreCheck, Cores, SiteRecord
 from pulsecrete.columns import Interval
@@ -18,7 +17,7 @@ from pulsecrete.estimates import CALIBRATED, STATUSES, Estimates, add_reason, sc
 from pulsecrete.files import replacing
 from pulsecrete.modelfile import ModelFile
 from pulsecrete.readings import Readings
-from pulsecrete.standards.assessment import Conventional, Location, assess
+from pulsecrete.standards.assessment import Location, assess
 from pulsecrete.standards.conversion import convert_cores, shape_of
 from pulsecrete.tasks import VELOCITY
 
@@ -26,7 +25,7 @@ VELOCITY_MARGIN = 300.0
 STRENGTH_MARGIN = 1.25
 _UNCALIBRATED = "uncalibrated strength"
 _OUTLIER_DEVIATIONS = 3.0
-_FEWEST_FOR_OUTLIERS = 3
+_NOTICEABLE = 1.02
 
 
 class Site:
@@ -39,8 +38,7 @@ class Site:
         self,
         file: ModelFile,
         cores: Cores,
-        survey: Sequence[Location] | None = None,
-        conventional: Conventional | None = None,
+        survey: tuple[Location, ...] | None = None,
     ) -> None:
         self._file, self._cores = file, cores
         features = self._core_features()
@@ -58,7 +56,6 @@ class Site:
         shifts = np.array([row @ other.mean for row, other in zip(terms, others, strict=True)])
         deviations = np.hstack([o.deviation(terms[[i]], noise[[i]]) for i, o in enumerate(others)])
         outliers = np.abs(residuals - shifts) > _OUTLIER_DEVIATIONS * deviations
-        outliers &= len(features) >= _FEWEST_FOR_OUTLIERS
         left_out = estimate * np.exp(shifts)
         errors = left_out - converted.strengths
         columns = (converted.factors, converted.strengths, left_out, outliers)
@@ -74,8 +71,9 @@ class Site:
             float(np.sqrt(np.mean(errors**2))),
             converted.notes + ("The model is from simulated data.",) * file.metadata.data.simulated,
             tuple(map(CoreCheck, (c.location for c in cores.rows), *(c.tolist() for c in columns))),
-            conventional or assess(cores.rows, cores.basis, cores.rule, survey),
+            assess(cores.rows, cores.basis, cores.rule, survey),
             cores,
+            survey,
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -85,25 +83,29 @@ class Site:
 
     def covers(self, readings: Readings) -> np.ndarray:
         """Which rows are of the cores' region and kind of transmission."""
-        return in_region(readings, self._cores) & same_transmission(readings, self._cores)
+        return in_region(readings, self._cores.region) & same_transmission(readings, self._cores)
 
     def like_the_cores(self, features: Floats) -> Floats:
         """The rows with just the inputs that the cores have.
 
         The cores have absorbed the effect of an input that they lack, so it would count twice.
         """
-        filled = self._file.envelope.fill_none(features)
-        return np.where(
-            self._unknown_to_all, np.nan, np.where(np.isnan(filled), self._shared, filled)
-        )
+        return np.where(self._unknown_to_all, np.nan, self._completed(features))
 
     def apply(self, readings: Readings, features: Floats, estimates: Estimates) -> None:
         """Replace, in place, the screening estimates of the rows that this site covers."""
         scored, covered = ~np.isnan(estimates.strength_mpa), self.covers(readings)
         add_reason(estimates, np.flatnonzero(scored & ~covered), self._why_not_covered())
         rows = np.flatnonzero(scored & covered)
-        features = self.like_the_cores(features[rows])
+        stated = self._completed(features[rows])
+        features = self.like_the_cores(stated)
         estimate, terms, noise = self._file.site_outputs(features)
+        set_aside = np.ones(len(rows))
+        if not np.isnan(stated[:, self._unknown_to_all]).all():
+            set_aside = np.exp(np.abs(np.log(self._file.site_outputs(stated)[0] / estimate)))
+        add_reason(estimates, rows[set_aside > _NOTICEABLE], self._why_inputs_differ())
+        if any(check.outlier for check in self.record.checks):
+            add_reason(estimates, rows, "one of the cores behind it is an outlier: check that core")
         strength = estimate * np.exp(terms @ self.posterior.mean)
         deviation = self.posterior.deviation(terms, noise)
         estimates.strength_mpa[rows] = strength
@@ -111,7 +113,7 @@ class Site:
         estimates.upper_mpa[rows] = strength * np.exp(self._quantiles[1] * deviation)
         estimates.cores[rows] = len(self._cores.rows)
 
-        inside = estimates.status[rows] == STATUSES[INSIDE]
+        inside = (estimates.status[rows] == STATUSES[INSIDE]) & (set_aside <= STRENGTH_MARGIN)
         named = np.zeros(len(rows), dtype=bool)
         for name, values in self._checked(features, estimate).items():
             low, high = self.record.ranges[name]
@@ -126,6 +128,11 @@ class Site:
         lost = rows[np.isnan(strength)]
         estimates.status[lost], estimates.cores[lost] = STATUSES[REFUSED], 0
         add_reason(estimates, lost, "the model gives no strength from the cores' inputs alone")
+
+    def _completed(self, features: Floats) -> Floats:
+        """The rows, with any gap filled by a value that all cores share."""
+        filled = self._file.envelope.fill_none(features)
+        return np.where(np.isnan(filled), self._shared, filled)
 
     def _core_features(self) -> Floats:
         cores = self._cores.rows
@@ -161,6 +168,10 @@ class Site:
             else:
                 ranges[name] = (round(low / STRENGTH_MARGIN, 2), round(high * STRENGTH_MARGIN, 2))
         return ranges
+
+    def _why_inputs_differ(self) -> str:
+        lacking = ", ".join(np.array(self._file.envelope.names)[self._unknown_to_all])
+        return f"inputs that no core has ({lacking}) are not used: give them for the cores too"
 
     def _why_not_covered(self) -> str:
         region = f"region {self._cores.region!r}" if self._cores.region else "no named region"

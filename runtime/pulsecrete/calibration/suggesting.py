@@ -3,13 +3,13 @@
 import numpy as np
 
 from pulsecrete.arrays import Floats, Ints
+from pulsecrete.calibration.coverage import region_key
 from pulsecrete.calibration.site import Site
 from pulsecrete.columns import REGION
 from pulsecrete.errors import InputError
 from pulsecrete.estimates import Estimates
 from pulsecrete.modelfile import ModelFile
 from pulsecrete.readings import Readings
-from pulsecrete.units import squash
 
 _EXCHANGE_ROUNDS = 3
 
@@ -20,7 +20,7 @@ def suggest_rows(
     """`cores` rows for each region and kind of transmission, as each needs its own calibration."""
     if cores < 1:
         raise InputError("Ask for one core or more.")
-    regions = [squash(name) for name in readings.texts.get(REGION.name, [""] * readings.size)]
+    regions = [region_key(name) for name in readings.texts.get(REGION.name, [""] * readings.size)]
     kinds = np.nan_to_num(readings.column("transmission")).tolist()
     groups: dict[tuple[str, float], list[int]] = {}
     for row in np.flatnonzero(~np.isnan(estimates.strength_mpa)).tolist():

@@ -75,6 +75,8 @@ def run(args: Namespace) -> int:
     files, constants = split_inputs(args.inputs, most_files=1)
     for output in (args.out, args.output):
         refuse_overwriting(output, [*files, args.survey, args.model])
+    if args.out.suffix.lower() != ".json":
+        raise InputError(f"End the calibration's name in .json: {args.out} does not.")
     if args.output and args.output.resolve() == args.out.resolve():
         raise InputError("--out and --output must differ.")
     if args.exclude and not args.survey:
@@ -99,7 +101,8 @@ def run(args: Namespace) -> int:
 
 
 def _from_tables(model: Model, source: str | None, options: ReadOptions, args: Namespace) -> "Site":
-    from pulsecrete.calibration.cores import CORE_COLUMNS, SURVEY_COLUMNS, take_cores, take_survey
+    from pulsecrete.calibration.cores import CORE_COLUMNS, take_cores
+    from pulsecrete.calibration.coverage import SURVEY_COLUMNS, take_survey
     from pulsecrete.calibration.site import Site
 
     readings, places = _read(model, source, CORE_COLUMNS, options)
@@ -124,8 +127,9 @@ def _read(
 
 
 def _calibration_lines(record: "SiteRecord") -> Iterator[str]:
+    count = len(record.checks)
     region = f" of region {record.cores.region!r}" if record.cores.region else ""
-    yield f"Calibrated on {len(record.checks)} core(s){region}. Basis: {record.basis}."
+    yield f"Calibrated on {count} core{'s' * (count > 1)}{region}. Basis: {record.basis}."
     yield (
         f"  Leave-one-out error: MAE {record.leave_one_out_mae_mpa:.1f} MPa, "
         f"RMSE {record.leave_one_out_rmse_mpa:.1f} MPa."
@@ -143,6 +147,8 @@ def _conventional_lines(record: "SiteRecord") -> Iterator[str]:
     if results.line is None and not results.notes:
         return
     yield "Conventional results, without the model, for a 2:1 core (V in km/s):"
+    if record.survey:
+        yield f"  The survey has {len(record.survey)} locations that bear on this region."
     if line := results.line:
         yield (
             f"  Site line: f = {line.intercept:.3f} {line.slope:+.3f} V, "

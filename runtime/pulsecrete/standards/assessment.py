@@ -65,6 +65,12 @@ def assess(
     else:
         from_cores = en13791.from_cores(strengths)
         from_line = _from_line(line, km_s, strengths, counted, notes)
+        if any(found and found.strength_mpa <= 0 for found in (from_cores, from_line)):
+            from_cores = from_line = None
+            notes.append(
+                "No characteristic strength: the results scatter so widely that the method gives "
+                "none above zero. The region is likely to hold more than one concrete."
+            )
         if not all(core.diameter_mm for core in cores):
             notes.append("Cores with no core_diameter_mm are taken to be 75 mm or wider.")
     notes += [
@@ -124,7 +130,8 @@ def _from_line(
     if survey and past.any():
         names = _some([survey[index].name for index in np.flatnonzero(past).tolist()])
         notes.append(
-            f"{withheld}: it would be extrapolated by more than 4 MPa at {names}. Core there."
+            f"{withheld}: it would be extrapolated by "
+            f"more than {en13791.MOST_EXTRAPOLATION_MPA:g} MPa at {names}. Core there."
         )
         return None
     notes.append(

@@ -7,6 +7,7 @@ from itertools import chain, dropwhile, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from pulsecrete import limits
 from pulsecrete.columns import Column
 from pulsecrete.errors import InputError
 from pulsecrete.readings import Readings
@@ -59,6 +60,8 @@ class Table:
         self.sheet = heading.grid.sheet if heading else None
         own = heading.labels if heading else []
         self._width = len(own)
+        if self._width > limits.COLUMNS:
+            raise InputError(f"{name} is over the limit of {limits.COLUMNS} columns.")
         self.header = self.labels = [*own, *options.constants]
         # A header of several rows answers to its name alone, too.
         renames = {squash(header): header for header in options.renames}

@@ -73,10 +73,6 @@ def _text_rows(content: bytes, encoding: str, delimiter: str, name: str) -> Rows
         for row in reader:
             if reader.line_num > line and _swallows_rows(row, delimiter):
                 raise csv.Error("a quoted cell runs over the rows after it")
-            if len(row) > limits.COLUMNS and any(row[limits.COLUMNS :]):
-                raise InputError(
-                    f"{name}, line {line}: over the limit of {limits.COLUMNS} columns."
-                )
             yield line, row
             line = reader.line_num + 1
     except (csv.Error, UnicodeError) as error:

@@ -6,7 +6,7 @@ import io
 import math
 import re
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,17 +16,13 @@ import numpy as np
 
 from pulsecrete.errors import InputError
 from pulsecrete.files import replacing
+from pulsecrete.tables.cells import PLAIN_NUMBER, Blocks, as_text, is_numeric
 from pulsecrete.tables.numbers import is_number
+from pulsecrete.tables.xlsx import write_xlsx
 
 FORMATS = ("table", "csv", "json", "xlsx")
-# A block is a list of columns. Each is a sequence of text cells or a numeric array.
-Blocks = Iterable[Sequence[Any]]
-
 _FORMULA_START = re.compile(r"\0\s*[=+\-@]")
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
 _BYTES_PER_MOVE = 1 << 20
-_DIGITS = 15  # what a spreadsheet keeps of a number
-_SHEET_ROWS = 1_048_576
 
 
 def write_table(
@@ -54,7 +50,7 @@ def write_table(
         elif form == "json":
             _write_json(stream, header, blocks, numeric)
         else:
-            _write_xlsx(stream, header, blocks, decimals)
+            write_xlsx(stream, header, blocks, decimals)
 
     if output is not None:
         with replacing(output) as draft, draft.open("w+b") as stream:
@@ -109,21 +105,6 @@ def choose_form(form: str | None, output: Path | None) -> str:
     return suffix if suffix in FORMATS else "csv"
 
 
-def _as_text(column: Any, decimals: int) -> Sequence[str]:
-    if not _is_numeric(column):
-        return column
-    if column.dtype.kind != "f":
-        values, positions = np.unique(column, return_inverse=True)
-        return np.array(list(map(str, values.tolist())), dtype=object)[positions].tolist()
-    # One formatting call for the whole column is much faster than one per value.
-    text = (f"%.{decimals}f\n" * len(column)) % tuple(column.tolist())
-    return text.replace("nan", "").split("\n")[:-1]
-
-
-def _is_numeric(column: Any) -> bool:
-    return isinstance(column, np.ndarray) and column.dtype.kind in "fiu"
-
-
 def _defused(cells: Sequence[str]) -> Sequence[str]:
     """The cells, with an apostrophe before any that a spreadsheet would run as a formula."""
     if not _FORMULA_START.search("\0" + "\0".join(cells)):
@@ -144,10 +125,10 @@ def _write_csv(stream: BinaryIO, header: Sequence[str], blocks: Blocks) -> bool:
     is_ascii = True
     # The header waits for the first block, so that unusable input leaves no output.
     for block in chain(blocks, [[]]):
-        columns = [_as_text(c, 4) if _is_numeric(c) else _defused(list(c)) for c in block]
+        columns = [as_text(c, 4) if is_numeric(c) else _defused(list(c)) for c in block]
         rows = zip(*columns, strict=True)
         plain = "".join(
-            "".join(c) for c, raw in zip(columns, block, strict=True) if not _is_numeric(raw)
+            "".join(c) for c, raw in zip(columns, block, strict=True) if not is_numeric(raw)
         )
         if len(columns) < 2 or any(special in plain for special in ',"\r\n'):
             csv.writer(text).writerows(rows)
@@ -193,7 +174,7 @@ def _write_json(
 
 
 def _json_number(cell: str) -> float | str | None:
-    if not _PLAIN_NUMBER.fullmatch(cell):
+    if not PLAIN_NUMBER.fullmatch(cell):
         return str(cell) or None
     return float(cell) if "." in cell else int(cell)
 
@@ -209,12 +190,12 @@ def _distinct(header: Sequence[str]) -> list[str]:
 def _write_aligned(stream: BinaryIO, header: Sequence[str], blocks: Blocks, decimals: int) -> None:
     widths: list[int] = []
     for block in blocks:
-        columns = [list(map(_printable, _as_text(column, decimals))) for column in block]
+        columns = [list(map(_printable, as_text(column, decimals))) for column in block]
         rows = list(zip(*columns, strict=True))
         if not widths:
             rows.insert(0, tuple(map(_printable, header)))
             widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-        pads = [str.rjust if _is_numeric(column) else str.ljust for column in block]
+        pads = [str.rjust if is_numeric(column) else str.ljust for column in block]
         for row in rows:
             line = "  ".join(pad(c, width) for c, pad, width in zip(row, pads, widths, strict=True))
             stream.write(f"{line.rstrip()}\n".encode(sys.stdout.encoding, "replace"))
@@ -223,58 +204,3 @@ def _write_aligned(stream: BinaryIO, header: Sequence[str], blocks: Blocks, deci
 def _printable(cell: str) -> str:
     """A cell with no control character, which a terminal would obey."""
     return cell if cell.isprintable() else "".join(c if c.isprintable() else " " for c in cell)
-
-
-def _write_xlsx(stream: BinaryIO, header: Sequence[str], blocks: Blocks, decimals: int) -> None:
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
-        sheet = workbook.add_worksheet()
-        bold = workbook.add_format({"bold": True, "align": "center", "bottom": 1})
-        places = [
-            workbook.add_format({"num_format": f"{0:.{count}f}"}) for count in range(_DIGITS + 1)
-        ]
-        sheet.freeze_panes(1, 0)
-        for position, name in enumerate(header):
-            _write_text(sheet, 0, position, name, bold)
-        widths = list(map(len, header))
-        line = 0
-        for block in blocks:
-            if not line:
-                shown = (_as_text(column[:1000], decimals) for column in block)
-                widths = [
-                    max([w, *map(len, cells)]) for w, cells in zip(widths, shown, strict=True)
-                ]
-            columns = [c.tolist() if isinstance(c, np.ndarray) else c for c in block]
-            for row in zip(*columns, strict=True):
-                line += 1
-                if line >= _SHEET_ROWS:
-                    raise InputError("A sheet holds 1,048,575 rows at most. Write CSV instead.")
-                for position, value in enumerate(row):
-                    if not isinstance(value, str):
-                        if math.isfinite(value):
-                            count = decimals if isinstance(value, float) else 0
-                            sheet.write_number(line, position, value, places[count])
-                    elif _survives_as_number(value):
-                        count = len(value.partition(".")[2])
-                        sheet.write_number(line, position, float(value), places[count])
-                    elif value:
-                        _write_text(sheet, line, position, value)
-        for position, width in enumerate(widths):
-            sheet.set_column(position, position, min(width + 3, 60))
-
-
-def _write_text(sheet: Any, line: int, position: int, text: str, *style: Any) -> None:
-    if text.startswith("<r>"):  # xlsxwriter would take it for its own markup, and not escape it
-        sheet.write_rich_string(line, position, text[0], text[1:2], text[2:], *style)
-    else:
-        sheet.write_string(line, position, text, *style)
-
-
-def _survives_as_number(cell: str) -> bool:
-    """Whether a spreadsheet can show the number as typed, which "007" or a long id would not be."""
-    return (
-        bool(_PLAIN_NUMBER.fullmatch(cell))
-        and len(cell.lstrip("-0.").replace(".", "")) <= _DIGITS
-        and len(cell.partition(".")[2]) <= _DIGITS
-    )
