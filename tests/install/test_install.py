@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from made_up import REPOSITORY
+from made_up import MIX, REPOSITORY
 from pulsecrete import __version__, load
 from pulsecrete.model import SHIPPED
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.install
 
 REQUIREMENTS = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
 EXAMPLES = REPOSITORY / "examples"
-UV = [sys.executable, "-m", "uv", "--native-tls"]  # pip would take minutes over TensorFlow
+UV = [sys.executable, "-m", "uv"]  # pip would take minutes over TensorFlow
 PLATFORMS = {
     "Linux x86-64": ["manylinux_2_28_x86_64", "manylinux2014_x86_64"],
     "Linux aarch64": ["manylinux_2_28_aarch64", "manylinux2014_aarch64"],
@@ -107,8 +107,10 @@ def test_the_oldest_onnxruntime_and_numpy(install, stack_file):
     """Loading a model checks its probe rows, and `explain` takes the graphs' way for many rows."""
     pulsecrete = install("wheel", "", "onnxruntime==1.20.0", "numpy==1.26.*")
     for model in (*SHIPPED, stack_file, REPOSITORY / "tests" / "formats" / "v1" / "model.onnx"):
-        table = EXAMPLES / ("mixes.csv" if load(model).task.name == "rac" else "survey.csv")
-        result = pulsecrete("explain", model, table, "--format", "json")
+        row = MIX if load(model).task.name == "rac" else {"velocity_m_s": 4100, "age_days": 7}
+        result = pulsecrete(
+            "explain", model, *(f"{k}={v}" for k, v in row.items()), "--format=json"
+        )
         first = json.loads(result.stdout or "[{}]")[0]
         parts = [
             value
