@@ -49,7 +49,11 @@ class Graph:
         """Copy in a converter's one-input model, fed by `tensor`, and return its output."""
         names = {"": "", model.graph.input[0].name: tensor}
         names |= {c.name: self.constant(numpy_helper.to_array(c)) for c in model.graph.initializer}
+        is_double = model.graph.input[0].type.tensor_type.elem_type == DOUBLE
         for node in model.graph.node:
+            # onnxruntime 1.20 fuses MatMul with its neighbours into an op that lacks float64.
+            if is_double and node.op_type == "MatMul":
+                node.op_type = "Gemm"
             outputs = self._add(node, [names[name] for name in node.input])
             names.update(zip(node.output, outputs, strict=True))
         return names[model.graph.output[0].name]
@@ -134,7 +138,10 @@ class Graph:
         key = (template.op_type, *inputs, *(a.SerializeToString() for a in attributes))
         if key not in self._known:
             outputs = [next(self._names) for _ in template.output]
-            node = helper.make_node(template.op_type, inputs, outputs, domain=template.domain)
+            # onnxruntime 1.20 names fused nodes after their parts, and refuses two of one name.
+            node = helper.make_node(
+                template.op_type, inputs, outputs, outputs[0], domain=template.domain
+            )
             node.attribute.extend(attributes)
             self._nodes.append(node)
             self._known[key] = outputs

@@ -13,6 +13,8 @@ from packaging.requirements import Requirement
 from made_up import MIX, REPOSITORY
 from pulsecrete import __version__, load
 from pulsecrete.model import SHIPPED
+from pulsecrete_export import export
+from pulsecrete_train import Recipe, train
 
 pytestmark = pytest.mark.install
 
@@ -103,10 +105,16 @@ def test_the_runtime_alone(source, python, install):
         assert (refused.returncode, f'pip install ".[{extra}]"' in refused.stderr) == (2, True)
 
 
-def test_the_oldest_onnxruntime_and_numpy(install, stack_file):
+def test_the_oldest_onnxruntime_and_numpy(install, stack_file, mixes, tmp_path):
     """Loading a model checks its probe rows, and `explain` takes the graphs' way for many rows."""
+    export(train(Recipe("gp"), mixes, folds=2), tmp_path / "gp.onnx")
     pulsecrete = install("wheel", "", "onnxruntime==1.20.0", "numpy==1.26.*")
-    for model in (*SHIPPED, stack_file, REPOSITORY / "tests" / "formats" / "v1" / "model.onnx"):
+    for model in (
+        *SHIPPED,
+        stack_file,
+        tmp_path / "gp.onnx",
+        REPOSITORY / "tests" / "formats" / "v1" / "model.onnx",
+    ):
         row = MIX if load(model).task.name == "rac" else {"velocity_m_s": 4100, "age_days": 7}
         result = pulsecrete(
             "explain", model, *(f"{k}={v}" for k, v in row.items()), "--format=json"
