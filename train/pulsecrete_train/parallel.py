@@ -1,6 +1,8 @@
 """Run independent fits through joblib, with progress."""
 
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,12 +25,26 @@ def fan_out(
     """`work(*call)` for each call, in order. `jobs` is -1 for all cores; no label, no progress."""
     if not calls:
         return
-    results = Parallel(jobs, return_as="generator", batch_size=1)(
-        delayed(work)(*call) for call in calls
-    )
+    with _deaf_to_ctrl_c():
+        results = Parallel(jobs, return_as="generator", batch_size=1)(
+            delayed(work)(*call) for call in calls
+        )
     # In a log file each update is kept, so they come less often there.
     interval = 0.1 if sys.stderr.isatty() else 10
     yield from tqdm(results, label, len(calls), mininterval=interval, unit="fit", disable=not label)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers that start meanwhile inherit this. Their parent stops them, with no tracebacks."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 @contextmanager
