@@ -16,7 +16,7 @@ from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.parallel import fan_out
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.splits import Splits, make_splits
-from pulsecrete_train.tuning import candidates, tuned
+from pulsecrete_train.tuning import check_settings, tuned
 
 METRICS = {"r2": r2_score, "rmse_mpa": root_mean_squared_error, "mae_mpa": mean_absolute_error}
 
@@ -79,9 +79,8 @@ def run_trials(
     trials: Sequence[Trial], samples: Samples, jobs: int, progress: bool, store: Path | None = None
 ) -> list[Score]:
     """Fit every split of every trial. Fits already in `store` are not repeated."""
-    for _, recipe, _ in trials:  # a bad setting stops here, before the long work
-        for candidate in candidates(recipe):
-            candidate.build(samples.inputs)
+    for _, recipe, _ in trials:
+        check_settings(recipe, samples)
     fingerprint = samples.fingerprint()
     keys = [[_key(r, s.kind, pair, fingerprint) for pair in s.pairs] for _, r, s in trials]
     stored = {path.stem: path for path in store.glob("*.npy")} if store else {}

@@ -19,7 +19,7 @@ from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.recipes.best import MixedModel
 from pulsecrete_train.runs import Run, describe_run
 from pulsecrete_train.splits import honest_kind, make_splits
-from pulsecrete_train.tuning import candidates, tuned
+from pulsecrete_train.tuning import check_settings, tuned
 from pulsecrete_train.uncertainty import fit_uncertainty
 
 
@@ -35,8 +35,7 @@ def train(
     splits = make_splits(samples, honest_kind(samples), recipe.seed, folds)
     if np.ptp(samples.measured) == 0:
         raise InputError("Every measured strength is the same, so there is nothing to learn.")
-    for candidate in candidates(recipe):  # a bad setting stops here, before the long work
-        candidate.build(samples.inputs)
+    check_settings(recipe, samples)
     calls = [(recipe, samples, splits.kind, *pair) for pair in [(None, None), *splits.pairs]]
     label = f"Fitting {recipe.name}" if progress else None
     (recipe, estimator), *parts = fan_out(_fit, calls, jobs, label)

@@ -18,6 +18,12 @@ def candidates(recipe: Recipe) -> list[Recipe]:
     return [replace(recipe, settings=recipe.settings | point, grid={}) for point in grid]
 
 
+def check_settings(recipe: Recipe, samples: Samples) -> None:
+    """Stop on a bad setting anywhere in the grid, before the long work."""
+    for candidate in candidates(recipe):
+        candidate.build(samples.inputs)
+
+
 def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
     """The candidate with the least squared error, in folds of the same kind as the outer split."""
     if not recipe.grid:
