@@ -7,6 +7,7 @@ reading that was acknowledged must then be there, once. An unanswered API reques
 import http.client
 import json
 import random
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -18,7 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.timing import COMMAND
-from pulsecrete_devices.record.database import Record
+from pulsecrete_devices.record.record import Record
 
 
 def serve(record: Path) -> tuple["subprocess.Popen[str]", int]:
@@ -80,14 +81,15 @@ def kill_repeatedly(record: Path, kills: int) -> dict[str, int]:
             thread.join()
 
     acknowledged.discard("location")
-    with closing(Record(record)) as opened:
-        stored = Counter(row[0] for row in opened.rows("SELECT location FROM shots"))
+    with closing(Record(record)) as opened, closing(sqlite3.connect(record)) as raw:
+        receipts = opened.history.receipts_after(1, 0, sys.maxsize)
+        stored = Counter(receipt.location for receipt in receipts)
         return {
             "acknowledged": len(acknowledged),
             "lost": len(acknowledged - stored.keys()),
             "duplicated": sum(count > 1 for count in stored.values()),
-            "unscored": opened.row("SELECT count(*) FROM shots WHERE status IS NULL")[0],
-            "damaged": int(opened.row("PRAGMA integrity_check")[0] != "ok"),
+            "unscored": sum(receipt.status is None for receipt in receipts),
+            "damaged": int(raw.execute("PRAGMA integrity_check").fetchone()[0] != "ok"),
         }
 
 

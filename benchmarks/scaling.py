@@ -11,9 +11,9 @@ import numpy as np
 import pulsecrete
 from benchmarks.station import fill
 from benchmarks.timing import Work, race
-from pulsecrete_devices.record.database import Record
-from pulsecrete_devices.report import render_report
+from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.web.app import create_app
+from pulsecrete_devices.web.report import render_report
 from pulsecrete_export.exporting import export
 from pulsecrete_export.verification import verify
 from pulsecrete_train.data.loading import load_samples
@@ -63,7 +63,7 @@ def verifying(count: int, folder: Path) -> Work:
 def report(count: int, folder: Path) -> Work:
     fill(folder / f"{count}.db", count)
     record = Record(folder / f"{count}.db")
-    return lambda: render_report(record, 1)
+    return lambda: render_report(record, record.projects.current())
 
 
 def api(count: int, folder: Path) -> Work:

@@ -22,7 +22,7 @@ import pulsecrete
 from benchmarks.stock import looped_network, stock_network, stock_stack
 from benchmarks.timing import COMMAND, Work, at_best_chunk, in_turn, peak_megabytes, process, race
 from pulsecrete.arrays import Floats
-from pulsecrete.session import open_session
+from pulsecrete.modelfile.session import open_session
 from pulsecrete_export.exporting import export
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.simulation import simulate_lwac

@@ -14,10 +14,11 @@ import psutil
 from benchmarks.browser import chromium
 from benchmarks.kills import post, serve
 from benchmarks.timing import COMMAND
+from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.tables.reader import ReadOptions, open_table
-from pulsecrete_devices.intake import read_shots
-from pulsecrete_devices.record.database import Record
-from pulsecrete_devices.station import Station
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.intake import new_readings
 
 STORED = (10_000, 100_000)
 MIX = "/mix?A.cement=350&A.water=175&A.nca=550&A.rca=500&A.nfa=750&A.age_days=28&B.water=160"
@@ -32,8 +33,8 @@ def fill(path: Path, count: int) -> None:
     table = path.with_suffix(".csv")
     table.write_text("\n".join(["location,x_m,y_m,path_mm,time_us", *lines]))
     station = Station(Record(path))
-    task = station.task()
-    shots = read_shots(open_table(table, task.columns, ReadOptions()), task)
+    form = station.form()
+    shots = new_readings(ReadSheet.of(open_table(table, form.columns, ReadOptions()), form))
     for number in range(8):
         station.add_readings([shots[number]], "benchmark")
         core = {"measured_mpa": 100 - times[number], "core_length_mm": 200, "core_diameter_mm": 100}
@@ -103,7 +104,8 @@ def measure(path: Path, page: Any) -> None:
         entered.result()["location_id"]
         for _ in range(heard):
             listener.stdout.readline()
-        (kept,) = Record(path).row("SELECT count(*) FROM shots WHERE location LIKE 'During%'")
+        stored = Record(path).readings.of_project(1)
+        kept = sum(reading.place.location.startswith("During") for reading in stored)
         page.goto(f"http://127.0.0.1:{port}/")
         print(f"  a core: {seconds:.1f} s, peak {peak_megabytes_of(server.pid):.0f} MB")
         print(f"  lines sent meanwhile: {heard}, stored: {kept}")

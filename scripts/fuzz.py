@@ -12,8 +12,10 @@ import atheris
 
 with atheris.instrument_imports(include=["pulsecrete", "pulsecrete_devices"]):
     import pulsecrete
-    from pulsecrete.modelfile import ModelFile, find_stamp, seal
-    from pulsecrete.scoring import Scoring
+    from pulsecrete.modelfile.file import ModelFile, find_stamp, seal
+    from pulsecrete.notes import Voice
+    from pulsecrete.prediction.scoring import Scoring
+    from pulsecrete.survey.reading import survey_form
     from pulsecrete.tables.reader import ReadOptions
     from pulsecrete_devices.instruments.profile import Profile
 
@@ -36,11 +38,11 @@ def numbers(data: bytes) -> None:
 def tables(data: bytes) -> None:
     path = Path(SCRATCH.name) / "table"
     path.write_bytes(b"location;UPV (km/s);age\n"[: 25 * (len(data) % 2)] + data)
-    Scoring(UPV, path, ReadOptions()).write_estimates("json", path.with_name("out"))
+    Scoring(UPV, path, ReadOptions(), Voice()).write_estimates("json", path.with_name("out"))
 
 
 def lines(data: bytes) -> None:
-    Profile().parse(data, UPV.task)
+    Profile().parse(data, survey_form(UPV.task))
 
 
 def metadata(data: bytes) -> None:

@@ -6,10 +6,10 @@ import numpy as np
 import onnx
 
 from pulsecrete.arrays import Floats
-from pulsecrete.envelope import Envelope
 from pulsecrete.errors import InputError
-from pulsecrete.metadata import METADATA_KEY
-from pulsecrete.session import open_session
+from pulsecrete.modelfile.envelope import Envelope
+from pulsecrete.modelfile.metadata import METADATA_KEY
+from pulsecrete.modelfile.session import open_session
 
 _TYPES = {"tensor(double)": np.float64, "tensor(float)": np.float32}
 _ROWS_PER_RUN = 1024

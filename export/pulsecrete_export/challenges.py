@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from pulsecrete.arrays import Floats
-from pulsecrete.envelope import Envelope
+from pulsecrete.modelfile.envelope import Envelope
 from pulsecrete_export.forests import TREE_MODELS, read_forest
 from pulsecrete_train.originals import walk
 from pulsecrete_train.recipes.steps import Encoder

@@ -10,8 +10,8 @@ import onnx
 
 from pulsecrete.errors import CheckFailedError
 from pulsecrete.files import replacing
-from pulsecrete.metadata import FORMAT_VERSION, METADATA_KEY, Metadata, Probe
-from pulsecrete.modelfile import BLANK_CHECKSUM, ModelFile, seal
+from pulsecrete.modelfile.file import BLANK_CHECKSUM, ModelFile, seal
+from pulsecrete.modelfile.metadata import FORMAT_VERSION, METADATA_KEY, Metadata, Probe
 from pulsecrete_export import guard
 from pulsecrete_export.challenges import made_up_rows
 from pulsecrete_export.converters import convert

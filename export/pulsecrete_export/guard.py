@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pulsecrete.envelope import EXTRAPOLATED, REFUSED, Envelope
-from pulsecrete.metadata import Bounds
+from pulsecrete.modelfile.envelope import EXTRAPOLATED, REFUSED, Envelope
+from pulsecrete.modelfile.metadata import Bounds
 from pulsecrete_export.graph import Graph
 from pulsecrete_export.staircases import Staircase, Values, add_staircases
 

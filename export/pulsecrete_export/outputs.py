@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.envelope import REFUSED
+from pulsecrete.modelfile.envelope import REFUSED
 from pulsecrete_export import guard
 from pulsecrete_export.converters.physics import physical_terms
 from pulsecrete_export.graph import DOUBLE, FLOAT, INT64, Graph

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.arrays import Floats
-from pulsecrete.envelope import REFUSED
 from pulsecrete.errors import InputError
-from pulsecrete.modelfile import TOLERANCE_MPA
+from pulsecrete.modelfile.envelope import REFUSED
+from pulsecrete.modelfile.file import TOLERANCE_MPA
 from pulsecrete_export.candidate import Candidate
 from pulsecrete_export.challenges import challenge_rows
 from pulsecrete_export.converters.ensembles import original_stages

@@ -6,8 +6,8 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from pulsecrete.errors import InputError, ModelFileError, PulsecreteError
-from pulsecrete.estimates import Estimates, Explanation
 from pulsecrete.model import Model, load
+from pulsecrete.prediction.estimates import Estimates, Explanation
 
 __version__ = "0.1.0"
 __all__ = [

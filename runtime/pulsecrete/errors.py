@@ -1,10 +1,27 @@
-"""Errors whose message is meant for the user, as it stands."""
+"""Errors that are meant for the user."""
+
+from pulsecrete.notes import Note, Voice
 
 
 class PulsecreteError(Exception):
-    """Something that the user can put right."""
+    """Something that the user can put right.
+
+    A cause whose words depend on the interface is a `Note`. `source` names the file that holds it.
+    """
 
     exit_status = 2
+
+    def __init__(self, cause: str | Note, source: str = "") -> None:
+        super().__init__(cause, source)
+        self.cause = cause
+        self.source = source
+
+    def words(self, voice: Voice) -> str:
+        message = self.cause if isinstance(self.cause, str) else voice.sentence(self.cause)
+        return f"{self.source}: {message}" if self.source else message
+
+    def __str__(self) -> str:
+        return self.words(Voice())
 
 
 class InputError(PulsecreteError, ValueError):

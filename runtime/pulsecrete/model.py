@@ -1,25 +1,28 @@
 """Load a model, and estimate, explain and calibrate with it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from pulsecrete import limits
+from pulsecrete import sizes
 from pulsecrete.arrays import Ints
-from pulsecrete.columns import REGION
 from pulsecrete.errors import InputError, ModelFileError
-from pulsecrete.estimates import Estimates, Explanation, screen
-from pulsecrete.modelfile import ModelFile
-from pulsecrete.readings import Readings
-from pulsecrete.shapley import shapley_values
-from pulsecrete.tables.memory import read_columns
-from pulsecrete.tasks import TASKS, custom_task
+from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.prediction.estimates import Estimates, Explanation, screen
+from pulsecrete.prediction.shapley import shapley_values
+from pulsecrete.tables.memory import layout_of, read_columns, read_laid_out
+from pulsecrete.tasks import task_named
+from pulsecrete.tasks.pulse import may_hold_traverses
+from pulsecrete.tasks.readings import Readings
 
-if TYPE_CHECKING:  # calibration is imported on use, to keep a cold start short
+# Surveys and calibration are imported on use, to keep a cold start short.
+if TYPE_CHECKING:
     from pulsecrete.calibration.site import Site
+
+Sites: TypeAlias = "Site | Sequence[Site] | None"
 
 SHIPPED_FOLDER = Path(__file__).parent / "models"
 SHIPPED = ("upv", "rac", "upv-convgru", "rac-stack")
@@ -36,15 +39,16 @@ class Model:
         self.file = file
         self.metadata = file.metadata
         self.input_names = file.envelope.names
-        self.task = TASKS.get(self.metadata.task) or custom_task(self.input_names)
+        self.task = task_named(self.metadata.task, self.input_names)
 
-    def predict(self, columns: Any, site: "Site | None" = None) -> Estimates:
-        """Estimate strengths. A bad row is refused in the result."""
-        return self.estimate(read_columns(columns, self.task, (REGION,) if site else ()), site)
+    def predict(self, columns: Any, site: Sites = None) -> Estimates:
+        """Estimate strengths. A bad row is refused in the result. Each site covers its region."""
+        sites = self.own_sites(site)
+        return self.estimate(self._read(columns, bool(sites)), sites)
 
     def explain(self, columns: Any) -> Explanation:
         """Split each uncalibrated estimate into a baseline and each input's Shapley value."""
-        readings = read_columns(columns, self.task)
+        readings = self._read(columns, by_region=False)
         return self.explanation(readings, self.estimate(readings))
 
     def calibrate(
@@ -53,7 +57,9 @@ class Model:
         basis: str | None = None,
         *,
         rule: str = "en",
+        code: str = "en13791",
         region: str | None = None,
+        transmission: str | None = None,
         survey: Any = None,
         exclusions: Mapping[str, str] | None = None,
     ) -> "Site":
@@ -61,58 +67,73 @@ class Model:
 
         `basis` ("cylinder" or "cube") is for cores with no length and diameter, and `rule` ("en"
         or "astm") converts the others. `survey` holds the region's readings, for its
-        characteristic strength, and `exclusions` a reason for each location to leave out of that.
+        characteristic strength by the code of practice `code`, and `exclusions` a reason for each
+        place to leave out of that.
         """
-        from pulsecrete.calibration.cores import CORE_COLUMNS, take_cores
-        from pulsecrete.calibration.coverage import SURVEY_COLUMNS, take_survey
-        from pulsecrete.calibration.site import Site
+        from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
+        from pulsecrete.survey.reading import core_form, survey_form
 
-        readings = read_columns(cores, self.task, CORE_COLUMNS)
-        taken = take_cores(readings, self.task, _row_names(readings), basis, rule, region)
-        if survey is None:
-            if exclusions:
-                raise InputError("Exclusions name locations of a survey. Give the survey too.")
-            return Site(self.file, taken)
-        readings = read_columns(survey, self.task, SURVEY_COLUMNS)
-        return Site(
-            self.file, taken, take_survey(readings, _row_names(readings), taken, exclusions or {})
-        )
+        choices = Choices(basis, rule, code, region, transmission, exclusions or {})
+        drilled = core_form(self.task, survey is not None).read_columns(cores)
+        shots = None if survey is None else survey_form(self.task).read_columns(survey)
+        fieldwork = join_sheets(self.task, drilled, shots, choices)
+        return fit_site(self.file, self.task, fieldwork, choices)
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Site":
         """Open a SITE.json. One made with another model of this task opens only with `refit`."""
-        from pulsecrete.calibration.record import read_record
+        from pulsecrete.calibration.notes import AnotherModel
         from pulsecrete.calibration.site import Site
+        from pulsecrete.calibration.sitefile import read_site_file
 
-        record = read_record(path)
-        if record.task != self.metadata.task:
-            raise InputError(f"{path} is for the task {record.task}, not {self.metadata.task}.")
-        if record.model_checksum != self.metadata.checksum and not refit:
-            raise InputError(
-                f"{path} was made with another model. Refit its cores to this one with: "
-                f"pulsecrete calibrate MODEL {path} --out NEW.json"
-            )
-        return Site(self.file, record.cores, record.survey)
+        given = read_site_file(path)
+        if given.task != self.metadata.task:
+            raise InputError(f"{path} is for the task {given.task}, not {self.metadata.task}.")
+        if given.model_checksum != self.metadata.checksum and not refit:
+            raise InputError(AnotherModel(os.fspath(path)))
+        region = given.survey.region(given.cores.region, given.cores.rows) if given.survey else None
+        return Site(self.file, self.task, given.cores, region)
 
-    def suggest(self, survey: Any, cores: int = 3, site: "Site | None" = None) -> Ints:
-        """The positions of the survey's rows at which cores would teach the most."""
-        from pulsecrete.calibration.suggesting import suggest_rows
+    def suggest(self, survey: Any, cores: int = 3, site: Sites = None) -> Ints:
+        """The positions of the survey's rows at which cores would teach the most, one a place."""
+        from pulsecrete.assessment.drilling import suggest_rows
+        from pulsecrete.survey.reading import survey_form
 
-        readings = read_columns(survey, self.task, (REGION,))
-        return suggest_rows(self.file, readings, self.estimate(readings, site), cores, site)
+        sheet = survey_form(self.task).read_columns(survey)
+        found = suggest_rows(self.file, self.task, sheet, cores, self.own_sites(site))
+        return np.array([suggestion.row for suggestion in found], dtype=np.int64)
 
-    def estimate(self, readings: Readings, site: "Site | None" = None) -> Estimates:
+    def own_sites(self, site: Sites) -> list["Site"]:
+        """None, one or several sites as a list. Raises InputError if one is another model's."""
+        if site is None:
+            return []
+        sites = list(site) if isinstance(site, Sequence) else [site]
+        if any(each.file.metadata.checksum != self.metadata.checksum for each in sites):
+            raise InputError("This site was calibrated with another model.")
+        return sites
+
+    def estimate(self, readings: Readings, sites: Sequence["Site"] = ()) -> Estimates:
         """Estimate strengths for rows that are already read."""
         features = readings.features(self.input_names)
         estimates = screen(self.file, readings, features)
-        if site is not None:
-            if site.record.model_checksum != self.metadata.checksum:
-                raise InputError("This site was calibrated with another model.")
-            site.apply(readings, features, estimates)
+        if sites:
+            from pulsecrete.calibration.site import apply_sites
+
+            apply_sites(sites, readings, features, estimates)
         return estimates
+
+    def _read(self, columns: Any, by_region: bool) -> Readings:
+        layout = layout_of(columns, self.task)
+        if not by_region and not may_hold_traverses(layout.bindings):
+            return read_laid_out(columns, layout)
+        from pulsecrete.survey.row_rules import naming_columns, relate_rows
+
+        readings = read_columns(columns, self.task, naming_columns(self.task, layout.bindings))
+        relate_rows(readings)
+        return readings
 
     def explanation(self, readings: Readings, estimates: Estimates) -> Explanation:
         """Explain the uncalibrated estimates of rows that are already read."""
-        scored = ~np.isnan(estimates.strength_mpa)
+        scored = estimates.scored
         features = self.file.envelope.fill_none(readings.features(self.input_names)[scored])
         background = np.array(self.metadata.background, dtype=float)
         values = np.full((len(scored), len(self.input_names)), np.nan)
@@ -129,13 +150,9 @@ def load(model: str | os.PathLike[str], *, threads: int = 1) -> Model:
             f"There is no model {os.fspath(model)!r}. Name one of {', '.join(SHIPPED)}, "
             "or the path of an exported .onnx file."
         )
-    return Model(ModelFile(limits.read_file(path, limits.MODEL_BYTES), os.fspath(model), threads))
+    return Model(ModelFile(sizes.read_file(path, sizes.MODEL_BYTES), os.fspath(model), threads))
 
 
 def model_path(model: str | os.PathLike[str]) -> Path:
     """The file that a shipped name or a path stands for."""
     return SHIPPED_FOLDER / f"{model}.onnx" if model in SHIPPED else Path(model)
-
-
-def _row_names(readings: Readings) -> list[str]:
-    return [f"row {number}" for number in range(1, readings.size + 1)]

@@ -3,9 +3,12 @@ import subprocess
 import pytest
 
 from benchmarks.timing import COMMAND
-from pulsecrete_devices.intake import read_shot
-from pulsecrete_devices.record.database import Record
-from pulsecrete_devices.station import Station
+from pulsecrete.notes import Voice
+from pulsecrete.tasks.pulse import Transmission
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.intake import read_one
+from pulsecrete_devices.station.regions import regions_of
 
 
 @pytest.fixture
@@ -21,15 +24,40 @@ def station(path):
 
 
 @pytest.fixture
-def add(station):
-    """Store one reading, and return its location as it then stands."""
+def places(station):
+    """The open project's places as they stand, once for each way in which they were read."""
+
+    def standing():
+        found = []
+        for region in regions_of(station.record, station.record.projects.current().id):
+            for findings in region.findings:
+                for position, place_id in enumerate(region.ids_of(findings).tolist()):
+                    place = findings.at(position)
+                    names = {"id": place_id, "location": place.place.location}
+                    found.append(place._asdict() | place.estimate.to_dict(Voice()) | names)
+        return sorted(found, key=lambda place: place["id"])
+
+    return standing
+
+
+@pytest.fixture
+def add(station, places):
+    """Store one reading, and return its place as it then stands."""
 
     def store(location="A1", **cells):
         texts = {"location": location} | {name: str(value) for name, value in cells.items()}
-        station.add_readings([read_shot(texts, station.task())], "test")
-        return station.record.row("SELECT * FROM places WHERE name = ?", location)
+        ((reading_id, _),) = station.add_readings([read_one(texts, station.form())], "test")
+        reading = station.record.readings.get(reading_id)
+        own = (reading.place_id, Transmission.of(reading.inputs))
+        return next(place for place in places() if (place["id"], place["kind"]) == own)
 
     return store
+
+
+@pytest.fixture
+def receipts(station):
+    """Every project's readings, as they were estimated on arrival."""
+    return lambda: station.record.history.receipts(range(1, station.record.readings.last_id() + 1))
 
 
 @pytest.fixture

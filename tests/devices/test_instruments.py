@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from made_up import REPOSITORY
 from pulsecrete import InputError
+from pulsecrete.survey.reading import survey_form
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks import UPV
 from pulsecrete_devices.instruments.folder import Watcher
@@ -44,7 +45,7 @@ def test_a_bad_profile_is_named(text, tmp_path):
 @given(st.binary(max_size=40) | st.text("AB0123456789,.-e \t", max_size=30).map(str.encode))
 def test_any_line_is_a_reading_or_a_clear_refusal(line):
     try:
-        shot = Profile().parse(line, UPV)
+        shot = Profile().parse(line, survey_form(UPV))
     except InputError as error:
         assert str(error)
     else:
@@ -89,7 +90,7 @@ def test_a_serial_port_survives_noise_half_lines_and_unplugging(start, path, tmp
     assert heard == ["A1", "A3"]
 
 
-def test_a_watched_file_adds_each_reading_once(station, tmp_path):
+def test_a_watched_file_adds_each_reading_once(station, receipts, tmp_path):
     folder, clock = tmp_path / "exports", iter(range(0, 999, 2))
     folder.mkdir()
     file, said = folder / "day.csv", []
@@ -97,12 +98,9 @@ def test_a_watched_file_adds_each_reading_once(station, tmp_path):
 
     def stored(polls=2):
         for _ in range(polls):
-            for _, shots in watcher.poll(station.task(), next(clock)):
+            for _, shots in watcher.poll(station.form(), next(clock)):
                 station.add_readings(shots, "watch")
-        return [
-            (row["location"], row["velocity_m_s"])
-            for row in station.record.rows("SELECT * FROM shots")
-        ]
+        return [(receipt.location, receipt.velocity_m_s) for receipt in receipts()]
 
     file.write_text("Location;UPV (km/s)\nA;4,2\nA;4,2\nB;4")
     assert stored(1) == []
@@ -122,9 +120,10 @@ def test_a_watched_file_adds_each_reading_once(station, tmp_path):
 def watch_once(station, folder, **constants):
     watcher = Watcher(folder, ReadOptions(constants=constants), print)
     for now in (0, 9):
-        for _, shots in watcher.poll(station.task(), now):
+        for _, shots in watcher.poll(station.form(), now):
             station.add_readings(shots, "watch")
-    return [row[0] for row in station.record.rows("SELECT velocity_m_s FROM shots")]
+    ids = range(1, station.record.readings.last_id() + 1)
+    return [receipt.velocity_m_s for receipt in station.record.history.receipts(ids)]
 
 
 def test_two_surveys_that_start_alike_lose_no_row(station, tmp_path):
@@ -153,7 +152,10 @@ def test_a_folder_that_goes_missing_is_waited_for(tmp_path):
     said = []
     watcher = Watcher(tmp_path / "stick", ReadOptions(), said.append)
     (tmp_path / "stick").rmdir()
-    assert ([*watcher.poll(UPV), *watcher.poll(UPV)], len(said)) == ([], 1)
+    assert ([*watcher.poll(survey_form(UPV)), *watcher.poll(survey_form(UPV))], len(said)) == (
+        [],
+        1,
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

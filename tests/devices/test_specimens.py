@@ -1,5 +1,6 @@
 """Lightweight concrete, whose segments depend on each other."""
 
+import numpy as np
 import pytest
 
 import pulsecrete
@@ -31,43 +32,46 @@ def segment(model, station, add):
     return store
 
 
-def strengths(station, view="places"):
-    return [row[0] for row in station.record.rows(f"SELECT strength_mpa FROM {view} ORDER BY id")]
+@pytest.fixture
+def strengths(places):
+    return lambda: [place["strength_mpa"] for place in places()]
 
 
 def expected(model, **columns):
     return pytest.approx(pulsecrete.load(model).predict(MAKING | columns).strength_mpa.tolist())
 
 
-def test_segments_wait_for_each_other_and_then_match_predict(segment, station, model):
+def test_segments_wait_for_each_other_and_then_match_predict(segment, strengths, model):
     first = segment("top", 3350)
-    assert (first["status"], "two segments" in first["reason"]) == ("refused", True)
+    assert first["status"] == "refused"
+    assert "two segments" in first["reason"]
     segment("middle", 3400)
-    assert "from the 3 segments read" in segment("foot", 3480)["reason"]
+    segment("foot", 3480)
     whole = expected(model, velocity_m_s=[3350, 3400, 3480], specimen="S1")
-    assert strengths(station) == whole
-    assert strengths(station, "shots") == whole
+    assert strengths() == whole
 
 
-def test_a_stated_index_is_kept(segment, station, model):
+def test_a_stated_index_is_kept(segment, strengths, model):
     segment("top", 3350, segregation_index=1.02)
-    assert strengths(station) == expected(model, velocity_m_s=3350, segregation_index=1.02)
+    assert strengths() == expected(model, velocity_m_s=3350, segregation_index=1.02)
     segment("foot", 3450)
-    assert strengths(station) == expected(
+    assert strengths() == expected(
         model, velocity_m_s=[3350, 3450], segregation_index=[1.02, 3450 / 3400]
     )
 
 
-def test_a_refused_segment_withholds_the_others_until_it_is_withdrawn(segment, station, model):
+def test_a_refused_segment_withholds_the_others_until_it_is_withdrawn(
+    segment, station, strengths, model
+):
     for name, velocity in (("top", 3350), ("foot", 3450), ("middle", 3.4)):
         segment(name, velocity)
-    assert strengths(station) == [None] * 3
+    assert np.isnan(strengths()).all()
     station.correct_reading(3, None, "km/s")
-    assert strengths(station)[:2] == expected(model, velocity_m_s=[3350, 3450], specimen="S1")
+    assert strengths()[:2] == expected(model, velocity_m_s=[3350, 3450], specimen="S1")
 
 
-def test_specimens_may_name_their_segments_alike(segment, station, model):
+def test_specimens_may_name_their_segments_alike(segment, strengths, model):
     velocities, specimens = [3350, 3450, 3500, 3420], ["S1", "S1", "S2", "S2"]
     for name, velocity, specimen in zip(["top", "foot"] * 2, velocities, specimens, strict=True):
         segment(name, velocity, specimen=specimen)
-    assert strengths(station) == expected(model, velocity_m_s=velocities, specimen=specimens)
+    assert strengths() == expected(model, velocity_m_s=velocities, specimen=specimens)

@@ -8,10 +8,12 @@ import pytest
 import pulsecrete
 from benchmarks.kills import kill_repeatedly
 from pulsecrete import InputError
-from pulsecrete_devices.measurements import quality_grade
-from pulsecrete_devices.record.database import Record, RecordError
-from pulsecrete_devices.record.exports import TABLES
-from pulsecrete_devices.survey import regions_of
+from pulsecrete.standards.grades import quality_grade
+from pulsecrete_devices.record.connection import RecordError
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.exports import TABLES
+from pulsecrete_devices.station.regions import regions_of
+from pulsecrete_devices.web.views import RegionView
 
 UPV = pulsecrete.load("upv")
 CORE = {"measured_mpa": 35, "core_length_mm": 200, "core_diameter_mm": 100}
@@ -59,7 +61,8 @@ def test_cautions(add):
     assert "steel" in add("B", velocity_m_s=4300, steel_nearby="yes")["reason"]
     assert add("C", velocity_m_s=4250)["reason"] == ""
     shear = add("D", velocity_m_s=2600)
-    assert ("shear arrival" in shear["reason"], shear["velocity_m_s"]) == (True, 2600)
+    assert "shear arrival" in shear["reason"]
+    assert shear["velocity_m_s"] == 2600
 
 
 def test_grades():
@@ -67,22 +70,22 @@ def test_grades():
     assert grades == ["excellent", "good", "good", "medium", "doubtful"]
 
 
-def test_a_core_calibrates_its_own_region_and_transmission_only(add, station):
+def test_a_core_calibrates_its_own_region_and_transmission_only(add, station, places):
     cored = add("A", velocity_m_s=4200)
     add("B", velocity_m_s=4300)
     add("C", velocity_m_s=4300, region="Pier")
     add("D", velocity_m_s=4300, transmission="indirect")
     station.add_core(cored["id"], CORE)
-    places = station.record.rows("SELECT * FROM places ORDER BY id").fetchall()
-    assert [place["status"] for place in places] == ["calibrated"] * 2 + ["screening"] * 2
+    assert [place["status"] for place in places()] == ["calibrated"] * 2 + ["screening"] * 2
     site = UPV.calibrate(CORE | {"velocity_m_s": 4200})
-    assert places[1]["strength_mpa"] == pytest.approx(
+    assert places()[1]["strength_mpa"] == pytest.approx(
         UPV.predict({"velocity_m_s": 4300}, site).strength_mpa[0]
     )
-    assert (places[1]["calibration_id"], places[2]["calibration_id"]) == (1, None)
+    logged = [(e.location, e.calibration_id) for e in station.record.history.estimates(1)]
+    assert logged[4:] == [("A", 1), ("B", 1), ("D", None)]
     station.withdraw_core(1, "mislabelled")
     assert add("E", velocity_m_s=4250)["status"] == "screening"
-    assert station.record.row("SELECT count(*) FROM places WHERE cores")[0] == 0
+    assert not any(place["cores"] for place in places())
 
 
 @pytest.mark.parametrize(
@@ -92,7 +95,7 @@ def test_a_bad_core_changes_nothing(wrong, add, station):
     place = add(velocity_m_s=4200)
     with pytest.raises(InputError):
         station.add_core(place["id"], CORE | wrong)
-    assert station.record.row("SELECT count(*) FROM cores")[0] == 0
+    assert station.record.cores.of_project(1) == []
 
 
 def test_a_core_entered_twice_counts_once(add, station):
@@ -111,54 +114,55 @@ def test_a_core_whose_reading_turns_faulty_calibrates_nothing(add, station):
 def test_the_mean_and_the_lowest_leave_out_an_excluded_location(add, station):
     strengths = [add(f"A{v}", velocity_m_s=v)["strength_mpa"] for v in (3400, 4200, 4400)]
     station.exclude(1, "a repair mortar")
-    totals = regions_of(station.record, 1)[0].totals
+    (region,) = regions_of(station.record, 1)
+    totals = RegionView(region, region.findings[0]).totals
     assert (totals["lowest"], totals["excluded"]) == (strengths[1], 1)
     assert totals["mean_mpa"] == pytest.approx(sum(strengths[1:]) / 2)
 
 
-def test_a_correction_keeps_the_old_value_and_refits_the_calibration(add, station):
+def test_a_correction_keeps_the_old_value_and_refits_the_calibration(add, station, places):
     station.add_core(add("A", velocity_m_s=3200)["id"], CORE)
     before = add("B", velocity_m_s=4200)["strength_mpa"]
     station.correct_reading(1, {"velocity_m_s": "4200"}, "typed 3 for 4")
     site = UPV.calibrate(CORE | {"velocity_m_s": 4200})
     expected = UPV.predict({"velocity_m_s": 4200}, site).strength_mpa
-    old = station.record.row("SELECT * FROM shots WHERE id = 1")
-    assert (old["velocity_m_s"], old["replaced_by"], old["withdrawal_reason"]) == (
-        3200,
-        3,
-        "typed 3 for 4",
-    )
-    assert station.record.row("SELECT strength_mpa FROM places WHERE name = 'B'")[
-        0
-    ] == pytest.approx(expected[0])
+    old = station.record.readings.get(1)
+    assert old.inputs == {"velocity_m_s": 3200}
+    assert (old.replaced_by, old.withdrawal_reason) == (3, "typed 3 for 4")
+    assert places()[1]["strength_mpa"] == pytest.approx(expected[0])
     assert expected[0] != pytest.approx(before)
 
 
-def test_a_model_that_fails_leaves_the_old_one_in_service(add, station, cli, path, tmp_path):
+def test_a_model_that_fails_leaves_the_old_one_in_service(
+    add, station, places, cli, path, tmp_path
+):
     first = add(velocity_m_s=4200)
     (tmp_path / "bad.onnx").write_bytes(UPV.file.content[:-9])
     for model in (tmp_path / "bad.onnx", "rac"):
         assert cli("use", model, "--record", path).status == 2
     assert add("B", velocity_m_s=4200)["strength_mpa"] == first["strength_mpa"]
     assert cli("use", "upv-convgru", "--record", path).status == 0
-    assert {row[0] for row in station.record.rows("SELECT model_id FROM places")} == {2}
-    assert {row[0] for row in station.record.rows("SELECT model_id FROM shots")} == {1}
+    newer = pulsecrete.load("upv-convgru")
+    assert places()[0]["strength_mpa"] == newer.predict({"velocity_m_s": 4200}).strength_mpa[0]
+    makers = [estimate.model for estimate in station.record.history.estimates(1)]
+    assert makers == [UPV.metadata.checksum] * 2 + [newer.metadata.checksum] * 2
 
 
 def test_listen_can_keep_the_model_in_service(station, start, path):
     station.use_model("upv-convgru")
     start("listen", "in-service", "--record", path).communicate("A1,300,75\n")
-    assert station.record.row("SELECT model_id FROM shots")[0] == 2
+    (estimate,) = station.record.history.estimates(1)
+    assert estimate.model == pulsecrete.load("upv-convgru").metadata.checksum
 
 
-def test_a_full_disk_is_a_clear_error_and_loses_nothing(add, station):
-    station.record.rows("PRAGMA max_page_count = 1")  # as many as it has
+def test_a_full_disk_is_a_clear_error_and_loses_nothing(add, station, receipts):
+    station.record._db.run("PRAGMA max_page_count = 1")  # as many as it has
     stored = 0
     with pytest.raises(RecordError, match="disk is full"):
         for stored in range(999):
             add(f"P{stored}", velocity_m_s=4200)
-    assert station.record.row("SELECT count(*) FROM shots WHERE status = 'screening'")[0] == stored
-    station.record.rows("PRAGMA max_page_count = 99999")
+    assert [receipt.status for receipt in receipts()] == ["screening"] * stored
+    station.record._db.run("PRAGMA max_page_count = 99999")
     assert add("later", velocity_m_s=4200)["status"] == "screening"
 
 
@@ -166,7 +170,7 @@ def test_foreign_damaged_and_newer_records_are_left_alone(station, path, tmp_pat
     (tmp_path / "text.db").write_text("location,path_mm\n" * 99)
     with closing(sqlite3.connect(tmp_path / "other.db")) as other:
         other.execute("CREATE TABLE theirs (x)")
-    station.record.rows("PRAGMA user_version = 2")
+    station.record._db.run("PRAGMA user_version = 99")
     for file, words in (
         (tmp_path / "text.db", "damaged"),
         (tmp_path / "other.db", "another"),
@@ -194,7 +198,7 @@ def test_backup_and_exports(add, station, cli, path, tmp_path):
             assert result.status == 0
     readings = pandas.read_csv(tmp_path / "readings.csv")
     assert readings.location.tolist() == ["'=1+1", "B"]
-    assert readings.status.tolist() == ["screening", "refused"]
+    assert readings.status.tolist() == ["calibrated", "refused"]
     assert (readings.location_status_now[0], readings.model[0]) == (
         "calibrated",
         UPV.metadata.checksum,
@@ -208,7 +212,9 @@ def test_projects_keep_their_readings_apart(add, station, cli, path, tmp_path):
     add("New", velocity_m_s=4200)
     cli("report", "--record", path, "--out", tmp_path / "r.html", "--project", "Survey")
     html = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert ("Old" in html, "New" in html, "Screening only" in html) == (True, False, True)
+    assert "Old" in html
+    assert "New" not in html
+    assert "Screening only" in html
 
 
 def test_kills_lose_and_duplicate_nothing(path):

@@ -95,7 +95,7 @@ def test_a_correction_is_offered_in_our_own_units(client):
     client.post("/locations/1/readings/1", data=offered | {"cell:time_us": "80", "reason": "slip"})
     corrected = client.get("/api/readings").json[1]
     assert (corrected["velocity_m_s"], "steel" in corrected["reason"]) == (3750, True)
-    assert "indirect" in client.get("/locations/1").text.partition("</h1>")[0]
+    assert "Estimate <small>indirect" in client.get("/locations/1").text
 
 
 def test_a_network_station_shows_a_qr_code_of_its_lasting_secret(cli, path, monkeypatch):

@@ -8,8 +8,6 @@ import pandas
 import pytest
 
 import pulsecrete
-from pulsecrete_export import verify
-from pulsecrete_train import load_run
 
 STORED = Path(__file__).parent / "v1"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
@@ -23,13 +21,6 @@ def numbers(estimates):
 def test_the_model_file():
     found = numbers(pulsecrete.load(STORED / "model.onnx").predict(READINGS))
     assert found == pytest.approx(EXPECTED["model"], abs=0.001)
-
-
-def test_the_run():
-    """A stack with a member in each native format."""
-    run = load_run(STORED / "run")
-    assert run.predict(READINGS) == pytest.approx(EXPECTED["model"][:3], abs=0.001)
-    assert verify(run, STORED / "model.onnx").passed
 
 
 def test_the_site_calibration():

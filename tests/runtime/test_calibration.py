@@ -148,7 +148,7 @@ def test_an_input_on_one_side_only_does_not_shift_a_calibrated_strength():
 @pytest.mark.parametrize(
     ("cores", "words"),
     [
-        (THREE | {"region": ["A", "A", "B"]}, "--region"),
+        (THREE | {"region": ["A", "A", "B"]}, "one region"),
         (THREE | {"transmission": ["direct", "direct", "indirect"]}, "one kind of transmission"),
         (THREE | {"measured_mpa": [27, None, 38]}, "row 2 cannot be used"),
         (THREE | {"measured_mpa": [27, -31, 38]}, "row 2 cannot be used"),

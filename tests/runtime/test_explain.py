@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
-from pulsecrete.shapley import shapley_values
+from pulsecrete.prediction.shapley import shapley_values
 
 SURVEY = {"velocity_m_s": [4200, 3600, 4700], "age_days": [28, None, 365], "in_situ": True}
 

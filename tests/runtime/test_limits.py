@@ -9,8 +9,8 @@ import pytest
 
 import pulsecrete
 from benchmarks.timing import COMMAND
-from pulsecrete import limits
-from pulsecrete.modelfile import seal
+from pulsecrete import sizes
+from pulsecrete.modelfile.file import seal
 
 resource = pytest.importorskip("resource")
 
@@ -26,7 +26,7 @@ def capped(*arguments):
 
 def huge(path):
     with path.open("wb") as file:
-        file.truncate(limits.TABLE_BYTES + 1)
+        file.truncate(sizes.TABLE_BYTES + 1)
 
 
 def long_line(path):
@@ -35,7 +35,7 @@ def long_line(path):
 
 def many_columns(path):
     path.write_text(
-        ",".join(["velocity_m_s", *(f"c{n}" for n in range(limits.COLUMNS))]) + "\n4200\n"
+        ",".join(["velocity_m_s", *(f"c{n}" for n in range(sizes.COLUMNS))]) + "\n4200\n"
     )
 
 
@@ -44,7 +44,7 @@ def unpacks_large(path):
         zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         archive.open("a", "w") as part,
     ):
-        for _ in range(limits.UNPACKED_BYTES // 10**7 + 1):
+        for _ in range(sizes.UNPACKED_BYTES // 10**7 + 1):
             part.write(bytes(10**7))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import pulsecrete
 from pulsecrete.model import model_path
-from pulsecrete.modelfile import seal
+from pulsecrete.modelfile.file import seal
 
 CONTENT = model_path("upv-convgru").read_bytes()
 

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pulsecrete import InputError
-from pulsecrete.calibration.record import Core
 from pulsecrete.standards import en13791
-from pulsecrete.standards.conversion import convert_cores
+from pulsecrete.standards.conversion import Specimen, convert
 from pulsecrete.standards.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
+from pulsecrete.standards.line import fit_line
+from pulsecrete.standards.outliers import grubbs_limit, grubbs_outliers
 from pulsecrete.standards.sonreb import fit_sonreb
 from pulsecrete.standards.student import t_quantile
 
@@ -33,7 +34,7 @@ def test_characteristic_strength_from_cores(strengths, expected):
 
 def test_characteristic_strength_from_the_site_line():
     km_s, strengths = np.linspace(3.8, 4.5, 8), np.array([28, 33, 30, 35, 31, 37, 34, 40.0])
-    line = en13791.fit_line(km_s, strengths)
+    line = fit_line(km_s, strengths)
     found = en13791.from_line(line, km_s, strengths)
     assert (line.intercept, line.slope, line.residual_sd, found.sd_mpa, found.k) == pytest.approx(
         (-18.869, 12.619, 2.553, 4.009, 1.836), abs=0.0005
@@ -45,10 +46,10 @@ def test_characteristic_strength_from_the_site_line():
 
 
 def test_grubbs():
-    limits = (en13791.grubbs_limit(8), en13791.grubbs_limit(10))
+    limits = (grubbs_limit(8, 0.01), grubbs_limit(10, 0.01))
     assert limits == pytest.approx((2.274, 2.482), abs=0.0005)
-    assert en13791.grubbs_outliers(WITH_OUTLIER) == [0]
-    assert en13791.grubbs_outliers(WITH_OUTLIER[1:]) == []
+    assert grubbs_outliers(WITH_OUTLIER, 0.01, 2) == [0]
+    assert grubbs_outliers(WITH_OUTLIER[1:], 0.01, 2) == []
 
 
 @given(st.floats(0.6, 0.99999), st.integers(1, 400))
@@ -87,21 +88,21 @@ def test_sonreb_recovers_its_formula_and_needs_independent_readings():
     ],
 )
 def test_core_factors(length, basis, rule, shape, factor):
-    converted = convert_cores([Core("A", {}, 30, length, 100)], basis, rule, shape)
+    converted = convert([Specimen("A", 30, length, 100)], basis, rule, shape)
     assert converted.strengths == pytest.approx([30 * factor])
 
 
 @pytest.mark.parametrize(
     ("core", "basis", "rule", "words"),
     [
-        (Core("A", {}, 30), None, "en", "--basis"),
-        (Core("A", {}, 30, 100), "cylinder", "en", "Give both"),
-        (Core("A", {}, 30, 150, 100), None, "en", "ratio of 1.50"),
-        (Core("A", {}, 30, 90, 100), None, "astm", "ratio of 0.90"),
-        (Core("A", {}, 60, 150, 100), None, "astm", "14 to 41 MPa"),
-        (Core("A", {}, 30), "cube", "astm", "never combined"),
+        (Specimen("A", 30), None, "en", "state the basis"),
+        (Specimen("A", 30, 100), "cylinder", "en", "give both"),
+        (Specimen("A", 30, 150, 100), None, "en", "ratio of 1.50"),
+        (Specimen("A", 30, 90, 100), None, "astm", "ratio of 0.90"),
+        (Specimen("A", 60, 150, 100), None, "astm", "14 to 41 MPa"),
+        (Specimen("A", 30), "cube", "astm", "never combined"),
     ],
 )
 def test_a_core_outside_the_rule_is_refused(core, basis, rule, words):
     with pytest.raises(InputError, match=words):
-        convert_cores([core], basis, rule, "cylinder")
+        convert([core], basis, rule, "cylinder")

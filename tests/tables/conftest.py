@@ -10,6 +10,7 @@ import pytest
 
 import pulsecrete
 from pulsecrete.commands.main import main
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tasks import UPV
 
@@ -47,8 +48,8 @@ def read(save):
             header=table.header,
             lines=list(lines),
             cells=[list(column) for column in cells],
-            problems={lines[row]: "; ".join(why) for row, why in readings.problems().items()},
-            cautions={lines[row]: "; ".join(why) for row, why in readings.cautions.items()},
+            problems={lines[row]: VOICE.joined(why) for row, why in readings.problems().items()},
+            cautions={lines[row]: VOICE.joined(why) for row, why in readings.cautions.items()},
             **{
                 name: [None if value != value else round(value, 4) for value in values.tolist()]
                 for name, values in readings.numbers.items()

@@ -77,7 +77,7 @@ def test_a_first_row_without_a_reading_is_still_a_row(read, first):
     ],
 )
 def test_doubtful_survey_headers_stop(read, content):
-    with pytest.raises(InputError, match="--ignore"):
+    with pytest.raises(InputError, match=r"leave it out|remove one"):
         read(content)
 
 
@@ -86,7 +86,7 @@ def test_doubtful_survey_headers_stop(read, content):
 )
 def test_doubtful_mix_headers_stop_until_ignored(read, header):
     content = f"{MIX},{header}\n{AMOUNTS},5\n"
-    with pytest.raises(InputError, match="--ignore"):
+    with pytest.raises(InputError, match=r"leave it out|remove one"):
         read(content, RAC)
     assert read(content, RAC, renames={header: ""}).cement == [350]
 

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from pulsecrete.errors import InputError
-from pulsecrete.tables.writer import write_records, write_table
+from pulsecrete.output.writer import write_records, write_table
 
 FORMULAS = ["=1+1", "+A1", "-1+A1", "@SUM(A1)", "\t=1+1"]
 

@@ -43,7 +43,7 @@ def test_choosing_among_sheets(read, tmp_path):
         for row in rows:
             sheet.append(row)
     workbook.save(path)
-    with pytest.raises(InputError, match=r"'North', 'South'\. Choose with --sheet"):
+    with pytest.raises(InputError, match=r"'North', 'South': choose one"):
         read(path)
     assert read(path, sheet="south").velocity_m_s == [4000]
     with pytest.raises(InputError, match="no sheet 'East'"):

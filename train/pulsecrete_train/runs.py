@@ -13,9 +13,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from pulsecrete.arrays import Floats
-from pulsecrete.envelope import Envelope
 from pulsecrete.errors import InputError
-from pulsecrete.metadata import Bounds, HeldOutError, Provenance, SitePrior
+from pulsecrete.modelfile.envelope import Envelope
+from pulsecrete.modelfile.metadata import Bounds, HeldOutError, Provenance, SitePrior
 from pulsecrete.tables.memory import read_columns
 from pulsecrete.tasks import TASKS, custom_task
 from pulsecrete_train.data.samples import Samples

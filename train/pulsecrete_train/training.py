@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from pulsecrete.arrays import Ints
-from pulsecrete.envelope import Envelope
 from pulsecrete.errors import InputError
-from pulsecrete.metadata import HeldOutError
+from pulsecrete.modelfile.envelope import Envelope
+from pulsecrete.modelfile.metadata import HeldOutError
 from pulsecrete_train.data.ranges import MARGIN, plausible, seen_envelope
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.evaluation import predict_held_out

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.calibration.posterior import Updater
-from pulsecrete.metadata import Bounds, SitePrior
+from pulsecrete.modelfile.metadata import Bounds, SitePrior
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.recipes.best import MixedModel
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from pulsecrete.commands.options import say
 from pulsecrete.errors import InputError
 from pulsecrete_devices.commands.options import add_record
-from pulsecrete_devices.record.database import Record
+from pulsecrete_devices.record.record import Record
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,12 +12,17 @@ MODEL is put in service. To keep the record's own, name it as in-service.
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pulsecrete.commands.options import add_model, parse_pairs, say
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
 from pulsecrete.model import load
+from pulsecrete.notes import plural
 from pulsecrete_devices.commands.options import IN_SERVICE, add_intake, open_station, print_stored
-from pulsecrete_devices.wording import plural
+
+if TYPE_CHECKING:
+    from pulsecrete_devices.station.intake import NewReading
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,32 +38,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.lines import serial_port, standard_input
     from pulsecrete_devices.instruments.profile import load_profile
-    from pulsecrete_devices.intake import Shot, field_task
+    from pulsecrete_devices.station.intake import NewReading, reading_form
 
     station = open_station(args) if args.model == IN_SERVICE else None
-    task = station.task() if station else field_task(load(args.model).task)
+    form = station.form() if station else reading_form(load(args.model).task)
     profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))
-    profile.check(task)
+    profile.check(form)
     port = args.serial or profile.port.name
     counts = {"read": 0, "skipped": 0}
 
-    def batches() -> Iterator[list[Shot]]:
+    def batches() -> Iterator[list[NewReading]]:
         for lines in serial_port(port, profile.port, say) if port else standard_input(say):
             shots = []
             for line in lines:
                 try:
-                    shots.append(profile.parse(line, task))
+                    shots.append(profile.parse(line, form))
                 except InputError as error:
                     counts["skipped"] += 1
-                    say(f"Skipped {line[:60]!r}: {error}")
+                    say(f"Skipped {line[:60]!r}: {error.words(VOICE)}")
             counts["read"] += len(shots)
             if shots:
                 yield shots
 
     if args.dry_run:
         for shot in (shot for shots in batches() for shot in shots):
-            fields = [f"{name}={value!r}" for name, value in (shot.labels | shot.inputs).items()]
-            print(*fields, *filter(None, (shot.fault, shot.caution)), flush=True)
+            print(_parsed(shot), flush=True)
     else:
         station = station or open_station(args)
         stored = (
@@ -67,4 +71,13 @@ def run(args: Namespace) -> int:
         print_stored(station, stored, args.format)
     read, skipped = plural(counts["read"], "reading"), plural(counts["skipped"], "line")
     say(f"Read {read}, and skipped {skipped}.")
-    return int(counts["skipped"] > 0 and not counts["read"])
+    return 1 if counts["skipped"] and not counts["read"] else 0
+
+
+def _parsed(reading: "NewReading") -> str:
+    place = reading.place
+    names = {"region": place.region, "element": place.element}
+    names["location"] = place.location if place.is_named else ""
+    values = {name: text for name, text in names.items() if text} | reading.inputs
+    fields = [f"{name}={value!r}" for name, value in values.items()]
+    return " ".join([*fields, VOICE.joined(reading.faults + reading.cautions)]).rstrip()

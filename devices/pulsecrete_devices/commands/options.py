@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pulsecrete.tables.writer import to_columns, write_table
+from pulsecrete.output.writer import to_columns, write_table
 
 if TYPE_CHECKING:
-    from pulsecrete_devices.station import Station
+    from pulsecrete_devices.station.changes import Station
 
 IN_SERVICE = "in-service"  # as MODEL, so that a restart does not undo `use`
 _PRINTED = (
@@ -44,8 +44,8 @@ def add_intake(parser: ArgumentParser) -> None:
 
 def open_station(args: Namespace) -> "Station":
     """The station, with `args.model` in service and `args.project` open."""
-    from pulsecrete_devices.record.database import Record
-    from pulsecrete_devices.station import Station
+    from pulsecrete_devices.record.record import Record
+    from pulsecrete_devices.station.changes import Station
 
     station = Station(Record(args.record), None if args.model == IN_SERVICE else args.model)
     if args.project:
@@ -55,11 +55,10 @@ def open_station(args: Namespace) -> "Station":
 
 def print_stored(station: "Station", batches: Iterable[list[int]], form: str | None) -> None:
     """Print each batch of readings as soon as it comes. Printing is the acknowledgement."""
-    from pulsecrete_devices.record.queries import shot_summary
 
     def blocks() -> Iterator[list[Any]]:
         for batch in filter(None, batches):
-            shots = [shot_summary(station.record, reading_id) for reading_id in batch]
-            yield to_columns([{name: shot[name] for name in _PRINTED} for shot in shots])
+            receipts = station.record.history.receipts(batch)
+            yield to_columns([{name: getattr(r, name) for name in _PRINTED} for r in receipts])
 
     write_table(_PRINTED, blocks(), form)

@@ -13,9 +13,8 @@ from pulsecrete.commands.options import say
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting, replacing
 from pulsecrete_devices.commands.options import add_record
-from pulsecrete_devices.record.database import Record
-from pulsecrete_devices.record.exports import TABLES, export_table
-from pulsecrete_devices.record.queries import find_project
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.exports import TABLES, export_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,13 +34,13 @@ def run(args: Namespace) -> int:
             "End the name in .html for the report, or in .csv, .json or .xlsx for a table."
         )
     record = Record(args.record, create=False)
-    project_id = find_project(record, args.project)
+    project = record.projects.named(args.project)
     if ending.startswith(".htm"):
-        from pulsecrete_devices.report import render_report
+        from pulsecrete_devices.web.report import render_report
 
         with record.snapshot(), replacing(args.out) as draft:
-            draft.write_text(render_report(record, project_id), encoding="utf-8")
+            draft.write_text(render_report(record, project), encoding="utf-8")
     else:
-        export_table(record, args.table, project_id, args.out)
+        export_table(record, args.table, project, args.out)
     say(f"Wrote {args.out}.")
     return 0

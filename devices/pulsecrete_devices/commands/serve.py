@@ -8,7 +8,6 @@ By default only this computer can open it. With --host, others on the network ca
 by scanning the QR code that it shows.
 """
 
-import ctypes
 import logging
 import socket
 import sys
@@ -19,7 +18,6 @@ from pulsecrete.errors import InputError
 from pulsecrete_devices.commands.options import add_record
 
 _WORKING_THREADS = 4
-_M_ARENA_MAX = -8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,13 +39,12 @@ def run(args: Namespace) -> int:
     import segno
     from waitress import create_server
 
-    from pulsecrete_devices.record.database import Record
-    from pulsecrete_devices.station import Station
+    from pulsecrete_devices.record.record import Record
+    from pulsecrete_devices.station.changes import Station
     from pulsecrete_devices.web.api import MOST_WAITING
     from pulsecrete_devices.web.app import MOST_UPLOAD_BYTES, create_app
     from pulsecrete_devices.web.security import is_loopback, load_secret
 
-    _share_one_heap()
     Station(Record(args.record))
     secret = None if is_loopback(args.host) else load_secret(args.record)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -70,9 +67,3 @@ def run(args: Namespace) -> int:
     say(f"The station is at {address}")
     server.run()
     return 0
-
-
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and each would keep the memory of its largest page."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_ARENA_MAX, 1)

@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_devices.record.database import Record
-    from pulsecrete_devices.station import Station
+    from pulsecrete_devices.record.record import Record
+    from pulsecrete_devices.station.changes import Station
 
     Station(Record(args.record, create=False), args.model)
     say(f"{args.model} is in service, and the open project is estimated with it.")

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pulsecrete.commands.options import add_model, add_reading_options, reading_options, say
+from pulsecrete.notes import plural
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
-from pulsecrete_devices.wording import plural
 
 _POLL_S = 0.5
 _ROWS_PER_TRANSACTION = 1000
@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     def batches() -> Iterator[list[int]]:
         say(f"Watching {args.folder}.")
         while True:
-            for path, shots in watcher.poll(station.task()):
+            for path, shots in watcher.poll(station.form()):
                 known = len(shots)
                 for start in range(0, len(shots), _ROWS_PER_TRANSACTION):
                     part = shots[start : start + _ROWS_PER_TRANSACTION]

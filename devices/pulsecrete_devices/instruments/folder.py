@@ -7,10 +7,12 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import accumulate
 from pathlib import Path
 
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
+from pulsecrete.survey.reading import Form, ReadSheet
 from pulsecrete.tables.reader import ReadOptions, open_table
-from pulsecrete.tasks import Task
-from pulsecrete_devices.intake import ANY_PROJECT, PLACE_COLUMNS, Shot, read_shots
+from pulsecrete_devices.record.readings import ANY_PROJECT
+from pulsecrete_devices.station.intake import NewReading, new_readings
 
 _TEXT = {".csv", ".tsv", ".txt"}
 _WORKBOOKS = {".xlsx", ".xls", ".ods"}
@@ -30,7 +32,7 @@ class Watcher:
         self._read_after: dict[Path, float] = {}
         self._lost = False
 
-    def poll(self, task: Task, now: float | None = None) -> Iterator[tuple[Path, list[Shot]]]:
+    def poll(self, form: Form, now: float | None = None) -> Iterator[tuple[Path, list[NewReading]]]:
         """The shots of each file that is ready and has not been read in its present state."""
         now = time.monotonic() if now is None else now
         for path in self._listed():
@@ -42,10 +44,12 @@ class Watcher:
                     self._seen[path], self._read_after[path] = (state, now), SETTLED_S
                 quiet = now - self._seen[path][1]
                 if path in self._read_after and quiet >= self._read_after[path] and state[0]:
-                    shots = self._read(path, task, quiet)
+                    shots = self._read(path, form, quiet)
                     if _state(path) == state:
                         yield path, shots
-            except (InputError, OSError) as error:
+            except InputError as error:
+                self._say(f"Not read: {error.words(VOICE)}")
+            except OSError as error:
                 self._say(f"Not read: {error}")
 
     def _listed(self) -> list[Path]:
@@ -58,7 +62,7 @@ class Watcher:
             paths, self._lost = [], True
         return paths
 
-    def _read(self, path: Path, task: Task, quiet: float) -> list[Shot]:
+    def _read(self, path: Path, form: Form, quiet: float) -> list[NewReading]:
         # An instrument's program may hold the file locked, so a failure here is tried again.
         self._read_after[path] = quiet + OPEN_LINE_S
         is_open = path.suffix.lower() in _TEXT and not path.read_bytes().rstrip(b"\0").endswith(
@@ -67,7 +71,7 @@ class Watcher:
         del self._read_after[path]
         if is_open and quiet < OPEN_LINE_S:
             self._read_after[path] = OPEN_LINE_S
-        shots = read_shots(open_table(path, task.columns + PLACE_COLUMNS, self._options), task)
+        shots = new_readings(ReadSheet.of(open_table(path, form.columns, self._options), form))
         whole = shots[: -1 if path in self._read_after else None]
         return _keyed(whole, path.name, self._options.constants)
 
@@ -77,7 +81,7 @@ def _state(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _keyed(shots: list[Shot], file_name: str, constants: Collection[str]) -> list[Shot]:
+def _keyed(shots: list[NewReading], file_name: str, constants: Collection[str]) -> list[NewReading]:
     """A row is known by the rows up to it, which survives copying and renaming the file, and by
     its file and content, which survives edits to other rows. Equal rows stay separate shots.
     """

@@ -8,9 +8,9 @@ from typing import Literal
 import msgspec
 
 from pulsecrete.errors import InputError
-from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete_devices.intake import Shot, read_shot
-from pulsecrete_devices.wording import plural
+from pulsecrete.notes import plural
+from pulsecrete.survey.reading import Form
+from pulsecrete_devices.station.intake import NewReading, read_one
 
 
 class Port(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,13 +38,13 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def with_constants(self, constants: Mapping[str, str]) -> "Profile":
         return msgspec.structs.replace(self, constants={**self.constants, **constants})
 
-    def check(self, task: Task) -> None:
+    def check(self, form: Form) -> None:
         """Stop if no line of this layout could be a reading."""
         if len(set(self.fields) | set(self.constants)) < len(self.fields) + len(self.constants):
             raise InputError("Each field and constant must have a name of its own.")
-        self._read([""] * len(self.fields), task)
+        self._read([""] * len(self.fields), form)
 
-    def parse(self, line: bytes, task: Task) -> Shot:
+    def parse(self, line: bytes, form: Form) -> NewReading:
         """The line's reading. Raises InputError for noise, a part of a line, or a heading."""
         text = line.decode("utf-8-sig", "replace").strip()
         if "\ufffd" in text or not text.replace("\t", " ").isprintable():
@@ -58,18 +58,18 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             cells = text.split(self.separator.strip(" ") or None)
         if len(cells) != len(self.fields):
             raise InputError(f"it has {plural(len(cells), 'field')}, not {', '.join(self.fields)}")
-        shot = self._read([cell.strip() for cell in cells], task)
-        if VELOCITY.name not in shot.inputs and not {"path_mm", "time_us"} <= shot.inputs.keys():
-            raise InputError(shot.fault or "it gives no velocity")
-        return shot
+        reading = self._read([cell.strip() for cell in cells], form)
+        if not reading.has_velocity:
+            raise InputError(reading.faults[0] if reading.faults else "it gives no velocity")
+        return reading
 
-    def _read(self, cells: list[str], task: Task) -> Shot:
+    def _read(self, cells: list[str], form: Form) -> NewReading:
         # A constant is written with a point, whatever the instrument's lines have.
         constants = {
             name: re.sub(r"^(\d+)\.(\d+)$", rf"\1{self.decimal}\2", str(value))
             for name, value in self.constants.items()
         }
-        return read_shot(dict(zip(self.fields, cells, strict=True)) | constants, task, self.decimal)
+        return read_one(dict(zip(self.fields, cells, strict=True)) | constants, form, self.decimal)
 
 
 def load_profile(path: Path | None) -> Profile:

@@ -1,5 +1,6 @@
--- Version 1. Order comes from ids, never from times: a Raspberry Pi has no clock.
+-- Version 2. Order comes from ids, never from times: a Raspberry Pi has no clock.
 -- Readings, cores and estimates are only ever added. A correction is a new row that names the old.
+-- A `key` is its name as the runtime compares names.
 
 CREATE TABLE models (
     id INTEGER PRIMARY KEY,
@@ -10,7 +11,8 @@ CREATE TABLE models (
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
-    details TEXT NOT NULL DEFAULT '{}'
+    details TEXT NOT NULL DEFAULT '{}',
+    model_id INTEGER REFERENCES models -- the one in service when the project was last open
 );
 CREATE TABLE station (
     project_id INTEGER NOT NULL REFERENCES projects,
@@ -20,56 +22,50 @@ CREATE TABLE station (
 CREATE TABLE regions (
     id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL REFERENCES projects,
-    name TEXT NOT NULL COLLATE NOCASE,
-    UNIQUE (project_id, name)
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    UNIQUE (project_id, key)
 );
 CREATE TABLE elements (
     id INTEGER PRIMARY KEY,
     region_id INTEGER NOT NULL REFERENCES regions,
-    name TEXT NOT NULL COLLATE NOCASE,
-    UNIQUE (region_id, name)
+    name TEXT NOT NULL,
+    key TEXT NOT NULL,
+    UNIQUE (region_id, key)
 );
-CREATE TABLE locations (
+CREATE TABLE places (
     id INTEGER PRIMARY KEY,
     region_id INTEGER NOT NULL REFERENCES regions,
     element_id INTEGER NOT NULL REFERENCES elements,
-    name TEXT NOT NULL COLLATE NOCASE,
-    specimen TEXT NOT NULL DEFAULT '' COLLATE NOCASE,
-    x_m REAL,
-    y_m REAL,
+    location TEXT NOT NULL,
+    key TEXT NOT NULL,
+    specimen TEXT NOT NULL DEFAULT '',
     exclusion_reason TEXT NOT NULL DEFAULT '',
-    -- From here on, what its readings come to.
-    shots INTEGER NOT NULL DEFAULT 0,
-    velocity_m_s REAL,
-    transmission INTEGER NOT NULL DEFAULT 0,
-    possible_defect INTEGER NOT NULL DEFAULT 0,
-    inputs TEXT NOT NULL DEFAULT '{}',
-    fault TEXT NOT NULL DEFAULT '',
-    caution TEXT NOT NULL DEFAULT '',
-    estimate_id INTEGER REFERENCES estimates,
-    UNIQUE (element_id, name)
+    UNIQUE (element_id, key)
 );
-CREATE INDEX locations_by_region ON locations (region_id, transmission);
-CREATE INDEX locations_by_specimen ON locations (region_id, specimen) WHERE specimen != '';
+CREATE INDEX places_by_region ON places (region_id);
+CREATE INDEX places_of_specimens ON places (region_id) WHERE specimen != '';
 CREATE TABLE exclusions (
     id INTEGER PRIMARY KEY,
-    location_id INTEGER NOT NULL REFERENCES locations,
+    place_id INTEGER NOT NULL REFERENCES places,
     reason TEXT NOT NULL -- empty: included again
 );
 CREATE TABLE readings (
     id INTEGER PRIMARY KEY,
-    location_id INTEGER NOT NULL REFERENCES locations,
+    place_id INTEGER NOT NULL REFERENCES places,
+    turn INTEGER NOT NULL, -- its own id, or that of the first reading that it corrects
     source TEXT NOT NULL,
     clock TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
     cells TEXT NOT NULL, -- as they came
     inputs TEXT NOT NULL, -- as they were read
-    fault TEXT NOT NULL,
-    caution TEXT NOT NULL,
-    estimate_id INTEGER REFERENCES estimates,
+    transmission INTEGER NOT NULL, -- as in its inputs
+    faults TEXT NOT NULL, -- codes with their values, or empty
+    estimate_id INTEGER REFERENCES estimates, -- on arrival
     replaced_by INTEGER REFERENCES readings,
     withdrawal_reason TEXT NOT NULL DEFAULT ''
 );
-CREATE INDEX readings_by_location ON readings (location_id);
+CREATE INDEX readings_by_place ON readings (place_id);
+CREATE INDEX readings_by_transmission ON readings (transmission);
 CREATE TABLE reading_keys (
     project_id INTEGER NOT NULL REFERENCES projects,
     key TEXT NOT NULL,
@@ -78,26 +74,30 @@ CREATE TABLE reading_keys (
 ) WITHOUT ROWID;
 CREATE TABLE cores (
     id INTEGER PRIMARY KEY,
-    location_id INTEGER NOT NULL REFERENCES locations,
+    place_id INTEGER NOT NULL REFERENCES places,
     measured_mpa REAL NOT NULL,
-    length_mm REAL NOT NULL,
-    diameter_mm REAL NOT NULL,
-    rebound REAL,
+    length_mm REAL,
+    diameter_mm REAL,
+    basis TEXT, -- where it has no length and diameter
+    stated TEXT NOT NULL, -- its own rebound, age and the like
+    last_turn INTEGER NOT NULL, -- it pairs with its place's readings up to this turn
     withdrawal_reason TEXT NOT NULL DEFAULT ''
 );
-CREATE INDEX cores_by_location ON cores (location_id);
+CREATE INDEX cores_by_place ON cores (place_id);
+
+-- From here on, history. Today's results are always worked out anew from the tables above.
 CREATE TABLE calibrations (
     id INTEGER PRIMARY KEY,
     region_id INTEGER NOT NULL REFERENCES regions,
     transmission INTEGER NOT NULL,
     model_id INTEGER NOT NULL REFERENCES models,
     cores TEXT NOT NULL, -- as in SITE.json; null once a region has none
-    problem TEXT NOT NULL -- why these cores give no calibration
+    problem TEXT NOT NULL -- why the region's cores give no calibration
 );
 CREATE INDEX calibrations_by_region ON calibrations (region_id, transmission);
 CREATE TABLE estimates (
     id INTEGER PRIMARY KEY,
-    location_id INTEGER NOT NULL REFERENCES locations,
+    place_id INTEGER NOT NULL REFERENCES places,
     model_id INTEGER NOT NULL REFERENCES models,
     calibration_id INTEGER REFERENCES calibrations,
     velocity_m_s REAL,
@@ -106,26 +106,12 @@ CREATE TABLE estimates (
     upper_mpa REAL,
     status TEXT NOT NULL,
     cores INTEGER NOT NULL,
-    reason TEXT NOT NULL
+    reason TEXT NOT NULL -- as it was printed
 );
 
-CREATE VIEW places AS
-SELECT l.*, r.project_id, r.name AS region, e.name AS element, s.strength_mpa, s.lower_mpa,
-    s.upper_mpa, s.status, s.cores, s.reason, s.model_id, s.calibration_id
-FROM locations l
-JOIN regions r ON r.id = l.region_id
-JOIN elements e ON e.id = l.element_id
-LEFT JOIN estimates s ON s.id = l.estimate_id;
-
-CREATE VIEW shots AS
-SELECT g.*, r.project_id, l.region_id, r.name AS region, e.name AS element, l.name AS location,
-    s.velocity_m_s, s.strength_mpa, s.lower_mpa, s.upper_mpa, s.status, s.cores, s.reason,
-    s.model_id, s.calibration_id
-FROM readings g
-CROSS JOIN locations l ON l.id = g.location_id
-CROSS JOIN regions r ON r.id = l.region_id
-CROSS JOIN elements e ON e.id = l.element_id
-LEFT JOIN estimates s ON s.id = g.estimate_id;
-
-INSERT INTO projects (id, name) VALUES (1, 'Survey');
-INSERT INTO station VALUES (1, NULL, 0);
+CREATE VIEW named_places AS
+SELECT p.id, r.project_id, p.region_id, r.name AS region, e.name AS element, p.location,
+    p.exclusion_reason, p.specimen
+FROM places p
+CROSS JOIN regions r ON r.id = p.region_id
+CROSS JOIN elements e ON e.id = p.element_id;

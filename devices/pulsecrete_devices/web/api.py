@@ -9,10 +9,8 @@ from flask import Blueprint, Response, request
 
 from pulsecrete.errors import InputError
 from pulsecrete.tables.numbers import to_cell
-from pulsecrete_devices.estimator import Estimator
-from pulsecrete_devices.intake import read_shot
-from pulsecrete_devices.record.queries import shot_summary
-from pulsecrete_devices.web.context import station
+from pulsecrete_devices.station.intake import read_one
+from pulsecrete_devices.web.context import holds_a_region, station
 
 pages = Blueprint("api", __name__, url_prefix="/api")
 
@@ -31,26 +29,29 @@ def add_readings() -> tuple[Response, int]:
     rows = body if isinstance(body, list) else [body]
     if len(rows) > MOST_ROWS:
         raise InputError(f"Send {MOST_ROWS} readings at a time at most.")
-    task, shots = station().task(), []
+    form, readings = station().form(), []
     for row in rows:
         key = row.pop("key", None)
-        shot = read_shot({name: to_cell(value) for name, value in row.items()}, task)
-        shots.append(shot._replace(keys=() if key is None else (f"api {key}",)))
-    stored = station().add_readings(shots, "api")
-    answers = [shot_summary(station().record, number) | {"new": new} for number, new in stored]
+        reading = read_one({name: to_cell(value) for name, value in row.items()}, form)
+        readings.append(reading._replace(keys=() if key is None else (f"api {key}",)))
+    stored = station().add_readings(readings, "api")
+    receipts = station().record.history.receipts([reading_id for reading_id, _ in stored])
+    answers = [
+        receipt._asdict() | {"new": new} for receipt, (_, new) in zip(receipts, stored, strict=True)
+    ]
     return _json(answers if isinstance(body, list) else answers[0]), 201
 
 
 @pages.get("/readings")
 def list_readings() -> Response:
     record = station().record
-    query = "SELECT id FROM shots WHERE id > ? AND project_id = ? ORDER BY id LIMIT ?"
     after = min(max(request.args.get("after", 0, int), 0), 2**62)
-    ids = record.rows(query, after, record.state()["project_id"], MOST_ROWS).fetchall()
-    return _json([shot_summary(record, number) for (number,) in ids])
+    receipts = record.history.receipts_after(record.projects.state().project_id, after, MOST_ROWS)
+    return _json([receipt._asdict() for receipt in receipts])
 
 
 @pages.post("/locations/<int(max=999999999999):location_id>/cores")
+@holds_a_region
 def add_core(location_id: int) -> tuple[Response, int]:
     station().add_core(location_id, _body(Cells))
     return _json({"location_id": location_id}), 201
@@ -59,7 +60,7 @@ def add_core(location_id: int) -> tuple[Response, int]:
 @pages.post("/predict")
 def predict() -> Response:
     """Columns in and columns out, by the model in service. Nothing is stored."""
-    estimates = Estimator(station().record).model.predict(_body(dict[str, Any]))
+    estimates = station().model().predict(_body(dict[str, Any]))
     return _json({name: column.tolist() for name, column in estimates.to_dict().items()})
 
 
@@ -70,11 +71,11 @@ def revision() -> Response:
     if _waiting.acquire(blocking=False):  # the other threads stay free for work
         try:
             deadline = time.monotonic() + _WAIT_S
-            while record.state()["revision"] == after and time.monotonic() < deadline:
+            while record.projects.state().revision == after and time.monotonic() < deadline:
                 time.sleep(_LOOK_EVERY_S)
         finally:
             _waiting.release()
-    return _json({"revision": record.state()["revision"]})
+    return _json({"revision": record.projects.state().revision})
 
 
 def _body(shape: Any) -> Any:

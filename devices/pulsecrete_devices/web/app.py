@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,10 +12,11 @@ from werkzeug.exceptions import HTTPException
 
 from pulsecrete.errors import PulsecreteError
 from pulsecrete.model import SHIPPED, load
-from pulsecrete_devices.record.database import RecordError
-from pulsecrete_devices.rendering import configure
-from pulsecrete_devices.web import api, mix, spreadsheets, survey
+from pulsecrete.notes import Voice
+from pulsecrete_devices.record.connection import RecordError
+from pulsecrete_devices.web import api, mix, places, project, spreadsheets, survey
 from pulsecrete_devices.web.rate import limit_rate
+from pulsecrete_devices.web.rendering import VOICE, configure
 from pulsecrete_devices.web.security import protect
 
 MOST_UPLOAD_BYTES = 20_000_000
@@ -28,6 +30,7 @@ def create_app(record: Path, secret: str | None = None, models: Sequence[str] = 
     app.config |= {
         "RECORD": record,
         "THREAD": threading.local(),
+        "REGION_THREAD": ThreadPoolExecutor(1),
         "MODELS": {name: name for name in SHIPPED} | {Path(path).name: path for path in models},
         "SCRATCH": TemporaryDirectory(prefix="pulsecrete-", ignore_cleanup_errors=True),
         "MAX_CONTENT_LENGTH": MOST_UPLOAD_BYTES,
@@ -35,12 +38,17 @@ def create_app(record: Path, secret: str | None = None, models: Sequence[str] = 
     configure(app.jinja_env)
     limit_rate(app)
     protect(app, secret)
-    for part in (api, mix, spreadsheets, survey):
+    for part in (api, mix, places, project, spreadsheets, survey):
         app.register_blueprint(part.pages)
     app.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
-    app.register_error_handler(RecordError, lambda error: _refusal(str(error), 507))
-    app.register_error_handler(PulsecreteError, lambda error: _refusal(str(error), 400))
+    app.register_error_handler(RecordError, lambda error: _refusal(error.words(VOICE), 507))
+    app.register_error_handler(PulsecreteError, lambda error: _refusal(error.words(_voice()), 400))
     return app
+
+
+def _voice() -> Voice:
+    """A program that calls the API knows the columns by their names."""
+    return Voice() if request.path.startswith("/api/") else VOICE
 
 
 def _refusal(message: str, status: int) -> tuple[Any, int]:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, abort, current_app, render_template, request
 
-from pulsecrete.metadata import Input
 from pulsecrete.model import Model, load
-from pulsecrete_devices.charts.plots import Plot
+from pulsecrete.modelfile.metadata import Input
+from pulsecrete_devices.web.charts.plots import Plot
+from pulsecrete_devices.web.rendering import VOICE
 
 pages = Blueprint("mix", __name__)
 
@@ -52,7 +53,7 @@ def _result(model: Model, cells: dict[str, str]) -> dict[str, Any]:
     explained = model.explain(cells)
     effects = [(name, float(values[0])) for name, values in explained.contributions_mpa.items()]
     drivers = sorted((e for e in effects if abs(e[1]) >= 0.05), key=lambda effect: -abs(effect[1]))
-    estimate = {name: column[0] for name, column in explained.estimates.to_dict().items()}
+    estimate = explained.estimates.at(0).to_dict(VOICE)
     return estimate | {"baseline_mpa": explained.baseline_mpa[0], "drivers": drivers}
 
 

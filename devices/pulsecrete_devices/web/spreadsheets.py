@@ -9,12 +9,13 @@ from flask import Blueprint, abort, current_app, render_template, request, send_
 from werkzeug.utils import secure_filename
 
 from pulsecrete.errors import InputError
-from pulsecrete.scoring import Scoring
-from pulsecrete.tables.headers import IGNORE
+from pulsecrete.prediction.scoring import Scoring
+from pulsecrete.tables.binding import IGNORE
 from pulsecrete.tables.reader import ReadOptions
-from pulsecrete_devices.record.exports import TABLES, export_table
-from pulsecrete_devices.web.context import station
+from pulsecrete_devices.station.exports import TABLES, export_table
+from pulsecrete_devices.web.context import holds_a_region, station
 from pulsecrete_devices.web.mix import chosen_model
+from pulsecrete_devices.web.rendering import VOICE
 
 pages = Blueprint("spreadsheets", __name__)
 
@@ -38,10 +39,12 @@ def score() -> str:
     output = folder / f"{Path(name).stem}-scored.{ending}"
     ignored = [header.strip() for header in request.form.get("ignore", "").split(";")]
     try:
-        scoring = Scoring(model, source, ReadOptions(dict.fromkeys(filter(None, ignored), IGNORE)))
+        scoring = Scoring(
+            model, source, ReadOptions(dict.fromkeys(filter(None, ignored), IGNORE)), VOICE
+        )
         scoring.write_estimates(None, output)
     except InputError as error:
-        raise InputError(str(error).replace(str(source), name)) from None
+        raise InputError(error.words(VOICE).replace(str(source), name)) from None
     finally:
         source.unlink()
     return render_template("score.html", scoring=scoring, folder=folder.name, file=output.name)
@@ -55,11 +58,12 @@ def result(folder: str, file: str) -> Any:
 
 
 @pages.get("/export/<table>.<any(csv, xlsx):ending>")
+@holds_a_region
 def export(table: str, ending: str) -> Any:
     if table not in TABLES:
         abort(404)
     record, path = station().record, _new_folder() / f"{table}.{ending}"
-    export_table(record, table, record.state()["project_id"], path)
+    export_table(record, table, record.projects.current(), path)
     return result(path.parent.name, path.name)
 
 

@@ -1,31 +1,32 @@
-"""The survey's pages: readings, the map, locations, cores, the project and its report."""
+"""The survey's page: the latest readings, hand entry, and a region's map and calibration."""
 
-import threading
-from typing import Any
+from typing import Any, NamedTuple
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 
+from pulsecrete.assessment.findings import PlaceFinding
 from pulsecrete.errors import InputError
-from pulsecrete.tasks import VELOCITY
-from pulsecrete_devices.estimator import Estimator
-from pulsecrete_devices.intake import cells_to_correct, read_shot
-from pulsecrete_devices.record.exports import TABLES
-from pulsecrete_devices.report import render_report
-from pulsecrete_devices.survey import DETAILS, project_of, regions_of
-from pulsecrete_devices.web.context import station
+from pulsecrete.tasks.pulse import Transmission
+from pulsecrete_devices.station.intake import read_one
+from pulsecrete_devices.station.regions import FetchedRegion, ShotFinding, regions_around
+from pulsecrete_devices.web.context import holds_a_region, station
+from pulsecrete_devices.web.views import RegionView, region_key, region_title
 
 pages = Blueprint("survey", __name__)
 
 _LATEST = 8
-_SHOTS_SHOWN = 100
-_ID = "int(max=999999999999)"
-_surveying = threading.Lock()  # one whole region in memory at a time
+
+
+class _Latest(NamedTuple):
+    shot: ShotFinding
+    of_place: PlaceFinding
 
 
 @pages.get("/")
+@holds_a_region
 def survey() -> str:
-    with _surveying, station().record.snapshot():
-        return render_template("survey.html", task=station().task(), **_latest(), **_region())
+    with station().record.snapshot():
+        return render_template("survey.html", task=station().form().task, **_latest(), **_region())
 
 
 @pages.get("/parts/latest")
@@ -35,126 +36,63 @@ def latest() -> str:
 
 
 @pages.get("/parts/region")
+@holds_a_region
 def region() -> str:
-    with _surveying, station().record.snapshot():
+    with station().record.snapshot():
         return render_template("region.html", **_region())
 
 
 @pages.post("/readings")
 def add_reading() -> Any:
-    cells = _filled(request.form)
+    cells = {name: text for name, text in request.form.items() if text.strip()}
     key = cells.pop("key", None)
-    shot = read_shot(cells, station().task())
-    if VELOCITY.name not in shot.inputs:
-        raise InputError(shot.fault or "Give a path and a time, or a velocity.")
-    keyed = shot._replace(keys=(f"page {key}",) if key else ())
+    reading = read_one(cells, station().form())
+    if not reading.has_velocity:
+        raise InputError(next(iter(reading.faults), "Give a path and a time, or a velocity."))
+    keyed = reading._replace(keys=(f"page {key}",) if key else ())
     ((reading_id, _),) = station().add_readings([keyed], "page")
-    query = """SELECT p.*, (SELECT count(*) FROM readings
-            WHERE location_id = p.id AND withdrawal_reason = '') AS standing
-        FROM places p WHERE id = (SELECT location_id FROM readings WHERE id = ?)"""
-    place = station().record.row(query, reading_id)
+    readings = station().record.readings
+    stored = readings.get(reading_id)
     if request.accept_mimetypes.best != "application/json":
-        shown = f"{place['region_id']}-{place['transmission']}"
+        shown = region_key(stored.region_id, Transmission.of(stored.inputs))
         return redirect(url_for(".survey", region=shown), 303)
-    # The same name in another region or element is another location, so say which it went to.
-    where = ", ".join(filter(None, (place["name"], place["element"], place["region"])))
-    which = f"shot {place['standing']} there" if place["standing"] > 1 else "a new location"
+    # The same name in another region or element is another place, so say which it went to.
+    place, count = stored.place, readings.count_at(stored.place_id)
+    where = ", ".join(filter(None, (place.location, place.element, place.region)))
+    which = f"shot {count} there" if count > 1 else "a new location"
     return {"stored": f"Stored at {where}: {which}."}
-
-
-@pages.get(f"/locations/<{_ID}:location_id>")
-def location(location_id: int) -> str:
-    record = station().record
-    with record.snapshot():
-        place = record.row("SELECT * FROM places WHERE id = ?", location_id) or abort(404)
-        query = "SELECT * FROM shots WHERE location_id = ? ORDER BY id DESC LIMIT ?"
-        shots = record.rows(query, location_id, _SHOTS_SHOWN).fetchall()
-        cores = record.rows("SELECT * FROM cores WHERE location_id = ?", location_id).fetchall()
-        task = station().task()
-    cells = {shot["id"]: cells_to_correct(shot, task) for shot in shots}
-    return render_template("location.html", place=place, shots=shots, cores=cores, cells=cells)
-
-
-@pages.post(f"/locations/<{_ID}:location_id>/cores")
-def add_core(location_id: int) -> Any:
-    station().add_core(location_id, request.form)
-    place = station().record.row("SELECT * FROM locations WHERE id = ?", location_id)
-    key = f"{place['region_id']}-{place['transmission']}"
-    return redirect(url_for(".survey", region=key, _anchor="calibration"), 303)
-
-
-@pages.post(f"/locations/<{_ID}:location_id>/exclusion")
-def exclude(location_id: int) -> Any:
-    station().exclude(location_id, request.form.get("reason"))
-    return redirect(url_for(".location", location_id=location_id), 303)
-
-
-@pages.post(f"/locations/<{_ID}:location_id>/readings/<{_ID}:reading_id>")
-def correct_reading(location_id: int, reading_id: int) -> Any:
-    cells = {name[5:]: text for name, text in request.form.items() if name.startswith("cell:")}
-    withdrawn = "withdraw" in request.form
-    station().correct_reading(reading_id, None if withdrawn else cells, request.form["reason"])
-    return redirect(url_for(".location", location_id=location_id), 303)
-
-
-@pages.post(f"/locations/<{_ID}:location_id>/cores/<{_ID}:core_id>")
-def withdraw_core(location_id: int, core_id: int) -> Any:
-    station().withdraw_core(core_id, request.form["reason"])
-    return redirect(url_for(".location", location_id=location_id), 303)
-
-
-@pages.get("/project")
-def project() -> str:
-    record = station().record
-    return render_template(
-        "project.html",
-        project=project_of(record, record.state()["project_id"]),
-        projects=record.rows("SELECT name FROM projects").fetchall(),
-        estimator=Estimator(record),
-        tables=TABLES,
-    )
-
-
-@pages.post("/project")
-def change_project() -> Any:
-    if "open" in request.form:
-        station().open_project(request.form["open"])
-    else:
-        station().describe_project({name: request.form.get(name, "") for name in DETAILS})
-    return redirect(url_for(".project", saved=1), 303)
-
-
-@pages.get("/report")
-def report() -> str:
-    record = station().record
-    with _surveying, record.snapshot():
-        return render_report(record, record.state()["project_id"])
-
-
-def _filled(form: Any) -> dict[str, str]:
-    return {name: text for name, text in form.items() if text.strip()}
 
 
 def _latest() -> dict[str, Any]:
     record = station().record
-    state = record.state()
-    query = """SELECT s.*, p.strength_mpa AS now_mpa, p.lower_mpa AS now_lower,
-            p.upper_mpa AS now_upper, p.status AS now_status, p.reason AS now_reason,
-            p.possible_defect, p.shots
-        FROM shots s CROSS JOIN places p ON p.id = s.location_id
-        WHERE s.project_id = ? AND s.withdrawal_reason = '' ORDER BY s.id DESC LIMIT ?"""
-    shots = record.rows(query, state["project_id"], _LATEST).fetchall()
-    return {"shots": shots, "revision": state["revision"]}
+    state = record.projects.state()
+    place_ids = {r.id: r.place_id for r in record.readings.latest(state.project_id, _LATEST)}
+    regions = regions_around(record, set(place_ids.values())).values()
+    shots = [shot for region in regions for shot in region.shots(place_ids)]
+    shots.sort(key=lambda shot: shot.reading_id, reverse=True)
+    rows = [_Latest(shot, shot.findings.at(shot.place_position)) for shot in shots]
+    return {"latest": rows, "revision": state.revision}
 
 
 def _region() -> dict[str, Any]:
+    """The chosen region, or else the last. The others are only named, and never fetched."""
     record = station().record
-    project_id = record.state()["project_id"]
-    regions = regions_of(record, project_id)
-    chosen = next((r for r in regions if r.key == request.args.get("region")), None)
+    project = record.projects.current()
+    choices = {
+        region_key(stored.id, kind): (stored, kind)
+        for stored in record.places.regions(project.id)
+        for kind in record.readings.transmissions_in(stored.id)
+    }
+    view = None
+    if choices:
+        stored, kind = choices.get(request.args.get("region", "")) or [*choices.values()][-1]
+        fetched = FetchedRegion(record, stored)
+        view = next(RegionView(fetched, found) for found in fetched.findings if found.kind == kind)
     return {
-        "project": project_of(record, project_id),
-        "regions": regions,
-        "region": chosen or (regions[-1] if regions else None),
+        "project": project,
+        "regions": {
+            key: region_title(stored.name, kind) for key, (stored, kind) in choices.items()
+        },
+        "region": view,
         "by": "velocity_m_s" if request.args.get("by") == "velocity_m_s" else "strength_mpa",
     }

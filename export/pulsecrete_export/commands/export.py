@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pulsecrete.commands.options import add_format, marked, say
 from pulsecrete.errors import InputError
-from pulsecrete.tables.writer import write_records
+from pulsecrete.output.writer import write_records
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -24,9 +24,9 @@ from pulsecrete.commands.options import (
 )
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting
-from pulsecrete.modelfile import TOLERANCE_MPA
+from pulsecrete.modelfile.file import TOLERANCE_MPA
+from pulsecrete.output.writer import write_records
 from pulsecrete.tables.reader import open_table
-from pulsecrete.tables.writer import write_records
 
 if TYPE_CHECKING:
     from pulsecrete_train.runs import Run

@@ -1,31 +1,50 @@
 """A model, calibrated to one site's cores."""
 
 import os
-from pathlib import Path
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.calibration.coverage import in_region, same_transmission
+from pulsecrete.arrays import Flags, Floats, Ints
+from pulsecrete.calibration import notes
+from pulsecrete.calibration.conventional import Conventional, conventional_results
 from pulsecrete.calibration.posterior import Updater
-from pulsecrete.calibration.record import FORMAT_VERSION, CoreCheck, Cores, SiteRecord
-from pulsecrete.columns import Interval
-from pulsecrete.envelope import EXTRAPOLATED, INSIDE, REFUSED, span
+from pulsecrete.calibration.reach import FACTOR_MARGIN, MARGINS, Reach
+from pulsecrete.calibration.sitefile import (
+    FORMAT_VERSION,
+    CoreCheck,
+    SiteFile,
+    StoredResults,
+    StoredSurvey,
+    write_site_file,
+)
 from pulsecrete.errors import InputError
-from pulsecrete.estimates import CALIBRATED, STATUSES, Estimates, add_reason, screen
-from pulsecrete.files import replacing
-from pulsecrete.modelfile import ModelFile
-from pulsecrete.readings import Readings
-from pulsecrete.standards.assessment import Location, assess
-from pulsecrete.standards.conversion import convert_cores, shape_of
-from pulsecrete.tasks import VELOCITY
+from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.modelfile.notes import SimulatedModel
+from pulsecrete.notes import Note, Voice
+from pulsecrete.prediction.estimates import CALIBRATED, EXTRAPOLATED, SCREENING, Estimates, screen
+from pulsecrete.standards.conversion import shape_of
+from pulsecrete.survey.columns import REGION, takes_velocity
+from pulsecrete.survey.cores import Core, Cores
+from pulsecrete.survey.groups import Groups
+from pulsecrete.survey.places import region_key
+from pulsecrete.survey.regions import Region
+from pulsecrete.tasks import Task
+from pulsecrete.tasks.pulse import transmissions
+from pulsecrete.tasks.readings import Readings
 
-VELOCITY_MARGIN = 300.0
-STRENGTH_MARGIN = 1.25
-_UNCALIBRATED = "uncalibrated strength"
 _OUTLIER_DEVIATIONS = 3.0
 _NOTICEABLE = 1.02
+
+
+class _Results(NamedTuple):
+    """What the update learns from. Cores that share a place and a reading are one result."""
+
+    terms: Floats
+    residuals: Floats
+    noise: Floats
 
 
 class Site:
@@ -35,55 +54,102 @@ class Site:
     """
 
     def __init__(
-        self,
-        file: ModelFile,
-        cores: Cores,
-        survey: tuple[Location, ...] | None = None,
+        self, file: ModelFile, task: Task, cores: Cores, region: Region | None = None
     ) -> None:
-        self._file, self._cores = file, cores
-        features = self._core_features()
-        shape = shape_of(file.metadata.data.basis)
-        converted = convert_cores(cores.rows, cores.basis, cores.rule, shape)
-        estimate, terms, noise = file.site_outputs(features)
-        residuals = np.log(converted.strengths / estimate)
-        updater = Updater(file.metadata.site_prior)
-        self.posterior = updater.update(terms, residuals, noise)
-        self._quantiles = updater.quantiles(len(features))
+        self.file, self.task, self.cores, self.region = file, task, cores, region
+        rows = cores.calibrating
+        if not rows:
+            raise InputError(f"There is no core with a {cores.transmission} reading.")
+        features = self._core_features(rows)
+        model_shape = shape_of(file.metadata.data.basis)
+        self._converted = cores.converted(rows, model_shape)
+        self.basis = file.metadata.data.basis if model_shape else self._converted.shape
+        self._estimate, terms, noise = file.site_outputs(features)
+
+        self._results_of = _group_by_reading(rows, takes_velocity(task))
+        one_each = self._results_of.last_row(np.ones(len(rows), dtype=bool))
+        means = self._results_of.mean(self._converted.strengths)
+        residuals = np.log(means / self._estimate[one_each])
+        self._results = _Results(terms[one_each], residuals, noise[one_each])
+        self._updater = Updater(file.metadata.site_prior)
+        self.posterior = self._updater.update(*self._results)
+        self.quantiles = self._updater.quantiles(len(one_each))
+        self.reach = Reach(task, file.envelope.inputs, features, self._estimate)
         self._unknown_to_all = np.isnan(features).all(axis=0)
         self._shared = np.where((features == features[0]).all(axis=0), features[0], np.nan)
 
-        others = updater.leave_one_out(terms, residuals, noise)
-        shifts = np.array([row @ other.mean for row, other in zip(terms, others, strict=True)])
-        deviations = np.hstack([o.deviation(terms[[i]], noise[[i]]) for i, o in enumerate(others)])
-        outliers = np.abs(residuals - shifts) > _OUTLIER_DEVIATIONS * deviations
-        left_out = estimate * np.exp(shifts)
-        errors = left_out - converted.strengths
-        columns = (converted.factors, converted.strengths, left_out, outliers)
-        self.record = SiteRecord(
-            FORMAT_VERSION,
-            file.metadata.checksum,
-            file.metadata.task,
-            file.metadata.data.basis if shape else converted.shape,
-            self._ranges(features, estimate),
-            f"the cores' span, plus {VELOCITY_MARGIN:g} m/s, and a factor of {STRENGTH_MARGIN:g} "
-            f"in {_UNCALIBRATED}, at each end",
-            float(np.abs(errors).mean()),
-            float(np.sqrt(np.mean(errors**2))),
-            converted.notes + ("The model is from simulated data.",) * file.metadata.data.simulated,
-            tuple(map(CoreCheck, (c.location for c in cores.rows), *(c.tolist() for c in columns))),
-            assess(cores.rows, cores.basis, cores.rule, survey),
-            cores,
-            survey,
+    @cached_property
+    def checks(self) -> list[CoreCheck]:
+        """Each core beside its estimate from the other results."""
+        terms, _, noise = self._results
+        others = self._updater.leave_one_out(*self._results)
+        checks = []
+        for row, core in enumerate(self.cores.calibrating):
+            result = self._results_of.of_row[row]
+            posterior = others[result]
+            estimate = float(self._estimate[row] * np.exp(terms[result] @ posterior.mean))
+            deviation = posterior.deviation(terms[[result]], noise[[result]])[0]
+            strength = float(self._converted.strengths[row])
+            is_outlier = abs(np.log(strength / estimate)) > _OUTLIER_DEVIATIONS * deviation
+            factor = float(self._converted.factors[row])
+            checks.append(
+                CoreCheck(core.location, factor, strength, estimate, bool(is_outlier), core.element)
+            )
+        return checks
+
+    @property
+    def _leave_one_out_errors(self) -> Floats:
+        return np.array([c.left_out_estimate_mpa - c.strength_mpa for c in self.checks])
+
+    @property
+    def leave_one_out_mae_mpa(self) -> float:
+        return float(np.abs(self._leave_one_out_errors).mean())
+
+    @property
+    def notes(self) -> list[Note]:
+        found = list(self._converted.notes)
+        if self.task.is_lightweight and (self._converted.factors != 1).any():
+            found.append(notes.LightweightFactor())
+        if self.file.metadata.data.simulated:
+            found.append(SimulatedModel())
+        return found
+
+    @cached_property
+    def conventional(self) -> Conventional:
+        return conventional_results(self.task, self.cores, self.region)
+
+    @cached_property
+    def record(self) -> SiteFile:
+        errors = self._leave_one_out_errors
+        return SiteFile(
+            format_version=FORMAT_VERSION,
+            model_checksum=self.file.metadata.checksum,
+            task=self.file.metadata.task,
+            basis=self.basis,
+            ranges=self.reach.ranges,
+            margins=MARGINS,
+            leave_one_out_mae_mpa=self.leave_one_out_mae_mpa,
+            leave_one_out_rmse_mpa=float(np.sqrt(np.mean(errors**2))),
+            notes=tuple(map(Voice().sentence, self.notes)),
+            checks=tuple(self.checks),
+            conventional=StoredResults.of(self.conventional),
+            cores=self.cores,
+            survey=StoredSurvey.of(self.region) if self.region else None,
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write SITE.json, whole or not at all."""
-        with replacing(Path(path)) as draft:
-            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.record)) + b"\n")
+        write_site_file(self.record, path)
 
-    def covers(self, readings: Readings) -> np.ndarray:
-        """Which rows are of the cores' region and kind of transmission."""
-        return in_region(readings, self._cores.region) & same_transmission(readings, self._cores)
+    def covers(self, readings: Readings) -> Flags:
+        """Which rows are of the cores' region and transmission. With no region column, any is."""
+        covered = transmissions(readings) == self.cores.kind
+        regions = readings.texts.get(REGION.name)
+        if regions is None:
+            return covered
+        own = region_key(self.cores.region)
+        spellings = {name for name in set(regions) if region_key(name) == own}
+        return covered & np.array([name in spellings for name in regions], dtype=bool)
 
     def like_the_cores(self, features: Floats) -> Floats:
         """The rows with just the inputs that the cores have.
@@ -92,90 +158,92 @@ class Site:
         """
         return np.where(self._unknown_to_all, np.nan, self._completed(features))
 
-    def apply(self, readings: Readings, features: Floats, estimates: Estimates) -> None:
-        """Replace, in place, the screening estimates of the rows that this site covers."""
-        scored, covered = ~np.isnan(estimates.strength_mpa), self.covers(readings)
-        add_reason(estimates, np.flatnonzero(scored & ~covered), self._why_not_covered())
-        rows = np.flatnonzero(scored & covered)
+    def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
+        """Replace, in place, the screening estimates of some rows."""
         stated = self._completed(features[rows])
-        features = self.like_the_cores(stated)
-        estimate, terms, noise = self._file.site_outputs(features)
-        set_aside = np.ones(len(rows))
-        if not np.isnan(stated[:, self._unknown_to_all]).all():
-            set_aside = np.exp(np.abs(np.log(self._file.site_outputs(stated)[0] / estimate)))
-        add_reason(estimates, rows[set_aside > _NOTICEABLE], self._why_inputs_differ())
-        if any(check.outlier for check in self.record.checks):
-            add_reason(estimates, rows, "one of the cores behind it is an outlier: check that core")
+        used = self.like_the_cores(stated)
+        estimate, terms, noise = self.file.site_outputs(used)
         strength = estimate * np.exp(terms @ self.posterior.mean)
         deviation = self.posterior.deviation(terms, noise)
         estimates.strength_mpa[rows] = strength
-        estimates.lower_mpa[rows] = strength * np.exp(self._quantiles[0] * deviation)
-        estimates.upper_mpa[rows] = strength * np.exp(self._quantiles[1] * deviation)
-        estimates.cores[rows] = len(self._cores.rows)
+        estimates.lower_mpa[rows] = strength * np.exp(self.quantiles[0] * deviation)
+        estimates.upper_mpa[rows] = strength * np.exp(self.quantiles[1] * deviation)
+        estimates.cores[rows] = len(self.checks)
 
-        inside = (estimates.status[rows] == STATUSES[INSIDE]) & (set_aside <= STRENGTH_MARGIN)
-        named = np.zeros(len(rows), dtype=bool)
-        for name, values in self._checked(features, estimate).items():
-            low, high = self.record.ranges[name]
-            beyond = ((values < low) | (values > high)) & ~named
-            limits = span((low, high), VELOCITY.unit if name == VELOCITY.name else "MPa")
-            for row, value in zip(rows[beyond].tolist(), values[beyond].tolist(), strict=True):
-                why = f"{name} is {value:.4g}, outside the calibration's range of {limits}"
-                add_reason(estimates, [row], f"{why}: take a core here")
-            named |= beyond
-        estimates.status[rows] = np.where(inside & ~named, CALIBRATED, STATUSES[EXTRAPOLATED])
+        effect = self._effect_set_aside(stated, estimate)
+        if (effect > _NOTICEABLE).any():
+            lacking = np.array(self.file.envelope.names)[self._unknown_to_all].tolist()
+            estimates.add_note(
+                rows[effect > _NOTICEABLE].tolist(), notes.InputsSetAside(tuple(lacking))
+            )
+        if any(check.outlier for check in self.checks):
+            estimates.add_note(rows.tolist(), notes.RestsOnOutlier())
+        inside = (estimates.status[rows] == SCREENING) & (effect <= FACTOR_MARGIN)
+        for index, note in self.reach.beyond(used, estimate).items():
+            estimates.add_note([int(rows[index])], note)
+            inside[index] = False
+        estimates.status[rows] = EXTRAPOLATED
+        estimates.status[rows[inside]] = CALIBRATED
         # Only where the model gives no positive strength without the inputs that were set aside.
         lost = rows[np.isnan(strength)]
-        estimates.status[lost], estimates.cores[lost] = STATUSES[REFUSED], 0
-        add_reason(estimates, lost, "the model gives no strength from the cores' inputs alone")
+        estimates.refuse(lost)
+        estimates.add_note(lost.tolist(), notes.NoStrengthFromCoresInputs())
+
+    def _effect_set_aside(self, stated: Floats, estimate: Floats) -> Floats:
+        """The factor by which the inputs that no core has would have moved each estimate."""
+        if np.isnan(stated[:, self._unknown_to_all]).all():
+            return np.ones(len(stated))
+        ratio = self.file.site_outputs(stated)[0] / estimate
+        return np.maximum(ratio, 1 / ratio)
 
     def _completed(self, features: Floats) -> Floats:
         """The rows, with any gap filled by a value that all cores share."""
-        filled = self._file.envelope.fill_none(features)
+        filled = self.file.envelope.fill_none(features)
         return np.where(np.isnan(filled), self._shared, filled)
 
-    def _core_features(self) -> Floats:
-        cores = self._cores.rows
-        if not cores:
-            raise InputError("A calibration needs at least one core.")
-        if len({core.inputs.get("transmission", 0) for core in cores}) > 1:
+    def _core_features(self, cores: Sequence[Core]) -> Floats:
+        readings = Readings.from_rows([core.inputs for core in cores])
+        features = readings.features(self.file.envelope.names)
+        screened = screen(self.file, readings, features)
+        if not screened.scored.all():
+            row = int(screened.scored.argmin())
+            raise InputError(notes.CoreRefused(cores[row].place.label, tuple(screened.notes[row])))
+        return self.file.envelope.fill_none(features)
+
+
+def _group_by_reading(cores: Sequence[Core], are_places: bool) -> Groups:
+    if not are_places:
+        return Groups(np.arange(len(cores)), len(cores))
+    numbers: dict[tuple[object, ...], int] = {}
+    keys = [(core.place.key, *sorted(core.inputs.items())) for core in cores]
+    of_row = [numbers.setdefault(key, len(numbers)) for key in keys]
+    return Groups(np.array(of_row), len(numbers))
+
+
+def covering(sites: Sequence[Site], readings: Readings) -> Ints:
+    """The position of the site that covers each row, or -1."""
+    own = [(region_key(site.cores.region), site.cores.kind) for site in sites]
+    if len(set(own)) < len(own):
+        raise InputError("Two calibrations are for one region and transmission. Give one of them.")
+    found = np.full(readings.size, -1)
+    for index, site in enumerate(sites):
+        covered = site.covers(readings)
+        if (found[covered] >= 0).any():
+            regions = ", ".join(repr(each.cores.region) for each in sites)
             raise InputError(
-                "A calibration is for one kind of transmission, and the cores have several "
-                "(an empty cell counts as direct). Calibrate each kind on its own."
+                f"The calibrations are for {regions}, so each row must name its region."
             )
-        readings = Readings(len(cores))
-        for name in self._file.envelope.names:
-            readings.numbers[name] = np.array([core.inputs.get(name, np.nan) for core in cores])
-        features = readings.features(self._file.envelope.names)
-        screened = screen(self._file, readings, features)
-        for row in np.flatnonzero(np.isnan(screened.strength_mpa)):
-            raise InputError(
-                f"The core at {cores[row].location} is refused: {screened.reason[row]}."
-            )
-        return self._file.envelope.fill_none(features)
+        found[covered] = index
+    return found
 
-    def _checked(self, features: Floats, estimate: Floats) -> dict[str, Floats]:
-        names = self._file.envelope.names
-        velocity = {n: features[:, i] for i, n in enumerate(names) if n == VELOCITY.name}
-        return velocity | {_UNCALIBRATED: estimate}
 
-    def _ranges(self, features: Floats, estimate: Floats) -> dict[str, Interval]:
-        ranges = {}
-        for name, values in self._checked(features, estimate).items():
-            low, high = float(values.min()), float(values.max())
-            if name == VELOCITY.name:
-                ranges[name] = (round(low - VELOCITY_MARGIN, 0), round(high + VELOCITY_MARGIN, 0))
-            else:
-                ranges[name] = (round(low / STRENGTH_MARGIN, 2), round(high * STRENGTH_MARGIN, 2))
-        return ranges
-
-    def _why_inputs_differ(self) -> str:
-        lacking = ", ".join(np.array(self._file.envelope.names)[self._unknown_to_all])
-        return f"inputs that no core has ({lacking}) are not used: give them for the cores too"
-
-    def _why_not_covered(self) -> str:
-        region = f"region {self._cores.region!r}" if self._cores.region else "no named region"
-        return (
-            f"not calibrated, as the cores are of another region or kind of transmission ({region})"
-            ": calibrate this one with cores of its own"
-        )
+def apply_sites(
+    sites: Sequence[Site], readings: Readings, features: Floats, estimates: Estimates
+) -> None:
+    """Calibrate, in place, each scored row by the site that covers it."""
+    site_of_row, scored = covering(sites, readings), estimates.scored
+    calibrated = tuple((site.cores.region, site.cores.transmission) for site in sites)
+    uncovered = np.flatnonzero(scored & (site_of_row < 0))
+    estimates.add_note(uncovered.tolist(), notes.NotCovered(calibrated))
+    for index, site in enumerate(sites):
+        site.apply(features, estimates, np.flatnonzero(scored & (site_of_row == index)))

@@ -3,36 +3,28 @@
 import numpy as np
 
 from pulsecrete.arrays import Floats, Ints
-from pulsecrete.calibration.coverage import region_key
 from pulsecrete.calibration.site import Site
-from pulsecrete.columns import REGION
-from pulsecrete.errors import InputError
-from pulsecrete.estimates import Estimates
-from pulsecrete.modelfile import ModelFile
-from pulsecrete.readings import Readings
+from pulsecrete.modelfile.file import ModelFile
 
 _EXCHANGE_ROUNDS = 3
+_MOST_CANDIDATES = 2000
 
 
-def suggest_rows(
-    file: ModelFile, readings: Readings, estimates: Estimates, cores: int, site: Site | None
-) -> Ints:
-    """`cores` rows for each region and kind of transmission, as each needs its own calibration."""
-    if cores < 1:
-        raise InputError("Ask for one core or more.")
-    regions = [region_key(name) for name in readings.texts.get(REGION.name, [""] * readings.size)]
-    kinds = np.nan_to_num(readings.column("transmission")).tolist()
-    groups: dict[tuple[str, float], list[int]] = {}
-    for row in np.flatnonzero(~np.isnan(estimates.strength_mpa)).tolist():
-        groups.setdefault((regions[row], kinds[row]), []).append(row)
-    features, chosen = readings.features(file.envelope.names), []
-    for rows in groups.values():
-        covariance, group = np.array(file.metadata.site_prior.covariance), features[rows]
-        if site and estimates.cores[rows[0]]:
-            covariance, group = site.posterior.covariance, site.like_the_cores(group)
-        _, terms, noise = file.site_outputs(group)
-        chosen += [rows[index] for index in most_informative(terms, noise, covariance, cores)]
-    return np.array(sorted(chosen), dtype=np.int64)
+def choose_rows(
+    file: ModelFile, features: Floats, candidates: Ints, count: int, site: Site | None
+) -> list[int]:
+    """`count` of the candidate rows, which would share one calibration, in their order."""
+    if not len(candidates):
+        return []
+    if len(candidates) > _MOST_CANDIDATES:
+        by_strength = candidates[np.argsort(file.unguarded(features[candidates]), kind="stable")]
+        spread = np.linspace(0, len(candidates) - 1, max(_MOST_CANDIDATES, count)).astype(np.int64)
+        candidates = np.unique(by_strength[spread])
+    covariance, rows = np.array(file.metadata.site_prior.covariance), features[candidates]
+    if site:
+        covariance, rows = site.posterior.covariance, site.like_the_cores(rows)
+    _, terms, noise = file.site_outputs(rows)
+    return sorted(candidates[most_informative(terms, noise, covariance, count)].tolist())
 
 
 def most_informative(terms: Floats, noise: Floats, covariance: Floats, count: int) -> list[int]:

@@ -7,39 +7,40 @@ examples:
   pulsecrete calibrate newer.onnx site.json --out refitted.json
 
 CORES holds the model's inputs, measured_mpa, and core_length_mm and core_diameter_mm
-unless you state --basis. It may hold location, region and rebound. For rac, water is
-effective water: without what the aggregate absorbs.
+unless you state --basis. It may hold location, element, region and rebound. With --survey,
+a core with no velocity takes its place's. For rac, water is effective water: without what
+the aggregate absorbs.
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
-from pulsecrete.columns import Column
+from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
+from pulsecrete.calibration.notes import ROUTE_NAMES
+from pulsecrete.calibration.site import Site
+from pulsecrete.commands.fieldwork import add_core_options, choices_from, read_sheets
 from pulsecrete.commands.options import (
     add_format,
     add_model,
     add_reading_options,
     marked,
-    parse_pairs,
     reading_options,
     say,
     split_inputs,
 )
-from pulsecrete.envelope import span
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting
 from pulsecrete.model import Model, load
-from pulsecrete.readings import Readings
-from pulsecrete.tables.reader import ReadOptions, open_table
-from pulsecrete.tables.writer import write_records
-
-if TYPE_CHECKING:
-    from pulsecrete.calibration.record import SiteRecord
-    from pulsecrete.calibration.site import Site
+from pulsecrete.notes import plural
+from pulsecrete.output.writer import write_records
+from pulsecrete.standards.codes import code_named
+from pulsecrete.survey.reading import SheetFile, core_form, survey_form
+from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.tasks.pulse import Transmission
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,24 +49,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="CORES|name=value",
-        help="a table of cores, or a SITE.json to refit; and values that hold for every core",
+        help="a table of cores, or a SITE.json to refit; and values that hold for every row",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="SITE.json")
-    parser.add_argument("--basis", choices=("cylinder", "cube"), help="of cores with no dimensions")
-    parser.add_argument(
-        "--rule", choices=("en", "astm"), default="en", help="converts short cores; default: en"
-    )
-    parser.add_argument("--region", metavar="NAME", help="the region whose cores to use")
     parser.add_argument(
         "--survey", metavar="FILE", help="the readings, for a characteristic strength"
     )
+    parser.add_argument("--survey-sheet", metavar="NAME", help="the survey workbook's sheet")
     parser.add_argument(
-        "--exclude",
-        action="append",
-        default=[],
-        metavar="LOCATION=REASON",
-        help="leave a survey location out of the characteristic strength, and record why",
+        "--transmission",
+        choices=[kind.label for kind in Transmission],
+        help="the readings to calibrate, where the cores were read in several ways",
     )
+    add_core_options(parser)
     add_format(parser)
     add_reading_options(parser)
 
@@ -80,91 +76,73 @@ def run(args: Namespace) -> int:
     if args.output and args.output.resolve() == args.out.resolve():
         raise InputError("--out and --output must differ.")
     if args.exclude and not args.survey:
-        raise InputError("--exclude names a location of a survey. Give --survey too.")
-    if files and files[0].lower().endswith(".json"):
-        if constants or args.survey or args.basis or args.region or args.rule != "en":
+        raise InputError("--exclude names a place of a survey. Give --survey too.")
+    source = files[0] if files else None
+    choices = choices_from(args)._replace(transmission=args.transmission)
+    if source and source.lower().endswith(".json"):
+        if constants or args.survey or choices != Choices():
             raise InputError(
                 "A SITE.json is refitted as it is. To change it, start from the cores' table."
             )
-        site = model.load_site(files[0], refit=True)
+        site = model.load_site(source, refit=True)
     else:
-        site = _from_tables(
-            model, files[0] if files else None, reading_options(args, constants), args
-        )
+        site = _from_tables(model, source, reading_options(args, constants), choices, args)
     site.save(args.out)
-    checks = [msgspec.structs.asdict(check) for check in site.record.checks]
+    checks = [msgspec.structs.asdict(check) for check in site.checks]
     write_records(marked(checks, model.metadata.data.simulated), args.format, args.output)
-    for line in (*_calibration_lines(site.record), *_conventional_lines(site.record)):
+    for line in (*_calibration_lines(site), *_conventional_lines(site)):
         say(line)
     say(f"Wrote {args.out}.")
     return 0
 
 
-def _from_tables(model: Model, source: str | None, options: ReadOptions, args: Namespace) -> "Site":
-    from pulsecrete.calibration.cores import CORE_COLUMNS, take_cores
-    from pulsecrete.calibration.coverage import SURVEY_COLUMNS, take_survey
-    from pulsecrete.calibration.site import Site
-
-    readings, places = _read(model, source, CORE_COLUMNS, options)
-    cores = take_cores(readings, model.task, places, args.basis, args.rule, args.region)
-    if not args.survey:
-        return Site(model.file, cores)
-    readings, places = _read(
-        model, args.survey, SURVEY_COLUMNS, ReadOptions(decimal=options.decimal)
-    )
-    return Site(model.file, cores, take_survey(readings, places, cores, parse_pairs(args.exclude)))
+def _from_tables(
+    model: Model, source: str | None, options: ReadOptions, choices: Choices, args: Namespace
+) -> Site:
+    files = [SheetFile(source, core_form(model.task, bool(args.survey)), args.sheet)]
+    if args.survey:
+        files.append(SheetFile(args.survey, survey_form(model.task), args.survey_sheet))
+    cores, *survey = read_sheets(files, options)
+    fieldwork = join_sheets(model.task, cores, survey[0] if survey else None, choices)
+    return fit_site(model.file, model.task, fieldwork, choices)
 
 
-def _read(
-    model: Model, source: str | None, extra: tuple[Column, ...], options: ReadOptions
-) -> tuple[Readings, list[str]]:
-    table = open_table(source, model.task.columns + extra, options)
-    layout = table.layout(model.task, extra)
-    block = next(table.blocks(layout, None))
-    for note in table.notes(layout):
-        say(f"{table.name}: {note}" if table.name else note)
-    return block.readings, [f"line {line or 1}" for line in block.lines]
-
-
-def _calibration_lines(record: "SiteRecord") -> Iterator[str]:
-    count = len(record.checks)
-    region = f" of region {record.cores.region!r}" if record.cores.region else ""
-    yield f"Calibrated on {count} core{'s' * (count > 1)}{region}. Basis: {record.basis}."
+def _calibration_lines(site: Site) -> Iterator[str]:
+    record = site.record
+    region = f" of region {site.cores.region!r}" if site.cores.region else ""
+    yield f"Calibrated on {plural(len(site.checks), 'core')}{region}. Basis: {site.basis}."
     yield (
         f"  Leave-one-out error: MAE {record.leave_one_out_mae_mpa:.1f} MPa, "
         f"RMSE {record.leave_one_out_rmse_mpa:.1f} MPa."
     )
-    ranges = ", ".join(f"{name} {span(interval, '')}" for name, interval in record.ranges.items())
+    ranges = ", ".join(f"{name} {VOICE.span(span, '')}" for name, span in record.ranges.items())
     yield f"  Range: {ranges} MPa ({record.margins})."
-    for check in record.checks:
+    for core, check in zip(site.cores.calibrating, site.checks, strict=True):
         if check.outlier:
-            yield f"  The core at {check.location} is an outlier. It is kept: check it."
-    yield from (f"  {note}" for note in record.notes)
+            yield f"  The core at {core.place.label} is an outlier. It is kept: check it."
+    yield from (f"  {VOICE.sentence(note)}" for note in site.notes)
 
 
-def _conventional_lines(record: "SiteRecord") -> Iterator[str]:
-    results = record.conventional
+def _conventional_lines(site: Site) -> Iterator[str]:
+    results = site.conventional
     if results.line is None and not results.notes:
         return
     yield "Conventional results, without the model, for a 2:1 core (V in km/s):"
-    if record.survey:
-        yield f"  The survey has {len(record.survey)} locations that bear on this region."
+    if site.region:
+        counted = site.region.counted(site.cores.kind).sum()
+        yield f"  The survey has {plural(counted, site.cores.transmission + ' place')} that count."
     if line := results.line:
         yield (
             f"  Site line: f = {line.intercept:.3f} {line.slope:+.3f} V, "
             f"residual SD {line.residual_sd:.2f} MPa."
         )
-    routes = {
-        "cores alone": results.characteristic_from_cores,
-        "site line": results.characteristic_from_line,
-    }
-    for route, found in routes.items():
+    for route, (found, _) in results.routes.items():
         if found:
             yield (
-                f"  Characteristic in-situ strength from the {route}, following the method of "
-                f"EN 13791: {found.strength_mpa:.2f} MPa."
+                f"  Characteristic in-situ strength from {ROUTE_NAMES[route]}, following the "
+                f"method of {code_named(site.cores.code).title}: {found.strength_mpa:.2f} MPa."
             )
     if sonreb := results.sonreb:
         yield f"  SonReb: f = {sonreb.a:.4g} V^{sonreb.b:.3f} R^{sonreb.c:.3f}."
-    yield from (f"  Excluded {name}: {reason}" for name, reason in results.exclusions)
-    yield from (f"  {note}" for note in results.notes if note not in record.notes)
+    yield from (f"  Excluded {place.label}: {place.exclusion}" for place in results.exclusions)
+    yield from (f"  {VOICE.sentence(note)}" for note in results.notes if note not in site.notes)

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from pulsecrete.commands.scoring import add_scoring_arguments, finish_scoring, start_scoring
-from pulsecrete.tables.writer import write_table
+from pulsecrete.output.writer import write_table
+from pulsecrete.prediction.scoring import header_with
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,6 +31,7 @@ def run(args: Namespace) -> int:
             yield [*block.cells, estimates.strength_mpa, *parts, estimates.status, estimates.reason]
 
     contributions = [f"{name}_contribution_mpa" for name in scoring.model.input_names]
-    header = scoring.header(["strength_mpa", "baseline_mpa", *contributions, "status", "reason"])
-    write_table(header, blocks(), args.format, args.output, scoring.numeric)
+    added = ["strength_mpa", "baseline_mpa", *contributions, "status", "reason"]
+    header = header_with(scoring.table.header, added)
+    write_table(header, blocks(), args.format, args.output, scoring.layout.numeric_positions)
     return finish_scoring(scoring)

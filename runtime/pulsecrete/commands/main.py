@@ -9,6 +9,7 @@ from importlib import import_module
 
 from pulsecrete import __version__
 from pulsecrete.commands.options import say
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError, PulsecreteError
 
 _OWN = {
@@ -33,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(arguments)
     except PulsecreteError as error:
-        say(f"pulsecrete: {error}")
+        say(f"pulsecrete: {error.words(VOICE)}")
         return error.exit_status
     except BrokenPipeError:
         # Python flushes standard output again on exit, and would complain.

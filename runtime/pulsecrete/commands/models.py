@@ -13,11 +13,11 @@ from typing import Any
 import msgspec
 
 from pulsecrete.commands.options import add_format
-from pulsecrete.envelope import span
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.files import refuse_overwriting, replacing
-from pulsecrete.metadata import Derived, Input, Metadata
 from pulsecrete.model import SHIPPED, load
-from pulsecrete.tables.writer import choose_form, write_records
+from pulsecrete.modelfile.metadata import Derived, Input, Metadata
+from pulsecrete.output.writer import choose_form, write_records
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -88,8 +88,8 @@ def _check(check: Input | Derived) -> dict[str, Any]:
     categories = ", ".join(check.categories) if isinstance(check, Input) else ""
     return {
         "input": check.name,
-        "trained on": categories or span(check.range, check.unit),
-        "refused outside": "" if categories else span(check.limits, check.unit),
+        "trained on": categories or VOICE.span(check.range, check.unit),
+        "refused outside": "" if categories else VOICE.span(check.limits, check.unit),
         "if empty": check.empty.replace("required", "refused") if isinstance(check, Input) else "",
         "meaning": check.description if isinstance(check, Input) else "derived from the inputs",
     }

@@ -8,9 +8,9 @@ from typing import Any
 
 from pulsecrete.errors import InputError
 from pulsecrete.model import SHIPPED
-from pulsecrete.tables.headers import IGNORE
+from pulsecrete.output.writer import FORMATS
+from pulsecrete.tables.binding import IGNORE
 from pulsecrete.tables.reader import ReadOptions
-from pulsecrete.tables.writer import FORMATS
 
 
 def say(message: str) -> None:

@@ -1,6 +1,7 @@
 """What the commands that score a table share."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, NamedTuple
 
 from pulsecrete.commands.options import (
     add_format,
@@ -10,14 +11,19 @@ from pulsecrete.commands.options import (
     say,
     split_inputs,
 )
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.files import refuse_overwriting
-from pulsecrete.model import load
-from pulsecrete.scoring import Scoring
+from pulsecrete.model import Model, load
+from pulsecrete.prediction.scoring import Scoring
+from pulsecrete.tables.reader import ReadOptions
+
+if TYPE_CHECKING:
+    from pulsecrete.calibration.site import Site
 
 
 def add_scoring_arguments(parser: ArgumentParser) -> None:
     add_model(parser)
-    parser.set_defaults(site=None)
+    parser.set_defaults(site=[])
     parser.add_argument(
         "inputs",
         nargs="+",
@@ -29,21 +35,37 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
 
 
 def add_site_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--site", metavar="SITE.json", help="a calibration, from `calibrate`")
+    parser.add_argument(
+        "--site",
+        action="append",
+        default=[],
+        metavar="SITE.json",
+        help="a calibration, from `calibrate`; give one for each region",
+    )
 
 
-def start_scoring(args: Namespace, by_region: bool = False) -> Scoring:
+class Inputs(NamedTuple):
+    model: Model
+    source: str | None
+    options: ReadOptions
+    sites: list["Site"]
+
+
+def open_inputs(args: Namespace) -> Inputs:
     model = load(args.model)
     files, constants = split_inputs(args.inputs, most_files=1)
-    refuse_overwriting(args.output, [*files, args.model, args.site])
-    site = model.load_site(args.site) if args.site else None
-    return Scoring(
-        model, files[0] if files else None, reading_options(args, constants), site, by_region
-    )
+    refuse_overwriting(args.output, [*files, args.model, *args.site])
+    sites = [model.load_site(path) for path in args.site]
+    return Inputs(model, files[0] if files else None, reading_options(args, constants), sites)
+
+
+def start_scoring(args: Namespace) -> Scoring:
+    model, source, options, sites = open_inputs(args)
+    return Scoring(model, source, options, VOICE, sites)
 
 
 def finish_scoring(scoring: Scoring) -> int:
     """Give the account of it, and return the exit status."""
     for note in scoring.notes():
         say(note)
-    return int(scoring.refused == scoring.rows)
+    return 1 if scoring.refused == scoring.rows else 0

@@ -1,22 +1,23 @@
-"""Pick the rows of a survey at which cores would teach the most.
+"""Pick the places of a survey at which cores would teach the most.
 
 examples:
   pulsecrete suggest upv survey.csv --cores 3
   pulsecrete suggest upv survey.csv --cores 2 --site site.json
 
 Each region and kind of transmission gets that many, as each needs its own calibration.
+A place is shown by its first shot's row, with the estimate from all its shots.
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from pulsecrete.commands.scoring import (
-    add_scoring_arguments,
-    add_site_option,
-    finish_scoring,
-    start_scoring,
-)
-from pulsecrete.estimates import Estimates
-from pulsecrete.tables.writer import write_table
+from pulsecrete.commands.options import say
+from pulsecrete.commands.scoring import add_scoring_arguments, add_site_option, open_inputs
+from pulsecrete.commands.voice import VOICE
+from pulsecrete.errors import CheckFailedError
+from pulsecrete.output.writer import to_columns, write_table
+from pulsecrete.prediction.estimates import COLUMNS
+from pulsecrete.prediction.scoring import header_with
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,13 +27,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete.calibration.suggesting import suggest_rows
+    from pulsecrete.assessment.drilling import suggest_rows
+    from pulsecrete.survey.reading import SheetFile, read_files, survey_form
 
-    scoring = start_scoring(args, by_region=True)
-    ((block, estimates),) = scoring.blocks(None)
-    rows = suggest_rows(scoring.model.file, block.readings, estimates, args.cores, scoring.site)
-    columns = [[cells[row] for row in rows] for cells in block.cells]
-    chosen = [*columns, *(values[rows] for values in estimates.to_dict().values())]
-    header = scoring.header(list(Estimates.__struct_fields__))
-    write_table(header, [chosen], args.format, args.output, scoring.numeric)
-    return finish_scoring(scoring)
+    model, source, options, sites = open_inputs(args)
+    (read,) = read_files([SheetFile(source, survey_form(model.task), options.sheet)], options)
+    for sentence in read.account(VOICE):
+        say(sentence)
+    found = suggest_rows(model.file, model.task, read.sheet, args.cores, sites)
+    if not found:
+        raise CheckFailedError("No place is both sound and undrilled. `predict` says why.")
+    rows = [suggestion.row for suggestion in found]
+    estimates = [suggestion.estimate.to_dict(VOICE) for suggestion in found]
+    columns: list[Any] = [[cells[row] for row in rows] for cells in read.block.cells]
+    columns += to_columns(estimates)
+    header = header_with(read.table.header, COLUMNS)
+    write_table(header, [columns], args.format, args.output, read.layout.numeric_positions)
+    return 0

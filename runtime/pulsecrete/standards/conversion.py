@@ -1,39 +1,141 @@
-"""Bring cores' strengths to one specimen shape."""
+"""Bring the strengths of cores and cubes to one specimen shape."""
 
+import math
 import re
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
+from pulsecrete.notes import Note, Voice
+from pulsecrete.tasks.columns import MEASURED, Column
+from pulsecrete.tasks.readings import Readings
 
-RULES = ("en", "astm")
-SHAPES = ("cylinder", "cube")
+CYLINDER, CUBE = SHAPES = ("cylinder", "cube")
+DEFAULT_RULE = "en"
 SQUAT_FACTOR = 0.82
-_ASTM_RATIOS, _ASTM_FACTORS = (1.0, 1.25, 1.5, 1.75, 1.95), (0.87, 0.93, 0.96, 0.98, 1.0)
+_STANDARD_RATIOS = (1.95, 2.05)
+_SQUAT_RATIOS = (0.9, 1.1)
+_ASTM_FACTORS = {1.0: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98, 1.95: 1.0}
 _ASTM_STRENGTHS = (14, 41)
-_CUBE_NOTE = f"Unconfirmed rule: a cube counts as a 1:1 core, so cylinder = {SQUAT_FACTOR} x cube."
-_ASTM_NOTE = "Unconfirmed rule: ASTM C42's factors are interpolated, up to 1.00 at a 2:1 core."
+
+CORE_DIAMETER = Column(
+    "core_diameter_mm",
+    "mm",
+    "core diameter",
+    (20, 350),
+    aliases="core diameter, core dia, diameter, dia, ø",
+)
+CORE_LENGTH = Column(
+    "core_length_mm",
+    "mm",
+    "core length",
+    (20, 700),
+    aliases="core length, core height, capped length, prepared length",
+    aliases_beside=(CORE_DIAMETER.name, "length, l, height, h"),
+)
+CORE_RATIO = Column(
+    "core_length_ratio",
+    description="length/diameter ratio",
+    limits=(0.3, 5),
+    aliases="l/d, l/d ratio, h/d, h/d ratio, length/diameter, length/diameter ratio",
+    changes_strength=False,
+)
+SIZE_COLUMNS = (CORE_LENGTH, CORE_DIAMETER, CORE_RATIO)
 
 
-class Specimen(Protocol):
+class Specimen(NamedTuple):
+    """What was crushed. `name` is for messages."""
+
+    name: str
+    measured_mpa: float
+    length_mm: float | None = None
+    diameter_mm: float | None = None
+
     @property
-    def location(self) -> str: ...
-    @property
-    def measured_mpa(self) -> float: ...
-    @property
-    def length_mm(self) -> float | None: ...
-    @property
-    def diameter_mm(self) -> float | None: ...
+    def ratio(self) -> float | None:
+        if self.length_mm and self.diameter_mm:
+            return round(self.length_mm / self.diameter_mm, 6)
+        return None
+
+
+class Rule(NamedTuple):
+    """A standard's factors from a short core to a 2:1 core."""
+
+    standard: str
+    scope: str
+    factor: Callable[[float, float], float | None]  # of a ratio and a strength; None if it has none
+    cube_factor: float | None
 
 
 class Converted(NamedTuple):
     shape: str
     factors: Floats
     strengths: Floats
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
+
+
+class NoShape(Note, frozen=True):
+    core: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the core at {self.core} has no {voice.name(CORE_LENGTH.name)} and "
+            f"{voice.name(CORE_DIAMETER.name)}, and a cube reads about 20% above a cylinder"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "give both, or give no length and state the basis, cylinder or cube"
+
+
+class NoFactor(Note, frozen=True):
+    core: str
+    ratio: float
+    measured_mpa: float
+    rule: str
+    other_rules: tuple[str, ...]  # those that convert every core
+
+    def finding(self, voice: Voice) -> str:
+        rules = [RULES[self.rule]] if self.other_rules else RULES.values()
+        scopes = ", and ".join(f"{rule.standard} converts {rule.scope}" for rule in rules)
+        return (
+            f"the core at {self.core} has a length/diameter ratio of {self.ratio:.2f} and "
+            f"{voice.strength(self.measured_mpa)}, where {scopes}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        if self.other_rules:
+            return f"check its size, or convert by {RULES[self.other_rules[0]].standard}"
+        return "no one rule converts these cores, so check the size, or test another core"
+
+
+class CubeAsCore(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return f"unconfirmed rule: a cube counts as a 1:1 core, so cylinder = {SQUAT_FACTOR} x cube"
+
+
+class InterpolatedFactor(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "unconfirmed rule: ASTM C42's factors are interpolated, up to 1.00 at a 2:1 core"
+
+
+def _en_factor(ratio: float, measured_mpa: float) -> float | None:
+    return SQUAT_FACTOR if _SQUAT_RATIOS[0] <= ratio <= _SQUAT_RATIOS[1] else None
+
+
+def _astm_factor(ratio: float, measured_mpa: float) -> float | None:
+    low, high = _ASTM_STRENGTHS
+    if not (1 <= ratio < 2 and low <= measured_mpa <= high):
+        return None
+    return float(np.interp(ratio, list(_ASTM_FACTORS), list(_ASTM_FACTORS.values())))
+
+
+RULES = {
+    "en": Rule("EN 13791", "0.90 to 1.10 and 1.95 to 2.05 only", _en_factor, SQUAT_FACTOR),
+    "astm": Rule("ASTM C42", "1.00 to 2.05, from 14 to 41 MPa", _astm_factor, None),
+}
 
 
 def shape_of(basis: str) -> str | None:
@@ -42,54 +144,69 @@ def shape_of(basis: str) -> str | None:
     return found[0] if found else None
 
 
-def convert_cores(
-    cores: Sequence[Specimen], basis: str | None, rule: str, shape: str | None
+def convert(
+    specimens: Sequence[Specimen], basis: str | None, rule: str, shape: str | None
 ) -> Converted:
-    """Strengths as `shape`: a 2:1 cylinder, a cube, or for None whichever the cores are.
+    """Strengths as `shape`: a 2:1 cylinder, a cube, or for None whichever the specimens are.
 
-    A core's own length and diameter decide; `basis` is for cores with neither.
+    A core's own length and diameter decide; `basis` is for specimens with neither.
     """
     if basis not in (None, *SHAPES) or rule not in RULES:
         raise InputError(f"The basis is {' or '.join(SHAPES)}, and the rule {' or '.join(RULES)}.")
-    shape = shape or basis or "cylinder"
-    factors = np.array([_to_cylinder(core, basis, rule) for core in cores])
-    ratios = [c.length_mm / c.diameter_mm for c in cores if c.length_mm and c.diameter_mm]
-    shapes = (
-        {shape} | {"cylinder" for _ in ratios} | ({basis} if len(ratios) < len(cores) else set())
-    )
-    if rule == "astm" and "cube" in shapes:
-        raise InputError("ASTM C42 has no factor for cubes, and is never combined with EN's.")
-    notes = [_CUBE_NOTE] * (len(shapes) > 1)
-    if rule == "astm" and any(r < _ASTM_RATIOS[-1] and r not in _ASTM_RATIOS for r in ratios):
-        notes.append(_ASTM_NOTE)
-    factors /= SQUAT_FACTOR if shape == "cube" else 1
-    return Converted(shape, factors, factors * [core.measured_mpa for core in cores], tuple(notes))
+    shape = shape or basis or CYLINDER
+    for specimen in specimens:
+        if specimen.ratio is None and (basis is None or specimen.length_mm):
+            raise InputError(NoShape(specimen.name))
+    shapes = {shape} | {CYLINDER if specimen.ratio else basis for specimen in specimens}
+    if CUBE in shapes and RULES[rule].cube_factor is None:
+        standard = RULES[rule].standard
+        raise InputError(f"{standard} has no factor for cubes, and is never combined with EN's.")
+    factors = np.array([_to_cylinder(specimen, basis, rule) for specimen in specimens], dtype=float)
+    for row in np.flatnonzero(np.isnan(factors)).tolist():
+        raise InputError(_no_factor(specimens[row], specimens, basis, rule))
+    notes: list[Note] = []
+    if len(shapes) > 1:
+        notes.append(CubeAsCore())
+    if not set(factors.tolist()) <= {SQUAT_FACTOR, *_ASTM_FACTORS.values()}:
+        notes.append(InterpolatedFactor())
+    if shape == CUBE:
+        factors /= SQUAT_FACTOR
+    measured = [specimen.measured_mpa for specimen in specimens]
+    return Converted(shape, factors, factors * measured, tuple(notes))
 
 
-def _to_cylinder(core: Specimen, basis: str | None, rule: str) -> float:
-    if not (core.length_mm and core.diameter_mm):
-        if basis is None or core.length_mm:
-            raise InputError(
-                f"The core at {core.location} has no core_length_mm and core_diameter_mm, "
-                "and a cube reads about 20% above a cylinder. Give both, or give no length and "
-                "state --basis cylinder or cube."
-            )
-        return SQUAT_FACTOR if basis == "cube" else 1.0
-    ratio = round(core.length_mm / core.diameter_mm, 6)
-    found = f"The core at {core.location} has a length/diameter ratio of {ratio:.2f}"
-    if 1.95 <= ratio <= 2.05:
+def _to_cylinder(specimen: Specimen, basis: str | None, rule: str) -> float | None:
+    ratio = specimen.ratio
+    if ratio is None:
+        return RULES[rule].cube_factor if basis == CUBE else 1.0
+    if _STANDARD_RATIOS[0] <= ratio <= _STANDARD_RATIOS[1]:
         return 1.0
-    if rule == "en":
-        if not 0.9 <= ratio <= 1.1:
-            raise InputError(
-                f"{found}. EN 13791 converts 0.90 to 1.10 and 1.95 to 2.05 only; "
-                "--rule astm converts 1.00 to 2.05."
-            )
-        return SQUAT_FACTOR
-    low, high = _ASTM_STRENGTHS
-    if not (1 <= ratio < 2 and low <= core.measured_mpa <= high):
-        raise InputError(
-            f"{found} and {core.measured_mpa:g} MPa. ASTM C42 converts 1.00 to 2.05, "
-            f"from {low} to {high} MPa."
-        )
-    return float(np.interp(ratio, _ASTM_RATIOS, _ASTM_FACTORS))
+    return RULES[rule].factor(ratio, specimen.measured_mpa)
+
+
+def _no_factor(
+    core: Specimen, specimens: Sequence[Specimen], basis: str | None, rule: str
+) -> NoFactor:
+    others = tuple(
+        other for other in RULES if all(_to_cylinder(each, basis, other) for each in specimens)
+    )
+    return NoFactor(core.name, core.ratio or 0, core.measured_mpa, rule, others)
+
+
+def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
+    """Each row's specimen, from its measured strength and SIZE_COLUMNS."""
+    diameters = readings.column(CORE_DIAMETER.name)
+    ratios = readings.column(CORE_RATIO.name)
+    stated = readings.column(CORE_LENGTH.name)
+    lengths = np.where(np.isnan(stated), ratios * diameters, stated)
+    for row in np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
+        raise InputError(NoShape(names[row]))
+    columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
+    return [
+        Specimen(name, measured, _given(length), _given(diameter))
+        for name, measured, length, diameter in zip(names, *columns, strict=True)
+    ]
+
+
+def _given(value: float) -> float | None:
+    return None if math.isnan(value) else value

@@ -1,19 +1,24 @@
 """Which of a table's columns a task reads, and reading their cells."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.columns import Column
 from pulsecrete.errors import InputError
-from pulsecrete.readings import Readings
-from pulsecrete.rules import apply_rules, missing_columns
-from pulsecrete.tables.headers import bind
-from pulsecrete.tables.numbers import Notation, is_empty, is_number, parse_numbers
-from pulsecrete.tasks import CUSTOM, Task
-from pulsecrete.units import squash
+from pulsecrete.notes import Voice
+from pulsecrete.tables.binding import Binding, bind, recognise
+from pulsecrete.tables.categories import is_known_by_content, parse_codes
+from pulsecrete.tables.notes import MissingColumns, TwoColumns
+from pulsecrete.tables.numbers import Notation, excerpt, is_empty, parse_numbers
+from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.units import Unit, squash
+
+ROWS_SEARCHED = 8192  # for a column that is known by its content
+_HEADERS_SHOWN = 30
 
 
 class Layout:
@@ -27,25 +32,44 @@ class Layout:
         renames: Mapping[str, str] | None = None,
     ) -> None:
         self.task = task
-        self.bindings = bind(headers, task.columns + extra, renames or {})
-        missing = missing_columns(task, self.bindings)
-        # A user's own model may have gaps in a column, but not the whole column absent.
-        needed = [c for c in extra if c.empty == "required"]
-        needed += task.inputs if task.name == CUSTOM else ()
-        missing += [column.name for column in needed if column.name not in self.bindings]
+        self.headers = headers
+        self._columns = task.columns + extra
+        self._renamed = set(map(squash, renames or {}))
+        self.bindings = bind(headers, self._columns, renames or {})
+        self._share_headers()
+        required = [column.name for column in extra if column.empty == "required"]
+        missing = task.missing(self.bindings) + [n for n in required if n not in self.bindings]
         if missing:
-            found = ", ".join(repr(header[:40]) for header in headers[:30] if header)
-            raise InputError(
-                f"No column gives {', '.join(missing)}. The columns are: {found or 'none'}. "
-                "Rename one, map it with --column HEADER=NAME, or give one value as name=value."
-            )
+            found = tuple(excerpt(header) for header in headers[:_HEADERS_SHOWN] if header)
+            raise InputError(MissingColumns({n: task.sources_of(n) for n in missing}, found))
 
-    def describe(self) -> str:
+    def with_content(self, cells_at: Callable[[int], Sequence[str]]) -> "Layout":
+        """The layout, with any unread column bound whose cells show what it is."""
+        wanted = [c for c in self._columns if c.known_by_content and c.name not in self.bindings]
+        if not wanted or len(self.bindings) == len(self.headers):
+            return self
+        read = {binding.position for binding in self.bindings.values()}
+        layout = copy(self)
+        layout.bindings = dict(self.bindings)
+        for position, header in enumerate(self.headers):
+            if position in read or squash(header) in self._renamed:
+                continue
+            for column in wanted:
+                if not is_known_by_content(cells_at(position), column):
+                    continue
+                if first := layout.bindings.get(column.name):
+                    raise InputError(TwoColumns(column.name, (first.header, header)))
+                layout.bindings[column.name] = Binding(column, position, header, Unit("", 1))
+        return layout
+
+    @property
+    def numeric_positions(self) -> set[int]:
+        return {b.position for b in self.bindings.values() if b.column.is_number}
+
+    def describe(self, voice: Voice | None = None) -> str:
         """How the headers that are not a column's own name were read."""
-        bindings = self.bindings.values()
-        return ", ".join(
-            b.describe() for b in bindings if squash(b.header) != squash(b.column.name)
-        )
+        renamed = [b for b in self.bindings.values() if squash(b.header) != squash(b.column.name)]
+        return ", ".join(binding.describe(voice or Voice()) for binding in renamed)
 
     def read(self, columns: Sequence[Any], size: int, notation: Notation) -> Readings:
         """Read columns, each a sequence of cells or a float array, in the headers' order."""
@@ -57,27 +81,23 @@ class Layout:
             elif column.is_text:
                 readings.texts[name] = ["" if is_empty(c) else c.strip() for c in cells]
             elif column.categories:
-                readings.numbers[name], readings.unreadable[name] = _parse_codes(cells, column)
+                readings.numbers[name], readings.unreadable[name] = parse_codes(cells, column)
             else:
                 parsed = parse_numbers(cells, column, unit, notation)
                 readings.numbers[name], readings.unreadable[name] = parsed
-        apply_rules(self.task, readings)
+        self.task.apply_rules(readings)
         return readings
 
-
-def _category_key(cell: str) -> str:
-    # A column of 0 and 1 that has gaps is often saved as 0.0 and 1.0.
-    return cell.strip().removesuffix(".0") if is_number(cell) else squash(cell)
-
-
-def _parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int, str]]:
-    codes = {squash(name): code for code, names in enumerate(column.categories) for name in names}
-    known = {cell: codes.get(_category_key(cell), np.nan) for cell in set(cells)}
-    unknown = {cell for cell, code in known.items() if np.isnan(code) and not is_empty(cell)}
-    choices = ", ".join(names[0] for names in column.categories)
-    unreadable = {
-        row: f"{column.name} is {cell.strip()[:40]!r}: give one of {choices}"
-        for row, cell in enumerate(cells if unknown else ())
-        if cell in unknown
-    }
-    return np.array([known[cell] for cell in cells], dtype=float), unreadable
+    def _share_headers(self) -> None:
+        """A pulse sent along a core has the core's length as its path, under one header."""
+        by_name = {column.name: column for column in self._columns}
+        for derivation in self.task.derivations:
+            lacking = [name for name in derivation.sources if name not in self.bindings]
+            is_partly_given = 0 < len(lacking) < len(derivation.sources)
+            if derivation.target in self.bindings or not is_partly_given:
+                continue
+            wanted = tuple(by_name[name] for name in lacking)
+            claimed = [b for b in self.bindings.values() if b.column.aliases_beside]
+            for binding in claimed:
+                for column, unit in recognise(binding.header, wanted):
+                    self.bindings[column.name] = binding._replace(column=column, unit=unit)

@@ -1,17 +1,19 @@
 """Read columns that a program hands over: scalars, sequences or a DataFrame."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from pulsecrete.columns import Column
 from pulsecrete.errors import InputError
-from pulsecrete.readings import Readings
-from pulsecrete.tables.layout import Layout
+from pulsecrete.tables.layout import ROWS_SEARCHED, Layout
 from pulsecrete.tables.numbers import Notation, to_cell
+from pulsecrete.tables.summaries import refuse_summaries
 from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.readings import Readings
 
 _layout = lru_cache(maxsize=64)(Layout)
 _NOTATION = Notation()
@@ -19,6 +21,10 @@ _NOTATION = Notation()
 
 def read_columns(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Readings:
     """Read a mapping of headers to values. A scalar holds for every row."""
+    return read_laid_out(columns, layout_of(columns, task, extra))
+
+
+def layout_of(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
     if not hasattr(columns, "items"):
         raise InputError(
             "Give a mapping of column names to values, or a DataFrame, "
@@ -26,6 +32,11 @@ def read_columns(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Re
         )
     items = list(columns.items())
     layout = _layout(tuple([str(header) for header, _ in items]), task, extra)
+    return layout.with_content(lambda position: _first_cells(items[position][1]))
+
+
+def read_laid_out(columns: Any, layout: Layout) -> Readings:
+    items = list(columns.items())
     arrays = {
         b.position: _to_array(b.header, items[b.position][1]) for b in layout.bindings.values()
     }
@@ -42,7 +53,32 @@ def read_columns(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Re
             cells[position] = array.astype(float, copy=False)
         else:
             cells[position] = [to_cell(value) for value in array.tolist()]
-    return layout.read(cells, size, _NOTATION)
+    readings = layout.read(cells, size, _NOTATION)
+    texts = {}
+    for position, (_, values) in enumerate(items):
+        found = cells[position] if position in arrays else _texts(values, size)
+        if isinstance(found, list):
+            texts[position] = found
+    if texts:
+        refuse_summaries(readings, layout, texts)
+    return readings
+
+
+def _texts(values: Any, size: int) -> list[str] | None:
+    """The cells of a column that is left unread, if it has one for each row and holds text."""
+    if not _first_cells(values) or isinstance(values, str) or len(values) != size:
+        return None
+    return [value if isinstance(value, str) else "" for value in values]
+
+
+def _first_cells(values: Any) -> list[str]:
+    """The text in a column that is not yet read, which may hold anything at all."""
+    if isinstance(values, str):
+        return [values]
+    is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") in "fiub"
+    if is_numeric or not isinstance(values, Collection) or getattr(values, "ndim", 1) != 1:
+        return []
+    return [value for value in islice(values, ROWS_SEARCHED) if isinstance(value, str)]
 
 
 def _to_array(header: str, values: Any) -> np.ndarray:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.arrays import Floats
-from pulsecrete.columns import Column
-from pulsecrete.units import Unit, plain, spellings, squash
+from pulsecrete.notes import Note
+from pulsecrete.tables.notes import AmbiguousNumber, NotAnAmount, NotANumber, UnknownUnit
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.units import Unit, plain, spellings, squash
 
 # These say that there is a value and that it is not known, which is not to say none.
 _UNKNOWN = {"?", "unknown", "#n/a", "tbd", "tbc"}
@@ -45,6 +47,11 @@ def to_cell(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def excerpt(cell: str) -> str:
+    """As much of a cell as a message shows."""
+    return cell.strip()[:40]
+
+
 def is_empty(cell: str) -> bool:
     """Whether the cell is blank, or says so in words."""
     return cell.strip().lower() in _EMPTY
@@ -69,7 +76,7 @@ def find_marks(cells: Iterable[str]) -> set[str]:
 
 def parse_numbers(
     cells: Sequence[str], column: Column, unit: Unit, notation: Notation
-) -> tuple[Floats, dict[int, str]]:
+) -> tuple[Floats, dict[int, Note]]:
     """The cells in the column's own unit, and why each unreadable row is so."""
     point_is_decimal = notation.mark == "." or (not notation.mark and notation.point_is_likely)
     joined = "\0".join(cells)
@@ -87,7 +94,7 @@ def parse_numbers(
     whole = [int(cell) for cell in cells[:1000] if cell.isdecimal() and len(cell) < 10]
     holds_thousands = bool(whole) and np.median(whole) >= _HOLDS_THOUSANDS
     values, unreadable = np.full(len(cells), np.nan), {}
-    known: dict[str, float | str] = {}
+    known: dict[str, float | Note] = {}
     for row, cell in enumerate(cells):
         if isinstance(cell, ExactCell):
             values[row] = float(cell) * unit.factor
@@ -95,8 +102,8 @@ def parse_numbers(
         if cell not in known:
             known[cell] = _parse(cell, column, unit, notation, bool(holds_thousands))
         result = known[cell]
-        if isinstance(result, str):
-            unreadable[row] = f"{column.name} is {cell.strip()[:40]!r}, which {result}"
+        if isinstance(result, Note):
+            unreadable[row] = result
         else:
             values[row] = result
     return values, unreadable
@@ -104,26 +111,26 @@ def parse_numbers(
 
 def _parse(
     cell: str, column: Column, unit: Unit, notation: Notation, holds_thousands: bool
-) -> float | str:
+) -> float | Note:
     """The cell's value, or what is wrong with it."""
+    typed = excerpt(cell)
     if column.empty == "none" and cell.strip().lower() in _UNKNOWN:
-        return "is not an amount: give one, or 0 for none"
+        return NotAnAmount(column.name, typed)
     if is_empty(cell):
         return math.nan
     text = "" if _RAISED.search(cell) else plain(cell).strip()
     inches = _INCH_FRACTION.fullmatch(text.replace("  ", " "))
     if inches and column.unit == "mm" and (inches[4] or unit.symbol == "in"):
-        return (int(inches[1] or 0) + int(inches[2]) / int(inches[3])) * spellings("mm")[
-            "in"
-        ].factor
+        whole, numerator, denominator = (int(part or 0) for part in inches.groups()[:3])
+        return (whole + numerator / denominator) * spellings("mm")["in"].factor
     match = _NUMBER.fullmatch(text)
     meanings = _meanings(match[2]) if match else {}
     if match is None or not meanings:
-        return "is not a number: correct it"
+        return NotANumber(column.name, typed)
     sign, digits, exponent, suffix = match.groups("")
     if suffix:
         if not squash(suffix) or squash(suffix) not in spellings(column.unit):
-            return "is not a number in a known unit: correct it"
+            return UnknownUnit(column.name, typed)
         unit = spellings(column.unit)[squash(suffix)]
     scale = unit.factor * (-1 if sign in ("-", "−") else 1)
     values = {mark: float(text + exponent) * scale for mark, text in meanings.items()}
@@ -132,7 +139,8 @@ def _parse(
     if notation.mark:
         return values[notation.mark]
 
-    as_decimal, as_thousands = (values[mark] for mark in ((".,") if "." in digits else ",."))
+    own_mark, other_mark = (".", ",") if "." in digits else (",", ".")
+    as_decimal, as_thousands = values[own_mark], values[other_mark]
     low, high = column.limits
     if low <= as_decimal <= high < as_thousands:
         return as_decimal
@@ -140,10 +148,7 @@ def _parse(
         return as_decimal
     if holds_thousands:
         return as_thousands
-    return (
-        f"is ambiguous, as its separator may mark decimals ({as_decimal:g}) or thousands "
-        f"({as_thousands:g}): retype it, or give --decimal point or --decimal comma"
-    )
+    return AmbiguousNumber(column.name, typed, as_decimal, as_thousands)
 
 
 def _meanings(digits: str) -> dict[str, str]:

@@ -2,26 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain, dropwhile, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from pulsecrete import limits
-from pulsecrete.columns import Column
+from pulsecrete import sizes
 from pulsecrete.errors import InputError
-from pulsecrete.readings import Readings
-from pulsecrete.rules import needs_all_rows
-from pulsecrete.tables.headers import recognise
-from pulsecrete.tables.heading import Heading, find_heading
-from pulsecrete.tables.layout import Layout
+from pulsecrete.notes import Note, Voice
+from pulsecrete.tables.binding import IGNORE, recognise
+from pulsecrete.tables.header_rows import Heading, find_heading
+from pulsecrete.tables.layout import ROWS_SEARCHED, Layout
+from pulsecrete.tables.notes import TooFewCells, TooManyCells
 from pulsecrete.tables.numbers import ExactCell, Notation, find_marks
 from pulsecrete.tables.sources import Rows, find_grids, read_bytes
+from pulsecrete.tables.summaries import refuse_summaries
 from pulsecrete.tasks import Task
-from pulsecrete.units import is_unit, squash
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.units import is_unit, squash
 
 ROWS_PER_BLOCK = 8192
-_SUMMARY = re.compile(r"(?i)\s*((grand |sub)?totals?|sum|mean|average|avg|median|std\.? ?dev)\b\W*")
 _PLAIN_DECIMAL = re.compile(r"\d+\.\d+", re.ASCII)
 
 
@@ -47,12 +49,12 @@ class _Shaped(NamedTuple):
 
     lines: Sequence[int]
     cells: list[Sequence[str]]
-    faults: dict[int, str]
+    faults: dict[int, Note]
     short: dict[int, int]  # row -> the cells that it had
 
 
 class Table:
-    """A header and the rows under it. The rows can be read once."""
+    """A header and the rows under it."""
 
     def __init__(self, name: str, heading: Heading | None, options: ReadOptions) -> None:
         self.name = name
@@ -60,71 +62,111 @@ class Table:
         self.sheet = heading.grid.sheet if heading else None
         own = heading.labels if heading else []
         self._width = len(own)
-        if self._width > limits.COLUMNS:
-            raise InputError(f"{name} is over the limit of {limits.COLUMNS} columns.")
-        self.header = self.labels = [*own, *options.constants]
-        # A header of several rows answers to its name alone, too.
-        renames = {squash(header): header for header in options.renames}
-        named = set()
-        by_label = {}
-        for label, typed in zip_longest(
-            self.labels, heading.rows[0][: len(own)] if heading else ()
-        ):
-            if key := next((k for k in map(squash, (label, typed or "")) if k in renames), None):
-                by_label[label] = options.renames[renames[key]]
-                named.add(key)
-        for key in renames.keys() - named:
-            raise InputError(f"{name or 'The input'} has no column {renames[key]!r}.")
-        self.options = options._replace(renames=by_label)
+        if self._width > sizes.COLUMNS:
+            raise InputError(f"{name} is over the limit of {sizes.COLUMNS} columns.")
+        self.header = [*own, *options.constants]
+        self.options = options._replace(renames=self._by_label(options.renames))
 
     def layout(self, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
         """Bind the header to a task's columns."""
         try:
-            return Layout(self.labels, task, extra, self.options.renames)
+            layout = Layout(self.header, task, extra, self.options.renames)
+            return layout.with_content(lambda position: self._first_cells[position])
         except InputError as error:
-            raise InputError(f"{self.name}: {error}" if self.name else str(error)) from None
+            raise InputError(error.cause, self.name) from None
 
-    def notes(self, layout: Layout) -> Iterator[str]:
+    def peek(self, task: Task) -> set[str]:
+        """Which of the task's columns the table has, whatever else its headers are renamed to."""
+        renames = {
+            header: name if recognise(name, task.columns) else IGNORE
+            for header, name in self.options.renames.items()
+        }
+        return set(self.with_options(self.options._replace(renames=renames)).layout(task).bindings)
+
+    def has_column(self, header: str) -> bool:
+        return bool(self._labels_of(header))
+
+    def _labels_of(self, header: str) -> list[str]:
+        """A header of several rows answers to its name alone, too."""
+        names = self._heading.rows[0][: self._width] if self._heading else []
+        return [
+            label
+            for label, name in zip_longest(self.header, names, fillvalue="")
+            if squash(header) in (squash(label), squash(name))
+        ]
+
+    def _by_label(self, renames: Mapping[str, str]) -> dict[str, str]:
+        by_label: dict[str, str] = {}
+        for header, name in renames.items():
+            labels = self._labels_of(header)
+            if not labels:
+                raise InputError(f"{self.name or 'The input'} has no column {header!r}.")
+            by_label |= dict.fromkeys(labels, name)
+        return by_label
+
+    def with_options(self, options: ReadOptions) -> "Table":
+        return Table(self.name, self._heading, options)
+
+    @cached_property
+    def _first_cells(self) -> list[Sequence[str]]:
+        return next(self._shaped(ROWS_SEARCHED)).cells
+
+    def notes(self, layout: Layout, voice: Voice) -> Iterator[str]:
         """How the columns were read."""
         if self.sheet:
             yield f"Read the sheet {self.sheet!r}."
-        if renamed := layout.describe():
+        if renamed := layout.describe(voice):
             yield f"Read {renamed}."
         read = {binding.position for binding in layout.bindings.values()}
         passed = [repr(h) for p, h in enumerate(self.header) if p not in read and h.strip()]
         if passed:
             yield f"Left unread: {', '.join(passed)}."
 
-    def blocks(self, layout: Layout, size: int | None = ROWS_PER_BLOCK) -> Iterator[Block]:
-        """The rows, `size` at a time, or all at once for None."""
-        size = None if needs_all_rows(layout.bindings) else size
-        notation = None
-        last_read = max(
-            (b.position for b in layout.bindings.values() if b.position < self._width), default=-1
-        )
-        for lines, cells, faults, short in self._shaped(size):
-            notation = notation or self._find_notation(cells, layout)
-            readings = layout.read(cells, len(lines), notation)
-            self._refuse_second_header(lines, cells, layout, readings)
-            for row, fault in faults.items():
-                readings.faults[row] = [fault]
-                for unreadable in readings.unreadable.values():
-                    unreadable.pop(row, None)
-            for row, length in short.items():
-                if length <= last_read:
-                    readings.cautions[row].append(
-                        f"the row has {length} cells and the header {self._width}, so the last "
-                        "were taken as empty: check that none is missing before them"
-                    )
-            yield Block(lines, cells, readings)
+    def blocks(
+        self,
+        layout: Layout,
+        size: int | None = ROWS_PER_BLOCK,
+        needs_the_rest: Callable[[Readings], bool] = lambda readings: False,
+    ) -> Iterator[Block]:
+        """The rows, `size` at a time, or all at once for None.
 
-    def raw_blocks(
-        self, size: int | None
-    ) -> Iterator[tuple[Sequence[int], list[Sequence[str]], dict[int, str]]]:
-        """Line numbers, cells by column, and the rows whose shape is wrong."""
-        return (block[:3] for block in self._shaped(size))
+        A block whose rows depend on later ones, by `needs_the_rest`, comes with all of those.
+        """
+        if layout.task.spans_rows(layout.bindings):
+            size = None
+        notation, done = None, 0
+        for shaped in self._shaped(size):
+            notation = notation or self._find_notation(shaped.cells, layout)
+            block = self._read(shaped, layout, notation)
+            if len(block.lines) == size and needs_the_rest(block.readings):
+                yield self._read(next(self._shaped(None, skipped=done)), layout, notation)
+                return
+            done += len(block.lines)
+            yield block
 
-    def _shaped(self, size: int | None) -> Iterator[_Shaped]:
+    def whole(self, layout: Layout) -> Block:
+        """All the rows."""
+        return next(self.blocks(layout, None))
+
+    def cells(self) -> list[Sequence[str]]:
+        """All the cells as typed, by column."""
+        return next(self._shaped(None)).cells
+
+    def _read(self, shaped: _Shaped, layout: Layout, notation: Notation) -> Block:
+        lines, cells, faults, short = shaped
+        readings = layout.read(cells, len(lines), notation)
+        self._refuse_second_header(lines, cells, layout, readings)
+        for row, fault in faults.items():
+            readings.refuse_whole_row(row, fault)
+        refuse_summaries(readings, layout, dict(enumerate(cells[: self._width])))
+        own = [b.position for b in layout.bindings.values() if b.position < self._width]
+        last_read = max(own, default=-1)
+        for row, length in short.items():
+            if length <= last_read:
+                readings.cautions[row].append(TooFewCells(length, self._width))
+        return Block(lines, cells, readings)
+
+    def _shaped(self, size: int | None, skipped: int = 0) -> Iterator[_Shaped]:
         # A value from the command line is in its notation, whatever the file's.
         constants = [
             ExactCell(cell) if _PLAIN_DECIMAL.fullmatch(cell) and not self.options.decimal else cell
@@ -133,7 +175,7 @@ class Table:
         if self._heading is None:
             yield _Shaped([0], [[cell] for cell in constants], {}, {})
             return
-        rows = _body(self._heading)
+        rows = islice(_body(self._heading), skipped, None)
         found = False
         while block := list(islice(rows, size)):
             found = True
@@ -155,7 +197,7 @@ class Table:
             typed = [cells[binding.position][row].strip()[:200] for binding in numeric]
             if any(cell[:1].isdigit() for cell in typed):
                 continue
-            same = [squash(self.labels[b.position]) for b in numeric] == list(map(squash, typed))
+            same = [squash(self.header[b.position]) for b in numeric] == list(map(squash, typed))
             if not same and any(
                 len(c) > 1 and (is_unit(c) or recognise(c, columns)) for c in typed
             ):
@@ -170,7 +212,7 @@ class Table:
         own = cells[: self._width] or cells
         # Programs that write decimal commas do not put commas between cells.
         point_is_likely = self._heading is None or self._heading.grid.delimiter == ","
-        positions = {b.position for b in layout.bindings.values() if b.column.is_number}
+        positions = layout.numeric_positions
         marks = find_marks(chain.from_iterable(c for p, c in enumerate(own) if p in positions))
         marks -= {""}
         if not marks:
@@ -183,17 +225,22 @@ class Table:
 
 
 def open_table(
-    source: str | Path | None, columns: tuple[Column, ...], options: ReadOptions
+    source: str | Path | None,
+    columns: tuple[Column, ...],
+    options: ReadOptions,
+    also_known: Iterable[str] = (),
 ) -> Table:
     """Open a file, "-" for standard input, or None for just the constants.
 
-    The header is the row, under any delimiter or on any sheet, that names most of `columns`.
+    The header is the row, under any delimiter or on any sheet, that names most of `columns`,
+    of the renamed headers and of those in `also_known`.
     """
     if source is None:
         return Table("", None, options)
     name = "standard input" if source == "-" else str(source)
     grids = find_grids(read_bytes(source), name, options.sheet)
-    return Table(name, find_heading(grids, name, columns, options.renames), options)
+    heading = find_heading(grids, name, columns, [*options.renames, *also_known])
+    return Table(name, heading, options)
 
 
 def _body(heading: Heading) -> Rows:
@@ -208,7 +255,8 @@ def _is_split(row: list[str]) -> bool:
 
 def _shape(block: list[tuple[int, list[str]]], width: int) -> _Shaped:
     lines, rows = zip(*block, strict=True)
-    faults, short = {}, {}
+    faults: dict[int, Note] = {}
+    short = {}
     lengths = Counter(map(len, rows))
     if set(lengths) != {width}:
         usual = max(width, lengths.most_common(1)[0][0])
@@ -217,15 +265,9 @@ def _shape(block: list[tuple[int, list[str]]], width: int) -> _Shaped:
         for index, row in enumerate(rows):
             pushed = ends_empty and len(row) > usual and _is_split(row)
             if pushed or "".join(row[width:]).strip():
-                faults[index] = (
-                    f"the row has {len(row)} cells and the header {width}: "
-                    "look for a separator inside a value"
-                )
+                faults[index] = TooManyCells(len(row), width)
             elif len(row) < width:
                 short[index] = len(row)
             row[:] = row[:width] + [""] * (width - len(row))
     cells: list[Sequence[str]] = list(zip(*rows, strict=True))
-    for index, cell in enumerate(cells[0]):
-        if cell[:1] in "GgSsTtMmAa " and _SUMMARY.fullmatch(cell):
-            faults[index] = f"{cell.strip()!r} marks a summary of other rows: remove it"
     return _Shaped(lines, cells, faults, short)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from pulsecrete import limits
+from pulsecrete import sizes
 from pulsecrete.errors import InputError
 from pulsecrete.tables.numbers import is_number
 
@@ -31,8 +31,8 @@ class Grid(NamedTuple):
 def read_bytes(source: str | Path) -> bytes:
     """The content of a file, or of standard input for "-"."""
     if source == "-":
-        return limits.read_stream(sys.stdin.buffer, limits.TABLE_BYTES, "Standard input")
-    return limits.read_file(source, limits.TABLE_BYTES)
+        return sizes.read_stream(sys.stdin.buffer, sizes.TABLE_BYTES, "Standard input")
+    return sizes.read_file(source, sizes.TABLE_BYTES)
 
 
 def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid]:
@@ -57,7 +57,7 @@ def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid
 
 def _check_lines(content: bytes, name: str) -> None:
     """Look for a line ending in each stretch, which is far quicker than finding them all."""
-    stretch = limits.LINE_BYTES
+    stretch = sizes.LINE_BYTES
     for start in range(0, len(content) - stretch, stretch):
         if max(content.find(end, start, start + stretch) for end in (b"\n", b"\r")) < 0:
             raise InputError(

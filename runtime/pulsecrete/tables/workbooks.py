@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 
 import python_calamine as calamine
 
-from pulsecrete import limits
+from pulsecrete import sizes
 from pulsecrete.errors import InputError
 from pulsecrete.tables.numbers import ExactCell
 
@@ -47,7 +47,7 @@ def _check_unpacked(content: bytes, name: str) -> None:
     """calamine holds a sheet as a full rectangle, however few of its cells are filled."""
     archive = ZipFile(io.BytesIO(content))
     unpacked = sum(member.file_size for member in archive.infolist())
-    limits.check_size(unpacked, limits.UNPACKED_BYTES, f"{name}, unpacked,")
+    sizes.check_size(unpacked, sizes.UNPACKED_BYTES, f"{name}, unpacked,")
     for member in archive.infolist():
         # Reading also proves the stated size. Only cells that hold something count.
         rows, letters = 0, {b""}
@@ -56,10 +56,10 @@ def _check_unpacked(content: bytes, name: str) -> None:
             rows = max(rows, int(cell[2]))
         last = max(letters, key=lambda column: (len(column), column))
         columns = reduce(lambda number, letter: 26 * number + letter - 64, last, 0)
-        if rows * columns > limits.SHEET_CELLS:
+        if rows * columns > sizes.SHEET_CELLS:
             raise InputError(
                 f"{name} has a sheet that reaches cell {last.decode()}{rows}, over the limit of "
-                f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table."
+                f"{sizes.SHEET_CELLS:,} cells. Delete stray cells far from the table."
             )
 
 
@@ -72,8 +72,8 @@ def _open(
     except calamine.MergedCellsNotSupported:
         sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
         merged = list(_merged_in_ods(content, title))
-    if sheet.width > limits.COLUMNS:
-        raise InputError(f"{name}, sheet {title!r}: over the limit of {limits.COLUMNS} columns.")
+    if sheet.width > sizes.COLUMNS:
+        raise InputError(f"{name}, sheet {title!r}: over the limit of {sizes.COLUMNS} columns.")
     return partial(_rows, sheet, merged or [])
 
 

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.options import add_format, marked
 from pulsecrete.files import refuse_overwriting
-from pulsecrete.tables.writer import write_records
+from pulsecrete.output.writer import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
     add_data_options,

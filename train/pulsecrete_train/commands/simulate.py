@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pulsecrete.commands.options import say
 from pulsecrete.errors import InputError
-from pulsecrete.tables.writer import write_table
+from pulsecrete.output.writer import write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:

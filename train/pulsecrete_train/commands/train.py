@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pulsecrete.commands.options import add_format, marked, say
 from pulsecrete.files import refuse_overwriting
-from pulsecrete.tables.writer import write_records
+from pulsecrete.output.writer import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
     add_data_options,

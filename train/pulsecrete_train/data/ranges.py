@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 
 from pulsecrete.arrays import Floats
-from pulsecrete.columns import Column, Interval
-from pulsecrete.envelope import REFUSED, Envelope
-from pulsecrete.metadata import Derived, Input
+from pulsecrete.modelfile.envelope import REFUSED, Envelope
+from pulsecrete.modelfile.metadata import Derived, Input
 from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import Column, Interval
 from pulsecrete_train.data.samples import Samples
 
 # How far past the training range an estimate is still given, as a share of that range.

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats, Ints, Texts
-from pulsecrete.columns import Column
-from pulsecrete.metadata import Provenance
+from pulsecrete.modelfile.metadata import Provenance
 from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import Column
 
 UNSTATED_BASIS = "unstated"
 

@@ -7,14 +7,15 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from pulsecrete.columns import BASIS, MEASURED, STUDY, Column, label
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
 from pulsecrete.standards.conversion import shape_of
-from pulsecrete.tables.headers import IGNORE, recognise
+from pulsecrete.tables.binding import IGNORE, recognise
 from pulsecrete.tables.numbers import is_empty, is_number
 from pulsecrete.tables.reader import Block, ReadOptions, Table, open_table
 from pulsecrete.tasks import CUSTOM, Task, custom_task
-from pulsecrete.units import squash
+from pulsecrete.tasks.columns import BASIS, MEASURED, STUDY, Column, label
+from pulsecrete.tasks.units import squash
 from pulsecrete_train.data.named import NAMED_SETS, studies_by_citation
 from pulsecrete_train.data.ranges import physical_envelope
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
@@ -30,10 +31,10 @@ _LEFT_OUT_SHOWN = 3
 def find_task(source: str, target: str, options: ReadOptions) -> Task:
     """The task whose inputs are a table's numeric columns, other than the target."""
     table = _open(source, None, target, options)
-    _, cells, _ = next(table.raw_blocks(None))
+    cells = table.cells()
     aside = set(map(squash, table.options.renames))
     names = []
-    for header, column in zip(table.labels, cells, strict=True):
+    for header, column in zip(table.header, cells, strict=True):
         filled = [cell for cell in column if not is_empty(cell)]
         # A few slips of the keyboard do not make a column text; their rows are left out.
         numeric = sum(map(is_number, filled)) > 0.9 * len(filled)
@@ -56,7 +57,7 @@ def read_samples(
     table = _open(source, task, target, options)
     named = NAMED_SETS.get(source)
     layout = table.layout(task, (_NAMED_TARGET if target or named else MEASURED, *_LABELS))
-    block = next(table.blocks(layout, None))
+    block = table.whole(layout)
     if not named and (notes := layout.describe()):
         say(f"{source}: read {notes}.")
     if source == "upv" and task.name == "upv":
@@ -123,7 +124,7 @@ def _usable(
     samples: Samples, block: Block, wanted: np.ndarray, source: str, say: Say
 ) -> np.ndarray:
     """The rows that can be read. Implausible ones stay, for evaluations to count as refused."""
-    problems = {row: "; ".join(why) for row, why in block.readings.problems().items()}
+    problems = {row: VOICE.joined(why) for row, why in block.readings.problems().items()}
     low, high = MEASURED.limits
     for row in np.flatnonzero(~((samples.measured >= low) & (samples.measured <= high))).tolist():
         value = samples.measured[row]
@@ -132,8 +133,8 @@ def _usable(
     usable = np.ones(len(samples), dtype=bool)
     usable[list(problems)] = False
 
-    reasons = physical_envelope(samples.task, samples.inputs).reasons(samples.features)
-    problems = {row: why for row, why in enumerate(reasons) if why} | problems
+    notes = physical_envelope(samples.task, samples.inputs).notes(samples.features)
+    problems = {row: VOICE.joined(why) for row, why in enumerate(notes) if why} | problems
     rows = [row for row in sorted(problems) if wanted[row]]
     shown = "".join(f"\n  line {block.lines[r]}: {problems[r]}" for r in rows[:_LEFT_OUT_SHOWN])
     if len(rows) == wanted.sum():

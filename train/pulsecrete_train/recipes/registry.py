@@ -9,9 +9,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
-from pulsecrete.columns import Column
 from pulsecrete.errors import InputError, PulsecreteError
 from pulsecrete.tasks import CUSTOM, TASKS
+from pulsecrete.tasks.columns import Column
 from pulsecrete_train.data.ranges import plausible
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.hardware import check_device

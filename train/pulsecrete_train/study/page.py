@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from pulsecrete.commands.options import marked
 from pulsecrete.files import replacing
-from pulsecrete.tables.writer import write_records
+from pulsecrete.output.writer import write_records
 
 _HEADINGS = {
     "r2": "R²",

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from pulsecrete.arrays import Floats, Ints
-from pulsecrete.columns import MEASURED
+from pulsecrete.tasks.columns import MEASURED
 from pulsecrete_train.data.samples import Samples
 
 Records = list[dict[str, Any]]

@@ -1,0 +1,100 @@
+"""A connection to the record's file, which changes it a whole transaction at a time."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pulsecrete.errors import PulsecreteError
+from pulsecrete.files import replacing
+
+_BUSY_SECONDS = 2  # SQLite's own wait, which Ctrl-C cannot end
+_PATIENCE_SECONDS = 900  # outlasts another process that estimates a large region
+
+
+class RecordError(PulsecreteError):
+    """The record cannot be read or written. What it held before is unharmed."""
+
+
+class Connection:
+    """For one thread. Several processes may have the record open."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self.explained():
+            self._db = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)
+            # FULL syncs every commit, so that an acknowledged reading survives a power cut.
+            self.run("PRAGMA synchronous = FULL")
+            # Each of the server's threads has a connection, and the system caches the file anyway.
+            self.run("PRAGMA cache_size = -512")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def run(self, query: str, *values: Any) -> sqlite3.Cursor:
+        return self._db.execute(query, values)
+
+    def run_each(self, query: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._db.executemany(query, rows)
+
+    def value(self, query: str, *values: Any) -> Any:
+        """The first row's first value, or None."""
+        row = self.run(query, *values).fetchone()
+        return row[0] if row else None
+
+    def insert(self, table: str, **values: Any) -> int:
+        marks = ", ".join("?" * len(values))
+        query = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})"
+        return self.run(query, *values.values()).lastrowid or 0
+
+    def update(self, table: str, row_id: int, **values: Any) -> None:
+        changes = ", ".join(f"{name} = ?" for name in values)
+        self.run(f"UPDATE {table} SET {changes} WHERE id = ?", *values.values(), row_id)
+
+    def back_up(self, path: Path) -> None:
+        """A consistent copy in one file, even while readings arrive."""
+        with replacing(path) as draft, self.explained(), closing(sqlite3.connect(draft)) as copy:
+            self._db.backup(copy)
+
+    @contextmanager
+    def transaction(self, kind: str) -> Iterator[None]:
+        with self.explained():
+            self.when_free(f"BEGIN {kind}")
+            try:
+                yield
+                self._db.execute("COMMIT")
+            finally:
+                self._db.rollback()
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                problem = (
+                    "the disk is full or failing, so this was not stored. Earlier data is safe"
+                )
+            elif name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+                problem = "it is damaged, or is no record. Use a backup, or another file"
+            else:
+                problem = str(error)
+            raise RecordError(f"The record {self.path}: {problem}.") from error
+
+    def when_free(self, statement: str) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                self._db.execute(statement)
+                return
+            except sqlite3.OperationalError as error:
+                busy = error.sqlite_errorname.startswith("SQLITE_BUSY")
+                if not busy or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes a JSON list, of any length

@@ -1,0 +1,77 @@
+"""Queries on cores."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from pulsecrete.standards.conversion import Specimen
+from pulsecrete.survey.places import Place
+from pulsecrete_devices.record.connection import Connection
+
+_SELECT = """SELECT c.id, c.place_id, p.region_id, c.basis, c.last_turn, c.withdrawal_reason,
+        c.stated, c.measured_mpa, c.length_mm, c.diameter_mm,
+        p.region, p.element, p.location, p.exclusion_reason
+    FROM cores c CROSS JOIN named_places p ON p.id = c.place_id"""
+
+
+class StoredCore(NamedTuple):
+    id: int
+    place_id: int
+    region_id: int
+    basis: str | None
+    last_turn: int  # it pairs with its place's readings up to this turn
+    withdrawal_reason: str
+    stated: dict[str, float]
+    specimen: Specimen
+    place: Place
+
+
+class CoreQueries:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def get(self, core_id: int) -> StoredCore | None:
+        return next(iter(self._select("c.id = ?", core_id)), None)
+
+    def at_place(self, place_id: int) -> list[StoredCore]:
+        """Withdrawn ones too."""
+        return self._select("c.place_id = ?", place_id)
+
+    def of_project(self, project_id: int) -> list[StoredCore]:
+        """Withdrawn ones too."""
+        return self._select("p.project_id = ?", project_id)
+
+    def standing_in(self, region_id: int) -> list[StoredCore]:
+        return self._select("p.region_id = ? AND c.withdrawal_reason = ''", region_id)
+
+    def add(
+        self,
+        place_id: int,
+        specimen: Specimen,
+        stated: Mapping[str, float],
+        last_turn: int,
+        basis: str | None = None,
+    ) -> int:
+        return self._db.insert(
+            "cores",
+            place_id=place_id,
+            measured_mpa=specimen.measured_mpa,
+            length_mm=specimen.length_mm,
+            diameter_mm=specimen.diameter_mm,
+            basis=basis,
+            stated=json.dumps(stated),
+            last_turn=last_turn,
+        )
+
+    def withdraw(self, core_id: int, reason: str) -> None:
+        self._db.update("cores", core_id, withdrawal_reason=reason)
+
+    def _select(self, test: str, value: int) -> list[StoredCore]:
+        return list(map(_core, self._db.run(f"{_SELECT} WHERE {test} ORDER BY c.id", value)))
+
+
+def _core(row: tuple[Any, ...]) -> StoredCore:
+    *plain, stated, measured, length, diameter, region, element, location, exclusion = row
+    place = Place(region, element, location, exclusion)
+    specimen = Specimen(place.label, measured, length, diameter)
+    return StoredCore._make((*plain, json.loads(stated), specimen, place))

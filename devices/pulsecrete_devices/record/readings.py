@@ -1,0 +1,155 @@
+"""Queries on readings."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Ints
+from pulsecrete.errors import InputError
+from pulsecrete.notes import Note
+from pulsecrete.survey.places import Place
+from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.tasks.readings import Readings
+from pulsecrete_devices.record.connection import AMONG, Connection
+from pulsecrete_devices.record.faults import decode_faults, encode_faults
+
+ANY_PROJECT = "rows "  # starts a key that holds across projects
+_ROWS_PER_FETCH = 4096
+_SELECT = """SELECT g.id, g.place_id, p.region_id, g.turn, g.source, g.clock, g.replaced_by,
+        g.withdrawal_reason, g.cells, g.inputs, g.faults,
+        p.region, p.element, p.location, p.exclusion_reason
+    FROM readings g CROSS JOIN named_places p ON p.id = g.place_id"""
+
+
+class StoredReading(NamedTuple):
+    id: int
+    place_id: int
+    region_id: int
+    turn: int
+    source: str
+    clock: str
+    replaced_by: int | None
+    withdrawal_reason: str
+    cells: dict[str, str]
+    inputs: dict[str, float]
+    faults: list[Note]
+    place: Place
+
+
+class Standing(NamedTuple):
+    """The readings that are not withdrawn, by column, in the order taken."""
+
+    ids: Ints
+    place_ids: Ints
+    turns: Ints
+    shots: Readings
+
+
+class ReadingQueries:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def get(self, reading_id: int) -> StoredReading:
+        reading = next(self._select("g.id = ?", reading_id), None)
+        if reading is None:
+            raise InputError(f"There is no reading {reading_id}.")
+        return reading
+
+    def at_place(self, place_id: int, most: int) -> list[StoredReading]:
+        """The latest first, withdrawn ones too."""
+        return list(self._select("g.place_id = ? ORDER BY g.id DESC LIMIT ?", place_id, most))
+
+    def latest(self, project_id: int, most: int) -> list[StoredReading]:
+        """Those that stand, the latest first."""
+        test = "p.project_id = ? AND g.withdrawal_reason = '' ORDER BY g.id DESC LIMIT ?"
+        return list(self._select(test, project_id, most))
+
+    def of_project(self, project_id: int) -> Iterator[StoredReading]:
+        return self._select("p.project_id = ? ORDER BY g.id", project_id)
+
+    def withdrawn(self, project_id: int) -> list[StoredReading]:
+        test = "g.withdrawal_reason != '' AND p.project_id = ? ORDER BY g.id"
+        return list(self._select(test, project_id))
+
+    def count_at(self, place_id: int) -> int:
+        """How many stand."""
+        query = "SELECT count(*) FROM readings WHERE place_id = ? AND withdrawal_reason = ''"
+        return self._db.value(query, place_id)
+
+    def transmissions_in(self, region_id: int) -> list[Transmission]:
+        """The ways in which a region's standing readings were taken."""
+        query = """SELECT 1 FROM readings g CROSS JOIN places p ON p.id = g.place_id
+            WHERE g.transmission = ? AND g.withdrawal_reason = '' AND p.region_id = ?"""
+        return [kind for kind in Transmission if self._db.value(query, kind, region_id)]
+
+    def last_id(self) -> int:
+        return self._db.value("SELECT max(id) FROM readings") or 0
+
+    def standing(self, place_ids: Collection[int]) -> Standing:
+        """A region may hold 100,000, so they become arrays a part at a time."""
+        query = f"""SELECT id, place_id, turn, inputs, faults FROM readings
+            WHERE place_id {AMONG} AND withdrawal_reason = ''"""
+        cursor = self._db.run(query, json.dumps([*place_ids]))
+        numbers, parts = [np.empty((0, 3), dtype=np.int64)], []
+        while rows := cursor.fetchmany(_ROWS_PER_FETCH):
+            ids, places, turns, inputs, faults = zip(*rows, strict=True)
+            numbers.append(np.column_stack([ids, places, turns]))
+            part = Readings.from_rows(json.loads(f"[{','.join(inputs)}]"))
+            part.faults.update(
+                {row: decode_faults(text) for row, text in enumerate(faults) if text}
+            )
+            parts.append(part)
+        reading_ids, of_places, in_turn = np.vstack(numbers).T
+        order = np.argsort(in_turn)
+        shots = Readings.joined(parts).take(order)
+        return Standing(reading_ids[order], of_places[order], in_turn[order], shots)
+
+    def add(
+        self,
+        place_id: int,
+        source: str,
+        cells: Mapping[str, str],
+        inputs: Mapping[str, float],
+        faults: Sequence[Note],
+        turn: int | None = None,
+    ) -> int:
+        """A correction takes the turn of the reading that it replaces."""
+        reading_id = self.last_id() + 1
+        return self._db.insert(
+            "readings",
+            id=reading_id,
+            place_id=place_id,
+            turn=turn or reading_id,
+            source=source,
+            cells=json.dumps(cells),
+            inputs=json.dumps(inputs),
+            transmission=Transmission.of(inputs),
+            faults=encode_faults(faults),
+        )
+
+    def withdraw(self, reading_id: int, reason: str, replaced_by: int | None) -> None:
+        self._db.update("readings", reading_id, replaced_by=replaced_by, withdrawal_reason=reason)
+
+    def with_key(self, project_id: int, keys: Sequence[str]) -> int | None:
+        """The reading that has the first of these keys that any has."""
+        query = """SELECT reading_id FROM reading_keys
+            WHERE key = ? AND (project_id = ? OR key GLOB ?)"""
+        found = (self._db.value(query, key, project_id, f"{ANY_PROJECT}*") for key in keys)
+        return next(filter(None, found), None)
+
+    def add_keys(self, project_id: int, reading_id: int, keys: Sequence[str]) -> None:
+        for key in keys:
+            query = "INSERT OR IGNORE INTO reading_keys VALUES (?, ?, ?)"
+            self._db.run(query, project_id, key, reading_id)
+
+    def _select(self, test: str, *values: int) -> Iterator[StoredReading]:
+        return map(_reading, self._db.run(f"{_SELECT} WHERE {test}", *values))
+
+
+def _reading(row: tuple[Any, ...]) -> StoredReading:
+    *plain, cells, inputs, faults, region, element, location, exclusion = row
+    place = Place(region, element, location, exclusion)
+    decoded = (json.loads(cells), json.loads(inputs), decode_faults(faults), place)
+    return StoredReading._make((*plain, *decoded))

@@ -1,0 +1,91 @@
+"""Open the record, of any version so far. All else in the station goes through its queries."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pulsecrete.errors import InputError
+from pulsecrete.versions import refuse_newer
+from pulsecrete_devices.record import version1
+from pulsecrete_devices.record.connection import Connection, RecordError
+from pulsecrete_devices.record.cores import CoreQueries
+from pulsecrete_devices.record.history import HistoryQueries
+from pulsecrete_devices.record.places import PlaceQueries
+from pulsecrete_devices.record.projects import ProjectQueries
+from pulsecrete_devices.record.readings import ReadingQueries
+
+SCHEMA_VERSION = 2
+_APPLICATION_ID = 0x50435245  # "PCRE"
+_FIRST_PROJECT = "Survey"
+
+
+class Record:
+    """For one thread. Several processes may have the record open."""
+
+    def __init__(self, path: Path, create: bool = True) -> None:
+        if not create and not path.is_file():
+            raise InputError(f"There is no record {path}. Name it with --record.")
+        self.path = path
+        self._db = db = Connection(path)
+        self.projects = ProjectQueries(db)
+        self.places = PlaceQueries(db)
+        self.readings = ReadingQueries(db)
+        self.cores = CoreQueries(db)
+        self.history = HistoryQueries(db)
+        with db.explained():
+            if self._is_blank():
+                self._create()
+            self._bring_up_to_date()
+            db.run("PRAGMA foreign_keys = ON")
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """A transaction, which is on disk once the block has ended."""
+        with self._db.transaction("IMMEDIATE"):
+            yield
+            self._db.run("UPDATE station SET revision = revision + 1")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """All queries in the block see the record at one moment."""
+        with self._db.transaction("DEFERRED"):
+            yield
+
+    def back_up(self, path: Path) -> None:
+        """A consistent copy in one file, even while readings arrive."""
+        self._db.back_up(path)
+
+    def _is_blank(self) -> bool:
+        return self._db.value("SELECT 1 FROM sqlite_schema") is None
+
+    def _version(self) -> int:
+        return self._db.value("PRAGMA user_version")
+
+    def _create(self) -> None:
+        self._db.when_free("PRAGMA journal_mode = WAL")
+        with self._db.transaction("IMMEDIATE"):
+            if self._is_blank():  # another process may have been first
+                self._create_tables()
+                project_id = self._db.insert("projects", name=_FIRST_PROJECT)
+                self._db.insert("station", project_id=project_id, revision=0)
+
+    def _create_tables(self) -> None:
+        # executescript would commit the transaction.
+        for statement in (Path(__file__).parent / "schema.sql").read_text().split(";\n"):
+            self._db.run(statement)
+        self._db.run(f"PRAGMA application_id = {_APPLICATION_ID}")
+        self._db.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def _bring_up_to_date(self) -> None:
+        if self._db.value("PRAGMA application_id") != _APPLICATION_ID:
+            raise RecordError(f"{self.path} is another program's database, and no record.")
+        refuse_newer(f"The record {self.path}", self._version(), SCHEMA_VERSION, RecordError)
+        if self._version() == 1:
+            with self._db.transaction("IMMEDIATE"):
+                if self._version() == 1:  # another process may have been first
+                    version1.set_aside(self._db)
+                    self._create_tables()
+                    version1.copy_over(self._db)

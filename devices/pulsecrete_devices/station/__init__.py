@@ -1,0 +1,1 @@
+"""The station: it stores what arrives, and hands what it has stored to the runtime."""

@@ -1,0 +1,194 @@
+"""A project's tables, as CSV, JSON or xlsx. `calibrate` and `assess` read them back."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pulsecrete.notes import Note, Voice
+from pulsecrete.output.writer import to_columns, write_table
+from pulsecrete.prediction.estimates import COLUMNS as ESTIMATE
+from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
+from pulsecrete.survey.columns import DEFECT, EXCLUSION, REBOUND, REFUSED_SHOTS, WITHDRAWAL, X, Y
+from pulsecrete.survey.cores import Core
+from pulsecrete.survey.places import Place
+from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
+from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete_devices.record.history import PastCalibration, PastEstimate
+from pulsecrete_devices.record.projects import Project
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.intake import reading_form, unread_cells
+from pulsecrete_devices.station.logbook import calibration_id
+from pulsecrete_devices.station.regions import open_model, regions_of
+
+_VOICE = Voice()
+_ROWS_PER_BLOCK = 4096
+_PLACE = ("location", "element", "region")
+_MAKER = ("model", "calibration_id")
+
+Row = dict[str, Any]
+
+
+class Table(NamedTuple):
+    """A row may lack some of the header's names."""
+
+    header: Iterable[str]
+    rows: Iterable[Row]
+
+
+def export_table(record: Record, name: str, project: Project, path: Path) -> None:
+    """Write one of TABLES, in the format that the path's ending names."""
+    with record.snapshot():
+        task = open_model(record, record.projects.model(project.model_id)).task
+        table = TABLES[name](record, project, reading_form(task).task)
+        header, rows = list(dict.fromkeys(table.header)), iter(table.rows)
+
+        def blocks() -> Iterator[list[Any]]:
+            while part := list(islice(rows, _ROWS_PER_BLOCK)):
+                yield to_columns([{name: row.get(name) for name in header} for row in part])
+
+        write_table(header, blocks(), output=path)
+
+
+def _readings(record: Record, project: Project, task: Task) -> Table:
+    today: dict[int, Row] = {}
+    for region in regions_of(record, project.id):
+        makers = {f.kind: calibration_id(record, region, f) for f in region.findings}
+        for shot in region.shots():
+            of_place = shot.findings.estimates.at(shot.place_position)
+            today[shot.reading_id] = shot.estimate.to_dict(_VOICE) | {
+                "model": region.stored_model.checksum,
+                "calibration_id": makers[shot.findings.kind] if shot.estimate.cores else None,
+                "location_strength_now_mpa": of_place.strength_mpa,
+                "location_status_now": of_place.status,
+            }
+    rows = (
+        _named(reading.place)
+        | _spelt(reading.inputs, task)
+        | unread_cells(reading)
+        | today.get(reading.id, {})
+        | {
+            "reading": reading.id,
+            "replaced_by": reading.replaced_by,
+            WITHDRAWAL.name: reading.withdrawal_reason,
+            "source": reading.source,
+            "clock": reading.clock,
+            "cells": json.dumps(reading.cells),
+        }
+        for reading in record.readings.of_project(project.id)
+    )
+    header = [*_PLACE, X.name, Y.name, PATH.name, TIME.name, VELOCITY.name, *ESTIMATE, *_MAKER]
+    header += ["location_strength_now_mpa", "location_status_now", "reading", "replaced_by"]
+    header += [WITHDRAWAL.name, "source", "clock", "cells", ZERO_OFFSET.name, *_inputs(task)]
+    return Table([*header, STEEL.name, CONCRETE_TYPE.name, EXCLUSION.name], rows)
+
+
+def _locations(record: Record, project: Project, task: Task) -> Table:
+    def rows() -> Iterator[Row]:
+        for region in regions_of(record, project.id):
+            for findings in region.findings:
+                calibration = calibration_id(record, region, findings)
+                for found in map(findings.at, range(len(findings.places))):
+                    yield (
+                        _named(found.place)
+                        | _spelt(found.inputs, task)
+                        | {
+                            **found.estimate.to_dict(_VOICE),
+                            "shots": found.shots,
+                            VELOCITY.name: found.velocity_m_s,
+                            DEFECT.name: int(found.possible_defect),
+                            REFUSED_SHOTS.name: int(found.has_refused_shot),
+                            "model": region.stored_model.checksum,
+                            "calibration_id": calibration if found.estimate.cores else None,
+                            "inputs": json.dumps(found.inputs),
+                        }
+                    )
+
+    header = [*_PLACE, X.name, Y.name, "shots", VELOCITY.name, *ESTIMATE, DEFECT.name]
+    header += [EXCLUSION.name, *_MAKER, "inputs", REFUSED_SHOTS.name, *_inputs(task)]
+    return Table(header, rows())
+
+
+def _cores(record: Record, project: Project, task: Task) -> Table:
+    paired: dict[int | None, list[Core]] = {}
+    for region in regions_of(record, project.id):
+        for core in region.paired:
+            if not isinstance(core, Note):
+                paired.setdefault(core.number, []).append(core)
+
+    def rows() -> Iterator[Row]:
+        for stored in record.cores.of_project(project.id):
+            readings: list[Mapping[str, float | None]] = [
+                c.inputs | {REBOUND.name: c.rebound} for c in paired.get(stored.id, ())
+            ]
+            for inputs in readings or [stored.stated]:
+                yield (
+                    _named(stored.place)
+                    | _spelt(inputs, task)
+                    | {
+                        MEASURED.name: stored.specimen.measured_mpa,
+                        CORE_LENGTH.name: stored.specimen.length_mm,
+                        CORE_DIAMETER.name: stored.specimen.diameter_mm,
+                        WITHDRAWAL.name: stored.withdrawal_reason,
+                        CORE_ID.name: stored.id,
+                        BASIS.name: stored.basis,
+                    }
+                )
+
+    header = [*_PLACE, VELOCITY.name, MEASURED.name, CORE_LENGTH.name, CORE_DIAMETER.name]
+    header += [REBOUND.name, WITHDRAWAL.name, CORE_ID.name, BASIS.name, *_inputs(task)]
+    return Table(header, rows())
+
+
+def _estimates(record: Record, project: Project, task: Task) -> Table:
+    estimates = record.history.estimates(project.id)
+    return Table(PastEstimate._fields, (estimate._asdict() for estimate in estimates))
+
+
+def _calibrations(record: Record, project: Project, task: Task) -> Table:
+    calibrations = record.history.calibrations(project.id)
+    return Table(PastCalibration._fields, (calibration._asdict() for calibration in calibrations))
+
+
+def _exclusions(record: Record, project: Project, task: Task) -> Table:
+    exclusions = record.places.exclusions(project.id)
+    return Table(
+        [*_PLACE, "reason"], [_named(place) | {"reason": why} for place, why in exclusions]
+    )
+
+
+def _project(record: Record, project: Project, task: Task) -> Table:
+    details = [{"detail": name, "value": text} for name, text in project.details.items()]
+    rows = [{"project": project.name, **detail} for detail in details or [{}]]
+    return Table(["project", "detail", "value"], rows)
+
+
+def _named(place: Place) -> Row:
+    names = (place.location, place.element, place.region)
+    return dict(zip(_PLACE, names, strict=True)) | {EXCLUSION.name: place.exclusion}
+
+
+def _inputs(task: Task) -> list[str]:
+    return [*(column.name for column in task.inputs), REBOUND.name]
+
+
+def _spelt(inputs: Mapping[str, float | None], task: Task) -> Row:
+    """The inputs, with each category in its word."""
+    worded = {column.name: column for column in task.columns if column.categories}
+    return {
+        name: worded[name].spelt(value) if name in worded and value is not None else value
+        for name, value in inputs.items()
+    }
+
+
+TABLES: dict[str, Callable[[Record, Project, Task], Table]] = {
+    "readings": _readings,
+    "locations": _locations,
+    "cores": _cores,
+    "estimates": _estimates,
+    "calibrations": _calibrations,
+    "exclusions": _exclusions,
+    "project": _project,
+}

@@ -1,0 +1,162 @@
+"""Fetch a region from the record, and hand it to the runtime."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Ints
+from pulsecrete.assessment.findings import Findings, PlaceFinding, findings_of
+from pulsecrete.errors import InputError
+from pulsecrete.model import Model
+from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.notes import Note
+from pulsecrete.prediction.estimates import Estimate
+from pulsecrete.survey.columns import shot_task
+from pulsecrete.survey.cores import Core, Cores
+from pulsecrete.survey.pairing import Drilled, pair
+from pulsecrete.survey.places import name_key
+from pulsecrete.survey.survey import Survey
+from pulsecrete.tasks.columns import SPECIMEN
+from pulsecrete_devices.record.places import StoredRegion
+from pulsecrete_devices.record.projects import StoredModel
+from pulsecrete_devices.record.record import Record
+
+_NEIGHBOURS = 30
+_last_opened: dict[str, Model] = {}  # by checksum, shared between threads
+
+
+def open_model(record: Record, stored: StoredModel) -> Model:
+    model = _last_opened.get(stored.checksum)
+    if model is None:
+        model = Model(ModelFile(record.projects.model_content(stored.id), stored.name))
+        _last_opened.clear()
+        _last_opened[stored.checksum] = model
+    return model
+
+
+class ShotFinding(NamedTuple):
+    """A reading that stands, as estimated today."""
+
+    reading_id: int
+    place_id: int
+    findings: Findings
+    place_position: int  # in the findings
+    velocity_m_s: float
+    estimate: Estimate
+
+
+class FetchedRegion:
+    """Make one inside a transaction.
+
+    With `around`, it holds just those places, the cored ones and the latest few. That is quick in
+    any region, and gives them the same estimates; only "far slower" is then judged among fewer.
+    """
+
+    def __init__(
+        self, record: Record, stored: StoredRegion, around: Collection[int] | None = None
+    ) -> None:
+        self.stored = stored
+        self.stored_model = record.projects.model(record.projects.get(stored.project_id).model_id)
+        self.model = open_model(record, self.stored_model)
+        self.stored_cores = record.cores.standing_in(stored.id)
+        ids = self._all_ids(record) if around is None else self._ids_around(record, around)
+        self.place_ids = np.array(sorted(ids), dtype=np.int64)
+        places, specimens = [], []
+        for place in record.places.with_ids(ids):
+            places.append(place.place)
+            specimens.append(place.specimen)
+        self.reading_ids, of_places, self._turns, shots = record.readings.standing(ids)
+        shot_place = np.searchsorted(self.place_ids, of_places)
+        if any(specimens):
+            shots.texts[SPECIMEN.name] = [specimens[index] for index in shot_place.tolist()]
+        shot_task(self.model.task).apply_checks(shots)
+        self.survey = Survey(self.model.task, places, shots, shot_place)
+        self.problem: InputError | None = None  # why its cores give no calibration
+        try:
+            self.findings = findings_of(self.model.file, self.survey, self._cores())
+        except InputError as error:
+            self.problem = error
+            self.findings = findings_of(self.model.file, self.survey, Cores(stored.name, None))
+
+    @cached_property
+    def paired(self) -> list[Core | Note]:
+        drilled = [
+            Drilled(
+                core.id,
+                int(np.searchsorted(self.place_ids, core.place_id)),
+                core.specimen,
+                core.stated,
+                int(np.searchsorted(self._turns, core.last_turn, side="right")),
+            )
+            for core in self.stored_cores
+        ]
+        return pair(self.survey, drilled)
+
+    def ids_of(self, findings: Findings) -> Ints:
+        """The ids of its places."""
+        return self.place_ids[self.survey.value_place[findings.values]]
+
+    def at_place(self, place_id: int) -> list[PlaceFinding]:
+        """For each way in which a place was read."""
+        return [
+            findings.at(position)
+            for findings in self.findings
+            for position in np.flatnonzero(self.ids_of(findings) == place_id).tolist()
+        ]
+
+    def shots(self, among: Collection[int] | None = None) -> Iterator[ShotFinding]:
+        """Its readings, or those with these ids."""
+        for findings in self.findings:
+            ids = self.reading_ids[findings.shots]
+            wanted = np.ones(len(ids), dtype=bool) if among is None else np.isin(ids, [*among])
+            place_ids = self.place_ids[self.survey.shot_place[findings.shots]]
+            for shot in np.flatnonzero(wanted).tolist():
+                yield ShotFinding(
+                    int(ids[shot]),
+                    int(place_ids[shot]),
+                    findings,
+                    int(findings.shot_positions[shot]),
+                    float(findings.shot_velocity[shot]),
+                    findings.shot_estimates.at(shot),
+                )
+
+    def _cores(self) -> Cores:
+        rows = []
+        for result in self.paired:
+            if isinstance(result, Note):
+                raise InputError(result)
+            rows.append(result)
+        basis = next((core.basis for core in self.stored_cores if core.basis), None)
+        return Cores(self.stored.name, basis, rows=tuple(rows))
+
+    def _all_ids(self, record: Record) -> set[int]:
+        """Places that name no region bear on every region."""
+        unnamed = record.places.unnamed_region_id(self.stored.project_id)
+        regions = {self.stored.id, unnamed or self.stored.id}
+        return {place_id for region in regions for place_id in record.places.ids_in(region)}
+
+    def _ids_around(self, record: Record, around: Collection[int]) -> set[int]:
+        ids = {*around, *(core.place_id for core in self.stored_cores)}
+        if any(derivation.spans_rows for derivation in self.model.task.derivations):
+            specimens = record.places.specimens_in(self.stored.id)
+            wanted = {name_key(specimens[place_id]) for place_id in ids & specimens.keys()}
+            ids |= {place_id for place_id, name in specimens.items() if name_key(name) in wanted}
+        return ids | set(record.places.latest_ids_in(self.stored.id, _NEIGHBOURS))
+
+
+def regions_of(record: Record, project_id: int) -> Iterator[FetchedRegion]:
+    """One at a time, as each may be large."""
+    return (FetchedRegion(record, stored) for stored in record.places.regions(project_id))
+
+
+def regions_around(record: Record, place_ids: Collection[int]) -> dict[int, FetchedRegion]:
+    """Just enough of each of these places' regions, by the region's id."""
+    by_region: dict[int, list[int]] = {}
+    for place in record.places.with_ids(place_ids):
+        by_region.setdefault(place.region_id, []).append(place.id)
+    return {
+        region_id: FetchedRegion(record, record.places.region(region_id), ids)
+        for region_id, ids in by_region.items()
+    }

@@ -1,0 +1,1 @@
+"""What a survey and its cores say of each region."""

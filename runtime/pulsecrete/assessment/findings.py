@@ -1,0 +1,163 @@
+"""One region, read in one way: its estimates, its calibration, and where to drill."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Flags, Floats, Ints
+from pulsecrete.calibration.site import Site
+from pulsecrete.calibration.suggesting import choose_rows
+from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.notes import RowNotes
+from pulsecrete.prediction.estimates import Estimate, Estimates, screen
+from pulsecrete.survey.cores import Cores
+from pulsecrete.survey.places import Place
+from pulsecrete.survey.regions import Region
+from pulsecrete.survey.survey import Survey
+from pulsecrete.tasks.pulse import VELOCITY, Transmission
+from pulsecrete.tasks.readings import Readings
+
+
+class PlaceFinding(NamedTuple):
+    """One of `Findings`' places, for showing. A number that it lacks is NaN."""
+
+    position: int
+    place: Place
+    kind: Transmission
+    inputs: dict[str, float]
+    shots: int
+    velocity_m_s: float
+    possible_defect: bool
+    has_refused_shot: bool
+    estimate: Estimate
+
+
+@dataclass
+class Findings:
+    """Its arrays have an entry for each of its places. Each part is worked out on first use."""
+
+    file: ModelFile
+    survey: Survey
+    region: Region
+    kind: Transmission
+    site: Site | None = None
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Its places' positions among the region's values."""
+        return np.flatnonzero(self.region.own(self.kind))
+
+    @cached_property
+    def values(self) -> Ints:
+        """Their positions among the survey's values."""
+        return Region.rows_in(self.survey, self.region.name)[self.rows]
+
+    @cached_property
+    def places(self) -> list[Place]:
+        return [self.region.places[row] for row in self.rows.tolist()]
+
+    @property
+    def velocity(self) -> Floats:
+        return self.region.velocity[self.rows]
+
+    @property
+    def counts(self) -> Flags:
+        return self.region.counted(self.kind)[self.rows]
+
+    @property
+    def possible_defect(self) -> Flags:
+        return self.region.possible_defect[self.rows]
+
+    @property
+    def is_excluded(self) -> Flags:
+        return self.region.is_excluded[self.rows]
+
+    @property
+    def is_cored(self) -> Flags:
+        return self.region.is_cored[self.rows]
+
+    @cached_property
+    def readings(self) -> Readings:
+        readings = self.survey.values.readings.take(self.values)
+        for position, cautions in self._cautions_beside_others.items():
+            readings.cautions[position] += cautions
+        return readings
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return estimate_with(self.file, self.readings, self.site)
+
+    @cached_property
+    def shots(self) -> Ints:
+        """Its shots' positions among the survey's."""
+        return np.flatnonzero(np.isin(self.survey.shot_groups.of_row, self.values))
+
+    @cached_property
+    def shot_positions(self) -> Ints:
+        """For each of those, its place's position here."""
+        return np.searchsorted(self.values, self.survey.shot_groups.of_row[self.shots])
+
+    @cached_property
+    def shot_velocity(self) -> Floats:
+        return self.survey.single_shots.column(VELOCITY.name)[self.shots]
+
+    @cached_property
+    def shot_estimates(self) -> Estimates:
+        """For each shot, taken alone."""
+        shots = self.survey.single_shots.take(self.shots)
+        cautions = self._cautions_beside_others
+        for shot, position in enumerate(self.shot_positions.tolist()):
+            if position in cautions:
+                shots.cautions[shot] += cautions[position]
+        return estimate_with(self.file, shots, self.site)
+
+    def at(self, position: int) -> PlaceFinding:
+        row, value = self.rows[position], self.values[position]
+        return PlaceFinding(
+            position,
+            self.places[position],
+            self.kind,
+            self.readings.row(position),
+            int(self.survey.values.shots[value]),
+            float(self.region.velocity[row]),
+            bool(self.region.possible_defect[row]),
+            bool(self.region.has_refused_shot[row]),
+            self.estimates.at(position),
+        )
+
+    @cached_property
+    def _cautions_beside_others(self) -> RowNotes:
+        is_own = self.region.own(self.kind)
+        return {
+            int(np.searchsorted(self.rows, row)): cautions
+            for row, cautions in self.region.cautions().items()
+            if is_own[row]
+        }
+
+    def suggest(self, count: int) -> list[int]:
+        """The sound, undrilled places at which cores would teach the most."""
+        sound = self.counts & ~self.possible_defect & self.estimates.scored & ~self.is_cored
+        features = self.readings.features(self.file.envelope.names)
+        return choose_rows(self.file, features, np.flatnonzero(sound), count, self.site)
+
+
+def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]:
+    """For each way in which the cores' region was read. Raises InputError for unusable cores."""
+    region = Region.of(survey, cores.region, cores.rows)
+    found = []
+    for kind in region.kinds:
+        own = cores.for_transmission(kind.label)
+        site = Site(file, survey.task, own, region) if own.calibrating else None
+        found.append(Findings(file, survey, region, kind, site))
+    return found
+
+
+def estimate_with(file: ModelFile, readings: Readings, site: Site | None) -> Estimates:
+    """The estimates of readings that the site, if there is one, is known to cover."""
+    features = readings.features(file.envelope.names)
+    estimates = screen(file, readings, features)
+    if site:
+        site.apply(features, estimates, np.flatnonzero(estimates.scored))
+    return estimates

@@ -1,0 +1,139 @@
+"""The results that a region's cores allow without a model, and why the others are withheld."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.calibration import notes
+from pulsecrete.notes import Note
+from pulsecrete.standards.codes import code_named
+from pulsecrete.standards.conversion import CYLINDER
+from pulsecrete.standards.line import Line, fit_line
+from pulsecrete.standards.practice import Characteristic, Evidence, Outcome, Points, Route
+from pulsecrete.standards.sonreb import FEWEST_CORES, SonReb, fit_sonreb
+from pulsecrete.survey.cores import Core, Cores, distinct
+from pulsecrete.survey.notes import OpenDefects
+from pulsecrete.survey.places import Place
+from pulsecrete.survey.regions import Region
+from pulsecrete.tasks import VELOCITY, Task
+from pulsecrete.tasks.columns import AGE, MAX_AGGREGATE
+from pulsecrete.tasks.pulse_rules import is_too_slow
+
+
+@dataclass(frozen=True)
+class Conventional:
+    """All strengths are those of a 2:1 core."""
+
+    line: Line | None = None
+    sonreb: SonReb | None = None
+    obstacles: Sequence[Note] = ()  # why no route may be taken
+    routes: dict[Route, Outcome] = field(default_factory=dict)
+    remarks: Sequence[Note] = ()
+    exclusions: Sequence[Place] = ()
+
+    def characteristic(self, route: Route) -> Characteristic | None:
+        return self.routes[route].characteristic if route in self.routes else None
+
+    @property
+    def notes(self) -> list[Note]:
+        """All that there is to say, with what is withheld first."""
+        withheld: list[Note] = [notes.Withheld(obstacle) for obstacle in self.obstacles]
+        given: list[Note] = []
+        for route, outcome in self.routes.items():
+            if outcome.characteristic:
+                given += outcome.notes
+                continue
+            for reason in outcome.notes:
+                stops_all = all(reason in other.notes for other in self.routes.values())
+                withheld.append(notes.Withheld(reason, None if stops_all else route))
+        return list(dict.fromkeys([*withheld, *given, *self.remarks]))
+
+
+class _PlaceResults(NamedTuple):
+    """The mean of each place's cores."""
+
+    points: Points
+    strengths: Floats
+    rebound: Floats
+
+
+def conventional_results(task: Task, cores: Cores, region: Region | None) -> Conventional:
+    """Without a survey, the cores' own places stand for it. Trial batches have no results."""
+    if not all(VELOCITY.name in core.inputs for core in cores.rows):
+        return Conventional()
+    code = code_named(cores.code)
+    every_core = distinct(cores.rows)
+    everywhere = _by_place(every_core, cores)
+    pairs = _by_place(cores.calibrating, cores)
+    line = fit_line(pairs.points.km_s, pairs.strengths)
+    sizes = [core.inputs[MAX_AGGREGATE] for core in cores.rows if MAX_AGGREGATE in core.inputs]
+    if region and region.max_aggregate_mm:
+        sizes.append(region.max_aggregate_mm)
+    evidence = Evidence(
+        specimens=[core.specimen for core in every_core],
+        basis=cores.basis,
+        rule=cores.rule,
+        is_lightweight=task.is_lightweight,
+        max_aggregate_mm=max(sizes, default=None),
+        cored=everywhere.points.names,
+        strengths=everywhere.strengths,
+        pairs=pairs.points,
+        line=line,
+        survey=region.points(cores.kind) if region else None,
+    )
+    obstacles = code.obstacles(evidence)
+    obstacles += region.obstacles() if region else _defects_at_cores(cores.rows)
+    routes = {} if obstacles else code.routes(evidence)
+    strengths = [o.characteristic.strength_mpa for o in routes.values() if o.characteristic]
+    if strengths and min(strengths) <= 0:
+        obstacles, routes = [notes.ScatterTooWide()], {}
+
+    remarks = [*cores.converted(every_core, CYLINDER).notes, *code.remarks(evidence)]
+    if len(everywhere.strengths) < len(every_core):
+        remarks.append(notes.CoresSharePlaces(len(every_core), len(everywhere.strengths)))
+    if line is None:
+        remarks.append(notes.NoLine())
+    if region:
+        remarks += region.left_out(cores.kind)
+    elif strengths and routes:
+        remarks.append(notes.NoSurvey())
+    sonreb = _sonreb(pairs, remarks)
+    exclusions = region.exclusions() if region else []
+    return Conventional(line, sonreb, obstacles, routes, remarks, exclusions)
+
+
+def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:
+    """One result for each place: the mean of its cores, at the greatest age if they differ."""
+    strengths = cores.converted(chosen, CYLINDER).strengths
+    at_place = defaultdict(list)
+    for row, core in enumerate(chosen):
+        at_place[core.place.key].append(row)
+    names, results = [], []
+    for rows in at_place.values():
+        oldest = max(chosen[row].inputs.get(AGE, 0) for row in rows)
+        latest = [row for row in rows if chosen[row].inputs.get(AGE, oldest) == oldest]
+        velocity = np.mean([chosen[row].inputs[VELOCITY.name] for row in latest])
+        rebounds = [rebound for row in latest if (rebound := chosen[row].rebound)]
+        names.append(chosen[rows[0]].place.label)
+        results.append([velocity, strengths[latest].mean(), np.mean(rebounds or np.nan)])
+    velocities, means, rebound = np.array(results).T
+    return _PlaceResults(Points(names, velocities / 1000), means, rebound)
+
+
+def _defects_at_cores(cores: Sequence[Core]) -> list[Note]:
+    slow = [core.place.label for core in cores if is_too_slow(np.array(core.inputs[VELOCITY.name]))]
+    return [OpenDefects(tuple(dict.fromkeys(slow)))] if slow else []
+
+
+def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:
+    known = ~np.isnan(pairs.rebound)
+    fitted = fit_sonreb(pairs.points.km_s[known], pairs.rebound[known], pairs.strengths[known])
+    if known.any() and fitted is None:
+        remarks.append(notes.NoSonReb(FEWEST_CORES))
+    if fitted and min(fitted.b, fitted.c) < 0:
+        remarks.append(notes.SonRebFalls())
+    return fitted

@@ -1,0 +1,98 @@
+"""From a sheet of cores, and any survey's sheet, to each region's cores."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pulsecrete.calibration.site import Site
+from pulsecrete.errors import InputError
+from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.standards.codes import DEFAULT_CODE, code_named
+from pulsecrete.standards.conversion import DEFAULT_RULE
+from pulsecrete.survey.columns import REGION
+from pulsecrete.survey.core_sheets import in_region, sheet_basis, take_cores
+from pulsecrete.survey.cores import Core, Cores, only_transmission
+from pulsecrete.survey.notes import CoreNamesNoRegion, SeveralRegions
+from pulsecrete.survey.places import region_key
+from pulsecrete.survey.regions import Region
+from pulsecrete.survey.sheets import Sheet
+from pulsecrete.survey.survey import Survey
+from pulsecrete.tasks import Task
+
+
+class Choices(NamedTuple):
+    """What the user says, beyond what the sheets do."""
+
+    basis: str | None = None
+    rule: str = DEFAULT_RULE
+    code: str = DEFAULT_CODE
+    region: str | None = None
+    transmission: str | None = None
+    exclusions: Mapping[str, str] = {}
+
+
+class Fieldwork(NamedTuple):
+    """The sheets, joined."""
+
+    survey: Survey | None
+    cores: dict[str, Cores]  # by the region's key
+
+
+def join_sheets(
+    task: Task, cores: Sheet | None, shots: Sheet | None, choices: Choices
+) -> Fieldwork:
+    """A sheet with no region column is of the chosen region, or of the other's only one."""
+    code_named(choices.code)
+    cores = in_region(cores, choices.region) if cores else None
+    default = choices.region or _only_region(cores) or _only_region(shots)
+    survey = None
+    if shots:
+        survey = Survey.of_sheet(task, shots, default).excluding(choices.exclusions, choices.region)
+    elif choices.exclusions:
+        raise InputError("Exclusions name places of a survey. Give the survey too.")
+    if not cores:
+        return Fieldwork(survey, {})
+
+    names_regions = any(cores.readings.text(REGION.name))
+    by_region: dict[str, list[Core]] = defaultdict(list)
+    spelt = dict(survey.region_names) if survey else {}
+    for region, core in take_cores(task, cores, survey):
+        if names_regions and not region:
+            raise InputError(CoreNamesNoRegion(core.place.label))
+        name = region or default
+        spelt.setdefault(region_key(name), name)
+        by_region[region_key(name)].append(core)
+    basis = sheet_basis(cores, choices.basis)
+    return Fieldwork(
+        survey,
+        {
+            key: Cores(spelt[key], basis, choices.rule, tuple(rows), code=choices.code)
+            for key, rows in by_region.items()
+            if choices.region is None or key == region_key(choices.region)
+        },
+    )
+
+
+def fit_site(file: ModelFile, task: Task, fieldwork: Fieldwork, choices: Choices) -> Site:
+    """The calibration of one region, read in one way."""
+    if not fieldwork.cores:
+        where = f" in region {choices.region!r}" if choices.region else ""
+        raise InputError(f"There is no core{where}.")
+    if len(fieldwork.cores) > 1:
+        raise InputError(SeveralRegions(tuple(cores.region for cores in fieldwork.cores.values())))
+    (cores,) = fieldwork.cores.values()
+    cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
+    if fieldwork.survey is None:
+        return Site(file, task, cores)
+    region = Region.of(fieldwork.survey, cores.region, cores.rows)
+    if not region.own(cores.kind).any():
+        raise InputError(
+            f"The survey has no {cores.transmission} reading in the cores' region "
+            f"({cores.region or 'they name none'})."
+        )
+    return Site(file, task, cores, region)
+
+
+def _only_region(sheet: Sheet | None) -> str:
+    names = {region_key(name): name for name in sheet.readings.text(REGION.name)} if sheet else {}
+    return next(iter(names.values())) if len(names) == 1 else ""

@@ -1,0 +1,143 @@
+"""What can be said of a calibration, and of the estimates that it gives."""
+
+from pulsecrete.notes import Note, Voice, plural
+from pulsecrete.standards.practice import Route
+from pulsecrete.tasks.columns import Interval
+
+UNCALIBRATED = "uncalibrated strength"
+ROUTE_NAMES = {Route.LINE: "the site line", Route.CORES: "the cores alone"}
+
+
+class Withheld(Note, frozen=True):
+    """No characteristic strength: by one route, or for None by any."""
+
+    reason: Note
+    route: Route | None = None
+
+    def finding(self, voice: Voice) -> str:
+        route = f" from {ROUTE_NAMES[self.route]}" if self.route else ""
+        return f"no characteristic strength{route}: {voice.words(self.reason)}"
+
+
+class ScatterTooWide(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return (
+            "the results scatter so widely that the method gives none above zero. "
+            "The region is likely to hold more than one concrete"
+        )
+
+
+class CoresSharePlaces(Note, frozen=True):
+    cores: int
+    places: int
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the {self.cores} cores are from {plural(self.places, 'place')}, "
+            "and each place counts once, by the mean of its cores"
+        )
+
+
+class NoLine(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "no site line: it takes cores at three places, with two velocities or more"
+
+
+class NoSurvey(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "with no survey, the characteristic strengths cover the cores' places only"
+
+
+class NoSonReb(Note, frozen=True):
+    needed: int
+
+    def finding(self, voice: Voice) -> str:
+        return f"no SonReb: it takes {self.needed} cores whose velocity and rebound vary apart"
+
+
+class SonRebFalls(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return (
+            "SonReb has a negative exponent, which is not how concrete behaves: it is unfit for use"
+        )
+
+
+class LightweightFactor(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the cores were converted by a factor for normal-weight concrete, and this is light"
+
+
+class CoreRefused(Note, frozen=True):
+    core: str
+    reasons: tuple[Note, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {self.core} is refused: {voice.joined(self.reasons)}"
+
+
+class AnotherModel(Note, frozen=True):
+    path: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self.path} was made with another model"
+
+    def advice(self, voice: Voice) -> str:
+        return "refit its cores to this one"
+
+
+class NotCovered(Note, frozen=True):
+    calibrated: tuple[tuple[str, str], ...]  # each site's region and transmission
+
+    def finding(self, voice: Voice) -> str:
+        sites = " or ".join(
+            f"{f'region {region!r}' if region else 'no named region'}, {transmission}"
+            for region, transmission in self.calibrated
+        )
+        return (
+            f"not calibrated, as the cores are of another region or kind of transmission ({sites})"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "calibrate this one with cores of its own"
+
+
+class InputsSetAside(Note, frozen=True):
+    columns: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"inputs that no core has ({voice.names(self.columns)}) are not used"
+
+    def advice(self, voice: Voice) -> str:
+        return "give them for the cores too"
+
+
+class RestsOnOutlier(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "one of the cores behind it is an outlier"
+
+    def advice(self, voice: Voice) -> str:
+        return "check that core"
+
+
+class OutsideCalibration(Note, frozen=True):
+    column: str
+    value: float
+    range: Interval
+    unit: str
+
+    def finding(self, voice: Voice) -> str:
+        if self.column == UNCALIBRATED:
+            low, high = map(voice.strength, self.range)
+            found, limits = f"{self.column} is {voice.strength(self.value)}", f"{low} to {high}"
+        else:
+            found = voice.reading(self.column, float(f"{self.value:.4g}"))
+            limits = voice.span(self.range, self.unit)
+        return f"{found}, outside the calibration's range of {limits}"
+
+    def advice(self, voice: Voice) -> str:
+        return "take a core here"
+
+
+class NoStrengthFromCoresInputs(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the model gives no strength from the cores' inputs alone"

@@ -1,0 +1,59 @@
+"""How far from its cores a calibration holds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.calibration.notes import UNCALIBRATED, OutsideCalibration
+from pulsecrete.modelfile.metadata import Input
+from pulsecrete.survey.columns import takes_velocity
+from pulsecrete.tasks import VELOCITY, Task
+from pulsecrete.tasks.columns import Interval
+
+VELOCITY_MARGIN = 300.0
+FACTOR_MARGIN = 1.25
+MARGINS = (
+    f"the cores' span, plus {VELOCITY_MARGIN:g} m/s in velocity and a factor of "
+    f"{FACTOR_MARGIN:g} in the others, at each end"
+)
+
+
+class Reach:
+    """The cores' span, with margins, in velocity, in their mix and in the model's own estimate."""
+
+    def __init__(
+        self, task: Task, inputs: tuple[Input, ...], features: Floats, estimate: Floats
+    ) -> None:
+        # A region is one concrete. A plant's trial batches stand for its other mixes too.
+        checked = (VELOCITY.name, *task.mix.inputs) if takes_velocity(task) else ()
+        self._inputs = {i: entry for i, entry in enumerate(inputs) if entry.name in checked}
+        self.ranges: dict[str, Interval] = {}
+        for name, _, values in self._quantities(features, estimate):
+            if not np.isnan(values).all():
+                self.ranges[name] = _widened(name, np.nanmin(values), np.nanmax(values))
+
+    def beyond(self, features: Floats, estimate: Floats) -> dict[int, OutsideCalibration]:
+        """For each row that lies outside, the first quantity in which it does."""
+        found: dict[int, OutsideCalibration] = {}
+        for name, unit, values in self._quantities(features, estimate):
+            if name not in self.ranges:
+                continue
+            low, high = self.ranges[name]
+            for row in np.flatnonzero((values < low) | (values > high)).tolist():
+                if row not in found:
+                    found[row] = OutsideCalibration(name, float(values[row]), (low, high), unit)
+        return found
+
+    def _quantities(self, features: Floats, estimate: Floats) -> Iterator[tuple[str, str, Floats]]:
+        for index, entry in self._inputs.items():
+            yield entry.name, entry.unit, features[:, index]
+        yield UNCALIBRATED, "MPa", estimate
+
+
+def _widened(name: str, low: float, high: float) -> Interval:
+    if name == VELOCITY.name:
+        return float(round(low - VELOCITY_MARGIN)), float(round(high + VELOCITY_MARGIN))
+    spare = FACTOR_MARGIN - 1
+    low, high = low - abs(low) * spare / FACTOR_MARGIN, high + abs(high) * spare
+    return float(f"{low:.4g}"), float(f"{high:.4g}")

@@ -1,0 +1,49 @@
+"""The options of the commands that read cores beside a survey."""
+
+from argparse import ArgumentParser, Namespace
+
+from pulsecrete.calibration.fitting import Choices
+from pulsecrete.commands.options import parse_pairs, say
+from pulsecrete.commands.voice import VOICE
+from pulsecrete.standards.codes import CODES, DEFAULT_CODE
+from pulsecrete.standards.conversion import DEFAULT_RULE, RULES, SHAPES
+from pulsecrete.survey.reading import SheetFile, read_files
+from pulsecrete.survey.sheets import Sheet
+from pulsecrete.tables.reader import ReadOptions
+
+
+def add_core_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--basis", choices=SHAPES, help="of cores with no dimensions")
+    parser.add_argument(
+        "--rule",
+        choices=RULES,
+        default=DEFAULT_RULE,
+        help="converts short cores; default: %(default)s",
+    )
+    parser.add_argument(
+        "--code",
+        choices=CODES,
+        default=DEFAULT_CODE,
+        help="the code of practice; default: %(default)s",
+    )
+    parser.add_argument("--region", metavar="NAME", help="use this region only")
+    parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PLACE=REASON",
+        help="leave a place (LOCATION, or ELEMENT/LOCATION) out of the results, and record why",
+    )
+
+
+def choices_from(args: Namespace) -> Choices:
+    return Choices(args.basis, args.rule, args.code, args.region, None, parse_pairs(args.exclude))
+
+
+def read_sheets(files: list[SheetFile], options: ReadOptions) -> list[Sheet]:
+    """The sheets, with an account of how each was read."""
+    read = read_files(files, options)
+    for each in read:
+        for sentence in each.account(VOICE):
+            say(sentence)
+    return [each.sheet for each in read]

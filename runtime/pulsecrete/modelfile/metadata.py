@@ -1,0 +1,122 @@
+"""The JSON under the model file's `pulsecrete` key. docs/model-file.md describes each field."""
+
+from msgspec import Struct
+
+from pulsecrete.tasks import TASKS
+from pulsecrete.tasks.columns import Empty, Interval
+
+METADATA_KEY = "pulsecrete"
+FORMAT_VERSION = 1
+
+
+class Input(Struct, frozen=True):
+    """One column of `features`. Past `range` a row is extrapolated, past `limits` refused."""
+
+    name: str
+    unit: str
+    description: str
+    empty: Empty
+    range: Interval
+    limits: Interval
+    categories: dict[str, int] = {}
+
+
+class Derived(Struct, frozen=True):
+    """A sum or ratio of inputs, checked as an input is."""
+
+    name: str
+    unit: str
+    sum_of: tuple[str, ...]
+    divided_by: tuple[str, ...]
+    range: Interval
+    limits: Interval
+
+
+class Bounds(Struct, frozen=True):
+    """The scatter of log(measured / estimate) on held-out data, with no calibration."""
+
+    centre: float  # the mean log strength
+    exponent: float  # scatter changes with strength to this power
+    base_sd: float
+    unknown_sd: tuple[float, ...]  # by input, added in quadrature where it is unknown
+    lower_z: float
+    upper_z: float
+
+
+class SitePrior(Struct, frozen=True):
+    """How sites differ from the model: a normal prior on the coefficients of `site_terms`."""
+
+    terms: tuple[str, ...]
+    centres: tuple[float, ...]
+    mean: tuple[float, ...]
+    covariance: tuple[tuple[float, ...], ...]
+    lowest: tuple[float | None, ...]  # the limits that keep the model monotone
+    highest: tuple[float | None, ...]
+    noise_sd: float
+    noise_exponent: float
+    noise_spread: float  # the deviation of log noise between sites
+    cores: tuple[int, ...]  # the numbers of cores at which the next two are given
+    lower_z: tuple[float, ...]
+    upper_z: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        by_term = (self.centres, self.mean, self.lowest, self.highest, self.covariance)
+        if {len(row) for row in (*by_term, *self.covariance)} != {len(self.terms)}:
+            raise ValueError("its site prior does not have one entry per term")
+        if not len(self.cores) == len(self.lower_z) == len(self.upper_z):
+            raise ValueError("its site prior does not have bounds for each number of cores")
+
+
+class HeldOutError(Struct, frozen=True):
+    """The recipe's error on rows that it was not fitted to."""
+
+    split: str
+    method: str
+    rmse_mpa: float
+    mae_mpa: float
+    r2: float
+
+
+class Provenance(Struct, frozen=True):
+    """The data behind a model."""
+
+    fingerprint: str
+    rows: int
+    studies: int
+    credits: tuple[str, ...]
+    basis: str
+    simulated: bool = False
+
+
+class Probe(Struct, frozen=True):
+    """A made-up row and the answer that the graph must give. None is an empty cell."""
+
+    features: tuple[float | None, ...]
+    strength_mpa: float | None
+
+
+class Metadata(Struct, frozen=True):
+    """Everything that the model file says about itself."""
+
+    format_version: int
+    checksum: str
+    task: str
+    summary: str
+    recipe: str
+    inputs: tuple[Input, ...]
+    derived: tuple[Derived, ...]
+    bounds: Bounds
+    site_prior: SitePrior
+    error: HeldOutError
+    data: Provenance
+    versions: dict[str, str]
+    background: tuple[tuple[float | None, ...], ...]
+    stages: dict[str, str]
+    probes: tuple[Probe, ...]
+
+    def __post_init__(self) -> None:
+        task = TASKS.get(self.task)
+        if task and not {entry.name for entry in self.inputs} <= {c.name for c in task.inputs}:
+            raise ValueError(f"its inputs are not those of the task {self.task}")
+        if not self.probes or {len(row) for row in self.background} != {len(self.inputs)}:
+            raise ValueError("its probes or background rows are missing")

@@ -1,0 +1,1 @@
+"""Results as an aligned table, CSV, JSON or a workbook."""

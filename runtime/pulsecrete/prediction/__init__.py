@@ -1,0 +1,1 @@
+"""From readings to estimates, one row at a time."""

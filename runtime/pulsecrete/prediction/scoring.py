@@ -1,0 +1,122 @@
+"""A table on its way through a model, and the account of how it was read."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pulsecrete.model import Model
+from pulsecrete.notes import Note, Voice
+from pulsecrete.output.writer import write_table
+from pulsecrete.prediction.estimates import COLUMNS, Estimates
+from pulsecrete.tables.layout import Layout
+from pulsecrete.tables.reader import Block, ReadOptions, open_table
+from pulsecrete.tasks.pulse import may_hold_traverses
+
+if TYPE_CHECKING:
+    from pulsecrete.calibration.site import Site
+
+_REFUSALS_SHOWN = 3
+
+
+class Scoring:
+    """Its rows can be scored once. `source` is a file, "-", or None for just the constants."""
+
+    def __init__(
+        self,
+        model: Model,
+        source: str | Path | None,
+        options: ReadOptions,
+        voice: Voice,
+        sites: Sequence["Site"] = (),
+    ) -> None:
+        self.model, self.voice, self.sites = model, voice, sites
+        self.table = open_table(source, model.task.columns, options)
+        self.layout = self._layout()
+        self.rows = self.refused = self._calibrated = 0
+        self._refusals: list[str] = []
+        self._taken_as_none: Counter[str] = Counter()
+        self._filled: list[Note] = []
+
+    def blocks(self) -> Iterator[tuple[Block, Estimates]]:
+        """Each block of rows with its estimates, whose `reason` is in this scoring's voice."""
+        for block in self._related_blocks():
+            estimates = self.model.estimate(block.readings, self.sites)
+            estimates.reason = estimates.reasons(self.voice)
+            self._tally(block, estimates)
+            yield block, estimates
+
+    def write_estimates(self, form: str | None, output: Path | None) -> None:
+        """Each input row, followed by its estimate."""
+        blocks = ([*block.cells, *found.to_dict().values()] for block, found in self.blocks())
+        header = header_with(self.table.header, COLUMNS)
+        write_table(header, blocks, form, output, self.layout.numeric_positions)
+
+    def _layout(self) -> Layout:
+        """The names of places are read only where a row's estimate may depend on them."""
+        task = self.model.task
+        found = self.table.peek(task)
+        self._has_places = bool(self.sites) or may_hold_traverses(found)
+        if not self._has_places:
+            return self.table.layout(task)
+        from pulsecrete.survey.row_rules import naming_columns
+
+        return self.table.layout(task, naming_columns(task, found))
+
+    def _related_blocks(self) -> Iterator[Block]:
+        if not self._has_places:
+            yield from self.table.blocks(self.layout)
+            return
+        from pulsecrete.survey.row_rules import relate_rows, rows_depend_on_others
+
+        for block in self.table.blocks(self.layout, needs_the_rest=rows_depend_on_others):
+            self._filled += relate_rows(block.readings)
+            yield block
+
+    def _tally(self, block: Block, estimates: Estimates) -> None:
+        self.rows += len(estimates)
+        refused = np.flatnonzero(~estimates.scored).tolist()
+        self.refused += len(refused)
+        self._calibrated += int(np.count_nonzero(estimates.cores))
+        for row in refused:
+            if block.lines[row]:
+                estimates.reason[row] = f"line {block.lines[row]}: {estimates.reason[row]}"
+            if len(self._refusals) < _REFUSALS_SHOWN:
+                self._refusals.append(estimates.reason[row])
+        for entry in self.model.metadata.inputs:
+            if entry.empty == "none":
+                empty = np.isnan(block.readings.column(entry.name)).sum()
+                self._taken_as_none[entry.name] += int(empty)
+
+    def notes(self) -> Iterator[str]:
+        """What was read, assumed and refused."""
+        bindings = self.layout.bindings
+        yield from self.table.notes(self.layout, self.voice)
+        yield from map(self.voice.sentence, self._filled)
+        known = self.model.input_names
+        unused = [
+            c.name for c in self.model.task.inputs if c.name in bindings and c.name not in known
+        ]
+        if unused:
+            yield f"Not used, as the model was trained without: {self.voice.names(unused)}."
+        assumed = [
+            self.voice.name(name)
+            + ("" if count == self.rows else f" ({count} of {self.rows} rows)")
+            for name, count in self._taken_as_none.items()
+            if count
+        ]
+        if assumed:
+            yield f"Assumed none (0 kg/m3) where not given: {', '.join(assumed)}."
+        if self.sites:
+            bases = ", ".join(dict.fromkeys(site.basis for site in self.sites))
+            yield f"Calibrated {self._calibrated} of {self.rows} rows. Basis: {bases}."
+        if self.refused:
+            yield f"Refused {self.refused} of {self.rows} rows."
+            yield from (f"  {reason}" for reason in self._refusals)
+
+
+def header_with(header: Sequence[str], added: Sequence[str]) -> list[str]:
+    """An input's header and then `added`. An input column of the same name gives way."""
+    return [*(f"input_{name}" if name in added else name for name in header), *added]

@@ -1,0 +1,75 @@
+"""What a code of practice is given, and what it gives."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+from pulsecrete.arrays import Floats
+from pulsecrete.notes import Note
+from pulsecrete.standards.conversion import Specimen
+from pulsecrete.standards.line import Line
+
+
+class Route(StrEnum):
+    """A way to a characteristic strength."""
+
+    LINE = "line"
+    CORES = "cores"
+
+
+class Points(NamedTuple):
+    """Places, each with a velocity."""
+
+    names: Sequence[str]
+    km_s: Floats
+
+
+class Evidence(NamedTuple):
+    """What is known of a region. Strengths are those of a 2:1 core, and one for each place."""
+
+    specimens: Sequence[Specimen]
+    basis: str | None  # of the specimens that have no length and diameter
+    rule: str  # by which they were converted
+    is_lightweight: bool
+    max_aggregate_mm: float | None
+    cored: Sequence[str]  # all cored places, however they were read
+    strengths: Floats  # at those
+    pairs: Points  # those of them that were read in the calibration's way
+    line: Line | None  # through those
+    survey: Points | None  # the places that count, read in that way
+
+
+class Characteristic(Struct, frozen=True):
+    """A characteristic in-situ strength of a 2:1 core, and the figures behind it."""
+
+    strength_mpa: float
+    mean_mpa: float
+    sd_mpa: float
+    effective_count: float
+    k: float
+    lowest_mpa: float
+    margin_mpa: float = 0.0
+
+
+class Outcome(NamedTuple):
+    """What one route gives. With no characteristic strength, the notes say why."""
+
+    characteristic: Characteristic | None
+    notes: Sequence[Note] = ()
+
+
+class CodeOfPractice(Protocol):
+    """A standard's way from cores to a characteristic strength. Converting cores is apart."""
+
+    title: str
+
+    def obstacles(self, evidence: Evidence) -> list[Note]:
+        """Why no route may be taken."""
+
+    def routes(self, evidence: Evidence) -> dict[Route, Outcome]:
+        """Its routes, the preferred one first."""
+
+    def remarks(self, evidence: Evidence) -> list[Note]:
+        """What the engineer should know, with or without a result."""

@@ -1,0 +1,1 @@
+"""What a region, a place, a shot and a core are. Commands, Python and the station all ask here."""

@@ -1,0 +1,84 @@
+"""The columns of a survey's sheets, beyond a model's inputs."""
+
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from pulsecrete.errors import InputError
+from pulsecrete.standards.conversion import SIZE_COLUMNS
+from pulsecrete.tasks import UPV, VELOCITY, Task
+from pulsecrete.tasks.columns import (
+    BASIS,
+    CORE_ID,
+    LOCATION,
+    MEASURED,
+    SPECIMEN,
+    YES_OR_NO,
+    Column,
+    label,
+)
+
+REGION = label("region", "test region, zone, test zone, concrete region")
+FLOOR = label("floor", "level, storey, story, floor level")
+ELEMENT = label(
+    "element", "element id, element no, member, member id, structural element, structural member"
+)
+EXCLUSION = label("exclusion_reason")
+WITHDRAWAL = label("withdrawal_reason")
+# A table of places, such as the station's, says in these what its shots showed.
+DEFECT = Column("possible_defect", categories=YES_OR_NO, changes_strength=False)
+REFUSED_SHOTS = Column("refused_shots", changes_strength=False)
+X = Column("x_m", "m", "x", aliases="x", changes_strength=False)
+Y = Column("y_m", "m", "y", aliases="y", changes_strength=False)
+REBOUND = Column(
+    "rebound",
+    description="rebound number",
+    limits=(5, 100),
+    aliases="rebound number, rebound no, rn",
+    changes_strength=False,
+)
+
+PLACE_COLUMNS = (REGION, FLOOR, ELEMENT, LOCATION)
+SHOT_COLUMNS = (
+    *PLACE_COLUMNS,
+    SPECIMEN,
+    X,
+    Y,
+    REBOUND,
+    EXCLUSION,
+    WITHDRAWAL,
+    DEFECT,
+    REFUSED_SHOTS,
+)
+CORE_COLUMNS = (
+    *PLACE_COLUMNS,
+    SPECIMEN,
+    CORE_ID,
+    MEASURED,
+    *SIZE_COLUMNS,
+    BASIS,
+    REBOUND,
+    WITHDRAWAL,
+)
+
+
+def takes_velocity(task: Task) -> bool:
+    """Whether the task's rows are shots at places. Other tasks' rows each stand alone."""
+    return task.has_input(VELOCITY.name)
+
+
+@lru_cache(maxsize=16)
+def shot_task(task: Task, needs_velocity: bool = True) -> Task:
+    """What one shot may hold: all that a upv reading may, and the model's other inputs.
+
+    Those are optional here, as another of the place's shots may give them.
+    """
+    if not takes_velocity(task):
+        raise InputError("A survey needs a model that takes a pulse velocity: upv or lwac.")
+    velocity = VELOCITY if needs_velocity else replace(VELOCITY, empty="unknown")
+    usual = [velocity if column == VELOCITY else column for column in UPV.inputs]
+    others = [replace(c, empty="unknown") for c in task.inputs if not UPV.has_input(c.name)]
+    helpers = [c for c in UPV.helpers if not task.has_input(c.name)]
+    if task.is_lightweight:  # upv refuses a concrete that says it is lightweight
+        helpers = [column for column in helpers if not column.is_text]
+    return replace(UPV, inputs=(*usual, *others), helpers=tuple(helpers))

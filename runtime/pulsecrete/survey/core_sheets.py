@@ -1,0 +1,171 @@
+"""Take cores from a sheet: with their own readings, or joined to a survey by place."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Ints
+from pulsecrete.errors import InputError
+from pulsecrete.notes import Note
+from pulsecrete.standards.conversion import SIZE_COLUMNS, Specimen, shape_of, specimens_of
+from pulsecrete.survey import notes
+from pulsecrete.survey.columns import REBOUND, REGION, takes_velocity
+from pulsecrete.survey.cores import Core
+from pulsecrete.survey.groups import Groups
+from pulsecrete.survey.matching import Matcher
+from pulsecrete.survey.pairing import Drilled, make_core, pair
+from pulsecrete.survey.places import Place, name_key, region_key
+from pulsecrete.survey.sheets import Sheet, row_places
+from pulsecrete.survey.shots import combine
+from pulsecrete.survey.survey import Survey, derive_across_places, group_shots
+from pulsecrete.tasks import VELOCITY, Task
+from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED, SPECIMEN
+from pulsecrete.tasks.readings import EmptyCell, Readings
+
+_OF_THE_SPECIMEN = (MEASURED, *SIZE_COLUMNS)
+
+
+class Located(NamedTuple):
+    region: str
+    core: Core
+
+
+def in_region(sheet: Sheet, region: str | None) -> Sheet:
+    """The sheet's rows that may be of a region, if one is named."""
+    if region is None:
+        return sheet
+    names = sheet.readings.texts.get(REGION.name)
+    if names is None:
+        return sheet
+    wanted = region_key(region)
+    rows = [row for row, name in enumerate(names) if not name or region_key(name) == wanted]
+    kept = np.array(rows, dtype=np.int64)
+    row_names = [sheet.row_names[row] for row in rows]
+    return Sheet(sheet.readings.take(kept), sheet.rows[kept], row_names, sheet.notes)
+
+
+def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
+    """The one that the user states, or that a basis column gives."""
+    shapes = {shape_of(cell) or cell for cell in sheet.readings.text(BASIS.name) if cell}
+    if stated:
+        shapes.add(stated)
+    if len(shapes) > 1:
+        raise InputError(f"The cores must share one basis, and are given {sorted(shapes)}.")
+    return next(iter(shapes), None)
+
+
+def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[Located]:
+    """A core that cannot be used stops the work, as it may be the weakest."""
+    readings = sheet.readings
+    if survey and SPECIMEN.name in readings.texts and SPECIMEN.name not in survey.shots.texts:
+        # Then it is the laboratory's name for the core, and no part of a place's.
+        readings.texts.setdefault(CORE_ID.name, readings.texts.pop(SPECIMEN.name))
+    places, row_place = row_places(readings, sheet.row_names)
+    names = [_name(places[p], row) for p, row in zip(row_place, sheet.row_names, strict=True)]
+    if not takes_velocity(task):
+        specimens = checked_specimens(readings, names)
+        return [
+            Located(
+                places[p].region, make_core(row + 1, places[p], each, stated_inputs(readings, row))
+            )
+            for row, (p, each) in enumerate(zip(row_place, specimens, strict=True))
+        ]
+    row_core = _number_cores(readings, row_place)
+    specimens = checked_specimens(readings, names)
+    first_rows = np.unique(row_core, return_index=True)[1].tolist()
+    has_shots = Groups(row_core, len(first_rows)).any(~np.isnan(readings.column(VELOCITY.name)))
+    matcher = Matcher(survey) if survey else None
+
+    own_places, drilled = {}, []
+    for index, row in enumerate(first_rows):
+        place = places[row_place[row]]
+        if has_shots[index]:
+            own_places[index] = matcher.completed(place) if matcher else place
+        elif matcher:
+            found = matcher.only_match(place, names[row])
+            drilled.append(Drilled(index + 1, found, specimens[row], stated_inputs(readings, row)))
+        else:
+            raise InputError(notes.UnusableCore(names[row], (EmptyCell(VELOCITY.name),)))
+    by_core = [specimens[row] for row in first_rows]
+    cores = _with_own_shots(task, readings, row_core, own_places, by_core)
+    if survey:
+        cores += _joined(survey, drilled)
+    return sorted(cores, key=lambda located: located.core.number or 0)
+
+
+def checked_specimens(readings: Readings, names: Sequence[str]) -> list[Specimen]:
+    """Each row's specimen. Raises InputError for a row with any fault."""
+    for column in (*_OF_THE_SPECIMEN, REBOUND):
+        readings.refuse_outside_limits(column)
+    problems = readings.problems()
+    for row in np.flatnonzero(np.isnan(readings.column(MEASURED.name))).tolist():
+        problems.setdefault(row, [EmptyCell(MEASURED.name)])
+    if problems:
+        row = min(problems)
+        raise InputError(notes.UnusableCore(names[row], tuple(problems[row])))
+    return specimens_of(readings, names)
+
+
+def _name(place: Place, row_name: str) -> str:
+    return place.label if place.location == row_name else f"{place.label} ({row_name})"
+
+
+def stated_inputs(readings: Readings, row: int) -> dict[str, float]:
+    sizes = [column.name for column in _OF_THE_SPECIMEN]
+    return {name: value for name, value in readings.row(row).items() if name not in sizes}
+
+
+def _number_cores(readings: Readings, row_place: Ints) -> Ints:
+    """Each row's core, from 0. Rows at one place that agree in all of these are its shots.
+
+    A row that leaves them empty continues the core above, and is filled from it.
+    """
+    given = [column.name for column in _OF_THE_SPECIMEN if column.name in readings.numbers]
+    sizes = readings.features(given)
+    ids = list(readings.text(CORE_ID.name))
+    has_shot = ~np.isnan(readings.column(VELOCITY.name))
+    numbers: dict[tuple[object, ...], int] = {}
+    row_core = []
+    for row, place in enumerate(row_place.tolist()):
+        if row and place == row_place[row - 1] and ids[row] in ("", ids[row - 1]):
+            agrees = np.isnan(sizes[row]) | (sizes[row] == sizes[row - 1])
+            if has_shot[row] and agrees.all():
+                sizes[row], ids[row] = sizes[row - 1], ids[row - 1]
+        key = (place, name_key(ids[row]), *np.nan_to_num(sizes[row]).tolist())
+        row_core.append(numbers.setdefault(key, len(numbers)))
+    readings.numbers |= dict(zip(given, sizes.T, strict=True))
+    return np.array(row_core, dtype=np.int64)
+
+
+def _with_own_shots(
+    task: Task,
+    readings: Readings,
+    row_core: Ints,
+    places: dict[int, Place],
+    specimens: list[Specimen],
+) -> list[Located]:
+    rows = np.flatnonzero(~np.isnan(readings.column(VELOCITY.name)))
+    if not len(rows):
+        return []
+    shots = readings.take(rows)
+    owner, transmission, groups = group_shots(shots, row_core[rows])
+    values = combine(shots, groups)
+    derive_across_places(task, values, [places[index].region for index in owner], transmission)
+    cores = []
+    for value, index in enumerate(owner.tolist()):
+        if faults := values.readings.faults.get(value):
+            raise InputError(notes.UnusableCore(specimens[index].name, tuple(faults)))
+        place, inputs = places[index], stated_inputs(values.readings, value)
+        cores.append(Located(place.region, make_core(index + 1, place, specimens[index], inputs)))
+    return cores
+
+
+def _joined(survey: Survey, drilled: list[Drilled]) -> list[Located]:
+    regions = {core.number: survey.places[core.place].region for core in drilled}
+    cores = []
+    for result in pair(survey, drilled):
+        if isinstance(result, Note):
+            raise InputError(result)
+        cores.append(Located(regions[result.number or 0], result))
+    return cores

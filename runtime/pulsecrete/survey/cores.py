@@ -1,0 +1,99 @@
+"""What a core is, and which cores make one calibration."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+from msgspec import Struct
+
+from pulsecrete.errors import InputError
+from pulsecrete.standards.codes import DEFAULT_CODE
+from pulsecrete.standards.conversion import DEFAULT_RULE, Converted, Specimen, convert
+from pulsecrete.survey.notes import SeveralTransmissions
+from pulsecrete.survey.places import Place
+from pulsecrete.tasks.pulse import Transmission
+
+Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
+
+
+class Core(Struct, frozen=True):
+    """A core, or a trial batch, with the reading that it was taken with.
+
+    A core whose place was read in two ways is here twice, under one `number`. An input that is
+    absent is unknown.
+    """
+
+    location: str
+    inputs: dict[str, float]
+    measured_mpa: Amount
+    length_mm: Amount | None = None
+    diameter_mm: Amount | None = None
+    rebound: Amount | None = None
+    element: str = ""
+    number: int | None = None
+
+    @property
+    def place(self) -> Place:
+        """Its place within its region."""
+        return Place("", self.element, self.location)
+
+    @property
+    def transmission(self) -> Transmission:
+        return Transmission.of(self.inputs)
+
+    @property
+    def specimen(self) -> Specimen:
+        return Specimen(self.place.label, self.measured_mpa, self.length_mm, self.diameter_mm)
+
+
+class Cores(Struct, frozen=True):
+    """A region's cores and the user's choices, which is all that a newer model needs."""
+
+    region: str
+    basis: str | None  # for cores with no length and diameter
+    rule: str = DEFAULT_RULE
+    rows: tuple[Core, ...] = ()
+    transmission: str = Transmission.DIRECT.label  # of the readings that they calibrate
+    code: str = DEFAULT_CODE
+
+    def __post_init__(self) -> None:
+        Transmission.named(self.transmission)
+        for core in self.rows:  # SITE.json may have been edited
+            Transmission.of(core.inputs)
+
+    @property
+    def kind(self) -> Transmission:
+        return Transmission.named(self.transmission)
+
+    @property
+    def calibrating(self) -> list[Core]:
+        """Those that were read in the calibration's way."""
+        return [core for core in self.rows if core.transmission == self.kind]
+
+    def for_transmission(self, label: str) -> "Cores":
+        return msgspec.structs.replace(self, transmission=label)
+
+    def converted(self, cores: Sequence[Core], shape: str | None) -> Converted:
+        return convert([core.specimen for core in cores], self.basis, self.rule, shape)
+
+
+def distinct(cores: Sequence[Core]) -> list[Core]:
+    """Each core once, however many ways its place was read."""
+    by_number = {
+        -position if core.number is None else core.number: core
+        for position, core in enumerate(cores, start=1)
+    }
+    return list(by_number.values())
+
+
+def count_places(cores: Sequence[Core]) -> int:
+    return len({core.place.key for core in cores})
+
+
+def only_transmission(cores: Sequence[Core]) -> Transmission:
+    """The best one that leaves out no core. Raises InputError if the user must choose."""
+    kinds = sorted({core.transmission for core in cores})
+    for kind in kinds:
+        if sum(core.transmission == kind for core in cores) == len(distinct(cores)):
+            return kind
+    raise InputError(SeveralTransmissions(tuple(kinds)))

@@ -1,0 +1,52 @@
+"""Find a core's place in a survey."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from pulsecrete.errors import InputError
+from pulsecrete.survey import notes
+from pulsecrete.survey.places import Place, name_key
+from pulsecrete.survey.survey import Survey
+
+
+class Matcher:
+    """An element or a region that the core leaves empty may be any."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._places = survey.places
+        self._by_location = defaultdict(list)
+        for index, place in enumerate(survey.places):
+            self._by_location[name_key(place.location)].append(index)
+
+    def completed(self, place: Place) -> Place:
+        """The survey's spelling of the place, if it has just one such."""
+        found = self._matches(place)
+        return replace(self._places[found[0]], exclusion="") if len(found) == 1 else place
+
+    def only_match(self, place: Place, name: str) -> int:
+        found = self._matches(place)
+        if not found:
+            raise InputError(notes.CoreMatchesNoPlace(name, self._similar(place)))
+        if len(found) > 1:
+            labels = tuple(self._places[index].full_label for index in found)
+            raise InputError(notes.CoreMatchesSeveral(name, labels))
+        return found[0]
+
+    def _matches(self, place: Place) -> list[int]:
+        if not place.is_named:
+            return []
+        region, element, location = place.key
+        return [
+            index
+            for index in self._by_location.get(location, ())
+            if region in ("", self._places[index].key[0])
+            and element in ("", self._places[index].key[1])
+        ]
+
+    def _similar(self, place: Place) -> tuple[str, ...]:
+        from difflib import get_close_matches
+
+        locations = get_close_matches(name_key(place.location), self._by_location, 3)
+        labels = [self._places[i].full_label for name in locations for i in self._by_location[name]]
+        return tuple(get_close_matches(place.full_label, labels, 3, cutoff=0))

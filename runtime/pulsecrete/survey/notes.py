@@ -1,0 +1,269 @@
+"""What can be said of a survey's sheets, places and cores."""
+
+from pulsecrete.notes import Note, Voice, plural
+from pulsecrete.tasks.pulse import Transmission
+
+Names = tuple[str, ...]
+
+
+class FilledDown(Note, frozen=True):
+    column: str
+    cells: int
+
+    def finding(self, voice: Voice) -> str:
+        return f"filled {plural(self.cells, 'empty cell')} of {voice.name(self.column)} from above"
+
+
+class SummariesLeftOut(Note, frozen=True):
+    rows: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"left out, as summing up other rows: {voice.listing(self.rows)}"
+
+
+class WithdrawnLeftOut(Note, frozen=True):
+    rows: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"left out, as withdrawn: {voice.listing(self.rows)}"
+
+
+class NoSuchPlace(Note, frozen=True):
+    reference: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the survey has no place {self.reference!r}"
+
+
+class AmbiguousPlace(Note, frozen=True):
+    reference: str
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self.reference!r} may be any of {voice.listing(list(map(repr, self.places)))}"
+
+    def advice(self, voice: Voice) -> str:
+        return "say which"
+
+
+class NoReason(Note, frozen=True):
+    place: str
+    given: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self.given!r} is no reason to exclude {self.place}"
+
+    def advice(self, voice: Voice) -> str:
+        return "say why it is excluded"
+
+
+class SlowShot(Note, frozen=True):
+    velocity_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return f"possible defect: one shot gave {self.velocity_m_s:.0f} m/s"
+
+    def advice(self, voice: Voice) -> str:
+        return "examine this place"
+
+
+class FarSlower(Note, frozen=True):
+    share: float
+
+    def finding(self, voice: Voice) -> str:
+        return f"possible defect: {self.share:.0%} of the median of the places read in this way"
+
+    def advice(self, voice: Voice) -> str:
+        return "examine this place, or core it"
+
+
+class ShearArrival(Note, frozen=True):
+    share: float
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self.share:.0%} of its region's median velocity: a shear arrival, or real damage"
+
+
+class ShotsScatter(Note, frozen=True):
+    lowest_m_s: float
+    highest_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return f"its shots range from {self.lowest_m_s:.0f} to {self.highest_m_s:.0f} m/s"
+
+    def advice(self, voice: Voice) -> str:
+        return "check them"
+
+
+class ShotsLeftOut(Note, frozen=True):
+    count: int
+
+    def finding(self, voice: Voice) -> str:
+        return f"{plural(self.count, 'shot')} left out, as refused, earlier or taken differently"
+
+
+class TimeDoesNotGrow(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "time does not grow with spacing"
+
+    def advice(self, voice: Voice) -> str:
+        return "repeat the traverse"
+
+
+class NoStraightLine(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "time against spacing is no straight line"
+
+    def advice(self, voice: Voice) -> str:
+        return "look for a crack or a layer"
+
+
+class FromTraverse(Note, frozen=True):
+    shots: int
+    velocity_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the velocity is {self.velocity_m_s:.0f} m/s, the slope through this place's "
+            f"{self.shots} indirect shots"
+        )
+
+
+class UnnamedTraverse(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "an indirect shot taken alone, which reads slow if it is one of a traverse"
+
+    def advice(self, voice: Voice) -> str:
+        return "give a traverse's shots one location, for its slope"
+
+
+class OpenDefects(Note, frozen=True):
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"possible defect at {voice.listing(self.places)}"
+
+    def advice(self, voice: Voice) -> str:
+        return "examine it, and correct the reading or exclude the place with a reason"
+
+
+class RefusedShots(Note, frozen=True):
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"refused reading at {voice.listing(self.places)}"
+
+    def advice(self, voice: Voice) -> str:
+        return "correct the reading, or exclude the place with a reason"
+
+
+class ReadOtherwise(Note, frozen=True):
+    transmission: Transmission
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{plural(len(self.places), self.transmission.label + ' place')} left out of the site "
+            f"line, and judged for defects among themselves: {voice.listing(self.places)}"
+        )
+
+
+class InNoRegion(Note, frozen=True):
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{plural(len(self.places), 'place')} in no named region left out, "
+            f"but judged for defects: {voice.listing(self.places)}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "name the region of any that belongs here"
+
+
+class UnusableCore(Note, frozen=True):
+    core: str
+    faults: tuple[Note, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {self.core} cannot be used: {voice.joined(self.faults)}"
+
+
+class CoreMatchesNoPlace(Note, frozen=True):
+    core: str
+    similar: Names
+
+    def finding(self, voice: Voice) -> str:
+        similar = f" (it has {voice.listing(self.similar)})" if self.similar else ""
+        return f"the core at {self.core} matches no place of the survey{similar}"
+
+    def advice(self, voice: Voice) -> str:
+        return "name it as the survey does"
+
+
+class CoreMatchesSeveral(Note, frozen=True):
+    core: str
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the core at {self.core} matches {len(self.places)} places of the survey "
+            f"({voice.listing(self.places)})"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "give its element and region"
+
+
+class CoreHasNoReading(Note, frozen=True):
+    core: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {self.core} has no usable reading to pair with"
+
+
+class CoreOfWhichAge(Note, frozen=True):
+    core: str
+    ages: tuple[float, ...]
+
+    def finding(self, voice: Voice) -> str:
+        ages = " and ".join(f"{age:g}" for age in self.ages)
+        return f"the core at {self.core} matches no one age of its place's readings ({ages} days)"
+
+    def advice(self, voice: Voice) -> str:
+        return "give the age at which the core's reading was taken"
+
+
+class CoreNamesNoRegion(Note, frozen=True):
+    core: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {self.core} names no region, and other cores do"
+
+    def advice(self, voice: Voice) -> str:
+        return "give its region"
+
+
+class SeveralRegions(Note, frozen=True):
+    regions: Names
+
+    def finding(self, voice: Voice) -> str:
+        regions = voice.listing(list(map(repr, self.regions)))
+        return f"a calibration is for one region, and the cores are from {regions}"
+
+    def advice(self, voice: Voice) -> str:
+        return "choose a region"
+
+
+class SeveralTransmissions(Note, frozen=True):
+    transmissions: tuple[Transmission, ...]
+
+    def finding(self, voice: Voice) -> str:
+        kinds = " and ".join(kind.label for kind in self.transmissions)
+        return (
+            f"a calibration is for one kind of transmission, and the cores were read {kinds} "
+            "(an empty cell counts as direct)"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "choose a transmission"

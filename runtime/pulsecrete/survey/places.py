@@ -1,0 +1,81 @@
+"""Places, and when two names are the same."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from pulsecrete.errors import InputError
+from pulsecrete.survey.notes import AmbiguousPlace, NoSuchPlace
+
+UNNAMED_REGION = "Site"  # what readings that name no region are shown under
+
+_ROW_NAME = re.compile(r"(row|line) \d+")
+
+PlaceKey = tuple[str, str, str]
+
+
+def name_key(name: str) -> str:
+    """Case and spacing do not tell names apart. Signs do: "Level -1" is not "Level 1"."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def region_key(name: str) -> str:
+    """Empty for the unnamed region."""
+    key = name_key(name)
+    return "" if key == UNNAMED_REGION.casefold() else key
+
+
+class Place(Struct, frozen=True, gc=False):
+    """A location within an element within a region, which is one concrete."""
+
+    region: str
+    element: str
+    location: str
+    exclusion: str = ""  # why it is left out of its region's results, if it is
+
+    @property
+    def key(self) -> PlaceKey:
+        return region_key(self.region), name_key(self.element), name_key(self.location)
+
+    @property
+    def is_named(self) -> bool:
+        """If not, it goes by its row in a table, and is no place of any other table."""
+        return not _ROW_NAME.fullmatch(self.location)
+
+    @property
+    def label(self) -> str:
+        """Its name within its region."""
+        return f"{self.element} / {self.location}" if self.element else self.location
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.region} / {self.label}" if self.region else self.label
+
+
+def find_place(places: Sequence[Place], reference: str) -> int:
+    """The one place that "LOCATION", "ELEMENT/LOCATION" or "REGION/ELEMENT/LOCATION" means."""
+    wanted = _words(reference)
+    found = [index for index, place in enumerate(places) if _answers_to(place, wanted)]
+    if not found:
+        raise InputError(NoSuchPlace(reference))
+    if len(found) > 1:
+        raise InputError(AmbiguousPlace(reference, tuple(places[i].full_label for i in found)))
+    return found[0]
+
+
+def _answers_to(place: Place, wanted: list[str]) -> bool:
+    location = _words(place.location)
+    if wanted[-len(location) :] != location:
+        return False
+    region, element = _words(_region_name(place)), _words(place.element)
+    return wanted[: -len(location)] in ([], element, region, region + element)
+
+
+def _region_name(place: Place) -> str:
+    return place.region or UNNAMED_REGION
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\s/,]+", name_key(name))

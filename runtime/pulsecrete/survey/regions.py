@@ -1,0 +1,174 @@
+"""One concrete: which of its places count, and which are possible defects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pulsecrete.arrays import Flags, Floats, Ints
+from pulsecrete.notes import Note, RowNotes
+from pulsecrete.standards.elasticity import shear_velocity_ratio
+from pulsecrete.standards.practice import Points
+from pulsecrete.survey import notes
+from pulsecrete.survey.cores import Core
+from pulsecrete.survey.places import Place, name_key, region_key
+from pulsecrete.survey.survey import Survey
+from pulsecrete.tasks.columns import MAX_AGGREGATE
+from pulsecrete.tasks.pulse import VELOCITY, Transmission
+
+FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8  # under both, a place is a possible defect
+_FEWEST_TO_COMPARE = 4
+_SHEAR_WINDOW = 0.07
+
+
+@dataclass
+class Region:
+    """Each array has an entry for each value: a place, read in one way.
+
+    A place that names no region may be this region's, so it is here too, as a stray.
+    """
+
+    name: str
+    cores: Sequence[Core]
+    places: Sequence[Place]
+    transmission: Ints
+    velocity: Floats  # NaN where there is no usable one
+    too_slow: Flags
+    has_refused_shot: Flags
+    is_stray: Flags
+    max_aggregate_mm: float | None = None
+
+    @staticmethod
+    def rows_in(survey: Survey, name: str) -> Ints:
+        """Which of the survey's values bear on a region."""
+        return np.flatnonzero(survey.in_region(name) | survey.in_region(""))
+
+    @classmethod
+    def of(cls, survey: Survey, name: str, cores: Sequence[Core]) -> "Region":
+        rows, values = cls.rows_in(survey, name), survey.values
+        is_own = survey.in_region(name)
+        aggregate = values.readings.column(MAX_AGGREGATE)[is_own]
+        return cls(
+            survey.region_names.get(region_key(name), name),
+            cores,
+            [survey.places[index] for index in survey.value_place[rows].tolist()],
+            survey.value_transmission[rows],
+            values.velocity[rows],
+            values.too_slow[rows],
+            values.has_refused_shot[rows],
+            ~is_own[rows],
+            float(np.nanmax(aggregate, initial=0)) or None,
+        )
+
+    @cached_property
+    def is_excluded(self) -> Flags:
+        return np.array([bool(place.exclusion) for place in self.places], dtype=bool)
+
+    @cached_property
+    def is_cored(self) -> Flags:
+        return self.at_places([core.place for core in self.cores])
+
+    def at_places(self, places: Sequence[Place]) -> Flags:
+        """Which values are at one of these places of the region."""
+        wanted = {place.key[1:] for place in places if place.is_named}
+        if not wanted:
+            return np.zeros(len(self.places), dtype=bool)
+        locations = {location for _, location in wanted}
+        return ~self.is_stray & np.array(
+            [name_key(p.location) in locations and p.key[1:] in wanted for p in self.places],
+            dtype=bool,
+        )
+
+    def own(self, kind: Transmission) -> Flags:
+        """The region's own values of one kind."""
+        return (self.transmission == kind) & ~self.is_stray
+
+    def counted(self, kind: Transmission) -> Flags:
+        """Those that enter its results: neither excluded nor refused."""
+        return self.own(kind) & ~self.is_excluded & ~np.isnan(self.velocity)
+
+    def points(self, kind: Transmission) -> Points:
+        """The places that count, for a code of practice."""
+        rows = np.flatnonzero(self.counted(kind))
+        return Points([self.places[row].label for row in rows.tolist()], self.velocity[rows] / 1000)
+
+    @property
+    def kinds(self) -> list[Transmission]:
+        """The ways in which it, or one of its cores, was read."""
+        read = {kind for kind in Transmission if self.own(kind).any()}
+        return sorted(read | {core.transmission for core in self.cores})
+
+    @cached_property
+    def possible_defect(self) -> Flags:
+        """Too slow for any sound concrete, or far slower than its fellows."""
+        return self.too_slow | self._is_far_slower
+
+    def obstacles(self) -> list[Note]:
+        """What must be settled before the region gets one strength, however it was read."""
+        defects = self.possible_defect & ~self.is_excluded
+        is_refused = self.has_refused_shot | np.isnan(self.velocity)
+        refused = is_refused & ~self.possible_defect & ~self.is_excluded
+        found: list[Note] = []
+        if defects.any():
+            found.append(notes.OpenDefects(self.labels(defects)))
+        if refused.any():
+            found.append(notes.RefusedShots(self.labels(refused)))
+        return found
+
+    def left_out(self, kind: Transmission) -> list[Note]:
+        """The places that a calibration of one kind does not speak for."""
+        covered = {self.places[row] for row in np.flatnonzero(self.own(kind)).tolist()}
+        found: list[Note] = []
+        for other in Transmission:
+            rows = np.flatnonzero(self.counted(other)).tolist() if other != kind else []
+            places = [self.places[row] for row in rows if self.places[row] not in covered]
+            if places:
+                found.append(notes.ReadOtherwise(other, tuple(place.label for place in places)))
+        strays = self.is_stray & ~self.is_excluded
+        if strays.any():
+            found.append(notes.InNoRegion(self.labels(strays)))
+        return found
+
+    def exclusions(self) -> list[Place]:
+        rows = np.flatnonzero(self.is_excluded).tolist()
+        return list(dict.fromkeys(self.places[row] for row in rows))
+
+    def cautions(self) -> RowNotes:
+        """What a value shows only beside the others. It is never rescaled."""
+        share = self._share_of_median
+        found: RowNotes = {}
+        for row in np.flatnonzero(self._is_far_slower & ~self.too_slow).tolist():
+            found[row] = [notes.FarSlower(float(share[row]))]
+        for row in np.flatnonzero(np.abs(share - shear_velocity_ratio()) <= _SHEAR_WINDOW).tolist():
+            found.setdefault(row, []).append(notes.ShearArrival(float(share[row])))
+        return found
+
+    def labels(self, flags: Flags) -> tuple[str, ...]:
+        rows = np.flatnonzero(flags).tolist()
+        return tuple(dict.fromkeys(self._label(row) for row in rows))
+
+    def _label(self, row: int) -> str:
+        label = self.places[row].label
+        return f"{label} (no region)" if self.is_stray[row] else label
+
+    @cached_property
+    def _share_of_median(self) -> Floats:
+        """Each velocity over the median of the region's places that were read in the same way."""
+        median = np.full(len(Transmission), np.nan)
+        for kind in Transmission:
+            fellows = self.velocity[self.own(kind) & ~np.isnan(self.velocity)]
+            if len(fellows) >= _FEWEST_TO_COMPARE:
+                median[kind] = np.median(fellows)
+        return self.velocity / median[self.transmission]
+
+    @cached_property
+    def _is_far_slower(self) -> Flags:
+        """A core from a place as slow has shown what such concrete is worth."""
+        slowest_cored = np.full(len(Transmission), np.inf)
+        for core in self.cores:
+            kind = core.transmission
+            slowest_cored[kind] = min(slowest_cored[kind], core.inputs[VELOCITY.name])
+        is_slow = (self.velocity < FAR_SLOWER_M_S) & (self._share_of_median < FAR_SLOWER_SHARE)
+        # Exported velocities are rounded, so a core's may differ from its place's in a decimal.
+        return is_slow & (self.velocity < slowest_cored[self.transmission] - 1)

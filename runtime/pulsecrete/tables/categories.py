@@ -1,0 +1,63 @@
+"""Columns whose cells are one of a few words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.notes import Note
+from pulsecrete.tables.notes import UnknownCategory
+from pulsecrete.tables.numbers import excerpt, is_empty, is_number
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.units import squash
+
+_MOST_SPELLINGS = 20  # a column with more distinct cells holds no categories
+_MISSPELT = 0.85
+
+
+def parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int, Note]]:
+    """Each cell's code, and why each unreadable row is so."""
+    codes = _codes(column)
+    known = {cell: codes.get(_key(cell), np.nan) for cell in set(cells)}
+    values = np.array([known[cell] for cell in cells], dtype=float)
+    unknown = {cell for cell, code in known.items() if np.isnan(code) and not is_empty(cell)}
+    if not unknown:
+        return values, {}
+    choices = tuple(names[0] for names in column.categories)
+    return values, {
+        row: UnknownCategory(column.name, excerpt(cell), choices)
+        for row, cell in enumerate(cells)
+        if cell in unknown
+    }
+
+
+def is_known_by_content(cells: Sequence[str], column: Column) -> bool:
+    """Whether half of the filled cells or more are the column's words, a label among them.
+
+    A misspelt word counts too, so that its row is refused and not read as if it were empty.
+    """
+    counts = Counter(cells)
+    if len(counts) > _MOST_SPELLINGS:
+        return False
+    from difflib import get_close_matches
+
+    filled = {cell: count for cell, count in counts.items() if not is_empty(cell)}
+    # Other spellings, such as "surface", are at home in other columns too.
+    labels = [
+        squash(name) for names in column.categories for name in names if name.startswith(names[0])
+    ]
+    labelled = {
+        cell for cell in filled if get_close_matches(squash(cell), labels, cutoff=_MISSPELT)
+    }
+    known = labelled | {cell for cell in filled if squash(cell) in _codes(column)}
+    return bool(labelled) and 2 * sum(filled[cell] for cell in known) >= sum(filled.values())
+
+
+def _codes(column: Column) -> dict[str, int]:
+    return {squash(name): code for code, names in enumerate(column.categories) for name in names}
+
+
+def _key(cell: str) -> str:
+    # A column of 0 and 1 that has gaps is often saved as 0.0 and 1.0.
+    return cell.strip().removesuffix(".0") if is_number(cell) else squash(cell)

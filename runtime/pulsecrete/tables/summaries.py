@@ -1,0 +1,65 @@
+"""Find the rows that sum up other rows, such as an average under a table of cores."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from pulsecrete.tables.binding import recognise
+from pulsecrete.tables.layout import Layout
+from pulsecrete.tables.notes import SummaryRow
+from pulsecrete.tables.numbers import is_empty
+from pulsecrete.tasks.columns import CORE_ID, LOCATION
+from pulsecrete.tasks.readings import Readings
+
+_NAMES = (LOCATION, CORE_ID)
+_STARTS = r"(?:grand |sub)?tot|sum|me[ad]|av|min|max|range|s\.? ?d|st|cov"
+_MAY_BE_SUMMARY = re.compile(rf"\n ?(?:{_STARTS})")
+_SUMMARY = re.compile(
+    r"(?i)\W*((grand |sub)?totals?|sum|mean|average|ave?g?|median|min(imum)?|max(imum)?|range"
+    r"|s\.? ?d|std?\.? ?dev|standard deviation|cov)"
+    r"(\W+(of|all|the|values?|results?|strengths?|cores?|velocity|mpa))*\W*"
+)
+
+
+def refuse_summaries(
+    readings: Readings, layout: Layout, texts: Mapping[int, Sequence[str]]
+) -> None:
+    """Refuse each summary row. `texts` has the cells of the columns that hold any, by position.
+
+    The word counts in any column. But "Max" may be an operator and "average" a grade, so away from
+    the first column and the names it counts only in a row that has no name of its own.
+    """
+    bound = {binding.position: binding.column for binding in layout.bindings.values()}
+    naming = [
+        position
+        for position in texts
+        if bound.get(position) in _NAMES or recognise(layout.headers[position], _NAMES)
+    ]
+    summaries: dict[int, str] = {}
+    for position, cells in texts.items():
+        column = bound.get(position)
+        if column and not column.is_text:
+            unread = readings.unreadable.get(column.name, ())
+            summaries |= {
+                row: cells[row].strip() for row in unread if _SUMMARY.fullmatch(cells[row])
+            }
+        elif position == 0 or position in naming:
+            summaries |= _summary_words(cells)
+        else:
+            summaries |= _without_descriptions(_summary_words(cells), [texts[p] for p in naming])
+    for row, word in summaries.items():
+        readings.refuse_whole_row(row, SummaryRow(word))
+
+
+def _summary_words(cells: Sequence[str]) -> dict[int, str]:
+    if not _MAY_BE_SUMMARY.search("\n" + "\n".join(cells).lower()):
+        return {}
+    words = set(filter(_SUMMARY.fullmatch, set(cells)))
+    return {row: cell.strip() for row, cell in enumerate(cells) if cell in words}
+
+
+def _without_descriptions(words: dict[int, str], names: list[Sequence[str]]) -> dict[int, str]:
+    if names:
+        return {row: word for row, word in words.items() if all(is_empty(n[row]) for n in names)}
+    # With no names to go by, a word that recurs describes its rows.
+    recurs = len(set(words.values())) < len(words)
+    return {} if recurs else words

@@ -1,0 +1,80 @@
+"""What a table's column can be, and the columns that belong to no one task."""
+
+import math
+from typing import Literal
+
+from msgspec import Struct
+
+from pulsecrete.arrays import Flags, Floats
+
+Empty = Literal["required", "unknown", "none"]
+Interval = tuple[float, float]
+YES_OR_NO = (("false", "no", "n", "0"), ("true", "yes", "y", "1"))
+
+
+class Column(Struct, frozen=True, cache_hash=True):
+    """A column that Pulsecrete reads: a number, a category or free text."""
+
+    name: str
+    unit: str = ""
+    description: str = ""  # up to its first comma, the label on a page or in a report
+    limits: Interval = (-math.inf, math.inf)  # what is physically possible
+    empty: Empty = "unknown"  # what an empty cell means
+    aliases: str = ""  # other names, comma-separated
+    # A category's code is its position. Its first spelling is its label.
+    categories: tuple[tuple[str, ...], ...] = ()
+    is_text: bool = False
+    changes_strength: bool = True  # if so, a header that nearly names it is an error
+    known_by_content: bool = False  # its categories' words give it away under any header
+    # Beside the first, a column's name, the second holds further aliases, which outrank others'.
+    aliases_beside: tuple[str, str] | None = None
+
+    @property
+    def is_number(self) -> bool:
+        return not self.is_text and not self.categories
+
+    @property
+    def label(self) -> str:
+        return self.description.partition(",")[0] or self.name.replace("_", " ")
+
+    def spelt(self, value: float) -> str:
+        """The cell that is read as this value."""
+        return self.categories[int(value)][0] if self.categories else f"{value:.12g}"
+
+    def allows(self, values: Floats) -> Flags:
+        """Which values are given, and physically possible."""
+        return (values >= self.limits[0]) & (values <= self.limits[1])
+
+
+def label(name: str, aliases: str = "") -> Column:
+    """A free-text column that names a thing and has no effect on a strength."""
+    return Column(name, aliases=aliases, is_text=True, changes_strength=False)
+
+
+def amount(name: str, description: str, limits: Interval, empty: Empty, aliases: str) -> Column:
+    return Column(name, "kg/m3", description, limits, empty, aliases)
+
+
+def age(empty: Empty) -> Column:
+    aliases = "age, curing age, curing time, curing period, structure age"
+    return Column(AGE, "days", "age at testing", (0.25, 55_000), empty, aliases)
+
+
+AGE = "age_days"
+MAX_AGGREGATE = "max_aggregate_mm"
+MEASURED = Column(
+    "measured_mpa",
+    "MPa",
+    "measured strength",
+    limits=(0.1, 400),
+    empty="required",
+    aliases="measured, measured strength, strength, compressive strength, cs, cs fck, fc, fcm, "
+    "core strength, crushing strength",
+)
+STUDY = label("study", "laboratory, lab, ref, literature, citation")
+BASIS = label("basis")
+SPECIMEN = label("specimen", "specimen id")
+LOCATION = label(
+    "location", "location id, location no, point, point id, point no, test point, place"
+)
+CORE_ID = label("core", "core id, core no, core number, core ref, core mark")

@@ -1,0 +1,90 @@
+"""What a task is."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from pulsecrete.tasks.columns import Column, Interval
+from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.terms import Effect
+
+Rule = Callable[[Readings], None]  # completes or checks the readings in place
+
+
+class Combination(Struct, frozen=True):
+    """A sum of inputs, or a ratio of two sums, that has limits of its own."""
+
+    name: str
+    unit: str
+    limits: Interval
+    sum_of: tuple[str, ...]
+    divided_by: tuple[str, ...] = ()
+
+
+class Derivation(NamedTuple):
+    """An input that can be worked out from other columns."""
+
+    target: str
+    sources: tuple[str, ...]
+    derive: Rule
+    spans_rows: bool = False  # whether a row's value depends on other rows
+
+
+class Mix(NamedTuple):
+    """What tells one mix from another."""
+
+    inputs: tuple[str, ...] = ()
+    only_within_study: bool = False  # two laboratories' mixes may agree in all of these inputs
+
+
+class Task(Struct, frozen=True, eq=False):
+    """A kind of estimate. `helpers` are read too, to derive or check the inputs."""
+
+    name: str
+    summary: str
+    inputs: tuple[Column, ...]
+    helpers: tuple[Column, ...] = ()
+    combinations: tuple[Combination, ...] = ()
+    derivations: tuple[Derivation, ...] = ()
+    checks: tuple[Rule, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    mix: Mix = Mix()
+    is_lightweight: bool = False
+    needs_every_column: bool = False  # a column may have gaps, but may not be absent
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.inputs + self.helpers
+
+    def has_input(self, name: str) -> bool:
+        return any(column.name == name for column in self.inputs)
+
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        """The columns from which an input can be derived instead, if any."""
+        return next((d.sources for d in self.derivations if d.target == name), ())
+
+    def missing(self, found: Collection[str]) -> list[str]:
+        """The needed inputs that the found columns neither hold nor can derive."""
+
+        def is_given(name: str) -> bool:
+            sources = self.sources_of(name)
+            return name in found or (bool(sources) and all(s in found for s in sources))
+
+        needed = [c.name for c in self.inputs if c.empty == "required" or self.needs_every_column]
+        return [name for name in needed if not is_given(name)]
+
+    def spans_rows(self, found: Collection[str]) -> bool:
+        """Whether a table with these columns cannot be read in parts."""
+        spanning = [d for d in self.derivations if d.spans_rows]
+        return any(source in found for d in spanning for source in d.sources)
+
+    def apply_rules(self, readings: Readings) -> None:
+        """Complete and check the readings in place."""
+        for derivation in self.derivations:
+            derivation.derive(readings)
+        self.apply_checks(readings)
+
+    def apply_checks(self, readings: Readings) -> None:
+        for check in self.checks:
+            check(readings)

@@ -1,0 +1,95 @@
+"""`upv`: strength of normal-weight concrete from its pulse velocity."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pulsecrete.tasks.columns import MAX_AGGREGATE, YES_OR_NO, Column, age
+from pulsecrete.tasks.pulse import (
+    CONCRETE_TYPE,
+    PATH,
+    STEEL,
+    TIME,
+    TRANSMISSION,
+    VELOCITY,
+    ZERO_OFFSET,
+)
+from pulsecrete.tasks.pulse_rules import (
+    caution_on_path,
+    caution_on_steel,
+    caution_on_velocity,
+    derive_velocity,
+    refuse_other_concrete,
+)
+from pulsecrete.tasks.task import Derivation, Mix, Task
+from pulsecrete.tasks.terms import FALLS, RISES, Effect, Inputs, Term, log_effect, no_effect, ramps
+
+
+def _velocity_terms(inputs: Inputs) -> Iterator[Term]:
+    km_s = inputs[VELOCITY.name] / 1000
+    for ramp in ramps(km_s, (3.0, 3.5, 4.0, 4.5)):
+        yield Term("velocity", ramp, RISES, 0.2, is_smooth=True)
+
+
+def _age_terms(inputs: Inputs) -> Iterator[Term]:
+    # Past a year, concrete gains little, and its age mostly tells of the era's cement.
+    first_month, first_year, _ = ramps(np.log(inputs["age_days"]), np.log([28, 365]).tolist())
+    yield Term("age", first_month, RISES, 0.05)
+    yield Term("age", first_year, RISES, 0.05)
+
+
+def _transmission_terms(inputs: Inputs) -> Iterator[Term]:
+    yield Term("indirect", np.maximum(inputs[TRANSMISSION.name] - 1, 0))
+
+
+UPV = Task(
+    "upv",
+    "Strength of normal-weight concrete from ultrasonic pulse velocity",
+    inputs=(
+        VELOCITY,
+        age("unknown"),
+        Column(
+            "water_cement_ratio",
+            description="water/cement ratio, by mass",
+            limits=(0.15, 1.5),
+            aliases="w/c, w/c ratio, water cement, water to cement ratio, w/cm, w/cm ratio",
+        ),
+        Column(
+            MAX_AGGREGATE,
+            "mm",
+            "maximum aggregate size",
+            limits=(2, 150),
+            aliases="max aggregate, max aggregate size, maximum aggregate, maximum aggregate size, "
+            "aggregate size, max agg, max agg size, dmax, msa",
+        ),
+        Column(
+            "design_strength_mpa",
+            "MPa",
+            "specified strength",
+            limits=(5, 200),
+            aliases="design strength, specified strength, nominal strength, design fc, design fck",
+        ),
+        Column(
+            "frequency_khz", "kHz", "transducer frequency", (10, 1000), aliases="frequency, freq"
+        ),
+        TRANSMISSION,
+        Column(
+            "in_situ",
+            description="read on a structure, not in a laboratory",
+            categories=YES_OR_NO,
+        ),
+    ),
+    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE),
+    derivations=(Derivation(VELOCITY.name, (PATH.name, TIME.name), derive_velocity),),
+    checks=(refuse_other_concrete, caution_on_path, caution_on_velocity, caution_on_steel),
+    effects=(
+        Effect((VELOCITY.name,), _velocity_terms),
+        Effect(("age_days",), _age_terms),
+        log_effect("water/cement", "water_cement_ratio", FALLS, 0.2),
+        log_effect("design strength", "design_strength_mpa", RISES, 0.2),
+        log_effect("aggregate size", MAX_AGGREGATE),
+        Effect((TRANSMISSION.name,), _transmission_terms),
+        no_effect("frequency_khz", "in_situ"),
+    ),
+    mix=Mix(("water_cement_ratio", MAX_AGGREGATE, "design_strength_mpa"), only_within_study=True),
+)

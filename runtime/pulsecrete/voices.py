@@ -1,0 +1,12 @@
+"""The voices for people who see no column's name: on a page, and in a report."""
+
+from pulsecrete.notes import Voice
+from pulsecrete.survey.columns import CORE_COLUMNS, SHOT_COLUMNS
+from pulsecrete.tasks import TASKS
+
+_COLUMNS = (*(c for task in TASKS.values() for c in task.columns), *SHOT_COLUMNS, *CORE_COLUMNS)
+LABELS = {column.name: column for column in _COLUMNS}
+
+PAGE = Voice(LABELS)
+# Its reader cannot act on advice to the operator, and must see every place that is meant.
+REPORT = Voice(LABELS, advises=False, most_listed=None)

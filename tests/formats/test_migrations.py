@@ -1,0 +1,90 @@
+"""What version 1 stored in cases that it got wrong. Nothing is lost, and the results are right."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+import pulsecrete
+from pulsecrete.notes import Voice
+from pulsecrete_devices.record import version1
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.regions import regions_of
+from pulsecrete_devices.web.app import create_app
+from surveys import FROM_CORES, FROM_LINE, VELOCITIES
+
+STORED = Path(__file__).parent / "v1"
+KEPT_WHOLE = ("models", "projects", "readings", "reading_keys", "cores", "exclusions")
+KEPT_WHOLE += ("calibrations", "estimates")
+
+
+@pytest.fixture
+def path(tmp_path):
+    """Eight cores at 7 days. Then P1 read at 90 days, a check shot at P2, and "North  wall"."""
+    return Path(shutil.copy(STORED / "record-of-two-visits.db", tmp_path))
+
+
+def ask(path, query):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(query).fetchall()
+
+
+def counts(path):
+    return {table: ask(path, f"SELECT count(*) FROM {table}") for table in KEPT_WHOLE}
+
+
+def test_a_record_keeps_every_row(path):
+    before = counts(path)
+    Record(path).close()
+    assert counts(path) == before
+    assert ask(path, "PRAGMA foreign_key_check") == []
+    assert ask(path, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_migrated_record_has_a_new_ones_schema(path, tmp_path):
+    for each in (path, tmp_path / "new.db"):
+        Record(each).close()
+    schema = "SELECT name, sql FROM sqlite_schema ORDER BY name"
+    assert ask(path, schema) == ask(tmp_path / "new.db", schema)
+
+
+def test_a_migration_that_fails_changes_nothing(path, monkeypatch):
+    before = ask(path, "SELECT * FROM places")
+    monkeypatch.setattr(version1, "_copy_cores", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        Record(path)
+    assert ask(path, "SELECT * FROM places") == before
+
+
+def test_cores_regain_the_readings_that_they_were_taken_with(path):
+    (region,) = regions_of(Record(path), 1)
+    site = region.findings[0].site
+    assert [core.inputs["velocity_m_s"] for core in site.cores.rows] == VELOCITIES
+    assert site.record.conventional.characteristic_from_cores.strength_mpa == approx(
+        FROM_CORES, abs=0.005
+    )
+    assert site.record.conventional.exclusions == (("V", "honeycomb, repaired"),)
+    assert site.record.conventional.sonreb.cores == 8
+
+
+def test_positions_cautions_faults_and_keys_carry_over(path):
+    (region,) = regions_of(Record(path), 1)
+    assert region.at_place(4)[0].inputs["x_m"] == 4
+    assert "steel" in Voice().joined(region.at_place(2)[1].estimate.notes)
+    assert "indirct" in Voice().joined(region.at_place(10)[0].estimate.notes)
+    client = create_app(path).test_client()
+    client.post("/project", data={"open": "Survey"})
+    check = {"location": "P2", "region": "North wall", "velocity_m_s": 3600}
+    check |= {"transmission": "indirect", "steel": "yes", "key": "check"}
+    assert client.post("/api/readings", json=check).json["new"] is False
+
+
+def test_a_site_file_of_shots_becomes_one_of_cores_and_places():
+    record = pulsecrete.load(STORED / "model.onnx").load_site(STORED / "site-of-shots.json").record
+    assert len(record.checks) == 8
+    assert record.cores.transmission == "indirect"
+    assert record.conventional.characteristic_from_line.strength_mpa == approx(FROM_LINE, abs=0.005)
+    assert record.conventional.exclusions == (("V", "repaired"),)

@@ -1,0 +1,75 @@
+"""Each interface words a note in its own way."""
+
+import re
+import typing
+
+import msgspec
+import pytest
+
+import pulsecrete
+from pulsecrete.commands.main import all_commands
+from pulsecrete.commands.voice import VOICE
+from pulsecrete.notes import Note
+from pulsecrete.standards.practice import Route
+from pulsecrete.tables.notes import SummaryRow
+from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.voices import LABELS, PAGE, REPORT
+from pulsecrete_devices.record.faults import kinds_of_note
+from surveys import cores, shots, without
+
+for module in (*all_commands().values(), "pulsecrete_devices.web.app"):
+    __import__(module)
+
+KINDS = [kind for kind in kinds_of_note() if kind.finding is not Note.finding]
+VARIABLES = "|".join(name for name in LABELS if "_" in name)
+BY_FIELD = {"column": "path_mm", "columns": ("path_mm",), "rule": "en", "other_rules": ("astm",)}
+BY_TYPE = {
+    str: "A1",
+    int: 2,
+    float: 2.5,
+    bool: True,
+    Note: SummaryRow("Max"),
+    Route: Route.LINE,
+    Transmission: Transmission.INDIRECT,
+    dict: {"velocity_m_s": ("path_mm", "time_us")},
+}
+
+
+def example(annotation):
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is tuple:
+        return tuple(example(part) for part in arguments if part is not Ellipsis)
+    return BY_TYPE.get(origin or annotation) or example(arguments[0])
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
+def test_a_page_and_a_report_name_no_option_and_no_variable(kind):
+    fields = msgspec.structs.fields(kind)
+    note = kind(*(BY_FIELD.get(field.name) or example(field.type) for field in fields))
+    assert VOICE.words(note)
+    for voice in (PAGE, REPORT):
+        assert not re.search(rf"--\w|{VARIABLES}", voice.words(note))
+
+
+def test_codes_are_unique_and_the_commands_advice_is_for_known_ones():
+    codes = [kind.__name__ for kind in KINDS]
+    assert len(set(codes)) == len(codes)
+    assert set(VOICE.own_advice) <= set(codes)
+
+
+def test_one_refusal_in_each_interfaces_words(calibrate, client):
+    odd = without(cores(core_length_mm=150), "velocity_m_s")[0]
+    assert "--rule astm" in calibrate([odd], shots()).said
+    client.post("/api/readings", json=shots())
+    on_the_page = client.post("/locations/1/cores", data=odd).json["error"]
+    assert "ratio of 1.50" in on_the_page
+    assert "--" not in on_the_page
+    with pytest.raises(pulsecrete.InputError, match="convert by ASTM C42"):
+        pulsecrete.load("upv").calibrate(odd | {"velocity_m_s": 4000})
+
+
+def test_the_report_prints_no_variable(client):
+    doubtful = [{"velocity_m_s": 1500}, {"path_mm": 50, "time_us": 12}, {"velocity_m_s": "x"}]
+    client.post("/api/readings", json=[*shots(water_cement_ratio=0.16), *doubtful])
+    client.post("/api/locations/3/cores", json=without(cores(), "velocity_m_s")[0])
+    assert not re.search(VARIABLES, client.get("/report").text)

@@ -1,0 +1,44 @@
+"""Rows of small made-up surveys. The eight cores are the worked example in docs/calibration.md."""
+
+SIZE = {"core_length_mm": 200, "core_diameter_mm": 100}
+VELOCITIES = list(range(3800, 4600, 100))
+STRENGTHS = [28, 33, 30, 35, 31, 37, 34, 40]
+FROM_CORES, FROM_LINE = 25.72, 26.14
+
+
+def shots(**more):
+    """One at each of eight places."""
+    return [
+        {"location": f"P{number}", "velocity_m_s": velocity} | more
+        for number, velocity in enumerate(VELOCITIES, start=1)
+    ]
+
+
+def cores(strengths=STRENGTHS, **more):
+    """One at each of those places, with its velocity."""
+    return [
+        shot | {"measured_mpa": strength} | SIZE | more
+        for shot, strength in zip(shots(), strengths, strict=False)
+    ]
+
+
+def traverse(location, velocity_m_s, offset_us, paths=(100, 200, 300, 400)):
+    return [
+        {
+            "location": location,
+            "path_mm": path,
+            "time_us": round(offset_us + 1000 * path / velocity_m_s, 4),
+            "transmission": "indirect",
+        }
+        for path in paths
+    ]
+
+
+def columns(rows):
+    """Rows as the columns that Python's interface takes."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+def without(rows, *names):
+    return [{name: cell for name, cell in row.items() if name not in names} for row in rows]
