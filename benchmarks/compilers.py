@@ -8,7 +8,7 @@ import numpy as np
 import treelite
 
 from pulsecrete.arrays import Floats
-from pulsecrete_train.runs import Run
+from pulsecrete_train.runfolder.run import Run
 
 
 def time_compilers(

@@ -52,7 +52,7 @@ def exporting(count: int, folder: Path) -> Work:
 
 
 def verifying(count: int, folder: Path) -> Work:
-    from pulsecrete_train.runs import load_run
+    from pulsecrete_train.runfolder.run import load_run
 
     if not (folder / f"{count}.onnx").exists():
         exporting(count, folder)()

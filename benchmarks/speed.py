@@ -27,7 +27,7 @@ from pulsecrete_export.exporting import export
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.simulation import simulate_lwac
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.runs import Run, load_run
+from pulsecrete_train.runfolder.run import Run, load_run
 from pulsecrete_train.splits import make_splits
 from pulsecrete_train.training import train
 

@@ -15,7 +15,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
-from pulsecrete_train.runs import Run
+from pulsecrete_train.runfolder.run import Run
 
 
 def plain_stack(run: Run) -> Pipeline:

@@ -8,9 +8,9 @@ from sklearn.pipeline import Pipeline
 from pulsecrete.arrays import Floats
 from pulsecrete.modelfile.envelope import Envelope
 from pulsecrete_export.forests import TREE_MODELS, read_forest
-from pulsecrete_train.originals import walk
+from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.recipes.steps import Encoder
-from pulsecrete_train.runs import Run
+from pulsecrete_train.runfolder.run import Run
 
 _MOST_THRESHOLDS = 3000
 _CORNERS = 1024
@@ -64,8 +64,8 @@ def _on_thresholds(run: Run, random: np.random.Generator) -> Floats:
 
 def _raw_thresholds(run: Run) -> Iterator[Floats]:
     """Rows of input and threshold, in raw units, for each tree model that sees the inputs."""
-    for part in walk(run.estimator):
-        if not isinstance(part, Pipeline) or not isinstance(part[-1], TREE_MODELS):
+    for part in parts_of(run.estimator, Pipeline):
+        if not isinstance(part[-1], TREE_MODELS):
             continue
         encoder = part[0]
         if isinstance(encoder, Encoder) and hasattr(encoder, "numbers_"):

@@ -19,7 +19,7 @@ from pulsecrete_export.graph import FEATURES, Graph
 from pulsecrete_export.outputs import add_outputs
 from pulsecrete_export.verification import ESTIMATE, Verdict, expected_strength, verify_content
 from pulsecrete_train.data.background import background_rows
-from pulsecrete_train.runs import Run
+from pulsecrete_train.runfolder.run import Run
 
 _LIBRARIES = ("onnx", "onnxruntime", "onnxmltools", "skl2onnx", "tf2onnx")
 

@@ -11,7 +11,7 @@ from pulsecrete_export.converters.physics import physical_terms
 from pulsecrete_export.graph import DOUBLE, FLOAT, INT64, Graph
 from pulsecrete_export.symbols import Symbol
 from pulsecrete_train.recipes.best import MixedModel
-from pulsecrete_train.runs import Run
+from pulsecrete_train.runfolder.run import Run
 
 
 def add_outputs(

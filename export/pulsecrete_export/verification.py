@@ -14,7 +14,7 @@ from pulsecrete.modelfile.file import TOLERANCE_MPA
 from pulsecrete_export.candidate import Candidate
 from pulsecrete_export.challenges import challenge_rows
 from pulsecrete_export.converters.ensembles import original_stages
-from pulsecrete_train.runs import Run
+from pulsecrete_train.runfolder.run import Run
 
 ESTIMATE = "estimate"  # the stage before the range guard
 

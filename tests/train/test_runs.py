@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 import made_up
 from pulsecrete import InputError
 from pulsecrete_train import Recipe, load_run, train
-from pulsecrete_train.originals import save_estimator, walk
+from pulsecrete_train.runfolder.originals import save_estimator
 
 
 @pytest.fixture
@@ -49,9 +49,8 @@ def test_a_run_that_names_a_function_is_not_opened(saved):
 
 def test_a_tree_that_points_outside_itself_is_not_opened(saved):
     estimator = load_run(saved).estimator
-    next(part for part in walk(estimator) if hasattr(part, "children_left")).children_left[0] = (
-        10**6
-    )
+    tree = estimator.named_estimators_["rf"]["model"].estimators_[0].tree_
+    tree.children_left[0] = 10**6
     shutil.rmtree(saved / "originals")
     save_estimator(estimator, saved / "originals")
     with pytest.raises(InputError, match="points outside"):

@@ -18,8 +18,8 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 _HOMES = {
     "Recipe": "recipes",
-    "Run": "runs",
-    "load_run": "runs",
+    "Run": "runfolder.run",
+    "load_run": "runfolder.run",
     "load_samples": "data.loading",
     "train": "training",
 }

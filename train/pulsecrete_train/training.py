@@ -17,7 +17,8 @@ from pulsecrete_train.evaluation import predict_held_out
 from pulsecrete_train.parallel import fan_out
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.recipes.best import MixedModel
-from pulsecrete_train.runs import Run, describe_run
+from pulsecrete_train.runfolder.record import RunRecord
+from pulsecrete_train.runfolder.run import Run
 from pulsecrete_train.splits import honest_kind, make_splits
 from pulsecrete_train.tuning import check_settings, tuned
 from pulsecrete_train.uncertainty import fit_uncertainty
@@ -51,7 +52,17 @@ def train(
         float(r2_score(samples.measured, held_out)),
     )
     bounds, site_prior = fit_uncertainty(estimator, samples, held_out, recipe.seed)
-    record = describe_run(recipe, samples, _envelope(estimator, samples), error, bounds, site_prior)
+    record = RunRecord(
+        task=samples.task.name,
+        recipe=recipe.name,
+        settings=recipe.settings,
+        seed=recipe.seed,
+        envelope=_envelope(estimator, samples),
+        error=error,
+        bounds=bounds,
+        site_prior=site_prior,
+        data=samples.provenance(),
+    )
     return Run(record, estimator, samples, held_out)
 
 

@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the only backend that keeps float64
     from pulsecrete_export.exporting import export
-    from pulsecrete_train.runs import load_run
+    from pulsecrete_train.runfolder.run import load_run
 
     if args.out.suffix.lower() != ".onnx":
         raise InputError(f"End the model's name in .onnx: {args.out} does not.")

@@ -29,7 +29,7 @@ from pulsecrete.output.writer import write_records
 from pulsecrete.tables.reader import open_table
 
 if TYPE_CHECKING:
-    from pulsecrete_train.runs import Run
+    from pulsecrete_train.runfolder.run import Run
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the only backend that keeps float64
     from pulsecrete_export.verification import verify
-    from pulsecrete_train.runs import load_run
+    from pulsecrete_train.runfolder.run import load_run
 
     refuse_overwriting(args.output, [args.model, args.data])
     trained = load_run(args.run)

@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_train.runs import check_destination
+    from pulsecrete_train.runfolder.run import check_destination
     from pulsecrete_train.training import train
 
     check_destination(args.out, args.replace)

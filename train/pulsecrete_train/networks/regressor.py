@@ -9,11 +9,13 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
+from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.networks.design import Design
 
 _ROWS_PER_CALL = 16_384
 
 
+@stored_as("network")
 class NetworkRegressor(RegressorMixin, BaseEstimator):
     """Fits a min-max scaled target in two stages; the defaults are the paper's ConvGRU.
 

@@ -8,10 +8,12 @@ from scipy.optimize import lsq_linear
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.arrays import Floats, Texts
+from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.physics import PhysicalTerms, Term
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
 
+@stored_as("mixed-model")
 class MixedModel(RegressorMixin, BaseEstimator):
     """Linear in physical terms, with an intercept and slopes of its own for each study.
 

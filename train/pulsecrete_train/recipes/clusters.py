@@ -8,11 +8,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.errors import InputError
+from pulsecrete_train.estimators.stored_names import stored_as
 
 MOST_CLUSTERS = 7
 _STARTS = 3
 
 
+@stored_as("cluster-label")
 class ClusterLabel(TransformerMixin, BaseEstimator):
     """Append each row's cluster, scaled to 0..1, to min-max scaled inputs.
 

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.tasks import BINDERS
+from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 from pulsecrete_train.recipes.stack import weighted_average
 
@@ -22,6 +23,7 @@ _FIRST_NOISE = 0.01
 _PRIOR_WEIGHT = 0.1
 
 
+@stored_as("mix-columns")
 class MixColumns(TransformerMixin, BaseEstimator):
     """A rac table's amounts, with its age in logarithms and its usual sums and ratios."""
 
@@ -46,6 +48,7 @@ class MixColumns(TransformerMixin, BaseEstimator):
         return np.column_stack(self.columns(list(features.T)))
 
 
+@stored_as("gaussian-process")
 class GaussianProcess(RegressorMixin, BaseEstimator):
     """Two Matern 3/2 kernels, with a length scale per input, on the square root of strength.
 

@@ -15,6 +15,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.tasks import BINDERS, VELOCITY
+from pulsecrete_train.estimators.stored_names import stored_as
 
 RISES, FREE, FALLS = 1, 0, -1
 Columns = Mapping[str, Any]
@@ -78,6 +79,7 @@ def _rac_terms(inputs: Columns) -> Iterator[Term]:
         yield Term(f"{name} share", share, FREE, 0.06)
 
 
+@stored_as("physical-terms")
 class PhysicalTerms(TransformerMixin, BaseEstimator):
     """Raw inputs to terms. An unknown input takes its training median.
 

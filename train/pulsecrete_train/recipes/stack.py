@@ -11,6 +11,7 @@ from sklearn.model_selection import KFold
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
+from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, build, recipe
 
 META = "meta"
@@ -51,6 +52,7 @@ def stack(
     )
 
 
+@stored_as("weighted-average")
 class WeightedAverage(RegressorMixin, BaseEstimator):
     """The mean of the members' predictions, each weighted by one over its squared error."""
 

@@ -7,8 +7,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
+from pulsecrete_train.estimators.stored_names import stored_as
 
 
+@stored_as("encoder")
 class Encoder(TransformerMixin, BaseEstimator):
     """Raw inputs as complete numbers: the numeric columns, then levels, then gap flags.
 
@@ -55,6 +57,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return np.hstack([filled[:, self.numbers_], levels, missing[:, self.gaps_]])
 
 
+@stored_as("single-precision")
 class SinglePrecision(TransformerMixin, BaseEstimator):
     """Round a stack's member predictions to float32, as ONNX's tree operator does.
 

@@ -13,10 +13,12 @@ from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
 from pulsecrete.arrays import Floats
+from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.hardware import uses_gpu
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
 
+@stored_as("order-free-xgboost")
 class OrderFreeXGBRegressor(XGBRegressor):
     """XGBoost, with leaves rounded so that their float32 sum is the same in any order.
 

@@ -1,0 +1,1 @@
+"""A run, and the folder that stores it. See docs/training.md."""
