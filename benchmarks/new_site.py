@@ -20,8 +20,8 @@ from pulsecrete.modelfile.file import ModelFile
 from pulsecrete_export.exporting import build_model_file
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.evaluation.splits import make_splits
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.splits import make_splits
 from pulsecrete_train.training import train
 
 DRAWS = 100

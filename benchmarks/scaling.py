@@ -15,12 +15,12 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.web.app import create_app
 from pulsecrete_devices.web.report import render_report
 from pulsecrete_export.exporting import export
-from pulsecrete_export.verification import verify
+from pulsecrete_export.verification.comparison import verify
+from pulsecrete_train.analysis.plan import COMPARED, Plan
+from pulsecrete_train.analysis.report import write_study
+from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.loading import load_samples
-from pulsecrete_train.data.ranges import plausible
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.study.plan import COMPARED, Plan
-from pulsecrete_train.study.report import write_study
 from pulsecrete_train.training import train
 
 UPV = pulsecrete.load("upv")

@@ -26,9 +26,9 @@ from pulsecrete.modelfile.session import open_session
 from pulsecrete_export.exporting import export
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.simulation import simulate_lwac
+from pulsecrete_train.evaluation.splits import make_splits
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.runfolder.run import Run, load_run
-from pulsecrete_train.splits import make_splits
 from pulsecrete_train.training import train
 
 STORE = Path("runs/benchmark")
@@ -179,7 +179,7 @@ def training() -> Iterator[Result]:
     """Keras is timed on the first split, for the same epochs, and scaled to the epochs of all."""
     import keras
 
-    from pulsecrete_train.networks import loop
+    from pulsecrete_train.estimators.networks import loop
 
     samples, fits = samples_of("lwac"), []
     pairs = make_splits(samples, "monte-carlo").pairs

@@ -6,7 +6,7 @@ Names load on first use, so that `pulsecrete --help` works without the export ex
 from importlib import import_module
 from typing import Any
 
-_HOMES = {"export": "exporting", "verify": "verification"}
+_HOMES = {"export": "exporting", "verify": "verification.comparison"}
 __all__ = list(_HOMES)
 
 

@@ -12,12 +12,17 @@ from pulsecrete.errors import CheckFailedError
 from pulsecrete.files import replacing
 from pulsecrete.modelfile.file import BLANK_CHECKSUM, ModelFile, seal
 from pulsecrete.modelfile.metadata import FORMAT_VERSION, METADATA_KEY, Metadata, Probe
-from pulsecrete_export import guard
-from pulsecrete_export.challenges import made_up_rows
 from pulsecrete_export.converters import convert
-from pulsecrete_export.graph import FEATURES, Graph
-from pulsecrete_export.outputs import add_outputs
-from pulsecrete_export.verification import ESTIMATE, Verdict, expected_strength, verify_content
+from pulsecrete_export.graph.builder import FEATURES, Graph
+from pulsecrete_export.modelfile import guard
+from pulsecrete_export.modelfile.outputs import add_outputs
+from pulsecrete_export.verification.challenges import made_up_rows
+from pulsecrete_export.verification.comparison import (
+    ESTIMATE,
+    Verdict,
+    expected_strength,
+    verify_content,
+)
 from pulsecrete_train.data.background import background_rows
 from pulsecrete_train.runfolder.run import Run
 

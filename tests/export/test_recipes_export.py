@@ -8,10 +8,11 @@ import made_up
 import pulsecrete
 from made_up import SMALL_MEMBERS, SMALL_NETWORK, SMALL_STACK
 from pulsecrete_export import export
-from pulsecrete_export.graph import all_nodes
-from pulsecrete_train import Recipe, hardware, load_run, train
+from pulsecrete_export.graph.builder import all_nodes
+from pulsecrete_train import Recipe, load_run, train
+from pulsecrete_train.analysis.plan import NETWORKS
+from pulsecrete_train.compute import hardware
 from pulsecrete_train.recipes import RECIPES
-from pulsecrete_train.study.plan import NETWORKS
 
 COMPARISON_ONLY = ("knn", "svr")
 SETTINGS = dict.fromkeys(NETWORKS, SMALL_NETWORK) | {

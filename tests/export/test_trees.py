@@ -17,10 +17,10 @@ from xgboost import XGBRegressor
 from pulsecrete import InputError
 from pulsecrete.modelfile.session import open_session
 from pulsecrete_export.converters import convert
-from pulsecrete_export.forests import read_forest
-from pulsecrete_export.graph import DOUBLE, FEATURES, Graph
-from pulsecrete_export.lookup import suits_lookup
-from pulsecrete_train.recipes.steps import Encoder
+from pulsecrete_export.forests.lookup import suits_lookup
+from pulsecrete_export.forests.reading import read_forest
+from pulsecrete_export.graph.builder import DOUBLE, FEATURES, Graph
+from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 RANDOM = np.random.default_rng(0)

@@ -37,7 +37,7 @@ def python(code, *arguments, **variables):
     "entry",
     [
         ("import pulsecrete; pulsecrete.load('upv')",),
-        ("import pulsecrete_export.candidate as c; c.Candidate(b'', '', None)",),
+        ("import pulsecrete_export.verification.candidate as c; c.Candidate(b'', '', None)",),
         (COMMAND, *PREDICT),
         (COMMAND, "explain", *PREDICT[1:]),
         (COMMAND, "models"),

@@ -12,8 +12,8 @@ from made_up import write_csv
 from pulsecrete import InputError
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete_train import load_samples
+from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.named import NAMED_SETS, studies_by_citation
-from pulsecrete_train.data.ranges import plausible
 
 
 @pytest.fixture

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_validate
 
-from pulsecrete_train import Recipe, evaluation, hardware, load_samples
-from pulsecrete_train.evaluation import Score, evaluate, predict_held_out, run_trials
-from pulsecrete_train.splits import make_splits
-from pulsecrete_train.tuning import tuned
+from pulsecrete_train import Recipe, load_samples
+from pulsecrete_train.compute import hardware
+from pulsecrete_train.evaluation.splits import make_splits
+from pulsecrete_train.evaluation.trials import Score, evaluate, predict_held_out, run_trials
+from pulsecrete_train.evaluation.tuning import tuned
 
 
 def test_monte_carlo_is_ten_splits_of_three_quarters(mixes):
@@ -89,7 +90,9 @@ def test_an_interrupted_study_repeats_no_finished_fit(mixes, tmp_path, monkeypat
         return predict_held_out(*call)
 
     (whole,) = run_trials(trials, mixes, 1, False)
-    monkeypatch.setattr(evaluation, "predict_held_out", fit_until_interrupted)
+    monkeypatch.setattr(
+        "pulsecrete_train.evaluation.trials.predict_held_out", fit_until_interrupted
+    )
     with pytest.raises(KeyboardInterrupt):
         run_trials(trials, mixes, 1, False, tmp_path)
     (resumed,) = run_trials(trials, mixes, 1, False, tmp_path)

@@ -6,10 +6,10 @@ import keras
 import numpy as np
 import pytest
 
-from pulsecrete_train.networks.design import Design
-from pulsecrete_train.networks.layers import build_network
-from pulsecrete_train.networks.loop import Adam, Stage, Trainer
-from pulsecrete_train.networks.regressor import NetworkRegressor
+from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete_train.estimators.networks.layers import build_network
+from pulsecrete_train.estimators.networks.loop import Adam, Stage, Trainer
+from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 
 INPUTS = np.random.default_rng(0).random((90, 7))
 TARGET = INPUTS[:, 0] * INPUTS[:, 3]

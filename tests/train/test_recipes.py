@@ -7,8 +7,8 @@ from xgboost import XGBRegressor
 
 from pulsecrete import InputError
 from pulsecrete_train import Recipe, load_samples
-from pulsecrete_train.recipes.clusters import ClusterLabel, elbow
-from pulsecrete_train.recipes.steps import Encoder
+from pulsecrete_train.estimators.clusters import ClusterLabel, elbow
+from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 

@@ -5,7 +5,7 @@ import pytest
 from made_up import write_csv
 from pulsecrete_train import load_samples
 from pulsecrete_train.data.simulation import simulate_lwac
-from pulsecrete_train.splits import make_splits
+from pulsecrete_train.evaluation.splits import make_splits
 
 TABLE_1 = {
     "fixed_density": (1700, 1900, 1800.00, 100.08),

@@ -11,17 +11,17 @@ from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.envelope import Envelope
 from pulsecrete.modelfile.metadata import HeldOutError
-from pulsecrete_train.data.ranges import MARGIN, plausible, seen_envelope
+from pulsecrete_train.compute.parallel import fan_out
+from pulsecrete_train.data.envelopes import MARGIN, plausible, seen_envelope
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.evaluation import predict_held_out
-from pulsecrete_train.parallel import fan_out
+from pulsecrete_train.evaluation.splits import honest_kind, make_splits
+from pulsecrete_train.evaluation.trials import predict_held_out
+from pulsecrete_train.evaluation.tuning import check_settings, tuned
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.recipes.best import MixedModel
 from pulsecrete_train.runfolder.record import RunRecord
 from pulsecrete_train.runfolder.run import Run
-from pulsecrete_train.splits import honest_kind, make_splits
-from pulsecrete_train.tuning import check_settings, tuned
-from pulsecrete_train.uncertainty import fit_uncertainty
+from pulsecrete_train.uncertainty.bounds import fit_uncertainty
 
 
 def train(

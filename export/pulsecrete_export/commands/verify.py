@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the only backend that keeps float64
-    from pulsecrete_export.verification import verify
+    from pulsecrete_export.verification.comparison import verify
     from pulsecrete_train.runfolder.run import load_run
 
     refuse_overwriting(args.output, [args.model, args.data])

@@ -5,7 +5,7 @@ from functools import singledispatch
 from sklearn.base import BaseEstimator
 
 from pulsecrete.errors import InputError
-from pulsecrete_export.graph import Graph
+from pulsecrete_export.graph.builder import Graph
 
 
 @singledispatch

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from pulsecrete.arrays import Floats
 from pulsecrete_export.converters.dispatch import convert
-from pulsecrete_export.graph import Graph
+from pulsecrete_export.graph.builder import Graph
 
 
 @convert.register(Pipeline)

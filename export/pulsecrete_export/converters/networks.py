@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from pulsecrete_export.converters.dispatch import convert
-from pulsecrete_export.graph import DOUBLE, FLOAT, OPSETS, Graph
-from pulsecrete_train.networks.regressor import NetworkRegressor
+from pulsecrete_export.graph.builder import DOUBLE, FLOAT, OPSETS, Graph
+from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 
 _MOST_FUSED_ROWS = 16
 

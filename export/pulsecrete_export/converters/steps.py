@@ -10,10 +10,11 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from pulsecrete_export.converters.dispatch import convert
-from pulsecrete_export.graph import FLOAT, OPSETS, Graph
-from pulsecrete_train.recipes.clusters import ClusterLabel
+from pulsecrete_export.graph.builder import FLOAT, OPSETS, Graph
+from pulsecrete_train.estimators.clusters import ClusterLabel
+from pulsecrete_train.estimators.encoder import Encoder
+from pulsecrete_train.estimators.single_precision import SinglePrecision
 from pulsecrete_train.recipes.stack import WeightedAverage
-from pulsecrete_train.recipes.steps import Encoder, SinglePrecision
 
 
 @convert.register(StandardScaler)

@@ -7,9 +7,9 @@ import numpy as np
 from onnx import numpy_helper
 
 from pulsecrete_export.converters.dispatch import convert
-from pulsecrete_export.forests import TREE_MODELS, Forest, read_forest
-from pulsecrete_export.graph import FLOAT, Graph
-from pulsecrete_export.lookup import add_lookup, suits_lookup
+from pulsecrete_export.forests.lookup import add_lookup, suits_lookup
+from pulsecrete_export.forests.reading import TREE_MODELS, Forest, read_forest
+from pulsecrete_export.graph.builder import FLOAT, Graph
 from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 

@@ -41,9 +41,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_train.data.ranges import plausible
-    from pulsecrete_train.evaluation import evaluate
-    from pulsecrete_train.parallel import on_cluster
+    from pulsecrete_train.compute.parallel import on_cluster
+    from pulsecrete_train.data.envelopes import plausible
+    from pulsecrete_train.evaluation.trials import evaluate
 
     refuse_overwriting(args.output, args.data)
     recipes = recipes_from(args, args.recipes)

@@ -88,7 +88,7 @@ def recipes_from(args: Namespace, names: Sequence[str]) -> dict[str, "Recipe"]:
 
     With several recipes, a setting starts with its recipe's name: `convgru.epochs=200`.
     """
-    from pulsecrete_train.hardware import check_device, describe_placement
+    from pulsecrete_train.compute.hardware import check_device, describe_placement
     from pulsecrete_train.recipes import Recipe
 
     if args.jobs == 0:

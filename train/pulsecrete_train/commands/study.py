@@ -33,10 +33,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_train.data.ranges import plausible
-    from pulsecrete_train.parallel import on_cluster
-    from pulsecrete_train.study.plan import COMPARED, Plan
-    from pulsecrete_train.study.report import write_study
+    from pulsecrete_train.analysis.plan import COMPARED, Plan
+    from pulsecrete_train.analysis.report import write_study
+    from pulsecrete_train.compute.parallel import on_cluster
+    from pulsecrete_train.data.envelopes import plausible
 
     plan = Plan(plausible(samples_from(args)), recipes_from(args, COMPARED), args.quick)
     with on_cluster(args.scheduler):

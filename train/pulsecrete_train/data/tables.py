@@ -16,8 +16,8 @@ from pulsecrete.tables.reader import Block, ReadOptions, Table, open_table
 from pulsecrete.tasks import CUSTOM, Task, custom_task
 from pulsecrete.tasks.columns import BASIS, MEASURED, STUDY, Column, label
 from pulsecrete.tasks.units import squash
+from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.named import NAMED_SETS, studies_by_citation
-from pulsecrete_train.data.ranges import physical_envelope
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 
 Say = Callable[[str], None]

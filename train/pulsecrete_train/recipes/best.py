@@ -8,8 +8,8 @@ from scipy.optimize import lsq_linear
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.arrays import Floats, Texts
+from pulsecrete_train.estimators.physical_terms import PhysicalTerms, Term
 from pulsecrete_train.estimators.stored_names import stored_as
-from pulsecrete_train.recipes.physics import PhysicalTerms, Term
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
 

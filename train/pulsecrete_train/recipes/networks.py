@@ -5,9 +5,9 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import MinMaxScaler
 
-from pulsecrete_train.hardware import uses_gpu
-from pulsecrete_train.networks.regressor import NetworkRegressor
-from pulsecrete_train.recipes.clusters import ClusterLabel
+from pulsecrete_train.compute.hardware import uses_gpu
+from pulsecrete_train.estimators.clusters import ClusterLabel
+from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
 

@@ -12,10 +12,11 @@ from threadpoolctl import threadpool_limits
 from pulsecrete.errors import InputError, PulsecreteError
 from pulsecrete.tasks import CUSTOM, TASKS
 from pulsecrete.tasks.columns import Column
-from pulsecrete_train.data.ranges import plausible
+from pulsecrete_train.compute.hardware import check_device
+from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.hardware import check_device
-from pulsecrete_train.recipes.steps import Encoder, SinglePrecision
+from pulsecrete_train.estimators.encoder import Encoder
+from pulsecrete_train.estimators.single_precision import SinglePrecision
 
 
 @dataclass(frozen=True)

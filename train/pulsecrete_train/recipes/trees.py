@@ -13,8 +13,8 @@ from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
 from pulsecrete.arrays import Floats
+from pulsecrete_train.compute.hardware import uses_gpu
 from pulsecrete_train.estimators.stored_names import stored_as
-from pulsecrete_train.hardware import uses_gpu
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
 

@@ -12,8 +12,8 @@ from sklearn.tree._tree import Tree
 from xgboost import Booster as XGBoostBooster
 from xgboost import XGBRegressor
 
+from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 from pulsecrete_train.estimators.parts import parts_of
-from pulsecrete_train.networks.regressor import NetworkRegressor
 from pulsecrete_train.runfolder import version1
 from pulsecrete_train.runfolder.skeleton import read_skeleton, write_skeleton
 

@@ -11,9 +11,9 @@ from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.envelope import REFUSED
 from pulsecrete.modelfile.file import TOLERANCE_MPA
-from pulsecrete_export.candidate import Candidate
-from pulsecrete_export.challenges import challenge_rows
 from pulsecrete_export.converters.ensembles import original_stages
+from pulsecrete_export.verification.candidate import Candidate
+from pulsecrete_export.verification.challenges import challenge_rows
 from pulsecrete_train.runfolder.run import Run
 
 ESTIMATE = "estimate"  # the stage before the range guard

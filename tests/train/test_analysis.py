@@ -7,9 +7,9 @@ from scipy import stats
 
 import made_up
 from pulsecrete_train import Recipe
-from pulsecrete_train.study import statistics
-from pulsecrete_train.study.explanations import explain_recipe
-from pulsecrete_train.study.plan import COMPARED, NETWORKS, REDUCTIONS, Plan
+from pulsecrete_train.analysis import statistics
+from pulsecrete_train.analysis.explanations import explain_recipe
+from pulsecrete_train.analysis.plan import COMPARED, NETWORKS, REDUCTIONS, Plan
 
 
 def test_statistics_agree_with_pandas_and_scipy_where_there_are_gaps(readings):

@@ -12,11 +12,11 @@ from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_err
 from pulsecrete import __version__
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.files import replacing
+from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.parallel import fan_out
+from pulsecrete_train.evaluation.splits import Splits, make_splits
+from pulsecrete_train.evaluation.tuning import check_settings, tuned
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.splits import Splits, make_splits
-from pulsecrete_train.tuning import check_settings, tuned
 
 METRICS = {"r2": r2_score, "rmse_mpa": root_mean_squared_error, "mae_mpa": mean_absolute_error}
 

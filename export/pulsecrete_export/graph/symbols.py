@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from pulsecrete_export.graph import Graph
+from pulsecrete_export.graph.builder import Graph
 
 _OPS = {
     np.add: "Add",

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from keras import initializers, layers, ops
 
-from pulsecrete_train.networks.design import Design
+from pulsecrete_train.estimators.networks.design import Design
 
 
 @keras.saving.register_keras_serializable("pulsecrete")

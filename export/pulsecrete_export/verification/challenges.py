@@ -7,9 +7,9 @@ from sklearn.pipeline import Pipeline
 
 from pulsecrete.arrays import Floats
 from pulsecrete.modelfile.envelope import Envelope
-from pulsecrete_export.forests import TREE_MODELS, read_forest
+from pulsecrete_export.forests.reading import TREE_MODELS, read_forest
+from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.parts import parts_of
-from pulsecrete_train.recipes.steps import Encoder
 from pulsecrete_train.runfolder.run import Run
 
 _MOST_THRESHOLDS = 3000

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
+from pulsecrete_train.estimators.networks.design import Design
 from pulsecrete_train.estimators.stored_names import stored_as
-from pulsecrete_train.networks.design import Design
 
 _ROWS_PER_CALL = 16_384
 
@@ -76,7 +76,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
     def fit(self, inputs: Floats, measured: Floats) -> Self:
         import keras
 
-        from pulsecrete_train.networks.loop import Adam, Stage, Trainer
+        from pulsecrete_train.estimators.networks.loop import Adam, Stage, Trainer
 
         if min(self.epochs, self.batch_size) < 1 or not 0 < self.validation_share < 1:
             raise InputError("epochs and batch_size start at 1, and validation_share is in (0, 1).")
@@ -113,7 +113,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
 
     def network(self, fitted: bool = True) -> Any:
         """The Keras model, which takes scaled inputs and gives the scaled strength."""
-        from pulsecrete_train.networks.layers import build_network
+        from pulsecrete_train.estimators.networks.layers import build_network
 
         network = build_network(self.design(), self.n_features_in_, dtype=self.precision)
         if fitted:

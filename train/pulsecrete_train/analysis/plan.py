@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.evaluation import Trial
-from pulsecrete_train.networks.design import POOLINGS
+from pulsecrete_train.estimators.networks.design import POOLINGS
+from pulsecrete_train.evaluation.splits import make_splits, mixes
+from pulsecrete_train.evaluation.trials import Trial
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.splits import make_splits, mixes
 
 TREE_ENSEMBLES = ("rf", "gbdt", "xgboost", "lightgbm")
 NETWORKS = ("fcnn", "lstm", "convdense", "convgru", "cl-convgru")

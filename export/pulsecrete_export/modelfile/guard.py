@@ -4,8 +4,8 @@ import numpy as np
 
 from pulsecrete.modelfile.envelope import EXTRAPOLATED, REFUSED, Envelope
 from pulsecrete.modelfile.metadata import Bounds
-from pulsecrete_export.graph import Graph
-from pulsecrete_export.staircases import Staircase, Values, add_staircases
+from pulsecrete_export.graph.builder import Graph
+from pulsecrete_export.graph.staircases import Staircase, Values, add_staircases
 
 # The columns that `check_rows` gives. A flag for each unknown input with a deviation follows.
 POISON, USUAL_VARIANCE, EXTRAPOLATION_VARIANCE, FIRST_FLAG = range(4)

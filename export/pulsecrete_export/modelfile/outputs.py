@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.modelfile.envelope import REFUSED
-from pulsecrete_export import guard
-from pulsecrete_export.converters.physics import physical_terms
-from pulsecrete_export.graph import DOUBLE, FLOAT, INT64, Graph
-from pulsecrete_export.symbols import Symbol
+from pulsecrete_export.converters.formulas import physical_terms
+from pulsecrete_export.graph.builder import DOUBLE, FLOAT, INT64, Graph
+from pulsecrete_export.graph.symbols import Symbol
+from pulsecrete_export.modelfile import guard
 from pulsecrete_train.recipes.best import MixedModel
 from pulsecrete_train.runfolder.run import Run
 

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.evaluation.splits import honest_kind, make_splits
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.splits import honest_kind, make_splits
 
 _INNER_FOLDS = 3
 

@@ -9,8 +9,8 @@ import numpy as np
 from keras import ops
 
 from pulsecrete.arrays import Floats, Ints
-from pulsecrete_train.networks.design import Design
-from pulsecrete_train.networks.layers import build_network
+from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete_train.estimators.networks.layers import build_network
 
 
 class Adam(NamedTuple):

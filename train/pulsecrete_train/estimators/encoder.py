@@ -55,19 +55,3 @@ class Encoder(TransformerMixin, BaseEstimator):
         filled = np.where(missing, self.fill_, features)
         levels = filled[:, self.level_columns_] == self.level_codes_
         return np.hstack([filled[:, self.numbers_], levels, missing[:, self.gaps_]])
-
-
-@stored_as("single-precision")
-class SinglePrecision(TransformerMixin, BaseEstimator):
-    """Round a stack's member predictions to float32, as ONNX's tree operator does.
-
-    The meta-learner then sees the same numbers in the original and in the export. A scikit-learn
-    forest rounds its inputs in this way anyhow.
-    """
-
-    def fit(self, predictions: Floats, measured: Floats | None = None) -> Self:
-        self.n_features_in_ = predictions.shape[1]
-        return self
-
-    def transform(self, predictions: Floats) -> Floats:
-        return predictions.astype(np.float32).astype(np.float64)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from pulsecrete_export.converters.dispatch import convert
-from pulsecrete_export.graph import Graph
-from pulsecrete_export.symbols import Symbol
+from pulsecrete_export.graph.builder import Graph
+from pulsecrete_export.graph.symbols import Symbol
+from pulsecrete_train.estimators.physical_terms import PhysicalTerms
 from pulsecrete_train.recipes.best import MixedModel
 from pulsecrete_train.recipes.own_lab import GaussianProcess, MixColumns
-from pulsecrete_train.recipes.physics import PhysicalTerms
 
 
 def physical_terms(step: PhysicalTerms, graph: Graph, features: str) -> Any:

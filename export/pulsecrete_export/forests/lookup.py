@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.arrays import Floats
-from pulsecrete_export.forests import Forest
-from pulsecrete_export.graph import DOUBLE, FLOAT, INT32, Graph
-from pulsecrete_export.staircases import Staircase, add_staircases
+from pulsecrete_export.forests.reading import Forest
+from pulsecrete_export.graph.builder import DOUBLE, FLOAT, INT32, Graph
+from pulsecrete_export.graph.staircases import Staircase, add_staircases
 
 _MOST_CELLS = 768  # more makes the file too large, and fewer makes more pieces to add up
 _FEWEST_TREES = 100

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from onnx import numpy_helper
 
-from pulsecrete_export.graph import Graph
+from pulsecrete_export.graph.builder import Graph
 
 Values = Mapping[int, float]  # what a step adds, by output column
 

@@ -10,13 +10,10 @@ from scipy import stats
 
 from pulsecrete import __version__
 from pulsecrete.errors import InputError
-from pulsecrete_train.evaluation import Score, run_trials
-from pulsecrete_train.networks.design import POOLINGS
-from pulsecrete_train.parallel import fan_out
-from pulsecrete_train.study import figures, statistics
-from pulsecrete_train.study.explanations import Explained, explain_recipe
-from pulsecrete_train.study.page import Page
-from pulsecrete_train.study.plan import (
+from pulsecrete_train.analysis import figures, statistics
+from pulsecrete_train.analysis.explanations import Explained, explain_recipe
+from pulsecrete_train.analysis.page import Page
+from pulsecrete_train.analysis.plan import (
     CLUSTER_COUNTS,
     COMPARED,
     REDUCTIONS,
@@ -25,6 +22,9 @@ from pulsecrete_train.study.plan import (
     clusters_label,
     pooling_label,
 )
+from pulsecrete_train.compute.parallel import fan_out
+from pulsecrete_train.estimators.networks.design import POOLINGS
+from pulsecrete_train.evaluation.trials import Score, run_trials
 
 Scores = dict[str, Score]  # one kind of split, by label
 

@@ -7,12 +7,12 @@ import shap
 from sklearn.pipeline import Pipeline
 
 from pulsecrete.arrays import Floats, Ints
+from pulsecrete_train.analysis.plan import TREE_ENSEMBLES
+from pulsecrete_train.analysis.statistics import with_unit
 from pulsecrete_train.data.background import background_rows
 from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.evaluation.tuning import tuned
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.study.plan import TREE_ENSEMBLES
-from pulsecrete_train.study.statistics import with_unit
-from pulsecrete_train.tuning import tuned
 
 CLUSTER = "cluster"
 _PERMUTATIONS = 8

@@ -1,0 +1,1 @@
+"""Build ONNX graphs. Nothing here knows of estimators or of concrete."""

@@ -1,0 +1,1 @@
+"""The proof that a run and an ONNX file agree."""

@@ -1,0 +1,1 @@
+"""Where fits run: on which processors, and how many at a time."""

@@ -1,0 +1,1 @@
+"""Measure a recipe on rows that it has not seen."""
