@@ -117,7 +117,7 @@ def peer(name: str) -> Any:
     def fit(training: Samples, testing: Samples) -> Floats:
         if name == "catboost":
             return catboost(training).predict(testing.features)
-        model = Recipe(name).build(training.inputs).fit(training.features, training.measured)
+        model = Recipe(name).build(training).fit(training.features, training.measured)
         return model.predict(testing.features)
 
     return fit

@@ -22,7 +22,7 @@ def plain_stack(run: Run) -> Pipeline:
     """The paper's stack of a run on complete rows, from scikit-learn's own parts."""
     stack = copy.copy(run.estimator)
     first = stack.estimators_[0]
-    varying = ColumnTransformer([("keep", "passthrough", first["encode"].numbers_.tolist())])
+    varying = ColumnTransformer([("keep", "passthrough", first["encode"].numbers_)])
     stack.estimators_ = [member["model"] for member in stack.estimators_]
     stack.final_estimator_ = stack.final_estimator_["model"]
     varying.fit(run.samples.features)

@@ -19,7 +19,7 @@ from pulsecrete.modelfile.session import open_session
 from pulsecrete_export.converters import convert
 from pulsecrete_export.forests.lookup import suits_lookup
 from pulsecrete_export.forests.reading import read_forest
-from pulsecrete_export.graph.builder import DOUBLE, FEATURES, Graph
+from pulsecrete_export.graph.builder import FEATURES, Graph, Output
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
@@ -41,7 +41,7 @@ LIBRARIES = {
 
 def exported(model):
     graph = Graph()
-    content = graph.finish(3, {"y": (convert(model, graph, FEATURES), DOUBLE, (1,))})
+    content = graph.finish(3, {"y": Output(convert(model, graph, FEATURES), shape=(1,))})
     session = open_session(content.SerializeToString(), "test")
     return lambda rows: session.run(None, {FEATURES: np.asarray(rows, float)})[0][:, 0]
 

@@ -4,8 +4,9 @@ from sklearn.model_selection import cross_validate
 
 from pulsecrete_train import Recipe, load_samples
 from pulsecrete_train.compute import hardware
+from pulsecrete_train.evaluation.scores import Score
 from pulsecrete_train.evaluation.splits import make_splits
-from pulsecrete_train.evaluation.trials import Score, evaluate, predict_held_out, run_trials
+from pulsecrete_train.evaluation.trials import Trial, evaluate, predict_held_out, run_trials
 from pulsecrete_train.evaluation.tuning import tuned
 
 
@@ -35,7 +36,7 @@ def test_the_real_study_folds_are_the_published_ones(real_data):
 def test_scores_agree_with_scikit_learn(mixes):
     score, _ = evaluate({"linear": Recipe("linear")}, mixes, "random")
     theirs = cross_validate(
-        Recipe("linear").build(mixes.inputs), mixes.features, mixes.measured,
+        Recipe("linear").build(mixes), mixes.features, mixes.measured,
         cv=score.splits.pairs, scoring=["r2", "neg_mean_absolute_error"],
     )  # fmt: skip
     assert score.summary()["r2"] == pytest.approx(theirs["test_r2"].mean())
@@ -81,7 +82,8 @@ def test_grid_search_finds_the_better_setting_and_never_sees_test_rows(mixes):
 
 
 def test_an_interrupted_study_repeats_no_finished_fit(mixes, tmp_path, monkeypatch):
-    trials, fits = [("tree", Recipe("tree"), make_splits(mixes, "random"))], []
+    trials = [Trial("tree", Recipe("tree"), make_splits(mixes, "random"))]
+    fits = []
 
     def fit_until_interrupted(*call):
         fits.append(call)
@@ -123,6 +125,6 @@ def test_with_a_gpu_it_says_what_stays_on_the_cpu(mixes, monkeypatch):
     monkeypatch.setattr(hardware, "gpu_present", lambda: True)
     able = {"keras": lambda: True, "xgboost": lambda: True, "lightgbm": lambda: False}
     monkeypatch.setattr(hardware, "_PROBES", able)
-    members = dict(Recipe("stack", device="gpu").build(mixes.inputs).estimators)
+    members = dict(Recipe("stack", device="gpu").build(mixes).estimators)
     assert (members["xgboost"][-1].device, members["lightgbm"][-1].device) == ("cuda", "cpu")
     assert "On the CPU: lightgbm, scikit-learn" in hardware.describe_placement("auto")

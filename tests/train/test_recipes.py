@@ -13,7 +13,7 @@ from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 
 def test_the_stack_has_the_papers_settings(mixes):
-    stack = Recipe("stack").build(mixes.inputs)
+    stack = Recipe("stack").build(mixes)
     papers = {
         "rf": {"n_estimators": 20, "max_features": 5, "max_depth": 25},
         "gbdt": {"n_estimators": 1050, "learning_rate": 0.2, "max_depth": 3},
@@ -30,7 +30,7 @@ def test_the_stack_has_the_papers_settings(mixes):
 
 def test_the_stack_reaches_the_known_error_on_random_folds_of_rac(real_data):
     rac = load_samples("rac", task="rac")
-    stack, folds = Recipe("stack").build(rac.inputs), KFold(5, shuffle=True, random_state=0)
+    stack, folds = Recipe("stack").build(rac), KFold(5, shuffle=True, random_state=0)
     errors = cross_val_predict(stack, rac.features, rac.measured, cv=folds) - rac.measured
     assert np.sqrt(np.mean(errors**2)) == pytest.approx(4.24, abs=0.2)
 

@@ -1,27 +1,29 @@
 """Fit a recipe, and measure its error on rows that it has not seen."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 from sklearn.base import BaseEstimator
-from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
-from pulsecrete.arrays import Ints
+from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
-from pulsecrete.modelfile.envelope import Envelope
-from pulsecrete.modelfile.metadata import HeldOutError
+from pulsecrete.modelfile.metadata import Bounds, HeldOutError, SitePrior
 from pulsecrete_train.compute.parallel import fan_out
-from pulsecrete_train.data.envelopes import MARGIN, plausible, seen_envelope
+from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.estimators.abilities import envelope_of, site_terms_of
+from pulsecrete_train.evaluation.metrics import measure
 from pulsecrete_train.evaluation.splits import honest_kind, make_splits
 from pulsecrete_train.evaluation.trials import predict_held_out
 from pulsecrete_train.evaluation.tuning import check_settings, tuned
 from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.recipes.best import MixedModel
 from pulsecrete_train.runfolder.record import RunRecord
 from pulsecrete_train.runfolder.run import Run
-from pulsecrete_train.uncertainty.bounds import fit_uncertainty
+from pulsecrete_train.uncertainty.bounds import fit_bounds
+from pulsecrete_train.uncertainty.residuals import Residuals
+from pulsecrete_train.uncertainty.site_prior import fit_site_prior
 
 
 def train(
@@ -37,28 +39,23 @@ def train(
     if np.ptp(samples.measured) == 0:
         raise InputError("Every measured strength is the same, so there is nothing to learn.")
     check_settings(recipe, samples)
-    calls = [(recipe, samples, splits.kind, *pair) for pair in [(None, None), *splits.pairs]]
-    label = f"Fitting {recipe.name}" if progress else None
-    (recipe, estimator), *parts = fan_out(_fit, calls, jobs, label)
 
+    fits: list[Callable[[], Any]] = [partial(_fit_all_rows, recipe, samples, splits.kind)]
+    fits += [partial(predict_held_out, recipe, samples, splits.kind, *p) for p in splits.pairs]
+    whole, *by_fold = fan_out(fits, jobs, f"Fitting {recipe.name}" if progress else None)
+    chosen, estimator = whole
     held_out = np.empty(len(samples))
-    for (_, test), predictions in zip(splits.pairs, parts, strict=True):
-        held_out[test] = predictions
-    error = HeldOutError(
-        splits.kind,
-        splits.method,
-        float(root_mean_squared_error(samples.measured, held_out)),
-        float(mean_absolute_error(samples.measured, held_out)),
-        float(r2_score(samples.measured, held_out)),
-    )
-    bounds, site_prior = fit_uncertainty(estimator, samples, held_out, recipe.seed)
+    for (_, test), estimates in zip(splits.pairs, by_fold, strict=True):
+        held_out[test] = estimates
+
+    bounds, site_prior = _fit_uncertainty(estimator, samples, held_out, recipe.seed)
     record = RunRecord(
         task=samples.task.name,
         recipe=recipe.name,
-        settings=recipe.settings,
+        settings=chosen.settings,
         seed=recipe.seed,
-        envelope=_envelope(estimator, samples),
-        error=error,
+        envelope=envelope_of(estimator, samples),
+        error=HeldOutError(splits.kind, splits.method, **measure(samples.measured, held_out)),
         bounds=bounds,
         site_prior=site_prior,
         data=samples.provenance(),
@@ -66,27 +63,18 @@ def train(
     return Run(record, estimator, samples, held_out)
 
 
-def _envelope(estimator: BaseEstimator, samples: Samples) -> Envelope:
-    """The mixed model's physical terms carry further past the data than trees or networks do."""
-    if not isinstance(estimator, MixedModel):
-        return seen_envelope(samples)
-    seen = seen_envelope(samples, 2 * MARGIN)
-    inputs = list(seen.inputs)
-    for index, (entry, column) in enumerate(zip(seen.inputs, samples.inputs, strict=True)):
-        if column.empty == "unknown" and np.isfinite(column.limits).all() and np.ptp(entry.range):
-            low, high = (
-                physical if estimator.ignores(index, (edge, physical)) else limit
-                for edge, limit, physical in zip(
-                    entry.range, entry.limits, column.limits, strict=True
-                )
-            )
-            inputs[index] = replace(entry, limits=(low, high))
-    return Envelope(tuple(inputs), seen.derived)
-
-
-def _fit(recipe: Recipe, samples: Samples, kind: str, rows: Ints | None, test: Ints | None) -> Any:
-    """A fold's estimates or, for no fold, the tuned recipe with its fit to all rows."""
-    if rows is not None and test is not None:
-        return predict_held_out(recipe, samples, kind, rows, test)
+def _fit_all_rows(recipe: Recipe, samples: Samples, kind: str) -> tuple[Recipe, BaseEstimator]:
     chosen = tuned(recipe, samples, kind)
     return chosen, chosen.fit(samples)
+
+
+def _fit_uncertainty(
+    estimator: BaseEstimator, samples: Samples, held_out: Floats, seed: int
+) -> tuple[Bounds, SitePrior]:
+    has_logarithm = held_out > 0
+    samples, held_out = samples.take(has_logarithm), held_out[has_logarithm]
+    residuals = Residuals.of(samples, held_out)
+    bounds = fit_bounds(estimator, samples, residuals)
+    terms = site_terms_of(estimator, samples.features, np.log(held_out))
+    unknown_sd = dict(zip(samples.names, bounds.unknown_sd, strict=True))
+    return bounds, fit_site_prior(terms, residuals, unknown_sd, seed)

@@ -3,4 +3,4 @@
 from pulsecrete_export.converters import ensembles, formulas, networks, steps, trees
 from pulsecrete_export.converters.dispatch import convert
 
-__all__ = ["convert", "ensembles", "networks", "formulas", "steps", "trees"]
+__all__ = ["convert", "ensembles", "formulas", "networks", "steps", "trees"]

@@ -37,17 +37,18 @@ def _min_max(scaler: MinMaxScaler, graph: Graph, tensor: str, path: str = "") ->
 @convert.register(Encoder)
 def _encoder(encoder: Encoder, graph: Graph, tensor: str, path: str = "") -> str:
     missing = graph.op("IsNaN", tensor)
-    filled = graph.op("Where", missing, encoder.fill_, tensor)
+    filled = graph.op("Where", missing, encoder.fill_values(), tensor)
     parts = []
     if len(encoder.numbers_) == encoder.n_features_in_:
         parts.append(filled)
-    elif len(encoder.numbers_):
-        parts.append(columns(graph, filled, encoder.numbers_))
-    if len(encoder.level_columns_):
-        codes = columns(graph, filled, encoder.level_columns_)
-        parts.append(graph.cast(graph.op("Equal", codes, encoder.level_codes_)))
-    if len(encoder.gaps_):
-        parts.append(graph.cast(columns(graph, missing, encoder.gaps_)))
+    elif encoder.numbers_:
+        parts.append(_columns(graph, filled, encoder.numbers_))
+    if encoder.levels_:
+        categories = _columns(graph, filled, encoder.level_sources())
+        codes = np.concatenate(list(encoder.levels_.values()))
+        parts.append(graph.cast(graph.op("Equal", categories, codes)))
+    if encoder.gaps_:
+        parts.append(graph.cast(_columns(graph, missing, encoder.gaps_)))
     return graph.op("Concat", *parts, axis=1) if len(parts) > 1 else parts[0]
 
 
@@ -83,6 +84,6 @@ def _cluster(step: ClusterLabel, graph: Graph, tensor: str, path: str = "") -> s
     return graph.op("Concat", tensor, label, axis=1)
 
 
-def columns(graph: Graph, tensor: str, indices: np.ndarray) -> str:
+def _columns(graph: Graph, tensor: str, indices: list[int]) -> str:
     """Some columns of a matrix."""
     return graph.op("Gather", tensor, np.asarray(indices, dtype=np.int64), axis=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -14,6 +14,14 @@ OPSETS = {"": 17, "ai.onnx.ml": 3}
 FEATURES = "features"
 DOUBLE, FLOAT = TensorProto.DOUBLE, TensorProto.FLOAT
 INT32, INT64, BOOL = TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL
+
+
+class Output(NamedTuple):
+    """A tensor that the model gives, with its element type and its shape after the rows."""
+
+    tensor: str
+    element: int = DOUBLE
+    shape: tuple[int, ...] = ()
 
 
 class Graph:
@@ -93,12 +101,14 @@ class Graph:
             "Slice", self.op("Reshape", results, np.array([-1, 1])), np.array([0]), total
         )
 
-    def finish(
-        self, width: int, outputs: dict[str, tuple[str, int, Sequence[int]]]
-    ) -> onnx.ModelProto:
-        """The model. Each output is its tensor, its element type, and its shape after the rows."""
-        renames = [helper.make_node("Identity", [o[0]], [name]) for name, o in outputs.items()]
-        needed, nodes = set(outputs), list[onnx.NodeProto]()
+    def finish(self, width: int, outputs: dict[str, Output]) -> onnx.ModelProto:
+        """The model, with only the nodes that the outputs need."""
+        renames = [
+            helper.make_node("Identity", [output.tensor], [name])
+            for name, output in outputs.items()
+        ]
+        needed = set(outputs)
+        nodes: list[onnx.NodeProto] = []
         for node in reversed([*self._nodes, *renames]):
             if needed.intersection(node.output):
                 needed.update(name for inner in all_nodes([node]) for name in inner.input)
@@ -108,8 +118,8 @@ class Graph:
             "pulsecrete",
             [helper.make_tensor_value_info(FEATURES, DOUBLE, ["rows", width])],
             [
-                helper.make_tensor_value_info(name, kind, ["rows", *shape])
-                for name, (_, kind, shape) in outputs.items()
+                helper.make_tensor_value_info(name, output.element, ["rows", *output.shape])
+                for name, output in outputs.items()
             ],
             [constant for constant in self._constants.values() if constant.name in needed],
         )

@@ -8,12 +8,12 @@ from pulsecrete_export.graph.builder import Graph
 from pulsecrete_export.graph.staircases import Staircase, Values, add_staircases
 
 # The columns that `check_rows` gives. A flag for each unknown input with a deviation follows.
-POISON, USUAL_VARIANCE, EXTRAPOLATION_VARIANCE, FIRST_FLAG = range(4)
+NAN_IF_REFUSED, USUAL_VARIANCE, EXTRAPOLATION_VARIANCE, FIRST_FLAG = range(4)
 # Added to the deviation of log strength, in quadrature, for an input at its refusal limit.
 # No data lies out there to fit it to.
 EXTRAPOLATION_SD = 0.25
 _EXTRAPOLATION_STEPS = 32
-_REFUSE: Values = {POISON: np.nan}
+_REFUSE: Values = {NAN_IF_REFUSED: np.nan}
 
 
 def fill_none(graph: Graph, envelope: Envelope, features: str) -> str:
@@ -25,12 +25,8 @@ def fill_none(graph: Graph, envelope: Envelope, features: str) -> str:
 
 
 def check_rows(graph: Graph, envelope: Envelope, bounds: Bounds, filled: str) -> str:
-    """What each row's inputs say of its estimate, in float32.
-
-    POISON is NaN for a refused row. Otherwise it is too small to change a strength, and makes
-    one of zero negative, which has no logarithm and so is refused too.
-    """
-    staircases = [Staircase(0, [], [{POISON: -1e-30, USUAL_VARIANCE: bounds.base_sd**2}])]
+    """What each row's inputs say of its estimate, in float32."""
+    staircases = [Staircase(0, [], [{USUAL_VARIANCE: bounds.base_sd**2}])]
     edges = np.vstack([envelope.edges(EXTRAPOLATED), envelope.edges(REFUSED)]).T.tolist()
     flags = np.flatnonzero(bounds.unknown_sd).tolist()
     for column, (check, ends) in enumerate(zip(envelope.checks, edges, strict=True)):

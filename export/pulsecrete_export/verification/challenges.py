@@ -73,7 +73,7 @@ def _raw_thresholds(run: Run) -> Iterator[Floats]:
             tests = tests[tests[:, 0] < len(encoder.numbers_)]
             column, scaler = tests[:, 0].astype(int), part["scale"]
             raw = tests[:, 1] * scaler.scale_[column] + scaler.mean_[column]
-            yield np.column_stack([encoder.numbers_[column], raw])
+            yield np.column_stack([np.take(encoder.numbers_, column), raw])
 
 
 def _corners(envelope: Envelope, features: Floats, random: np.random.Generator) -> Floats:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete_train.analysis.explanations import CLUSTER, Explained
 from pulsecrete_train.analysis.statistics import STRENGTH, Variables, by_cluster, known
-from pulsecrete_train.evaluation.trials import Score
+from pulsecrete_train.evaluation.scores import Score
 
 INK, PALE, ACCENT = "#1f4e79", "#a9c4de", "#c55a11"
 STYLE: dict[Any, Any] = {

@@ -71,13 +71,17 @@ class Plan:
         unseen = [
             make_splits(self.samples, kind, self.seed, count) for kind in self._unseen_kinds()
         ]
-        trials = [(name, self.recipe(name), s) for name in COMPARED for s in (random, *unseen)]
-        trials += [
-            (clusters_label(k), self.recipe("cl-convgru", clusters=k), random)
-            for k in CLUSTER_COUNTS
+        trials = [
+            Trial(name, self.recipe(name), splits)
+            for name in COMPARED
+            for splits in (random, *unseen)
         ]
         trials += [
-            (pooling_label(pooling), self.recipe("convgru", pooling=pooling), random)
+            Trial(clusters_label(count), self.recipe("cl-convgru", clusters=count), random)
+            for count in CLUSTER_COUNTS
+        ]
+        trials += [
+            Trial(pooling_label(pooling), self.recipe("convgru", pooling=pooling), random)
             for pooling in POOLINGS[1:]
         ]
         return trials

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import matplotlib
@@ -24,7 +25,8 @@ from pulsecrete_train.analysis.plan import (
 )
 from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.estimators.networks.design import POOLINGS
-from pulsecrete_train.evaluation.trials import Score, run_trials
+from pulsecrete_train.evaluation.scores import Score
+from pulsecrete_train.evaluation.trials import run_trials
 
 Scores = dict[str, Score]  # one kind of split, by label
 
@@ -76,8 +78,9 @@ def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False)
 def _explain(plan: Plan, random: Scores, jobs: int, progress: bool) -> dict[str, Explained]:
     names = ["cl-convgru", "stack", _best(random, TREE_ENSEMBLES).label]
     rows, test = random["stack"].splits.pairs[0]
-    calls = [(plan.recipe(name), plan.samples, rows, test[: plan.rows_explained]) for name in names]
-    results = fan_out(explain_recipe, calls, jobs, "Explaining" if progress else None)
+    shown = test[: plan.rows_explained]
+    fits = [partial(explain_recipe, plan.recipe(name), plan.samples, rows, shown) for name in names]
+    results = fan_out(fits, jobs, "Explaining" if progress else None)
     return dict(zip(names, results, strict=True))
 
 
@@ -103,7 +106,7 @@ def _add_data(page: Page, variables: statistics.Variables) -> None:
 
 def _add_clusters(page: Page, plan: Plan, variables: statistics.Variables) -> None:
     samples = plan.samples
-    steps = plan.recipe("cl-convgru", clusters="elbow").build(samples.inputs)[:-1]
+    steps = plan.recipe("cl-convgru", clusters="elbow").build(samples)[:-1]
     clusterer = steps.fit(samples.features)["cluster"]
     labels, costs = clusterer.labels(steps[:-1].transform(samples.features)), clusterer.costs_
     page.section(

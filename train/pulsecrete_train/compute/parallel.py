@@ -6,7 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
@@ -19,19 +19,17 @@ Result = TypeVar("Result")
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
-def fan_out(
-    work: Callable[..., Result], calls: Sequence[tuple[Any, ...]], jobs: int, label: str | None
-) -> Iterator[Result]:
-    """`work(*call)` for each call, in order. `jobs` is -1 for all cores; no label, no progress."""
-    if not calls:
+def fan_out(fits: Sequence[Callable[[], Result]], jobs: int, label: str | None) -> Iterator[Result]:
+    """The result of each fit, in order. `jobs` is -1 for all cores; no label, no progress."""
+    if not fits:
         return
     with _deaf_to_ctrl_c():
         results = Parallel(jobs, return_as="generator", batch_size=1)(
-            delayed(work)(*call) for call in calls
+            delayed(fit)() for fit in fits
         )
     # In a log file each update is kept, so they come less often there.
     interval = 0.1 if sys.stderr.isatty() else 10
-    yield from tqdm(results, label, len(calls), mininterval=interval, unit="fit", disable=not label)
+    yield from tqdm(results, label, len(fits), mininterval=interval, unit="fit", disable=not label)
 
 
 @contextmanager

@@ -39,6 +39,10 @@ class Samples:
     def studies(self) -> int:
         return len(set(self.study) - {""})
 
+    def study_numbers(self) -> Ints:
+        """A number for each row, shared by the rows of one study."""
+        return np.unique(self.study, return_inverse=True)[1]
+
     def take(self, rows: Ints | Flags) -> "Samples":
         """Some of the rows."""
         return replace(

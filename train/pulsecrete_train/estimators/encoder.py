@@ -1,13 +1,19 @@
-"""Steps that stand before a model in a pipeline."""
+"""The step that turns raw inputs into complete numbers."""
 
 from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import MissingIndicator, SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
 from pulsecrete_train.estimators.stored_names import stored_as
+
+NOTHING_VARIES = "No input varies from row to row, so there is nothing to learn from."
 
 
 @stored_as("encoder")
@@ -23,35 +29,46 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def fit(self, features: Floats, measured: Floats | None = None) -> Self:
         self.n_features_in_ = features.shape[1]
-        self.fill_ = np.zeros(self.n_features_in_)
-        numbers, levels, gaps = [], [], []
-        for index, column in enumerate(features.T):
-            known = column[~np.isnan(column)]
-            values, counts = np.unique(known, return_counts=True)
-            if not len(known):
-                continue
-            if len(known) < len(column):
-                gaps.append(index)
-            if index in self.categorical:
-                self.fill_[index] = values[counts.argmax()]
-                levels += [(index, code) for code in values[1:]]
-            else:
-                self.fill_[index] = np.median(known)
-                numbers += [index] * (len(values) > 1)
-        if not numbers and not levels:
-            raise InputError("No input varies from row to row, so there is nothing to learn from.")
-        self.numbers_ = np.array(numbers, dtype=np.int64)
-        self.level_columns_ = np.array([index for index, _ in levels], dtype=np.int64)
-        self.level_codes_ = np.array([code for _, code in levels], dtype=float)
-        self.gaps_ = np.array(gaps, dtype=np.int64)
+        missing = np.isnan(features)
+        seen = [np.unique(column[~np.isnan(column)]) for column in features.T]
+        varying = [index for index, values in enumerate(seen) if len(values) > 1]
+        if not varying:
+            raise InputError(NOTHING_VARIES)
+        self.numbers_ = [index for index in varying if index not in self.categorical]
+        self.levels_ = {index: seen[index][1:] for index in varying if index in self.categorical}
+        self.gaps_ = np.flatnonzero(missing.any(axis=0) & ~missing.all(axis=0)).tolist()
+
+        one_hot = OneHotEncoder(
+            categories=list(self.levels_.values()), handle_unknown="ignore", sparse_output=False
+        )
+        levels = Pipeline([("fill", SimpleImputer(strategy="most_frequent")), ("split", one_hot)])
+        self.columns_ = ColumnTransformer(
+            [
+                ("numbers", SimpleImputer(strategy="median"), self.numbers_),
+                ("levels", levels, list(self.levels_)),
+                ("gaps", MissingIndicator(features="all"), self.gaps_),
+            ]
+        ).fit(features)
         return self
+
+    def transform(self, features: Floats) -> Floats:
+        # The last digit of a scaler's sums depends on the memory order, and trees magnify it.
+        return np.ascontiguousarray(self.columns_.transform(features))
+
+    def fill_values(self) -> Floats:
+        """What a gap in each input takes. It is zero for an input that is dropped."""
+        fitted = self.columns_.named_transformers_
+        values = np.zeros(self.n_features_in_)
+        if self.numbers_:
+            values[self.numbers_] = fitted["numbers"].statistics_
+        if self.levels_:
+            values[list(self.levels_)] = fitted["levels"]["fill"].statistics_
+        return values
+
+    def level_sources(self) -> list[int]:
+        """For each level's column, the input that it comes from."""
+        return [index for index, codes in self.levels_.items() for _ in codes]
 
     def sources(self) -> Ints:
         """For each output column, the input that it comes from."""
-        return np.concatenate([self.numbers_, self.level_columns_, self.gaps_])
-
-    def transform(self, features: Floats) -> Floats:
-        missing = np.isnan(features)
-        filled = np.where(missing, self.fill_, features)
-        levels = filled[:, self.level_columns_] == self.level_codes_
-        return np.hstack([filled[:, self.numbers_], levels, missing[:, self.gaps_]])
+        return np.array([*self.numbers_, *self.level_sources(), *self.gaps_])

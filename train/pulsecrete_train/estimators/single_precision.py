@@ -1,11 +1,11 @@
 """The step before a meta-learner."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Floats, Texts
 from pulsecrete_train.estimators.stored_names import stored_as
 
 
@@ -17,7 +17,12 @@ class SinglePrecision(TransformerMixin, BaseEstimator):
     forest rounds its inputs in this way anyhow.
     """
 
-    def fit(self, predictions: Floats, measured: Floats | None = None) -> Self:
+    # StackingRegressor hands its members' metadata to the meta-learner too, which must accept it.
+    __metadata_request__fit: ClassVar = {"study": True}
+
+    def fit(
+        self, predictions: Floats, measured: Floats | None = None, study: Texts | None = None
+    ) -> Self:
         self.n_features_in_ = predictions.shape[1]
         return self
 

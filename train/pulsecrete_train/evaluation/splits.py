@@ -1,6 +1,5 @@
 """Ways to hold rows out."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +14,6 @@ MONTE_CARLO_SPLITS = 10
 FEWEST_ROWS = 20
 
 Pairs = list[tuple[Ints, Ints]]
-
-_MIX_OF_UPV = ("water_cement_ratio", "max_aggregate_mm", "design_strength_mpa")
-_MIX_OF_LWAC = ("fixed_density", "particle_density", "laying_time_min", "vibration_time_s")
-_AGE = re.compile(r"(?i)(?<![a-z])(age|days?)(?![a-z])")
 
 
 class Splits(NamedTuple):
@@ -63,12 +58,11 @@ def mixes(samples: Samples) -> Ints:
     """A number for each row, shared by a mix's ages and by a specimen's segments."""
     if all(samples.specimen):
         return np.unique(samples.specimen, return_inverse=True)[1]
-    task = samples.task.name
-    named = {"upv": _MIX_OF_UPV, "lwac": _MIX_OF_LWAC}.get(task)
-    columns = [name in named if named else not _AGE.search(name) for name in samples.names]
-    keys = np.nan_to_num(samples.features[:, columns], nan=-1)
-    if task == "upv":  # its few mix columns tell mixes apart only within a study
-        keys = np.column_stack([keys, np.unique(samples.study, return_inverse=True)[1]])
+    mix = samples.task.mix
+    of_the_mix = [name in mix.inputs for name in samples.names]
+    amounts = np.nan_to_num(samples.features[:, of_the_mix], nan=-1)
+    study = samples.study_numbers() if mix.only_within_study else np.zeros(len(samples))
+    keys = np.column_stack([amounts, study])
     return np.unique(keys, axis=0, return_inverse=True)[1].ravel()
 
 
@@ -87,6 +81,5 @@ def _by_study(samples: Samples, count: int) -> Pairs:
     folds = [published.get(study) for study in samples.study]
     if None not in folds and len(set(folds)) == count:
         return list(PredefinedSplit(np.array(folds)).split())
-    return list(
-        GroupKFold(min(count, samples.studies)).split(samples.features, groups=samples.study)
-    )
+    by_study = GroupKFold(min(count, samples.studies))
+    return list(by_study.split(samples.features, groups=samples.study))

@@ -1,42 +1,74 @@
 """Grid search. It sees only the rows that it is given, so inside a split it is nested."""
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
-from sklearn.model_selection import ParameterGrid
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.metrics import make_scorer
+from sklearn.model_selection import GridSearchCV, ParameterGrid
 
+from pulsecrete.arrays import Floats, Texts
+from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.estimators.studies import fit_with_studies
 from pulsecrete_train.evaluation.splits import honest_kind, make_splits
 from pulsecrete_train.recipes import Recipe
 
 _INNER_FOLDS = 3
 
 
-def candidates(recipe: Recipe) -> list[Recipe]:
+def check_settings(recipe: Recipe, samples: Samples) -> None:
+    """Stop on a bad setting anywhere in the grid, before the long work."""
+    for variant in _variants(recipe):
+        variant.build(samples)
+
+
+def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
+    """The variant with the least squared error, in folds of the same kind as the outer split."""
+    if not recipe.grid:
+        return recipe
+    samples = plausible(samples)
+    variants = _variants(recipe)
+    search = GridSearchCV(
+        _Variant(),
+        {"estimator": [variant.build(samples) for variant in variants]},
+        scoring=make_scorer(_summed_squares, greater_is_better=False),
+        cv=make_splits(samples, _inner_kind(kind, samples), recipe.seed, _INNER_FOLDS).pairs,
+        refit=False,
+        error_score="raise",
+    )
+    with recipe.fitting(samples):
+        search.fit(samples.features, samples.measured, study=samples.study)
+    return variants[search.best_index_]
+
+
+def _variants(recipe: Recipe) -> list[Recipe]:
     """The recipe at each point of its grid."""
     grid = ParameterGrid(recipe.grid)
     return [replace(recipe, settings=recipe.settings | point, grid={}) for point in grid]
 
 
-def check_settings(recipe: Recipe, samples: Samples) -> None:
-    """Stop on a bad setting anywhere in the grid, before the long work."""
-    for candidate in candidates(recipe):
-        candidate.build(samples.inputs)
+def _inner_kind(outer_kind: str, samples: Samples) -> str:
+    if outer_kind == "study":  # the outer split may have left only one
+        return honest_kind(samples)
+    return "random" if outer_kind == "monte-carlo" else outer_kind
 
 
-def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
-    """The candidate with the least squared error, in folds of the same kind as the outer split."""
-    if not recipe.grid:
-        return recipe
-    kind = {"monte-carlo": "random", "study": honest_kind(samples)}.get(kind, kind)
-    pairs = make_splits(samples, kind, recipe.seed, _INNER_FOLDS).pairs
+def _summed_squares(measured: Floats, estimated: Floats) -> float:
+    """A sum, so that rows count alike in folds of unequal size."""
+    return float(np.sum((estimated - measured) ** 2))
 
-    def squared_error(candidate: Recipe) -> float:
-        errors = [
-            candidate.fit(samples.take(rows)).predict(samples.features[test])
-            - samples.measured[test]
-            for rows, test in pairs
-        ]
-        return float(np.mean(np.concatenate(errors) ** 2))
 
-    return min(candidates(recipe), key=squared_error)
+class _Variant(RegressorMixin, BaseEstimator):
+    """Holds a whole estimator as its one parameter, as a setting may change a stack's members."""
+
+    def __init__(self, estimator: BaseEstimator | None = None) -> None:
+        self.estimator = estimator
+
+    def fit(self, features: Floats, measured: Floats, study: Texts) -> Self:
+        self.estimator_ = fit_with_studies(clone(self.estimator), features, measured, study)
+        return self
+
+    def predict(self, features: Floats) -> Floats:
+        return self.estimator_.predict(features)

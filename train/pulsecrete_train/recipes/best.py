@@ -1,14 +1,23 @@
 """`best`: a monotone mixed model of log strength, chosen by its error on unseen studies."""
 
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.optimize import lsq_linear
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.arrays import Floats, Texts
-from pulsecrete_train.estimators.physical_terms import PhysicalTerms, Term
+from pulsecrete.modelfile.envelope import Envelope
+from pulsecrete.modelfile.metadata import Input
+from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.terms import FALLS, FREE, RISES, Term
+from pulsecrete_train.data.envelopes import MARGIN, seen_envelope
+from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.estimators.abilities import SLOPE_KEPT, SiteTerm
+from pulsecrete_train.estimators.physical_terms import PhysicalTerms
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
@@ -22,10 +31,12 @@ class MixedModel(RegressorMixin, BaseEstimator):
     penalties for each study, on the terms' effects and on the bends within a curve.
     """
 
+    __metadata_request__fit: ClassVar = {"study": True}
+
     def __init__(
         self,
-        task: str = "",
-        names: tuple[str, ...] = (),
+        task: Task,
+        names: tuple[str, ...],
         study_sd: float = 0.2,
         noise_sd: float = 0.12,
         size_power: float = 0.5,
@@ -40,27 +51,25 @@ class MixedModel(RegressorMixin, BaseEstimator):
         self.ridge = ridge
         self.smoothing = smoothing
 
-    def fit(self, features: Floats, measured: Floats, groups: Texts | None = None) -> Self:
+    def fit(self, features: Floats, measured: Floats, study: Texts | None = None) -> Self:
         self.n_features_in_ = features.shape[1]
         self.terms_ = PhysicalTerms(self.task, self.names).fit(features)
-        values, terms = self.terms_.transform(features), self.terms_.descriptions()
+        terms = self.terms_.descriptions()
+        values = self.terms_.transform(features)
         centre, spread = values.mean(axis=0), values.std(axis=0)
         # In standard units, so that a user's columns of any size are solved alike.
-        table = np.column_stack(
-            [np.ones(len(values)), (values - centre) / spread, np.log(measured)]
-        )
-        study = (
-            np.zeros(len(table)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        )
-        studies = [table[study == number] for number in np.unique(study)]
-        effects = self._study_effects(terms, spread) * (len(studies) > 1)
-        products = np.sum([self._whitened_products(rows, effects) for rows in studies], axis=0)
+        standard = (values - centre) / spread
+        table = np.column_stack([np.ones(len(values)), standard, np.log(measured)])
+        studies = [table] if study is None else [table[study == name] for name in np.unique(study)]
 
-        root = np.linalg.cholesky(products[:-1, :-1] + len(studies) * self._penalty(terms, spread))
-        signs = np.array([0, *(term.sign for term in terms)])
-        limits = np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf)
-        solved = lsq_linear(root.T, np.linalg.solve(root, products[:-1, -1]), limits, "bvls").x
-        self.coef_ = np.clip(solved, *limits)[1:] / spread
+        effects = self._study_effects(terms, spread)
+        if len(studies) == 1:  # one study's effects cannot be told from the common ones
+            effects = np.zeros_like(effects)
+        products = np.sum([self._whitened_products(rows, effects) for rows in studies], axis=0)
+        normal_matrix = products[:-1, :-1] + len(studies) * self._penalty(terms, spread)
+        signs = [FREE, *(term.sign for term in terms)]
+        solved = _solve_with_signs(normal_matrix, products[:-1, -1], signs)
+        self.coef_ = solved[1:] / spread
         self.intercept_ = float(solved[0] - centre @ self.coef_)
         return self
 
@@ -68,35 +77,74 @@ class MixedModel(RegressorMixin, BaseEstimator):
         with np.errstate(all="ignore"):
             return np.exp(self.terms_.transform(features) @ self.coef_ + self.intercept_)
 
-    def ignores(self, index: int, values: tuple[float, float]) -> bool:
-        """Whether two values of an input give the same terms, as 10 and 100 years of age do."""
+    def site_terms(self, features: Any) -> list[SiteTerm]:
+        """A site may change each slope, but keeps some of any slope whose sign is fixed."""
+        site_terms = []
+        for term, slope in zip(self.terms_.terms(features), self.coef_.tolist(), strict=True):
+            flattest = (SLOPE_KEPT - 1) * slope
+            lowest = flattest if term.sign == RISES else None
+            highest = flattest if term.sign == FALLS else None
+            site_terms.append(SiteTerm(term.name, term.values, lowest, highest))
+        return site_terms
+
+    def envelope(self, samples: Samples) -> Envelope:
+        """Physical terms carry further past the data than trees or networks do."""
+        seen = seen_envelope(samples, 2 * MARGIN)
+        return replace(seen, inputs=tuple(map(self._freed_where_flat, seen.inputs, samples.inputs)))
+
+    def _freed_where_flat(self, entry: Input, column: Column) -> Input:
+        """Past an end where the terms stop changing, an optional input has its physical limit."""
+        has_physical_limits = np.isfinite(column.limits).all()
+        if column.empty != "unknown" or not has_physical_limits or np.ptp(entry.range) == 0:
+            return entry
+        low, high = entry.limits
+        if self._same_terms(column.name, entry.range[0], column.limits[0]):
+            low = column.limits[0]
+        if self._same_terms(column.name, entry.range[1], column.limits[1]):
+            high = column.limits[1]
+        return replace(entry, limits=(low, high))
+
+    def _same_terms(self, name: str, first: float, second: float) -> bool:
+        """Whether two values of an input are alike to the model, as 10 and 100 years of age are."""
         rows = np.tile(self.terms_.fill_, (2, 1))
-        rows[:, index] = values
-        return bool(np.array_equal(*self.terms_.transform(rows)))
+        rows[:, self.names.index(name)] = first, second
+        of_first, of_second = self.terms_.transform(rows)
+        return bool(np.array_equal(of_first, of_second))
 
     def _study_effects(self, terms: list[Term], spread: Floats) -> Floats:
-        """Each study's random effects, by column of the table. A curve's pieces share one."""
-        slopes = [
-            [0, *(spread * [t.between_studies * (t.name == name) for t in terms]), 0]
-            for name in dict.fromkeys(term.name for term in terms)
-        ]
-        return np.array([[self.study_sd] + [0] * (len(terms) + 1), *slopes]).T
+        """The table's columns x a study's random effects: its intercept, and a slope per curve."""
+        curves = list(dict.fromkeys(term.name for term in terms))
+        effects = np.zeros((len(terms) + 2, len(curves) + 1))
+        effects[0, 0] = self.study_sd
+        for index, term in enumerate(terms):
+            effects[1 + index, 1 + curves.index(term.name)] = spread[index] * term.between_studies
+        return effects
 
     def _whitened_products(self, rows: Floats, effects: Floats) -> Floats:
         """A study's share of the normal equations, with its random effects integrated out."""
         products = rows.T @ rows / (self.noise_sd**2 * len(rows) ** (1 - self.size_power))
         reach = products @ effects
-        return products - reach @ np.linalg.solve(
-            np.eye(effects.shape[1]) + effects.T @ reach, reach.T
-        )
+        precision = np.eye(effects.shape[1]) + effects.T @ reach
+        return products - reach @ np.linalg.solve(precision, reach.T)
 
     def _penalty(self, terms: list[Term], spread: Floats) -> Floats:
-        slopes = np.diag(np.r_[0, 1 / spread])[1:]
-        joined = [a.name == b.name == "velocity" for a, b in pairwise(terms)]
-        bends = np.diff(slopes, axis=0)[np.array(joined, dtype=bool)]
-        return np.diag([0] + [self.ridge] * len(terms)) + self.smoothing * bends.T @ bends
+        """The penalty's matrix, for the intercept and the terms in standard units."""
+        slopes = np.column_stack([np.zeros(len(terms)), np.diag(1 / spread)])
+        smoothed = [term.is_smooth and term.name == before.name for before, term in pairwise(terms)]
+        bends = np.diff(slopes, axis=0)[np.array(smoothed, dtype=bool)]
+        ridge = np.diag([0] + [self.ridge] * len(terms))
+        return ridge + self.smoothing * bends.T @ bends
+
+
+def _solve_with_signs(matrix: Floats, right_side: Floats, signs: list[int]) -> Floats:
+    """Solve normal equations for unknowns that may each have a fixed sign."""
+    lowest = [0 if sign == RISES else -np.inf for sign in signs]
+    highest = [0 if sign == FALLS else np.inf for sign in signs]
+    root = np.linalg.cholesky(matrix)
+    solved = lsq_linear(root.T, np.linalg.solve(root, right_side), (lowest, highest), "bvls").x
+    return np.clip(solved, lowest, highest)
 
 
 @recipe("best")
 def best(context: Context, **settings: Any) -> BaseEstimator:
-    return configured(MixedModel(*context.task_and_names()), settings)
+    return configured(MixedModel(context.task, context.input_names()), settings)

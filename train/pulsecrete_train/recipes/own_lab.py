@@ -1,17 +1,18 @@
 """Recipes for one laboratory's own mixes, where the next mix is much like an earlier one."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.optimize import minimize
-from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.preprocessing import StandardScaler
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
-from pulsecrete.tasks import BINDERS
+from pulsecrete.tasks.columns import AGE
+from pulsecrete_train.estimators.mix_columns import MixColumns
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 from pulsecrete_train.recipes.stack import weighted_average
@@ -21,31 +22,6 @@ MOST_ROWS = 5000  # time grows with the cube of this, and memory with its square
 _KERNELS = ((1.0, 6.0), (0.1, 1.0))
 _FIRST_NOISE = 0.01
 _PRIOR_WEIGHT = 0.1
-
-
-@stored_as("mix-columns")
-class MixColumns(TransformerMixin, BaseEstimator):
-    """A rac table's amounts, with its age in logarithms and its usual sums and ratios."""
-
-    def __init__(self, names: tuple[str, ...] = ()) -> None:
-        self.names = names
-
-    def fit(self, features: Floats, measured: Floats | None = None) -> Self:
-        self.n_features_in_ = features.shape[1]
-        return self
-
-    def columns(self, inputs: Sequence[Any]) -> list[Any]:
-        """Of numpy arrays, or the export's symbols."""
-        mix = dict(zip(self.names, inputs, strict=True))
-        binder = np.maximum(sum((mix[name] for name in BINDERS[1:]), start=mix["cement"]), 1)
-        coarse = np.maximum(mix["nca"] + mix["rca"], 1)
-        age, ratio = (
-            np.log(np.maximum(x, 0.01)) for x in (mix.pop("age_days"), mix["water"] / binder)
-        )
-        return [*mix.values(), age, ratio, binder, coarse, mix["rca"] / coarse]
-
-    def transform(self, features: Floats) -> Floats:
-        return np.column_stack(self.columns(list(features.T)))
 
 
 @stored_as("gaussian-process")
@@ -61,16 +37,14 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
     def fit(self, inputs: Floats, measured: Floats) -> Self:
         if len(inputs) > MOST_ROWS:
             raise InputError(f"gp takes {MOST_ROWS} rows at most. Use stack for a larger table.")
-        self.n_features_in_, self.inputs_ = inputs.shape[1], inputs
+        self.n_features_in_ = inputs.shape[1]
+        self.inputs_ = inputs
         roots = np.sqrt(measured)
-        self.centre_, self.spread_ = float(roots.mean()), float(roots.std()) or 1.0
+        self.centre_ = float(roots.mean())
+        self.spread_ = float(roots.std()) or 1.0
         target = (roots - self.centre_) / self.spread_
-        first = np.log(
-            [
-                *(x for size, scale in _KERNELS for x in [size] + [scale] * inputs.shape[1]),
-                _FIRST_NOISE,
-            ]
-        )
+        kernels = [[size, *np.full(inputs.shape[1], scale)] for size, scale in _KERNELS]
+        first = np.log([*np.ravel(kernels), _FIRST_NOISE])
         ranges = np.column_stack([first - 6, first + 6])
         options = {"maxfun": self.steps}
         found = minimize(
@@ -95,16 +69,14 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 
     def _distances(self, inputs: Any, scales: Floats) -> Any:
         rows, known = inputs / scales, self.inputs_ / scales
-        squares = (
-            (rows * rows) @ np.ones((len(scales), 1))
-            + (known**2).sum(axis=1)
-            - rows @ (2 * known.T)
-        )
+        row_squares = (rows * rows) @ np.ones((len(scales), 1))  # a symbol has no sum
+        squares = row_squares + (known**2).sum(axis=1) - rows @ (2 * known.T)
         return np.sqrt(3 * np.maximum(squares, 0))
 
     def _cost(self, logs: Floats, first: Floats, target: Floats) -> tuple[float, Floats]:
         """The negative log likelihood with a weak prior, and its gradient."""
-        self.kernels_, noise = np.exp(logs[:-1]).reshape(len(_KERNELS), -1), np.exp(logs[-1])
+        self.kernels_ = np.exp(logs[:-1]).reshape(len(_KERNELS), -1)
+        noise = np.exp(logs[-1])
         distances = [self._distances(self.inputs_, kernel[1:]) for kernel in self.kernels_]
         decays = [
             kernel[0] * np.exp(-d) for kernel, d in zip(self.kernels_, distances, strict=True)
@@ -117,7 +89,8 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 
         gradient = []
         for kernel, part, decay in zip(self.kernels_, parts, decays, strict=True):
-            pull, rows = 3 * slack * decay, self.inputs_ / kernel[1:]
+            pull = 3 * slack * decay
+            rows = self.inputs_ / kernel[1:]
             by_scale = pull.sum(axis=1) @ rows**2 - (pull @ rows * rows).sum(axis=0)
             gradient += [np.vdot(slack, part) / 2, *by_scale]
         gradient.append(np.trace(slack) * noise / 2)
@@ -128,10 +101,12 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 
 @recipe("gp")
 def gaussian_process(context: Context, **settings: Any) -> BaseEstimator:
-    task, names = context.task_and_names()
-    pipeline = context.pipeline(StandardScaler(), configured(GaussianProcess(), settings))
-    if task == "rac":
-        pipeline.steps.insert(0, ("mix", MixColumns(names)))
+    model = configured(GaussianProcess(), settings)
+    if context.inputs is None or not MixColumns.can_read(context.inputs):
+        return context.pipeline(StandardScaler(), model)
+    passed_on = tuple(column for column in context.inputs if column.name != AGE)
+    pipeline = replace(context, inputs=passed_on).pipeline(StandardScaler(), model)
+    pipeline.steps.insert(0, ("mix", MixColumns(context.input_names())))
     return pipeline
 
 

@@ -1,49 +1,54 @@
 """What a recipe is given, and how one is chosen, set up and fitted."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 from pulsecrete.errors import InputError, PulsecreteError
-from pulsecrete.tasks import CUSTOM, TASKS
+from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import Column
 from pulsecrete_train.compute.hardware import check_device
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.single_precision import SinglePrecision
+from pulsecrete_train.estimators.studies import fit_with_studies
 
 
 @dataclass(frozen=True)
 class Context:
     """Where a recipe is used. `inputs` is None for a meta-learner, which sees predictions."""
 
+    task: Task
     inputs: tuple[Column, ...] | None
     seed: int = 0
     device: str = "cpu"
     in_stack: bool = False
 
-    def task_and_names(self) -> tuple[str, tuple[str, ...]]:
-        """The task that these inputs belong to, and their names."""
+    def input_names(self) -> tuple[str, ...]:
+        """For a recipe that reads its inputs by name. A meta-learner has none."""
         if self.inputs is None:
             raise InputError(
                 "This recipe works on physical inputs, so it cannot be a meta-learner."
             )
-        owners = (name for name, task in TASKS.items() if set(self.inputs) <= set(task.inputs))
-        return next(owners, CUSTOM), tuple(column.name for column in self.inputs)
+        return tuple(column.name for column in self.inputs)
 
     def pipeline(self, scaler: BaseEstimator | None, model: BaseEstimator) -> Pipeline:
         """The model behind the steps that turn this context's columns into plain numbers."""
+        steps: list[tuple[str, BaseEstimator]] = []
         if self.inputs is None:
-            first = ("round", SinglePrecision())
+            steps.append(("round", SinglePrecision()))
         else:
-            first = ("encode", Encoder(tuple(i for i, c in enumerate(self.inputs) if c.categories)))
-        return Pipeline([first, *([("scale", scaler)] if scaler else []), ("model", model)])
+            categorical = [index for index, column in enumerate(self.inputs) if column.categories]
+            steps.append(("encode", Encoder(tuple(categorical))))
+        if scaler is not None:
+            steps.append(("scale", scaler))
+        return Pipeline([*steps, ("model", model)])
 
 
 Builder = Callable[..., BaseEstimator]
@@ -70,8 +75,11 @@ def build(name: str, context: Context, settings: Mapping[str, Any]) -> BaseEstim
 def configured(model: BaseEstimator, settings: Mapping[str, Any]) -> BaseEstimator:
     """The model with the user's settings. The boosting libraries would accept a misspelt one."""
     known = model.get_params()
-    for name in settings.keys() - known.keys():
-        raise InputError(f"There is no setting {name!r} here. The settings: {', '.join(known)}.")
+    for name in settings:
+        if name not in known:
+            raise InputError(
+                f"There is no setting {name!r} here. The settings: {', '.join(known)}."
+            )
     return model.set_params(**settings)
 
 
@@ -85,23 +93,30 @@ class Recipe:
     device: str = "auto"
     grid: dict[str, list[Any]] = field(default_factory=dict)  # settings for `tuned` to choose
 
-    def build(self, inputs: tuple[Column, ...]) -> BaseEstimator:
-        """The unfitted estimator, which takes raw inputs in this order."""
+    def build(self, samples: Samples) -> BaseEstimator:
+        """The unfitted estimator for the samples' task, which takes their raw inputs."""
         check_device(self.device)
         if not 0 <= self.seed < 2**31:
             raise InputError("The seed must be from 0 to 2147483647.")
-        return build(self.name, Context(inputs, self.seed, self.device), self.settings)
+        context = Context(samples.task, samples.inputs, self.seed, self.device)
+        return build(self.name, context, self.settings)
 
     def fit(self, samples: Samples) -> BaseEstimator:
         """The estimator, fitted to the plausible rows."""
-        estimator, rows = self.build(samples.inputs), plausible(samples)
-        groups = {"groups": rows.study} if has_fit_parameter(estimator, "groups") else {}
+        estimator = self.build(samples)
+        samples = plausible(samples)
+        with self.fitting(samples):
+            return fit_with_studies(estimator, samples.features, samples.measured, samples.study)
+
+    @contextmanager
+    def fitting(self, samples: Samples) -> Iterator[None]:
+        """Keep to one thread, and turn a library's complaint into a message for the user."""
         try:
             with threadpool_limits(1):  # so that the number of cores does not change the model
-                return estimator.fit(rows.features, rows.measured, **groups)
+                yield
         except PulsecreteError:
             raise
         except (ValueError, TypeError) as error:
             raise InputError(
-                f"{self.name} cannot be fitted to {len(rows)} rows: {error}"
+                f"{self.name} cannot be fitted to {len(samples)} rows: {error}"
             ) from error

@@ -12,8 +12,10 @@ from sklearn.tree._tree import Tree
 from xgboost import Booster as XGBoostBooster
 from xgboost import XGBRegressor
 
+from pulsecrete.tasks import Task
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 from pulsecrete_train.estimators.parts import parts_of
+from pulsecrete_train.estimators.stored_names import STORED_CLASSES
 from pulsecrete_train.runfolder import version1
 from pulsecrete_train.runfolder.skeleton import read_skeleton, write_skeleton
 
@@ -32,14 +34,22 @@ def save_estimator(estimator: BaseEstimator, folder: Path) -> None:
         else:
             model._Booster.save_model(folder / name)
             stand_ins[id(model._Booster)] = _STORED_APART
+    # A task is code, so it is stored by name.
+    for task in parts_of(estimator, Task):
+        stand_ins[id(task)] = task.name
     # deepcopy puts what its memo holds in place of the object with that id.
     write_skeleton(copy.deepcopy(estimator, memo=stand_ins), folder / _SKELETON)
 
 
-def load_estimator(folder: Path, format_version: int) -> BaseEstimator:
+def load_estimator(folder: Path, task: Task, format_version: int) -> BaseEstimator:
     """Read what `save_estimator` wrote, running no code that the folder holds."""
     earlier_names = version1.CLASS_NAMES if format_version == 1 else {}
     estimator = read_skeleton(folder / _SKELETON, earlier_names)
+    for part in parts_of(estimator, BaseEstimator):
+        if type(part) in STORED_CLASSES.values() and hasattr(part, "task"):
+            part.task = task
+    if format_version == 1:
+        version1.migrate(estimator)
     for tree in parts_of(estimator, Tree):
         _check_tree(tree)
     for name, model in _native_files(estimator).items():

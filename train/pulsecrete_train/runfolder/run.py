@@ -95,5 +95,5 @@ def _read_run(folder: Path) -> Run:
     # An older run is migrated as it is read, and would be saved in today's format.
     record = msgspec.convert(stored | {"format_version": FORMAT_VERSION}, RunRecord)
     samples, held_out = read_rows(folder / _ROWS, record)
-    estimator = load_estimator(folder / _ORIGINALS, stored_version)
+    estimator = load_estimator(folder / _ORIGINALS, samples.task, stored_version)
     return Run(record, estimator, samples, held_out)

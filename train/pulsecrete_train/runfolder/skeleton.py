@@ -24,6 +24,7 @@ _TRUSTED_LIBRARY_TYPES = [
     "collections.OrderedDict",
     "collections.defaultdict",
     "lightgbm.sklearn.LGBMRegressor",
+    "numpy.dtype",
     "sklearn._loss._loss.CyHalfSquaredError",
     "sklearn.model_selection._split.KFold",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",

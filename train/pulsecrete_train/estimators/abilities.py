@@ -1,0 +1,40 @@
+"""What an estimator may say of itself, and what holds for one that says nothing."""
+
+from typing import Any, NamedTuple
+
+from sklearn.base import BaseEstimator
+
+from pulsecrete.modelfile.envelope import Envelope
+from pulsecrete_train.data.envelopes import seen_envelope
+from pulsecrete_train.data.samples import Samples
+
+SLOPE_KEPT = 0.2  # the least share of a monotone slope that a site keeps
+
+
+class SiteTerm(NamedTuple):
+    """What a site may weigh differently from the model. Terms of one name are one curve.
+
+    The site's own coefficient stays between `lowest` and `highest`, to keep the model monotone.
+    """
+
+    name: str
+    values: Any
+    lowest: float | None = None
+    highest: float | None = None
+
+
+def site_terms_of(estimator: BaseEstimator, features: Any, log_estimate: Any) -> list[SiteTerm]:
+    """The estimator's own `site_terms(features)`, or else the estimate itself.
+
+    The arguments are numpy arrays, or the export's symbols.
+    """
+    if hasattr(estimator, "site_terms"):
+        return estimator.site_terms(features)
+    return [SiteTerm("log estimate", log_estimate, lowest=SLOPE_KEPT - 1)]
+
+
+def envelope_of(estimator: BaseEstimator, samples: Samples) -> Envelope:
+    """The estimator's own `envelope(samples)`, or else the usual margin around the samples."""
+    if hasattr(estimator, "envelope"):
+        return estimator.envelope(samples)
+    return seen_envelope(samples)
