@@ -1,7 +1,6 @@
 """Turn a run into a model file."""
 
 import os
-from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
@@ -10,23 +9,19 @@ import onnx
 
 from pulsecrete.errors import CheckFailedError
 from pulsecrete.files import replacing
-from pulsecrete.modelfile.file import BLANK_CHECKSUM, ModelFile, seal
-from pulsecrete.modelfile.metadata import FORMAT_VERSION, METADATA_KEY, Metadata, Probe
+from pulsecrete.modelfile.file import ModelFile, seal
+from pulsecrete.modelfile.metadata import METADATA_KEY
 from pulsecrete_export.converters import convert
 from pulsecrete_export.graph.builder import FEATURES, Graph
 from pulsecrete_export.modelfile import guard
+from pulsecrete_export.modelfile.metadata import describe
 from pulsecrete_export.modelfile.outputs import add_outputs
-from pulsecrete_export.verification.challenges import made_up_rows
 from pulsecrete_export.verification.comparison import (
     ESTIMATE,
-    Verdict,
-    expected_strength,
     verify_content,
 )
-from pulsecrete_train.data.background import background_rows
+from pulsecrete_export.verification.verdict import Verdict
 from pulsecrete_train.runfolder.run import Run
-
-_LIBRARIES = ("onnx", "onnxruntime", "onnxmltools", "skl2onnx", "tf2onnx")
 
 
 def export(run: Run, path: str | os.PathLike[str], compact: bool = False) -> Verdict:
@@ -53,30 +48,6 @@ def build_model_file(run: Run, compact: bool = False) -> bytes:
     graph.stages[ESTIMATE] = estimate
 
     model = graph.finish(len(record.envelope.inputs), add_outputs(graph, run, filled, estimate))
-    metadata = msgspec.json.encode(_describe(run, graph.stages)).decode()
+    metadata = msgspec.json.encode(describe(run, graph.stages)).decode()
     onnx.helper.set_model_props(model, {METADATA_KEY: metadata})
     return seal(model.SerializeToString())
-
-
-def _describe(run: Run, stages: dict[str, str]) -> Metadata:
-    record = run.record
-    rows = made_up_rows(run)
-    probes = zip(rows.tolist(), expected_strength(run, rows).tolist(), strict=True)
-    return Metadata(
-        format_version=FORMAT_VERSION,
-        checksum=BLANK_CHECKSUM,
-        task=record.task,
-        summary=("From simulated data: " if record.data.simulated else "")
-        + run.samples.task.summary,
-        recipe=record.recipe,
-        inputs=record.envelope.inputs,
-        derived=record.envelope.derived,
-        bounds=record.bounds,
-        site_prior=record.site_prior,
-        error=record.error,
-        data=record.data,
-        versions=record.versions | {name: version(name) for name in _LIBRARIES},
-        background=tuple(map(tuple, background_rows(run.samples).tolist())),
-        stages=stages,
-        probes=tuple(Probe(tuple(row), strength) for row, strength in probes),
-    )

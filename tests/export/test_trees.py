@@ -17,7 +17,7 @@ from xgboost import XGBRegressor
 from pulsecrete import InputError
 from pulsecrete.modelfile.session import open_session
 from pulsecrete_export.converters import convert
-from pulsecrete_export.forests.lookup import suits_lookup
+from pulsecrete_export.forests.lookup import lookup_pieces
 from pulsecrete_export.forests.reading import read_forest
 from pulsecrete_export.graph.builder import FEATURES, Graph, Output
 from pulsecrete_train.estimators.encoder import Encoder
@@ -87,7 +87,7 @@ def test_from_raw_input_with_round_numbers_wide_ranges_and_gaps(library, rows):
 @pytest.mark.parametrize("rows", [0, 1, 16, 17, 32, 45])
 def test_look_ups_take_any_number_of_rows(rows):
     model, run = whole_pipeline("lightgbm as look-ups")
-    assert suits_lookup(read_forest(model[-1]))
+    assert lookup_pieces(read_forest(model[-1]))
     assert np.array_equal(run(INPUTS[:rows]), model.predict(INPUTS).astype(np.float32)[:rows])
 
 
@@ -105,9 +105,10 @@ def test_xgboost_that_stopped_early():
 
 
 @pytest.mark.parametrize(
-    "target", [np.full(300, 30.0), 30.0 + (INPUTS[:, 1] > 0.5), 1.5 ** (INPUTS[:, 0] / 25)],
+    "target",
+    [np.full(300, 30.0), 30.0 + (INPUTS[:, 1] > 0.5), 1.5 ** (INPUTS[:, 0] / 25)],
     ids=["one leaf", "one split", "lopsided"],
-)  # fmt: skip
+)
 @pytest.mark.parametrize(
     "make", [DecisionTreeRegressor, LIBRARIES["lightgbm"], LIBRARIES["xgboost"]]
 )
@@ -115,6 +116,36 @@ def test_degenerate_trees(make, target):
     assert_same(make().fit(INPUTS, target), INPUTS)
 
 
-def test_a_model_that_is_no_plain_sum_is_refused():
+@pytest.mark.parametrize(
+    "model",
+    [
+        XGBRegressor(objective="reg:absoluteerror"),
+        XGBRegressor(tree_method="exact", gamma=500),
+        XGBRegressor(num_parallel_tree=3, subsample=0.7),
+        LGBMRegressor(objective="regression_l1", verbose=-1),
+        LGBMRegressor(objective="quantile", verbose=-1),
+        LGBMRegressor(boosting_type="dart", verbose=-1),
+    ],
+    ids=["xgboost l1", "pruned", "parallel trees", "lightgbm l1", "quantile", "dart"],
+)
+def test_other_plain_sums(model):
+    assert_same(model.set_params(n_estimators=8, n_jobs=1).fit(INPUTS, TARGET), INPUTS)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        XGBRegressor(objective="reg:gamma"),
+        XGBRegressor(booster="gblinear"),
+        LGBMRegressor(objective="gamma", verbose=-1),
+        LGBMRegressor(reg_sqrt=True, verbose=-1),
+        LGBMRegressor(linear_tree=True, verbose=-1),
+        LGBMRegressor(zero_as_missing=True, verbose=-1),
+        LGBMRegressor(boosting_type="rf", colsample_bytree=0.5, verbose=-1),
+    ],
+    ids=["xgboost gamma", "no trees", "lightgbm gamma", "root", "lines", "zero as gap", "mean"],
+)
+def test_a_model_that_is_no_plain_sum_is_refused(model):
+    model.set_params(n_estimators=3, n_jobs=1).fit(INPUTS, TARGET)
     with pytest.raises(InputError, match="plain sum"):
-        exported(XGBRegressor(n_estimators=2, objective="reg:gamma").fit(INPUTS, TARGET))
+        exported(model)

@@ -74,9 +74,8 @@ def _average(model: WeightedAverage, graph: Graph, tensor: str, path: str = "") 
 
 @convert.register(ClusterLabel)
 def _cluster(step: ClusterLabel, graph: Graph, tensor: str, path: str = "") -> str:
-    snapped = graph.op(
-        "Where", step.categorical_, graph.cast(graph.op("Greater", tensor, 0.5)), tensor
-    )
+    nearer_level = graph.cast(graph.op("Greater", tensor, 0.5))
+    snapped = graph.op("Where", step.categorical_, nearer_level, tensor)
     offsets = graph.op("Sub", graph.op("Unsqueeze", snapped, np.array([1])), step.centres_)
     squares = graph.op("Mul", graph.op("Mul", offsets, offsets), step.column_weights_)
     costs = graph.op("ReduceSum", squares, np.array([2]), keepdims=0)

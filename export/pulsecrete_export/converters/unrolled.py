@@ -46,7 +46,8 @@ def _activate(layer: Any, values: Any) -> Any:
 
 
 def _padding(layer: Any, steps: Steps) -> Steps:
-    return steps + [steps[0] * 0] * layer.padding[1]
+    zeros = steps[0] * 0
+    return steps + [zeros for _ in range(layer.padding[1])]
 
 
 def _convolution(layer: Any, steps: Steps, kernel: np.ndarray, bias: np.ndarray) -> Steps:
@@ -66,9 +67,10 @@ def _gru(
         if states:
             opening += tf.matmul(recurrent[:, gates].T, states[-1])
         update, reset = tf.split(tf.sigmoid(opening), 2)
-        memory = (
-            _affine(recurrent[:, new], states[-1], bias[1, new]) if states else bias[1, new, None]
-        )
+        if states:
+            memory = _affine(recurrent[:, new], states[-1], bias[1, new])
+        else:  # the state starts at zero
+            memory = bias[1, new, None]
         candidate = tf.tanh(_affine(kernel[:, new], step, bias[0, new]) + reset * memory)
         kept = update * (states[-1] - candidate) if states else update * -candidate
         states.append(candidate + kept)

@@ -1,154 +1,144 @@
-"""One exact form for every library's trees, read through skl2onnx and onnxmltools.
+"""Read each library's trees from its own description of them.
 
-Their converters hold float64 numbers until the node is written. Those are taken here, and each
-threshold is moved so that "go left if x <= threshold" is what the library itself does.
+Each threshold is moved so that "go left if x <= threshold", in float64, is what the library does.
 """
 
-from dataclasses import dataclass, replace
+import json
 from functools import singledispatch
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from lightgbm import LGBMRegressor
-from onnxmltools.convert.lightgbm.operator_converters.LightGbm import convert_lightgbm
-from onnxmltools.convert.xgboost.operator_converters.XGBoost import XGBRegressorConverter
-from skl2onnx.common.tree_ensemble import (
-    add_tree_to_attribute_pairs,
-    get_default_tree_regressor_attribute_pairs,
-)
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
-from pulsecrete.arrays import Flags, Floats, Ints
+from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
+from pulsecrete_export.forests.forest import Forest
+from pulsecrete_export.graph.trees import Branch, Leaf, Tree
 
-TREE_MODELS = (
-    DecisionTreeRegressor,
-    RandomForestRegressor,
-    GradientBoostingRegressor,
-    XGBRegressor,
-    LGBMRegressor,
+TreeModel = (
+    DecisionTreeRegressor
+    | RandomForestRegressor
+    | GradientBoostingRegressor
+    | XGBRegressor
+    | LGBMRegressor
 )
 
-
-@dataclass(frozen=True)
-class Forest:
-    """A sum of trees on complete inputs, with one entry per node. A leaf has a `value`."""
-
-    tree: Ints
-    node: Ints
-    is_leaf: Flags
-    column: Ints
-    threshold: Floats
-    left: Ints
-    right: Ints
-    value: Floats
-    base: float = 0.0
-    sums_in_float32: bool = False
-
-    def boundaries(self) -> Floats:
-        """The distinct tests, as rows of column and threshold."""
-        return np.unique(np.column_stack([self.column, self.threshold])[~self.is_leaf], axis=0)
+_NO_CHILD = -1
+# The objectives whose prediction is the trees' sum as it stands.
+_LIGHTGBM_OBJECTIVES = ("regression", "regression_l1", "huber", "fair", "quantile", "mape")
+_XGBOOST_OBJECTIVES = (
+    "reg:squarederror",
+    "reg:squaredlogerror",
+    "reg:absoluteerror",
+    "reg:pseudohubererror",
+    "reg:quantileerror",
+)
 
 
 @singledispatch
 def read_forest(model: Any) -> Forest:
-    """The trees of one of TREE_MODELS."""
+    """The trees of a TreeModel."""
     raise TypeError(type(model))
 
 
 @read_forest.register(DecisionTreeRegressor)
-def _tree(model: DecisionTreeRegressor) -> Forest:
-    return _from_sklearn([model], 1.0)
+def _decision_tree(model: DecisionTreeRegressor) -> Forest:
+    return Forest([_sklearn_tree(model, weight=1.0)])
 
 
 @read_forest.register(RandomForestRegressor)
 def _random_forest(model: RandomForestRegressor) -> Forest:
-    return _from_sklearn(model.estimators_, 1 / len(model.estimators_))
+    weight = 1 / len(model.estimators_)
+    return Forest([_sklearn_tree(tree, weight) for tree in model.estimators_])
 
 
 @read_forest.register(GradientBoostingRegressor)
 def _gradient_boosting(model: GradientBoostingRegressor) -> Forest:
-    base = 0.0 if model.init_ == "zero" else model.init_.constant_.item()
-    return replace(_from_sklearn(model.estimators_[:, 0], model.learning_rate), base=base)
+    trees = [_sklearn_tree(tree, model.learning_rate) for tree in model.estimators_[:, 0]]
+    return Forest(trees, base=0.0 if model.init_ == "zero" else model.init_.constant_.item())
 
 
 @read_forest.register(LGBMRegressor)
 def _lightgbm(model: LGBMRegressor) -> Forest:
-    return _from_attributes(_record(convert_lightgbm, model))
+    dumped = model.booster_.dump_model()
+    if dumped["objective"] not in _LIGHTGBM_OBJECTIVES or dumped["average_output"]:
+        _refuse("LightGBM")
+    return Forest([_lightgbm_tree(entry["tree_structure"]) for entry in dumped["tree_info"]])
 
 
 @read_forest.register(XGBRegressor)
 def _xgboost(model: XGBRegressor) -> Forest:
     booster = model.get_booster()
-    names, booster.feature_names = booster.feature_names, None  # the converter wants f0, f1...
-    try:
-        attributes = _record(XGBRegressorConverter.convert, model)
-    finally:
-        booster.feature_names = names
-    forest = _from_attributes(attributes)
-    below = np.nextafter(forest.threshold.astype(np.float32), -np.inf)  # XGBoost tests x < t
-    return replace(
-        forest,
-        threshold=_last_rounding_to(below),
-        base=attributes["base_values"][0],
-        sums_in_float32=True,
+    if hasattr(model, "best_iteration"):  # it stopped early, and predicts without the later trees
+        booster = booster[: model.best_iteration + 1]
+    learner = json.loads(booster.save_raw("json"))["learner"]
+    boosted = learner["gradient_booster"]
+    if learner["objective"]["name"] not in _XGBOOST_OBJECTIVES or boosted["name"] != "gbtree":
+        _refuse("XGBoost")
+    (base,) = json.loads(learner["learner_model_param"]["base_score"])
+    trees = [_xgboost_tree(tree) for tree in boosted["model"]["trees"]]
+    return Forest(trees, float(np.float32(base)), sums_in_float32=True)
+
+
+def _refuse(library: str) -> NoReturn:
+    raise InputError(f"{library} exports only as a plain sum of trees.")
+
+
+def _sklearn_tree(model: DecisionTreeRegressor, weight: float) -> Tree:
+    tree = model.tree_
+    # scikit-learn rounds the input to float32, and compares that with a float64 threshold.
+    nearest = tree.threshold.astype(np.float32)
+    last_left = np.where(nearest > tree.threshold, np.nextafter(nearest, -np.inf), nearest)
+    return _from_arrays(
+        columns=tree.feature,
+        thresholds=_last_rounding_to(last_left),
+        left=tree.children_left,
+        right=tree.children_right,
+        values=tree.value[:, 0, 0] * weight,
     )
 
 
-def _from_sklearn(trees: Any, weight: float) -> Forest:
-    attributes = get_default_tree_regressor_attribute_pairs()
-    for number, tree in enumerate(trees):
-        add_tree_to_attribute_pairs(attributes, False, tree.tree_, number, weight, 0, False)
-    forest = _from_attributes(attributes)
-    # scikit-learn rounds the input to float32, and compares that with a float64 threshold.
-    nearest = forest.threshold.astype(np.float32)
-    below = np.where(nearest > forest.threshold, np.nextafter(nearest, -np.inf), nearest)
-    return replace(forest, threshold=_last_rounding_to(below))
+def _xgboost_tree(tree: dict[str, Any]) -> Tree:
+    # A node's condition is its threshold or, in a leaf, its value.
+    conditions = np.array(tree["split_conditions"], dtype=np.float32)
+    last_left = np.nextafter(conditions, -np.inf)  # XGBoost tests x < threshold, in float32
+    return _from_arrays(
+        columns=tree["split_indices"],
+        thresholds=_last_rounding_to(last_left),
+        left=tree["left_children"],
+        right=tree["right_children"],
+        values=conditions.astype(float),
+    )
+
+
+def _lightgbm_tree(node: dict[str, Any]) -> Tree:
+    if "leaf_coeff" in node:  # a line in each leaf
+        _refuse("LightGBM")
+    if "leaf_value" in node:
+        return Leaf({0: float(node["leaf_value"])})
+    if node["decision_type"] != "<=" or node["missing_type"] == "Zero":
+        _refuse("LightGBM")
+    left, right = _lightgbm_tree(node["left_child"]), _lightgbm_tree(node["right_child"])
+    return Branch(node["split_feature"], float(node["threshold"]), left, right)
+
+
+def _from_arrays(
+    columns: Ints, thresholds: Floats, left: Ints, right: Ints, values: Floats
+) -> Tree:
+    """A tree from arrays with one entry per node, the root first."""
+
+    def at(node: int) -> Tree:
+        if left[node] == _NO_CHILD:
+            return Leaf({0: float(values[node])})
+        return Branch(int(columns[node]), float(thresholds[node]), at(left[node]), at(right[node]))
+
+    return at(0)
 
 
 def _last_rounding_to(single: np.ndarray) -> Floats:
     """The largest float64 that rounds to each float32, which saves rounding the input."""
     halfway = (single.astype(float) + np.nextafter(single, np.inf).astype(float)) / 2
     return np.where(halfway.astype(np.float32) == single, halfway, np.nextafter(halfway, -np.inf))
-
-
-def _from_attributes(attributes: dict[str, Any]) -> Forest:
-    def ints(name: str) -> Ints:
-        return np.array(attributes[name], dtype=np.int64)
-
-    tree, node = ints("nodes_treeids"), ints("nodes_nodeids")
-    is_leaf = np.array(attributes["nodes_modes"]) == "LEAF"
-    keys = (tree << 32) + node
-    order = np.argsort(keys)
-    leaf_keys = (ints("target_treeids") << 32) + ints("target_nodeids")
-    value = np.zeros(len(tree))
-    value[order[np.searchsorted(keys, leaf_keys, sorter=order)]] = np.ravel(
-        attributes["target_weights"]
-    )
-    column, left, right = (
-        np.where(is_leaf, 0, ints(f"nodes_{name}ids"))
-        for name in ("feature", "truenode", "falsenode")
-    )
-    threshold = np.where(is_leaf, 0.0, np.array(attributes["nodes_values"], dtype=float))
-    return Forest(tree, node, is_leaf, column, threshold, left, right, value)
-
-
-def _record(converter: Any, model: Any) -> dict[str, Any]:
-    """The attributes that an onnxmltools converter gives its tree node."""
-    nodes: dict[str, dict[str, Any]] = {}
-    container = SimpleNamespace(
-        add_node=lambda kind, *names, **attributes: nodes.setdefault(kind, attributes),
-        add_initializer=lambda *arguments: None,
-        target_opset=17,
-    )
-    scope = SimpleNamespace(get_unique_variable_name=str, get_unique_operator_name=str)
-    operator = SimpleNamespace(
-        raw_operator=model, full_name="", inputs=[], input_full_names=[], output_full_names=[""]
-    )
-    converter(scope, operator, container)
-    if nodes.keys() - {"TreeEnsembleRegressor", "Identity"}:
-        raise InputError(f"{type(model).__name__} exports only as a plain sum of trees.")
-    return nodes["TreeEnsembleRegressor"]

@@ -83,9 +83,8 @@ class Graph:
     def in_chunks(self, tensor: str, rows: int, work: Callable[[str], str]) -> str:
         """`work` on so many of the tensor's rows at a time. It gives one float64 per row."""
         total = self.op("Shape", tensor, end=1)
-        chunks = self.op(
-            "Squeeze", self.op("Div", self.op("Add", total, np.int64(rows - 1)), np.int64(rows))
-        )
+        rounded_up = self.op("Add", total, np.int64(rows - 1))
+        chunks = self.op("Squeeze", self.op("Div", rounded_up, np.int64(rows)))
         last = self.op("Sub", total, np.int64(1))
 
         def body(turn: str, going: str) -> list[str]:
@@ -94,12 +93,10 @@ class Graph:
             chunk = self.op("Gather", tensor, self.op("Min", wanted, last))
             return [self.op("Identity", going), work(chunk)]
 
-        results = self.op(
-            "Loop", chunks, np.True_, body=self._nested(body, [INT64, BOOL], [BOOL, DOUBLE])
-        )
-        return self.op(
-            "Slice", self.op("Reshape", results, np.array([-1, 1])), np.array([0]), total
-        )
+        loop_body = self._nested(body, [INT64, BOOL], [BOOL, DOUBLE])
+        results = self.op("Loop", chunks, np.True_, body=loop_body)
+        column = self.op("Reshape", results, np.array([-1, 1]))
+        return self.op("Slice", column, np.array([0]), total)
 
     def finish(self, width: int, outputs: dict[str, Output]) -> onnx.ModelProto:
         """The model, with only the nodes that the outputs need."""

@@ -3,9 +3,10 @@
 import numpy as np
 
 from pulsecrete.modelfile.envelope import EXTRAPOLATED, REFUSED, Envelope
-from pulsecrete.modelfile.metadata import Bounds
+from pulsecrete.modelfile.metadata import Bounds, Input
 from pulsecrete_export.graph.builder import Graph
-from pulsecrete_export.graph.staircases import Staircase, Values, add_staircases
+from pulsecrete_export.graph.staircases import Staircase, add_staircases
+from pulsecrete_export.graph.trees import Values
 
 # The columns that `check_rows` gives. A flag for each unknown input with a deviation follows.
 NAN_IF_REFUSED, USUAL_VARIANCE, EXTRAPOLATION_VARIANCE, FIRST_FLAG = range(4)
@@ -26,17 +27,23 @@ def fill_none(graph: Graph, envelope: Envelope, features: str) -> str:
 
 def check_rows(graph: Graph, envelope: Envelope, bounds: Bounds, filled: str) -> str:
     """What each row's inputs say of its estimate, in float32."""
-    staircases = [Staircase(0, [], [{USUAL_VARIANCE: bounds.base_sd**2}])]
+    every_row = Staircase(0, [], [{USUAL_VARIANCE: bounds.base_sd**2}])
     edges = np.vstack([envelope.edges(EXTRAPOLATED), envelope.edges(REFUSED)]).T.tolist()
     flags = np.flatnonzero(bounds.unknown_sd).tolist()
-    for column, (check, ends) in enumerate(zip(envelope.checks, edges, strict=True)):
-        codes = sorted(getattr(check, "categories", {}).values())
-        staircase = _known_codes(column, codes) if codes else _ranges(column, *ends)
-        if_empty = _REFUSE if getattr(check, "empty", "") == "required" else {}
+
+    def if_empty(column: int, entry: Input) -> Values:
         if column in flags:
             flag = FIRST_FLAG + flags.index(column)
-            if_empty = {USUAL_VARIANCE: bounds.unknown_sd[column] ** 2, flag: 1.0}
-        staircases.append(staircase._replace(if_empty=if_empty))
+            return {USUAL_VARIANCE: bounds.unknown_sd[column] ** 2, flag: 1.0}
+        return _REFUSE if entry.empty == "required" else {}
+
+    staircases = [every_row]
+    for column, entry in enumerate(envelope.inputs):
+        codes = sorted(entry.categories.values())
+        staircase = _known_codes(column, codes) if codes else _ranges(column, *edges[column])
+        staircases.append(staircase._replace(if_empty=if_empty(column, entry)))
+    for column in range(len(envelope.inputs), len(envelope.checks)):
+        staircases.append(_ranges(column, *edges[column])._replace(if_empty={}))
     checked = _with_derived(graph, envelope, filled)
     return add_staircases(graph, checked, staircases, FIRST_FLAG + len(flags))
 
@@ -48,10 +55,10 @@ def _with_derived(graph: Graph, envelope: Envelope, filled: str) -> str:
     divisors = np.column_stack(
         [envelope.weights(derived.divided_by) for derived in envelope.derived]
     )
-    divisor = graph.op("Add", graph.op("MatMul", filled, divisors), 1.0 - divisors.any(axis=0))
-    return graph.op(
-        "Concat", filled, graph.op("Div", graph.op("MatMul", filled, sums), divisor), axis=1
-    )
+    one_for_plain_sums = np.where(divisors.any(axis=0), 0.0, 1.0)
+    divisor = graph.op("Add", graph.op("MatMul", filled, divisors), one_for_plain_sums)
+    derived_values = graph.op("Div", graph.op("MatMul", filled, sums), divisor)
+    return graph.op("Concat", filled, derived_values, axis=1)
 
 
 def _ranges(column: int, low: float, high: float, lowest: float, highest: float) -> Staircase:
@@ -65,5 +72,9 @@ def _ranges(column: int, low: float, high: float, lowest: float, highest: float)
 
 
 def _known_codes(column: int, codes: list[int]) -> Staircase:
-    edges = [edge for code in codes for edge in (np.nextafter(code, -np.inf), code)]
-    return Staircase(column, edges, [_REFUSE, *[{}, _REFUSE] * len(codes)])
+    edges: list[float] = []
+    steps = [_REFUSE]
+    for code in codes:  # each gets a step that holds this one value, and a refusal above it
+        edges += [np.nextafter(code, -np.inf), code]
+        steps += [{}, _REFUSE]
+    return Staircase(column, edges, steps)

@@ -20,7 +20,9 @@ class Candidate:
     """A file with one input of all columns, or one input named after each column."""
 
     def __init__(self, content: bytes, name: str, envelope: Envelope) -> None:
-        self._content, self._name, self._envelope = content, name, envelope
+        self._content = content
+        self._name = name
+        self._envelope = envelope
         self._session = open_session(content, name)
         stored = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
         self.is_ours = stored is not None
@@ -49,12 +51,11 @@ class Candidate:
         """The file's first output, or its `strength_mpa`."""
         if not self.is_ours:  # "empty means none" is a rule of ours
             features = self._envelope.fill_none(features)
-        fixed = self._session.get_inputs()[0].shape[:1] == [1]
+        takes_one_row = self._session.get_inputs()[0].shape[:1] == [1]
         # A graph may take another way for a few rows, so the first ones go singly.
-        singly = len(features) if fixed else min(_SINGLE_ROWS, len(features))
-        parts = np.split(
-            features, [*range(1, singly), *range(singly, len(features), _ROWS_PER_RUN)]
-        )
+        singly = len(features) if takes_one_row else min(_SINGLE_ROWS, len(features))
+        starts = [*range(1, singly), *range(singly, len(features), _ROWS_PER_RUN)]
+        parts = np.split(features, starts)
         outputs = [self._session.run([self._output], self._feed(part))[0] for part in parts]
         strength = np.concatenate([np.ravel(output) for output in outputs]).astype(float)
         if len(strength) != len(features):
@@ -76,6 +77,7 @@ class Candidate:
         feed = {}
         for port in ports:
             values = features if len(ports) == 1 else features[:, names.index(port.name)]
-            shape = values.shape + (1,) * (len(port.shape) - values.ndim)
-            feed[port.name] = values.reshape(shape).astype(_TYPES[port.type])
+            while values.ndim < len(port.shape):
+                values = values[..., None]
+            feed[port.name] = values.astype(_TYPES[port.type])
         return feed

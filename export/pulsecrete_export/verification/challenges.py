@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 
 from pulsecrete.arrays import Floats
 from pulsecrete.modelfile.envelope import Envelope
-from pulsecrete_export.forests.reading import TREE_MODELS, read_forest
+from pulsecrete_export.forests.reading import TreeModel, read_forest
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.runfolder.run import Run
@@ -31,20 +32,6 @@ def challenge_rows(run: Run, real: Floats) -> dict[str, Floats]:
     return {kind: rows for kind, rows in kinds.items() if len(rows)}
 
 
-def made_up_rows(run: Run) -> Floats:
-    """Probe rows for the model file. Each is a blend of many rows, so none is a training row."""
-    inputs, features = run.record.envelope.inputs, run.samples.features
-    thirds = np.array_split(np.argsort(run.samples.measured), 3)
-    blends = [np.ma.masked_invalid(features[third]).mean(axis=0).filled(np.nan) for third in thirds]
-    rows = np.array([[float(f"{value:.4g}") for value in blend] for blend in blends])
-    for index, entry in enumerate(inputs):
-        if entry.categories:
-            rows[:, index] = np.resize(list(entry.categories.values()), len(rows))
-    bare = np.where([entry.empty == "required" for entry in inputs], rows[1], np.nan)
-    beyond = np.array([2 * abs(entry.limits[1]) + 1 for entry in inputs])
-    return np.vstack([rows, bare, beyond])
-
-
 def _on_thresholds(run: Run, random: np.random.Generator) -> Floats:
     """Real rows with one input on a threshold, and a float64 and a float32 step to each side."""
     features = run.samples.features
@@ -64,16 +51,18 @@ def _on_thresholds(run: Run, random: np.random.Generator) -> Floats:
 
 def _raw_thresholds(run: Run) -> Iterator[Floats]:
     """Rows of input and threshold, in raw units, for each tree model that sees the inputs."""
-    for part in parts_of(run.estimator, Pipeline):
-        if not isinstance(part[-1], TREE_MODELS):
+    for pipeline in parts_of(run.estimator, Pipeline):
+        encoder, model = pipeline[0], pipeline[-1]
+        # A stack also holds unfitted pipelines, as its settings.
+        sees_inputs = isinstance(encoder, Encoder) and hasattr(encoder, "numbers_")
+        if not sees_inputs or not isinstance(model, TreeModel):
             continue
-        encoder = part[0]
-        if isinstance(encoder, Encoder) and hasattr(encoder, "numbers_"):
-            tests = read_forest(part[-1]).boundaries()
-            tests = tests[tests[:, 0] < len(encoder.numbers_)]
-            column, scaler = tests[:, 0].astype(int), part["scale"]
-            raw = tests[:, 1] * scaler.scale_[column] + scaler.mean_[column]
-            yield np.column_stack([np.take(encoder.numbers_, column), raw])
+        tests = read_forest(model).boundaries()
+        tests = tests[tests[:, 0] < len(encoder.numbers_)]
+        columns, thresholds = tests[:, 0].astype(int), tests[:, 1]
+        for scaler in parts_of(pipeline, StandardScaler):
+            thresholds = thresholds * scaler.scale_[columns] + scaler.mean_[columns]
+        yield np.column_stack([np.take(encoder.numbers_, columns), thresholds])
 
 
 def _corners(envelope: Envelope, features: Floats, random: np.random.Generator) -> Floats:
@@ -81,7 +70,10 @@ def _corners(envelope: Envelope, features: Floats, random: np.random.Generator) 
     width = len(envelope.inputs)
     ranges = np.array([entry.range for entry in envelope.inputs]).T
     limits = np.array([entry.limits for entry in envelope.inputs]).T
-    rows = [np.where(random.random((_CORNERS, width)) < 0.5, *box) for box in (ranges, limits)]
+    rows: list[Floats] = [
+        np.where(random.random((_CORNERS, width)) < 0.5, low, high)
+        for low, high in (ranges, limits)
+    ]
     past = np.nextafter(limits, [[-np.inf], [np.inf]])
     for edge in (*ranges, *limits, *past):
         rows.append(np.where(np.eye(width, dtype=bool), edge, random.choice(features, width)))

@@ -1,9 +1,7 @@
 """Compare a run with an ONNX file of the same inputs, whoever made it."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,60 +12,10 @@ from pulsecrete.modelfile.file import TOLERANCE_MPA
 from pulsecrete_export.converters.ensembles import original_stages
 from pulsecrete_export.verification.candidate import Candidate
 from pulsecrete_export.verification.challenges import challenge_rows
+from pulsecrete_export.verification.verdict import Comparison, Verdict
 from pulsecrete_train.runfolder.run import Run
 
 ESTIMATE = "estimate"  # the stage before the range guard
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """One kind of rows, and its worst row. A number against NaN is an infinite difference."""
-
-    kind: str
-    rows: int
-    failures: int
-    difference: float
-    inputs: dict[str, float]
-    original: float
-    exported: float
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "rows_checked": self.kind,
-            "rows": self.rows,
-            "past_tolerance": self.failures,
-            "worst_mpa": f"{self.difference:.2g}",
-        }
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """All comparisons and, for a failing file of ours, the first stage that differs."""
-
-    comparisons: list[Comparison]
-    tolerance: float
-    first_stage: str | None = None
-
-    @property
-    def worst(self) -> Comparison:
-        return max(self.comparisons, key=lambda comparison: comparison.difference)
-
-    @property
-    def passed(self) -> bool:
-        return self.worst.difference <= self.tolerance
-
-    def describe(self) -> str:
-        worst = self.worst
-        inputs = ", ".join(f"{name}={value!r}" for name, value in worst.inputs.items())
-        text = (
-            f"{'PASSED' if self.passed else 'FAILED'}: the worst row differs by "
-            f"{worst.difference:.2g} MPa, and the tolerance is {self.tolerance:g}.\n"
-            f"Worst row ({worst.kind}): {inputs}\n"
-            f"  original {worst.original:.6f} MPa, ONNX {worst.exported:.6f} MPa"
-        )
-        return text + (
-            f"\nFirst stage that differs: {self.first_stage}" if self.first_stage else ""
-        )
 
 
 def verify(
@@ -126,13 +74,13 @@ def _compare(
     differences[np.isnan(original) & np.isnan(exported)] = 0
     worst = int(differences.argmax())
     return Comparison(
-        kind,
-        len(rows),
-        int((differences > tolerance).sum()),
-        float(differences[worst]),
-        dict(zip(run.samples.names, rows[worst].tolist(), strict=True)),
-        float(original[worst]),
-        float(exported[worst]),
+        kind=kind,
+        rows=len(rows),
+        failures=int((differences > tolerance).sum()),
+        difference=float(differences[worst]),
+        inputs=dict(zip(run.samples.names, rows[worst].tolist(), strict=True)),
+        original=float(original[worst]),
+        exported=float(exported[worst]),
     )
 
 

@@ -1,0 +1,22 @@
+"""One exact form for every library's trees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete_export.graph.trees import Tree, branches
+
+
+@dataclass(frozen=True)
+class Forest:
+    """A sum of trees on complete inputs, which starts from `base`. Each has one output."""
+
+    trees: list[Tree]
+    base: float = 0.0
+    sums_in_float32: bool = False
+
+    def boundaries(self) -> Floats:
+        """The distinct tests, as sorted rows of column and threshold."""
+        tests = {(each.column, each.threshold) for tree in self.trees for each in branches(tree)}
+        return np.array(sorted(tests), dtype=float).reshape(-1, 2)
