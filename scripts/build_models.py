@@ -3,10 +3,8 @@
 import sys
 
 from pulsecrete.model import model_path
-from pulsecrete_export.exporting import export
-from pulsecrete_train.data.loading import load_samples
-from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.training import train
+from pulsecrete_export import export
+from pulsecrete_train import Recipe, load_samples, train
 
 LARGEST_BYTES = 3_000_000
 

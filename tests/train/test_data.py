@@ -10,6 +10,7 @@ import pytest
 import made_up
 from made_up import write_csv
 from pulsecrete import InputError
+from pulsecrete.notes import Voice
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete_train import load_samples
 from pulsecrete_train.data.envelopes import plausible
@@ -20,7 +21,8 @@ from pulsecrete_train.data.named import NAMED_SETS, studies_by_citation
 def server(tmp_path, monkeypatch):
     """Serve a made-up table as the rac download. Half of its rows cite a reserved study."""
     table = made_up.mixes(40)
-    table["CS fck (mpa)"], _ = table.pop("measured_mpa"), table.pop("study")
+    table["CS fck (mpa)"] = table.pop("measured_mpa")
+    del table["study"]
     reserved = next(c for c, study in studies_by_citation("rac").items() if study.fold is None)
     (tmp_path / "site").mkdir()
     file = write_csv(tmp_path / "site" / "rac.csv", table | {"ref.": ["Poon et al", reserved] * 20})
@@ -41,7 +43,8 @@ def server(tmp_path, monkeypatch):
 
 def test_a_download_is_cached_and_gives_the_same_rows_as_a_folder(server, monkeypatch):
     downloaded = load_samples("rac", task="rac")
-    assert (len(downloaded), set(downloaded.study)) == (20, {"kou"})
+    assert len(downloaded) == 20
+    assert set(downloaded.study) == {"kou"}
     assert len(load_samples("rac", task="rac", reserved=True)) == 40
     with monkeypatch.context() as patch:
         patch.setenv("PULSECRETE_DATA", str(server.parent))
@@ -63,7 +66,8 @@ def test_a_changed_download_is_refused_and_not_kept(server, tmp_path):
 )
 def test_the_real_sets_load(real_data, name, task, rows, fitted):
     samples = load_samples(name, task=task)
-    assert (len(samples), len(plausible(samples))) == (rows, fitted)
+    assert len(samples) == rows
+    assert len(plausible(samples)) == fitted
     assert set(samples.study) <= {"", *samples.fold_of_study}
 
 
@@ -99,7 +103,8 @@ def test_a_good_predictor_is_no_leak(tmp_path):
 def test_joined_rows_with_no_study_count_as_one_more(mixes_csv, tmp_path):
     own = {name: values for name, values in made_up.mixes(30, 1).items() if name != "study"}
     joined = load_samples(mixes_csv, write_csv(tmp_path / "own.csv", own), task="rac")
-    assert (len(joined), joined.studies) == (270, 9)
+    assert len(joined) == 270
+    assert joined.studies == 9
 
 
 def test_cubes_and_cylinders_are_not_joined(tmp_path):
@@ -114,10 +119,22 @@ def test_cubes_and_cylinders_are_not_joined(tmp_path):
 
 
 def test_bad_rows_are_left_out_by_line(tmp_path):
-    table, said = made_up.mixes(30), []
+    table = made_up.mixes(30)
     table["measured_mpa"][0] = np.nan
     table["water"][1] = 17
-    samples = load_samples(write_csv(tmp_path / "t.csv", table), task="rac", say=said.append)
+    notes = []
+    samples = load_samples(write_csv(tmp_path / "t.csv", table), task="rac", tell=notes.append)
     assert len(plausible(samples)) == 28
-    assert "line 2: the measured strength is empty" in said[0]
-    assert "line 3: water is 17" in said[0]
+    said = Voice().joined(notes)
+    assert "line 2: the measured strength is empty" in said
+    assert "line 3: water is 17" in said
+
+
+@pytest.mark.parametrize("what", [{"task": "rac"}, {"target": "measured_mpa"}])
+def test_summary_rows_are_not_trained_on(what, tmp_path):
+    table = {"mix": [f"M{row}" for row in range(30)]} | made_up.mixes(30)
+    path = write_csv(tmp_path / "t.csv", table)
+    with path.open("a") as file:
+        for word in ("Average", "Min", "Max"):
+            print(f"{word},350,175,550,500,750,0,28,35,", file=file)
+    assert len(load_samples(path, **what)) == 30

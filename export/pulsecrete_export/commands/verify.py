@@ -57,15 +57,18 @@ def run(args: Namespace) -> int:
 
 
 def _read_rows(trained: "Run", args: Namespace) -> Floats:
+    from pulsecrete_train.commands.options import say_note
     from pulsecrete_train.data.named import NAMED_SETS
-    from pulsecrete_train.data.tables import read_samples
+    from pulsecrete_train.data.tables import read_named
 
     task, options = trained.samples.task, reading_options(args)
     if args.data in NAMED_SETS:
-        samples = read_samples(args.data, task, None, options, False, say)
+        samples = read_named(
+            NAMED_SETS[args.data], task, target=None, options=options, reserved=False, tell=say_note
+        )
         return samples.features[:, [samples.names.index(name) for name in trained.samples.names]]
     table = open_table(args.data, task.columns, options)
-    readings = next(table.blocks(table.layout(task), None)).readings
+    readings = table.whole(table.layout(task)).readings
     unreadable = list(readings.problems())
     if len(unreadable) == readings.size:
         raise InputError(f"No row of {args.data} can be read.")

@@ -70,10 +70,10 @@ def _corners(envelope: Envelope, features: Floats, random: np.random.Generator) 
     width = len(envelope.inputs)
     ranges = np.array([entry.range for entry in envelope.inputs]).T
     limits = np.array([entry.limits for entry in envelope.inputs]).T
-    rows: list[Floats] = [
-        np.where(random.random((_CORNERS, width)) < 0.5, low, high)
-        for low, high in (ranges, limits)
-    ]
+    rows = []
+    for box in (ranges, limits):
+        at_low_end = random.random((_CORNERS, width)) < 0.5
+        rows.append(np.where(at_low_end, box[0], box[1]))
     past = np.nextafter(limits, [[-np.inf], [np.inf]])
     for edge in (*ranges, *limits, *past):
         rows.append(np.where(np.eye(width, dtype=bool), edge, random.choice(features, width)))

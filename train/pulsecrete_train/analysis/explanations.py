@@ -54,7 +54,8 @@ def explain_recipe(recipe: Recipe, samples: Samples, rows: Ints, test: Ints) -> 
         ).values
         explained = Explained("permutation SHAP", names, features, values)
     used = np.abs(explained.values).max(axis=0) > 1e-9
-    used[0] |= not used.any()
+    if not used.any():  # a plot needs at least one feature
+        used[0] = True
     kept = [name for name, is_used in zip(names, used, strict=True) if is_used]
     return Explained(explained.method, kept, features[:, used], explained.values[:, used])
 

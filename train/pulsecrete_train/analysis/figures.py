@@ -119,8 +119,15 @@ def error_bands(groups: Sequence[Sequence[Score]]) -> Figure:
         starts = shares.cumsum(axis=1) - shares
         for index, (name, colour) in enumerate(bands.items()):
             labels = [score.label for score in scores]
-            axis.barh(labels, shares[:, index], left=starts[:, index], color=colour, label=name,
-                      edgecolor=INK, linewidth=0.5)  # fmt: skip
+            axis.barh(
+                labels,
+                shares[:, index],
+                left=starts[:, index],
+                color=colour,
+                label=name,
+                edgecolor=INK,
+                linewidth=0.5,
+            )
         axis.set(xlabel="Share of held-out rows (%)", xlim=(0, 100))
         axis.set_title(scores[0].splits.method, size=9)
     axes[0].invert_yaxis()
@@ -178,8 +185,13 @@ def _cluster_effect(explained: Explained, values: shap.Explanation) -> Figure:
     labels = explained.features[:, -1]
     for label, marker in zip(np.unique(labels), "os^Dv<>Ph", strict=False):
         rows = labels == label
-        axis.scatter(values.data[rows, index], values.values[rows, -1], s=14, marker=marker,
-                     label=f"cluster {label:.0f}")  # fmt: skip
+        axis.scatter(
+            values.data[rows, index],
+            values.values[rows, -1],
+            s=14,
+            marker=marker,
+            label=f"cluster {label:.0f}",
+        )
     axis.set(xlabel=explained.names[index], ylabel="SHAP value of the cluster (MPa)")
     axis.legend(frameon=False)
     return figure

@@ -43,11 +43,8 @@ _SHAP_CAPTIONS = {
 def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False) -> Path:
     """Fit what `folder` does not hold yet, and write report.html, tables/ and figures/ there."""
     trials = plan.trials()
-    if (
-        folder.exists()
-        and not (folder / _FITS).is_dir()
-        and (folder.is_file() or any(folder.iterdir()))
-    ):
+    is_occupied = folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
+    if is_occupied and not (folder / _FITS).is_dir():
         raise InputError(f"{folder} holds other files than a study's. Choose a new folder.")
     (folder / _FITS).mkdir(parents=True, exist_ok=True)
     by_kind: dict[str, Scores] = {}
@@ -108,7 +105,8 @@ def _add_clusters(page: Page, plan: Plan, variables: statistics.Variables) -> No
     samples = plan.samples
     steps = plan.recipe("cl-convgru", clusters="elbow").build(samples)[:-1]
     clusterer = steps.fit(samples.features)["cluster"]
-    labels, costs = clusterer.labels(steps[:-1].transform(samples.features)), clusterer.costs_
+    labels = clusterer.labels(steps[:-1].transform(samples.features))
+    costs = clusterer.costs_
     page.section(
         "Clusters",
         "K-prototypes on the scaled inputs, without the strength. These clusters describe the "
@@ -119,18 +117,14 @@ def _add_clusters(page: Page, plan: Plan, variables: statistics.Variables) -> No
     page.figure("clusters", "The elbow, and the strength in each cluster", figure)
     elbow = [{"clusters": count, "cost": cost} for count, cost in enumerate(costs, start=1)]
     page.table("elbow", "The elbow, as a table", elbow, folded=True)
-    for name, caption, table, folded in (
-        ("cluster-profiles", "Cluster profiles", statistics.cluster_profiles, False),
-        ("normality", "Normality in each cluster (Shapiro–Wilk)", statistics.normality, True),
-        (
-            "kruskal-wallis",
-            "Do the clusters differ? (Kruskal–Wallis)",
-            statistics.kruskal_wallis,
-            False,
-        ),
-        ("mann-whitney", "Which pairs differ? (Mann–Whitney U)", statistics.mann_whitney, True),
-    ):
-        page.table(name, caption, table(variables, labels), folded)
+    profiles = statistics.cluster_profiles(variables, labels)
+    page.table("cluster-profiles", "Cluster profiles", profiles)
+    normality = statistics.normality(variables, labels)
+    page.table("normality", "Normality in each cluster (Shapiro–Wilk)", normality, folded=True)
+    differences = statistics.kruskal_wallis(variables, labels)
+    page.table("kruskal-wallis", "Do the clusters differ? (Kruskal–Wallis)", differences)
+    pairs = statistics.mann_whitney(variables, labels)
+    page.table("mann-whitney", "Which pairs differ? (Mann–Whitney U)", pairs, folded=True)
 
 
 def _add_comparison(page: Page, groups: list[Scores]) -> None:

@@ -1,5 +1,6 @@
 """The papers' statistics and tests. Each uses the rows in which its values are known."""
 
+import math
 from collections.abc import Callable
 from itertools import combinations
 from typing import Any
@@ -87,10 +88,11 @@ def normality(variables: Variables, labels: Ints) -> Records:
     records = []
     for name, column in variables.items():
         for cluster, values in by_cluster(column, labels).items():
-            tested = values[:: -(-len(values) // _SHAPIRO_MOST_ROWS)]
-            w, p = (
-                stats.shapiro(tested) if len(tested) > 2 and _varies(tested) else (np.nan, np.nan)
-            )
+            stride = math.ceil(len(values) / _SHAPIRO_MOST_ROWS)
+            tested = values[::stride]
+            w = p = np.nan
+            if len(tested) > 2 and _varies(tested):
+                w, p = stats.shapiro(tested)
             records.append({"variable": name, "cluster": cluster, "w": w, "p": p})
     return records
 

@@ -12,7 +12,10 @@ from pulsecrete.commands.options import (
     say,
     split_inputs,
 )
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
+from pulsecrete.notes import Note
+from pulsecrete.standards.conversion import DEFAULT_RULE, RULES, SHAPES
 from pulsecrete.tasks import TASKS
 
 if TYPE_CHECKING:
@@ -28,8 +31,12 @@ def add_data_options(parser: ArgumentParser) -> None:
     what.add_argument(
         "--target", metavar="COLUMN", help="predict it from the other numeric columns"
     )
+    parser.add_argument("--basis", choices=SHAPES, help="the specimens behind your own strengths")
     parser.add_argument(
-        "--basis", choices=("cylinder", "cube"), help="the specimens behind your own strengths"
+        "--rule",
+        choices=RULES,
+        default=DEFAULT_RULE,
+        help=f"with --task: converts your own short cores; default: {DEFAULT_RULE}",
     )
     parser.add_argument(
         "--keep",
@@ -66,6 +73,10 @@ def add_fitting_options(parser: ArgumentParser) -> None:
     )
 
 
+def say_note(note: Note) -> None:
+    say(VOICE.words(note))
+
+
 def samples_from(args: Namespace) -> "Samples":
     """The samples that `args.data` and `add_data_options` describe."""
     from pulsecrete_train.data.loading import load_samples
@@ -76,10 +87,11 @@ def samples_from(args: Namespace) -> "Samples":
         task=args.task,
         target=args.target,
         basis=args.basis,
+        rule=args.rule,
         options=reading_options(args, constants),
         keep=args.keep,
         reserved=args.reserved,
-        say=say,
+        tell=say_note,
     )
 
 
@@ -100,11 +112,11 @@ def recipes_from(args: Namespace, names: Sequence[str]) -> dict[str, "Recipe"]:
 
     def owner(key: str) -> tuple[Recipe, str]:
         name, _, setting = key.partition(".")
-        if len(recipes) == 1:
-            return recipes[names[0]], setting if name == names[0] and setting else key
-        if name not in recipes or not setting:
+        if name in recipes and setting:
+            return recipes[name], setting
+        if len(recipes) > 1:
             raise InputError(f"Say which recipe {key!r} is for, as in {names[0]}.{key}.")
-        return recipes[name], setting
+        return recipes[names[0]], key
 
     for key, text in parse_pairs(args.set).items():
         recipe, setting = owner(key)

@@ -32,4 +32,6 @@ def _halves(scaled: Floats, rows: Ints) -> list[Ints]:
 
 def _typical(column: Floats) -> float:
     known = np.sort(column[~np.isnan(column)])
-    return float(f"{known[len(known) // 2]:.3g}") if 2 * len(known) >= len(column) else np.nan
+    if len(known) < len(column) / 2:
+        return np.nan
+    return float(f"{known[len(known) // 2]:.3g}")

@@ -1,7 +1,6 @@
 """The ranges that physics allows, and the narrower ones that a model has seen."""
 
 import sys
-from itertools import repeat
 
 import msgspec
 import numpy as np
@@ -20,10 +19,13 @@ MARGIN = 0.15
 def physical_envelope(task: Task, columns: tuple[Column, ...]) -> Envelope:
     """What could be concrete at all."""
     inputs = []
-    for c in columns:
-        limits = (max(c.limits[0], -sys.float_info.max), min(c.limits[1], sys.float_info.max))
-        codes = {names[0]: code for code, names in enumerate(c.categories)}
-        inputs.append(Input(c.name, c.unit, c.description, c.empty, limits, limits, codes))
+    for column in columns:
+        low, high = column.limits
+        limits = (max(low, -sys.float_info.max), min(high, sys.float_info.max))  # JSON has no inf
+        codes = {names[0]: code for code, names in enumerate(column.categories)}
+        inputs.append(
+            Input(column.name, column.unit, column.description, column.empty, limits, limits, codes)
+        )
     derived = [
         Derived(c.name, c.unit, c.sum_of, c.divided_by, c.limits, c.limits)
         for c in task.combinations
@@ -40,11 +42,12 @@ def plausible(samples: Samples) -> Samples:
 def seen_envelope(samples: Samples, margin: float = MARGIN) -> Envelope:
     """The samples' own ranges, with limits a margin beyond them."""
     physical = physical_envelope(samples.task, samples.inputs)
-    columns = physical.quantities(samples.features).T
-    count = len(physical.inputs)
+    quantities = physical.quantities(samples.features).T
+    inputs = zip(physical.inputs, quantities[: len(physical.inputs)], strict=True)
+    derived = zip(physical.derived, quantities[len(physical.inputs) :], strict=True)
     return Envelope(
-        tuple(map(_seen_input, physical.inputs, columns[:count], repeat(margin))),
-        tuple(map(_seen_derived, physical.derived, columns[count:], repeat(margin))),
+        tuple(_seen_input(entry, values, margin) for entry, values in inputs),
+        tuple(_seen_derived(entry, values, margin) for entry, values in derived),
     )
 
 

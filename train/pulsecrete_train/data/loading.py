@@ -7,13 +7,14 @@ from os import PathLike, fspath
 import numpy as np
 
 from pulsecrete.errors import InputError
-from pulsecrete.standards.conversion import shape_of
+from pulsecrete.standards.conversion import DEFAULT_RULE, shape_of
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks import TASKS
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
+from pulsecrete_train.data.notes import BasisAssumed, InputsFound, Listener
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
-from pulsecrete_train.data.tables import Say, find_task, read_samples
+from pulsecrete_train.data.tables import find_task, read_file, read_named
 
 
 def load_samples(
@@ -21,15 +22,17 @@ def load_samples(
     task: str | None = None,
     target: str | None = None,
     basis: str | None = None,
+    rule: str = DEFAULT_RULE,
     options: ReadOptions | None = None,
     keep: Sequence[str] = (),
     reserved: bool = False,
-    say: Say = lambda message: None,
+    tell: Listener = lambda note: None,
 ) -> Samples:
     """Read and join named sets and files, for a task or for the column `target`.
 
-    `basis` states the specimen shape of the user's own files. `keep` names columns that are
-    known not to give the target away. `reserved` admits a download's reserved studies.
+    `basis` states the specimen shape of the user's own files, and `rule` converts their cores to
+    it. `keep` names columns that are known not to give the target away. `reserved` admits a
+    download's reserved studies. `tell` is given a note on whatever is assumed or left out.
     """
     sources = [fspath(source) for source in data]
     options = options or ReadOptions()
@@ -40,15 +43,20 @@ def load_samples(
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. The tasks: {', '.join(TASKS)}.")
     chosen = TASKS[task] if task else find_task(sources[0], target or "", options)
-    parts = {s: read_samples(s, chosen, target, options, reserved, say) for s in sources}
-    samples = _without_empty_inputs(_join(parts, _shared_basis(parts, basis, say)))
+    parts = {}
+    for source in sources:
+        if named := NAMED_SETS.get(source):
+            parts[source] = read_named(named, chosen, target, options, reserved, tell)
+        else:
+            parts[source] = read_file(source, chosen, target, options, basis, rule, tell)
+    samples = _without_empty_inputs(_join(parts, _shared_basis(parts, basis, tell)))
     if target:
         refuse_leaks(samples, tuple(keep))
-        say(f"Inputs: {', '.join(samples.names)}.")
+        tell(InputsFound(tuple(samples.names)))
     return samples
 
 
-def _shared_basis(parts: dict[str, Samples], stated: str | None, say: Say) -> str:
+def _shared_basis(parts: dict[str, Samples], stated: str | None, tell: Listener) -> str:
     bases = {name: part.basis for name, part in parts.items() if part.basis != UNSTATED_BASIS}
     if stated:
         bases["--basis"] = stated
@@ -60,11 +68,16 @@ def _shared_basis(parts: dict[str, Samples], stated: str | None, say: Say) -> st
         )
     if not bases:
         return UNSTATED_BASIS
-    shared = next(iter(bases.values()))
-    if len({basis for name, basis in bases.items() if name in NAMED_SETS}) > 1:
+    # A named set's basis says the most, as it gives the specimen's size too.
+    named = {basis for name, basis in bases.items() if name in NAMED_SETS}
+    shared = stated or next(iter(bases.values()))
+    if len(named) == 1:
+        shared = named.pop()
+    elif named:
         shared = shape_of(shared) or shared
-    for name in parts.keys() - bases.keys() if not stated else ():
-        say(f"{name}: its strengths are taken to be on the same basis as the others' ({shared}).")
+    for name in parts:
+        if name not in bases:
+            tell(BasisAssumed(name, shared))
     return shared
 
 
@@ -74,19 +87,20 @@ def _join(parts: dict[str, Samples], basis: str) -> Samples:
     studies, specimens = [], []
     for number, part in enumerate(tables, start=1):
         # Beside other studies, the rows of a table that name none count as one more.
-        studies += [s or (f"table {number}" if has_studies else "") for s in part.study]
-        specimens += [s and f"{number}/{s}" for s in part.specimen]
+        unnamed = f"table {number}" if has_studies else ""
+        studies += [study or unnamed for study in part.study]
+        specimens += [f"{number}/{specimen}" if specimen else "" for specimen in part.specimen]
     return Samples(
-        tables[0].task,
-        tables[0].inputs,
-        np.vstack([part.features for part in tables]),
-        np.concatenate([part.measured for part in tables]),
-        np.array(studies, dtype=object),
-        np.array(specimens, dtype=object),
-        basis,
-        tuple(credit for part in tables for credit in part.credits),
-        any(part.simulated for part in tables),
-        tables[0].fold_of_study if len(tables) == 1 else None,
+        task=tables[0].task,
+        inputs=tables[0].inputs,
+        features=np.vstack([part.features for part in tables]),
+        measured=np.concatenate([part.measured for part in tables]),
+        study=np.array(studies, dtype=object),
+        specimen=np.array(specimens, dtype=object),
+        basis=basis,
+        credits=tuple(credit for part in tables for credit in part.credits),
+        simulated=any(part.simulated for part in tables),
+        fold_of_study=tables[0].fold_of_study if len(tables) == 1 else None,
     )
 
 

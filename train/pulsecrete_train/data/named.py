@@ -25,6 +25,8 @@ class NamedSet:
     target: str
     renames: dict[str, str] = field(default_factory=dict)
     constants: dict[str, str] = field(default_factory=dict)
+    # A yes-or-no input -> the header of a column of text, and the word in it that means yes.
+    flags: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def locate(self) -> Path:
         """The file in PULSECRETE_DATA where that is set, else the checked, cached download."""
@@ -65,6 +67,7 @@ NAMED_SETS = {
         "Matthews, Allaix, Wijte and Vullings, doi 10.1016/j.ndteint.2025.103549 (Apache-2.0)",
         "150 x 300 mm cylinder",
         target="fc_cyl",
+        flags={"in_situ": ("Specimen_Type", "In-situ")},
     ),
     "rac": NamedSet(
         "rac",
@@ -105,10 +108,9 @@ class Study(NamedTuple):
 def studies_by_citation(set_name: str) -> dict[str, Study]:
     """A named set's citations, with those of one laboratory merged."""
     with (Path(__file__).parent / "studies.csv").open(encoding="utf-8", newline="") as file:
-        return {
-            row["citation"]: Study(
-                row["study"], None if row["reserved"] == "true" else int(row["fold"])
-            )
-            for row in csv.DictReader(file)
-            if row["table"] == set_name
-        }
+        rows = [row for row in csv.DictReader(file) if row["table"] == set_name]
+    studies = {}
+    for row in rows:
+        fold = None if row["reserved"] == "true" else int(row["fold"])
+        studies[row["citation"]] = Study(row["study"], fold)
+    return studies

@@ -42,7 +42,7 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
         else:
             raise InputError(f"clusters is elbow, or a number from 2, not {self.clusters!r}.")
         # kmodes returns the numeric columns first, whatever the order that it was given.
-        kinds = np.r_[self.categorical_, False, True]
+        kinds = self._padded_kinds()
         centres = np.empty((len(model.cluster_centroids_), len(kinds)))
         centres[:, np.argsort(kinds, kind="stable")] = model.cluster_centroids_
         self.centres_ = centres[:, :-2]
@@ -67,7 +67,7 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
         padded = np.pad(self._snapped(scaled), ((0, 0), (0, 2)))
         return {
             "X": padded,
-            "categorical": np.flatnonzero(np.r_[self.categorical_, False, True]).tolist(),
+            "categorical": np.flatnonzero(self._padded_kinds()).tolist(),
         }
 
     def prototypes(self, scaled: Floats, clusters: int) -> KPrototypes:
@@ -92,6 +92,10 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
             except InputError:
                 break
         return models
+
+    def _padded_kinds(self) -> Flags:
+        """Which of kmodes's columns are categorical: ours, then one constant of each kind."""
+        return np.append(self.categorical_, [False, True])
 
     def _snapped(self, scaled: Floats) -> Floats:
         return np.where(self.categorical_, scaled > 0.5, scaled)

@@ -4,7 +4,6 @@ import json
 import math
 from typing import Any, Self
 
-import numpy as np
 from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
@@ -16,6 +15,8 @@ from pulsecrete.arrays import Floats
 from pulsecrete_train.compute.hardware import uses_gpu
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe
+
+_FLOAT32_BITS = 24
 
 
 @stored_as("order-free-xgboost")
@@ -33,16 +34,22 @@ class OrderFreeXGBRegressor(XGBRegressor):
         parameters = saved["learner"]["learner_model_param"]
         trees = saved["learner"]["gradient_booster"]["model"]["trees"]
         base = json.loads(parameters["base_score"])[0]
-        # A leaf's value is stored in its split condition.
-        values = [np.array(tree["split_conditions"]) for tree in trees]
-        leaves = [np.array(tree["left_children"]) == -1 for tree in trees]
-        largest_sum = abs(base) + sum(abs(v[k]).max() for v, k in zip(values, leaves, strict=True))
-        step = 2.0 ** (math.frexp(largest_sum * 1.001)[1] - 24)
-        for tree, value, leaf in zip(trees, values, leaves, strict=True):
-            tree["split_conditions"] = np.where(leaf, np.round(value / step) * step, value).tolist()
+        largest_sum = abs(base) + sum(max(map(abs, _leaves(tree).values())) for tree in trees)
+        # Below this power of two, float32 holds every multiple of the step exactly.
+        _, exponent = math.frexp(largest_sum * 1.001)
+        step = 2.0 ** (exponent - _FLOAT32_BITS)
+        for tree in trees:
+            for node, value in _leaves(tree).items():
+                tree["split_conditions"][node] = round(value / step) * step
         parameters["base_score"] = f"[{round(base / step) * step:.9E}]"
         booster.load_model(bytearray(json.dumps(saved).encode()))
         return self.set_params(device="cpu")
+
+
+def _leaves(tree: dict[str, Any]) -> dict[int, float]:
+    """Each leaf's value, by node. XGBoost stores it as the node's split condition."""
+    conditions, children = tree["split_conditions"], tree["left_children"]
+    return {node: conditions[node] for node, child in enumerate(children) if child == -1}
 
 
 def _standardised(

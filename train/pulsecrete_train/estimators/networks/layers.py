@@ -43,8 +43,9 @@ def build_network(design: Design, width: int, seed: int = 0, dtype: str = "float
     if design.recurrent:
         # Unrolled, the layer never uses cuDNN, whose op ONNX lacks. Unlike use_cudnn, this flag
         # survives saving.
+        recurrent = layers.GRU if design.recurrent == "gru" else layers.LSTM
         stack.append(
-            {"gru": layers.GRU, "lstm": layers.LSTM}[design.recurrent](
+            recurrent(
                 design.units,
                 return_sequences=True,
                 unroll=True,

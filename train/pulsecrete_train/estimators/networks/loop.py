@@ -1,5 +1,6 @@
 """Train a network with each whole epoch compiled by XLA."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -44,6 +45,16 @@ class Stage(NamedTuple):
     min_delta: float
 
 
+class _Table(NamedTuple):
+    inputs: Any
+    target: Any
+
+
+class _Batches(NamedTuple):
+    rows: Any  # row numbers by batch, with -1 for padding
+    in_use: Any
+
+
 class Trainer:
     """A network's weights and optimiser state, on one table."""
 
@@ -58,10 +69,12 @@ class Trainer:
         self._state = (ops.zeros(()), ops.zeros_like(self._weights), ops.zeros_like(self._weights))
         self._batch_size = batch_size
         # XLA compiles once per shape. Padded to a power of two, all splits share one program.
-        self._capacity = 1 << (len(target) - 1).bit_length()
+        self._capacity = 2 ** math.ceil(math.log2(len(target)))
         spare = (0, self._capacity - len(target))
-        self._inputs = ops.convert_to_tensor(np.pad(inputs, (spare, (0, 0)))[..., None], "float32")
-        self._target = ops.convert_to_tensor(np.pad(target, spare), "float32")
+        self._table = _Table(
+            ops.convert_to_tensor(np.pad(inputs, (spare, (0, 0)))[..., None], "float32"),
+            ops.convert_to_tensor(np.pad(target, spare), "float32"),
+        )
 
     def weights(self) -> list[np.ndarray]:
         """The weights, as Keras's `set_weights` takes them."""
@@ -70,9 +83,8 @@ class Trainer:
     def run_epoch(self, rows: Ints, watched: Ints) -> float:
         """Take one step per batch of `rows`, in order, and return the loss on `watched`."""
         self._weights, self._state, loss = self._epoch(
-            self._weights, self._state, self._inputs, self._target,
-            *self._batches(rows), *self._batches(watched),
-        )  # fmt: skip
+            self._weights, self._state, self._table, self._batches(rows), self._batches(watched)
+        )
         return float(loss)
 
     def run_stage(self, stage: Stage, random: np.random.Generator) -> list[float]:
@@ -88,11 +100,12 @@ class Trainer:
         self._weights = best_weights
         return losses
 
-    def _batches(self, rows: Ints) -> tuple[np.ndarray, np.ndarray]:
-        """Row numbers by batch, with -1 for padding, and the number of batches in use."""
-        table = np.full((-(-self._capacity // self._batch_size), self._batch_size), -1, np.int32)
-        table.reshape(-1)[: len(rows)] = rows
-        return table, np.array(-(-len(rows) // self._batch_size), np.int32)
+    def _batches(self, rows: Ints) -> _Batches:
+        most = math.ceil(self._capacity / self._batch_size)
+        padded = np.full(most * self._batch_size, -1, np.int32)
+        padded[: len(rows)] = rows
+        in_use = math.ceil(len(rows) / self._batch_size)
+        return _Batches(padded.reshape(most, self._batch_size), np.array(in_use, np.int32))
 
 
 def _unpack(vector: Any, shapes: list[tuple[int, ...]]) -> list[Any]:
@@ -118,30 +131,35 @@ def _compile(design: Design, width: int, adam: Adam) -> Callable[..., Any]:
     shapes = [tuple(variable.shape) for variable in network.trainable_variables]
     fixed = [variable.numpy() for variable in network.non_trainable_variables]
 
-    def batch_loss(weights: Any, inputs: Any, target: Any, rows: Any) -> Any:
+    def batch_loss(weights: Any, table: _Table, rows: Any) -> Any:
         real = ops.cast(rows >= 0, "float32")
         rows = ops.maximum(rows, 0)
         output, _, penalties = network.stateless_call(
-            _unpack(weights, shapes), fixed, ops.take(inputs, rows, axis=0), return_losses=True
+            _unpack(weights, shapes),
+            fixed,
+            ops.take(table.inputs, rows, axis=0),
+            return_losses=True,
         )
-        squares = ops.square(output[:, 0] - ops.take(target, rows))
+        squares = ops.square(output[:, 0] - ops.take(table.target, rows))
         return ops.sum(squares * real) / ops.sum(real) + sum(penalties)
 
     def epoch(
-        weights: Any, state: Any, inputs: Any, target: Any,
-        batches: Any, steps: Any, watched: Any, watched_steps: Any,
-    ) -> tuple[Any, Any, Any]:  # fmt: skip
+        weights: Any, state: Any, table: _Table, trained: _Batches, watched: _Batches
+    ) -> tuple[Any, Any, Any]:
         def step(index: Any, carried: tuple[Any, Any]) -> tuple[Any, Any]:
-            gradient = ops.grad(batch_loss)(carried[0], inputs, target, batches[index])
-            return adam.step(*carried, gradient)
+            weights, state = carried
+            gradient = ops.grad(batch_loss)(weights, table, trained.rows[index])
+            return adam.step(weights, state, gradient)
 
-        weights, state = ops.fori_loop(0, steps, step, (weights, state))
+        weights, state = ops.fori_loop(0, trained.in_use, step, (weights, state))
 
         def watch(index: Any, total: Any) -> Any:
-            rows = ops.sum(ops.cast(watched[index] >= 0, "float32"))
-            return total + rows * batch_loss(weights, inputs, target, watched[index])
+            rows = watched.rows[index]
+            return total + ops.sum(ops.cast(rows >= 0, "float32")) * batch_loss(
+                weights, table, rows
+            )
 
-        total = ops.fori_loop(0, watched_steps, watch, ops.zeros(()))
-        return weights, state, total / ops.sum(ops.cast(watched >= 0, "float32"))
+        total = ops.fori_loop(0, watched.in_use, watch, ops.zeros(()))
+        return weights, state, total / ops.sum(ops.cast(watched.rows >= 0, "float32"))
 
     return _jit(epoch)

@@ -1,0 +1,92 @@
+"""What loading tells of the tables that it reads."""
+
+import math
+from collections.abc import Callable
+
+from pulsecrete.notes import Note, Voice, plural
+from pulsecrete.tasks.columns import MEASURED
+
+Listener = Callable[[Note], None]
+BadLines = tuple[tuple[int, tuple[Note, ...]], ...]  # each line's number, and what is wrong with it
+
+_LINES_SHOWN = 3
+
+
+class HeadersRead(Note, frozen=True):
+    source: str
+    described: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self.source}: read {self.described}."
+
+
+class InputsFound(Note, frozen=True):
+    names: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"Inputs: {voice.names(self.names)}."
+
+
+class BasisAssumed(Note, frozen=True):
+    source: str
+    basis: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{self.source}: its strengths are taken to be on the same basis as the others' "
+            f"({self.basis})."
+        )
+
+
+class CoresConverted(Note, frozen=True):
+    source: str
+    cores: int
+    shape: str
+    standard: str
+    factors: tuple[float, float]  # the least and the greatest
+    cautions: tuple[Note, ...]
+
+    def finding(self, voice: Voice) -> str:
+        least, greatest = (f"{factor:.2f}" for factor in self.factors)
+        factors = (
+            f"a factor of {least}" if least == greatest else f"factors of {least} to {greatest}"
+        )
+        converted = (
+            f"{self.source}: converted {plural(self.cores, 'core')} to {self.shape} strength "
+            f"by {self.standard}, with {factors}."
+        )
+        return " ".join([converted, *map(voice.sentence, self.cautions)])
+
+
+class UnusableStrength(Note, frozen=True):
+    """It names no column, as with a target of the user's own the header may be anything."""
+
+    value: float
+
+    def finding(self, voice: Voice) -> str:
+        if math.isnan(self.value):
+            return "the measured strength is empty"
+        limits = voice.span(MEASURED.limits, MEASURED.unit)
+        return f"the measured strength is {self.value:g}, outside {limits}"
+
+
+class RowsLeftOut(Note, frozen=True):
+    source: str
+    lines: BadLines
+    total: int
+
+    def finding(self, voice: Voice) -> str:
+        count = f"{len(self.lines)} of {self.total} rows"
+        return f"{self.source}: {count} are left out of training.{_first(self.lines, voice)}"
+
+
+class NoUsableRow(Note, frozen=True):
+    source: str
+    lines: BadLines
+
+    def finding(self, voice: Voice) -> str:
+        return f"No row of {self.source} can be trained on.{_first(self.lines, voice)}"
+
+
+def _first(lines: BadLines, voice: Voice) -> str:
+    return "".join(f"\n  line {line}: {voice.joined(why)}" for line, why in lines[:_LINES_SHOWN])
