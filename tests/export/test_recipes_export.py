@@ -49,7 +49,8 @@ def test_every_recipe_is_saved_exported_and_verified(case, readings, tmp_path):
     if CASES[case][0] in NETWORKS:
         assert "Loop" not in {node.op_type for node in all_nodes(model.graph.node)}
     opsets = {entry.domain: entry.version for entry in model.opset_import}
-    assert (model.ir_version, opsets) == (8, {"": 17, "ai.onnx.ml": 3})
+    assert model.ir_version == 8
+    assert opsets == {"": 17, "ai.onnx.ml": 3}
     fresh = made_up.readings(50, seed=1)
     found = pulsecrete.load(tmp_path / "m.onnx").predict(fresh).strength_mpa
     np.testing.assert_allclose(found, fitted.predict(fresh), rtol=0, atol=0.001)

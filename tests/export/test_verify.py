@@ -15,7 +15,9 @@ from pulsecrete_train import Recipe, train
 def test_a_stock_conversion_of_the_stack_fails(stack_run, folder, cli, tmp_path):
     onnx.save(stock_stack(stack_run), tmp_path / "stock.onnx")
     result = cli("verify", folder / "stack", tmp_path / "stock.onnx")
-    assert (result.status, "FAILED" in result.err, "cement=" in result.err) == (1, True, True)
+    assert result.status == 1
+    assert "FAILED" in result.err
+    assert "cement=" in result.err
     assert int(result.rows[1]["past_tolerance"]) > 0
     # It is the same model, wrongly rounded: on rows off the thresholds, it mostly agrees.
     rows = stack_run.samples.features * np.random.default_rng(0).uniform(0.99, 1.01, (240, 11))
@@ -26,10 +28,8 @@ def test_a_stock_conversion_of_the_stack_fails(stack_run, folder, cli, tmp_path)
 def test_our_file_passes_on_every_kind_of_row(stack_file, folder, cli):
     result = cli("verify", folder / "stack", stack_file)
     kinds = [row["rows_checked"] for row in result.rows]
-    assert (result.status, kinds) == (
-        0,
-        ["real rows", "split thresholds", "range corners", "unknowns"],
-    )
+    assert result.status == 0
+    assert kinds == ["real rows", "split thresholds", "range corners", "unknowns"]
 
 
 def test_a_correct_file_from_another_tool_passes(mixes, tmp_path):
@@ -76,7 +76,8 @@ def test_a_failing_export_writes_nothing(stack_run, stack_file, tmp_path, monkey
 def test_a_file_of_other_inputs_is_unusable(stack_run, folder, cli):
     shipped = made_up.REPOSITORY / "runtime" / "pulsecrete" / "models" / "upv-convgru.onnx"
     result = cli("verify", folder / "stack", shipped)
-    assert (result.status, "other inputs" in result.err) == (2, True)
+    assert result.status == 2
+    assert "other inputs" in result.err
 
 
 def test_a_session_with_many_threads_gives_the_same_strengths(stack_run, stack_file):

@@ -57,9 +57,17 @@ def test_a_study_of_a_users_own_table_writes_every_part(cli, tmp_path):
     data = made_up.write_csv(tmp_path / "own.csv", table)
     tiny = {f"{name}.{key}": 1 for name in NETWORKS for key in ("epochs", "final_epochs")}
     result = cli(
-        "study", data, "--target", "measured_mpa", "--out", tmp_path / "study", "--quick",
-        "--jobs", 1, *made_up.set_options(tiny),
-    )  # fmt: skip
+        "study",
+        data,
+        "--target",
+        "measured_mpa",
+        "--out",
+        tmp_path / "study",
+        "--quick",
+        "--jobs",
+        1,
+        *made_up.set_options(tiny),
+    )
     assert result.status == 0
     html = (tmp_path / "study" / "report.html").read_text(encoding="utf-8")
     assert all(reduction in html for reduction in REDUCTIONS)
@@ -69,6 +77,7 @@ def test_a_study_of_a_users_own_table_writes_every_part(cli, tmp_path):
         path.stem: pandas.read_csv(path) for path in (tmp_path / "study" / "tables").iterdir()
     }
     assert tables["models-study"].recipe.tolist() == list(COMPARED)
-    assert (len(tables["cluster-count"]), len(tables["pooling"])) == (5, 4)
+    assert len(tables["cluster-count"]) == 5
+    assert len(tables["pooling"]) == 4
     assert {"statistics", "pearson", "elbow", "normality", "mann-whitney"} < set(tables)
     assert len(list((tmp_path / "study" / "figures").glob("*.png"))) == html.count("<img") >= 17

@@ -53,7 +53,9 @@ def test_it_ends_with_a_model_that_predicts_and_calibrates(case, recipe, cli, tm
 @pytest.mark.parametrize("words", HOPELESS)
 def test_it_says_why_not(words, recipe, cli, tmp_path):
     result = train(cli, recipe, HOPELESS[words], tmp_path)
-    assert (result.status, words in result.err, (tmp_path / "run").exists()) == (2, True, False)
+    assert result.status == 2
+    assert words in result.err
+    assert not (tmp_path / "run").exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
@@ -79,7 +81,7 @@ def test_ctrl_c_ends_cleanly_and_leaves_nothing(mixes_csv, tmp_path):
         process.stderr.read(len("\rFitting"))
         os.killpg(process.pid, signal.SIGINT)
         said = process.stderr.read().decode()
-    assert (process.returncode, "interrupted" in said, "Traceback" in said) == (130, True, False), (
-        said
-    )
+    assert process.returncode == 130
+    assert "interrupted" in said
+    assert "Traceback" not in said
     assert not list(tmp_path.iterdir())

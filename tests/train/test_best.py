@@ -37,14 +37,14 @@ def test_it_fits_one_laboratorys_table_of_any_columns(tmp_path):
     table = {k: v for k, v in made_up.mixes(studies=1).items() if k != "study"}
     samples = load_samples(made_up.write_csv(tmp_path / "t.csv", table), target="measured_mpa")
     error = train(Recipe("best"), samples).record.error
-    assert (error.split, error.r2 > 0.9) == ("random", True)
+    assert error.split == "random"
+    assert error.r2 > 0.9
 
 
 @pytest.mark.parametrize("recipe", ["best", "gp"])
 def test_mix_terms_export_exactly(recipe, mixes, tmp_path):
-    assert (
-        export(train(Recipe(recipe), mixes, folds=2), tmp_path / "m.onnx").worst.difference < 1e-6
-    )
+    run = train(Recipe(recipe), mixes, folds=2)
+    assert export(run, tmp_path / "m.onnx").worst.difference < 1e-6
 
 
 def test_bounds_hold_on_fresh_made_up_sites(tmp_path):

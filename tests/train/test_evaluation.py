@@ -36,9 +36,12 @@ def test_the_real_study_folds_are_the_published_ones(real_data):
 def test_scores_agree_with_scikit_learn(mixes):
     score, _ = evaluate({"linear": Recipe("linear")}, mixes, "random")
     theirs = cross_validate(
-        Recipe("linear").build(mixes), mixes.features, mixes.measured,
-        cv=score.splits.pairs, scoring=["r2", "neg_mean_absolute_error"],
-    )  # fmt: skip
+        Recipe("linear").build(mixes),
+        mixes.features,
+        mixes.measured,
+        cv=score.splits.pairs,
+        scoring=["r2", "neg_mean_absolute_error"],
+    )
     assert score.summary()["r2"] == pytest.approx(theirs["test_r2"].mean())
     assert score.summary()["mae_sd"] == pytest.approx(
         theirs["test_neg_mean_absolute_error"].std(ddof=1)
@@ -98,7 +101,8 @@ def test_an_interrupted_study_repeats_no_finished_fit(mixes, tmp_path, monkeypat
     with pytest.raises(KeyboardInterrupt):
         run_trials(trials, mixes, 1, False, tmp_path)
     (resumed,) = run_trials(trials, mixes, 1, False, tmp_path)
-    assert (len(fits), resumed.summary()) == (4 + 2, whole.summary())
+    assert len(fits) == 4 + 2
+    assert resumed.summary() == whole.summary()
 
 
 def test_a_dask_cluster_takes_the_work(cli, mixes_csv):
@@ -118,7 +122,8 @@ def test_a_dask_cluster_takes_the_work(cli, mixes_csv):
 def test_a_missing_gpu_is_a_clear_error(cli, mixes_csv, tmp_path, monkeypatch):
     monkeypatch.setattr(hardware, "gpu_present", lambda: False)
     result = cli("train", "stack", mixes_csv, "--task", "rac", "--out", tmp_path, "--device", "gpu")
-    assert (result.status, "no NVIDIA GPU" in result.err) == (2, True)
+    assert result.status == 2
+    assert "no NVIDIA GPU" in result.err
 
 
 def test_with_a_gpu_it_says_what_stays_on_the_cpu(mixes, monkeypatch):
@@ -126,5 +131,6 @@ def test_with_a_gpu_it_says_what_stays_on_the_cpu(mixes, monkeypatch):
     able = {"keras": lambda: True, "xgboost": lambda: True, "lightgbm": lambda: False}
     monkeypatch.setattr(hardware, "_PROBES", able)
     members = dict(Recipe("stack", device="gpu").build(mixes).estimators)
-    assert (members["xgboost"][-1].device, members["lightgbm"][-1].device) == ("cuda", "cpu")
+    assert members["xgboost"][-1].device == "cuda"
+    assert members["lightgbm"][-1].device == "cpu"
     assert "On the CPU: lightgbm, scikit-learn" in hardware.describe_placement("auto")

@@ -24,7 +24,8 @@ class InOrder:
 def test_the_layers_are_those_of_the_papers_table():
     network = build_network(Design(), 7)
     assert [layer.count_params() for layer in network.layers] == [128, 1656, 0, 2196, 666, 171, 10]
-    assert (network.count_params(), build_network(Design(), 8).count_params()) == (4827, 5259)
+    assert network.count_params() == 4827
+    assert build_network(Design(), 8).count_params() == 5259
     convolution, _, _, *hidden, output = network.layers
     for layer in (convolution, *hidden):
         assert isinstance(layer.kernel_initializer, keras.initializers.HeUniform)
@@ -37,10 +38,17 @@ def test_the_layers_are_those_of_the_papers_table():
 
 def test_the_defaults_are_the_papers():
     papers = {
-        "learning_rate": 1e-4, "beta_1": 0.95, "beta_2": 0.999, "batch_size": 32,
-        "validation_share": 0.05, "epochs": 800, "patience": 50, "min_delta": 1e-3,
-        "final_epochs": 100, "final_min_delta": 1e-4,
-    }  # fmt: skip
+        "learning_rate": 1e-4,
+        "beta_1": 0.95,
+        "beta_2": 0.999,
+        "batch_size": 32,
+        "validation_share": 0.05,
+        "epochs": 800,
+        "patience": 50,
+        "min_delta": 1e-3,
+        "final_epochs": 100,
+        "final_min_delta": 1e-4,
+    }
     assert papers.items() <= NetworkRegressor().get_params().items()
 
 
@@ -49,9 +57,15 @@ def test_the_compiled_loop_follows_keras_fit_and_its_early_stopping():
     network.compile(keras.optimizers.Adam(*ADAM), "mse")
     stopping = keras.callbacks.EarlyStopping(min_delta=0.004, patience=2, restore_best_weights=True)
     history = network.fit(
-        INPUTS[:80, :, None], TARGET[:80], 32, 40, 0, [stopping],
-        validation_data=(INPUTS[80:, :, None], TARGET[80:]), shuffle=False,
-    ).history  # fmt: skip
+        INPUTS[:80, :, None],
+        TARGET[:80],
+        32,
+        40,
+        0,
+        [stopping],
+        validation_data=(INPUTS[80:, :, None], TARGET[80:]),
+        shuffle=False,
+    ).history
 
     trainer = Trainer(Design(), ADAM, INPUTS, TARGET, 32, seed=3)
     losses = trainer.run_stage(Stage(ROWS[:80], ROWS[80:], 40, 2, 0.004), InOrder)
@@ -83,4 +97,5 @@ def test_jax_runs_the_same_network_and_loop():
     here = __file__.removesuffix("test_networks.py")
     output = subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=here)
     backend, score = output.split()
-    assert (backend, float(score)) == (b"jax", pytest.approx(1, abs=0.3))
+    assert backend == b"jax"
+    assert float(score) == pytest.approx(1, abs=0.3)

@@ -56,6 +56,11 @@ def test_gaps_and_categories_are_encoded():
     assert Encoder(categorical=(1,)).fit_transform(features).tolist() == expected
 
 
+def test_an_input_that_is_never_given_is_dropped():
+    features = np.array([[1, np.nan], [2, np.nan]])
+    assert Encoder().fit_transform(features).tolist() == [[1], [2]]
+
+
 def test_rounded_leaves_stay_close_to_xgboost_and_add_up_exactly(mixes):
     features, measured = mixes.features, mixes.measured
     rounded = OrderFreeXGBRegressor(n_estimators=200, n_jobs=1).fit(features, measured)

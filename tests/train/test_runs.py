@@ -1,6 +1,9 @@
 import json
 import os
 import shutil
+import sys
+from types import ModuleType
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -10,6 +13,8 @@ from sklearn.preprocessing import FunctionTransformer
 import made_up
 from pulsecrete import InputError
 from pulsecrete_train import Recipe, load_run, train
+from pulsecrete_train.estimators.encoder import Encoder
+from pulsecrete_train.estimators.stored_names import STORED_CLASSES
 from pulsecrete_train.runfolder.originals import save_estimator
 
 
@@ -19,7 +24,8 @@ def saved(stack_run, folder, tmp_path):
 
 
 def test_a_run_opens_whole_from_native_formats(stack_run, saved):
-    opened, columns = load_run(saved), made_up.mixes(50, seed=9)
+    opened = load_run(saved)
+    columns = made_up.mixes(50, seed=9)
     assert np.array_equal(opened.predict(columns), stack_run.predict(columns))
     assert opened.record == stack_run.record
     assert {path.suffix for path in (saved / "originals").iterdir()} == {".skops", ".txt", ".ubj"}
@@ -77,6 +83,20 @@ def test_only_a_run_is_replaced_and_only_on_request(stack_run, saved):
     (saved / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match="other files"):
         stack_run.save(saved, replace=True)
+
+
+def test_a_run_names_none_of_our_modules(saved):
+    with ZipFile(saved / "originals" / "estimator.skops") as archive:
+        assert b"pulsecrete_train" not in archive.read("schema.json")
+
+
+def test_a_run_opens_after_its_classes_have_moved(stack_run, saved, monkeypatch):
+    moved = ModuleType("somewhere_else")
+    moved.Renamed = type("Renamed", (Encoder,), {"__module__": moved.__name__})
+    monkeypatch.setitem(sys.modules, moved.__name__, moved)
+    monkeypatch.setitem(STORED_CLASSES, "encoder", moved.Renamed)
+    columns = made_up.mixes(10, seed=9)
+    assert np.array_equal(load_run(saved).predict(columns), stack_run.predict(columns))
 
 
 def test_too_few_rows_are_refused(mixes):
