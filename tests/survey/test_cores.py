@@ -87,6 +87,13 @@ def test_a_length_beside_a_diameter_is_the_cores(sizes, calibrate):
     assert {check["factor"] for check in result.site["checks"]} == {0.82}
 
 
+@pytest.mark.parametrize("other", ["Transducer Diameter (mm)", "Bar diameter (mm)"])
+def test_another_things_diameter_is_not_the_cores(other, calibrate):
+    rows = [core | {other: 50, "Length (mm)": 300} for core in without(cores(), *SIZE)]
+    result = calibrate(rows, None, "--basis", "cylinder")
+    assert result.from_cores == approx(FROM_CORES, abs=0.005)
+
+
 def test_a_pulse_along_the_core_has_the_cores_length_as_its_path(calibrate):
     row = {"Length (mm)": 100, "Diameter (mm)": 100, "Time (us)": 25, "Strength": 30}
     (core,) = calibrate([row]).site["cores"]["rows"]

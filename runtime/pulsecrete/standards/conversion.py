@@ -27,6 +27,7 @@ CORE_DIAMETER = Column(
     "core diameter",
     (20, 350),
     aliases="core diameter, core dia, diameter, dia, ø",
+    never_with="transducer probe bar rebar steel aggregate fibre fiber duct column pile",
 )
 CORE_LENGTH = Column(
     "core_length_mm",

@@ -115,6 +115,7 @@ def recognise(header: str, columns: tuple[Column, ...]) -> tuple[tuple[Column, U
     if exact:
         return ((exact[0], Unit(exact[0].unit, 1)),)
     words = _words(header)
+    columns = tuple(column for column in columns if not _is_another_things(words, column))
     parts = [squash(part) for part in re.split(r"[,;()\[\]]", header)]
     for attempt in (["".join(words)], ["".join(w for w in words if w not in _FILLER)], parts):
         units = [(column, _unit_if_named(attempt, column)) for column in columns]
@@ -124,6 +125,10 @@ def recognise(header: str, columns: tuple[Column, ...]) -> tuple[tuple[Column, U
     # A column of words has no unit, so a remark such as "(yes/no)" cannot change what it means.
     worded = (column for column in columns if column.categories and parts[0] in _names(column))
     return tuple((column, Unit("", 1)) for column in worded)
+
+
+def _is_another_things(words: list[str], column: Column) -> bool:
+    return any(word in words for word in column.never_with.split())
 
 
 def _words(text: str) -> list[str]:
@@ -222,6 +227,8 @@ def _refuse_doubtful(header: str, columns: tuple[Column, ...], bound: dict[str, 
 
 
 def _resembles(text: str, column: Column) -> bool:
+    if _is_another_things(text.split(), column):
+        return False
     if not column.unit and not column.description:  # a user's own column has just its name
         return _is_misspelt(text, column)
     contained = any(f" {name} " in f" {text} " for name in _names(column).values() if len(name) > 1)

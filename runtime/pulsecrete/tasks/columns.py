@@ -25,6 +25,7 @@ class Column(Struct, frozen=True, cache_hash=True):
     categories: tuple[tuple[str, ...], ...] = ()
     is_text: bool = False
     changes_strength: bool = True  # if so, a header that nearly names it is an error
+    never_with: str = ""  # words that make a header another thing's, as "bar" does a diameter
     known_by_content: bool = False  # its categories' words give it away under any header
     # Beside the first, a column's name, the second holds further aliases, which outrank others'.
     aliases_beside: tuple[str, str] | None = None
