@@ -15,7 +15,7 @@ with atheris.instrument_imports(include=["pulsecrete", "pulsecrete_devices"]):
     from pulsecrete.modelfile.file import ModelFile, find_stamp, seal
     from pulsecrete.notes import Voice
     from pulsecrete.prediction.scoring import Scoring
-    from pulsecrete.survey.reading import survey_form
+    from pulsecrete.survey.forms import survey_form
     from pulsecrete.tables.reader import ReadOptions
     from pulsecrete_devices.instruments.profile import Profile
 

@@ -1,5 +1,7 @@
 """Errors that are meant for the user."""
 
+from typing import Self
+
 from pulsecrete.notes import Note, Voice
 
 
@@ -15,6 +17,11 @@ class PulsecreteError(Exception):
         super().__init__(cause, source)
         self.cause = cause
         self.source = source
+
+    def within(self, source: str) -> Self:
+        """The same, naming its file unless it does already."""
+        is_named = self.source or str(self).startswith(source)
+        return self if is_named else type(self)(self.cause, source)
 
     def words(self, voice: Voice) -> str:
         message = self.cause if isinstance(self.cause, str) else voice.sentence(self.cause)

@@ -71,7 +71,7 @@ class Model:
         place to leave out of that.
         """
         from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
-        from pulsecrete.survey.reading import core_form, survey_form
+        from pulsecrete.survey.forms import core_form, survey_form
 
         choices = Choices(basis, rule, code, region, transmission, exclusions or {})
         drilled = core_form(self.task, survey is not None).read_columns(cores)
@@ -96,7 +96,7 @@ class Model:
     def suggest(self, survey: Any, cores: int = 3, site: Sites = None) -> Ints:
         """The positions of the survey's rows at which cores would teach the most, one a place."""
         from pulsecrete.assessment.drilling import suggest_rows
-        from pulsecrete.survey.reading import survey_form
+        from pulsecrete.survey.forms import survey_form
 
         sheet = survey_form(self.task).read_columns(survey)
         found = suggest_rows(self.file, self.task, sheet, cores, self.own_sites(site))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from made_up import REPOSITORY
 from pulsecrete import InputError
-from pulsecrete.survey.reading import survey_form
+from pulsecrete.survey.forms import survey_form
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks import UPV
 from pulsecrete_devices.instruments.folder import Watcher

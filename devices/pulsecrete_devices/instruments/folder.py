@@ -9,7 +9,8 @@ from pathlib import Path
 
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
-from pulsecrete.survey.reading import Form, ReadSheet
+from pulsecrete.survey.forms import Form
+from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete_devices.record.readings import ANY_PROJECT
 from pulsecrete_devices.station.intake import NewReading, new_readings

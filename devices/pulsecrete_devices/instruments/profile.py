@@ -9,7 +9,7 @@ import msgspec
 
 from pulsecrete.errors import InputError
 from pulsecrete.notes import plural
-from pulsecrete.survey.reading import Form
+from pulsecrete.survey.forms import Form
 from pulsecrete_devices.station.intake import NewReading, read_one
 
 

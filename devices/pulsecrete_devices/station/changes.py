@@ -9,7 +9,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.model import Model, load, model_path
 from pulsecrete.notes import Note
 from pulsecrete.survey.core_sheets import checked_specimens, stated_inputs
-from pulsecrete.survey.reading import Form, core_form
+from pulsecrete.survey.forms import Form, core_form
 from pulsecrete.survey.survey import excluded
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record

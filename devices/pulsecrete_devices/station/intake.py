@@ -6,8 +6,9 @@ from typing import NamedTuple
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
 from pulsecrete.survey.columns import X, Y, shot_task
+from pulsecrete.survey.forms import Form, survey_form
 from pulsecrete.survey.places import Place
-from pulsecrete.survey.reading import Form, ReadSheet, survey_form
+from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.survey.survey import places_of
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tasks import Task
@@ -60,6 +61,7 @@ def new_readings(read: ReadSheet) -> list[NewReading]:
     sheet, shots = read.sheet, read.sheet.readings
     places, row_place = places_of(sheet)
     specimens = shots.text(SPECIMEN.name)
+    problems = shots.problems()
     typed = list(zip(*read.block.cells, strict=True))
     return [
         NewReading(
@@ -67,7 +69,7 @@ def new_readings(read: ReadSheet) -> list[NewReading]:
             places[row_place[row]],
             specimens[row],
             shots.row(row),
-            shots.faults.get(row, []),
+            problems.get(row, []),
             shots.cautions.get(row, []),
         )
         for row, position in enumerate(sheet.rows.tolist())

@@ -38,7 +38,8 @@ from pulsecrete.model import Model, load
 from pulsecrete.notes import plural
 from pulsecrete.output.writer import write_records
 from pulsecrete.standards.codes import code_named
-from pulsecrete.survey.reading import SheetFile, core_form, survey_form
+from pulsecrete.survey.forms import core_form, survey_form
+from pulsecrete.survey.reading import SheetFile
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks.pulse import Transmission
 

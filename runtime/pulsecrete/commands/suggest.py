@@ -28,7 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from pulsecrete.assessment.drilling import suggest_rows
-    from pulsecrete.survey.reading import SheetFile, read_files, survey_form
+    from pulsecrete.survey.forms import survey_form
+    from pulsecrete.survey.reading import SheetFile, read_files
 
     model, source, options, sites = open_inputs(args)
     (read,) = read_files([SheetFile(source, survey_form(model.task), options.sheet)], options)

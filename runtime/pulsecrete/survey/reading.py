@@ -1,50 +1,16 @@
-"""Read a survey's sheet and a sheet of cores, from files or from a program's columns."""
+"""Read a survey's sheet and a sheet of cores, from files."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from pulsecrete.errors import InputError
 from pulsecrete.notes import Voice
-from pulsecrete.survey.columns import CORE_COLUMNS, SHOT_COLUMNS, shot_task, takes_velocity
+from pulsecrete.survey.forms import Form
 from pulsecrete.survey.sheets import Sheet
 from pulsecrete.tables.layout import Layout
-from pulsecrete.tables.memory import read_columns
 from pulsecrete.tables.paired import Source, open_tables
 from pulsecrete.tables.reader import Block, ReadOptions, Table
-from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import Column
-
-
-class Form(NamedTuple):
-    """What a kind of sheet may hold."""
-
-    task: Task
-    extra: tuple[Column, ...]
-
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return self.task.columns + self.extra
-
-    def read_columns(self, columns: Any) -> Sheet:
-        return Sheet.of(read_columns(columns, self.task, self.extra))
-
-
-def survey_form(task: Task) -> Form:
-    """A model of mixes has no shots, and its rows are read as they stand."""
-    if not takes_velocity(task):
-        return Form(task, _beside(task, SHOT_COLUMNS))
-    return Form(shot_task(task), _beside(task, SHOT_COLUMNS))
-
-
-def core_form(task: Task, has_survey: bool) -> Form:
-    """Beside a survey, a laboratory's sheet needs no velocities."""
-    reading = shot_task(task, not has_survey) if takes_velocity(task) else task
-    return Form(reading, _beside(task, CORE_COLUMNS))
-
-
-def _beside(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:
-    """A user's own model may have an input of the same name, which then holds."""
-    return tuple(column for column in columns if not task.has_input(column.name))
 
 
 class ReadSheet(NamedTuple):
@@ -57,10 +23,14 @@ class ReadSheet(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, form: Form) -> "ReadSheet":
-        layout = table.layout(form.task, form.extra)
-        block = table.whole(layout)
-        names = [f"line {line or 1}" for line in block.lines]
-        return cls(Sheet.of(block.readings, names), table, layout, block)
+        try:
+            plan = form.plan([h for h in table.header if h not in table.options.renames])
+            layout = table.layout(plan.task, plan.extra)
+            block = table.whole(layout)
+            names = [f"line {line or 1}" for line in block.lines]
+            return cls(plan.sheet(block.readings, layout, names), table, layout, block)
+        except InputError as error:
+            raise error.within(table.name) from None
 
     def account(self, voice: Voice) -> Iterator[str]:
         """How it was read."""

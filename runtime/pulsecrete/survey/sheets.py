@@ -28,7 +28,7 @@ class Sheet(NamedTuple):
     notes: list[Note]
 
     @classmethod
-    def of(cls, readings: Readings, row_names: Sequence[str] | None = None) -> "Sheet":
+    def of(cls, readings: Readings, row_names: Sequence[str] = ()) -> "Sheet":
         """Leave out summaries and withdrawn rows, and fill down names that are typed once."""
         names = row_names or [f"row {number}" for number in range(1, readings.size + 1)]
         summaries = summary_rows(readings)

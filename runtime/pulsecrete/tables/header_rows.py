@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import islice, takewhile, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from pulsecrete.errors import InputError
@@ -128,9 +128,11 @@ def _join(candidate: _Candidate, vocabulary: _Vocabulary) -> Heading:
     following = rows[position + 1 : position + 1 + _MORE_ROWS]
     below = list(takewhile(lambda item: _continues(names, item[1], vocabulary), following))
     band = [names, *(row for _, row in below)]
+    numbered = any(map(_numbers_columns, band[1:]))
+    cells = [_over_numbers(row, band) for row in band] if numbered else band
     groups = [_spread(row, len(names)) for row in above]
     labels = []
-    for index, own in enumerate(zip_longest(*band, fillvalue="")):
+    for index, own in enumerate(zip_longest(*cells, fillvalue="")):
         if index >= len(names) and not "".join(own).strip():
             continue
         over = [group[index] for group in groups if index < len(group)]
@@ -143,6 +145,8 @@ def _join(candidate: _Candidate, vocabulary: _Vocabulary) -> Heading:
 def _continues(names: Row, row: Row, vocabulary: _Vocabulary) -> bool:
     """Whether a row under the names is more of the header, not a row with no readings."""
     if len(row) > 1 and not squash("".join(row)):  # a rule, or a dash for each unit
+        return True
+    if _numbers_columns(row):
         return True
     meanings = [vocabulary.meanings(name) for name in names]
     in_place_of_numbers = [
@@ -165,6 +169,26 @@ def _continues(names: Row, row: Row, vocabulary: _Vocabulary) -> bool:
         if not vocabulary.knows(name) and vocabulary.knows(f"{name} {cell}"):
             return True
     return False
+
+
+def _numbers_columns(row: Row) -> bool:
+    """Whether the row only counts 1, 2, 3 under one name or more, as over a place's shots."""
+    cells = [cell.strip() for cell in row]
+    if cells[0] or "2" not in cells or not all(cell.isdecimal() for cell in cells if cell):
+        return False
+    return all(
+        cell in ("", "1") or before == str(int(cell) - 1) for before, cell in pairwise(cells)
+    )
+
+
+def _over_numbers(row: Row, band: list[Row]) -> Row:
+    """The row, with a name that heads numbered columns repeated over each of them."""
+    numbers = next(filter(_numbers_columns, band[1:]))
+    cells = row + [""] * (len(numbers) - len(row))
+    for index, number in enumerate(map(str.strip, numbers)):
+        if number not in ("", "1") and not cells[index].strip():
+            cells[index] = cells[index - 1]
+    return cells
 
 
 def _spread(row: Row, width: int) -> Row:

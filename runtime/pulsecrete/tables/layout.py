@@ -1,6 +1,6 @@
 """Which of a table's columns a task reads, and reading their cells."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from typing import Any
 
@@ -37,11 +37,7 @@ class Layout:
         self._renamed = set(map(squash, renames or {}))
         self.bindings = bind(headers, self._columns, renames or {})
         self._share_headers()
-        required = [column.name for column in extra if column.empty == "required"]
-        missing = task.missing(self.bindings) + [n for n in required if n not in self.bindings]
-        if missing:
-            found = tuple(excerpt(header) for header in headers[:_HEADERS_SHOWN] if header)
-            raise InputError(MissingColumns({n: task.sources_of(n) for n in missing}, found))
+        refuse_missing(task, extra, self.bindings, headers)
 
     def with_content(self, cells_at: Callable[[int], Sequence[str]]) -> "Layout":
         """The layout, with any unread column bound whose cells show what it is."""
@@ -101,3 +97,14 @@ class Layout:
             for binding in claimed:
                 for column, unit in recognise(binding.header, wanted):
                     self.bindings[column.name] = binding._replace(column=column, unit=unit)
+
+
+def refuse_missing(
+    task: Task, extra: tuple[Column, ...], found: Collection[str], headers: Sequence[str]
+) -> None:
+    """Stop unless the found columns give all that is required."""
+    required = [column.name for column in extra if column.empty == "required"]
+    missing = task.missing(found) + [name for name in required if name not in found]
+    if missing:
+        shown = tuple(excerpt(header) for header in headers[:_HEADERS_SHOWN] if header)
+        raise InputError(MissingColumns({name: task.sources_of(name) for name in missing}, shown))

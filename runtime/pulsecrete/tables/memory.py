@@ -24,15 +24,18 @@ def read_columns(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Re
     return read_laid_out(columns, layout_of(columns, task, extra))
 
 
-def layout_of(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
-    if not hasattr(columns, "items"):
+def headers_of(columns: Any) -> tuple[str, ...]:
+    if not hasattr(columns, "items") or not hasattr(columns, "keys"):
         raise InputError(
             "Give a mapping of column names to values, or a DataFrame, "
             f"not a {type(columns).__name__}."
         )
-    items = list(columns.items())
-    layout = _layout(tuple([str(header) for header, _ in items]), task, extra)
-    return layout.with_content(lambda position: _first_cells(items[position][1]))
+    return tuple(map(str, columns.keys()))
+
+
+def layout_of(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
+    layout = _layout(headers_of(columns), task, extra)
+    return layout.with_content(lambda position: _first_cells(list(columns.items())[position][1]))
 
 
 def read_laid_out(columns: Any, layout: Layout) -> Readings:

@@ -73,7 +73,7 @@ class Table:
             layout = Layout(self.header, task, extra, self.options.renames)
             return layout.with_content(lambda position: self._first_cells[position])
         except InputError as error:
-            raise InputError(error.cause, self.name) from None
+            raise error.within(self.name) from None
 
     def peek(self, task: Task) -> set[str]:
         """Which of the task's columns the table has, whatever else its headers are renamed to."""

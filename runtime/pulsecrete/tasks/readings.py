@@ -3,12 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.notes import Note, RowNotes, Voice
 from pulsecrete.tasks.columns import Column, Interval
+
+Found = TypeVar("Found")
 
 
 class Impossible(Note, frozen=True):
@@ -113,17 +116,21 @@ class Readings:
             self.faults[row].append(Impossible(column.name, value, column.limits, column.unit))
 
     def take(self, rows: Ints) -> "Readings":
-        """Some of the rows. Their unreadable cells become faults."""
+        """Some of the rows, any of them more than once."""
         taken = Readings(len(rows))
         positions = rows.tolist()
         taken.numbers = {name: values[rows] for name, values in self.numbers.items()}
         taken.texts = {name: [cells[i] for i in positions] for name, cells in self.texts.items()}
-        taken.faults.update(_renumbered(self.problems(), positions))
-        taken.cautions.update(_renumbered(self.cautions, positions))
+        for row, faults in _renumbered(self.faults, positions):
+            taken.faults[row] = list(faults)
+        for row, cautions in _renumbered(self.cautions, positions):
+            taken.cautions[row] = list(cautions)
+        for name, cells in self.unreadable.items():
+            taken.unreadable[name] = dict(_renumbered(cells, positions))
         return taken
 
 
-def _renumbered(notes: RowNotes, kept: Iterable[int]) -> RowNotes:
-    if not notes:
-        return {}
-    return {new: list(notes[old]) for new, old in enumerate(kept) if old in notes}
+def _renumbered(by_row: Mapping[int, Found], kept: Iterable[int]) -> list[tuple[int, Found]]:
+    if not by_row:
+        return []
+    return [(new, by_row[old]) for new, old in enumerate(kept) if old in by_row]

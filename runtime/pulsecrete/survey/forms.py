@@ -1,0 +1,121 @@
+"""What a survey's sheet and a sheet of cores may hold, and how their rows become shots."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from pulsecrete.survey.columns import (
+    CORE_COLUMNS,
+    REBOUND,
+    SHOT_COLUMNS,
+    X,
+    Y,
+    shot_task,
+    takes_velocity,
+)
+from pulsecrete.survey.rebound import combine_impacts
+from pulsecrete.survey.series import Series, find_series, unfold_shots
+from pulsecrete.survey.sheets import Sheet
+from pulsecrete.tables.layout import Layout, refuse_missing
+from pulsecrete.tables.memory import headers_of, layout_of, read_laid_out
+from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.pulse import TIME, VELOCITY
+from pulsecrete.tasks.readings import Impossible, Readings
+
+
+class Form(NamedTuple):
+    """What a kind of sheet may hold. A slip in an `incidental` column is only a caution."""
+
+    task: Task
+    extra: tuple[Column, ...]
+    incidental: tuple[Column, ...] = ()
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.task.columns + self.extra
+
+    def plan(self, headers: Sequence[str]) -> "Plan":
+        """How to read a sheet with these headers."""
+        return _plan(self, tuple(headers))
+
+    def read_columns(self, columns: Any) -> Sheet:
+        plan = self.plan(headers_of(columns))
+        layout = layout_of(columns, plan.task, plan.extra)
+        return plan.sheet(read_laid_out(columns, layout), layout)
+
+
+class Plan(NamedTuple):
+    """A sheet is read by `task` and `extra`. A series' rules wait until its shots have rows."""
+
+    form: Form
+    series: Series
+    task: Task
+    extra: tuple[Column, ...]
+
+    def sheet(self, readings: Readings, layout: Layout, names: Sequence[str] = ()) -> Sheet:
+        if REBOUND.name in self.series:
+            combine_impacts(readings, self.series[REBOUND.name].values())
+        _pardon(readings, self.form.incidental)
+        sheet = Sheet.of(readings, names)
+        if self.task is self.form.task:
+            return sheet
+        refuse_missing(self.form.task, (), {*layout.bindings, *self.series}, layout.headers)
+        shots, rows = unfold_shots(sheet.readings, self.series)
+        self.form.task.apply_rules(shots)
+        row_names = [sheet.row_names[row] for row in rows.tolist()]
+        return Sheet(shots, sheet.rows[rows], row_names, sheet.notes)
+
+
+def survey_form(task: Task) -> Form:
+    """A model of mixes has no shots, and its rows are read as they stand."""
+    reading = shot_task(task) if takes_velocity(task) else task
+    return Form(reading, _beside(task, SHOT_COLUMNS), _beside(task, (X, Y, REBOUND)))
+
+
+def core_form(task: Task, has_survey: bool) -> Form:
+    """Beside a survey, a laboratory's sheet needs no velocities."""
+    reading = shot_task(task, not has_survey) if takes_velocity(task) else task
+    return Form(reading, _beside(task, CORE_COLUMNS))
+
+
+def _beside(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """A user's own model may have an input of the same name, which then holds."""
+    return tuple(column for column in columns if not task.has_input(column.name))
+
+
+@lru_cache(maxsize=64)
+def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
+    others = [header for header in headers if not form.task.has_input(header.strip())]
+    series = find_series(others) if takes_velocity(form.task) else {}
+    members = tuple(m.column for by_number in series.values() for m in by_number.values())
+    superseded = set(series) - {REBOUND.name}
+    if not superseded:
+        return Plan(form, series, form.task, form.extra + members)
+    # Beside the shots, a single time or velocity is only their mean.
+    if TIME.name in superseded:
+        superseded.add(VELOCITY.name)
+    inputs = [replace(c, empty="unknown") for c in form.task.inputs if c.name not in superseded]
+    helpers = [column for column in form.task.helpers if column.name not in superseded]
+    task = replace(
+        form.task, inputs=tuple(inputs), helpers=tuple(helpers), derivations=(), checks=()
+    )
+    return Plan(form, series, task, form.extra + members)
+
+
+def _pardon(readings: Readings, columns: tuple[Column, ...]) -> None:
+    """Drop these columns' unusable cells, with a caution."""
+    for column in columns:
+        values = readings.numbers.get(column.name)
+        if values is None:
+            continue
+        for row, note in readings.unreadable.pop(column.name, {}).items():
+            readings.cautions[row].append(note)
+        usable = column.allows(values) & np.isfinite(values)
+        for row in np.flatnonzero(~usable & ~np.isnan(values)).tolist():
+            note = Impossible(column.name, float(values[row]), column.limits, column.unit)
+            readings.cautions[row].append(note)
+        readings.numbers[column.name] = np.where(usable, values, np.nan)
