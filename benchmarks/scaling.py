@@ -11,9 +11,10 @@ import numpy as np
 import pulsecrete
 from benchmarks.station import fill
 from benchmarks.timing import Work, race
+from pulsecrete.report.settings import Presentation
 from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.reporting import project_report
 from pulsecrete_devices.web.app import create_app
-from pulsecrete_devices.web.report import render_report
 from pulsecrete_export.exporting import export
 from pulsecrete_export.verification.comparison import verify
 from pulsecrete_train.analysis.plan import COMPARED, Plan
@@ -63,7 +64,7 @@ def verifying(count: int, folder: Path) -> Work:
 def report(count: int, folder: Path) -> Work:
     fill(folder / f"{count}.db", count)
     record = Record(folder / f"{count}.db")
-    return lambda: render_report(record, record.projects.current())
+    return lambda: project_report(record, record.projects.current(), Presentation())
 
 
 def api(count: int, folder: Path) -> Work:

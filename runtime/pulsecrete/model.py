@@ -1,7 +1,7 @@
 """Load a model, and estimate, explain and calibrate with it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -20,6 +20,7 @@ from pulsecrete.tasks.readings import Readings
 
 # Surveys and calibration are imported on use, to keep a cold start short.
 if TYPE_CHECKING:
+    from pulsecrete.assessment.answer import Assessment
     from pulsecrete.calibration.site import Site
 
 Sites: TypeAlias = "Site | Sequence[Site] | None"
@@ -78,6 +79,33 @@ class Model:
         shots = None if survey is None else survey_form(self.task).read_columns(survey)
         fieldwork = join_sheets(self.task, drilled, shots, choices)
         return fit_site(self.file, self.task, fieldwork, choices)
+
+    def assess(
+        self,
+        survey: Any,
+        cores: Any = None,
+        basis: str | None = None,
+        *,
+        rule: str = "en",
+        code: str = "en13791",
+        region: str | None = None,
+        exclusions: Mapping[str, str] | None = None,
+        small_regions: Collection[str] | bool = False,
+    ) -> list["Assessment"]:
+        """Each region's answer, for each way in which it was read. Cores join the survey by place.
+
+        `small_regions` names the regions of 30 m3 or less, or is True for all. The other
+        arguments are as for `calibrate`.
+        """
+        from pulsecrete.assessment.surveys import assess_sheets
+        from pulsecrete.calibration.fitting import Choices
+        from pulsecrete.survey.forms import core_form, survey_form
+
+        choices = Choices(basis, rule, code, region, None, exclusions or {})
+        shots = survey_form(self.task).read_columns(survey)
+        drilled = None if cores is None else core_form(self.task, True).read_columns(cores)
+        small = [small_regions] if isinstance(small_regions, str) else small_regions
+        return assess_sheets(self.file, self.task, shots, drilled, choices, small)
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Site":
         """Open a SITE.json. One made with another model of this task opens only with `refit`."""

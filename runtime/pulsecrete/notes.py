@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 if TYPE_CHECKING:
+    from pulsecrete.output.scale import Scale
     from pulsecrete.tasks.columns import Column
 
 
@@ -42,6 +43,7 @@ class Voice:
     own_advice: Advice = field(default_factory=dict)  # advice that names the interface's controls
     advises: bool = True
     most_listed: int | None = 20
+    scale: "Scale | None" = None  # for strengths; None is MPa
 
     def words(self, note: Note) -> str:
         """The finding and any advice, to stand in a cell."""
@@ -88,7 +90,15 @@ class Voice:
         return f"{low:g} to {high:g} {self.unit(unit)}".rstrip()
 
     def strength(self, mpa: float) -> str:
-        return f"{mpa:.4g} MPa"
+        if self.scale is None or self.scale.unit == "MPa":
+            return f"{self.number(mpa)} MPa"
+        return self.scale.text(mpa)
+
+    def number(self, mpa: float, decimals: int = 2) -> str:
+        """A strength without its unit, for a sum."""
+        if self.scale is None or self.scale.unit == "MPa":
+            return f"{round(mpa, decimals):g}"
+        return self.scale.number(mpa)
 
     def listing(self, names: Sequence[str]) -> str:
         """The names, with a count of any that are cut."""

@@ -2,9 +2,11 @@
 
 from pulsecrete.notes import Voice
 from pulsecrete.survey.columns import CORE_COLUMNS, SHOT_COLUMNS
+from pulsecrete.survey.crack import CRACK
 from pulsecrete.tasks import TASKS
 
-_COLUMNS = (*(c for task in TASKS.values() for c in task.columns), *SHOT_COLUMNS, *CORE_COLUMNS)
+_OF_TASKS = [column for task in (*TASKS.values(), CRACK) for column in task.columns]
+_COLUMNS = (*_OF_TASKS, *SHOT_COLUMNS, *CORE_COLUMNS)
 LABELS = {column.name: column for column in _COLUMNS}
 
 PAGE = Voice(LABELS)

@@ -77,9 +77,7 @@ def test_from_the_simulated_instrument_to_the_report(size, start, path, tmp_path
         look("location")
         page.get_by_role("button", name="Exclude it").click()
         page.get_by_text("Back to the map").click()
-        expect(
-            page.get_by_text("Characteristic in-situ strength from the cores alone")
-        ).to_be_visible()
+        expect(page.get_by_text("characteristic in-situ strength, as a 2:1 core")).to_be_visible()
         look("calibrated")
 
         page.get_by_role("link", name="Mix").click()
@@ -101,8 +99,11 @@ def test_from_the_simulated_instrument_to_the_report(size, start, path, tmp_path
         page.get_by_role("button", name="Save the details").click()
         look("project")
         page.get_by_role("link", name="Report").click()
-        for words in ("A simulated wall", "from the site line", "Fingerprint", "Signature"):
+        for words in ("A simulated wall", "site line", "Fingerprint", "Signature"):
             expect(page.locator("body")).to_contain_text(words)
         look("report")
+        page.evaluate("() => { window.print = () => { window.printed = true } }")
+        page.get_by_role("button", name="Print").click()
+        assert page.evaluate("window.printed")
         assert page.pdf(path=tmp_path / "report.pdf", prefer_css_page_size=True).startswith(b"%PDF")
     assert not faults

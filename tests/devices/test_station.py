@@ -8,12 +8,10 @@ import pytest
 import pulsecrete
 from benchmarks.kills import kill_repeatedly
 from pulsecrete import InputError
-from pulsecrete.standards.grades import quality_grade
 from pulsecrete_devices.record.connection import RecordError
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.exports import TABLES
 from pulsecrete_devices.station.regions import regions_of
-from pulsecrete_devices.web.views import RegionView
 
 UPV = pulsecrete.load("upv")
 CORE = {"measured_mpa": 35, "core_length_mm": 200, "core_diameter_mm": 100}
@@ -65,11 +63,6 @@ def test_cautions(add):
     assert shear["velocity_m_s"] == 2600
 
 
-def test_grades():
-    grades = [quality_grade(velocity) for velocity in (4501, 4500, 3500, 3499, 2999)]
-    assert grades == ["excellent", "good", "good", "medium", "doubtful"]
-
-
 def test_a_core_calibrates_its_own_region_and_transmission_only(add, station, places):
     cored = add("A", velocity_m_s=4200)
     add("B", velocity_m_s=4300)
@@ -115,9 +108,8 @@ def test_the_mean_and_the_lowest_leave_out_an_excluded_location(add, station):
     strengths = [add(f"A{v}", velocity_m_s=v)["strength_mpa"] for v in (3400, 4200, 4400)]
     station.exclude(1, "a repair mortar")
     (region,) = regions_of(station.record, 1)
-    totals = RegionView(region, region.findings[0]).totals
-    assert (totals["lowest"], totals["excluded"]) == (strengths[1], 1)
-    assert totals["mean_mpa"] == pytest.approx(sum(strengths[1:]) / 2)
+    assert region.findings[0].lowest_mpa == strengths[1]
+    assert region.findings[0].mean_mpa == pytest.approx(sum(strengths[1:]) / 2)
 
 
 def test_a_correction_keeps_the_old_value_and_refits_the_calibration(add, station, places):

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pulsecrete import InputError
-from pulsecrete.standards import en13791
 from pulsecrete.standards.conversion import Specimen, convert
 from pulsecrete.standards.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
+from pulsecrete.standards.en13791 import rules as en13791
+from pulsecrete.standards.grades import DEFAULT_GRADES, GRADE_TABLES
 from pulsecrete.standards.line import fit_line
 from pulsecrete.standards.outliers import grubbs_limit, grubbs_outliers
 from pulsecrete.standards.sonreb import fit_sonreb
@@ -59,6 +60,28 @@ def test_students_t_agrees_with_scipy(probability, freedom):
     )
 
 
+@pytest.mark.parametrize(
+    ("table", "grades"),
+    [
+        (DEFAULT_GRADES, ["excellent", "excellent", "good", "doubtful", "doubtful", "poor"]),
+        ("is516-to-m25", ["excellent", "good", "good", "good", "doubtful", "doubtful"]),
+        ("is516-above-m25", ["excellent", "good", "good", "doubtful", "doubtful", "doubtful"]),
+        ("is13311", ["excellent", "good", "good", "good", "medium", "doubtful"]),
+    ],
+)
+def test_grades(table, grades):
+    velocities = (4501, 4500, 3750, 3500, 3000, 2999)
+    assert list(map(GRADE_TABLES[table].grade, velocities)) == grades
+
+
+@pytest.mark.parametrize(
+    ("strength", "is_lightweight", "name"),
+    [(29.99, False, "C25/30"), (30, False, "C30/37"), (31, True, "LC30/33"), (7.9, False, None)],
+)
+def test_the_class_that_a_strength_supports(strength, is_lightweight, name):
+    assert en13791.En13791().strength_class(strength, is_lightweight) == name
+
+
 def test_elasticity():
     assert dynamic_modulus_gpa(4000, 2400, 0.2) == pytest.approx(34.56)
     assert shear_velocity_ratio(0.2) == pytest.approx(0.61, abs=0.005)
@@ -106,3 +129,13 @@ def test_core_factors(length, basis, rule, shape, factor):
 def test_a_core_outside_the_rule_is_refused(core, basis, rule, words):
     with pytest.raises(InputError, match=words):
         convert([core], basis, rule, "cylinder")
+
+
+@pytest.mark.parametrize(
+    ("others", "offered"),
+    [([], ("astm",)), ([Specimen("B", 60, 100, 100)], ()), ([Specimen("B", 30, 95, 100)], ())],
+)
+def test_another_rule_is_offered_only_if_it_converts_every_core(others, offered):
+    with pytest.raises(InputError) as refusal:
+        convert([Specimen("A", 30, 150, 100), *others], None, "en", "cylinder")
+    assert refusal.value.cause.other_rules == offered

@@ -7,11 +7,10 @@ from itertools import count
 import msgspec
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, event, given, settings
+from hypothesis import HealthCheck, Phase, event, given, settings
 from hypothesis import strategies as st
 
 import pulsecrete
-from pulsecrete.calibration.sitefile import StoredResults
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from pulsecrete_devices.web.app import create_app
@@ -20,6 +19,7 @@ from surveys import columns, traverse
 UPV = pulsecrete.load("upv")
 REGIONS = {"Étage 1": ["Étage 1", "étage  1"], "Pier": ["Pier", "PIER"]}
 NUMBERS = ("strength_mpa", "lower_mpa", "upper_mpa", "cores")
+ANSWER = ("locations", "cores", "characteristic_mpa", "fifth_percentile_mpa", "velocity_cov_pct")
 TROUBLES = {
     "void": {"velocity_m_s": 1400},
     "far slower": {"velocity_m_s": 2400},
@@ -118,6 +118,8 @@ def summary(site):
 
 
 def same(found, expected):
+    if expected is None:
+        return found is None
     return found == pytest.approx(expected, rel=1e-5, nan_ok=True)
 
 
@@ -132,7 +134,12 @@ PLANS = st.tuples(
 )
 
 
-@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+# Shrinking a survey takes minutes, and the seed shows a failure as well.
+@settings(
+    max_examples=10,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(plans=st.tuples(PLANS, PLANS), seed=st.integers(0, 999))
 def test_every_interface_gives_the_same_numbers(plans, seed, cli, save, tmp_path):
     path = tmp_path / f"{next(_records)}.db"
@@ -172,10 +179,19 @@ def test_every_interface_gives_the_same_numbers(plans, seed, cli, save, tmp_path
                 by_command(exported["cores"], exported[table], "--region", region), at_station
             )
 
-        strength = StoredResults.of(site.conventional).characteristic_from_cores
-        event(f"a characteristic strength is {'given' if strength else 'withheld'}")
+        answer = fetched.assessments[0]
+        event(f"the route is {answer.route}")
+        (expected, *_) = UPV.assess(
+            columns(shots), columns(cores), region=region, exclusions=exclusions
+        )
+        options = ("--region", region, *excluding, "--format", "json")
+        printed = cli("assess", "upv", sheets[1], "--cores", sheets[0], *options).json[0]
+        for column in ANSWER:
+            assert same(getattr(expected, column), getattr(answer, column))
+            assert same(printed[column], getattr(answer, column))
         page = crew.client.get(f"/?region={fetched.stored.id}-0").text
-        assert (f"<b>{strength.strength_mpa:.1f} MPa" if strength else "No characteristic") in page
+        strength = answer.characteristic_mpa
+        assert (f'"value">{strength:.1f} MPa' if strength else "Withheld") in page
 
         scored = cli("predict", "upv", exported["locations"], "--site", tmp_path / "site.json").rows
         own = [row for row in scored if row["region"] == name and row["velocity_m_s"]]

@@ -9,7 +9,7 @@ import pulsecrete
 from surveys import FROM_CORES, FROM_LINE, columns, cores, shots, traverse, without
 
 UPV = pulsecrete.load("upv")
-ISSUED = "Characteristic in-situ strength from the site line: <b>26.1 MPa"
+ISSUED = '<p class="value">26.1 MPa'
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_straight_traverse_with_an_offset_is_sound(survey, client):
     stored = client.post("/api/readings", json=traverse("T", 3500, 24)).json
     assert [reading["velocity_m_s"] for reading in stored] == approx([3500] * 4, abs=0.01)
     assert ISSUED in client.get("/?region=1-0").text
-    assert "defect" not in client.get("/locations/9").text
+    assert "possible defect" not in client.get("/locations/9").text
 
 
 def test_a_correction_keeps_its_shots_age(client, export):

@@ -126,6 +126,11 @@ def test_places_read_another_way_are_counted_named_and_judged(calibrate):
     assert f"possible defect at {', '.join(f'I{n}' for n in range(12))}:" in low.said
 
 
+def test_a_tail_without_a_break_is_no_defect():
+    survey = {"velocity_m_s": np.arange(2500, 4500, 100)}
+    assert not UPV.assess(survey)[0].findings.possible_defect.any()
+
+
 def test_a_core_from_a_slow_place_settles_it(calibrate):
     slow = {"location": "S", "velocity_m_s": 2800}
     assert calibrate(cores(), [*shots(), slow]).from_cores is None

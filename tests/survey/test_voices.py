@@ -4,13 +4,16 @@ import re
 import typing
 
 import msgspec
+import numpy as np
 import pytest
 
 import pulsecrete
 from pulsecrete.commands.main import all_commands
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.notes import Note
-from pulsecrete.standards.practice import Route
+from pulsecrete.standards.en13791.rules import from_cores
+from pulsecrete.standards.line import Line, fit_line
+from pulsecrete.standards.practice import Characteristic, Route
 from pulsecrete.tables.notes import SummaryRow
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete.voices import LABELS, PAGE, REPORT
@@ -31,6 +34,8 @@ BY_TYPE = {
     Note: SummaryRow("Max"),
     Route: Route.LINE,
     Transmission: Transmission.INDIRECT,
+    Line: fit_line(np.array([3.8, 4.0, 4.3]), np.array([28.0, 30, 35])),
+    Characteristic: from_cores(np.arange(30.0, 38)),
     dict: {"velocity_m_s": ("path_mm", "time_us")},
 }
 

@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
         stored = (
             [i for i, _ in station.add_readings(shots, port or "listen")] for shots in batches()
         )
-        print_stored(station, stored, args.format)
+        print_stored(station, stored, args)
     read, skipped = plural(counts["read"], "reading"), plural(counts["skipped"], "line")
     say(f"Read {read}, and skipped {skipped}.")
     return 1 if counts["skipped"] and not counts["read"] else 0

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pulsecrete.commands.options import add_unit
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import to_columns, write_table
 
 if TYPE_CHECKING:
@@ -40,6 +42,7 @@ def add_intake(parser: ArgumentParser) -> None:
     add_record(parser)
     parser.add_argument("--project", metavar="NAME", help="open this project first")
     parser.add_argument("--format", choices=("table", "csv", "json"))
+    add_unit(parser)
 
 
 def open_station(args: Namespace) -> "Station":
@@ -53,12 +56,14 @@ def open_station(args: Namespace) -> "Station":
     return station
 
 
-def print_stored(station: "Station", batches: Iterable[list[int]], form: str | None) -> None:
+def print_stored(station: "Station", batches: Iterable[list[int]], args: Namespace) -> None:
     """Print each batch of readings as soon as it comes. Printing is the acknowledgement."""
+    scale = Scale(args.unit)
 
     def blocks() -> Iterator[list[Any]]:
         for batch in filter(None, batches):
             receipts = station.record.history.receipts(batch)
-            yield to_columns([{name: getattr(r, name) for name in _PRINTED} for r in receipts])
+            records = [{name: getattr(r, name) for name in _PRINTED} for r in receipts]
+            yield to_columns(scale.records(records))
 
-    write_table(_PRINTED, blocks(), form)
+    write_table(scale.names(_PRINTED), blocks(), args.format)

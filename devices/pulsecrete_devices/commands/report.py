@@ -9,9 +9,11 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import say
+from pulsecrete.commands.options import add_unit, say
+from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting, replacing
+from pulsecrete.output.scale import Scale
 from pulsecrete_devices.commands.options import add_record
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.exports import TABLES, export_table
@@ -24,6 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--table", choices=TABLES, default="readings", help="default: %(default)s")
     parser.add_argument("--project", metavar="NAME", help="default: the one that is open")
+    add_unit(parser, default=None)
+    add_presentation(parser)
 
 
 def run(args: Namespace) -> int:
@@ -36,11 +40,14 @@ def run(args: Namespace) -> int:
     record = Record(args.record, create=False)
     project = record.projects.named(args.project)
     if ending.startswith(".htm"):
-        from pulsecrete_devices.web.report import render_report
+        from pulsecrete_devices.station.reporting import project_report
 
-        with record.snapshot(), replacing(args.out) as draft:
-            draft.write_text(render_report(record, project), encoding="utf-8")
+        presentation = presentation_from(args, project.settings.presentation)
+        with replacing(args.out) as draft:
+            draft.write_text(project_report(record, project, presentation), encoding="utf-8")
+    elif args.output_basis:
+        raise InputError("--output-basis is for the report. A table keeps its strengths as stored.")
     else:
-        export_table(record, args.table, project, args.out)
+        export_table(record, args.table, project, args.out, Scale(args.unit or "MPa"))
     say(f"Wrote {args.out}.")
     return 0

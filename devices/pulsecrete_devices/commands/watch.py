@@ -45,5 +45,5 @@ def run(args: Namespace) -> int:
                 say(f"{path.name}: {plural(len(shots), 'row')}, {known} already on record.")
             time.sleep(_POLL_S)
 
-    print_stored(station, batches(), args.format)
+    print_stored(station, batches(), args)
     return 0

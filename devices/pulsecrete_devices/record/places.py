@@ -16,6 +16,7 @@ class StoredRegion(NamedTuple):
     id: int
     project_id: int
     name: str
+    is_small: bool
 
 
 class StoredPlace(NamedTuple):
@@ -36,12 +37,17 @@ class PlaceQueries:
         self._db = db
 
     def regions(self, project_id: int) -> list[StoredRegion]:
-        query = "SELECT id, project_id, name FROM regions WHERE project_id = ? ORDER BY id"
+        query = (
+            "SELECT id, project_id, name, is_small FROM regions WHERE project_id = ? ORDER BY id"
+        )
         return [StoredRegion(*row) for row in self._db.run(query, project_id)]
 
     def region(self, region_id: int) -> StoredRegion:
-        query = "SELECT id, project_id, name FROM regions WHERE id = ?"
+        query = "SELECT id, project_id, name, is_small FROM regions WHERE id = ?"
         return StoredRegion(*self._db.run(query, region_id).fetchone())
+
+    def state_small(self, region_id: int, is_small: bool) -> None:
+        self._db.update("regions", region_id, is_small=is_small)
 
     def unnamed_region_id(self, project_id: int) -> int | None:
         query = "SELECT id FROM regions WHERE project_id = ? AND key = ''"
@@ -92,6 +98,10 @@ class PlaceQueries:
         """An empty reason includes the place again."""
         self._db.insert("exclusions", place_id=place_id, reason=reason)
         self._db.update("places", place_id, exclusion_reason=reason)
+
+    def was_excluded(self, place_id: int, reason: str) -> bool:
+        query = "SELECT 1 FROM exclusions WHERE place_id = ? AND reason = ?"
+        return bool(self._db.value(query, place_id, reason))
 
     def exclusions(self, project_id: int) -> list[Exclusion]:
         query = """SELECT p.region, p.element, p.location, x.reason

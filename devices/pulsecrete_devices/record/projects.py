@@ -2,10 +2,18 @@
 
 import json
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
 
 from pulsecrete.errors import InputError
+from pulsecrete.report.settings import Presentation
+from pulsecrete.standards.codes import DEFAULT_CODE, code_named
+from pulsecrete.standards.conversion import DEFAULT_RULE, RULES
 from pulsecrete_devices.record.connection import Connection
+
+_SELECT = "SELECT id, name, details, settings, model_id FROM projects"
 
 
 class State(NamedTuple):
@@ -14,10 +22,24 @@ class State(NamedTuple):
     revision: int  # each change raises it
 
 
+class Settings(Struct, frozen=True):
+    """The user's choices for a project's results."""
+
+    rule: str = DEFAULT_RULE
+    code: str = DEFAULT_CODE
+    presentation: Presentation = Presentation()
+
+    def __post_init__(self) -> None:
+        code_named(self.code)
+        if self.rule not in RULES:
+            raise InputError(f"The rule for short cores is {' or '.join(RULES)}.")
+
+
 class Project(NamedTuple):
     id: int
     name: str
     details: dict[str, str]
+    settings: Settings
     model_id: int | None
 
 
@@ -35,11 +57,10 @@ class ProjectQueries:
         return State(*self._db.run("SELECT project_id, model_id, revision FROM station").fetchone())
 
     def all(self) -> list[Project]:
-        rows = self._db.run("SELECT id, name, details, model_id FROM projects ORDER BY id")
-        return [Project(id_, name, json.loads(text), model) for id_, name, text, model in rows]
+        return list(map(_project, self._db.run(f"{_SELECT} ORDER BY id")))
 
     def get(self, project_id: int) -> Project:
-        return next(project for project in self.all() if project.id == project_id)
+        return _project(self._db.run(f"{_SELECT} WHERE id = ?", project_id).fetchone())
 
     def current(self) -> Project:
         return self.get(self.state().project_id)
@@ -63,6 +84,9 @@ class ProjectQueries:
     def describe(self, project_id: int, details: Mapping[str, str]) -> None:
         self._db.update("projects", project_id, details=json.dumps(details))
 
+    def set_up(self, project_id: int, settings: Settings) -> None:
+        self._db.update("projects", project_id, settings=msgspec.json.encode(settings).decode())
+
     def model(self, model_id: int | None) -> StoredModel:
         """For None, the one in service."""
         query = "SELECT id, name, checksum FROM models WHERE id = ?"
@@ -79,3 +103,9 @@ class ProjectQueries:
         self._db.run("UPDATE station SET model_id = ?", model_id)
         self._db.update("projects", state.project_id, model_id=model_id)
         return model_id != state.model_id
+
+
+def _project(row: tuple[Any, ...]) -> Project:
+    project_id, name, details, settings, model_id = row
+    chosen = msgspec.json.decode(settings, type=Settings)
+    return Project(project_id, name, json.loads(details), chosen, model_id)

@@ -12,6 +12,7 @@ CREATE TABLE projects (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
     details TEXT NOT NULL DEFAULT '{}',
+    settings TEXT NOT NULL DEFAULT '{}',
     model_id INTEGER REFERENCES models -- the one in service when the project was last open
 );
 CREATE TABLE station (
@@ -24,6 +25,7 @@ CREATE TABLE regions (
     project_id INTEGER NOT NULL REFERENCES projects,
     name TEXT NOT NULL,
     key TEXT NOT NULL,
+    is_small INTEGER NOT NULL DEFAULT 0, -- as the user states
     UNIQUE (project_id, key)
 );
 CREATE TABLE elements (
@@ -50,6 +52,7 @@ CREATE TABLE exclusions (
     place_id INTEGER NOT NULL REFERENCES places,
     reason TEXT NOT NULL -- empty: included again
 );
+CREATE INDEX exclusions_by_place ON exclusions (place_id);
 CREATE TABLE readings (
     id INTEGER PRIMARY KEY,
     place_id INTEGER NOT NULL REFERENCES places,

@@ -1,6 +1,6 @@
 """Every change that a user or an instrument can make to the record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from pulsecrete.survey.core_sheets import checked_specimens, stated_inputs
 from pulsecrete.survey.forms import Form, core_form
 from pulsecrete.survey.survey import excluded
 from pulsecrete_devices.record.places import StoredPlace
+from pulsecrete_devices.record.projects import Settings
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.intake import LONGEST_CELL, NewReading, read_one, reading_form
 from pulsecrete_devices.station.logbook import log_arrivals, log_region
@@ -60,22 +61,40 @@ class Station:
             kept = {name: text[:LONGEST_CELL] for name, text in details.items()}
             self.record.projects.describe(self.record.projects.state().project_id, kept)
 
-    def add_readings(self, readings: Sequence[NewReading], source: str) -> list[tuple[int, bool]]:
-        """Store and estimate readings. Returns each one's id, and whether it is new."""
+    def set_up_project(self, settings: Settings, small_region_ids: Collection[int]) -> None:
+        """Choose how the open project's results are worked out and shown."""
         record = self.record
         with record.changing():
-            project_id = record.projects.state().project_id
-            results, new = [], {}
-            for reading in readings:
-                known = record.readings.with_key(project_id, reading.keys + reading.earlier_keys)
-                reading_id = known
-                if reading_id is None:
-                    place_id = self._place_of(reading, project_id)
-                    reading_id = self._store(reading, place_id, source)
-                    new[reading_id] = place_id
-                record.readings.add_keys(project_id, reading_id, reading.keys)
-                results.append((reading_id, known is None))
-            log_arrivals(record, new.keys(), set(new.values()))
+            project = record.projects.current()
+            settings.presentation.scale(self.model().metadata.data.basis)
+            record.projects.set_up(project.id, settings)
+            for region in record.places.regions(project.id):
+                record.places.state_small(region.id, region.id in small_region_ids)
+            if settings.rule != project.settings.rule:
+                self._log_project()
+
+    def add_readings(self, readings: Sequence[NewReading], source: str) -> list[tuple[int, bool]]:
+        """Store and estimate readings. Returns each one's id, and whether it is new."""
+        with self.record.changing():
+            return self.store_readings(readings, source)
+
+    def store_readings(self, readings: Sequence[NewReading], source: str) -> list[tuple[int, bool]]:
+        """The same, as a part of the caller's transaction."""
+        record = self.record
+        project_id = record.projects.state().project_id
+        results, new = [], {}
+        for reading in readings:
+            known = record.readings.with_key(project_id, reading.keys + reading.earlier_keys)
+            reading_id = known
+            if reading_id is None:
+                place_id = self._place_of(reading, project_id)
+                reading_id = self._store(reading, place_id, source)
+                new[reading_id] = place_id
+            elif reading.place.exclusion:
+                self._take_exclusion(reading, record.readings.get(reading_id).place_id)
+            record.readings.add_keys(project_id, reading_id, reading.keys)
+            results.append((reading_id, known is None))
+        log_arrivals(record, new.keys(), set(new.values()))
         return results
 
     def correct_reading(
@@ -147,9 +166,14 @@ class Station:
         if not place.is_named:
             place = replace(place, location=f"#{self.record.readings.last_id() + 1}")
         place_id = self.record.places.find_or_add(project_id, place, reading.specimen)
-        if place.exclusion and place.exclusion != self._place(place_id).place.exclusion:
-            self.record.places.exclude(place_id, place.exclusion)
+        if place.exclusion:
+            self._take_exclusion(reading, place_id)
         return place_id
+
+    def _take_exclusion(self, reading: NewReading, place_id: int) -> None:
+        """A sheet's reason counts once: a place that was included again since stays included."""
+        if not self.record.places.was_excluded(place_id, reading.place.exclusion):
+            self.record.places.exclude(place_id, reading.place.exclusion)
 
     def _store(
         self, reading: NewReading, place_id: int, source: str, turn: int | None = None

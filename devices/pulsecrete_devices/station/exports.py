@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pulsecrete.notes import Note, Voice
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import to_columns, write_table
 from pulsecrete.prediction.estimates import COLUMNS as ESTIMATE
 from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
@@ -38,8 +39,11 @@ class Table(NamedTuple):
     rows: Iterable[Row]
 
 
-def export_table(record: Record, name: str, project: Project, path: Path) -> None:
+def export_table(
+    record: Record, name: str, project: Project, path: Path, scale: Scale | None = None
+) -> None:
     """Write one of TABLES, in the format that the path's ending names."""
+    scale = scale or Scale()
     with record.snapshot():
         task = open_model(record, record.projects.model(project.model_id)).task
         table = TABLES[name](record, project, reading_form(task).task)
@@ -47,9 +51,10 @@ def export_table(record: Record, name: str, project: Project, path: Path) -> Non
 
         def blocks() -> Iterator[list[Any]]:
             while part := list(islice(rows, _ROWS_PER_BLOCK)):
-                yield to_columns([{name: row.get(name) for name in header} for row in part])
+                records = [{name: row.get(name) for name in header} for row in part]
+                yield to_columns(scale.records(records))
 
-        write_table(header, blocks(), output=path)
+        write_table(scale.names(header), blocks(), output=path)
 
 
 def _readings(record: Record, project: Project, task: Task) -> Table:

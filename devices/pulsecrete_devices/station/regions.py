@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.arrays import Ints
+from pulsecrete.assessment.answer import Assessment, assess_region
 from pulsecrete.assessment.findings import Findings, PlaceFinding, findings_of
 from pulsecrete.errors import InputError
 from pulsecrete.model import Model
@@ -18,6 +19,7 @@ from pulsecrete.survey.cores import Core, Cores
 from pulsecrete.survey.pairing import Drilled, pair
 from pulsecrete.survey.places import name_key
 from pulsecrete.survey.survey import Survey
+from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import SPECIMEN
 from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
@@ -47,6 +49,29 @@ class ShotFinding(NamedTuple):
     estimate: Estimate
 
 
+class FetchedSurvey(NamedTuple):
+    """Some places with their standing readings, and the ids of both in the survey's order."""
+
+    survey: Survey
+    place_ids: Ints
+    reading_ids: Ints
+    turns: Ints
+
+
+def fetch_survey(record: Record, task: Task, place_ids: Collection[int]) -> FetchedSurvey:
+    in_order = np.array(sorted(place_ids), dtype=np.int64)
+    places, specimens = [], []
+    for place in record.places.with_ids(place_ids):
+        places.append(place.place)
+        specimens.append(place.specimen)
+    reading_ids, of_places, turns, shots = record.readings.standing(place_ids)
+    shot_place = np.searchsorted(in_order, of_places)
+    if any(specimens):
+        shots.texts[SPECIMEN.name] = [specimens[index] for index in shot_place.tolist()]
+    shot_task(task).apply_checks(shots)
+    return FetchedSurvey(Survey(task, places, shots, shot_place), in_order, reading_ids, turns)
+
+
 class FetchedRegion:
     """Make one inside a transaction.
 
@@ -58,27 +83,23 @@ class FetchedRegion:
         self, record: Record, stored: StoredRegion, around: Collection[int] | None = None
     ) -> None:
         self.stored = stored
-        self.stored_model = record.projects.model(record.projects.get(stored.project_id).model_id)
+        self.project = record.projects.get(stored.project_id)
+        self.stored_model = record.projects.model(self.project.model_id)
         self.model = open_model(record, self.stored_model)
         self.stored_cores = record.cores.standing_in(stored.id)
         ids = self._all_ids(record) if around is None else self._ids_around(record, around)
-        self.place_ids = np.array(sorted(ids), dtype=np.int64)
-        places, specimens = [], []
-        for place in record.places.with_ids(ids):
-            places.append(place.place)
-            specimens.append(place.specimen)
-        self.reading_ids, of_places, self._turns, shots = record.readings.standing(ids)
-        shot_place = np.searchsorted(self.place_ids, of_places)
-        if any(specimens):
-            shots.texts[SPECIMEN.name] = [specimens[index] for index in shot_place.tolist()]
-        shot_task(self.model.task).apply_checks(shots)
-        self.survey = Survey(self.model.task, places, shots, shot_place)
+        fetched = fetch_survey(record, self.model.task, ids)
+        self.survey, self.place_ids, self.reading_ids, self._turns = fetched
         self.problem: InputError | None = None  # why its cores give no calibration
         try:
             self.findings = findings_of(self.model.file, self.survey, self._cores())
         except InputError as error:
             self.problem = error
             self.findings = findings_of(self.model.file, self.survey, Cores(stored.name, None))
+
+    @cached_property
+    def assessments(self) -> list[Assessment]:
+        return assess_region(self.findings, self.problem.cause if self.problem else None)
 
     @cached_property
     def paired(self) -> list[Core | Note]:
@@ -128,8 +149,18 @@ class FetchedRegion:
             if isinstance(result, Note):
                 raise InputError(result)
             rows.append(result)
-        basis = next((core.basis for core in self.stored_cores if core.basis), None)
-        return Cores(self.stored.name, basis, rows=tuple(rows))
+        bases = {core.basis for core in self.stored_cores if core.basis}
+        if len(bases) > 1:
+            raise InputError("A region's cores of no stated size are all cubes, or all cylinders.")
+        settings = self.project.settings
+        return Cores(
+            self.stored.name,
+            next(iter(bases), None),
+            settings.rule,
+            tuple(rows),
+            code=settings.code,
+            is_small_region=bool(self.stored.is_small),
+        )
 
     def _all_ids(self, record: Record) -> set[int]:
         """Places that name no region bear on every region."""

@@ -14,9 +14,9 @@ from pulsecrete.errors import PulsecreteError
 from pulsecrete.model import SHIPPED, load
 from pulsecrete.notes import Voice
 from pulsecrete_devices.record.connection import RecordError
-from pulsecrete_devices.web import api, mix, places, project, spreadsheets, survey
+from pulsecrete_devices.web import api, crack, mix, places, project, sheets, spreadsheets, survey
 from pulsecrete_devices.web.rate import limit_rate
-from pulsecrete_devices.web.rendering import VOICE, configure
+from pulsecrete_devices.web.rendering import VOICE, set_up_templates
 from pulsecrete_devices.web.security import protect
 
 MOST_UPLOAD_BYTES = 20_000_000
@@ -35,10 +35,10 @@ def create_app(record: Path, secret: str | None = None, models: Sequence[str] = 
         "SCRATCH": TemporaryDirectory(prefix="pulsecrete-", ignore_cleanup_errors=True),
         "MAX_CONTENT_LENGTH": MOST_UPLOAD_BYTES,
     }
-    configure(app.jinja_env)
+    set_up_templates(app)
     limit_rate(app)
     protect(app, secret)
-    for part in (api, mix, places, project, spreadsheets, survey):
+    for part in (api, crack, mix, places, project, sheets, spreadsheets, survey):
         app.register_blueprint(part.pages)
     app.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
     app.register_error_handler(RecordError, lambda error: _refusal(error.words(VOICE), 507))

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, current_app, render_template, request
 
 from pulsecrete.model import Model, load
 from pulsecrete.modelfile.metadata import Input
-from pulsecrete_devices.web.charts.plots import Plot
+from pulsecrete.report.plots import Plot
 from pulsecrete_devices.web.rendering import VOICE
 
 pages = Blueprint("mix", __name__)
@@ -58,7 +58,7 @@ def _result(model: Model, cells: dict[str, str]) -> dict[str, Any]:
 
 
 def _curves(model: Model, cases: dict[str, dict[str, str]], varied: Input) -> Plot:
-    plot = Plot(f"{varied.name} ({varied.unit})" if varied.unit else varied.name, "Strength (MPa)")
+    plot = Plot(f"{varied.name} ({varied.unit})" if varied.unit else varied.name)
     values = np.linspace(*varied.range, 90)
     for case, cells in cases.items():
         plot.add_band(f"case-{case}", values, model.predict({**cells, varied.name: values}))

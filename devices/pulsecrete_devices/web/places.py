@@ -8,7 +8,7 @@ from pulsecrete.tasks.pulse import Transmission
 from pulsecrete_devices.station.intake import cells_to_correct
 from pulsecrete_devices.station.regions import FetchedRegion
 from pulsecrete_devices.web.context import holds_a_region, station
-from pulsecrete_devices.web.views import region_key
+from pulsecrete_devices.web.rendering import region_address
 
 _ID = "int(max=999999999999)"
 _SHOTS_SHOWN = 100
@@ -28,6 +28,8 @@ def place(place_id: int) -> str:
         return render_template(
             "location.html",
             stored=stored,
+            presentation=region.project.settings.presentation,
+            basis=region.findings[0].basis if region.findings else "cylinder",
             values=region.at_place(place_id),
             readings=readings,
             cores=record.cores.at_place(place_id),
@@ -73,4 +75,4 @@ def _back_to(place_id: int) -> Any:
 def _region_of(place_id: int) -> str:
     """The map on which the place's first reading stands."""
     first = station().record.readings.at_place(place_id, _SHOTS_SHOWN)[-1]
-    return region_key(first.region_id, Transmission.of(first.inputs))
+    return region_address(first.region_id, Transmission.of(first.inputs))

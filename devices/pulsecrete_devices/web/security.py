@@ -1,5 +1,7 @@
 """Who may use the station, and what another site in the same browser may not do."""
 
+import base64
+import hashlib
 import hmac
 import ipaddress
 import os
@@ -10,9 +12,14 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, abort, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
+from pulsecrete.report.document import PRINT_SCRIPT
+
+# The report is one file, so its print button has the one inline script that may run.
+_PRINT_HASH = base64.b64encode(hashlib.sha256(PRINT_SCRIPT.encode()).digest()).decode()
 _COOKIE = "pulsecrete"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    f"script-src 'self' 'sha256-{_PRINT_HASH}'; "
     "frame-ancestors 'none'; form-action 'self'; base-uri 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",

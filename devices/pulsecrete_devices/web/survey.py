@@ -2,15 +2,18 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from flask import Blueprint, redirect, render_template, request, url_for
 
+from pulsecrete.arrays import Ints
+from pulsecrete.assessment.answer import Assessment
 from pulsecrete.assessment.findings import PlaceFinding
 from pulsecrete.errors import InputError
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete_devices.station.intake import read_one
 from pulsecrete_devices.station.regions import FetchedRegion, ShotFinding, regions_around
 from pulsecrete_devices.web.context import holds_a_region, station
-from pulsecrete_devices.web.views import RegionView, region_key, region_title
+from pulsecrete_devices.web.rendering import region_address
 
 pages = Blueprint("survey", __name__)
 
@@ -20,6 +23,29 @@ _LATEST = 8
 class _Latest(NamedTuple):
     shot: ShotFinding
     of_place: PlaceFinding
+
+
+class _Shown(NamedTuple):
+    """A region, read in one way, with the ids that its links need."""
+
+    address: str
+    fetched: FetchedRegion
+    answer: Assessment
+    place_ids: Ints
+    core_places: dict[int, int]
+    defects: list[int]
+
+    @classmethod
+    def of(cls, fetched: FetchedRegion, kind: Transmission) -> "_Shown":
+        answer = next(each for each in fetched.assessments if each.findings.kind == kind)
+        return cls(
+            region_address(fetched.stored.id, kind),
+            fetched,
+            answer,
+            fetched.ids_of(answer.findings),
+            {core.id: core.place_id for core in fetched.stored_cores},
+            np.flatnonzero(answer.findings.possible_defect).tolist(),
+        )
 
 
 @pages.get("/")
@@ -54,7 +80,7 @@ def add_reading() -> Any:
     readings = station().record.readings
     stored = readings.get(reading_id)
     if request.accept_mimetypes.best != "application/json":
-        shown = region_key(stored.region_id, Transmission.of(stored.inputs))
+        shown = region_address(stored.region_id, Transmission.of(stored.inputs))
         return redirect(url_for(".survey", region=shown), 303)
     # The same name in another region or element is another place, so say which it went to.
     place, count = stored.place, readings.count_at(stored.place_id)
@@ -71,7 +97,8 @@ def _latest() -> dict[str, Any]:
     shots = [shot for region in regions for shot in region.shots(place_ids)]
     shots.sort(key=lambda shot: shot.reading_id, reverse=True)
     rows = [_Latest(shot, shot.findings.at(shot.place_position)) for shot in shots]
-    return {"latest": rows, "revision": state.revision}
+    presentation = record.projects.current().settings.presentation
+    return {"latest": rows, "revision": state.revision, "presentation": presentation}
 
 
 def _region() -> dict[str, Any]:
@@ -79,20 +106,21 @@ def _region() -> dict[str, Any]:
     record = station().record
     project = record.projects.current()
     choices = {
-        region_key(stored.id, kind): (stored, kind)
+        region_address(stored.id, kind): (stored, kind)
         for stored in record.places.regions(project.id)
         for kind in record.readings.transmissions_in(stored.id)
     }
     view = None
     if choices:
         stored, kind = choices.get(request.args.get("region", "")) or [*choices.values()][-1]
-        fetched = FetchedRegion(record, stored)
-        view = next(RegionView(fetched, found) for found in fetched.findings if found.kind == kind)
+        view = _Shown.of(FetchedRegion(record, stored), kind)
     return {
         "project": project,
-        "regions": {
-            key: region_title(stored.name, kind) for key, (stored, kind) in choices.items()
-        },
+        "regions": {key: _title(stored.name, kind) for key, (stored, kind) in choices.items()},
         "region": view,
         "by": "velocity_m_s" if request.args.get("by") == "velocity_m_s" else "strength_mpa",
     }
+
+
+def _title(name: str, kind: Transmission) -> str:
+    return name if kind == Transmission.DIRECT else f"{name}, {kind.label}"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pulsecrete.commands.options import add_format, marked, say
 from pulsecrete.errors import InputError
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import write_records
 
 
@@ -30,7 +31,7 @@ def run(args: Namespace) -> int:
     trained = load_run(args.run)
     say(f"Converting and verifying {args.run}...")
     verdict = export(trained, args.out, args.compact)
-    summaries = [comparison.summary() for comparison in verdict.comparisons]
+    summaries = [comparison.summary(Scale(args.unit)) for comparison in verdict.comparisons]
     write_records(marked(summaries, trained.record.data.simulated), args.format, args.output)
     say(
         f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.2f} MB). Its worst row differs from "

@@ -25,6 +25,7 @@ from pulsecrete.commands.options import (
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting
 from pulsecrete.modelfile.file import TOLERANCE_MPA
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import write_records
 from pulsecrete.tables.reader import open_table
 
@@ -50,7 +51,7 @@ def run(args: Namespace) -> int:
     trained = load_run(args.run)
     features = _read_rows(trained, args) if args.data else None
     verdict = verify(trained, args.model, features, args.tolerance)
-    summaries = [comparison.summary() for comparison in verdict.comparisons]
+    summaries = [comparison.summary(Scale(args.unit)) for comparison in verdict.comparisons]
     write_records(marked(summaries, trained.record.data.simulated), args.format, args.output)
     say(verdict.describe())
     return 0 if verdict.passed else 1

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pulsecrete.output.scale import Scale
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -16,12 +18,12 @@ class Comparison:
     original: float
     exported: float
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, scale: Scale) -> dict[str, Any]:
         return {
             "rows_checked": self.kind,
             "rows": self.rows,
             "past_tolerance": self.failures,
-            "worst_mpa": f"{self.difference:.2g}",
+            scale.name("worst_mpa"): f"{scale.value(self.difference):.2g}",
         }
 
 

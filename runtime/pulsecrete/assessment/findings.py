@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats, Ints
+from pulsecrete.assessment.uniformity import Uniformity, uniformity
 from pulsecrete.calibration.site import Site
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.notes import RowNotes
 from pulsecrete.prediction.estimates import Estimate, Estimates, screen
 from pulsecrete.survey.cores import Cores
-from pulsecrete.survey.places import Place
+from pulsecrete.survey.groups import Groups, only
+from pulsecrete.survey.places import Place, group_names
 from pulsecrete.survey.regions import Region
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
@@ -135,6 +137,45 @@ class Findings:
             for row, cautions in self.region.cautions().items()
             if is_own[row]
         }
+
+    @property
+    def basis(self) -> str:
+        """The specimens that its estimates are for."""
+        return self.site.basis if self.site else self.file.metadata.data.basis
+
+    @property
+    def mean_mpa(self) -> float | None:
+        """Of the places that count."""
+        strengths = self._counted_strengths
+        return float(strengths.mean()) if len(strengths) else None
+
+    @property
+    def lowest_mpa(self) -> float | None:
+        strengths = self._counted_strengths
+        return float(strengths.min()) if len(strengths) else None
+
+    @property
+    def _counted_strengths(self) -> Floats:
+        return self.estimates.strength_mpa[self.counts & self.estimates.scored]
+
+    @cached_property
+    def elements(self) -> tuple[list[str], Groups]:
+        """Its elements, as first spelt, and each place's."""
+        return group_names([place.element for place in self.places])
+
+    @cached_property
+    def uniformity(self) -> Uniformity:
+        everywhere = Groups(np.zeros(len(self.rows), dtype=np.int64), 1)
+        return uniformity([""], everywhere, only(self.counts, self.velocity))[0]
+
+    @cached_property
+    def uniformity_by_element(self) -> list[Uniformity]:
+        return uniformity(*self.elements, only(self.counts, self.velocity))
+
+    @cached_property
+    def next_cores(self) -> list[int]:
+        """Three places at first, and then two at a time."""
+        return self.suggest(2 if self.site else 3)
 
     def suggest(self, count: int) -> list[int]:
         """The sound, undrilled places at which cores would teach the most."""

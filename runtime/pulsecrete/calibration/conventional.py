@@ -83,6 +83,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         strengths=everywhere.strengths,
         pairs=pairs.points,
         line=line,
+        is_small_region=cores.is_small_region,
         survey=region.points(cores.kind) if region else None,
     )
     obstacles = code.obstacles(evidence)

@@ -44,7 +44,7 @@ def join_sheets(
     """A sheet with no region column is of the chosen region, or of the other's only one."""
     code_named(choices.code)
     cores = in_region(cores, choices.region) if cores else None
-    default = choices.region or _only_region(cores) or _only_region(shots)
+    default = choices.region or only_region(cores) or only_region(shots)
     survey = None
     if shots:
         survey = Survey.of_sheet(task, shots, default).excluding(choices.exclusions, choices.region)
@@ -56,7 +56,7 @@ def join_sheets(
     names_regions = any(cores.readings.text(REGION.name))
     by_region: dict[str, list[Core]] = defaultdict(list)
     spelt = dict(survey.region_names) if survey else {}
-    for region, core in take_cores(task, cores, survey):
+    for region, core, _ in take_cores(task, cores, survey):
         if names_regions and not region:
             raise InputError(CoreNamesNoRegion(core.place.label))
         name = region or default
@@ -93,6 +93,7 @@ def fit_site(file: ModelFile, task: Task, fieldwork: Fieldwork, choices: Choices
     return Site(file, task, cores, region)
 
 
-def _only_region(sheet: Sheet | None) -> str:
+def only_region(sheet: Sheet | None) -> str:
+    """The region that all of a sheet's rows name, if they name one."""
     names = {region_key(name): name for name in sheet.readings.text(REGION.name)} if sheet else {}
     return next(iter(names.values())) if len(names) == 1 else ""

@@ -5,7 +5,6 @@ from pulsecrete.standards.practice import Route
 from pulsecrete.tasks.columns import Interval
 
 UNCALIBRATED = "uncalibrated strength"
-ROUTE_NAMES = {Route.LINE: "the site line", Route.CORES: "the cores alone"}
 
 
 class Withheld(Note, frozen=True):
@@ -15,7 +14,7 @@ class Withheld(Note, frozen=True):
     route: Route | None = None
 
     def finding(self, voice: Voice) -> str:
-        route = f" from {ROUTE_NAMES[self.route]}" if self.route else ""
+        route = f" from the {self.route}" if self.route else ""
         return f"no characteristic strength{route}: {voice.words(self.reason)}"
 
 
@@ -109,6 +108,16 @@ class InputsSetAside(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "give them for the cores too"
+
+
+class OutlyingCores(Note, frozen=True):
+    places: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {voice.listing(self.places)} is an outlier to the model, and is kept"
+
+    def advice(self, voice: Voice) -> str:
+        return "check it"
 
 
 class RestsOnOutlier(Note, frozen=True):

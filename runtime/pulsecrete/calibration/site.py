@@ -114,6 +114,13 @@ class Site:
             found.append(SimulatedModel())
         return found
 
+    @property
+    def cautions(self) -> list[Note]:
+        """Its notes, and its outliers."""
+        pairs = zip(self.cores.calibrating, self.checks, strict=True)
+        outliers = tuple(core.place.label for core, check in pairs if check.outlier)
+        return [*self.notes, notes.OutlyingCores(outliers)] if outliers else self.notes
+
     @cached_property
     def conventional(self) -> Conventional:
         return conventional_results(self.task, self.cores, self.region)

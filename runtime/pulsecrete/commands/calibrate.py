@@ -19,7 +19,7 @@ from pathlib import Path
 import msgspec
 
 from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
-from pulsecrete.calibration.notes import ROUTE_NAMES
+from pulsecrete.calibration.notes import UNCALIBRATED
 from pulsecrete.calibration.site import Site
 from pulsecrete.commands.fieldwork import add_core_options, choices_from, read_sheets
 from pulsecrete.commands.options import (
@@ -31,11 +31,12 @@ from pulsecrete.commands.options import (
     say,
     split_inputs,
 )
-from pulsecrete.commands.voice import VOICE
+from pulsecrete.commands.voice import voice_in
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting
 from pulsecrete.model import Model, load
-from pulsecrete.notes import plural
+from pulsecrete.notes import Voice, plural
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import write_records
 from pulsecrete.standards.codes import code_named
 from pulsecrete.survey.forms import core_form, survey_form
@@ -89,9 +90,10 @@ def run(args: Namespace) -> int:
     else:
         site = _from_tables(model, source, reading_options(args, constants), choices, args)
     site.save(args.out)
-    checks = [msgspec.structs.asdict(check) for check in site.checks]
+    scale, voice = Scale(args.unit), voice_in(args.unit)
+    checks = scale.records([msgspec.structs.asdict(check) for check in site.checks])
     write_records(marked(checks, model.metadata.data.simulated), args.format, args.output)
-    for line in (*_calibration_lines(site), *_conventional_lines(site)):
+    for line in (*_calibration_lines(site, scale, voice), *_conventional_lines(site, scale, voice)):
         say(line)
     say(f"Wrote {args.out}.")
     return 0
@@ -108,23 +110,25 @@ def _from_tables(
     return fit_site(model.file, model.task, fieldwork, choices)
 
 
-def _calibration_lines(site: Site) -> Iterator[str]:
+def _calibration_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
     record = site.record
     region = f" of region {site.cores.region!r}" if site.cores.region else ""
     yield f"Calibrated on {plural(len(site.checks), 'core')}{region}. Basis: {site.basis}."
     yield (
-        f"  Leave-one-out error: MAE {record.leave_one_out_mae_mpa:.1f} MPa, "
-        f"RMSE {record.leave_one_out_rmse_mpa:.1f} MPa."
+        f"  Leave-one-out error: MAE {scale.text(record.leave_one_out_mae_mpa)}, "
+        f"RMSE {scale.text(record.leave_one_out_rmse_mpa)}."
     )
-    ranges = ", ".join(f"{name} {VOICE.span(span, '')}" for name, span in record.ranges.items())
-    yield f"  Range: {ranges} MPa ({record.margins})."
-    for core, check in zip(site.cores.calibrating, site.checks, strict=True):
-        if check.outlier:
-            yield f"  The core at {core.place.label} is an outlier. It is kept: check it."
-    yield from (f"  {VOICE.sentence(note)}" for note in site.notes)
+    ranges = [
+        f"{name} {scale.number(low)} to {scale.text(high)}"
+        if name == UNCALIBRATED
+        else f"{name} {low:g} to {high:g}"
+        for name, (low, high) in record.ranges.items()
+    ]
+    yield f"  Range: {', '.join(ranges)} ({record.margins})."
+    yield from (f"  {voice.sentence(note)}" for note in site.cautions)
 
 
-def _conventional_lines(site: Site) -> Iterator[str]:
+def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
     results = site.conventional
     if results.line is None and not results.notes:
         return
@@ -133,17 +137,19 @@ def _conventional_lines(site: Site) -> Iterator[str]:
         counted = site.region.counted(site.cores.kind).sum()
         yield f"  The survey has {plural(counted, site.cores.transmission + ' place')} that count."
     if line := results.line:
+        intercept, slope = scale.value(line.intercept), scale.value(line.slope)
         yield (
-            f"  Site line: f = {line.intercept:.3f} {line.slope:+.3f} V, "
-            f"residual SD {line.residual_sd:.2f} MPa."
+            f"  Site line: f = {intercept:.3f} {slope:+.3f} V, "
+            f"residual SD {scale.text(line.residual_sd, 1)}."
         )
-    for route, (found, _) in results.routes.items():
-        if found:
+    for route in results.routes:
+        if found := results.characteristic(route):
+            title = code_named(site.cores.code).title
             yield (
-                f"  Characteristic in-situ strength from {ROUTE_NAMES[route]}, following the "
-                f"method of {code_named(site.cores.code).title}: {found.strength_mpa:.2f} MPa."
+                f"  Characteristic in-situ strength from the {route}, following the "
+                f"method of {title}: {scale.text(found.strength_mpa, 1)}."
             )
     if sonreb := results.sonreb:
-        yield f"  SonReb: f = {sonreb.a:.4g} V^{sonreb.b:.3f} R^{sonreb.c:.3f}."
+        yield f"  SonReb: f = {scale.value(sonreb.a):.4g} V^{sonreb.b:.3f} R^{sonreb.c:.3f}."
     yield from (f"  Excluded {place.label}: {place.exclusion}" for place in results.exclusions)
-    yield from (f"  {VOICE.sentence(note)}" for note in results.notes if note not in site.notes)
+    yield from (f"  {voice.sentence(note)}" for note in results.notes if note not in site.notes)

@@ -28,10 +28,11 @@ def run(args: Namespace) -> int:
         for block, estimates in scoring.blocks():
             explained = scoring.model.explanation(block.readings, estimates)
             parts = [explained.baseline_mpa, *explained.contributions_mpa.values()]
-            yield [*block.cells, estimates.strength_mpa, *parts, estimates.status, estimates.reason]
+            strengths = map(scoring.scale.value, [estimates.strength_mpa, *parts])
+            yield [*block.cells, *strengths, estimates.status, estimates.reason]
 
     contributions = [f"{name}_contribution_mpa" for name in scoring.model.input_names]
     added = ["strength_mpa", "baseline_mpa", *contributions, "status", "reason"]
-    header = header_with(scoring.table.header, added)
+    header = header_with(scoring.table.header, scoring.scale.names(added))
     write_table(header, blocks(), args.format, args.output, scoring.layout.numeric_positions)
     return finish_scoring(scoring)

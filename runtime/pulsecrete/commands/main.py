@@ -14,7 +14,7 @@ from pulsecrete.errors import InputError, PulsecreteError
 
 _OWN = {
     name: f"pulsecrete.commands.{name}"
-    for name in ("predict", "calibrate", "suggest", "explain", "models")
+    for name in ("assess", "predict", "calibrate", "suggest", "explain", "crack", "models")
 }
 _INTERRUPTED = 130
 

@@ -17,6 +17,7 @@ from pulsecrete.commands.voice import VOICE
 from pulsecrete.files import refuse_overwriting, replacing
 from pulsecrete.model import SHIPPED, load
 from pulsecrete.modelfile.metadata import Derived, Input, Metadata
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import choose_form, write_records
 
 
@@ -30,9 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     refuse_overwriting(args.output, args.models)
     models = {name: load(name).metadata for name in args.models or SHIPPED}
+    scale = Scale(args.unit)
     form = choose_form(args.format, args.output)
     if form == "json":
-        described = [{"name": name, **_public(metadata)} for name, metadata in models.items()]
+        described = [
+            {"name": name, **_public(metadata, scale)} for name, metadata in models.items()
+        ]
         content = msgspec.json.format(msgspec.json.encode(described)) + b"\n"
         if args.output:
             with replacing(args.output) as draft:
@@ -41,12 +45,12 @@ def run(args: Namespace) -> int:
             sys.stdout.buffer.write(content)
     elif form == "table" and not args.output:
         for name, metadata in models.items():
-            print(_introduction(name, metadata))
+            print(_introduction(name, metadata, scale))
             write_records([_check(c) for c in metadata.inputs + metadata.derived], form)
             print()
     else:
         rows = [
-            _summary(name, metadata) | _check(check)
+            scale.record(_summary(name, metadata)) | _check(check)
             for name, metadata in models.items()
             for check in metadata.inputs + metadata.derived
         ]
@@ -54,8 +58,9 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _public(metadata: Metadata) -> dict[str, Any]:
+def _public(metadata: Metadata, scale: Scale) -> dict[str, Any]:
     fields = msgspec.structs.asdict(metadata)
+    fields["error"] = scale.record(msgspec.structs.asdict(metadata.error))
     return {
         key: value
         for key, value in fields.items()
@@ -63,13 +68,13 @@ def _public(metadata: Metadata) -> dict[str, Any]:
     }
 
 
-def _introduction(name: str, metadata: Metadata) -> str:
+def _introduction(name: str, metadata: Metadata, scale: Scale) -> str:
     data, error = metadata.data, metadata.error
     return (
         f"{name}: {metadata.summary}\n"
         f"  Recipe: {metadata.recipe}, on {data.rows} rows. Basis: {data.basis}.\n"
-        f"  Error: RMSE {error.rmse_mpa:.1f} MPa, MAE {error.mae_mpa:.1f} MPa ({error.method}).\n"
-        + "".join(f"  Data: {credit}\n" for credit in data.credits)
+        f"  Error: RMSE {scale.text(error.rmse_mpa)}, MAE {scale.text(error.mae_mpa)} "
+        f"({error.method}).\n" + "".join(f"  Data: {credit}\n" for credit in data.credits)
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from pulsecrete.errors import InputError
 from pulsecrete.model import SHIPPED
+from pulsecrete.output.scale import UNITS
 from pulsecrete.output.writer import FORMATS
 from pulsecrete.tables.binding import IGNORE
 from pulsecrete.tables.reader import ReadOptions
@@ -27,7 +28,31 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=f"{', '.join(SHIPPED)}, or an .onnx file")
 
 
-def add_format(parser: ArgumentParser) -> None:
+def add_unit(parser: ArgumentParser, default: str | None = "MPa") -> None:
+    parser.add_argument(
+        "--unit",
+        type=_spelt_as_unit,
+        choices=UNITS,
+        default=default,
+        help="of the strengths that are printed",
+    )
+
+
+def _spelt_as_unit(typed: str) -> str:
+    return next((unit for unit in UNITS if unit.lower() == typed.lower()), typed)
+
+
+def add_output_basis(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--output-basis",
+        choices=("cylinder", "cube"),
+        help="give the strengths for this specimen, with cylinder = 0.82 x cube",
+    )
+
+
+def add_format(parser: ArgumentParser, has_strengths: bool = True) -> None:
+    if has_strengths:
+        add_unit(parser)
     parser.add_argument(
         "--format", choices=FORMATS, help="default: a table on a terminal, CSV in a pipe"
     )

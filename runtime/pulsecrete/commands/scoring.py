@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from pulsecrete.commands.options import (
     add_format,
     add_model,
+    add_output_basis,
     add_reading_options,
     reading_options,
     say,
     split_inputs,
 )
-from pulsecrete.commands.voice import VOICE
+from pulsecrete.commands.voice import voice_in
 from pulsecrete.files import refuse_overwriting
 from pulsecrete.model import Model, load
+from pulsecrete.output.scale import Scale, scale_for
 from pulsecrete.prediction.scoring import Scoring
 from pulsecrete.tables.reader import ReadOptions
 
@@ -31,6 +33,7 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
         help="a table (- for standard input), and values that hold for every row",
     )
     add_format(parser)
+    add_output_basis(parser)
     add_reading_options(parser)
 
 
@@ -49,6 +52,7 @@ class Inputs(NamedTuple):
     source: str | None
     options: ReadOptions
     sites: list["Site"]
+    scale: Scale
 
 
 def open_inputs(args: Namespace) -> Inputs:
@@ -56,12 +60,18 @@ def open_inputs(args: Namespace) -> Inputs:
     files, constants = split_inputs(args.inputs, most_files=1)
     refuse_overwriting(args.output, [*files, args.model, *args.site])
     sites = [model.load_site(path) for path in args.site]
-    return Inputs(model, files[0] if files else None, reading_options(args, constants), sites)
+    # A model whose own basis is unstated takes that of the cores.
+    bases = {site.basis for site in sites} or {model.metadata.data.basis}
+    scale = scale_for(args.unit, bases.pop() if len(bases) == 1 else "mixed", args.output_basis)
+    if args.output_basis:
+        say(f"The strengths are those of a {args.output_basis}.")
+    source = files[0] if files else None
+    return Inputs(model, source, reading_options(args, constants), sites, scale)
 
 
 def start_scoring(args: Namespace) -> Scoring:
-    model, source, options, sites = open_inputs(args)
-    return Scoring(model, source, options, VOICE, sites)
+    model, source, options, sites, scale = open_inputs(args)
+    return Scoring(model, source, options, voice_in(args.unit), sites, scale)
 
 
 def finish_scoring(scoring: Scoring) -> int:

@@ -13,7 +13,7 @@ from typing import Any
 
 from pulsecrete.commands.options import say
 from pulsecrete.commands.scoring import add_scoring_arguments, add_site_option, open_inputs
-from pulsecrete.commands.voice import VOICE
+from pulsecrete.commands.voice import voice_in
 from pulsecrete.errors import CheckFailedError
 from pulsecrete.output.writer import to_columns, write_table
 from pulsecrete.prediction.estimates import COLUMNS
@@ -31,17 +31,18 @@ def run(args: Namespace) -> int:
     from pulsecrete.survey.forms import survey_form
     from pulsecrete.survey.reading import SheetFile, read_files
 
-    model, source, options, sites = open_inputs(args)
+    model, source, options, sites, scale = open_inputs(args)
+    voice = voice_in(args.unit)
     (read,) = read_files([SheetFile(source, survey_form(model.task), options.sheet)], options)
-    for sentence in read.account(VOICE):
+    for sentence in read.account(voice):
         say(sentence)
     found = suggest_rows(model.file, model.task, read.sheet, args.cores, sites)
     if not found:
         raise CheckFailedError("No place is both sound and undrilled. `predict` says why.")
     rows = [suggestion.row for suggestion in found]
-    estimates = [suggestion.estimate.to_dict(VOICE) for suggestion in found]
+    estimates = [scale.record(suggestion.estimate.to_dict(voice)) for suggestion in found]
     columns: list[Any] = [[cells[row] for row in rows] for cells in read.block.cells]
     columns += to_columns(estimates)
-    header = header_with(read.table.header, COLUMNS)
+    header = header_with(read.table.header, scale.names(COLUMNS))
     write_table(header, [columns], args.format, args.output, read.layout.numeric_positions)
     return 0

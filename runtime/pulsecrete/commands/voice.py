@@ -1,8 +1,15 @@
 """How the commands word notes: with the columns' own names, and advice that names options."""
 
+from dataclasses import replace
 from typing import Any
 
 from pulsecrete.notes import Voice
+from pulsecrete.output.scale import Scale
+
+
+def voice_in(unit: str) -> Voice:
+    """The commands' voice, with strengths in a unit."""
+    return replace(VOICE, scale=Scale(unit))
 
 
 def _map_or_ignore(header: str, name: str) -> str:

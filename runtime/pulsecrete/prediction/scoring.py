@@ -9,6 +9,7 @@ import numpy as np
 
 from pulsecrete.model import Model
 from pulsecrete.notes import Note, Voice
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import write_table
 from pulsecrete.prediction.estimates import COLUMNS, Estimates
 from pulsecrete.tables.layout import Layout
@@ -31,8 +32,10 @@ class Scoring:
         options: ReadOptions,
         voice: Voice,
         sites: Sequence["Site"] = (),
+        scale: Scale | None = None,
     ) -> None:
         self.model, self.voice, self.sites = model, voice, sites
+        self.scale = scale or Scale()
         self.table = open_table(source, model.task.columns, options)
         self.layout = self._layout()
         self.rows = self.refused = self._calibrated = 0
@@ -50,9 +53,14 @@ class Scoring:
 
     def write_estimates(self, form: str | None, output: Path | None) -> None:
         """Each input row, followed by its estimate."""
-        blocks = ([*block.cells, *found.to_dict().values()] for block, found in self.blocks())
-        header = header_with(self.table.header, COLUMNS)
-        write_table(header, blocks, form, output, self.layout.numeric_positions)
+        blocks = (
+            [*block.cells, *self.scale.record(found.to_dict()).values()]
+            for block, found in self.blocks()
+        )
+        header = header_with(self.table.header, self.scale.names(COLUMNS))
+        write_table(
+            header, blocks, form, output, self.layout.numeric_positions, self.scale.decimals
+        )
 
     def _layout(self) -> Layout:
         """The names of places are read only where a row's estimate may depend on them."""
@@ -111,7 +119,8 @@ class Scoring:
             yield f"Assumed none (0 kg/m3) where not given: {', '.join(assumed)}."
         if self.sites:
             bases = ", ".join(dict.fromkeys(site.basis for site in self.sites))
-            yield f"Calibrated {self._calibrated} of {self.rows} rows. Basis: {bases}."
+            basis = f" Basis: {bases}." if self.scale.shape_factor == 1 else ""
+            yield f"Calibrated {self._calibrated} of {self.rows} rows.{basis}"
         if self.refused:
             yield f"Refused {self.refused} of {self.rows} rows."
             yield from (f"  {reason}" for reason in self._refusals)

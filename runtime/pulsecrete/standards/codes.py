@@ -1,7 +1,7 @@
 """The codes of practice, by the names that users choose them by."""
 
 from pulsecrete.errors import InputError
-from pulsecrete.standards.en13791 import En13791
+from pulsecrete.standards.en13791.rules import En13791
 from pulsecrete.standards.practice import CodeOfPractice
 
 DEFAULT_CODE = "en13791"

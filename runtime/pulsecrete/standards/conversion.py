@@ -109,7 +109,7 @@ class NoFactor(Note, frozen=True):
     def advice(self, voice: Voice) -> str:
         if self.other_rules:
             return f"check its size, or convert by {RULES[self.other_rules[0]].standard}"
-        return "no one rule converts these cores, so check the size, or test another core"
+        return "no one rule converts all of these cores, so check its size, or test another core"
 
 
 class CubeAsCore(Note, frozen=True):
@@ -145,6 +145,15 @@ def shape_of(basis: str) -> str | None:
     return found[0] if found else None
 
 
+def shape_factor(basis: str, shape: str) -> float:
+    """From strengths on a basis, such as "150 x 300 mm cylinder", to those of a shape."""
+    own = shape_of(basis)
+    if own is None or shape not in SHAPES:
+        raise InputError(f"Strengths whose basis is {basis!r} cannot be given for a {shape}.")
+    as_cylinder = {CYLINDER: 1.0, CUBE: SQUAT_FACTOR}
+    return as_cylinder[own] / as_cylinder[shape]
+
+
 def convert(
     specimens: Sequence[Specimen], basis: str | None, rule: str, shape: str | None
 ) -> Converted:
@@ -164,7 +173,7 @@ def convert(
         raise InputError(f"{standard} has no factor for cubes, and is never combined with EN's.")
     factors = np.array([_to_cylinder(specimen, basis, rule) for specimen in specimens], dtype=float)
     for row in np.flatnonzero(np.isnan(factors)).tolist():
-        raise InputError(_no_factor(specimens[row], specimens, basis, rule))
+        raise InputError(_no_factor(specimens[row], specimens, basis, rule, shape))
     notes: list[Note] = []
     if len(shapes) > 1:
         notes.append(CubeAsCore())
@@ -186,10 +195,13 @@ def _to_cylinder(specimen: Specimen, basis: str | None, rule: str) -> float | No
 
 
 def _no_factor(
-    core: Specimen, specimens: Sequence[Specimen], basis: str | None, rule: str
+    core: Specimen, specimens: Sequence[Specimen], basis: str | None, rule: str, shape: str
 ) -> NoFactor:
     others = tuple(
-        other for other in RULES if all(_to_cylinder(each, basis, other) for each in specimens)
+        other
+        for other, candidate in RULES.items()
+        if all(_to_cylinder(each, basis, other) for each in specimens)
+        and (shape != CUBE or candidate.cube_factor)
     )
     return NoFactor(core.name, core.ratio or 0, core.measured_mpa, rule, others)
 

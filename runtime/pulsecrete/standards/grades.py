@@ -1,9 +1,38 @@
-"""Quality grades. They grade uniformity and soundness, not strength."""
+"""Quality grades by pulse velocity. They grade uniformity and soundness, not strength."""
 
-GRADE_TABLE = "IS 13311-1:1992"
+from typing import NamedTuple
 
 
-def quality_grade(velocity_m_s: float) -> str:
-    if velocity_m_s > 4500:
-        return "excellent"
-    return "good" if velocity_m_s >= 3500 else "medium" if velocity_m_s >= 3000 else "doubtful"
+class GradeTable(NamedTuple):
+    title: str
+    excellent_above: int  # in m/s
+    from_velocity: dict[int, str]  # the other grades, the best first
+
+    def grade(self, velocity_m_s: float) -> str:
+        """Empty for no velocity."""
+        if velocity_m_s > self.excellent_above:
+            return "excellent"
+        return next((name for low, name in self.from_velocity.items() if velocity_m_s >= low), "")
+
+    @property
+    def bands(self) -> str:
+        *graded, (_, worst) = self.from_velocity.items()
+        middle = ", ".join(f"{name} from {low:,}" for low, name in graded)
+        return f"excellent above {self.excellent_above:,} m/s, {middle}, and {worst} below"
+
+
+DEFAULT_GRADES = "is516"
+GRADE_TABLES = {
+    "is516": GradeTable(
+        "IS 516 Part 5/Sec 1:2018 (unconfirmed)", 4400, {3750: "good", 3000: "doubtful", 0: "poor"}
+    ),
+    "is516-to-m25": GradeTable(
+        "IS 516 Amendment 1, up to M25 (unconfirmed)", 4500, {3500: "good", 0: "doubtful"}
+    ),
+    "is516-above-m25": GradeTable(
+        "IS 516 Amendment 1, above M25 (unconfirmed)", 4500, {3750: "good", 0: "doubtful"}
+    ),
+    "is13311": GradeTable(
+        "IS 13311-1:1992 (superseded)", 4500, {3500: "good", 3000: "medium", 0: "doubtful"}
+    ),
+}

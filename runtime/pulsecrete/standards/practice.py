@@ -15,8 +15,9 @@ from pulsecrete.standards.line import Line
 class Route(StrEnum):
     """A way to a characteristic strength."""
 
-    LINE = "line"
-    CORES = "cores"
+    LINE = "site line"
+    CORES = "cores alone"
+    SMALL_REGION = "small region"
 
 
 class Points(NamedTuple):
@@ -38,6 +39,7 @@ class Evidence(NamedTuple):
     strengths: Floats  # at those
     pairs: Points  # those of them that were read in the calibration's way
     line: Line | None  # through those
+    is_small_region: bool
     survey: Points | None  # the places that count, read in that way
 
 
@@ -58,18 +60,27 @@ class Outcome(NamedTuple):
 
     characteristic: Characteristic | None
     notes: Sequence[Note] = ()
+    working: Sequence[Note] = ()  # each step of the sum, with its formula
 
 
 class CodeOfPractice(Protocol):
     """A standard's way from cores to a characteristic strength. Converting cores is apart."""
 
-    title: str
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def constants(self) -> Note:
+        """The tabled values that its sums use."""
 
     def obstacles(self, evidence: Evidence) -> list[Note]:
         """Why no route may be taken."""
 
     def routes(self, evidence: Evidence) -> dict[Route, Outcome]:
         """Its routes, the preferred one first."""
+
+    def strength_class(self, characteristic_mpa: float, is_lightweight: bool) -> str | None:
+        """The highest class that the strength supports."""
 
     def remarks(self, evidence: Evidence) -> list[Note]:
         """What the engineer should know, with or without a result."""

@@ -1,6 +1,6 @@
 """Take cores from a sheet: with their own readings, or joined to a survey by place."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ _OF_THE_SPECIMEN = (MEASURED, *SIZE_COLUMNS)
 class Located(NamedTuple):
     region: str
     core: Core
+    stated: Mapping[str, float]  # what its own rows give: any reading, age or rebound
 
 
 def in_region(sheet: Sheet, region: str | None) -> Sheet:
@@ -65,12 +66,13 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
     names = [_name(places[p], row) for p, row in zip(row_place, sheet.row_names, strict=True)]
     if not takes_velocity(task):
         specimens = checked_specimens(readings, names)
-        return [
-            Located(
-                places[p].region, make_core(row + 1, places[p], each, stated_inputs(readings, row))
+        batches = []
+        for row, specimen in enumerate(specimens):
+            place, inputs = places[row_place[row]], stated_inputs(readings, row)
+            batches.append(
+                Located(place.region, make_core(row + 1, place, specimen, inputs), inputs)
             )
-            for row, (p, each) in enumerate(zip(row_place, specimens, strict=True))
-        ]
+        return batches
     row_core = _number_cores(readings, row_place)
     specimens = checked_specimens(readings, names)
     first_rows = np.unique(row_core, return_index=True)[1].tolist()
@@ -157,15 +159,17 @@ def _with_own_shots(
         if faults := values.readings.faults.get(value):
             raise InputError(notes.UnusableCore(specimens[index].name, tuple(faults)))
         place, inputs = places[index], stated_inputs(values.readings, value)
-        cores.append(Located(place.region, make_core(index + 1, place, specimens[index], inputs)))
+        core = make_core(index + 1, place, specimens[index], inputs)
+        cores.append(Located(place.region, core, inputs))
     return cores
 
 
 def _joined(survey: Survey, drilled: list[Drilled]) -> list[Located]:
-    regions = {core.number: survey.places[core.place].region for core in drilled}
+    by_number = {core.number: core for core in drilled}
     cores = []
     for result in pair(survey, drilled):
         if isinstance(result, Note):
             raise InputError(result)
-        cores.append(Located(regions[result.number or 0], result))
+        own = by_number[result.number or 0]
+        cores.append(Located(survey.places[own.place].region, result, own.stated))
     return cores

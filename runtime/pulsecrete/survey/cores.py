@@ -55,6 +55,7 @@ class Cores(Struct, frozen=True):
     rows: tuple[Core, ...] = ()
     transmission: str = Transmission.DIRECT.label  # of the readings that they calibrate
     code: str = DEFAULT_CODE
+    is_small_region: bool = False  # as the user states
 
     def __post_init__(self) -> None:
         Transmission.named(self.transmission)

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec import Struct
 
 from pulsecrete.errors import InputError
+from pulsecrete.survey.groups import Groups
 from pulsecrete.survey.notes import AmbiguousPlace, NoSuchPlace
 
 UNNAMED_REGION = "Site"  # what readings that name no region are shown under
@@ -52,6 +54,19 @@ class Place(Struct, frozen=True, gc=False):
     @property
     def full_label(self) -> str:
         return f"{self.region} / {self.label}" if self.region else self.label
+
+
+def group_names(names: Sequence[str]) -> tuple[list[str], Groups]:
+    """The distinct names, as first spelt, and which of them each name is."""
+    distinct: list[str] = []
+    by_key: dict[str, int] = {}
+    by_spelling = {}
+    for spelling in dict.fromkeys(names):
+        by_spelling[spelling] = by_key.setdefault(name_key(spelling), len(distinct))
+        if len(by_key) > len(distinct):
+            distinct.append(spelling)
+    of_name = np.array([by_spelling[name] for name in names], dtype=np.int64)
+    return distinct, Groups(of_name, len(distinct))
 
 
 def find_place(places: Sequence[Place], reference: str) -> int:

@@ -17,7 +17,9 @@ from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks.columns import MAX_AGGREGATE
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
 
-FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8  # under both, a place is a possible defect
+# A place is far slower if it is under both, and a gap parts it from its fellows.
+FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
+FAR_SLOWER_GAP = 0.08  # of their median, as is the share
 _FEWEST_TO_COMPARE = 4
 _SHEAR_WINDOW = 0.07
 
@@ -164,11 +166,23 @@ class Region:
 
     @cached_property
     def _is_far_slower(self) -> Flags:
-        """A core from a place as slow has shown what such concrete is worth."""
-        slowest_cored = np.full(len(Transmission), np.inf)
-        for core in self.cores:
-            kind = core.transmission
-            slowest_cored[kind] = min(slowest_cored[kind], core.inputs[VELOCITY.name])
-        is_slow = (self.velocity < FAR_SLOWER_M_S) & (self._share_of_median < FAR_SLOWER_SHARE)
-        # Exported velocities are rounded, so a core's may differ from its place's in a decimal.
-        return is_slow & (self.velocity < slowest_cored[self.transmission] - 1)
+        share = self._share_of_median
+        is_slow = (self.velocity < FAR_SLOWER_M_S) & (share < FAR_SLOWER_SHARE)
+        for kind in Transmission:
+            of_kind = self.transmission == kind
+            if not (is_slow & of_kind).any():
+                continue
+            # An old structure's velocities tail off without a break, and that tail is for coring.
+            is_apart = share <= _top_of_those_apart(share[of_kind])
+            # A core from a place as slow has shown what such concrete is worth. An exported
+            # velocity is rounded, so a core's may differ from its place's in a decimal.
+            cored = [core.inputs[VELOCITY.name] for core in self.cores if core.transmission == kind]
+            is_unknown = self.velocity < min(cored, default=np.inf) - 1
+            is_slow &= ~of_kind | (is_apart & is_unknown)
+        return is_slow
+
+
+def _top_of_those_apart(shares: Floats) -> float:
+    """The highest of the slower half that lies a whole gap below the next, or else 0."""
+    ladder = np.append(np.sort(shares[shares < 1]), 1)
+    return float(ladder[:-1][np.diff(ladder) >= FAR_SLOWER_GAP].max(initial=0))

@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.options import add_format, marked
 from pulsecrete.files import refuse_overwriting
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
@@ -50,6 +51,6 @@ def run(args: Namespace) -> int:
     samples = plausible(samples_from(args))
     with on_cluster(args.scheduler):
         scores = evaluate(recipes, samples, args.split, args.folds, args.jobs, progress=True)
-    summaries = marked([score.summary() for score in scores], samples.simulated)
+    summaries = marked([score.summary(Scale(args.unit)) for score in scores], samples.simulated)
     write_records(summaries, args.format, args.output)
     return 0

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from pulsecrete.commands.options import add_format, marked, say
 from pulsecrete.files import refuse_overwriting
+from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
@@ -55,7 +56,9 @@ def run(args: Namespace) -> int:
         "r2": error.r2,
         "measured_by": error.method,
     }
-    write_records(marked([summary], data.simulated), args.format, args.output)
+    write_records(
+        marked([Scale(args.unit).record(summary)], data.simulated), args.format, args.output
+    )
     if recipe.grid:
         say(f"Chosen: {', '.join(f'{k}={trained.record.settings[k]}' for k in recipe.grid)}.")
     say(f"Saved the run in {args.out}. Next: pulsecrete export {args.out} --out MODEL.onnx")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.arrays import Floats
+from pulsecrete.output.scale import Scale
 from pulsecrete_train.evaluation.metrics import METRICS, error_bands
 from pulsecrete_train.evaluation.splits import Splits
 
@@ -28,12 +29,14 @@ class Score:
     def bands(self) -> dict[str, float]:
         return error_bands(np.concatenate(self.measured), np.concatenate(self.estimated))
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, scale: Scale | None = None) -> dict[str, Any]:
         """Each metric's mean and standard deviation over splits, the pooled RMSE, and the bands."""
+        scale = scale or Scale()
         row: dict[str, Any] = {"recipe": self.label, "split": self.splits.kind}
         for metric in METRICS:
             values = self.by_split(metric)
             row[metric] = values.mean()
-            row[f"{metric.removesuffix('_mpa')}_sd"] = values.std(ddof=1)
+            (spread,) = scale.record({metric: values.std(ddof=1)}).values()
+            row[f"{metric.removesuffix('_mpa')}_sd"] = spread
         row["pooled_rmse_mpa"] = self.pooled("rmse_mpa")
-        return row | self.bands()
+        return scale.record(row) | self.bands()

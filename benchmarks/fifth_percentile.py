@@ -1,0 +1,91 @@
+"""The model's 5% point beside the standard's routes: python -m benchmarks.fifth_percentile
+
+Each held-out study of 20 rows or more is a region, and each of its rows a place. Everything goes
+through `Model.assess`. With --training, the studies are those that each fold was trained on.
+"""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas
+
+from benchmarks.new_site import SMALLEST_SITE, columns_of, exported
+from pulsecrete import Model
+from pulsecrete.standards.en13791.rules import from_cores, from_line
+from pulsecrete.standards.line import fit_line
+from pulsecrete_train.data.loading import load_samples
+from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.evaluation.splits import make_splits
+
+DRAWS = 100
+CORES = (3, 4, 8)
+STANDARDS_CORES = 8
+
+
+def trials(model: Model, site: Samples, only: list[str], draws: int) -> Iterator[dict[str, Any]]:
+    """A row for each draw of cores."""
+    usable = model.predict(columns_of(site, only)).scored
+    site = site.take(usable)
+    names = np.array([f"P{row}" for row in range(len(site))])
+    survey = columns_of(site, only) | {"location": names.tolist()}
+    has_defect = bool(model.assess(survey)[0].findings.possible_defect.any())
+    own_point = np.quantile(site.measured, 0.05)
+    km_s = site.features[:, 0] / 1000
+    for count in CORES:
+        random = np.random.default_rng(count)
+        for _ in range(draws):
+            drilled = random.permutation(len(site))[:count]
+            strengths = site.measured[drilled]
+            cores = {"location": names[drilled].tolist(), "measured_mpa": strengths}
+            (found,) = model.assess(survey, cores, "cylinder")
+            value = found.fifth_percentile_mpa or np.nan
+            trial = {"cores": count, "has_defect": has_defect, "withheld": 100.0 * np.isnan(value)}
+            trial["extrapolated"] = np.mean(found.findings.estimates.status != "calibrated")
+            if found.fifth_percentile_mpa:
+                trial["below"] = 100 * np.mean(site.measured < value)
+                trial["below, undrilled"] = 100 * np.mean(np.delete(site.measured, drilled) < value)
+                trial["distance"] = abs(value - own_point)
+            if count == STANDARDS_CORES:
+                # The standard's sums at their best: on every draw, whatever their conditions.
+                trial["cores alone"] = abs(from_cores(strengths).strength_mpa - own_point)
+                if line := fit_line(km_s[drilled], strengths):
+                    trial["site line"] = abs(
+                        from_line(line, km_s, strengths).strength_mpa - own_point
+                    )
+            yield trial
+
+
+def measure(on_training: bool) -> pandas.DataFrame:
+    samples = load_samples("upv", task="upv")
+    # A calibration is for one kind of transmission, and a whole study stands for one region.
+    all_inputs = [name for name in samples.names if name != "transmission"]
+    rows = []
+    for training, test in make_splits(samples, "study").pairs:
+        model = exported("best", samples.take(training))
+        for study in sorted(set(samples.study[training if on_training else test])):
+            site = samples.take(samples.study == study)
+            if len(site) < SMALLEST_SITE:
+                continue
+            groups = {"all studies": all_inputs}
+            if site.features[:, site.names.index("in_situ")].mean() > 0.5:
+                groups |= {"in situ": all_inputs, "in situ, velocity alone": ["velocity_m_s"]}
+            for group, only in groups.items():
+                found = trials(model, site, only, DRAWS // 10 if on_training else DRAWS)
+                rows += [trial | {"sites": group, "study": study} for trial in found]
+    return pandas.DataFrame(rows)
+
+
+def summary(rows: pandas.DataFrame) -> pandas.DataFrame:
+    """The mean of the studies' means."""
+    sound = rows[~rows.has_defect]
+    rows = rows.assign(withheld=sound.withheld, studies=1)
+    rows["with a defect"] = rows.pop("has_defect")
+    by_study = rows.groupby(["sites", "cores", "study"]).mean().groupby(["sites", "cores"])
+    counts = ["studies", "with a defect"]
+    return by_study.sum()[counts].join(by_study.mean().drop(columns=[*counts, "extrapolated"]))
+
+
+if __name__ == "__main__":
+    print(summary(measure("--training" in sys.argv)).to_string(float_format="%.2f", na_rep=""))

@@ -1,0 +1,57 @@
+"""Take a survey's sheet, the laboratory's cores, or both into the record.
+
+examples:
+  pulsecrete import survey.csv --cores cores.csv --project "Mill Lane"
+  pulsecrete import --cores later-cores.xlsx
+
+The sheets are those of `assess`. Rows that an earlier import stored are not stored again.
+A core that matches no place, or two, stops the command, and then nothing is stored.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from pulsecrete.commands.options import add_reading_options, reading_options, say, split_inputs
+from pulsecrete.commands.voice import VOICE
+from pulsecrete.errors import InputError
+from pulsecrete.standards.conversion import SHAPES
+from pulsecrete_devices.commands.options import IN_SERVICE, add_record, open_station
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        metavar="SURVEY|name=value",
+        help="the readings, and values that hold for every row",
+    )
+    parser.add_argument("--cores", metavar="CORES", help="the laboratory's sheet")
+    parser.add_argument("--cores-sheet", metavar="NAME", help="its workbook's sheet")
+    parser.add_argument("--basis", choices=SHAPES, help="of cores with no dimensions")
+    add_record(parser)
+    parser.add_argument("--project", metavar="NAME", help="open this project first")
+    parser.set_defaults(model=IN_SERVICE)
+    add_reading_options(parser)
+
+
+def run(args: Namespace) -> int:
+    from pulsecrete.survey.forms import core_form
+    from pulsecrete.survey.reading import SheetFile, read_files
+    from pulsecrete_devices.station.importing import import_sheets
+
+    files, constants = split_inputs(args.inputs, most_files=1)
+    if not files and not args.cores:
+        raise InputError("Give a survey's sheet, --cores, or both.")
+    station = open_station(args)
+    wanted = [SheetFile(path, station.form(), args.sheet) for path in files]
+    if args.cores:
+        wanted.append(
+            SheetFile(args.cores, core_form(station.model().task, True), args.cores_sheet)
+        )
+    sheets = read_files(wanted, reading_options(args, constants))
+    for sheet in sheets:
+        for sentence in sheet.account(VOICE):
+            say(sentence)
+    shots, cores = sheets[0] if files else None, sheets[-1] if args.cores else None
+    imported = import_sheets(station, shots, cores, args.basis)
+    say(f"{imported.sentence()} The project is {station.record.projects.current().name!r}.")
+    return 0

@@ -1,0 +1,115 @@
+"""Take a survey's sheet and a laboratory's into the record, whole or not at all."""
+
+import hashlib
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pulsecrete.calibration.fitting import only_region
+from pulsecrete.errors import InputError
+from pulsecrete.notes import plural
+from pulsecrete.survey.columns import REGION
+from pulsecrete.survey.core_sheets import Located, sheet_basis, take_cores
+from pulsecrete.survey.notes import CoreMatchesNoPlace
+from pulsecrete.survey.places import region_key
+from pulsecrete.survey.reading import ReadSheet
+from pulsecrete.survey.sheets import Sheet
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.intake import NewReading, new_readings
+from pulsecrete_devices.station.logbook import log_region
+from pulsecrete_devices.station.regions import FetchedRegion, fetch_survey
+
+
+class Imported(NamedTuple):
+    readings: int
+    known_readings: int
+    cores: int
+    known_cores: int
+
+    def sentence(self) -> str:
+        counts = f"{plural(self.readings, 'reading')} and {plural(self.cores, 'core')}"
+        if not self.known_readings and not self.known_cores:
+            return f"Stored {counts}."
+        known = f"{plural(self.known_readings, 'reading')} and {plural(self.known_cores, 'core')}"
+        return f"Stored {counts}. Already on record, and not stored again: {known}."
+
+
+def import_sheets(
+    station: Station, shots: ReadSheet | None, cores: ReadSheet | None, basis: str | None
+) -> Imported:
+    """Into the open project. What an earlier import of the same rows stored is not stored again."""
+    record = station.record
+    stored: list[tuple[int, bool]] = []
+    new_cores = listed_cores = 0
+    with record.changing():
+        project_id = record.projects.state().project_id
+        if shots:
+            readings = shots.sheet.readings
+            region = only_region(cores.sheet if cores else None)
+            readings.texts.setdefault(REGION.name, [region] * readings.size)
+            keyed = _keyed(new_readings(shots))
+            stored = station.store_readings(keyed, Path(shots.table.name).name)
+        if cores:
+            new_cores, listed_cores = _store_cores(station, project_id, cores.sheet, basis)
+    new_readings_count = sum(is_new for _, is_new in stored)
+    return Imported(
+        new_readings_count, len(stored) - new_readings_count, new_cores, listed_cores - new_cores
+    )
+
+
+def _keyed(readings: list[NewReading]) -> list[NewReading]:
+    """A shot is known by its place and values, and by how many equal ones came before it."""
+    repeats: Counter[str] = Counter()
+    keyed = []
+    for reading in readings:
+        content = repr((reading.place.key, sorted(reading.inputs.items()), reading.faults))
+        repeats[content] += 1
+        digest = hashlib.sha256(f"{repeats[content]} {content}".encode()).hexdigest()[:32]
+        keyed.append(reading._replace(keys=(f"sheet {digest}",)))
+    return keyed
+
+
+def _store_cores(
+    station: Station, project_id: int, sheet: Sheet, stated_basis: str | None
+) -> tuple[int, int]:
+    """Returns how many are new, and how many the sheet has."""
+    record = station.record
+    regions = record.places.regions(project_id)
+    ids = [place_id for region in regions for place_id in record.places.ids_in(region.id)]
+    survey = fetch_survey(record, station.model().task, ids).survey
+    by_number = {found.core.number: found for found in take_cores(survey.task, sheet, survey)}
+    basis = sheet_basis(sheet, stated_basis)
+    on_record = Counter(
+        (core.place_id, core.specimen) for core in record.cores.of_project(project_id)
+    )
+    changed: dict[int, None] = {}
+    new = 0
+    for found in by_number.values():
+        place_id = _place_id(record, project_id, found, [region.name for region in regions])
+        place = record.places.get(place_id)
+        assert place is not None
+        specimen = found.core.specimen._replace(name=place.place.label)
+        if on_record[place_id, specimen]:
+            on_record[place_id, specimen] -= 1
+            continue
+        own_basis = None if specimen.ratio else basis
+        record.cores.add(place_id, specimen, found.stated, record.readings.last_id(), own_basis)
+        changed[place.region_id] = None
+        new += 1
+    for region_id in changed:
+        region = FetchedRegion(record, record.places.region(region_id))
+        if region.problem:
+            raise region.problem
+        log_region(record, region)
+    return new, len(by_number)
+
+
+def _place_id(record: Record, project_id: int, found: Located, regions: list[str]) -> int:
+    """A core with a velocity of its own may be from a new place, but not from a new region."""
+    region = found.region or (regions[0] if len(regions) == 1 else "")
+    if region_key(region) not in map(region_key, regions):
+        raise InputError(CoreMatchesNoPlace(found.core.place.label, ()))
+    return record.places.find_or_add(project_id, replace(found.core.place, region=region))

@@ -1,1 +1,0 @@
-"""The geometry of the maps and plots that templates draw as SVG."""

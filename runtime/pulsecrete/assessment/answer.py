@@ -1,0 +1,187 @@
+"""A region's answer: its one characteristic strength, the model's 5% point, and the reasons."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pulsecrete.assessment import notes
+from pulsecrete.assessment.findings import Findings
+from pulsecrete.assessment.percentile import FifthPercentile, fifth_percentile
+from pulsecrete.calibration.conventional import Conventional
+from pulsecrete.calibration.notes import Withheld
+from pulsecrete.modelfile.notes import SimulatedModel
+from pulsecrete.notes import Note, Voice
+from pulsecrete.output.scale import Scale
+from pulsecrete.standards.codes import code_named
+from pulsecrete.standards.conversion import CYLINDER, shape_factor, shape_of
+from pulsecrete.standards.practice import Route
+from pulsecrete.survey.cores import count_places
+
+COLUMNS = (
+    "region",
+    "transmission",
+    "locations",
+    "cores",
+    "characteristic_mpa",
+    "route",
+    "strength_class",
+    "fifth_percentile_mpa",
+    "mean_velocity_m_s",
+    "velocity_cov_pct",
+    "drill_at",
+    "reason",
+)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """One region, read in one way. Its strengths are those of a 2:1 core, or None if withheld."""
+
+    region: str
+    transmission: str
+    locations: int
+    cores: int
+    characteristic_mpa: float | None
+    route: str | None
+    strength_class: str | None
+    fifth_percentile_mpa: float | None
+    mean_velocity_m_s: float | None
+    velocity_cov_pct: float | None
+    drill_at: str
+    is_leading: bool = field(repr=False)  # whether the region's one strength goes with it
+    why: Sequence[Note] = field(repr=False)  # the route applies, or a strength is withheld
+    remarks: Sequence[Note] = field(repr=False)
+    checks: Sequence[Note] = field(repr=False)  # what the routes that do not apply give
+    findings: Findings = field(repr=False, compare=False)
+
+    @property
+    def all_notes(self) -> list[Note]:
+        return list(dict.fromkeys([*self.why, *self.remarks, *self.checks]))
+
+    @property
+    def reason(self) -> str:
+        return self.to_dict()["reason"]
+
+    def to_dict(self, voice: Voice | None = None, scale: Scale | None = None) -> dict[str, Any]:
+        """The columns by name, for instance for `pandas.DataFrame`."""
+        voice = voice or Voice()
+        row = {name: getattr(self, name) for name in COLUMNS if name != "reason"}
+        row["reason"] = " ".join(map(voice.sentence, self.all_notes))
+        return (scale or Scale()).record(row)
+
+
+def assess_region(
+    region: Sequence[Findings], problem: Note | str | None = None
+) -> list[Assessment]:
+    """For each way in which a region was read. `problem` is why its cores cannot be used."""
+    leading = max(region, key=_claim_to_lead, default=None)
+    return [_assessment(findings, leading or findings, problem) for findings in region]
+
+
+def _claim_to_lead(findings: Findings) -> tuple[int, int]:
+    """The region's one strength goes with the readings that have most cores, or most places."""
+    return _cored_places(findings), int(findings.counts.sum())
+
+
+def _cored_places(findings: Findings) -> int:
+    return count_places(findings.site.cores.calibrating) if findings.site else 0
+
+
+def _assessment(findings: Findings, leading: Findings, problem: Note | str | None) -> Assessment:
+    site = findings.site
+    route = strength = strength_class = None
+    if problem:
+        why: list[Note] = [notes.CoresUnusable(problem)]
+        remarks = findings.region.obstacles()
+    elif site is None:
+        why, remarks = [notes.NoCores()], findings.region.obstacles()
+    elif findings is not leading:
+        why, remarks = [notes.AnswerIsElsewhere(leading.kind)], findings.region.obstacles()
+    else:
+        route, why, remarks = _choose_route(site.conventional)
+        if route and (characteristic := site.conventional.characteristic(route)):
+            strength = characteristic.strength_mpa
+            code = code_named(site.cores.code)
+            strength_class = code.strength_class(strength, site.task.is_lightweight)
+    percentile = _percentile(findings)
+    if site:
+        why += map(notes.NoPercentile, percentile.notes)
+    evenness = findings.uniformity
+    return Assessment(
+        region=findings.region.name,
+        transmission=findings.kind.label,
+        locations=evenness.locations,
+        cores=_cored_places(findings),
+        characteristic_mpa=strength,
+        route=route.value if route else None,
+        strength_class=strength_class,
+        fifth_percentile_mpa=percentile.strength_mpa,
+        mean_velocity_m_s=_known(evenness.mean_velocity_m_s),
+        velocity_cov_pct=_known(evenness.velocity_cov_pct),
+        drill_at="" if site else "; ".join(findings.places[p].label for p in findings.next_cores),
+        is_leading=findings is leading,
+        why=why,
+        remarks=list(dict.fromkeys([*remarks, *_exclusions(findings), *_of_the_model(findings)])),
+        checks=_checks(site.conventional, route) if site and route else [],
+        findings=findings,
+    )
+
+
+def _choose_route(results: Conventional) -> tuple[Route | None, list[Note], list[Note]]:
+    """The first route that gives a strength, why, and what else there is to say."""
+    route = next((route for route in results.routes if results.characteristic(route)), None)
+    withheld = [note for note in results.notes if isinstance(note, Withheld)]
+    if route is None:
+        return None, list(withheld), list(results.remarks)
+    earlier = list(results.routes)[: list(results.routes).index(route)]
+    passed_over = [note for note in withheld if note.route in earlier]
+    why = [notes.RouteApplies(route, not earlier), *passed_over]
+    return route, why, [*results.routes[route].notes, *results.remarks]
+
+
+def _checks(results: Conventional, applying: Route) -> list[Note]:
+    found: list[Note] = []
+    for route, outcome in results.routes.items():
+        if outcome.characteristic and route != applying:
+            found += [
+                notes.RouteAsCheck(route, outcome.characteristic.strength_mpa),
+                *outcome.notes,
+            ]
+    return found
+
+
+def _percentile(findings: Findings) -> FifthPercentile:
+    site = findings.site
+    if site is None:
+        return FifthPercentile(None)
+    if findings.region.obstacles():
+        return FifthPercentile(None, (notes.NotSettled(),))
+    found = fifth_percentile(
+        findings.estimates, np.flatnonzero(findings.counts), _cored_places(findings)
+    )
+    if found.strength_mpa is None or shape_of(site.basis) == CYLINDER:
+        return found
+    return FifthPercentile(found.strength_mpa * shape_factor(site.basis, CYLINDER))
+
+
+def _exclusions(findings: Findings) -> list[Note]:
+    region = findings.region
+    found: list[Note] = []
+    if region.is_excluded.any():
+        found.append(notes.PlacesExcluded(region.labels(region.is_excluded)))
+    if (region.is_excluded & region.is_cored).any():
+        found.append(notes.CoreAtExcludedPlace(region.labels(region.is_excluded & region.is_cored)))
+    return found
+
+
+def _of_the_model(findings: Findings) -> list[Note]:
+    if findings.site:
+        return findings.site.cautions
+    return [SimulatedModel()] if findings.file.metadata.data.simulated else []
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else value

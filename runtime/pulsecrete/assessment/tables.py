@@ -1,0 +1,106 @@
+"""An assessment as tables: of regions, elements, cores, places and shots."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pulsecrete.assessment.answer import Assessment
+from pulsecrete.notes import Voice
+from pulsecrete.output.scale import Scale
+from pulsecrete.output.writer import to_columns
+from pulsecrete.report.settings import Presentation
+from pulsecrete.standards.conversion import CYLINDER
+from pulsecrete.survey.columns import REBOUND, X, Y
+from pulsecrete.survey.places import Place
+from pulsecrete.tasks.columns import AGE
+from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
+
+Columns = dict[str, Any]  # each an array of numbers or a list of texts
+
+
+class Tables:
+    """Each table comes as a block of columns for each assessment that has rows for it."""
+
+    def __init__(
+        self, assessments: Sequence[Assessment], voice: Voice, presentation: Presentation
+    ) -> None:
+        self._assessments, self._voice, self._presentation = assessments, voice, presentation
+        self._basis = presentation.output_basis
+
+    def blocks(self, name: str) -> list[Columns]:
+        """Of one of NAMES."""
+        if name == "regions":  # a row each, so that one block holds them all
+            return [_columns(list(map(self._region, self._assessments)))]
+        builders = {
+            "elements": self._elements,
+            "cores": self._cores,
+            "places": self._places,
+            "shots": self._shots,
+        }
+        return list(filter(None, map(builders[name], self._assessments)))
+
+    def _region(self, assessment: Assessment) -> dict[str, Any]:
+        row = assessment.to_dict(self._voice, self._presentation.scale(CYLINDER))
+        row["basis"] = "cube" if self._basis == "cube" else "2:1 core"
+        row["reason"] = row.pop("reason")  # the long one goes last
+        return row
+
+    def _elements(self, assessment: Assessment) -> Columns:
+        elements = assessment.findings.uniformity_by_element
+        return _columns([_heading(assessment) | element._asdict() for element in elements])
+
+    def _cores(self, assessment: Assessment) -> Columns:
+        site = assessment.findings.site
+        if site is None:
+            return {}
+        cores = site.cores.calibrating
+        converted = site.cores.converted(cores, self._basis or CYLINDER)
+        rows = [
+            _heading(assessment)
+            | {"element": core.element, "location": core.location}
+            | {VELOCITY.name: core.inputs[VELOCITY.name], REBOUND.name: core.rebound}
+            | {"core_length_mm": core.length_mm, "core_diameter_mm": core.diameter_mm}
+            | {"measured_mpa": core.measured_mpa, "factor": factor, "converted_mpa": strength}
+            for core, factor, strength in zip(
+                cores, converted.factors.tolist(), converted.strengths.tolist(), strict=True
+            )
+        ]
+        return Scale(self._presentation.unit).record(_columns(rows))
+
+    def _places(self, assessment: Assessment) -> Columns:
+        findings = assessment.findings
+        readings = findings.readings
+        columns = _named(assessment, findings.places)
+        columns |= {name: readings.column(name) for name in (X.name, Y.name)}
+        columns["shots"] = findings.survey.values.shots[findings.values]
+        columns |= {VELOCITY.name: findings.velocity, REBOUND.name: readings.column(REBOUND.name)}
+        columns["possible_defect"] = findings.possible_defect.astype(int)
+        columns["refused_shots"] = findings.region.has_refused_shot[findings.rows].astype(int)
+        columns["exclusion_reason"] = [place.exclusion for place in findings.places]
+        scale = self._presentation.scale(findings.basis)
+        return columns | scale.record(findings.estimates.to_dict(self._voice))
+
+    def _shots(self, assessment: Assessment) -> Columns:
+        findings = assessment.findings
+        shots = findings.survey.shots
+        places = [findings.places[position] for position in findings.shot_positions.tolist()]
+        names = (PATH.name, TIME.name, ZERO_OFFSET.name, VELOCITY.name, AGE, REBOUND.name)
+        columns = {name: shots.column(name)[findings.shots] for name in names}
+        counts = findings.survey.values.counts[findings.shots].astype(int)
+        return _named(assessment, places) | columns | {"counts": counts}
+
+
+NAMES = ("regions", "elements", "cores", "places", "shots")
+
+
+def _heading(assessment: Assessment) -> dict[str, Any]:
+    return {"region": assessment.region, "transmission": assessment.transmission}
+
+
+def _named(assessment: Assessment, places: Sequence[Place]) -> Columns:
+    columns = {name: [cell] * len(places) for name, cell in _heading(assessment).items()}
+    columns["element"] = [place.element for place in places]
+    return columns | {"location": [place.location for place in places]}
+
+
+def _columns(rows: Sequence[dict[str, Any]]) -> Columns:
+    return dict(zip(rows[0], to_columns(rows), strict=True)) if rows else {}

@@ -1,0 +1,169 @@
+"""From a survey's sheet and the laboratory's cores to each region's strength, and a report.
+
+examples:
+  pulsecrete assess upv survey.csv --out screening.html
+  pulsecrete assess upv survey.csv --cores cores.csv --out report.html --project "Mill Lane"
+  pulsecrete assess upv survey.xlsx --cores lab.xlsx --exclude "C4/Bottom=repaired" --unit psi
+
+SURVEY has a row for each shot, or Time 1, Time 2, Time 3 across, with any of region, element
+and location. CORES names each core's place in the same way, with measured_mpa and its length
+and diameter. With no cores, it screens the survey and says where to drill.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pulsecrete.assessment.answer import Assessment
+from pulsecrete.assessment.surveys import assess_sheets
+from pulsecrete.assessment.tables import NAMES, Columns, Tables
+from pulsecrete.commands.fieldwork import add_core_options, choices_from, read_sheets
+from pulsecrete.commands.options import (
+    add_format,
+    add_model,
+    add_reading_options,
+    parse_pairs,
+    reading_options,
+    say,
+    split_inputs,
+)
+from pulsecrete.commands.reports import add_presentation, presentation_from
+from pulsecrete.commands.voice import voice_in
+from pulsecrete.errors import InputError
+from pulsecrete.files import refuse_overwriting, replacing
+from pulsecrete.model import load, model_path
+from pulsecrete.output.cells import Blocks
+from pulsecrete.output.writer import choose_form, write_table
+from pulsecrete.output.xlsx import write_sheets
+from pulsecrete.report.settings import DETAILS, Presentation
+from pulsecrete.standards.conversion import CYLINDER
+from pulsecrete.survey.forms import core_form, survey_form
+from pulsecrete.survey.places import UNNAMED_REGION
+from pulsecrete.survey.reading import SheetFile
+from pulsecrete.voices import REPORT
+
+_EVERY_REGION = ""
+_IN_WORDS = ("drill_at", "reason")  # too long for a terminal's table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        metavar="SURVEY|name=value",
+        help="the readings, and values that hold for every row",
+    )
+    parser.add_argument("--cores", metavar="CORES", help="the laboratory's sheet")
+    parser.add_argument("--cores-sheet", metavar="NAME", help="its workbook's sheet")
+    parser.add_argument("--out", type=Path, metavar="REPORT", help="an .html or .xlsx file")
+    add_core_options(parser)
+    parser.add_argument(
+        "--small-region",
+        action="append",
+        nargs="?",
+        const=_EVERY_REGION,
+        default=[],
+        metavar="NAME",
+        help="state that a region is of 30 m3 or less; with no name, that all are",
+    )
+    parser.add_argument("--table", choices=NAMES, default=NAMES[0], help="default: %(default)s")
+    parser.add_argument("--project", metavar="NAME", help="default: the survey's file name")
+    parser.add_argument(
+        "--detail",
+        action="append",
+        default=[],
+        metavar="NAME=TEXT",
+        help=f"for the report's first page: {', '.join(DETAILS)}",
+    )
+    add_presentation(parser)
+    add_format(parser)
+    add_reading_options(parser)
+
+
+def run(args: Namespace) -> int:
+    model = load(args.model)
+    files, constants = split_inputs(args.inputs, most_files=1)
+    _check_outputs(args, [*files, args.cores, args.model])
+    details = _details(args.detail)
+    presentation = presentation_from(args, Presentation())
+    source = files[0] if files else None
+    sheet_files = [SheetFile(source, survey_form(model.task), args.sheet)]
+    if args.cores:
+        sheet_files.append(SheetFile(args.cores, core_form(model.task, True), args.cores_sheet))
+    shots, *cores = read_sheets(sheet_files, reading_options(args, constants))
+    small = True if _EVERY_REGION in args.small_region else args.small_region
+    assessments = assess_sheets(
+        model.file, model.task, shots, cores[0] if cores else None, choices_from(args), small
+    )
+
+    if args.out and args.out.suffix.lower() == ".xlsx":
+        _write_workbook(assessments, presentation, args.out)
+    elif args.out:
+        from pulsecrete.report.document import Subject, render_report
+
+        project = args.project or (Path(source).stem if source and source != "-" else "Survey")
+        subject = Subject(project, details, model_path(args.model).stem)
+        with replacing(args.out) as draft:
+            draft.write_text(render_report(assessments, subject, presentation), encoding="utf-8")
+    _print(assessments, presentation, args)
+    if args.out:
+        say(f"Wrote {args.out}.")
+    return 0 if any(each.findings.estimates.scored.any() for each in assessments) else 1
+
+
+def _check_outputs(args: Namespace, inputs: list[str]) -> None:
+    for output in (args.out, args.output):
+        refuse_overwriting(output, inputs)
+    if args.out and args.out.suffix.lower() not in (".html", ".htm", ".xlsx"):
+        raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
+    if args.out and args.output and args.output.resolve() == args.out.resolve():
+        raise InputError("--out and --output must differ.")
+    choose_form(args.format, args.output)
+
+
+def _details(pairs: list[str]) -> dict[str, str]:
+    details = {name.strip().lower(): text for name, text in parse_pairs(pairs).items()}
+    for name in details.keys() - DETAILS.keys():
+        raise InputError(f"There is no detail {name!r}. The details: {', '.join(DETAILS)}.")
+    return details
+
+
+def _write_workbook(
+    assessments: Sequence[Assessment], presentation: Presentation, path: Path
+) -> None:
+    tables = Tables(assessments, presentation.speaking(REPORT), presentation)
+    blocks = {name.capitalize(): tables.blocks(name) for name in NAMES}
+    sheets = {name: _as_table(found) for name, found in blocks.items() if found}
+    with replacing(path) as draft, draft.open("wb") as stream:
+        write_sheets(stream, sheets, decimals=2)
+
+
+def _print(assessments: Sequence[Assessment], presentation: Presentation, args: Namespace) -> None:
+    voice = voice_in(presentation.unit)
+    blocks = Tables(assessments, voice, presentation).blocks(args.table)
+    is_for_reading = choose_form(args.format, args.output) == "table" and not args.output
+    if is_for_reading and args.table == NAMES[0]:
+        blocks = [{name: b[name] for name in b if name not in _IN_WORDS} for b in blocks]
+    write_table(*_as_table(blocks), args.format, args.output)
+    for line in _in_words(assessments, presentation):
+        say(line)
+
+
+def _as_table(blocks: list[Columns]) -> tuple[list[str], Blocks]:
+    return list(blocks[0]) if blocks else [], [list(block.values()) for block in blocks]
+
+
+def _in_words(assessments: Sequence[Assessment], presentation: Presentation) -> Iterator[str]:
+    voice, scale = voice_in(presentation.unit), presentation.scale(CYLINDER)
+    for answer in assessments:
+        found = "no characteristic strength"
+        if answer.characteristic_mpa:
+            found = f"characteristic in-situ strength {scale.text(answer.characteristic_mpa)}"
+        yield f"{answer.region or UNNAMED_REGION}, {answer.transmission}: {found}."
+        if answer.fifth_percentile_mpa:
+            point = scale.text(answer.fifth_percentile_mpa)
+            yield f"  The model's 5% point is {point}. It is no result of the standard."
+        yield from (f"  {voice.sentence(note)}" for note in answer.all_notes)
+        if answer.drill_at:
+            yield f"  Drill at: {answer.drill_at}."

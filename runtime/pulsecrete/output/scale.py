@@ -1,0 +1,66 @@
+"""The unit and the specimen shape in which strengths are shown. All work is in MPa."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pulsecrete.errors import InputError
+from pulsecrete.tasks.units import spellings, squash
+
+UNITS = {"MPa": 1, "psi": 0}  # with the decimals that a reader is shown
+_ENDING = "_mpa"
+
+
+class Scale(NamedTuple):
+    unit: str = "MPa"
+    shape_factor: float = 1.0  # from the shape that the strengths are for, to the one shown
+
+    @property
+    def decimals(self) -> int:
+        return UNITS[self.unit]
+
+    def value(self, mpa: Any) -> Any:
+        """One strength or an array of them, as shown."""
+        if self == Scale():
+            return mpa
+        return mpa * (self.shape_factor / spellings("MPa")[squash(self.unit)].factor)
+
+    def number(self, mpa: float, more_decimals: int = 0) -> str:
+        if self.unit == "MPa":
+            return f"{self.value(mpa):.{self.decimals + more_decimals}f}"
+        return f"{self.value(mpa):,.{self.decimals}f}"
+
+    def text(self, mpa: float, more_decimals: int = 0) -> str:
+        return f"{self.number(mpa, more_decimals)} {self.unit}"
+
+    def name(self, column: str) -> str:
+        """A result's column, which ends in its unit if it holds strengths."""
+        is_strength = column.endswith(_ENDING)
+        return f"{column.removesuffix(_ENDING)}_{self.unit.lower()}" if is_strength else column
+
+    def names(self, columns: Sequence[str]) -> list[str]:
+        return list(map(self.name, columns))
+
+    def record(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        """A row or a set of columns, with its strengths converted and renamed."""
+        return {
+            self.name(name): self.value(cell) if _is_strength(name, cell) else cell
+            for name, cell in record.items()
+        }
+
+    def records(self, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        return list(map(self.record, records))
+
+
+def scale_for(unit: str, own_basis: str = "", shown_basis: str | None = None) -> Scale:
+    """For strengths on `own_basis`, to be shown on `shown_basis`, or for None on their own."""
+    if unit not in UNITS:
+        raise InputError(f"The unit is {' or '.join(UNITS)}, not {unit!r}.")
+    if shown_basis is None:
+        return Scale(unit)
+    from pulsecrete.standards.conversion import shape_factor
+
+    return Scale(unit, shape_factor(own_basis, shown_basis))
+
+
+def _is_strength(name: str, cell: Any) -> bool:
+    return name.endswith(_ENDING) and cell is not None and not isinstance(cell, str)

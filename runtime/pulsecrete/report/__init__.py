@@ -1,0 +1,1 @@
+"""The report that `assess` and the station write, and the charts that the page shares."""

@@ -1,0 +1,82 @@
+"""The report, as one self-contained page."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import jinja2
+
+from pulsecrete.assessment.answer import Assessment
+from pulsecrete.output.scale import Scale
+from pulsecrete.report.environment import TEMPLATES, configure
+from pulsecrete.report.sections import MOST_PLACES, Section
+from pulsecrete.report.settings import Presentation
+from pulsecrete.standards.conversion import CYLINDER, RULES, SQUAT_FACTOR
+from pulsecrete.survey.places import Place
+from pulsecrete.survey.regions import FAR_SLOWER_GAP, FAR_SLOWER_M_S, FAR_SLOWER_SHARE
+from pulsecrete.tasks.pulse_rules import USUAL_VELOCITY
+from pulsecrete.voices import REPORT
+
+PRINT_SCRIPT = 'document.getElementById("print").onclick = () => window.print();'
+
+
+class Withdrawal(NamedTuple):
+    """A reading or a core that was taken back, and counts nowhere."""
+
+    place: Place
+    inputs: Mapping[str, float]  # of a reading
+    measured_mpa: float | None  # of a core
+    reason: str
+    is_replaced: bool = False
+
+
+class Subject(NamedTuple):
+    """What the report is about."""
+
+    project: str
+    details: Mapping[str, str]
+    model_name: str
+    withdrawals: Sequence[Withdrawal] = ()
+
+
+def render_report(
+    assessments: Sequence[Assessment],
+    subject: Subject,
+    presentation: Presentation,
+    way_back: str | None = None,
+) -> str:
+    """`way_back` is the address of the page that the report was opened from, if any."""
+    kinds = Counter(answer.region for answer in assessments)
+    sections = [Section(answer, kinds[answer.region] > 1) for answer in assessments]
+    sites = [answer.findings.site for answer in assessments if answer.findings.site]
+    return _template().render(
+        sections=sections,
+        subject=subject,
+        presentation=presentation,
+        metadata=assessments[0].findings.file.metadata,
+        choices=sites[0].cores if sites else None,
+        voice=presentation.speaking(REPORT),
+        result_scale=presentation.scale(CYLINDER),
+        unit_scale=Scale(presentation.unit),
+        way_back=way_back,
+    )
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(TEMPLATES)
+    environment = configure(jinja2.Environment(loader=loader, autoescape=True))
+    environment.globals |= {
+        "MOST_PLACES": MOST_PLACES,
+        "PRINT_SCRIPT": PRINT_SCRIPT,
+        "LIMITS": {
+            "too_slow": f"{USUAL_VELOCITY[0]:,}",
+            "far_slower": f"{FAR_SLOWER_M_S:,}",
+            "far_slower_gap": f"{FAR_SLOWER_GAP:.0%}",
+            "far_slower_share": f"{FAR_SLOWER_SHARE:.0%}",
+        },
+        "RULES": RULES,
+        "SQUAT_FACTOR": SQUAT_FACTOR,
+    }
+    return environment.get_template("report.html")

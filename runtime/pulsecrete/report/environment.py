@@ -1,0 +1,60 @@
+"""The templates' environment, which the report and the station's page share."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from pulsecrete import __version__
+from pulsecrete.notes import plural
+from pulsecrete.report.maps import draw_map
+from pulsecrete.report.plots import calibration_plot
+from pulsecrete.report.settings import DETAILS
+from pulsecrete.standards.codes import code_named
+from pulsecrete.standards.elasticity import dynamic_modulus_gpa
+from pulsecrete.survey.places import UNNAMED_REGION
+
+TEMPLATES = Path(__file__).parent / "templates"
+ASSUMED_DENSITY = 2400
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or isinstance(value, jinja2.Undefined) or not math.isfinite(value)
+
+
+def _number(value: Any, decimals: int = 1) -> str:
+    return "–" if is_missing(value) else f"{value:.{decimals}f}"
+
+
+def _as_given(value: Any) -> str:
+    """With all the digits that it came with."""
+    return "–" if is_missing(value) else f"{value:.6g}"
+
+
+def _strength(mpa: Any, scale: Any, more_decimals: int = 0) -> str:
+    return "–" if is_missing(mpa) else scale.number(mpa, more_decimals)
+
+
+def configure(environment: jinja2.Environment) -> jinja2.Environment:
+    """Add what the templates use."""
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters |= {
+        "number": _number,
+        "as_given": _as_given,
+        "strength": _strength,
+        "plural": plural,
+        "sentence": lambda note, voice: voice.sentence(note),
+        "unit": lambda unit: unit.replace("m3", "m³"),
+        "region_name": lambda name: name or UNNAMED_REGION,
+        "modulus": lambda velocity: dynamic_modulus_gpa(velocity, ASSUMED_DENSITY),
+    }
+    environment.globals |= {
+        "version": __version__,
+        "code_named": code_named,
+        "draw_map": draw_map,
+        "calibration_plot": calibration_plot,
+        "DETAILS": DETAILS,
+        "DENSITY": ASSUMED_DENSITY,
+    }
+    return environment

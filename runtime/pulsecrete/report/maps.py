@@ -1,0 +1,178 @@
+"""A region's places on grids, one for each element, shaded by a value."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.arrays import Flags, Floats, Ints
+from pulsecrete.assessment.findings import Findings
+from pulsecrete.survey.columns import X, Y
+
+SHADES = 5
+MOST_CELLS = 1200  # elements past this many cells are not drawn
+_MOST_COLUMNS, _MOST_ROWS = 24, 26
+_IN_A_ROW = 8  # of places that have no position
+_GRID_NAME = re.compile(r"([A-Za-z])[- ]?(\d{1,4})")
+
+
+class Cell(NamedTuple):
+    """Where several places share a cell, it shows the worst of them."""
+
+    position: int  # in the findings
+    name: str
+    value: float
+    look: str  # its class in the style sheet
+    places: int
+    cored: bool
+    suggested: bool
+
+
+class Grid(NamedTuple):
+    """`rows` has a label and a cell or a gap for each column. Labels may all be empty."""
+
+    columns: list[str]
+    rows: list[tuple[str, list[Cell | None]]]
+
+    def strips(self, width: int) -> list["Grid"]:
+        """The grid cut into equal parts that fit a page."""
+        width = math.ceil(len(self.columns) / math.ceil(len(self.columns) / width))
+        parts = [slice(start, start + width) for start in range(0, len(self.columns), width)]
+        return [
+            Grid(self.columns[part], [(label, cells[part]) for label, cells in self.rows])
+            for part in parts
+        ]
+
+
+class Panel(NamedTuple):
+    """An element: its places that have a position, and then any others."""
+
+    element: str
+    grids: list[Grid]
+
+
+class Map(NamedTuple):
+    panels: list[Panel]
+    edges: list[float]  # between the shades
+    elements_not_drawn: int
+    has_shared_cells: bool
+
+    @property
+    def cells(self) -> list[Cell]:
+        rows = (row for panel in self.panels for grid in panel.grids for _, row in grid.rows)
+        return [cell for row in rows for cell in row if cell]
+
+
+class _Axis(NamedTuple):
+    slot: Ints  # for each place
+    labels: list[str]
+
+
+def draw_map(findings: Findings, values: Floats, suggested: Collection[int] = ()) -> Map:
+    """`values` has an entry for each place, and `suggested` holds positions in the findings."""
+    painter = _Painter(findings, values, suggested)
+    names, groups = findings.elements
+    in_order = np.argsort(groups.of_row, kind="stable")
+    ends = np.cumsum(np.bincount(groups.of_row, minlength=len(names))).tolist()
+    panels: list[Panel] = []
+    for name, start, end in zip(names, [0, *ends], ends, strict=False):
+        if painter.cells_drawn >= MOST_CELLS:
+            break
+        panels.append(painter.panel(name, in_order[start:end]))
+    edges = painter.edges.tolist()
+    return Map(panels, edges, len(names) - len(panels), painter.has_shared_cells)
+
+
+class _Painter:
+    def __init__(self, findings: Findings, values: Floats, suggested: Collection[int]) -> None:
+        self._places, self._values = findings.places, values
+        self._x, self._y = (findings.readings.column(axis.name) for axis in (X, Y))
+        self._is_excluded, self._is_cored = findings.is_excluded, findings.is_cored
+        self._is_defect = findings.possible_defect & ~self._is_excluded
+        self._is_suggested = np.isin(np.arange(len(values)), list(suggested))
+        sound = values[~np.isnan(values) & ~self._is_defect & ~self._is_excluded]
+        low, high = (sound.min(), sound.max()) if len(sound) else (0, 0)
+        self.edges = np.linspace(low, high, SHADES + 1)
+        self.cells_drawn = 0
+        self.has_shared_cells = False
+
+    def panel(self, element: str, places: Ints) -> Panel:
+        """By x and y, or else by names such as B7, where most places have them."""
+        x, y = self._x[places], self._y[places]
+        placed = np.isfinite(x) & np.isfinite(y)
+        grids = []
+        if _are_most(placed):
+            across, up = _axis(x[placed], _MOST_COLUMNS), _axis(y[placed], _MOST_ROWS, -1)
+            grids.append(self._grid(places[placed], across, up))
+        else:
+            names = [_GRID_NAME.fullmatch(self._places[i].location) for i in places.tolist()]
+            placed = np.array([name is not None for name in names])
+            if _are_most(placed):
+                grids.append(self._grid(places[placed], *_by_name([n for n in names if n])))
+            else:
+                placed[:] = False
+        if not placed.all():
+            grids.append(self._grid(places[~placed], *_in_order(int((~placed).sum()))))
+        return Panel(element, grids)
+
+    def _grid(self, places: Ints, across: _Axis, down: _Axis) -> Grid:
+        width = len(across.labels)
+        slots = down.slot * width + across.slot
+        badness = self._is_excluded[places].astype(int) - self._is_defect[places]
+        worst_first = np.lexsort((self._values[places], badness, slots))
+        filled, first, counts = np.unique(slots[worst_first], return_index=True, return_counts=True)
+        cored = set(slots[self._is_cored[places]].tolist())
+        suggested = set(slots[self._is_suggested[places]].tolist())
+        shown = places[worst_first[first]]
+        cells: list[Cell | None] = [None] * (width * len(down.labels))
+        for slot, place, count in zip(
+            filled.tolist(), shown.tolist(), counts.tolist(), strict=True
+        ):
+            name, value = self._places[place].location, float(self._values[place])
+            marks = (slot in cored, slot in suggested)
+            cells[slot] = Cell(place, name, value, self._look(place), count, *marks)
+        self.cells_drawn += len(cells)
+        self.has_shared_cells |= bool(counts.max() > 1)
+        rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+        return Grid(across.labels, list(zip(down.labels, rows, strict=True)))
+
+    def _look(self, place: int) -> str:
+        if self._is_excluded[place]:
+            return "excluded"
+        if self._is_defect[place]:
+            return "defect"
+        value = self._values[place]
+        return "empty" if np.isnan(value) else f"shade{np.digitize(value, self.edges[1:-1])}"
+
+
+def _are_most(flags: Flags) -> bool:
+    return bool(2 * flags.sum() >= len(flags))
+
+
+def _by_name(names: Sequence[re.Match[str]]) -> tuple[_Axis, _Axis]:
+    """A row for each letter and a column for each number. The cells' own names label them."""
+    across = _axis(np.array([name[2] for name in names], dtype=float), _MOST_COLUMNS)
+    down = _axis(np.array([ord(name[1].upper()) for name in names], dtype=float), _MOST_ROWS)
+    if len(down.labels) == 1:  # such as P1 to P60, which are no grid
+        by_number = np.argsort(np.argsort([int(name[2]) for name in names], kind="stable"))
+        across, down = (axis._replace(slot=axis.slot[by_number]) for axis in _in_order(len(names)))
+    return _unlabelled(across), _unlabelled(down)
+
+
+def _in_order(count: int) -> tuple[_Axis, _Axis]:
+    width = min(max(_IN_A_ROW, math.ceil(count / _MOST_ROWS)), _MOST_COLUMNS, count)
+    slot = np.arange(count) // math.ceil(count / (width * _MOST_ROWS))
+    return _Axis(slot % width, [""] * width), _Axis(slot // width, [""] * (slot[-1] // width + 1))
+
+
+def _unlabelled(axis: _Axis) -> _Axis:
+    return axis._replace(labels=[""] * len(axis.labels))
+
+
+def _axis(positions: Floats, most: int, direction: int = 1) -> _Axis:
+    """A slot for each distinct position, or for each run of them. Distances are not kept."""
+    ticks, rank = np.unique(direction * positions, return_inverse=True)
+    run = math.ceil(len(ticks) / most)
+    return _Axis(rank // run, [f"{direction * tick + 0:.4g}" for tick in ticks[::run]])

@@ -1,0 +1,105 @@
+"""What the report shows of one region, read in one way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.assessment.answer import Assessment
+from pulsecrete.assessment.findings import Findings, PlaceFinding
+from pulsecrete.calibration.sitefile import CoreCheck
+from pulsecrete.standards.conversion import CYLINDER
+from pulsecrete.survey.cores import Core, distinct
+from pulsecrete.survey.places import UNNAMED_REGION
+from pulsecrete.tasks.pulse import VELOCITY, Transmission
+
+MOST_PLACES = 2000  # that are listed for a region; its figures use them all
+MOST_SHOTS = 12  # that are listed for a place
+
+
+class CoreRow(NamedTuple):
+    core: Core
+    factor: float
+    strength_mpa: float  # as a 2:1 core
+    on_line_mpa: float | None
+    check: CoreCheck | None  # None for a core that was read in another way
+    exclusion: str
+
+
+class ShotRow(NamedTuple):
+    inputs: dict[str, float]
+    counts: bool
+
+
+class PlaceRow(NamedTuple):
+    found: PlaceFinding
+    is_slope: bool
+    shots: list[ShotRow]
+    shots_not_listed: int
+
+
+@dataclass
+class Section:
+    answer: Assessment
+    has_siblings: bool  # whether its region was also read in another way
+
+    @property
+    def findings(self) -> Findings:
+        return self.answer.findings
+
+    @property
+    def title(self) -> str:
+        name = self.answer.region or UNNAMED_REGION
+        is_plain = self.findings.kind == Transmission.DIRECT and not self.has_siblings
+        return name if is_plain else f"{name}, {self.answer.transmission} readings"
+
+    @cached_property
+    def cores(self) -> list[CoreRow]:
+        """Its own, and with the region's answer those that were read in other ways too."""
+        site = self.findings.site
+        if site is None:
+            return []
+        own = site.cores.calibrating
+        numbers = {core.number for core in own}
+        others = [core for core in distinct(site.cores.rows) if core.number not in numbers]
+        cores = own + others if self.answer.is_leading else own
+        converted = site.cores.converted(cores, CYLINDER)
+        excluded = {place.key[1:]: place.exclusion for place in self.findings.region.exclusions()}
+        line = site.conventional.line
+        rows = []
+        for index, core in enumerate(cores):
+            check = site.checks[index] if index < len(own) else None
+            km_s = np.array(core.inputs[VELOCITY.name] / 1000)
+            on_line = float(line.strength(km_s)) if line and check else None
+            numbers_of_core = (converted.factors[index], converted.strengths[index], on_line)
+            rows.append(
+                CoreRow(core, *numbers_of_core, check, excluded.get(core.place.key[1:], ""))
+            )
+        return rows
+
+    @property
+    def flagged(self) -> Iterator[PlaceFinding]:
+        """Every possible defect, refused reading and exclusion."""
+        findings = self.findings
+        is_refused = findings.region.has_refused_shot[findings.rows] | np.isnan(findings.velocity)
+        flagged = findings.possible_defect | findings.is_excluded | is_refused
+        return map(findings.at, np.flatnonzero(flagged).tolist())
+
+    @property
+    def places(self) -> Iterator[PlaceRow]:
+        findings = self.findings
+        survey = findings.survey
+        listed = min(len(findings.places), MOST_PLACES)
+        by_place: list[list[int]] = [[] for _ in range(listed)]
+        among = findings.shot_positions < listed
+        for shot, position in zip(
+            findings.shots[among], findings.shot_positions[among], strict=True
+        ):
+            by_place[position].append(shot)
+        for position, shots in enumerate(by_place):
+            shown = shots[-MOST_SHOTS:]
+            rows = [ShotRow(survey.shots.row(s), bool(survey.values.counts[s])) for s in shown]
+            is_slope = bool(survey.values.is_slope[findings.values[position]])
+            yield PlaceRow(findings.at(position), is_slope, rows, len(shots) - len(shown))

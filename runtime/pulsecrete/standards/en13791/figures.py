@@ -1,0 +1,18 @@
+"""The method's numbers."""
+
+import math
+
+FEWEST_CORES, FEWEST_SMALL_CORES = 8, 12
+LARGE_DIAMETER_MM, SMALL_DIAMETER_MM = 75, 50
+WIDTHS_OF_AGGREGATE = 3
+MOST_EXTRAPOLATION_MPA = 4.0
+LEAST_VARIATION = 0.08
+K = {math.inf: 1.64, 30: 1.73, 20: 1.76, 16: 1.81, 12: 1.87, 10: 1.92, 8: 2.00}
+MARGINS_MPA = {20: 4, 16: 3, 12: 2, -math.inf: 1}  # by the lowest strength
+GRUBBS_LEVEL, GRUBBS_PASSES = 0.01, 2
+SMALL_REGION_M3, SMALL_REGION_CORES, SMALL_REGION_RANGE = 30, 3, 0.15
+# EN 206's classes: the cube strength of each, by its cylinder strength.
+CLASSES = {8: 10, 12: 15, 16: 20, 20: 25, 25: 30, 30: 37, 35: 45, 40: 50, 45: 55, 50: 60}
+CLASSES |= {55: 67, 60: 75, 70: 85, 80: 95, 90: 105, 100: 115}
+LIGHTWEIGHT_CLASSES = {8: 9, 12: 13, 16: 18, 20: 22, 25: 28, 30: 33, 35: 38, 40: 44, 45: 50}
+LIGHTWEIGHT_CLASSES |= {50: 55, 55: 60, 60: 66, 70: 77, 80: 88}
