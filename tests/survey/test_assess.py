@@ -130,7 +130,7 @@ def test_uniformity_is_of_the_places_that_count():
 @given(st.lists(st.tuples(st.floats(5, 90), st.floats(0.03, 0.5)), min_size=1, max_size=30))
 def test_five_percent_of_the_mixture_lies_below_its_point(places):
     medians, deviations = np.array(places).T
-    point = mixed_point(medians, stats.lognorm.ppf(0.05, deviations, scale=medians))
+    point = mixed_point(medians, deviations)
     assert stats.lognorm.cdf(point, deviations, scale=medians).mean() == approx(0.05, abs=1e-5)
 
 
@@ -139,7 +139,10 @@ def test_the_fifth_percentile_is_mixed_over_all_places():
     (answer,) = assess(shots(), lab)
     site = UPV.calibrate(columns(lab), survey=columns(shots()))
     found = UPV.predict(columns(shots()), site)
-    assert answer.fifth_percentile_mpa == approx(mixed_point(found.strength_mpa, found.lower_mpa))
+    _, terms, noise = UPV.file.site_outputs(answer.findings.readings.features(UPV.input_names))
+    deviations = site.posterior.deviation(terms, noise)
+    below = stats.lognorm.cdf(answer.fifth_percentile_mpa, deviations, scale=found.strength_mpa)
+    assert below.mean() == approx(0.05, abs=1e-5)
     assert answer.characteristic_mpa is None
 
 

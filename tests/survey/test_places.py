@@ -99,6 +99,30 @@ def test_a_name_typed_on_its_groups_first_row_is_filled_down(calibrate, cli, sav
     assert "Filled 8 empty cells of region" in scored.err
 
 
+def test_headings_and_footnotes_are_no_places(cli, save):
+    rows = [
+        "Region,Point,Velocity",
+        "Deck,,",
+        ",A,4000",
+        ",B,4100",
+        "Pier,,",
+        ",A,3900",
+        "Signed: X,,",
+    ]
+    result = cli("assess", "upv", save("s.csv", "\n".join(rows)), "age_days=90")
+    assert [(row["region"], row["locations"]) for row in result.rows] == [
+        ("Deck", "2"),
+        ("Pier", "1"),
+    ]
+    assert "no location and no number: line 2, line 5, line 7" in result.err
+    assert "refused" not in result.err
+
+
+def test_a_zero_offset_that_only_some_rows_have_is_named(cli, save):
+    rows = "Point,Path,Time,Zero offset\nA,300,78,8\nB,300,78,"
+    assert "though other rows have one: line 3" in cli("assess", "upv", save("s.csv", rows)).err
+
+
 def test_a_places_further_shots_need_no_name(calibrate):
     survey = [row for shot in shots() for row in (shot, *without([shot] * 2, "location"))]
     survey += without([shots()[-1]] * 9, "location")

@@ -160,7 +160,7 @@ def _percentile(findings: Findings) -> FifthPercentile:
     if findings.region.obstacles():
         return FifthPercentile(None, (notes.NotSettled(),))
     found = fifth_percentile(
-        findings.estimates, np.flatnonzero(findings.counts), _cored_places(findings)
+        site, findings.estimates, np.flatnonzero(findings.counts), _cored_places(findings)
     )
     if found.strength_mpa is None or shape_of(site.basis) == CYLINDER:
         return found

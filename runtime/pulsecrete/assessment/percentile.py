@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Floats, Ints
+from pulsecrete.calibration.site import Site
 from pulsecrete.notes import Note, Voice, plural
 from pulsecrete.prediction.estimates import CALIBRATED, Estimates
 
@@ -56,7 +57,9 @@ class NotEstimated(Note, frozen=True):
         return "correct their inputs, or exclude them with a reason"
 
 
-def fifth_percentile(estimates: Estimates, rows: np.ndarray, cored_places: int) -> FifthPercentile:
+def fifth_percentile(
+    site: Site, estimates: Estimates, rows: Ints, cored_places: int
+) -> FifthPercentile:
     """Over some rows of calibrated estimates: the places that count."""
     if cored_places < FEWEST_CORES:
         return FifthPercentile(None, (TooFewForPercentile(cored_places),))
@@ -66,13 +69,14 @@ def fifth_percentile(estimates: Estimates, rows: np.ndarray, cored_places: int) 
     outside = int((estimates.status[rows] != CALIBRATED).sum())
     if outside > MOST_EXTRAPOLATED * len(rows) or not len(rows):
         return FifthPercentile(None, (MostlyExtrapolated(outside, len(rows)),))
-    return FifthPercentile(mixed_point(estimates.strength_mpa[rows], estimates.lower_mpa[rows]))
+    deviations = site.deviations(estimates)[rows]
+    return FifthPercentile(mixed_point(estimates.strength_mpa[rows], deviations))
 
 
-def mixed_point(medians: Floats, lower_bounds: Floats) -> float:
-    """The 5% point of an equal mixture of log-normals, each given by its median and 5% point."""
-    centres, tails = np.log(medians), np.log(lower_bounds)
-    deviations = (tails - centres) / NormalDist().inv_cdf(_SHARE)
+def mixed_point(medians: Floats, deviations: Floats) -> float:
+    """The 5% point of an equal mixture of log-normals. The deviations are of log strength."""
+    centres = np.log(medians)
+    tails = centres + NormalDist().inv_cdf(_SHARE) * deviations
     low, high = tails.min(), tails.max()
     for _ in range(_STEPS):
         middle = (low + high) / 2

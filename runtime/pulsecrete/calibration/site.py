@@ -196,6 +196,11 @@ class Site:
         estimates.refuse(lost)
         estimates.add_note(lost.tolist(), notes.NoStrengthFromCoresInputs())
 
+    def deviations(self, estimates: Estimates) -> Floats:
+        """The standard deviation of log strength behind each of this site's estimates."""
+        lower, upper = self.quantiles
+        return np.log(estimates.upper_mpa / estimates.lower_mpa) / (upper - lower)
+
     def _effect_set_aside(self, stated: Floats, estimate: Floats) -> Floats:
         """The factor by which the inputs that no core has would have moved each estimate."""
         if np.isnan(stated[:, self._unknown_to_all]).all():

@@ -28,6 +28,31 @@ class WithdrawnLeftOut(Note, frozen=True):
         return f"left out, as withdrawn: {voice.listing(self.rows)}"
 
 
+class EmptyLeftOut(Note, frozen=True):
+    rows: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"left out, as holding no location and no number: {voice.listing(self.rows)}"
+
+
+class NoZeroOffset(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "no zero offset is given, though other rows have one, so none is taken off"
+
+    def advice(self, voice: Voice) -> str:
+        return "give it on every row, or 0 for none"
+
+
+class ZeroOffsetGaps(Note, frozen=True):
+    rows: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"taken with no zero offset, though other rows have one: {voice.listing(self.rows)}"
+
+    def advice(self, voice: Voice) -> str:
+        return NoZeroOffset().advice(voice)
+
+
 class NoSuchPlace(Note, frozen=True):
     reference: str
 

@@ -19,8 +19,8 @@ PlaceKey = tuple[str, str, str]
 
 
 def name_key(name: str) -> str:
-    """Case and spacing do not tell names apart. Signs do: "Level -1" is not "Level 1"."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Case, spacing and a closing stop do not tell names apart. Signs do, as in "Level -1"."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(" .:")
 
 
 def region_key(name: str) -> str:
@@ -82,7 +82,7 @@ def find_place(places: Sequence[Place], reference: str) -> int:
 
 def _answers_to(place: Place, wanted: list[str]) -> bool:
     location = _words(place.location)
-    if wanted[-len(location) :] != location:
+    if not location or wanted[-len(location) :] != location:
         return False
     region, element = _words(_region_name(place)), _words(place.element)
     return wanted[: -len(location)] in ([], element, region, region + element)

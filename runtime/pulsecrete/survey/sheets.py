@@ -6,14 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Ints
+from pulsecrete.arrays import Flags, Ints
 from pulsecrete.notes import Note
 from pulsecrete.survey import notes
 from pulsecrete.survey.columns import ELEMENT, FLOOR, PLACE_COLUMNS, REGION, WITHDRAWAL
 from pulsecrete.survey.places import Place, PlaceKey, name_key
 from pulsecrete.tables.notes import SummaryRow
 from pulsecrete.tasks.columns import CORE_ID, LOCATION, SPECIMEN
-from pulsecrete.tasks.pulse import TRANSMISSION
+from pulsecrete.tasks.pulse import (
+    PATH,
+    TRANSMISSION,
+    VELOCITY,
+    ZERO_OFFSET,
+    Transmission,
+    transmissions,
+)
 from pulsecrete.tasks.readings import Readings
 
 SAYS_NO = {"", "no", "n", "false", "0", "ok", "included"}
@@ -41,8 +48,40 @@ class Sheet(NamedTuple):
             said.append(notes.WithdrawnLeftOut(tuple(names[row] for row in withdrawn)))
         rows = np.delete(np.arange(readings.size), [*summaries, *withdrawn])
         kept = readings.take(rows)
+        # A heading may name the region of the rows below it, so it goes only after the filling.
+        has_nothing = _has_nothing(kept)
         said += fill_down(kept)
-        return cls(kept, rows, [names[row] for row in rows.tolist()], said)
+        if has_nothing.any():
+            said.append(notes.EmptyLeftOut(tuple(names[row] for row in rows[has_nothing].tolist())))
+            rows, kept = rows[~has_nothing], kept.take(np.flatnonzero(~has_nothing))
+        row_names = [names[row] for row in rows.tolist()]
+        return cls(kept, rows, row_names, said + _caution_on_zero_offset(kept, row_names))
+
+
+def _has_nothing(readings: Readings) -> Flags:
+    """Which rows are a heading or a footnote. A value that holds for all rows says nothing."""
+    varying = [values for values in readings.numbers.values() if not (values == values[:1]).all()]
+    has_nothing = np.isnan(varying).all(axis=0) if varying else np.zeros(readings.size, dtype=bool)
+    if has_nothing.all():  # then the rows are all alike, and none stands out as a heading
+        has_nothing[:] = False
+    has_nothing[list(readings.problems())] = False
+    for column in (LOCATION, CORE_ID):
+        if has_nothing.any():
+            has_nothing &= np.array([not name for name in readings.text(column.name)])
+    return has_nothing
+
+
+def _caution_on_zero_offset(readings: Readings, row_names: list[str]) -> list[Note]:
+    offsets = readings.column(ZERO_OFFSET.name)
+    if not np.nan_to_num(offsets).any():
+        return []
+    # A stated velocity needs none, and nor does the slope of a traverse.
+    is_stated = np.isnan(readings.column(PATH.name)) & ~np.isnan(readings.column(VELOCITY.name))
+    needs_one = ~is_stated & (transmissions(readings) != Transmission.INDIRECT)
+    rows = np.flatnonzero(needs_one & np.isnan(offsets)).tolist()
+    for row in rows:
+        readings.cautions[row].append(notes.NoZeroOffset())
+    return [notes.ZeroOffsetGaps(tuple(row_names[row] for row in rows))] if rows else []
 
 
 def summary_rows(readings: Readings) -> list[int]:
