@@ -82,7 +82,12 @@ def summary(rows: pandas.DataFrame) -> pandas.DataFrame:
     sound = rows[~rows.has_defect]
     rows = rows.assign(withheld=sound.withheld, studies=1)
     rows["with a defect"] = rows.pop("has_defect")
-    by_study = rows.groupby(["sites", "cores", "study"]).mean().groupby(["sites", "cores"])
+    studies = rows.groupby(["sites", "cores", "study"]).mean()
+    # The routes are judged on the studies for which the model gives a point from the fewest cores.
+    is_given = studies.distance.xs(CORES[0], level="cores").notna()
+    compared = is_given.reindex(studies.index.droplevel("cores")).to_numpy()
+    studies.loc[~compared, ["cores alone", "site line"]] = np.nan
+    by_study = studies.groupby(["sites", "cores"])
     counts = ["studies", "with a defect"]
     return by_study.sum()[counts].join(by_study.mean().drop(columns=[*counts, "extrapolated"]))
 

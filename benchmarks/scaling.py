@@ -1,5 +1,6 @@
 """Each other feature at a usual size and at ten times it: python -m benchmarks.scaling [PART...]"""
 
+import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 
 import pulsecrete
 from benchmarks.station import fill
-from benchmarks.timing import Work, race
+from benchmarks.timing import COMMAND, Work, race
 from pulsecrete.report.settings import Presentation
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.reporting import project_report
@@ -44,6 +45,19 @@ def calibrate(count: int, folder: Path) -> Work:
 def suggest(count: int, folder: Path) -> Work:
     survey = {"velocity_m_s": velocities(count)}
     return lambda: UPV.suggest(survey, 3)
+
+
+def assess(count: int, folder: Path) -> Work:
+    """By command, with three shots at each place, to the report."""
+    survey, cores = folder / f"survey{count}.csv", folder / f"cores{count}.csv"
+    speeds = velocities(count // 3)
+    rows = [f"E{n // 20},P{n},300,{3e5 / v:.1f}\n" * 3 for n, v in enumerate(speeds)]
+    survey.write_text("".join(["element,location,path_mm,time_us\n", *rows]))
+    rows = [f"P{n},{v / 130:.1f}\n" for n, v in enumerate(speeds[:12])]
+    cores.write_text("".join(["location,measured_mpa\n", *rows]))
+    command = [COMMAND, "assess", "upv", survey, "--cores", cores, "--basis", "cylinder"]
+    command += ["--out", folder / "report.html"]
+    return lambda: subprocess.run(command, capture_output=True, check=True)
 
 
 def exporting(count: int, folder: Path) -> Work:
@@ -82,6 +96,7 @@ def study(count: int, folder: Path) -> Work:
 PARTS: dict[Callable[[int, Path], Work], tuple[int, float]] = {
     calibrate: (8, 0.5),
     suggest: (200, 0.5),
+    assess: (10_000, 3),
     report: (200, 0.5),
     api: (100, 0.5),
     exporting: (190, 0),

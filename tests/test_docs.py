@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +63,17 @@ def test_a_page_runs_as_written(name, copy):
     assert "B2,0.8200" in run(page(f"docs/{name}"))  # the short core, converted
 
 
+def test_the_readmes_first_screen_writes_the_report(copy):
+    run(re.sub(r"(?m)^pip .*\n", "", page("README.md").partition("```console")[0]))
+    assert "Supports class C30/37" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_the_assessment_runs_as_written(copy):
+    printed = run(page("docs/assess.md"))
+    assert "Columns,direct,47,9,30.05" in printed
+    assert "150,90.14,158.11,100.0" in printed
+
+
 def test_the_bare_session_runs_as_written(copy):
     assert "array([25." in run(page("docs/model-file.md").partition("## Input")[0])
 
@@ -78,7 +90,7 @@ def test_every_command_in_the_docs_and_the_help_parses():
     shown = [
         shlex.split(line, comments=True)
         for text in texts
-        for line in re.findall(r"(?m)(?:^ *|[|&] )pulsecrete (\w[^|\n]*)", text)
+        for line in re.findall(r"(?m)(?:^ *|[|&] )pulsecrete (\w[^|\n]*)", text.replace("\\\n", ""))
     ]
     for name, *arguments in shown:
         parser = argparse.ArgumentParser(name)

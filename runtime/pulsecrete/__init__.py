@@ -9,7 +9,7 @@ from pulsecrete.errors import InputError, ModelFileError, PulsecreteError
 from pulsecrete.model import Model, load
 from pulsecrete.prediction.estimates import Estimates, Explanation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Estimates",
     "Explanation",

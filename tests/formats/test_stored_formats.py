@@ -1,4 +1,4 @@
-"""Files that version 1 of each format wrote, from made-up data. Never regenerate them."""
+"""Files that each version of a format wrote, from made-up data. Never regenerate them."""
 
 import json
 import shutil
@@ -46,3 +46,14 @@ def test_a_truncated_record_gets_a_clear_error(cli, tmp_path):
     (tmp_path / "cut.db").write_bytes((STORED / "record.db").read_bytes()[:9000])
     result = cli("report", "--record", tmp_path / "cut.db", "--out", tmp_path / "r.csv")
     assert (result.status, "damaged" in result.err) == (2, True)
+
+
+def test_the_site_calibration_of_version_2():
+    model = pulsecrete.load(STORED / "model.onnx")
+    site = model.load_site(STORED.with_name("v2") / "site.json")
+    found = model.predict({"velocity_m_s": [3900, 4400]}, site).strength_mpa
+    assert found == pytest.approx([26.9296, 39.7545], abs=0.001)
+    results = site.record.conventional
+    assert results.characteristic_from_line.strength_mpa == pytest.approx(26.14, abs=0.005)
+    assert results.exclusions == (("V", "repaired"),)
+    assert "1 indirect place" in results.notes[-1]

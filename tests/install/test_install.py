@@ -94,6 +94,8 @@ def test_the_runtime_alone(source, python, install):
         "calibrated"
         in pulsecrete("predict", "upv", EXAMPLES / "survey.csv", "--site", "s.json").stdout
     )
+    sheets = (EXAMPLES / "car-park/survey.csv", "--cores", EXAMPLES / "car-park/cores.csv")
+    assert pulsecrete("assess", "upv", *sheets, "--out", "report.html").returncode == 0
     assert "verify" in pulsecrete("--help").stdout
     assert pulsecrete("--version").stdout == f"pulsecrete {__version__}\n"
     for extra, command in {

@@ -133,7 +133,10 @@ def _write_workbook(
     assessments: Sequence[Assessment], presentation: Presentation, path: Path
 ) -> None:
     tables = Tables(assessments, presentation.speaking(REPORT), presentation)
-    blocks = {name.capitalize(): tables.blocks(name) for name in NAMES}
+    # With one shot a place, a sheet of shots would only repeat the survey's.
+    has_repeats = any(len(a.findings.shots) > len(a.findings.places) for a in assessments)
+    names = [name for name in NAMES if name != "shots" or has_repeats]
+    blocks = {name.capitalize(): tables.blocks(name) for name in names}
     sheets = {name: _as_table(found) for name, found in blocks.items() if found}
     with replacing(path) as draft, draft.open("wb") as stream:
         write_sheets(stream, sheets, decimals=2)

@@ -61,7 +61,9 @@ class Sheet(NamedTuple):
 def _has_nothing(readings: Readings) -> Flags:
     """Which rows are a heading or a footnote. A value that holds for all rows says nothing."""
     varying = [values for values in readings.numbers.values() if not (values == values[:1]).all()]
-    has_nothing = np.isnan(varying).all(axis=0) if varying else np.zeros(readings.size, dtype=bool)
+    has_nothing = np.ones(readings.size, dtype=bool)
+    for values in varying:
+        has_nothing &= np.isnan(values)
     if has_nothing.all():  # then the rows are all alike, and none stands out as a heading
         has_nothing[:] = False
     has_nothing[list(readings.problems())] = False
