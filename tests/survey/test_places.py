@@ -177,7 +177,7 @@ def test_a_method_that_names_no_transmission_is_left_unread():
     assert UPV.predict(rows).strength_mpa == approx([strength_at(4000)] * 2)
 
 
-@pytest.mark.parametrize("parent", ["Member", "Floor"])
+@pytest.mark.parametrize("parent", ["Member", "Floor", "Column", "Location"])
 def test_points_of_different_members_are_different_places(parent, calibrate):
     def renamed(rows):
         return [
@@ -188,6 +188,17 @@ def test_points_of_different_members_are_different_places(parent, calibrate):
     elsewhere = {"Zone": "Pier", parent: "P1", "Point": "Top", "velocity_m_s": 1500}
     result = calibrate(renamed(cores()), [*renamed(shots()), elsewhere])
     assert result.from_line == approx(FROM_LINE, abs=0.005)
+
+
+def test_a_core_finds_its_place_without_its_floor(calibrate):
+    lab = without(cores(element="C1"), "velocity_m_s")
+    for survey in (shots(element="C1", Floor="Level 2"), shots()):
+        assert calibrate(lab, survey).from_line == approx(FROM_LINE, abs=0.005)
+
+
+def test_shots_that_may_be_of_two_places_are_named():
+    survey = {"location": "A", "Face": ["N", "N", "S"], "velocity_m_s": [4300, 4310, 3500]}
+    assert "differ by over 10% at A" in UPV.assess(survey)[0].reason
 
 
 def test_reading_options_reach_both_tables(calibrate):

@@ -20,6 +20,8 @@ from pulsecrete.standards.conversion import CYLINDER, shape_factor, shape_of
 from pulsecrete.standards.practice import Route
 from pulsecrete.survey.cores import count_places
 
+_ONE_PLACE_SPREAD = 0.1
+
 COLUMNS = (
     "region",
     "transmission",
@@ -109,6 +111,7 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
     percentile = _percentile(findings)
     if site:
         why += map(notes.NoPercentile, percentile.notes)
+    remarks += [*_exclusions(findings), *_disagreements(findings), *_of_the_model(findings)]
     evenness = findings.uniformity
     return Assessment(
         region=findings.region.name,
@@ -124,7 +127,7 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
         drill_at="" if site else "; ".join(findings.places[p].label for p in findings.next_cores),
         is_leading=findings is leading,
         why=why,
-        remarks=list(dict.fromkeys([*remarks, *_exclusions(findings), *_of_the_model(findings)])),
+        remarks=list(dict.fromkeys(remarks)),
         checks=_checks(site.conventional, route) if site and route else [],
         findings=findings,
     )
@@ -175,6 +178,13 @@ def _exclusions(findings: Findings) -> list[Note]:
     if (region.is_excluded & region.is_cored).any():
         found.append(notes.CoreAtExcludedPlace(region.labels(region.is_excluded & region.is_cored)))
     return found
+
+
+def _disagreements(findings: Findings) -> list[Note]:
+    """Places that were merged under one name would hide the slower behind their median."""
+    positions = np.flatnonzero(findings.counts & (findings.spread > _ONE_PLACE_SPREAD)).tolist()
+    labels = tuple(findings.places[position].label for position in positions)
+    return [notes.ShotsDisagree(labels, _ONE_PLACE_SPREAD)] if labels else []
 
 
 def _of_the_model(findings: Findings) -> list[Note]:

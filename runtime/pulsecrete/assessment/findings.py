@@ -65,6 +65,13 @@ class Findings:
         return self.region.velocity[self.rows]
 
     @property
+    def spread(self) -> Floats:
+        """The range of each place's repeated shots, over its velocity."""
+        values, velocities = self.survey.values, self.survey.shots.column(VELOCITY.name)
+        span = self.survey.shot_groups.span(only(values.counts, velocities))
+        return only(~values.is_slope, span)[self.values] / self.velocity
+
+    @property
     def counts(self) -> Flags:
         return self.region.counted(self.kind)[self.rows]
 

@@ -66,6 +66,17 @@ class PlacesExcluded(Note, frozen=True):
         return f"{plural(len(self.places), 'place')} excluded: {voice.listing(self.places)}"
 
 
+class ShotsDisagree(Note, frozen=True):
+    places: tuple[str, ...]
+    share: float
+
+    def finding(self, voice: Voice) -> str:
+        return f"shots differ by over {self.share:.0%} at {voice.listing(self.places)}"
+
+    def advice(self, voice: Voice) -> str:
+        return "if they are of different places, give each its own name"
+
+
 class CoreAtExcludedPlace(Note, frozen=True):
     places: tuple[str, ...]
 

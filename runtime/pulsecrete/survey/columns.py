@@ -21,7 +21,9 @@ from pulsecrete.tasks.columns import (
 REGION = label("region", "test region, zone, test zone, concrete region")
 FLOOR = label("floor", "level, storey, story, floor level")
 ELEMENT = label(
-    "element", "element id, element no, member, member id, structural element, structural member"
+    "element",
+    "element id, element no, member, member id, structural element, structural member, component, "
+    "column, column id, column no, beam, wall, slab, pile",
 )
 EXCLUSION = label("exclusion_reason")
 WITHDRAWAL = label("withdrawal_reason")

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from pulsecrete.survey.columns import (
     CORE_COLUMNS,
+    ELEMENT,
     REBOUND,
     SHOT_COLUMNS,
     X,
@@ -19,12 +20,14 @@ from pulsecrete.survey.columns import (
 from pulsecrete.survey.rebound import combine_impacts
 from pulsecrete.survey.series import Series, find_series, unfold_shots
 from pulsecrete.survey.sheets import Sheet
+from pulsecrete.tables.binding import recognise
 from pulsecrete.tables.layout import Layout, refuse_missing
 from pulsecrete.tables.memory import headers_of, layout_of, read_laid_out
 from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.columns import LOCATION, Column, label
 from pulsecrete.tasks.pulse import TIME, VELOCITY
 from pulsecrete.tasks.readings import Impossible, Readings
+from pulsecrete.tasks.units import squash
 
 
 class Form(NamedTuple):
@@ -55,8 +58,11 @@ class Plan(NamedTuple):
     series: Series
     task: Task
     extra: tuple[Column, ...]
+    point: tuple[Column, ...] = ()  # any column that names a point within each location
 
     def sheet(self, readings: Readings, layout: Layout, names: Sequence[str] = ()) -> Sheet:
+        for column in self.point:
+            _take_points(readings, readings.texts.pop(column.name, ()))
         if REBOUND.name in self.series:
             combine_impacts(readings, self.series[REBOUND.name].values())
         _pardon(readings, self.form.incidental)
@@ -92,9 +98,11 @@ def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
     others = [header for header in headers if not form.task.has_input(header.strip())]
     series = find_series(others) if takes_velocity(form.task) else {}
     members = tuple(m.column for by_number in series.values() for m in by_number.values())
+    point = _point_beside_location(headers)
+    extra = form.extra + members + point
     superseded = set(series) - {REBOUND.name}
     if not superseded:
-        return Plan(form, series, form.task, form.extra + members)
+        return Plan(form, series, form.task, extra, point)
     # Beside the shots, a single time or velocity is only their mean.
     if TIME.name in superseded:
         superseded.add(VELOCITY.name)
@@ -103,7 +111,25 @@ def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
     task = replace(
         form.task, inputs=tuple(inputs), helpers=tuple(helpers), derivations=(), checks=()
     )
-    return Plan(form, series, task, form.extra + members)
+    return Plan(form, series, task, extra, point)
+
+
+def _point_beside_location(headers: Sequence[str]) -> tuple[Column, ...]:
+    """Beside "Location", a header such as "Point" tells that location's places apart."""
+    naming = [header.strip() for header in headers if recognise(header, (LOCATION,))]
+    others = [header for header in naming if squash(header) != LOCATION.name]
+    return (label(others[0]),) if len(naming) == 2 and len(others) == 1 else ()
+
+
+def _take_points(readings: Readings, points: Sequence[str]) -> None:
+    if not any(points):
+        return
+    locations = readings.text(LOCATION.name)
+    if ELEMENT.name in readings.texts:
+        points = [f"{name} {point}".strip() for name, point in zip(locations, points, strict=True)]
+    else:
+        readings.texts[ELEMENT.name] = locations
+    readings.texts[LOCATION.name] = points
 
 
 def _pardon(readings: Readings, columns: tuple[Column, ...]) -> None:

@@ -15,6 +15,7 @@ class Matcher:
 
     def __init__(self, survey: Survey) -> None:
         self._places = survey.places
+        self._has_elements = any(place.element for place in survey.places)
         self._by_location = defaultdict(list)
         for index, place in enumerate(survey.places):
             self._by_location[name_key(place.location)].append(index)
@@ -37,12 +38,18 @@ class Matcher:
         if not place.is_named:
             return []
         region, element, location = place.key
-        return [
+        found = [
             index
             for index in self._by_location.get(location, ())
             if region in ("", self._places[index].key[0])
-            and element in ("", self._places[index].key[1])
+            and self._may_be(element, self._places[index].key[1])
         ]
+        exact = [index for index in found if element and self._places[index].key[1] == element]
+        return exact or found
+
+    def _may_be(self, of_core: str, of_place: str) -> bool:
+        """A core's element may lack its floor, and a survey may name no elements at all."""
+        return not of_core or not self._has_elements or f" {of_place}".endswith(f" {of_core}")
 
     def _similar(self, place: Place) -> tuple[str, ...]:
         from difflib import get_close_matches
