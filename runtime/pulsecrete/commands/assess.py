@@ -160,10 +160,9 @@ def _as_table(blocks: list[Columns]) -> tuple[list[str], Blocks]:
 def _in_words(assessments: Sequence[Assessment], presentation: Presentation) -> Iterator[str]:
     voice, scale = voice_in(presentation.unit), presentation.scale(CYLINDER)
     for answer in assessments:
-        found = "no characteristic strength"
+        yield f"{answer.region or UNNAMED_REGION}, {answer.transmission} readings:"
         if answer.characteristic_mpa:
-            found = f"characteristic in-situ strength {scale.text(answer.characteristic_mpa)}"
-        yield f"{answer.region or UNNAMED_REGION}, {answer.transmission}: {found}."
+            yield f"  Characteristic in-situ strength: {scale.text(answer.characteristic_mpa)}."
         if answer.fifth_percentile_mpa:
             point = scale.text(answer.fifth_percentile_mpa)
             yield f"  The model's 5% point is {point}. It is no result of the standard."
