@@ -139,7 +139,7 @@ def test_a_laboratorys_sheet_takes_its_velocities_from_the_survey(calibrate):
 def test_a_laboratorys_sheet_is_never_joined_by_row_number(calibrate):
     result = calibrate(without(cores(), "velocity_m_s", "location"), without(shots(), "location"))
     assert result.status == 2
-    assert "matches no place" in result.said
+    assert "names no location: say which column does" in result.said
 
 
 def test_a_core_pairs_with_the_readings_of_its_own_age(calibrate):

@@ -198,7 +198,7 @@ def test_a_core_finds_its_place_without_its_floor(calibrate):
 
 def test_shots_that_may_be_of_two_places_are_named():
     survey = {"location": "A", "Face": ["N", "N", "S"], "velocity_m_s": [4300, 4310, 3500]}
-    assert "differ by over 10% at A" in UPV.assess(survey)[0].reason
+    assert "differ by over 5% at A" in UPV.assess(survey)[0].reason
 
 
 def test_reading_options_reach_both_tables(calibrate):

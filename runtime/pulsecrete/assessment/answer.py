@@ -20,7 +20,7 @@ from pulsecrete.standards.conversion import CYLINDER, shape_factor, shape_of
 from pulsecrete.standards.practice import Route
 from pulsecrete.survey.cores import count_places
 
-_ONE_PLACE_SPREAD = 0.1
+_ONE_PLACE_SPREAD = 0.05
 
 COLUMNS = (
     "region",
@@ -58,9 +58,10 @@ class Assessment:
     remarks: Sequence[Note] = field(repr=False)
     checks: Sequence[Note] = field(repr=False)  # what the routes that do not apply give
     findings: Findings = field(repr=False, compare=False)
+    of_sheets: Sequence[Note] = field(default=(), repr=False)  # rows left out, and cells filled
 
     @property
-    def all_notes(self) -> list[Note]:
+    def own_notes(self) -> list[Note]:
         return list(dict.fromkeys([*self.why, *self.remarks, *self.checks]))
 
     @property
@@ -71,7 +72,7 @@ class Assessment:
         """The columns by name, for instance for `pandas.DataFrame`."""
         voice = voice or Voice()
         row = {name: getattr(self, name) for name in COLUMNS if name != "reason"}
-        row["reason"] = " ".join(map(voice.sentence, self.all_notes))
+        row["reason"] = " ".join(map(voice.sentence, [*self.own_notes, *self.of_sheets]))
         return (scale or Scale()).record(row)
 
 
@@ -95,13 +96,13 @@ def _cored_places(findings: Findings) -> int:
 def _assessment(findings: Findings, leading: Findings, problem: Note | str | None) -> Assessment:
     site = findings.site
     route = strength = strength_class = None
+    remarks: list[Note] = []
     if problem:
-        why: list[Note] = [notes.CoresUnusable(problem)]
-        remarks = findings.region.obstacles()
+        why = [notes.CoresUnusable(problem), *findings.region.obstacles()]
     elif site is None:
-        why, remarks = [notes.NoCores()], findings.region.obstacles()
+        why = [notes.NoCores(), *findings.region.obstacles()]
     elif findings is not leading:
-        why, remarks = [notes.AnswerIsElsewhere(leading.kind)], findings.region.obstacles()
+        why = [notes.AnswerIsElsewhere(leading.kind), *findings.region.obstacles()]
     else:
         route, why, remarks = _choose_route(site.conventional)
         if route and (characteristic := site.conventional.characteristic(route)):
@@ -140,7 +141,11 @@ def _choose_route(results: Conventional) -> tuple[Route | None, list[Note], list
     if route is None:
         return None, list(withheld), list(results.remarks)
     earlier = list(results.routes)[: list(results.routes).index(route)]
-    passed_over = [note for note in withheld if note.route in earlier]
+    passed_over = [
+        notes.RoutePassedOver(other, reason)
+        for other in earlier
+        for reason in results.routes[other].notes
+    ]
     why = [notes.RouteApplies(route, not earlier), *passed_over]
     return route, why, [*results.routes[route].notes, *results.remarks]
 

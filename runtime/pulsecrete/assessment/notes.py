@@ -38,6 +38,22 @@ class RouteApplies(Note, frozen=True):
         return f"the {self.route} route applies, as the first whose conditions hold"
 
 
+class RoutePassedOver(Note, frozen=True):
+    route: Route
+    reason: Note
+
+    def finding(self, voice: Voice) -> str:
+        return f"the {self.route} route does not apply: {voice.words(self.reason)}"
+
+
+class OfSheet(Note, frozen=True):
+    sheet: str
+    note: Note
+
+    def finding(self, voice: Voice) -> str:
+        return f"in {self.sheet}, {voice.words(self.note)}"
+
+
 class RouteAsCheck(Note, frozen=True):
     route: Route
     strength_mpa: float

@@ -1,11 +1,13 @@
 """Assess every region of a survey's sheets."""
 
+import dataclasses
 from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from pulsecrete.assessment.answer import Assessment, assess_region
 from pulsecrete.assessment.findings import findings_of
+from pulsecrete.assessment.notes import OfSheet
 from pulsecrete.calibration.fitting import Choices, join_sheets
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.file import ModelFile
@@ -48,4 +50,6 @@ def assess_sheets(
         if choices.region is None or key == region_key(choices.region):
             own = replace(by_region.get(key) or Cores(name, None), is_small_region=key in small)
             assessments += assess_region(findings_of(file, survey, own))
-    return assessments
+    said = [OfSheet("the survey", note) for note in shots.notes]
+    said += [OfSheet("the sheet of cores", note) for note in (cores.notes if cores else ())]
+    return [dataclasses.replace(each, of_sheets=said) for each in assessments]

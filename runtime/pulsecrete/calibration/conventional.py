@@ -16,12 +16,10 @@ from pulsecrete.standards.line import Line, fit_line
 from pulsecrete.standards.practice import Characteristic, Evidence, Outcome, Points, Route
 from pulsecrete.standards.sonreb import FEWEST_CORES, SonReb, fit_sonreb
 from pulsecrete.survey.cores import Core, Cores, distinct
-from pulsecrete.survey.notes import OpenDefects
 from pulsecrete.survey.places import Place
-from pulsecrete.survey.regions import Region
+from pulsecrete.survey.regions import Region, defects_at_cores
 from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.tasks.columns import AGE, MAX_AGGREGATE
-from pulsecrete.tasks.pulse_rules import is_too_slow
+from pulsecrete.tasks.columns import MAX_AGGREGATE
 
 
 @dataclass(frozen=True)
@@ -67,6 +65,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         return Conventional()
     code = code_named(cores.code)
     every_core = distinct(cores.rows)
+    converted = cores.converted(every_core, CYLINDER)
     everywhere = _by_place(every_core, cores)
     pairs = _by_place(cores.calibrating, cores)
     line = fit_line(pairs.points.km_s, pairs.strengths)
@@ -81,25 +80,27 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         max_aggregate_mm=max(sizes, default=None),
         cored=everywhere.points.names,
         strengths=everywhere.strengths,
+        lowest_mpa=float(converted.strengths.min()),
         pairs=pairs.points,
         line=line,
         is_small_region=cores.is_small_region,
         survey=region.points(cores.kind) if region else None,
+        has_other_places=bool(region and region.uncovered(cores.kind)),
     )
     obstacles = code.obstacles(evidence)
-    obstacles += region.obstacles() if region else _defects_at_cores(cores.rows)
+    obstacles += region.obstacles() if region else defects_at_cores(cores.rows)
     routes = {} if obstacles else code.routes(evidence)
     strengths = [o.characteristic.strength_mpa for o in routes.values() if o.characteristic]
     if strengths and min(strengths) <= 0:
         obstacles, routes = [notes.ScatterTooWide()], {}
 
-    remarks = [*cores.converted(every_core, CYLINDER).notes, *code.remarks(evidence)]
+    remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
         remarks.append(notes.CoresSharePlaces(len(every_core), len(everywhere.strengths)))
     if line is None:
         remarks.append(notes.NoLine())
     if region:
-        remarks += region.left_out(cores.kind)
+        remarks += [*region.cores_unlike_their_places(), *region.left_out(cores.kind)]
     elif strengths and routes:
         remarks.append(notes.NoSurvey())
     sonreb = _sonreb(pairs, remarks)
@@ -108,26 +109,19 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
 
 
 def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:
-    """One result for each place: the mean of its cores, at the greatest age if they differ."""
+    """One result for each place: the mean of its cores."""
     strengths = cores.converted(chosen, CYLINDER).strengths
     at_place = defaultdict(list)
     for row, core in enumerate(chosen):
         at_place[core.place.key].append(row)
     names, results = [], []
     for rows in at_place.values():
-        oldest = max(chosen[row].inputs.get(AGE, 0) for row in rows)
-        latest = [row for row in rows if chosen[row].inputs.get(AGE, oldest) == oldest]
-        velocity = np.mean([chosen[row].inputs[VELOCITY.name] for row in latest])
-        rebounds = [rebound for row in latest if (rebound := chosen[row].rebound)]
+        velocity = np.mean([chosen[row].inputs[VELOCITY.name] for row in rows])
+        rebounds = [rebound for row in rows if (rebound := chosen[row].rebound)]
         names.append(chosen[rows[0]].place.label)
-        results.append([velocity, strengths[latest].mean(), np.mean(rebounds or np.nan)])
+        results.append([velocity, strengths[rows].mean(), np.mean(rebounds or np.nan)])
     velocities, means, rebound = np.array(results).T
     return _PlaceResults(Points(names, velocities / 1000), means, rebound)
-
-
-def _defects_at_cores(cores: Sequence[Core]) -> list[Note]:
-    slow = [core.place.label for core in cores if is_too_slow(np.array(core.inputs[VELOCITY.name]))]
-    return [OpenDefects(tuple(dict.fromkeys(slow)))] if slow else []
 
 
 def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:

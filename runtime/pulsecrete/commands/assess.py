@@ -14,10 +14,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from pulsecrete.assessment.answer import Assessment
 from pulsecrete.assessment.surveys import assess_sheets
 from pulsecrete.assessment.tables import NAMES, Columns, Tables
-from pulsecrete.commands.fieldwork import add_core_options, choices_from, read_sheets
+from pulsecrete.commands.fieldwork import add_core_options, choices_from, reading_sheets
 from pulsecrete.commands.options import (
     add_format,
     add_model,
@@ -91,11 +93,11 @@ def run(args: Namespace) -> int:
     sheet_files = [SheetFile(source, survey_form(model.task), args.sheet)]
     if args.cores:
         sheet_files.append(SheetFile(args.cores, core_form(model.task, True), args.cores_sheet))
-    shots, *cores = read_sheets(sheet_files, reading_options(args, constants))
     small = True if _EVERY_REGION in args.small_region else args.small_region
-    assessments = assess_sheets(
-        model.file, model.task, shots, cores[0] if cores else None, choices_from(args), small
-    )
+    with reading_sheets(sheet_files, reading_options(args, constants)) as (shots, *cores):
+        assessments = assess_sheets(
+            model.file, model.task, shots, cores[0] if cores else None, choices_from(args), small
+        )
 
     if args.out and args.out.suffix.lower() == ".xlsx":
         _write_workbook(assessments, presentation, args.out)
@@ -148,6 +150,9 @@ def _print(assessments: Sequence[Assessment], presentation: Presentation, args: 
     is_for_reading = choose_form(args.format, args.output) == "table" and not args.output
     if is_for_reading and args.table == NAMES[0]:
         blocks = [{name: b[name] for name in b if name not in _IN_WORDS} for b in blocks]
+    elif args.table == NAMES[0] and choose_form(args.format, args.output) == "json":
+        for name in ("route", "strength_class"):  # withheld, and so null
+            blocks[0][name] = np.array([getattr(a, name) for a in assessments], dtype=object)
     write_table(*_as_table(blocks), args.format, args.output)
     for line in _in_words(assessments, presentation):
         say(line)
@@ -162,10 +167,10 @@ def _in_words(assessments: Sequence[Assessment], presentation: Presentation) -> 
     for answer in assessments:
         yield f"{answer.region or UNNAMED_REGION}, {answer.transmission} readings:"
         if answer.characteristic_mpa:
-            yield f"  Characteristic in-situ strength: {scale.text(answer.characteristic_mpa)}."
+            yield f"  Characteristic in-situ strength: {scale.headline(answer.characteristic_mpa)}."
         if answer.fifth_percentile_mpa:
             point = scale.text(answer.fifth_percentile_mpa)
             yield f"  The model's 5% point is {point}. It is no result of the standard."
-        yield from (f"  {voice.sentence(note)}" for note in answer.all_notes)
+        yield from (f"  {voice.sentence(note)}" for note in answer.own_notes)
         if answer.drill_at:
             yield f"  Drill at: {answer.drill_at}."

@@ -21,7 +21,7 @@ import msgspec
 from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
 from pulsecrete.calibration.notes import UNCALIBRATED
 from pulsecrete.calibration.site import Site
-from pulsecrete.commands.fieldwork import add_core_options, choices_from, read_sheets
+from pulsecrete.commands.fieldwork import add_core_options, choices_from, reading_sheets
 from pulsecrete.commands.options import (
     add_format,
     add_model,
@@ -105,8 +105,8 @@ def _from_tables(
     files = [SheetFile(source, core_form(model.task, bool(args.survey)), args.sheet)]
     if args.survey:
         files.append(SheetFile(args.survey, survey_form(model.task), args.survey_sheet))
-    cores, *survey = read_sheets(files, options)
-    fieldwork = join_sheets(model.task, cores, survey[0] if survey else None, choices)
+    with reading_sheets(files, options) as (cores, *survey):
+        fieldwork = join_sheets(model.task, cores, survey[0] if survey else None, choices)
     return fit_site(model.file, model.task, fieldwork, choices)
 
 

@@ -1,6 +1,8 @@
 """The options of the commands that read cores beside a survey."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pulsecrete.calibration.fitting import Choices
 from pulsecrete.commands.options import parse_pairs, say
@@ -40,10 +42,13 @@ def choices_from(args: Namespace) -> Choices:
     return Choices(args.basis, args.rule, args.code, args.region, None, parse_pairs(args.exclude))
 
 
-def read_sheets(files: list[SheetFile], options: ReadOptions) -> list[Sheet]:
-    """The sheets, with an account of how each was read."""
+@contextmanager
+def reading_sheets(files: list[SheetFile], options: ReadOptions) -> Iterator[list[Sheet]]:
+    """The sheets. Once they have been used, it says how each was read."""
     read = read_files(files, options)
-    for each in read:
-        for sentence in each.account(VOICE):
-            say(sentence)
-    return [each.sheet for each in read]
+    try:
+        yield [each.sheet for each in read]
+    finally:
+        for each in read:
+            for sentence in each.account(VOICE):
+                say(sentence)

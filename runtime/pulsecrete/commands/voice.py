@@ -43,6 +43,7 @@ VOICE = Voice(
         "TwoColumns": lambda _: "remove one, or pass it through with --ignore",
         "NoShape": lambda _: "give both, or give no length and state --basis cylinder or cube",
         "NoFactor": _another_rule,
+        "NoLocations": lambda _: 'say which column does, with --column "HEADER=location"',
         "SeveralRegions": lambda _: "choose one with --region",
         "SeveralTransmissions": lambda _: "choose one with --transmission",
         "AnotherModel": lambda note: (

@@ -1,5 +1,6 @@
 """The unit and the specimen shape in which strengths are shown. All work is in MPa."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -31,6 +32,13 @@ class Scale(NamedTuple):
 
     def text(self, mpa: float, more_decimals: int = 0) -> str:
         return f"{self.number(mpa, more_decimals)} {self.unit}"
+
+    def headline(self, mpa: float) -> str:
+        """Never rounded up to a whole number of MPa, which may be a class's limit."""
+        rounded = round(self.value(mpa), self.decimals)
+        if self.unit == "MPa" and rounded.is_integer() and rounded > self.value(mpa) + 1e-6:
+            return f"{math.floor(100 * self.value(mpa)) / 100:.2f} MPa"
+        return self.text(mpa)
 
     def name(self, column: str) -> str:
         """A result's column, which ends in its unit if it holds strengths."""

@@ -13,6 +13,7 @@ from pulsecrete.calibration.sitefile import CoreCheck
 from pulsecrete.standards.conversion import CYLINDER
 from pulsecrete.survey.cores import Core, distinct
 from pulsecrete.survey.places import UNNAMED_REGION
+from pulsecrete.tasks.columns import AGE
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
 
 MOST_PLACES = 2000  # that are listed for a region; its figures use them all
@@ -26,6 +27,7 @@ class CoreRow(NamedTuple):
     on_line_mpa: float | None
     check: CoreCheck | None  # None for a core that was read in another way
     exclusion: str
+    place_mean_mpa: float | None  # where its place has several cores
 
 
 class ShotRow(NamedTuple):
@@ -68,16 +70,31 @@ class Section:
         converted = site.cores.converted(cores, CYLINDER)
         excluded = {place.key[1:]: place.exclusion for place in self.findings.region.exclusions()}
         line = site.conventional.line
+        keys = [core.place.key for core in cores]
         rows = []
         for index, core in enumerate(cores):
             check = site.checks[index] if index < len(own) else None
             km_s = np.array(core.inputs[VELOCITY.name] / 1000)
             on_line = float(line.strength(km_s)) if line and check else None
-            numbers_of_core = (converted.factors[index], converted.strengths[index], on_line)
+            at_place = converted.strengths[[key == keys[index] for key in keys]]
             rows.append(
-                CoreRow(core, *numbers_of_core, check, excluded.get(core.place.key[1:], ""))
+                CoreRow(
+                    core,
+                    converted.factors[index],
+                    converted.strengths[index],
+                    on_line,
+                    check,
+                    excluded.get(core.place.key[1:], ""),
+                    at_place.mean() if len(at_place) > 1 else None,
+                )
             )
         return rows
+
+    @property
+    def ages(self) -> list[float]:
+        """Those that its shots state."""
+        ages = self.findings.survey.shots.column(AGE)[self.findings.shots]
+        return np.unique(ages[~np.isnan(ages)]).tolist()
 
     @property
     def flagged(self) -> Iterator[PlaceFinding]:

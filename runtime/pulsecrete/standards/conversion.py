@@ -91,6 +91,16 @@ class NoShape(Note, frozen=True):
         return "give both, or give no length and state the basis, cylinder or cube"
 
 
+class RatioWithoutDiameter(Note, frozen=True):
+    core: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {self.core} has a length/diameter ratio, and no diameter"
+
+    def advice(self, voice: Voice) -> str:
+        return "give its diameter too"
+
+
 class NoFactor(Note, frozen=True):
     core: str
     ratio: float
@@ -213,7 +223,7 @@ def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
     stated = readings.column(CORE_LENGTH.name)
     lengths = np.where(np.isnan(stated), ratios * diameters, stated)
     for row in np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
-        raise InputError(NoShape(names[row]))
+        raise InputError(RatioWithoutDiameter(names[row]))
     columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
     return [
         Specimen(name, measured, _given(length), _given(diameter))

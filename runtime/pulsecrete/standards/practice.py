@@ -37,10 +37,12 @@ class Evidence(NamedTuple):
     max_aggregate_mm: float | None
     cored: Sequence[str]  # all cored places, however they were read
     strengths: Floats  # at those
+    lowest_mpa: float  # of the single cores, which a mean would hide
     pairs: Points  # those of them that were read in the calibration's way
     line: Line | None  # through those
     is_small_region: bool
     survey: Points | None  # the places that count, read in that way
+    has_other_places: bool  # that count, and were read only in other ways
 
 
 class Characteristic(Struct, frozen=True):

@@ -20,10 +20,11 @@ from pulsecrete.survey.sheets import Sheet, row_places
 from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED, SPECIMEN
+from pulsecrete.tasks.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN
 from pulsecrete.tasks.readings import EmptyCell, Readings
 
 _OF_THE_SPECIMEN = (MEASURED, *SIZE_COLUMNS)
+_ONE_CORES_SPREAD = 0.05
 
 
 class Located(NamedTuple):
@@ -59,9 +60,10 @@ def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
 def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[Located]:
     """A core that cannot be used stops the work, as it may be the weakest."""
     readings = sheet.readings
-    if survey and SPECIMEN.name in readings.texts and SPECIMEN.name not in survey.shots.texts:
-        # Then it is the laboratory's name for the core, and no part of a place's.
+    if SPECIMEN.name in readings.texts and not _names_segments(task, readings, survey):
         readings.texts.setdefault(CORE_ID.name, readings.texts.pop(SPECIMEN.name))
+    if takes_velocity(task):
+        _name_runs_of_shots(sheet)
     places, row_place = row_places(readings, sheet.row_names)
     names = [_name(places[p], row) for p, row in zip(row_place, sheet.row_names, strict=True)]
     if not takes_velocity(task):
@@ -94,6 +96,28 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
     if survey:
         cores += _joined(survey, drilled)
     return sorted(cores, key=lambda located: located.core.number or 0)
+
+
+def _names_segments(task: Task, readings: Readings, survey: Survey | None) -> bool:
+    """Whether a specimen holds several places. If not, it is the laboratory's name for a core."""
+    if survey:
+        return SPECIMEN.name in survey.shots.texts
+    return LOCATION.name in readings.texts or task.spans_rows([SPECIMEN.name])
+
+
+def _name_runs_of_shots(sheet: Sheet) -> None:
+    """With no names to go by, rows that all repeat a strength and a velocity are cores' shots."""
+    readings = sheet.readings
+    if readings.texts.keys() & {LOCATION.name, CORE_ID.name, SPECIMEN.name} or not readings.size:
+        return
+    measured, velocity = readings.column(MEASURED.name), readings.column(VELOCITY.name)
+    starts = np.append(True, measured[1:] != measured[:-1])
+    runs = Groups(np.cumsum(starts) - 1, int(starts.sum()))
+    agree = runs.span(velocity) <= _ONE_CORES_SPREAD * runs.mean(velocity)
+    if runs.count > 1 and agree.all() and (np.bincount(runs.of_row) > 1).all():
+        first_rows = runs.to_rows(np.flatnonzero(starts)).tolist()
+        readings.texts[LOCATION.name] = [sheet.row_names[row] for row in first_rows]
+        sheet.notes.append(notes.RowsAreShots(readings.size, runs.count))
 
 
 def checked_specimens(readings: Readings, names: Sequence[str]) -> list[Specimen]:

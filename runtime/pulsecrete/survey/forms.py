@@ -19,7 +19,7 @@ from pulsecrete.survey.columns import (
 )
 from pulsecrete.survey.rebound import combine_impacts
 from pulsecrete.survey.series import Series, find_series, unfold_shots
-from pulsecrete.survey.sheets import Sheet
+from pulsecrete.survey.sheets import Sheet, element_name
 from pulsecrete.tables.binding import recognise
 from pulsecrete.tables.layout import Layout, refuse_missing
 from pulsecrete.tables.memory import headers_of, layout_of, read_laid_out
@@ -59,8 +59,13 @@ class Plan(NamedTuple):
     task: Task
     extra: tuple[Column, ...]
     point: tuple[Column, ...] = ()  # any column that names a point within each location
+    elements: tuple[Column, ...] = ()  # further columns that name an element
 
     def sheet(self, readings: Readings, layout: Layout, names: Sequence[str] = ()) -> Sheet:
+        for column in self.elements:
+            if further := readings.texts.pop(column.name, None):
+                joined = map(element_name, readings.text(ELEMENT.name), further)
+                readings.texts[ELEMENT.name] = list(joined)
         for column in self.point:
             _take_points(readings, readings.texts.pop(column.name, ()))
         if REBOUND.name in self.series:
@@ -99,10 +104,11 @@ def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
     series = find_series(others) if takes_velocity(form.task) else {}
     members = tuple(m.column for by_number in series.values() for m in by_number.values())
     point = _point_beside_location(headers)
-    extra = form.extra + members + point
+    elements = _further_elements(headers)
+    extra = form.extra + members + point + elements
     superseded = set(series) - {REBOUND.name}
     if not superseded:
-        return Plan(form, series, form.task, extra, point)
+        return Plan(form, series, form.task, extra, point, elements)
     # Beside the shots, a single time or velocity is only their mean.
     if TIME.name in superseded:
         superseded.add(VELOCITY.name)
@@ -111,7 +117,7 @@ def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
     task = replace(
         form.task, inputs=tuple(inputs), helpers=tuple(helpers), derivations=(), checks=()
     )
-    return Plan(form, series, task, extra, point)
+    return Plan(form, series, task, extra, point, elements)
 
 
 def _point_beside_location(headers: Sequence[str]) -> tuple[Column, ...]:
@@ -119,6 +125,13 @@ def _point_beside_location(headers: Sequence[str]) -> tuple[Column, ...]:
     naming = [header.strip() for header in headers if recognise(header, (LOCATION,))]
     others = [header for header in naming if squash(header) != LOCATION.name]
     return (label(others[0]),) if len(naming) == 2 and len(others) == 1 else ()
+
+
+def _further_elements(headers: Sequence[str]) -> tuple[Column, ...]:
+    """Such as "Beam" beside "Column"."""
+    naming = [header.strip() for header in headers if recognise(header, (ELEMENT,))]
+    naming.sort(key=lambda header: squash(header) != ELEMENT.name)
+    return tuple(map(label, naming[1:]))
 
 
 def _take_points(readings: Readings, points: Sequence[str]) -> None:

@@ -15,6 +15,7 @@ class Matcher:
 
     def __init__(self, survey: Survey) -> None:
         self._places = survey.places
+        self._has_locations = any(place.is_named for place in survey.places)
         self._has_elements = any(place.element for place in survey.places)
         self._by_location = defaultdict(list)
         for index, place in enumerate(survey.places):
@@ -26,8 +27,14 @@ class Matcher:
         return replace(self._places[found[0]], exclusion="") if len(found) == 1 else place
 
     def only_match(self, place: Place, name: str) -> int:
+        if not self._has_locations:
+            raise InputError(notes.NoLocations("the survey"))
+        if not place.is_named:
+            raise InputError(notes.NoLocations(f"the core at {name}"))
         found = self._matches(place)
         if not found:
+            if place.region:
+                name = f"{name} in region {place.region!r}"
             raise InputError(notes.CoreMatchesNoPlace(name, self._similar(place)))
         if len(found) > 1:
             labels = tuple(self._places[index].full_label for index in found)
@@ -49,7 +56,9 @@ class Matcher:
 
     def _may_be(self, of_core: str, of_place: str) -> bool:
         """A core's element may lack its floor, and a survey may name no elements at all."""
-        return not of_core or not self._has_elements or f" {of_place}".endswith(f" {of_core}")
+        if of_core in ("", of_place) or not self._has_elements:
+            return True
+        return of_core[0].isalpha() and of_place.endswith(f" {of_core}")
 
     def _similar(self, place: Place) -> tuple[str, ...]:
         from difflib import get_close_matches

@@ -96,7 +96,7 @@ class FarSlower(Note, frozen=True):
     share: float
 
     def finding(self, voice: Voice) -> str:
-        return f"possible defect: {self.share:.0%} of the median of the places read in this way"
+        return f"possible defect: {self.share:.0%} of its region's usual velocity"
 
     def advice(self, voice: Voice) -> str:
         return "examine this place, or core it"
@@ -182,6 +182,26 @@ class RefusedShots(Note, frozen=True):
         return "correct the reading, or exclude the place with a reason"
 
 
+class NoPlaceCounts(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "every place of the region is excluded"
+
+
+class CoresReadOtherwise(Note, frozen=True):
+    places: Names
+    difference_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        side = "faster" if self.difference_m_s > 0 else "slower"
+        return (
+            f"the survey reads {abs(self.difference_m_s):.0f} m/s {side} than the cores' own "
+            f"readings at {voice.listing(self.places)}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "unless the concrete has aged since, pair the cores with the survey's readings"
+
+
 class ReadOtherwise(Note, frozen=True):
     transmission: Transmission
     places: Names
@@ -206,6 +226,17 @@ class InNoRegion(Note, frozen=True):
         return "name the region of any that belongs here"
 
 
+class RowsAreShots(Note, frozen=True):
+    rows: int
+    cores: int
+
+    def finding(self, voice: Voice) -> str:
+        return f"the {self.rows} rows repeat their strengths, and are taken as {self.cores} cores"
+
+    def advice(self, voice: Voice) -> str:
+        return "if they are not, give each core a location"
+
+
 class UnusableCore(Note, frozen=True):
     core: str
     faults: tuple[Note, ...]
@@ -224,6 +255,16 @@ class CoreMatchesNoPlace(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "name it as the survey does"
+
+
+class NoLocations(Note, frozen=True):
+    sheet: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the cores cannot be joined to the survey, as {self.sheet} names no location"
+
+    def advice(self, voice: Voice) -> str:
+        return "head the column that names each place Location"
 
 
 class CoreMatchesSeveral(Note, frozen=True):

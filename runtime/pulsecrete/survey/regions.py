@@ -16,11 +16,13 @@ from pulsecrete.survey.places import Place, name_key, region_key
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks.columns import MAX_AGGREGATE
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
+from pulsecrete.tasks.pulse_rules import is_too_slow
 
 # A place is far slower if it is under both, and a gap parts it from its fellows.
 FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
-FAR_SLOWER_GAP = 0.08  # of their median, as is the share
+FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 _FEWEST_TO_COMPARE = 4
+_SAME_READING = 0.03
 _SHEAR_WINDOW = 0.07
 
 
@@ -114,19 +116,52 @@ class Region:
         found: list[Note] = []
         if defects.any():
             found.append(notes.OpenDefects(self.labels(defects)))
+        found += defects_at_cores(self._cores_off_the_survey())
         if refused.any():
             found.append(notes.RefusedShots(self.labels(refused)))
+        if self.is_excluded[~self.is_stray].all():
+            found.append(notes.NoPlaceCounts())
         return found
+
+    def _cores_off_the_survey(self) -> list[Core]:
+        surveyed = {self.places[row].key[1:] for row in np.flatnonzero(self.is_cored).tolist()}
+        return [core for core in self.cores if core.place.key[1:] not in surveyed]
+
+    def uncovered(self, kind: Transmission) -> dict[Transmission, list[Place]]:
+        """The places that count, and were read only in other ways."""
+        others = [other for other in Transmission if other != kind and self.counted(other).any()]
+        if not others:
+            return {}
+        covered = {self.places[row] for row in np.flatnonzero(self.own(kind)).tolist()}
+        found = {}
+        for other in others:
+            places = [self.places[row] for row in np.flatnonzero(self.counted(other)).tolist()]
+            found[other] = [place for place in places if place not in covered]
+        return {other: places for other, places in found.items() if places}
+
+    def cores_unlike_their_places(self) -> list[Note]:
+        """A line through one set of readings says little of another."""
+        surveyed = {
+            (self.places[row].key[1:], self.transmission[row]): self.velocity[row]
+            for row in np.flatnonzero(self.is_cored).tolist()
+        }
+        differences = {}
+        for core in self.cores:
+            own = core.inputs[VELOCITY.name]
+            difference = surveyed.get((core.place.key[1:], core.transmission), np.nan) - own
+            if abs(difference) > _SAME_READING * own:
+                differences[core.place.label] = difference
+        if not differences:
+            return []
+        mean = float(np.mean(list(differences.values())))
+        return [notes.CoresReadOtherwise(tuple(differences), mean)]
 
     def left_out(self, kind: Transmission) -> list[Note]:
         """The places that a calibration of one kind does not speak for."""
-        covered = {self.places[row] for row in np.flatnonzero(self.own(kind)).tolist()}
-        found: list[Note] = []
-        for other in Transmission:
-            rows = np.flatnonzero(self.counted(other)).tolist() if other != kind else []
-            places = [self.places[row] for row in rows if self.places[row] not in covered]
-            if places:
-                found.append(notes.ReadOtherwise(other, tuple(place.label for place in places)))
+        found: list[Note] = [
+            notes.ReadOtherwise(other, tuple(place.label for place in places))
+            for other, places in self.uncovered(kind).items()
+        ]
         strays = self.is_stray & ~self.is_excluded
         if strays.any():
             found.append(notes.InNoRegion(self.labels(strays)))
@@ -138,10 +173,10 @@ class Region:
 
     def cautions(self) -> RowNotes:
         """What a value shows only beside the others. It is never rescaled."""
-        share = self._share_of_median
+        share = self.velocity / self._medians[self.transmission]
         found: RowNotes = {}
         for row in np.flatnonzero(self._is_far_slower & ~self.too_slow).tolist():
-            found[row] = [notes.FarSlower(float(share[row]))]
+            found[row] = [notes.FarSlower(float(self.velocity[row] / self._usual_velocity))]
         for row in np.flatnonzero(np.abs(share - shear_velocity_ratio()) <= _SHEAR_WINDOW).tolist():
             found.setdefault(row, []).append(notes.ShearArrival(float(share[row])))
         return found
@@ -155,18 +190,25 @@ class Region:
         return f"{label} (no region)" if self.is_stray[row] else label
 
     @cached_property
-    def _share_of_median(self) -> Floats:
-        """Each velocity over the median of the region's places that were read in the same way."""
-        median = np.full(len(Transmission), np.nan)
+    def _medians(self) -> Floats:
+        """Of the region's places, by transmission. NaN where there are too few."""
+        medians = np.full(len(Transmission), np.nan)
         for kind in Transmission:
             fellows = self.velocity[self.own(kind) & ~np.isnan(self.velocity)]
             if len(fellows) >= _FEWEST_TO_COMPARE:
-                median[kind] = np.median(fellows)
-        return self.velocity / median[self.transmission]
+                medians[kind] = np.median(fellows)
+        return medians
+
+    @cached_property
+    def _usual_velocity(self) -> float:
+        """The highest median, with the cores': where most places are bad, theirs is no guide."""
+        cored = [core.inputs[VELOCITY.name] for core in self.cores]
+        medians = [*self._medians[~np.isnan(self._medians)], *([np.median(cored)] if cored else [])]
+        return float(max(medians, default=np.nan))
 
     @cached_property
     def _is_far_slower(self) -> Flags:
-        share = self._share_of_median
+        share = self.velocity / self._usual_velocity
         is_slow = (self.velocity < FAR_SLOWER_M_S) & (share < FAR_SLOWER_SHARE)
         for kind in Transmission:
             of_kind = self.transmission == kind
@@ -182,7 +224,13 @@ class Region:
         return is_slow
 
 
+def defects_at_cores(cores: Sequence[Core]) -> list[Note]:
+    """For cores whose own reading is all that is known of their place."""
+    slow = [core.place.label for core in cores if is_too_slow(np.array(core.inputs[VELOCITY.name]))]
+    return [notes.OpenDefects(tuple(dict.fromkeys(slow)))] if slow else []
+
+
 def _top_of_those_apart(shares: Floats) -> float:
-    """The highest of the slower half that lies a whole gap below the next, or else 0."""
+    """The highest share under 1 that lies a whole gap below the next, or else 0."""
     ladder = np.append(np.sort(shares[shares < 1]), 1)
     return float(ladder[:-1][np.diff(ladder) >= FAR_SLOWER_GAP].max(initial=0))

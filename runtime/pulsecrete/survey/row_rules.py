@@ -7,24 +7,24 @@ import numpy as np
 from pulsecrete.notes import Note
 from pulsecrete.survey.columns import PLACE_COLUMNS, REGION
 from pulsecrete.survey.notes import UnnamedTraverse
-from pulsecrete.survey.sheets import fill_down, row_places, summary_rows
+from pulsecrete.survey.sheets import fill_down, has_gaps_in, row_places, summary_rows
 from pulsecrete.survey.shots import take_slopes
 from pulsecrete.survey.traverses import is_timed_indirect
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import Column
-from pulsecrete.tasks.pulse import PATH, TRANSMISSION, may_hold_traverses
+from pulsecrete.tasks.pulse import PATH, TRANSMISSION
 from pulsecrete.tasks.readings import Readings
 
 
 def naming_columns(task: Task, found: Collection[str]) -> tuple[Column, ...]:
     """What a table with the found columns must also be read for: its regions, or its places."""
-    wanted = PLACE_COLUMNS if may_hold_traverses(found) else (REGION,)
+    wanted = PLACE_COLUMNS if TRANSMISSION.name in found else (REGION,)
     return tuple(column for column in wanted if not task.has_input(column.name))
 
 
 def rows_depend_on_others(readings: Readings) -> bool:
-    """Whether the rows may hold a region that is typed once, or part of a traverse."""
-    has_gaps = not all(readings.texts.get(REGION.name, ()))
+    """Whether the rows may hold a name that is typed once, or part of a traverse."""
+    has_gaps = any(has_gaps_in(readings.texts.get(column.name, ())) for column in PLACE_COLUMNS)
     return has_gaps or bool(is_timed_indirect(readings).any())
 
 

@@ -16,9 +16,11 @@ from pulsecrete.tables.notes import BadCell, TwoColumns
 from pulsecrete.tasks.columns import Column
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.units import Unit
 
 OF_A_SHOT = (PATH, TIME, VELOCITY)
 _REPEATING = (*OF_A_SHOT, replace(REBOUND, aliases=f"{REBOUND.aliases}, r, impact, blow"))
+_MEAN = re.compile(r"(?i)mean|av(era)?g")
 _NUMBERED = re.compile(r"(\D+?)[\s_#.-]*(?:no\.? ?)?([1-9]\d?)(\D*)", re.IGNORECASE)
 
 
@@ -46,17 +48,32 @@ def find_series(headers: Sequence[str]) -> Series:
         (repeated, unit), number = found[0], int(numbered[2])
         if first := series[repeated.name].get(number):
             raise InputError(TwoColumns(repeated.name, (first.column.name, header)))
-        low, high = repeated.limits
-        limits = (low / unit.factor, high / unit.factor)
-        own_unit = repeated.unit if unit.factor == 1 else ""
-        column = Column(header, own_unit, limits=limits, changes_strength=False)
-        series[repeated.name][number] = Member(column, unit.factor)
+        series[repeated.name][number] = _member(header, repeated, unit)
+    _add_unnumbered_firsts(series, headers)
     # Alone, "L1" or "R2" is more likely a label than a reading.
     return {
         name: members
         for name, members in series.items()
         if len(members) > 1 or (name == TIME.name and 1 in members)
     }
+
+
+def _member(header: str, repeated: Column, unit: Unit) -> Member:
+    low, high = repeated.limits
+    limits = (low / unit.factor, high / unit.factor)
+    own_unit = repeated.unit if unit.factor == 1 else ""
+    return Member(Column(header, own_unit, limits=limits, changes_strength=False), unit.factor)
+
+
+def _add_unnumbered_firsts(series: Series, headers: Sequence[str]) -> None:
+    """As in "Time, Time 2, Time 3", or in pandas's "Time, Time.1, Time.2"."""
+    for header in map(str.strip, headers):
+        for repeated, unit in recognise(header, _REPEATING):
+            members = series.get(repeated.name, {})
+            if 1 in members and members[1].column.name == f"{header}.1":
+                members[0] = _member(header, repeated, unit)
+            elif 2 in members and 1 not in members and not _MEAN.search(header):
+                members[1] = _member(header, repeated, unit)
 
 
 def unfold_shots(readings: Readings, series: Series) -> tuple[Readings, Ints]:

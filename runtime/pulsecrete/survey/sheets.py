@@ -23,6 +23,7 @@ from pulsecrete.tasks.pulse import (
 )
 from pulsecrete.tasks.readings import Readings
 
+_DITTO = {'"', "''", "〃", "”", ",,", "-do-", "do.", "ditto"}
 SAYS_NO = {"", "no", "n", "false", "0", "ok", "included"}
 
 
@@ -45,7 +46,9 @@ class Sheet(NamedTuple):
         if summaries:
             said.append(notes.SummariesLeftOut(tuple(names[row] for row in summaries)))
         if withdrawn:
-            said.append(notes.WithdrawnLeftOut(tuple(names[row] for row in withdrawn)))
+            locations = readings.text(LOCATION.name)
+            described = [f"{locations[r]} ({names[r]}: {reasons[r]})".strip() for r in withdrawn]
+            said.append(notes.WithdrawnLeftOut(tuple(described)))
         rows = np.delete(np.arange(readings.size), [*summaries, *withdrawn])
         kept = readings.take(rows)
         # A heading may name the region of the rows below it, so it goes only after the filling.
@@ -67,6 +70,11 @@ def _has_nothing(readings: Readings) -> Flags:
     if has_nothing.all():  # then the rows are all alike, and none stands out as a heading
         has_nothing[:] = False
     has_nothing[list(readings.problems())] = False
+    # An element that heads no rows below it is one that gave no reading.
+    elements = readings.text(ELEMENT.name)
+    for row in np.flatnonzero(has_nothing).tolist():
+        is_heading = row + 1 < readings.size and not elements[row + 1]
+        has_nothing[row] = is_heading or not elements[row]
     for column in (LOCATION, CORE_ID):
         if has_nothing.any():
             has_nothing &= np.array([not name for name in readings.text(column.name)])
@@ -97,25 +105,33 @@ def summary_rows(readings: Readings) -> list[int]:
 def fill_down(readings: Readings) -> list[Note]:
     """Fill, in place, the empty cells under a name that is typed on its group's first row only."""
     said: list[Note] = []
+    continued = 0
     starts_group = np.zeros(readings.size, dtype=bool)
     for column in PLACE_COLUMNS:  # from the region inwards, as a name ends where its parent does
         typed = readings.texts.get(column.name)
         if typed is None:
             continue
         filled = list(typed)
-        heads = _group_heads(typed, is_location=column == LOCATION)
+        cells = ["" if cell.lower() in _DITTO else cell for cell in typed]
+        heads = _group_heads(cells, is_location=column == LOCATION)
         rows = []
-        for row in range(1, readings.size if heads else 0):
-            if not typed[row] and filled[row - 1] in heads and not starts_group[row]:
+        for row in range(1, readings.size if not all(cells) else 0):
+            is_under_head = not cells[row] and filled[row - 1] in heads and not starts_group[row]
+            if is_under_head or cells[row] != typed[row]:
                 filled[row] = filled[row - 1]
                 rows.append(row)
         starts_group[1:] |= np.array([a != b for a, b in pairwise(filled)], dtype=bool)
         if rows:
             readings.texts[column.name] = filled
             said.append(notes.FilledDown(column.name, len(rows)))
-        if column == LOCATION:
-            _continue_transmission(readings, rows)
+            continued += _continue_transmission(readings, rows)
+    if continued:
+        said.append(notes.FilledDown(TRANSMISSION.name, continued))
     return said
+
+
+def has_gaps_in(names: Sequence[str]) -> bool:
+    return any(not name or name.lower() in _DITTO for name in set(names))
 
 
 def _group_heads(cells: Sequence[str], is_location: bool) -> set[str]:
@@ -130,14 +146,18 @@ def _group_heads(cells: Sequence[str], is_location: bool) -> set[str]:
     return {name for name in heads if name_key(name) not in repeated}
 
 
-def _continue_transmission(readings: Readings, rows: list[int]) -> None:
-    """A place's further shots were read as its first was, unless they say otherwise."""
+def _continue_transmission(readings: Readings, rows: list[int]) -> int:
+    """Rows that were filled down were read as their group's first was, up to one that says not."""
     stated = readings.numbers.get(TRANSMISSION.name)
     if stated is None:
-        return
+        return 0
+    filled, continued = set(rows), set()
     for row in rows:
-        if np.isnan(stated[row]):
+        follows_head = row - 1 not in filled or row - 1 in continued
+        if follows_head and np.isnan(stated[row]) and not np.isnan(stated[row - 1]):
             stated[row] = stated[row - 1]
+            continued.add(row)
+    return len(continued)
 
 
 def row_places(readings: Readings, row_names: Sequence[str]) -> tuple[list[Place], Ints]:

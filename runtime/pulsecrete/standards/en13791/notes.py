@@ -147,6 +147,11 @@ class TooFewForSmallRegion(Note, frozen=True):
         )
 
 
+class LowestUnknown(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "some places were read in another way, so it is not known where readings are lowest"
+
+
 class LowestNotCored(Note, frozen=True):
     def finding(self, voice: Voice) -> str:
         return "no core is from where the readings are lowest"

@@ -69,9 +69,9 @@ class En13791:
         return [notes.GrubbsOutlier(evidence.cored[index]) for index in flagged]
 
 
-def from_cores(strengths: Floats) -> Characteristic:
-    count = len(strengths)
-    return _characteristic(strengths.mean(), strengths.std(ddof=1), count, count, strengths.min())
+def from_cores(strengths: Floats, lowest_core: float = math.inf) -> Characteristic:
+    count, lowest = len(strengths), min(strengths.min(), lowest_core)
+    return _characteristic(strengths.mean(), strengths.std(ddof=1), count, count, lowest)
 
 
 def from_line(line: Line, survey_km_s: Floats, core_strengths: Floats) -> Characteristic:
@@ -106,7 +106,7 @@ def _cores_route(evidence: Evidence) -> Outcome:
     if too_few := _too_few(evidence, len(evidence.cored)):
         return Outcome(None, [too_few])
     strengths = evidence.strengths
-    result = from_cores(strengths)
+    result = from_cores(strengths, evidence.lowest_mpa)
     steps = [
         working.CoreStatistics(len(strengths), result.mean_mpa, float(strengths.std(ddof=1))),
         working.Factors(result, len(strengths), is_effective=False),
@@ -144,7 +144,7 @@ def _line_route(evidence: Evidence) -> Outcome:
     too_far = np.flatnonzero(line.slope * past_km_s > MOST_EXTRAPOLATION_MPA).tolist()
     if too_far:
         return Outcome(None, [notes.LineExtrapolated(tuple(places.names[row] for row in too_far))])
-    result = from_line(line, places.km_s, evidence.strengths)
+    result = from_line(line, places.km_s, np.array([evidence.lowest_mpa]))
     mean_km_s, sd_km_s = float(places.km_s.mean()), float(places.km_s.std(ddof=1))
     between = line.slope * sd_km_s
     steps = [
@@ -159,6 +159,8 @@ def _line_route(evidence: Evidence) -> Outcome:
 
 def _small_region_route(evidence: Evidence) -> Outcome:
     """The mean stands for a 5% value only because the cores are from the weakest places."""
+    if evidence.has_other_places:
+        return Outcome(None, [notes.LowestUnknown()])
     surveyed = np.sort((evidence.survey or evidence.pairs).km_s)[:SMALL_REGION_CORES]
     at_lowest = int((evidence.pairs.km_s <= _SAME_READING * surveyed.max(initial=0)).sum())
     if len(surveyed) and evidence.pairs.km_s.min() > _SAME_READING * surveyed[0]:
@@ -167,10 +169,10 @@ def _small_region_route(evidence: Evidence) -> Outcome:
         return Outcome(None, [notes.TooFewForSmallRegion(at_lowest)])
     strengths = evidence.strengths
     count, mean = len(strengths), float(strengths.mean())
-    share = float(np.ptp(strengths)) / mean
+    share = (float(strengths.max()) - evidence.lowest_mpa) / mean
     if round(share, 9) > SMALL_REGION_RANGE:
         return Outcome(None, [notes.RangeTooWide(share)])
-    sd, lowest = float(strengths.std(ddof=1)), float(strengths.min())
+    sd, lowest = float(strengths.std(ddof=1)), evidence.lowest_mpa
     result = Characteristic(mean, mean, sd, count, 0.0, lowest)
     return Outcome(
         result,
