@@ -1,6 +1,8 @@
 import os
 import shutil
 import sys
+from itertools import islice
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -12,8 +14,8 @@ from pulsecrete.survey.forms import survey_form
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks import UPV
 from pulsecrete_devices.instruments.folder import Watcher
-from pulsecrete_devices.instruments.lines import LineBuffer
-from pulsecrete_devices.instruments.profile import Profile, load_profile
+from pulsecrete_devices.instruments.lines import LineBuffer, serial_port
+from pulsecrete_devices.instruments.profile import Port, Profile, load_profile
 
 EXAMPLE = REPOSITORY / "examples" / "instrument.toml"
 
@@ -177,3 +179,16 @@ def test_the_watch_command_prints_what_it_stores(start, path, tmp_path):
     (tmp_path / "a.csv").write_text("location,path_mm,time_us\nA1,300,75\n")
     watcher = start("watch", "upv", tmp_path, "--record", path)
     assert next(line for line in watcher.stdout if line.startswith("A1,4000"))
+
+
+def test_a_port_that_rejects_its_settings_is_named(monkeypatch):
+    error = pytest.importorskip("termios").error(22, "Invalid argument")
+    monkeypatch.setattr("serial.Serial", Mock(side_effect=error))
+    with pytest.raises(InputError, match=r"COM9 rejects its settings \(baudrate = 9600"):
+        list(islice(serial_port("COM9", Port(), print), 2))
+
+
+def test_a_file_that_is_no_port_is_not_waited_for(tmp_path):
+    (tmp_path / "port").touch()
+    with pytest.raises(InputError, match="rejects its settings"):
+        list(islice(serial_port(str(tmp_path / "port"), Port(), print), 2))

@@ -1,5 +1,7 @@
 """Whole lines from standard input or a serial port."""
 
+import errno
+import os
 import re
 import sys
 import threading
@@ -14,6 +16,11 @@ import serial
 
 from pulsecrete.errors import InputError
 from pulsecrete_devices.instruments.profile import Port
+
+if sys.platform == "win32":
+    _DriverError = OSError
+else:
+    from termios import error as _DriverError  # pyserial lets it through
 
 LONGEST_LINE = 4096
 _SILENCE_S = 2.0  # a line that stalls this long is given up
@@ -91,21 +98,38 @@ def serial_port(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
                 raise batch[-1]
 
 
+def _is_rejection(error: Exception) -> bool:
+    """Whether the port is there and will not take its settings, so that waiting cannot help."""
+    if isinstance(error, OSError | _DriverError):
+        is_unplugged = os.strerror(errno.EIO) in str(error)
+        is_refused = error.args[:1] == (errno.EINVAL,) or "configure port" in str(error)
+        return is_refused and not is_unplugged
+    return True
+
+
+def _rejected(name: str, settings: dict[str, object]) -> InputError:
+    listed = ", ".join(f"{key} = {value}" for key, value in settings.items())
+    return InputError(
+        f"{name} rejects its settings ({listed}). Check that it is the instrument's serial port, "
+        "and the profile's [port] against the instrument's manual."
+    )
+
+
 def _port_lines(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
     settings = {key: value for key, value in msgspec.structs.asdict(port).items() if key != "name"}
     buffer, waiting = LineBuffer(say), False
     while True:
         try:
             link = serial.Serial(name, timeout=_SILENCE_S, exclusive=True, **settings)
-        except ValueError as error:
-            raise InputError(f"The port's settings cannot be used: {error}") from error
-        except OSError as error:
+        except (ValueError, OverflowError, NotImplementedError, OSError, _DriverError) as error:
+            if _is_rejection(error):
+                raise _rejected(name, settings) from error
             if not waiting:
                 say(f"Waiting for {name}: {error}")
             waiting = True
             time.sleep(_RETRY_S)
             continue
-        with suppress(OSError), link:
+        with suppress(OSError, _DriverError), link:
             time.sleep(_MID_LINE_S)
             if link.in_waiting:
                 buffer.spoil()
