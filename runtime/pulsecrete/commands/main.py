@@ -1,8 +1,10 @@
 """Find the subcommand, run it, and turn errors into a message and an exit status."""
 
 import argparse
+import atexit
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -19,11 +21,29 @@ _OWN = {
 _INTERRUPTED = 130
 
 
+class _Terminated(BaseException):
+    """Unwinds as Ctrl-C does, so that drafts are removed."""
+
+
+def _terminate(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    raise _Terminated(number)
+
+
 def program() -> int:
     """`main`, in a process of its own."""
     # Rows make many short-lived lists and few cycles, and nothing needs collecting at the exit.
     gc.set_threshold(100_000)
-    status = main()
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
+            signal.signal(number, _terminate)
+    try:
+        status = main()
+    except _Terminated as ending:
+        # A service manager expects the process to die of its signal, once the workers are gone.
+        atexit.register(signal.raise_signal, ending.args[0])
+        return 128 + ending.args[0]
     gc.freeze()
     return status
 

@@ -41,11 +41,15 @@ class ModelFile:
     """A checked model file and its session."""
 
     def __init__(self, content: bytes, name: str, threads: int = 1) -> None:
-        self.content = content
+        self.content, self._name, self._threads = content, name, threads
         self.metadata = _read_metadata(content, name)
         self.envelope = Envelope(self.metadata.inputs, self.metadata.derived)
         self._session = open_session(content, name, threads)
         self._check_probes(name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A session cannot be pickled, so the file is opened again."""
+        return ModelFile, (self.content, self._name, self._threads)
 
     def run(self, features: Floats) -> Outputs:
         """The graph's outputs for rows of raw inputs."""

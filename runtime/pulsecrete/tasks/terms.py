@@ -6,6 +6,7 @@ model of them is monotone too.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -34,14 +35,20 @@ class Effect(NamedTuple):
 
 def no_effect(*inputs: str) -> Effect:
     """Inputs that are known to add nothing. One that no effect names gets a line of its own."""
-    return Effect(inputs, lambda _: ())
+    return Effect(inputs, _no_terms)
+
+
+def _no_terms(inputs: Inputs) -> list[Term]:
+    return []
 
 
 def log_effect(name: str, column: str, sign: int = FREE, between_studies: float = 0.0) -> Effect:
     """One term: the input's logarithm."""
-    return Effect(
-        (column,), lambda inputs: [Term(name, np.log(inputs[column]), sign, between_studies)]
-    )
+    return Effect((column,), partial(_log_term, Term(name, None, sign, between_studies), column))
+
+
+def _log_term(term: Term, column: str, inputs: Inputs) -> list[Term]:
+    return [term._replace(values=np.log(inputs[column]))]
 
 
 def ramps(values: Any, knots: Sequence[float]) -> list[Any]:
