@@ -40,7 +40,7 @@ class Model:
         self.file = file
         self.metadata = file.metadata
         self.input_names = file.envelope.names
-        self.task = task_named(self.metadata.task, self.input_names)
+        self.task = task_named(self.metadata.task, file.envelope.categories)
 
     def predict(self, columns: Any, site: Sites = None) -> Estimates:
         """Estimate strengths. A bad row is refused in the result. Each site covers its region."""

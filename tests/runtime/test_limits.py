@@ -54,7 +54,43 @@ def far_cell(path):
     book.save(path)
 
 
-@pytest.mark.parametrize("make", [huge, long_line, many_columns, unpacks_large, far_cell])
+def many_wide_sheets(path):
+    book = openpyxl.Workbook()
+    for _ in range(6):
+        sheet = book.create_sheet()
+        sheet["A1"], sheet["A2"], sheet["S1000000"] = "velocity_m_s", 4200, 1
+    book.save(path)
+
+
+def ods_with(rows):
+    def make(path):
+        space = "urn:oasis:names:tc:opendocument:xmlns"
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest/>")
+            archive.writestr(
+                "content.xml",
+                f'<office:document-content xmlns:office="{space}:office:1.0" '
+                f'xmlns:table="{space}:table:1.0"><office:body><office:spreadsheet>'
+                f'<table:table table:name="Survey">{rows}</table:table>'
+                "</office:spreadsheet></office:body></office:document-content>",
+            )
+
+    return make
+
+
+def ods_row(cells, repeats=1):
+    return f'<table:table-row table:number-rows-repeated="{repeats}">{cells}</table:table-row>'
+
+
+FILLED = '<table:table-cell office:value-type="float" office:value="1"/>'
+GAP = '<table:table-cell table:number-columns-repeated="900"/>'
+far_ods_cell = ods_with(ods_row(FILLED) + ods_row(GAP, 1_000_000) + ods_row(GAP + FILLED))
+repeated_ods_cell = ods_with(ods_row(FILLED * 100, 1_000_000))
+WORKBOOKS = [unpacks_large, far_cell, many_wide_sheets, far_ods_cell, repeated_ods_cell]
+
+
+@pytest.mark.parametrize("make", [huge, long_line, many_columns, *WORKBOOKS])
 def test_a_table_past_a_limit(make, tmp_path):
     make(tmp_path / "table")
     result = capped("predict", "upv", tmp_path / "table")

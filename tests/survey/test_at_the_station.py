@@ -112,3 +112,16 @@ def test_a_correction_keeps_its_shots_age(client, export):
     client.post("/locations/1/readings/1", data=corrected)
     (place,) = csv.DictReader(export("locations").splitlines())
     assert float(place["velocity_m_s"]) == 4200
+
+
+@pytest.mark.parametrize("other", [{"Density": 1550}, {"Aggregate": "LWA"}])
+def test_other_concrete_is_refused_on_arrival_and_ever_after(client, other, cli, tmp_path):
+    client.post("/api/readings", json=[{"location": "A1", "velocity_m_s": 4000} | other])
+    assert "and the model is for" in client.get("/locations/1").text
+    (tmp_path / "readings.csv").write_bytes(client.get("/export/readings.csv").data)
+    assert cli("predict", "upv", tmp_path / "readings.csv").status == 1
+
+
+def test_frozen_concrete_is_refused_at_the_station(client):
+    client.post("/api/readings", json=[{"location": "A1", "upv": 4000, "Temperature": -15}])
+    assert "kept at 0 to 60 °C" in client.get("/locations/1").text

@@ -20,7 +20,8 @@ from pulsecrete.voices import LABELS, PAGE, REPORT
 from pulsecrete_devices.record.faults import kinds_of_note
 from surveys import cores, shots, without
 
-for module in (*all_commands().values(), "pulsecrete_devices.web.app"):
+LOADED_ON_USE = ("pulsecrete_devices.web.app", "pulsecrete_train.data.notes")
+for module in (*all_commands().values(), *LOADED_ON_USE):
     __import__(module)
 
 KINDS = [kind for kind in kinds_of_note() if kind.finding is not Note.finding]

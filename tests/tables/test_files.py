@@ -87,3 +87,18 @@ def test_a_row_of_totals_is_refused(read):
 def test_unusable_files_name_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1250", "Słup Ż"), ("cp1251", "Колонна")])
+def test_another_encoding_is_read_once_it_is_named(predict, save, encoding, name):
+    path = save(f"location;upv\n{name};4200\n".encode(encoding))
+    assert "--encoding" in predict("upv", path).err
+    assert predict("upv", path, "--encoding", encoding).rows[0]["location"] == name
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("polish", "no encoding"), ("hex", "no encoding"), ("utf-8", "not in")]
+)
+def test_a_wrong_encoding_is_named(predict, save, encoding, words):
+    path = save("location;upv\nSłup;4200\n".encode("cp1250"))
+    assert words in predict("upv", path, "--encoding", encoding).err

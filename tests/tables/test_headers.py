@@ -82,7 +82,7 @@ def test_doubtful_survey_headers_stop(read, content):
 
 
 @pytest.mark.parametrize(
-    "header", ["flyahs", "metakaolin", "MK", "Metakaolin (% of binder)", "X (kg/m3) dry", "SP (%)"]
+    "header", ["flyahs", "metakaolin", "MK", "Metakaolin (% of binder)", "X (kg/m3) dry", "PFA %"]
 )
 def test_doubtful_mix_headers_stop_until_ignored(read, header):
     content = f"{MIX},{header}\n{AMOUNTS},5\n"
@@ -91,9 +91,13 @@ def test_doubtful_mix_headers_stop_until_ignored(read, header):
     assert read(content, RAC, renames={header: ""}).cement == [350]
 
 
-def test_a_percentage_above_a_name_stops(read):
-    with pytest.raises(InputError, match="percentage"):
-        read(f",,,,,,% of binder\n{MIX},sp\n{AMOUNTS},1\n", RAC)
+def test_a_percentage_of_the_binder_above_a_name_is_converted(read):
+    assert read(f",,,,,,% of binder\n{MIX},sp\n{AMOUNTS},1\n", RAC).superplasticizer == [3.5]
+
+
+@pytest.mark.parametrize(("cell", "strength"), [("C25/30", 25), ("c 30 / 37", 30), ("M25", None)])
+def test_a_strength_class_gives_its_cylinder_strength(read, cell, strength):
+    assert read(f"upv,design_strength\n4200,{cell}\n").design_strength_mpa == [strength]
 
 
 @pytest.mark.parametrize("header", ["slump", "RCA %", "Admixture type", "Density (kg/m3)", "w/c"])
@@ -120,12 +124,18 @@ def test_a_mapped_column_keeps_its_unit(read, header, name, days):
     assert read(f"upv,{header}\n4200,2\n", renames={header: name}).age_days == [days]
 
 
+@pytest.mark.parametrize("header", ["Admixture (% of binder)", "Admixture %"])
+def test_a_mapped_percentage_is_converted(read, header):
+    table = read(f"{MIX},{header}\n{AMOUNTS},1\n", RAC, renames={header: "sp"})
+    assert table.superplasticizer == [3.5]
+
+
 def test_a_mapped_column_takes_its_unit_from_the_row_of_units(read):
     assert read("upv,Alter\nm/s,weeks\n4200,2\n", renames={"Alter": "age"}).age_days == [14]
 
 
 @pytest.mark.parametrize(
-    ("header", "name"), [("x (%)", "sp"), ("x %", "sp"), ("x (l/m3)", "sp"), ("x", "sp %")]
+    ("header", "name"), [("x (%)", "slag"), ("x %", "water"), ("x (l/m3)", "sp"), ("x", "slag %")]
 )
 def test_a_mapped_column_in_an_unknown_unit_stops(read, header, name):
     with pytest.raises(InputError, match="kg/m3"):

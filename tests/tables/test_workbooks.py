@@ -6,7 +6,9 @@ import zipfile
 import openpyxl
 import pytest
 
+from made_up import MIX
 from pulsecrete.errors import InputError
+from pulsecrete.tasks import RAC
 
 
 def test_a_table_away_from_the_corner_keeps_its_row_numbers_and_merged_values(read, save):
@@ -29,6 +31,33 @@ def test_an_error_or_a_date_is_not_an_empty_cell(read, cell):
 def test_a_stored_number_is_never_ambiguous(read):
     table = read([["upv", "age", "w/c"], [4200, 1.125, "0,5"]])
     assert (table.age_days, table.water_cement_ratio) == ([1.125], [0.5])
+
+
+def with_format(path, cell, number_format):
+    workbook = openpyxl.load_workbook(path)
+    workbook.active[cell].number_format = number_format
+    workbook.save(path)
+    return path
+
+
+@pytest.mark.parametrize("number_format", ["0%", "0.00%", "0.0 %"])
+def test_a_cell_shown_as_a_percentage_is_no_amount(read, save, number_format):
+    rows = [[None, *MIX, "Fly ash"], [None, *MIX.values(), 0.25], [None, *MIX.values(), 60]]
+    table = read(with_format(save(rows), "H2", number_format), RAC)
+    assert "'25%', a percentage" in table.problems[2]
+    assert table.fly_ash == [None, 60]
+
+
+@pytest.mark.parametrize(("stored", "number_format"), [(0.01125, "0.0%"), (1.125, '0.0"%"')])
+def test_a_percentage_is_read_as_it_is_shown(read, save, stored, number_format):
+    rows = [[*MIX, "SP (%)", "w/c"], [*MIX.values(), stored, "0,5"]]
+    table = read(with_format(save(rows), "G2", number_format), RAC)
+    assert table.superplasticizer == [3.9375]
+
+
+def test_a_ratio_may_be_shown_as_a_percentage(read, save):
+    path = with_format(save([["upv", "w/c"], [4200, 0.45]]), "B2", "0%")
+    assert read(path).water_cement_ratio == [0.45]
 
 
 def test_choosing_among_sheets(read, tmp_path):

@@ -97,7 +97,7 @@ def test_a_disguised_target_stops_training_unless_it_is_kept(disguise, tmp_path)
 def test_a_good_predictor_is_no_leak(tmp_path):
     table = made_up.readings(studies=1)
     samples = load_samples(write_csv(tmp_path / "t.csv", table), target="measured_mpa")
-    assert samples.names == ["velocity_m_s", "age_days", "water_cement_ratio"]
+    assert samples.names == ["velocity_m_s", "age_days", "water_cement_ratio", "transmission"]
 
 
 def test_joined_rows_with_no_study_count_as_one_more(mixes_csv, tmp_path):

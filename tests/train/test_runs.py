@@ -77,7 +77,7 @@ def test_a_newer_run_asks_for_an_upgrade(saved):
 
 
 def test_only_a_run_is_replaced_and_only_on_request(stack_run, saved):
-    with pytest.raises(InputError, match="--replace"):
+    with pytest.raises(InputError, match="already holds a run"):
         stack_run.save(saved)
     stack_run.save(saved, replace=True)
     (saved / "notes.txt").write_text("mine")

@@ -16,9 +16,10 @@ from pulsecrete.modelfile.notes import SimulatedModel
 from pulsecrete.notes import Note, Voice
 from pulsecrete.output.scale import Scale
 from pulsecrete.standards.codes import code_named
-from pulsecrete.standards.conversion import CYLINDER, shape_factor, shape_of
+from pulsecrete.standards.conversion import CYLINDER, shape_factor
 from pulsecrete.standards.practice import Route
 from pulsecrete.survey.cores import count_places
+from pulsecrete.tasks.columns import shape_of
 
 _ONE_PLACE_SPREAD = 0.05
 

@@ -25,13 +25,13 @@ from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.modelfile.notes import SimulatedModel
 from pulsecrete.notes import Note, Voice
 from pulsecrete.prediction.estimates import CALIBRATED, EXTRAPOLATED, SCREENING, Estimates, screen
-from pulsecrete.standards.conversion import shape_of
 from pulsecrete.survey.columns import REGION, takes_velocity
 from pulsecrete.survey.cores import Core, Cores
 from pulsecrete.survey.groups import Groups
 from pulsecrete.survey.places import region_key
 from pulsecrete.survey.regions import Region
 from pulsecrete.tasks import Task
+from pulsecrete.tasks.columns import shape_of
 from pulsecrete.tasks.pulse import transmissions
 from pulsecrete.tasks.readings import Readings
 

@@ -42,6 +42,7 @@ from pulsecrete.standards.conversion import CYLINDER
 from pulsecrete.survey.forms import core_form, survey_form
 from pulsecrete.survey.places import UNNAMED_REGION
 from pulsecrete.survey.reading import SheetFile
+from pulsecrete.tables.numbers import Dialect
 from pulsecrete.voices import REPORT
 
 _EVERY_REGION = ""
@@ -95,8 +96,9 @@ def run(args: Namespace) -> int:
         sheet_files.append(SheetFile(args.cores, core_form(model.task, True), args.cores_sheet))
     small = True if _EVERY_REGION in args.small_region else args.small_region
     with reading_sheets(sheet_files, reading_options(args, constants)) as (shots, *cores):
+        drilled = cores[0].sheet if cores else None
         assessments = assess_sheets(
-            model.file, model.task, shots, cores[0] if cores else None, choices_from(args), small
+            model.file, model.task, shots.sheet, drilled, choices_from(args), small
         )
 
     if args.out and args.out.suffix.lower() == ".xlsx":
@@ -108,7 +110,7 @@ def run(args: Namespace) -> int:
         subject = Subject(project, details, model_path(args.model).stem)
         with replacing(args.out) as draft:
             draft.write_text(render_report(assessments, subject, presentation), encoding="utf-8")
-    _print(assessments, presentation, args)
+    _print(assessments, presentation, args, shots.dialect)
     if args.out:
         say(f"Wrote {args.out}.")
     return 0 if any(each.findings.estimates.scored.any() for each in assessments) else 1
@@ -144,7 +146,9 @@ def _write_workbook(
         write_sheets(stream, sheets, decimals=2)
 
 
-def _print(assessments: Sequence[Assessment], presentation: Presentation, args: Namespace) -> None:
+def _print(
+    assessments: Sequence[Assessment], presentation: Presentation, args: Namespace, dialect: Dialect
+) -> None:
     voice = voice_in(presentation.unit)
     blocks = Tables(assessments, voice, presentation).blocks(args.table)
     is_for_reading = choose_form(args.format, args.output) == "table" and not args.output
@@ -153,7 +157,7 @@ def _print(assessments: Sequence[Assessment], presentation: Presentation, args: 
     elif args.table == NAMES[0] and choose_form(args.format, args.output) == "json":
         for name in ("route", "strength_class"):  # withheld, and so null
             blocks[0][name] = np.array([getattr(a, name) for a in assessments], dtype=object)
-    write_table(*_as_table(blocks), args.format, args.output)
+    write_table(*_as_table(blocks), args.format, args.output, dialect=dialect)
     for line in _in_words(assessments, presentation):
         say(line)
 

@@ -41,6 +41,7 @@ from pulsecrete.output.writer import write_records
 from pulsecrete.standards.codes import code_named
 from pulsecrete.survey.forms import core_form, survey_form
 from pulsecrete.survey.reading import SheetFile
+from pulsecrete.tables.numbers import Dialect
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks.pulse import Transmission
 
@@ -86,13 +87,14 @@ def run(args: Namespace) -> int:
             raise InputError(
                 "A SITE.json is refitted as it is. To change it, start from the cores' table."
             )
-        site = model.load_site(source, refit=True)
+        site, dialect = model.load_site(source, refit=True), Dialect()
     else:
-        site = _from_tables(model, source, reading_options(args, constants), choices, args)
+        site, dialect = _from_tables(model, source, reading_options(args, constants), choices, args)
     site.save(args.out)
     scale, voice = Scale(args.unit), voice_in(args.unit)
     checks = scale.records([msgspec.structs.asdict(check) for check in site.checks])
-    write_records(marked(checks, model.metadata.data.simulated), args.format, args.output)
+    checks = marked(checks, model.metadata.data.simulated)
+    write_records(checks, args.format, args.output, dialect=dialect)
     for line in (*_calibration_lines(site, scale, voice), *_conventional_lines(site, scale, voice)):
         say(line)
     say(f"Wrote {args.out}.")
@@ -101,13 +103,14 @@ def run(args: Namespace) -> int:
 
 def _from_tables(
     model: Model, source: str | None, options: ReadOptions, choices: Choices, args: Namespace
-) -> Site:
+) -> tuple[Site, Dialect]:
     files = [SheetFile(source, core_form(model.task, bool(args.survey)), args.sheet)]
     if args.survey:
         files.append(SheetFile(args.survey, survey_form(model.task), args.survey_sheet))
     with reading_sheets(files, options) as (cores, *survey):
-        fieldwork = join_sheets(model.task, cores, survey[0] if survey else None, choices)
-    return fit_site(model.file, model.task, fieldwork, choices)
+        shots = survey[0].sheet if survey else None
+        fieldwork = join_sheets(model.task, cores.sheet, shots, choices)
+    return fit_site(model.file, model.task, fieldwork, choices), cores.dialect
 
 
 def _calibration_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:

@@ -21,8 +21,7 @@ from pulsecrete.commands.options import (
 )
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.files import refuse_overwriting
-from pulsecrete.output.writer import write_table
-from pulsecrete.prediction.scoring import header_with
+from pulsecrete.output.giving_back import give_back
 from pulsecrete.survey.crack import CRACK, crack_depths
 from pulsecrete.tables.reader import open_table
 
@@ -46,10 +45,9 @@ def run(args: Namespace) -> int:
     block = table.whole(layout)
     depth, velocity, notes = crack_depths(block.readings)
     reasons = [VOICE.joined(notes[row]) for row in range(len(depth))]
-    header = header_with(table.header, ["depth_mm", "velocity_m_s", "reason"])
-    columns = [*block.cells, depth, velocity, reasons]
-    write_table(header, [columns], args.format, args.output, layout.numeric_positions, decimals=0)
-    for sentence in table.notes(layout, VOICE):
+    names, added = ["depth_mm", "velocity_m_s", "reason"], [(block, [depth, velocity, reasons])]
+    not_kept = give_back(table, layout, names, added, args.format, args.output, decimals=0)
+    for sentence in (*table.notes(layout, VOICE), *map(VOICE.sentence, not_kept)):
         say(sentence)
     refused = np.isnan(depth)
     if refused.any():

@@ -13,8 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pulsecrete.commands.scoring import add_scoring_arguments, finish_scoring, start_scoring
-from pulsecrete.output.writer import write_table
-from pulsecrete.prediction.scoring import header_with
+from pulsecrete.tables.reader import Block
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,15 +23,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     scoring = start_scoring(args)
 
-    def blocks() -> Iterator[list[Any]]:
+    def blocks() -> Iterator[tuple[Block, list[Any]]]:
         for block, estimates in scoring.blocks():
             explained = scoring.model.explanation(block.readings, estimates)
             parts = [explained.baseline_mpa, *explained.contributions_mpa.values()]
             strengths = map(scoring.scale.value, [estimates.strength_mpa, *parts])
-            yield [*block.cells, *strengths, estimates.status, estimates.reason]
+            yield block, [*strengths, estimates.status, estimates.reason]
 
     contributions = [f"{name}_contribution_mpa" for name in scoring.model.input_names]
     added = ["strength_mpa", "baseline_mpa", *contributions, "status", "reason"]
-    header = header_with(scoring.table.header, scoring.scale.names(added))
-    write_table(header, blocks(), args.format, args.output, scoring.layout.numeric_positions)
+    scoring.write(added, blocks(), args.format, args.output)
     return finish_scoring(scoring)

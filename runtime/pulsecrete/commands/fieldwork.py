@@ -9,8 +9,7 @@ from pulsecrete.commands.options import parse_pairs, say
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.standards.codes import CODES, DEFAULT_CODE
 from pulsecrete.standards.conversion import DEFAULT_RULE, RULES, SHAPES
-from pulsecrete.survey.reading import SheetFile, read_files
-from pulsecrete.survey.sheets import Sheet
+from pulsecrete.survey.reading import ReadSheet, SheetFile, read_files
 from pulsecrete.tables.reader import ReadOptions
 
 
@@ -43,11 +42,11 @@ def choices_from(args: Namespace) -> Choices:
 
 
 @contextmanager
-def reading_sheets(files: list[SheetFile], options: ReadOptions) -> Iterator[list[Sheet]]:
+def reading_sheets(files: list[SheetFile], options: ReadOptions) -> Iterator[list[ReadSheet]]:
     """The sheets. Once they have been used, it says how each was read."""
     read = read_files(files, options)
     try:
-        yield [each.sheet for each in read]
+        yield read
     finally:
         for each in read:
             for sentence in each.account(VOICE):

@@ -74,6 +74,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         "--ignore", action="append", default=[], metavar="HEADER", help="leave a column unread"
     )
     group.add_argument("--decimal", choices=("point", "comma"), help="the decimal mark")
+    group.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1250 or gbk")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
 
 
@@ -81,7 +82,7 @@ def reading_options(args: Namespace, constants: Iterable[str] = ()) -> ReadOptio
     """The options that `add_reading_options` added, with any name=value arguments."""
     renames = parse_pairs(args.column, split_last=True) | dict.fromkeys(args.ignore, IGNORE)
     decimal = {"point": ".", "comma": ","}.get(args.decimal)
-    return ReadOptions(renames, parse_pairs(constants), decimal, args.sheet)
+    return ReadOptions(renames, parse_pairs(constants), decimal, args.sheet, args.encoding)
 
 
 def parse_pairs(pairs: Iterable[str], split_last: bool = False) -> dict[str, str]:

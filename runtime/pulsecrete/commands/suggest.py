@@ -15,9 +15,9 @@ from pulsecrete.commands.options import say
 from pulsecrete.commands.scoring import add_scoring_arguments, add_site_option, open_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.errors import CheckFailedError
+from pulsecrete.output.giving_back import header_with
 from pulsecrete.output.writer import to_columns, write_table
 from pulsecrete.prediction.estimates import COLUMNS
-from pulsecrete.prediction.scoring import header_with
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,5 +44,6 @@ def run(args: Namespace) -> int:
     columns: list[Any] = [[cells[row] for row in rows] for cells in read.block.cells]
     columns += to_columns(estimates)
     header = header_with(read.table.header, scale.names(COLUMNS))
-    write_table(header, [columns], args.format, args.output, read.layout.numeric_positions)
+    numeric, dialect = read.layout.numeric_positions, read.dialect
+    write_table(header, [columns], args.format, args.output, numeric, dialect=dialect)
     return 0

@@ -5,6 +5,7 @@ from typing import Any
 
 from pulsecrete.notes import Voice
 from pulsecrete.output.scale import Scale
+from pulsecrete.tasks.ingredients import SHARE_OF_BINDER
 
 
 def voice_in(unit: str) -> Voice:
@@ -19,6 +20,14 @@ def _map_or_ignore(header: str, name: str) -> str:
     )
 
 
+def _convert_or_ignore(note: Any) -> str:
+    ignore = f'or pass it through with --ignore "{note.header}"'
+    if note.column not in SHARE_OF_BINDER or "%" not in note.header:
+        return f"convert it, {ignore}"
+    share = f'--column "{note.header}={note.column} (% of binder)"'
+    return f"convert it, say what it is of with {share}, {ignore}"
+
+
 def _another_rule(note: Any) -> str:
     if note.other_rules:
         return f"check its size, or give --rule {note.other_rules[0]}"
@@ -28,6 +37,7 @@ def _another_rule(note: Any) -> str:
 VOICE = Voice(
     own_advice={
         "AmbiguousNumber": lambda _: "retype it, or give --decimal point or --decimal comma",
+        "AssumedEncoding": lambda _: "if its letters look wrong, give --encoding, such as cp1250",
         "SeveralSheets": lambda _: "choose with --sheet",
         "MissingColumns": lambda _: (
             "rename one, map it with --column HEADER=NAME, or give one value as name=value"
@@ -35,12 +45,22 @@ VOICE = Voice(
         "TwoMeanings": lambda note: _map_or_ignore(note.header, note.columns[0]),
         "NearMiss": lambda note: _map_or_ignore(note.header, note.suggestion),
         "UnknownIngredient": lambda note: _map_or_ignore(note.header, "NAME"),
-        "Percentage": lambda note: f'convert it, or pass it through with --ignore "{note.header}"',
+        "Percentage": _convert_or_ignore,
         "ForeignUnit": lambda note: (
-            "convert its values, or give their unit with "
+            f"convert its values, or if they are in {note.unit} already, say so with "
             f'--column "{note.header}={note.suggestion}"'
         ),
         "TwoColumns": lambda _: "remove one, or pass it through with --ignore",
+        "CubeOrCore": lambda note: (
+            "if it is converted already, pass the core's sizes through with --ignore; "
+            f'if not, give --column "{note.header}=measured"'
+        ),
+        "GivesTargetAway": lambda note: (
+            "leave them out with "
+            + " ".join(f'--ignore "{name}"' for name in note.names)
+            + ", or use --keep for one that is truly known before the test"
+        ),
+        "EarlierRun": lambda _: "choose a new folder, or give --replace",
         "NoShape": lambda _: "give both, or give no length and state --basis cylinder or cube",
         "NoFactor": _another_rule,
         "NoLocations": lambda _: 'say which column does, with --column "HEADER=location"',

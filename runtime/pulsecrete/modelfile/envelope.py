@@ -28,6 +28,10 @@ class Envelope(Struct, frozen=True):
         return [entry.name for entry in self.inputs]
 
     @property
+    def categories(self) -> dict[str, dict[str, int]]:
+        return {entry.name: entry.categories for entry in self.inputs}
+
+    @property
     def checks(self) -> tuple[Input | Derived, ...]:
         return self.inputs + self.derived
 

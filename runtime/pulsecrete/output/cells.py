@@ -12,7 +12,7 @@ Blocks = Iterable[Sequence[Any]]
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
 
 
-def as_text(column: Any, decimals: int) -> Sequence[str]:
+def as_text(column: Any, decimals: int, mark: str = ".") -> Sequence[str]:
     if not is_numeric(column):
         return column
     if column.dtype.kind != "f":
@@ -20,7 +20,7 @@ def as_text(column: Any, decimals: int) -> Sequence[str]:
         return np.array(list(map(str, values.tolist())), dtype=object)[positions].tolist()
     # One formatting call for the whole column is much faster than one per value.
     text = (f"%.{decimals}f\n" * len(column)) % tuple(column.tolist())
-    return text.replace("nan", "").split("\n")[:-1]
+    return text.replace("nan", "").replace(".", mark).split("\n")[:-1]
 
 
 def is_numeric(column: Any) -> bool:

@@ -19,7 +19,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.files import replacing
 from pulsecrete.output.cells import PLAIN_NUMBER, Blocks, as_text, is_numeric
 from pulsecrete.output.xlsx import write_xlsx
-from pulsecrete.tables.numbers import is_number
+from pulsecrete.tables.numbers import Dialect, ExactCell, is_number
 
 FORMATS = ("table", "csv", "json", "xlsx")
 _BYTES_PER_READ = 1 << 20
@@ -33,19 +33,24 @@ def write_table(
     output: Path | None = None,
     numeric: Collection[int] = (),
     decimals: int = 1,
+    dialect: Dialect | None = None,
 ) -> None:
     """Write to `output`, whole or not at all, or to standard output.
 
     `numeric` holds the positions of text columns that JSON gives as numbers where it can.
     `decimals` is what the aligned table and xlsx show; CSV has four, and JSON and xlsx hold all.
+    `dialect` is that of a CSV file. A pipe always gets commas and decimal points.
     """
     form = choose_form(form, output)
+    dialect = dialect if dialect and output else Dialect()
+    if output and output.suffix.lower() == ".tsv":
+        dialect = dialect._replace(delimiter="\t")
 
     def write(stream: BinaryIO) -> None:
         if form == "table":
             _write_aligned(stream, header, blocks, decimals)
         elif form == "csv":
-            _write_csv(stream, header, blocks)
+            _write_csv(stream, header, blocks, dialect)
         elif form == "json":
             _write_json(stream, header, blocks, numeric)
         else:
@@ -78,10 +83,11 @@ def write_records(
     form: str | None,
     output: Path | None = None,
     decimals: int = 2,
+    dialect: Dialect | None = None,
 ) -> None:
     """Write a few rows that share their keys."""
     header = list(records[0]) if records else []
-    write_table(header, [to_columns(records)], form, output, decimals=decimals)
+    write_table(header, [to_columns(records)], form, output, decimals=decimals, dialect=dialect)
 
 
 def to_columns(records: Sequence[dict[str, Any]]) -> list[Any]:
@@ -105,7 +111,7 @@ def choose_form(form: str | None, output: Path | None) -> str:
     if output is None:
         return "table" if sys.stdout.isatty() else "csv"
     suffix = output.suffix.lower().lstrip(".")
-    if suffix in ("xls", "ods", "tsv"):
+    if suffix in ("xls", "ods", "xlsm"):
         raise InputError(f"Cannot write .{suffix}. End the name in .csv, .json or .xlsx.")
     return suffix if suffix in FORMATS else "csv"
 
@@ -122,21 +128,30 @@ def _defused(cells: Sequence[str]) -> Sequence[str]:
     ]
 
 
-def _write_csv(stream: BinaryIO, header: Sequence[str], blocks: Blocks) -> None:
+def _csv_cells(column: Any, mark: str) -> Sequence[str]:
+    if is_numeric(column):
+        return as_text(column, 4, mark)
+    if len(column) and isinstance(column[0], ExactCell) and mark != ".":
+        column = [cell.replace(".", mark) for cell in column]  # a value from the command line
+    return _defused(list(column))
+
+
+def _write_csv(stream: BinaryIO, header: Sequence[str], blocks: Blocks, dialect: Dialect) -> None:
+    delimiter, mark = dialect
     text = io.StringIO()
     # With the default line ending, the writer quotes cells that hold either half of it.
-    csv.writer(text).writerow(_defused(header))
+    csv.writer(text, delimiter=delimiter).writerow(_defused(header))
     # The header waits for the first block, so that unusable input leaves no output.
     for block in chain(blocks, [[]]):
-        columns = [as_text(c, 4) if is_numeric(c) else _defused(list(c)) for c in block]
+        columns = [_csv_cells(column, mark) for column in block]
         rows = zip(*columns, strict=True)
         plain = "".join(
             "".join(c) for c, raw in zip(columns, block, strict=True) if not is_numeric(raw)
         )
-        if len(columns) < 2 or any(special in plain for special in ',"\r\n'):
-            csv.writer(text).writerows(rows)
+        if len(columns) < 2 or any(special in plain for special in f'{delimiter}"\r\n'):
+            csv.writer(text, delimiter=delimiter).writerows(rows)
         else:  # nothing needs quoting, and this is three times as fast
-            text.write("\r\n".join([*map(",".join, rows), ""]))
+            text.write("\r\n".join([*map(delimiter.join, rows), ""]))
         stream.write(text.getvalue().encode("utf-8", "replace"))
         text = io.StringIO()
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from pulsecrete.model import Model
 from pulsecrete.notes import Note, Voice
+from pulsecrete.output.giving_back import Added, give_back
 from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import write_table
 from pulsecrete.prediction.estimates import COLUMNS, Estimates
 from pulsecrete.tables.layout import Layout
 from pulsecrete.tables.reader import Block, ReadOptions, open_table
@@ -42,6 +42,7 @@ class Scoring:
         self._refusals: list[str] = []
         self._taken_as_none: Counter[str] = Counter()
         self._filled: list[Note] = []
+        self._not_kept: list[Note] = []
 
     def blocks(self) -> Iterator[tuple[Block, Estimates]]:
         """Each block of rows with its estimates, whose `reason` is in this scoring's voice."""
@@ -53,14 +54,18 @@ class Scoring:
 
     def write_estimates(self, form: str | None, output: Path | None) -> None:
         """Each input row, followed by its estimate."""
-        blocks = (
-            [*block.cells, *self.scale.record(found.to_dict()).values()]
+        added = (
+            (block, list(self.scale.record(found.to_dict()).values()))
             for block, found in self.blocks()
         )
-        header = header_with(self.table.header, self.scale.names(COLUMNS))
-        write_table(
-            header, blocks, form, output, self.layout.numeric_positions, self.scale.decimals
-        )
+        self.write(COLUMNS, added, form, output)
+
+    def write(
+        self, names: Sequence[str], added: Added, form: str | None, output: Path | None
+    ) -> None:
+        """Each input row, followed by its values in the named columns."""
+        names, decimals = self.scale.names(names), self.scale.decimals
+        self._not_kept = give_back(self.table, self.layout, names, added, form, output, decimals)
 
     def _layout(self) -> Layout:
         """The names of places are read only where a row's estimate may depend on them."""
@@ -121,11 +126,7 @@ class Scoring:
             bases = ", ".join(dict.fromkeys(site.basis for site in self.sites))
             basis = f" Basis: {bases}." if self.scale.shape_factor == 1 else ""
             yield f"Calibrated {self._calibrated} of {self.rows} rows.{basis}"
+        yield from map(self.voice.sentence, self._not_kept)
         if self.refused:
             yield f"Refused {self.refused} of {self.rows} rows."
             yield from (f"  {reason}" for reason in self._refusals)
-
-
-def header_with(header: Sequence[str], added: Sequence[str]) -> list[str]:
-    """An input's header and then `added`. An input column of the same name gives way."""
-    return [*(f"input_{name}" if name in added else name for name in header), *added]

@@ -10,8 +10,9 @@ from pulsecrete.arrays import Floats
 from pulsecrete.assessment.findings import Findings, estimate_with
 from pulsecrete.output.scale import Scale
 from pulsecrete.prediction.estimates import Estimates
-from pulsecrete.standards.conversion import CYLINDER, shape_factor, shape_of
+from pulsecrete.standards.conversion import CYLINDER, shape_factor
 from pulsecrete.tasks import VELOCITY
+from pulsecrete.tasks.columns import shape_of
 from pulsecrete.tasks.readings import Readings
 
 WIDTH, HEIGHT = 480, 320

@@ -1,7 +1,6 @@
 """Bring the strengths of cores and cubes to one specimen shape."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note, Voice
-from pulsecrete.tasks.columns import MEASURED, Column
+from pulsecrete.tasks.columns import MEASURED, Column, shape_of
 from pulsecrete.tasks.readings import Readings
 
 CYLINDER, CUBE = SHAPES = ("cylinder", "cube")
@@ -147,12 +146,6 @@ RULES = {
     "en": Rule("EN 13791", "0.90 to 1.10 and 1.95 to 2.05 only", _en_factor, SQUAT_FACTOR),
     "astm": Rule("ASTM C42", "1.00 to 2.05, from 14 to 41 MPa", _astm_factor, None),
 }
-
-
-def shape_of(basis: str) -> str | None:
-    """The specimen shape that the text names, if any."""
-    found = re.search(r"cube|cylinder", basis.lower())
-    return found[0] if found else None
 
 
 def shape_factor(basis: str, shape: str) -> float:

@@ -81,6 +81,4 @@ def shot_task(task: Task, needs_velocity: bool = True) -> Task:
     usual = [velocity if column == VELOCITY else column for column in UPV.inputs]
     others = [replace(c, empty="unknown") for c in task.inputs if not UPV.has_input(c.name)]
     helpers = [c for c in UPV.helpers if not task.has_input(c.name)]
-    if task.is_lightweight:  # upv refuses a concrete that says it is lightweight
-        helpers = [column for column in helpers if not column.is_text]
-    return replace(UPV, inputs=(*usual, *others), helpers=tuple(helpers))
+    return replace(UPV, inputs=(*usual, *others), helpers=tuple(helpers), scope=task.scope)

@@ -8,7 +8,7 @@ import numpy as np
 from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
-from pulsecrete.standards.conversion import SIZE_COLUMNS, Specimen, shape_of, specimens_of
+from pulsecrete.standards.conversion import SIZE_COLUMNS, Specimen, specimens_of
 from pulsecrete.survey import notes
 from pulsecrete.survey.columns import REBOUND, REGION, takes_velocity
 from pulsecrete.survey.cores import Core
@@ -20,7 +20,7 @@ from pulsecrete.survey.sheets import Sheet, row_places
 from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.tasks.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN
+from pulsecrete.tasks.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, shape_of
 from pulsecrete.tasks.readings import EmptyCell, Readings
 
 _OF_THE_SPECIMEN = (MEASURED, *SIZE_COLUMNS)

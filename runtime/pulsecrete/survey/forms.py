@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from pulsecrete.errors import InputError
 from pulsecrete.survey.columns import (
     CORE_COLUMNS,
     ELEMENT,
@@ -20,9 +21,10 @@ from pulsecrete.survey.columns import (
 from pulsecrete.survey.rebound import combine_impacts
 from pulsecrete.survey.series import Series, find_series, unfold_shots
 from pulsecrete.survey.sheets import Sheet, element_name
-from pulsecrete.tables.binding import recognise
-from pulsecrete.tables.layout import Layout, refuse_missing
+from pulsecrete.tables.column_checks import missing_columns
+from pulsecrete.tables.layout import Layout
 from pulsecrete.tables.memory import headers_of, layout_of, read_laid_out
+from pulsecrete.tables.recognition import recognise
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import LOCATION, Column, label
 from pulsecrete.tasks.pulse import TIME, VELOCITY
@@ -71,10 +73,12 @@ class Plan(NamedTuple):
         if REBOUND.name in self.series:
             combine_impacts(readings, self.series[REBOUND.name].values())
         _pardon(readings, self.form.incidental)
-        sheet = Sheet.of(readings, names)
+        sheet = _one_strength_a_row(Sheet.of(readings, names), layout)
         if self.task is self.form.task:
             return sheet
-        refuse_missing(self.form.task, (), {*layout.bindings, *self.series}, layout.headers)
+        found = {*layout.bindings, *self.series}
+        if missing := missing_columns(self.form.task, (), found, layout.headers):
+            raise InputError(missing)
         shots, rows = unfold_shots(sheet.readings, self.series)
         self.form.task.apply_rules(shots)
         row_names = [sheet.row_names[row] for row in rows.tolist()]
@@ -143,6 +147,13 @@ def _take_points(readings: Readings, points: Sequence[str]) -> None:
     else:
         readings.texts[ELEMENT.name] = locations
     readings.texts[LOCATION.name] = points
+
+
+def _one_strength_a_row(sheet: Sheet, layout: Layout) -> Sheet:
+    tests, rows = layout.one_strength_a_row(sheet.readings)
+    if tests is sheet.readings:
+        return sheet
+    return Sheet(tests, sheet.rows[rows], [sheet.row_names[row] for row in rows], sheet.notes)
 
 
 def _pardon(readings: Readings, columns: tuple[Column, ...]) -> None:

@@ -9,6 +9,7 @@ from pulsecrete.notes import Voice
 from pulsecrete.survey.forms import Form
 from pulsecrete.survey.sheets import Sheet
 from pulsecrete.tables.layout import Layout
+from pulsecrete.tables.numbers import Dialect
 from pulsecrete.tables.paired import Source, open_tables
 from pulsecrete.tables.reader import Block, ReadOptions, Table
 
@@ -31,6 +32,10 @@ class ReadSheet(NamedTuple):
             return cls(plan.sheet(block.readings, layout, names), table, layout, block)
         except InputError as error:
             raise error.within(table.name) from None
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.table.dialect(self.layout)
 
     def account(self, voice: Voice) -> Iterator[str]:
         """How it was read."""

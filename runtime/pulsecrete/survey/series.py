@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
 from pulsecrete.survey.columns import REBOUND
-from pulsecrete.tables.binding import recognise
 from pulsecrete.tables.notes import BadCell, TwoColumns
+from pulsecrete.tables.recognition import recognise
 from pulsecrete.tasks.columns import Column
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.tasks.readings import Readings

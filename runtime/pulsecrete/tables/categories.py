@@ -19,12 +19,12 @@ _MISSPELT = 0.85
 def parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int, Note]]:
     """Each cell's code, and why each unreadable row is so."""
     codes = _codes(column)
-    known = {cell: codes.get(_key(cell), np.nan) for cell in set(cells)}
+    known = {cell: codes.get(category_key(cell), np.nan) for cell in set(cells)}
     values = np.array([known[cell] for cell in cells], dtype=float)
     unknown = {cell for cell, code in known.items() if np.isnan(code) and not is_empty(cell)}
     if not unknown:
         return values, {}
-    choices = tuple(names[0] for names in column.categories)
+    choices = tuple(names[0] for names in column.categories if names[0])
     return values, {
         row: UnknownCategory(column.name, excerpt(cell), choices)
         for row, cell in enumerate(cells)
@@ -55,9 +55,13 @@ def is_known_by_content(cells: Sequence[str], column: Column) -> bool:
 
 
 def _codes(column: Column) -> dict[str, int]:
-    return {squash(name): code for code, names in enumerate(column.categories) for name in names}
+    coded = enumerate(column.categories)
+    return {category_key(name): code for code, names in coded for name in names if name}
 
 
-def _key(cell: str) -> str:
-    # A column of 0 and 1 that has gaps is often saved as 0.0 and 1.0.
-    return cell.strip().removesuffix(".0") if is_number(cell) else squash(cell)
+def category_key(cell: str) -> str:
+    """What the spellings of one category share. "A+" and "A-" differ."""
+    cell = cell.strip()
+    if is_number(cell):  # a column of 0 and 1 that has gaps is often saved as 0.0 and 1.0
+        return cell.removesuffix(".0")
+    return squash(cell) + (cell[-1] if cell.endswith(("+", "-")) else "")

@@ -1,28 +1,44 @@
 """Which of a table's columns a task reads, and reading their cells."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from typing import Any
 
 import numpy as np
 
+from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
-from pulsecrete.notes import Voice
-from pulsecrete.tables.binding import Binding, bind, recognise
+from pulsecrete.notes import Note, Voice
+from pulsecrete.tables.ages import AgedStrength, find_aged_strengths, unfold_ages
+from pulsecrete.tables.binding import IGNORE, Binding, bind
 from pulsecrete.tables.categories import is_known_by_content, parse_codes
-from pulsecrete.tables.notes import MissingColumns, TwoColumns
-from pulsecrete.tables.numbers import Notation, excerpt, is_empty, parse_numbers
+from pulsecrete.tables.column_checks import (
+    columns_named,
+    cubes_beside_cores,
+    doubt_unread,
+    missing_columns,
+    unusable_stand_ins,
+)
+from pulsecrete.tables.notes import (
+    SeveralProblems,
+    TwoColumns,
+)
+from pulsecrete.tables.numbers import Notation, is_empty, parse_numbers
+from pulsecrete.tables.recognition import recognise
+from pulsecrete.tables.scope import quantity_under, refusals_by_value, refusals_by_words
 from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.columns import AGE, BASIS, MEASURED, Column, shape_of
 from pulsecrete.tasks.readings import Readings
 from pulsecrete.tasks.units import Unit, squash
 
 ROWS_SEARCHED = 8192  # for a column that is known by its content
-_HEADERS_SHOWN = 30
 
 
 class Layout:
-    """A table's headers, bound to a task's columns and to any `extra` ones."""
+    """A table's headers, bound to a task's columns and to any `extra` ones.
+
+    It is ready to read once `with_content` has checked it.
+    """
 
     def __init__(
         self,
@@ -33,29 +49,50 @@ class Layout:
     ) -> None:
         self.task = task
         self.headers = headers
+        self._extra = extra
         self._columns = task.columns + extra
-        self._renamed = set(map(squash, renames or {}))
-        self.bindings = bind(headers, self._columns, renames or {})
+        self.bindings, self._unread, self._problems = bind(headers, self._columns, renames or {})
         self._share_headers()
-        refuse_missing(task, extra, self.bindings, headers)
+        self._aged = self._bind_aged_strengths()
+        # Columns that are no input, and may yet show that a row is outside the task's scope.
+        found = {p: quantity_under(header, task.scope) for p, header in self._unread.items()}
+        self.quantities = {position: quantity for position, quantity in found.items() if quantity}
+        ignored = {squash(header) for header, name in (renames or {}).items() if name == IGNORE}
+        parsed = {b.position for b in self.bindings.values() if not b.column.is_text}
+        self._worded = [
+            position
+            for position, header in enumerate(headers)
+            if task.scope.is_normal_weight and position not in parsed
+            if squash(header) not in ignored
+        ]
+        self._states_basis = BASIS in extra and BASIS.name not in self.bindings
+        self._check(renames or {})
 
     def with_content(self, cells_at: Callable[[int], Sequence[str]]) -> "Layout":
-        """The layout, with any unread column bound whose cells show what it is."""
-        wanted = [c for c in self._columns if c.known_by_content and c.name not in self.bindings]
-        if not wanted or len(self.bindings) == len(self.headers):
+        """The layout, with any unread column bound whose cells show what it is.
+
+        Raises InputError, which names every problem with the columns.
+        """
+        if not self._unread and not self._problems and not self._missing:
             return self
-        read = {binding.position for binding in self.bindings.values()}
         layout = copy(self)
         layout.bindings = dict(self.bindings)
-        for position, header in enumerate(self.headers):
-            if position in read or squash(header) in self._renamed:
-                continue
+        problems = list(self._problems)
+        wanted = [c for c in self._columns if c.known_by_content and c.name not in self.bindings]
+        for position, header in self._unread.items():
+            doubt = self._doubts.get(position)
+            if doubt and (not doubt.holds_for or doubt.holds_for(cells_at(position))):
+                problems.append(doubt.note)
             for column in wanted:
                 if not is_known_by_content(cells_at(position), column):
                     continue
                 if first := layout.bindings.get(column.name):
-                    raise InputError(TwoColumns(column.name, (first.header, header)))
+                    problems.append(TwoColumns(column.name, (first.header, header)))
                 layout.bindings[column.name] = Binding(column, position, header, Unit("", 1))
+        if self._missing:
+            problems.append(self._missing)
+        if problems:
+            raise InputError(SeveralProblems(tuple(problems)) if problems[1:] else problems[0])
         return layout
 
     @property
@@ -67,11 +104,30 @@ class Layout:
         renamed = [b for b in self.bindings.values() if squash(b.header) != squash(b.column.name)]
         return ", ".join(binding.describe(voice or Voice()) for binding in renamed)
 
-    def read(self, columns: Sequence[Any], size: int, notation: Notation) -> Readings:
-        """Read columns, each a sequence of cells or a float array, in the headers' order."""
+    def worked_out(self) -> dict[str, list[str]]:
+        """The amounts that have no column, each with the headers that stand in for it."""
+        sources: dict[str, list[str]] = {}
+        for column, _, header, _ in self.bindings.values():
+            if column.stands_in_for and column.stands_in_for not in self.bindings:
+                sources.setdefault(column.stands_in_for, []).append(header.strip())
+        return sources
+
+    def unread_headers(self) -> list[str]:
+        read = {binding.position for binding in self.bindings.values()} | set(self.quantities)
+        return [h for position, h in enumerate(self.headers) if position not in read and h.strip()]
+
+    def read(
+        self, columns: Sequence[Any], size: int, notation: Notation, constant: Collection[int] = ()
+    ) -> Readings:
+        """Read columns, each a sequence of cells or a float array, in the headers' order.
+
+        An unread column may be None. Those at the `constant` positions hold one value for all rows.
+        """
         readings = Readings(size)
         for name, (column, position, _, unit) in self.bindings.items():
             cells = columns[position]
+            if position in constant:
+                readings.constants.add(name)
             if isinstance(cells, np.ndarray):
                 readings.numbers[name] = cells if unit.factor == 1 else cells * unit.factor
             elif column.is_text:
@@ -81,30 +137,71 @@ class Layout:
             else:
                 parsed = parse_numbers(cells, column, unit, notation)
                 readings.numbers[name], readings.unreadable[name] = parsed
+        if self._states_basis and (shapes := self.stated_shapes()):
+            readings.texts[BASIS.name] = [" and ".join(sorted(shapes))] * size
+        for row, refusal in self._out_of_scope(columns, notation):
+            readings.faults[row].append(refusal)
         self.task.apply_rules(readings)
         return readings
+
+    def stated_shapes(self) -> set[str]:
+        """The specimens' shapes, as the headers of their strengths name them."""
+        strengths = [b for name, b in self.bindings.items() if name.startswith(MEASURED.name)]
+        return {shape for binding in strengths if (shape := shape_of(binding.header))}
+
+    def one_strength_a_row(self, readings: Readings) -> tuple[Readings, Ints]:
+        """The readings, unfolded if each age has a column, and the row that each came from."""
+        if not self._aged:
+            return readings, np.arange(readings.size)
+        return unfold_ages(readings, self._aged)
+
+    def _out_of_scope(
+        self, columns: Sequence[Any], notation: Notation
+    ) -> Iterator[tuple[int, Note]]:
+        for position, quantity in self.quantities.items():
+            if (cells := columns[position]) is not None:
+                yield from refusals_by_value(self.headers[position], cells, quantity, notation)
+        for position in self._worded:
+            if (cells := columns[position]) is not None:
+                yield from refusals_by_words(self.headers[position], cells)
+
+    def _bind_aged_strengths(self) -> list[AgedStrength]:
+        """Only a mix holds for every age. A velocity is read at one."""
+        is_wanted = MEASURED in self._extra and MEASURED.name not in self.bindings
+        if not is_wanted or AGE not in self.task.missing(()):
+            return []
+        found = find_aged_strengths(self._unread)
+        for position, aged in found.items():
+            binding = Binding(aged.column, position, self._unread.pop(position), aged.unit)
+            first = self.bindings.setdefault(aged.column.name, binding)
+            if first is not binding:
+                self._problems.append(TwoColumns(MEASURED.name, (first.header, binding.header)))
+        if len(self.stated_shapes()) > 1:
+            headers = (self.headers[min(found)], self.headers[max(found)])
+            self._problems.append(TwoColumns(MEASURED.name, headers))
+        return sorted(found.values())
+
+    def _check(self, renames: Collection[str]) -> None:
+        """Find what the headers alone show to be wrong, or doubtful."""
+        found = {*self.bindings, *((AGE, MEASURED.name) if self._aged else ())}
+        given = {c.name for c in self._columns if self.task.is_given(c.name, found)}
+        unread = {p: header for p, header in self._unread.items() if p not in self.quantities}
+        self._doubts = doubt_unread(unread, self.bindings, self._columns, given)
+        self._problems += unusable_stand_ins(self.task, self.bindings)
+        self._problems += cubes_beside_cores(self.bindings, renames)
+        found |= columns_named([*self._problems, *(doubt.note for doubt in self._doubts.values())])
+        self._missing = missing_columns(self.task, self._extra, found, self.headers)
 
     def _share_headers(self) -> None:
         """A pulse sent along a core has the core's length as its path, under one header."""
         by_name = {column.name: column for column in self._columns}
-        for derivation in self.task.derivations:
+        claimed = [b for b in self.bindings.values() if b.column.aliases_beside]
+        for derivation in self.task.derivations if claimed else ():
             lacking = [name for name in derivation.sources if name not in self.bindings]
             is_partly_given = 0 < len(lacking) < len(derivation.sources)
             if derivation.target in self.bindings or not is_partly_given:
                 continue
             wanted = tuple(by_name[name] for name in lacking)
-            claimed = [b for b in self.bindings.values() if b.column.aliases_beside]
             for binding in claimed:
                 for column, unit in recognise(binding.header, wanted):
                     self.bindings[column.name] = binding._replace(column=column, unit=unit)
-
-
-def refuse_missing(
-    task: Task, extra: tuple[Column, ...], found: Collection[str], headers: Sequence[str]
-) -> None:
-    """Stop unless the found columns give all that is required."""
-    required = [column.name for column in extra if column.empty == "required"]
-    missing = task.missing(found) + [name for name in required if name not in found]
-    if missing:
-        shown = tuple(excerpt(header) for header in headers[:_HEADERS_SHOWN] if header)
-        raise InputError(MissingColumns({name: task.sources_of(name) for name in missing}, shown))

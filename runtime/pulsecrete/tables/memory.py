@@ -14,6 +14,7 @@ from pulsecrete.tables.summaries import refuse_summaries
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import Column
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.scope import asks_if_lightweight
 
 _layout = lru_cache(maxsize=64)(Layout)
 _NOTATION = Notation()
@@ -56,32 +57,46 @@ def read_laid_out(columns: Any, layout: Layout) -> Readings:
             cells[position] = array.astype(float, copy=False)
         else:
             cells[position] = [to_cell(value) for value in array.tolist()]
-    readings = layout.read(cells, size, _NOTATION)
-    texts = {}
-    for position, (_, values) in enumerate(items):
-        found = cells[position] if position in arrays else _texts(values, size)
-        if isinstance(found, list):
-            texts[position] = found
+    for position, (header, values) in enumerate(items):
+        if position not in arrays:
+            is_checked = position in layout.quantities or asks_if_lightweight(str(header))
+            cells[position] = _unread_cells(values, size, with_numbers=is_checked)
+    constant = [position for position, array in arrays.items() if not array.ndim]
+    readings = layout.read(cells, size, _NOTATION, constant)
+    texts = {
+        position: found
+        for position, found in enumerate(cells)
+        if isinstance(found, list) and (position in arrays or _is_column(items[position][1]))
+    }
     if texts:
         refuse_summaries(readings, layout, texts)
     return readings
 
 
-def _texts(values: Any, size: int) -> list[str] | None:
-    """The cells of a column that is left unread, if it has one for each row and holds text."""
-    if not _first_cells(values) or isinstance(values, str) or len(values) != size:
+def _is_column(values: Any) -> bool:
+    """A column that is not read may hold anything at all."""
+    is_flat = getattr(values, "ndim", 1) == 1
+    return isinstance(values, Collection) and not isinstance(values, str) and is_flat
+
+
+def _unread_cells(values: Any, size: int, with_numbers: bool) -> list[str] | None:
+    """A cell for each row, unless the column has another length or nothing to look at."""
+    if not _is_column(values):
+        return [to_cell(values)] * size if with_numbers or isinstance(values, str) else None
+    if len(values) != size:
+        return None
+    if with_numbers:
+        return list(map(to_cell, values))
+    is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") in "fiub"
+    if is_numeric or not any(isinstance(value, str) for value in values):
         return None
     return [value if isinstance(value, str) else "" for value in values]
 
 
 def _first_cells(values: Any) -> list[str]:
-    """The text in a column that is not yet read, which may hold anything at all."""
-    if isinstance(values, str):
-        return [values]
-    is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") in "fiub"
-    if is_numeric or not isinstance(values, Collection) or getattr(values, "ndim", 1) != 1:
-        return []
-    return [value for value in islice(values, ROWS_SEARCHED) if isinstance(value, str)]
+    if not _is_column(values):
+        return [to_cell(values)]
+    return list(map(to_cell, islice(values, ROWS_SEARCHED)))
 
 
 def _to_array(header: str, values: Any) -> np.ndarray:

@@ -32,6 +32,16 @@ class UnknownUnit(BadCell, frozen=True):
         return "correct it"
 
 
+class PercentCell(BadCell, frozen=True):
+    unit: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self._is(voice)}, a percentage, and is read in {voice.unit(self.unit)}"
+
+    def advice(self, voice: Voice) -> str:
+        return 'convert it, or say in the header what it is of, such as "(% of binder)"'
+
+
 class NotAnAmount(BadCell, frozen=True):
     def finding(self, voice: Voice) -> str:
         return f"{self._is(voice)}, which is not an amount"
@@ -61,7 +71,7 @@ class UnknownCategory(BadCell, frozen=True):
         return self._is(voice)
 
     def advice(self, voice: Voice) -> str:
-        return f"give one of {', '.join(self.choices)}"
+        return f"give one of {voice.listing(self.choices)}"
 
 
 class TooManyCells(Note, frozen=True):
@@ -110,6 +120,36 @@ class SeveralSheets(Note, frozen=True):
         return "choose one"
 
 
+class AssumedEncoding(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the file is not UTF-8, and is read as Western European text"
+
+    def advice(self, voice: Voice) -> str:
+        return "if its letters look wrong, save it as CSV UTF-8"
+
+
+class SeveralProblems(Note, frozen=True):
+    problems: tuple[Note, ...]
+
+    def finding(self, voice: Voice) -> str:
+        listed = "".join(f"\n  - {voice.sentence(problem)}" for problem in self.problems)
+        return f"the columns have {len(self.problems)} problems:{listed}"
+
+
+class UnknownName(Note, frozen=True):
+    header: str
+    name: str
+    known: tuple[str, ...]
+    units: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        names = [
+            f"{voice.name(name)} ({voice.unit(unit)})" if unit else voice.name(name)
+            for name, unit in zip(self.known, self.units, strict=True)
+        ]
+        return f"cannot read {self.header!r} as {self.name!r}. The columns are: {', '.join(names)}"
+
+
 class MissingColumns(Note, frozen=True):
     missing: dict[str, tuple[str, ...]]  # each with the columns that could give it instead
     headers: tuple[str, ...]
@@ -154,7 +194,7 @@ class NearMiss(DoubtfulHeader, frozen=True):
 
 class UnknownIngredient(DoubtfulHeader, frozen=True):
     def finding(self, voice: Voice) -> str:
-        return f"the column {self.header!r} looks like an ingredient that the model does not know"
+        return f"the column {self.header!r} may be an ingredient that the model does not know"
 
 
 class Percentage(DoubtfulHeader, frozen=True):
@@ -163,23 +203,48 @@ class Percentage(DoubtfulHeader, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         return (
-            f"the column {self.header!r} is a percentage, and {voice.name(self.column)} "
-            f"is read in {voice.unit(self.unit)}"
+            f"the column {self.header!r} is a percentage or a ratio that settles no amount, "
+            f"and {voice.name(self.column)} is read in {voice.unit(self.unit)}"
         )
 
     def advice(self, voice: Voice) -> str:
         return "convert it, or leave it out"
 
 
+class NotEnough(DoubtfulHeader, frozen=True):
+    column: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the column {self.header!r} includes what the aggregates absorb, "
+            "and the model takes effective water"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return 'add the effective water, or each absorption, such as "RCA absorption (%)"'
+
+
+class CubeOrCore(DoubtfulHeader, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the column {self.header!r} names cubes and stands beside a core's size, "
+            "so it may or may not be converted already"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "give the core's own strength, or leave its size out"
+
+
 class ForeignUnit(DoubtfulHeader, frozen=True):
     unit: str
     suggestion: str
+    column: str = ""
 
     def finding(self, voice: Voice) -> str:
         return f"the column {self.header!r} is not in a unit that converts to {self.unit}"
 
     def advice(self, voice: Voice) -> str:
-        return "convert its values"
+        return "convert its values, or leave it out"
 
 
 class TwoColumns(Note, frozen=True):

@@ -3,26 +3,34 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete.notes import Note
-from pulsecrete.tables.notes import AmbiguousNumber, NotAnAmount, NotANumber, UnknownUnit
+from pulsecrete.tables.notes import (
+    AmbiguousNumber,
+    NotAnAmount,
+    NotANumber,
+    PercentCell,
+    UnknownUnit,
+)
 from pulsecrete.tasks.columns import Column
-from pulsecrete.tasks.units import Unit, plain, spellings, squash
+from pulsecrete.tasks.units import PERCENT, Unit, plain, spellings, squash
 
 # These say that there is a value and that it is not known, which is not to say none.
 _UNKNOWN = {"?", "unknown", "#n/a", "tbd", "tbc"}
 _EMPTY = {"", "-", "--", "---", "–", "—", "−", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat"}
 _EMPTY |= {"none", "nil", "null", *_UNKNOWN}
-_INCH_FRACTION = re.compile(r"(?:(\d{1,3})[ -])?([1-9]\d?)/(2|4|8|16) ?(in|inch|inches)?\.?")
-_RAISED = re.compile(r"[\d.,][²³¹⁰-⁹₀-₉¼-¾]")  # a footnote mark, which would fold into a digit
+_INCH_FRACTION = r"(?:(\d{1,3})[ -])?([1-9]\d?)/(2|4|8|16) ?(in|inch|inches)?\.?"
+_RAISED = r"[\d.,][²³¹⁰-⁹₀-₉¼-¾]"  # a footnote mark, which would fold into a digit
 _NUMBER = re.compile(r"'?([-+−]?) ?([\d.,](?:[\d.,'’ ]*\d)?[.,]?)(e[-+]?\d+)? ?(\D.*)?", re.ASCII)
 _ONLY_PLAIN = re.compile(r"[-+.\de\0]*", re.ASCII)
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’ ])(?:\d{2,3}\1)*\d{3}")
+_STRENGTH_CLASS = r"c ?(\d{1,3}) ?/ ?(\d{1,3})"
 # A column whose plain values are this large holds thousands, not decimals.
 _HOLDS_THOUSANDS = 500
 
@@ -38,6 +46,13 @@ class Notation(NamedTuple):
 
     mark: str | None = None
     point_is_likely: bool = True
+
+
+class Dialect(NamedTuple):
+    """How a CSV file is written."""
+
+    delimiter: str = ","
+    mark: str = "."
 
 
 def to_cell(value: object) -> str:
@@ -97,8 +112,11 @@ def parse_numbers(
     known: dict[str, float | Note] = {}
     for row, cell in enumerate(cells):
         if isinstance(cell, ExactCell):
-            values[row] = float(cell) * unit.factor
-            continue
+            if not cell.endswith(PERCENT):
+                values[row] = float(cell) * unit.factor
+                continue
+            if cell not in known:
+                known[cell] = _parse(cell, column, unit, Notation("."), holds_thousands=False)
         if cell not in known:
             known[cell] = _parse(cell, column, unit, notation, bool(holds_thousands))
         result = known[cell]
@@ -109,29 +127,38 @@ def parse_numbers(
     return values, unreadable
 
 
+@lru_cache(maxsize=1 << 14)  # cells recur from block to block
 def _parse(
     cell: str, column: Column, unit: Unit, notation: Notation, holds_thousands: bool
 ) -> float | Note:
     """The cell's value, or what is wrong with it."""
     typed = excerpt(cell)
-    if column.empty == "none" and cell.strip().lower() in _UNKNOWN:
+    if column.can_be_none and cell.strip().lower() in _UNKNOWN:
         return NotAnAmount(column.name, typed)
     if is_empty(cell):
         return math.nan
-    text = "" if _RAISED.search(cell) else plain(cell).strip()
-    inches = _INCH_FRACTION.fullmatch(text.replace("  ", " "))
+    text = "" if re.search(_RAISED, cell) else " ".join(plain(cell).split())
+    inches = re.fullmatch(_INCH_FRACTION, text)
     if inches and column.unit == "mm" and (inches[4] or unit.symbol == "in"):
         whole, numerator, denominator = (int(part or 0) for part in inches.groups()[:3])
         return (whole + numerator / denominator) * spellings("mm")["in"].factor
+    grade = re.fullmatch(_STRENGTH_CLASS, text) if column.takes_class else None
+    if grade and int(grade[1]) < int(grade[2]):
+        return float(grade[1])
     match = _NUMBER.fullmatch(text)
     meanings = _meanings(match[2]) if match else {}
     if match is None or not meanings:
         return NotANumber(column.name, typed)
     sign, digits, exponent, suffix = match.groups("")
-    if suffix:
-        if not squash(suffix) or squash(suffix) not in spellings(column.unit):
+    if squash(suffix) == "percent":
+        if not column.unit:  # a ratio, unless a user's own column is in percent
+            unit = Unit(PERCENT, 1 if PERCENT in column.name else 0.01)
+        elif not column.unit.startswith(PERCENT) and digits.strip("0.,"):
+            return PercentCell(column.name, typed, column.unit)
+    elif suffix:
+        if not squash(suffix) or squash(suffix) not in column.units:
             return UnknownUnit(column.name, typed)
-        unit = spellings(column.unit)[squash(suffix)]
+        unit = column.units[squash(suffix)]
     scale = unit.factor * (-1 if sign in ("-", "−") else 1)
     values = {mark: float(text + exponent) * scale for mark, text in meanings.items()}
     if len(values) == 1:

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulsecrete.errors import InputError
-from pulsecrete.tables.binding import IGNORE, recognise
+from pulsecrete.tables.binding import IGNORE
 from pulsecrete.tables.reader import ReadOptions, Table, open_table
+from pulsecrete.tables.recognition import recognise
 from pulsecrete.tasks.columns import Column
 
 
@@ -22,8 +23,13 @@ def open_tables(sources: Sequence[Source], options: ReadOptions) -> list[Table]:
         raise InputError("Only one table can come from standard input.")
     every_column = tuple(dict.fromkeys(c for source in sources for c in source.columns))
     bare = [
-        open_table(s.path, s.columns, ReadOptions(sheet=s.sheet), also_known=options.renames)
-        for s in sources
+        open_table(
+            source.path,
+            source.columns,
+            ReadOptions(sheet=source.sheet, encoding=options.encoding),
+            also_known=options.renames,
+        )
+        for source in sources
     ]
     for header in options.renames:
         if not any(table.has_column(header) for table in bare):

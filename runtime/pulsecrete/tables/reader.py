@@ -1,22 +1,24 @@
 """Find the table in a file, and read it a block of rows at a time."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, dropwhile, islice, pairwise, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from pulsecrete import sizes
 from pulsecrete.errors import InputError
-from pulsecrete.notes import Note, Voice
-from pulsecrete.tables.binding import IGNORE, recognise
-from pulsecrete.tables.header_rows import Heading, find_heading
+from pulsecrete.notes import Voice
+from pulsecrete.tables.binding import IGNORE
+from pulsecrete.tables.body import Shaped, body_rows, shape_rows
+from pulsecrete.tables.header_labels import Heading
+from pulsecrete.tables.header_rows import find_heading
 from pulsecrete.tables.layout import ROWS_SEARCHED, Layout
-from pulsecrete.tables.notes import TooFewCells, TooManyCells
-from pulsecrete.tables.numbers import ExactCell, Notation, find_marks
-from pulsecrete.tables.sources import Rows, find_grids, read_bytes
+from pulsecrete.tables.notes import AssumedEncoding, TooFewCells
+from pulsecrete.tables.numbers import Dialect, ExactCell, Notation, find_marks
+from pulsecrete.tables.recognition import recognise
+from pulsecrete.tables.sources import find_grids, read_bytes
 from pulsecrete.tables.summaries import refuse_summaries
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import Column
@@ -34,6 +36,7 @@ class ReadOptions(NamedTuple):
     constants: Mapping[str, str] = {}  # header -> the cell for every row
     decimal: str | None = None
     sheet: str | None = None
+    encoding: str | None = None
 
 
 class Block(NamedTuple):
@@ -44,15 +47,6 @@ class Block(NamedTuple):
     readings: Readings
 
 
-class _Shaped(NamedTuple):
-    """Rows cut or padded to the header's width."""
-
-    lines: Sequence[int]
-    cells: list[Sequence[str]]
-    faults: dict[int, Note]
-    short: dict[int, int]  # row -> the cells that it had
-
-
 class Table:
     """A header and the rows under it."""
 
@@ -60,6 +54,8 @@ class Table:
         self.name = name
         self._heading = heading
         self.sheet = heading.grid.sheet if heading else None
+        self.workbook = heading.grid.workbook if heading else None
+        self.header_line = heading.names_line if heading else 0
         own = heading.labels if heading else []
         self._width = len(own)
         if self._width > sizes.COLUMNS:
@@ -111,16 +107,32 @@ class Table:
     def _first_cells(self) -> list[Sequence[str]]:
         return next(self._shaped(ROWS_SEARCHED)).cells
 
+    def dialect(self, layout: Layout) -> Dialect:
+        """The separator and decimal mark of a text file, for a file that is written from it."""
+        delimiter = self._heading.grid.delimiter if self._heading else None
+        if delimiter is None or delimiter == ",":
+            return Dialect()
+        mark = self._find_notation(self._first_cells, layout).mark
+        if mark is None and delimiter == ";":  # whole numbers only, or both marks
+            own = self._first_cells[: self._width]
+            mark = "." if find_marks(chain.from_iterable(own)) - {""} == {"."} else ","
+        return Dialect(delimiter, mark or ".")
+
     def notes(self, layout: Layout, voice: Voice) -> Iterator[str]:
         """How the columns were read."""
         if self.sheet:
             yield f"Read the sheet {self.sheet!r}."
+        encoding = self._heading.grid.encoding if self._heading else None
+        if encoding and not encoding.startswith("utf") and not self.options.encoding:
+            yield voice.sentence(AssumedEncoding())
         if renamed := layout.describe(voice):
             yield f"Read {renamed}."
-        read = {binding.position for binding in layout.bindings.values()}
-        passed = [repr(h) for p, h in enumerate(self.header) if p not in read and h.strip()]
-        if passed:
-            yield f"Left unread: {', '.join(passed)}."
+        for name, headers in layout.worked_out().items():
+            yield f"Worked out {voice.name(name)} from {' and '.join(map(repr, headers))}."
+        if checked := [repr(self.header[position]) for position in layout.quantities]:
+            yield f"Checked that the model is for such concrete: {', '.join(checked)}."
+        if passed := layout.unread_headers():
+            yield f"Left unread: {', '.join(map(repr, passed))}."
 
     def blocks(
         self,
@@ -152,9 +164,9 @@ class Table:
         """All the cells as typed, by column."""
         return next(self._shaped(None)).cells
 
-    def _read(self, shaped: _Shaped, layout: Layout, notation: Notation) -> Block:
+    def _read(self, shaped: Shaped, layout: Layout, notation: Notation) -> Block:
         lines, cells, faults, short = shaped
-        readings = layout.read(cells, len(lines), notation)
+        readings = layout.read(cells, len(lines), notation, range(self._width, len(cells)))
         self._refuse_second_header(lines, cells, layout, readings)
         for row, fault in faults.items():
             readings.refuse_whole_row(row, fault)
@@ -166,20 +178,20 @@ class Table:
                 readings.cautions[row].append(TooFewCells(length, self._width))
         return Block(lines, cells, readings)
 
-    def _shaped(self, size: int | None, skipped: int = 0) -> Iterator[_Shaped]:
+    def _shaped(self, size: int | None, skipped: int = 0) -> Iterator[Shaped]:
         # A value from the command line is in its notation, whatever the file's.
         constants = [
             ExactCell(cell) if _PLAIN_DECIMAL.fullmatch(cell) and not self.options.decimal else cell
             for cell in self.options.constants.values()
         ]
         if self._heading is None:
-            yield _Shaped([0], [[cell] for cell in constants], {}, {})
+            yield Shaped([0], [[cell] for cell in constants], {}, {})
             return
-        rows = islice(_body(self._heading), skipped, None)
+        rows = islice(body_rows(self._heading), skipped, None)
         found = False
         while block := list(islice(rows, size)):
             found = True
-            shaped = _shape(block, self._width)
+            shaped = shape_rows(block, self._width)
             shaped.cells.extend([cell] * len(block) for cell in constants)
             yield shaped
         if not found:
@@ -238,36 +250,6 @@ def open_table(
     if source is None:
         return Table("", None, options)
     name = "standard input" if source == "-" else str(source)
-    grids = find_grids(read_bytes(source), name, options.sheet)
+    grids = find_grids(read_bytes(source), name, options.sheet, options.encoding)
     heading = find_heading(grids, name, columns, [*options.renames, *also_known])
     return Table(name, heading, options)
-
-
-def _body(heading: Heading) -> Rows:
-    """The rows under the header, without blank ones or the header again on a new page."""
-    rows = dropwhile(lambda item: item[0] <= heading.last_line, heading.grid.rows())
-    return (item for item in rows if "".join(item[1]).strip() and item[1] not in heading.rows)
-
-
-def _is_split(row: list[str]) -> bool:
-    return any(left.isdigit() and right[:1].isdigit() for left, right in pairwise(row))
-
-
-def _shape(block: list[tuple[int, list[str]]], width: int) -> _Shaped:
-    lines, rows = zip(*block, strict=True)
-    faults: dict[int, Note] = {}
-    short = {}
-    lengths = Counter(map(len, rows))
-    if set(lengths) != {width}:
-        usual = max(width, lengths.most_common(1)[0][0])
-        # Where rows end in an empty cell, a value split in two pushes only that out of the table.
-        ends_empty = any(len(row) == usual and not row[width - 1].strip() for row in rows)
-        for index, row in enumerate(rows):
-            pushed = ends_empty and len(row) > usual and _is_split(row)
-            if pushed or "".join(row[width:]).strip():
-                faults[index] = TooManyCells(len(row), width)
-            elif len(row) < width:
-                short[index] = len(row)
-            row[:] = row[:width] + [""] * (width - len(row))
-    cells: list[Sequence[str]] = list(zip(*rows, strict=True))
-    return _Shaped(lines, cells, faults, short)

@@ -1,5 +1,6 @@
 """A file's rows of cells: from delimited text, or from each sheet of a workbook."""
 
+import codecs
 import csv
 import io
 import re
@@ -7,11 +8,14 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pulsecrete import sizes
 from pulsecrete.errors import InputError
 from pulsecrete.tables.numbers import is_number
+
+if TYPE_CHECKING:
+    from pulsecrete.tables.workbooks import Workbook
 
 Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 
@@ -26,6 +30,8 @@ class Grid(NamedTuple):
     rows: Callable[[], Rows]
     sheet: str | None = None
     delimiter: str | None = None
+    encoding: str | None = None
+    workbook: "Workbook | None" = None
 
 
 def read_bytes(source: str | Path) -> bytes:
@@ -35,15 +41,39 @@ def read_bytes(source: str | Path) -> bytes:
     return sizes.read_file(source, sizes.TABLE_BYTES)
 
 
-def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid]:
+def find_grids(
+    content: bytes, name: str, sheet: str | None = None, encoding: str | None = None
+) -> list[Grid]:
     """Every way to see the content, or the named sheet of it, as rows."""
     if content.startswith(_WORKBOOK_SIGNATURES):
         from pulsecrete.tables.workbooks import read_sheets
 
-        return [Grid(rows, title) for title, rows in read_sheets(content, name, sheet).items()]
+        workbook, sheets = read_sheets(content, name, sheet)
+        return [Grid(rows, title, workbook=workbook) for title, rows in sheets.items()]
     if sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
     _check_lines(content, name)
+    encoding = _stated(encoding, content, name) if encoding else _found(content, name)
+    encoding = "utf_8_sig" if encoding in ("utf_8", "utf-8") else encoding
+    return [
+        Grid(partial(_text_rows, content, encoding, d, name), delimiter=d, encoding=encoding)
+        for d in DELIMITERS
+    ]
+
+
+def _stated(encoding: str, content: bytes, name: str) -> str:
+    try:
+        content.decode(encoding)
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {encoding!r}. Examples: cp1250, cp1251, cp1254, gbk, shift_jis."
+        ) from None
+    except UnicodeError as error:
+        raise InputError(f"{name} is not in the encoding {encoding}: {error}.") from None
+    return codecs.lookup(encoding).name
+
+
+def _found(content: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
     # A table is too little prose to judge by its letters, so the sample is cut to nothing:
@@ -51,8 +81,7 @@ def find_grids(content: bytes, name: str, sheet: str | None = None) -> list[Grid
     match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=1).best()
     if match is None:
         raise InputError(f"{name} is not a workbook, nor text. Save it as xlsx or CSV UTF-8.")
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-    return [Grid(partial(_text_rows, content, encoding, d, name), delimiter=d) for d in DELIMITERS]
+    return match.encoding
 
 
 def _check_lines(content: bytes, name: str) -> None:

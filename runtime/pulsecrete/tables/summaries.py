@@ -3,15 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pulsecrete.tables.binding import recognise
 from pulsecrete.tables.layout import Layout
 from pulsecrete.tables.notes import SummaryRow
 from pulsecrete.tables.numbers import is_empty
+from pulsecrete.tables.recognition import recognise
 from pulsecrete.tasks.columns import CORE_ID, LOCATION
 from pulsecrete.tasks.readings import Readings
 
 _NAMES = (LOCATION, CORE_ID)
 _STARTS = r"(?:grand |sub)?tot|sum|me[ad]|av|min|max|range|s\.? ?d|st|cov"
+_TELLING_LETTERS = "ativs"  # each summary word has one, and a letter is quick to find
 _MAY_BE_SUMMARY = re.compile(rf"\n ?(?:{_STARTS})")
 _SUMMARY = re.compile(
     r"(?i)\W*((grand |sub)?totals?|sum|mean|average|ave?g?|median|min(imum)?|max(imum)?|range"
@@ -51,7 +52,8 @@ def refuse_summaries(
 
 
 def _summary_words(cells: Sequence[str]) -> dict[int, str]:
-    if not _MAY_BE_SUMMARY.search("\n" + "\n".join(cells).lower()):
+    text = "\n" + "\n".join(cells).lower()
+    if not any(letter in text for letter in _TELLING_LETTERS) or not _MAY_BE_SUMMARY.search(text):
         return {}
     words = set(filter(_SUMMARY.fullmatch, set(cells)))
     return {row: cell.strip() for row, cell in enumerate(cells) if cell in words}

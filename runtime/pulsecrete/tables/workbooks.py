@@ -4,99 +4,125 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, reduce
+from functools import partial
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 import python_calamine as calamine
 
 from pulsecrete import sizes
 from pulsecrete.errors import InputError
+from pulsecrete.tables import xls_parts, xlsx_parts
 from pulsecrete.tables.numbers import ExactCell
+from pulsecrete.tables.ods_parts import CONTENT_PART, Place, survey_ods
 
 Rows = Iterator[tuple[int, list[str]]]
-_Place = tuple[int, int]  # row and column
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
-_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_DAMAGED = (
+    calamine.CalamineError,
+    BadZipFile,
+    zlib.error,
+    ParseError,
+    EOFError,
+    KeyError,
+    RuntimeError,
+    ValueError,
+)
 
 
-def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, Callable[[], Rows]]:
+class Workbook:
+    """A workbook that is within the limits. Raises InputError for any other."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self.content, self.name = content, name
+        self.archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        parts = self.archive.namelist() if self.archive else []
+        self.is_xlsx = xlsx_parts.WORKBOOK_PART in parts
+        if self.archive:
+            unpacked = sum(member.file_size for member in self.archive.infolist())
+            sizes.check_size(unpacked, sizes.UNPACKED_BYTES, f"{name}, unpacked,")
+        ods_sheets = survey_ods(self.archive) if self.archive and CONTENT_PART in parts else []
+        self._ods = dict(ods_sheets)
+        # calamine holds a sheet as a full rectangle, however few of its cells are filled.
+        if ods_sheets:
+            self.cells = sum(sheet.rows * sheet.columns for _, sheet in ods_sheets)
+        elif self.archive:
+            self.cells = _cells_in(self.archive)
+        else:
+            self.cells = xls_parts.stated_cells(content)
+        if self.cells > sizes.WORKBOOK_CELLS:
+            raise InputError(
+                f"{name} has sheets that reach over {self.cells:,} cells, which is over the limit "
+                f"of {sizes.WORKBOOK_CELLS:,}. Delete stray cells far from the table."
+            )
+        self._values = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+    def titles(self) -> dict[str, bool]:
+        """Each worksheet's name, and whether it is visible."""
+        return {
+            sheet.name: sheet.visible == calamine.SheetVisibleEnum.Visible
+            for sheet in self._values.sheets_metadata
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+
+    def sheet(self, title: str) -> tuple[calamine.CalamineSheet, list[tuple[Place, Place]]]:
+        """Its values, and its merged cells."""
+        sheet = self._values.get_sheet_by_name(title, load_merged_cells=not self._ods)
+        return sheet, self._ods[title].merged if self._ods else sheet.merged_cell_ranges or []
+
+    def percent_cells(self, title: str) -> dict[int, list[int]]:
+        """The columns of the cells that are shown as percentages, by row. Both count from 0."""
+        if self._ods:
+            return self._ods[title].percent_cells()
+        if self.archive:
+            return xlsx_parts.percent_cells(self.archive, title)
+        return xls_parts.percent_cells(self.content, title)
+
+
+def read_sheets(
+    content: bytes, name: str, wanted: str | None
+) -> tuple[Workbook, dict[str, Callable[[], Rows]]]:
     """The rows of the wanted sheet, or else of each visible one, by the sheet's name."""
     try:
-        if content.startswith(b"PK"):
-            _check_unpacked(content, name)
-        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        titles = [
-            sheet.name
-            for sheet in workbook.sheets_metadata
-            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
-            and (
-                sheet.visible == calamine.SheetVisibleEnum.Visible
-                if wanted is None
-                else sheet.name.strip().casefold() == wanted.strip().casefold()
-            )
-        ]
-        if wanted is not None and not titles:
-            known = ", ".join(workbook.sheet_names)
-            raise InputError(f"{name} has no sheet {wanted!r}. Its sheets: {known}.")
-        return {title: _open(workbook, title, content, name) for title in titles}
-    except (calamine.CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        workbook = Workbook(content, name)
+        known = workbook.titles()
+        if wanted is None:
+            titles = [title for title, is_visible in known.items() if is_visible]
+        else:
+            titles = [t for t in known if t.strip().casefold() == wanted.strip().casefold()]
+            if not titles:
+                raise InputError(f"{name} has no sheet {wanted!r}. Its sheets: {', '.join(known)}.")
+        return workbook, {title: _open(workbook, title) for title in titles}
+    except InputError:
+        raise
+    except _DAMAGED as error:
         raise InputError(f"{name} is not a readable workbook: {error}.") from error
 
 
-def _check_unpacked(content: bytes, name: str) -> None:
-    """calamine holds a sheet as a full rectangle, however few of its cells are filled."""
-    archive = ZipFile(io.BytesIO(content))
-    unpacked = sum(member.file_size for member in archive.infolist())
-    sizes.check_size(unpacked, sizes.UNPACKED_BYTES, f"{name}, unpacked,")
+def _cells_in(archive: ZipFile) -> int:
+    """From A1 to the furthest cells that hold something, over all sheets."""
+    cells = 0
     for member in archive.infolist():
-        # Reading also proves the stated size. Only cells that hold something count.
         rows, letters = 0, {b""}
-        for cell in _FILLED_CELL.finditer(archive.read(member)):
+        for cell in _FILLED_CELL.finditer(archive.read(member)):  # which proves the stated size
             letters.add(cell[1])
             rows = max(rows, int(cell[2]))
-        last = max(letters, key=lambda column: (len(column), column))
-        columns = reduce(lambda number, letter: 26 * number + letter - 64, last, 0)
-        if rows * columns > sizes.SHEET_CELLS:
-            raise InputError(
-                f"{name} has a sheet that reaches cell {last.decode()}{rows}, over the limit of "
-                f"{sizes.SHEET_CELLS:,} cells. Delete stray cells far from the table."
-            )
+        cells += rows * max(map(xlsx_parts.column_number, letters))
+    return cells
 
 
-def _open(
-    workbook: calamine.CalamineWorkbook, title: str, content: bytes, name: str
-) -> Callable[[], Rows]:
-    try:
-        sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
-        merged = sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
-        sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
-        merged = list(_merged_in_ods(content, title))
+def _open(workbook: Workbook, title: str) -> Callable[[], Rows]:
+    sheet, merged = workbook.sheet(title)
     if sheet.width > sizes.COLUMNS:
-        raise InputError(f"{name}, sheet {title!r}: over the limit of {sizes.COLUMNS} columns.")
-    return partial(_rows, sheet, merged or [])
+        raise InputError(
+            f"{workbook.name}, sheet {title!r}: over the limit of {sizes.COLUMNS} columns."
+        )
+    return partial(_rows, sheet, merged, workbook.percent_cells(title))
 
 
-def _merged_in_ods(content: bytes, title: str) -> Iterator[tuple[_Place, _Place]]:
-    """The cells that span several rows, which calamine does not report for ods."""
-    from xml.etree.ElementTree import iterparse
-
-    xml = io.BytesIO(ZipFile(io.BytesIO(content)).read("content.xml"))
-    sheet, row = None, 0
-    for event, element in iterparse(xml, ("start", "end")):
-        if event == "start" and element.tag == f"{_ODS}table":
-            sheet, row = element.get(f"{_ODS}name"), 0
-        elif event == "end" and element.tag == f"{_ODS}table-row":
-            column = 0
-            for cell in element if sheet == title else ():
-                if (span := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
-                    yield (row, column), (row + span - 1, column)
-                column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
-            row += int(element.get(f"{_ODS}number-rows-repeated", 1))
-            element.clear()
-
-
-def _rows(sheet: calamine.CalamineSheet, merged: list[tuple[_Place, _Place]]) -> Rows:
+def _rows(
+    sheet: calamine.CalamineSheet, merged: list[tuple[Place, Place]], percents: dict[int, list[int]]
+) -> Rows:
     if sheet.start is None:
         return
     # Rows come from the top of the sheet, but columns from the first that is in use.
@@ -110,11 +136,16 @@ def _rows(sheet: calamine.CalamineSheet, merged: list[tuple[_Place, _Place]]) ->
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for index, values in enumerate(rows):
         row = [_to_cell(value) for value in values]
+        for column in percents.get(index, ()):
+            position = column - margin
+            if 0 <= position < len(row) and type(values[position]) in (int, float):
+                row[position] = ExactCell(f"{100 * float(row[position]):.13g}%")
         # A value that is merged down holds for each of its rows, but is stored in the first.
-        running = [merge for merge in running if merge[0] >= index]
-        running += [(bottom, left, row[left]) for bottom, left in starts.get(index, ())]
-        for _, position, cell in running:
-            row[position] = cell
+        if running or index in starts:
+            running = [merge for merge in running if merge[0] >= index]
+            running += [(bottom, left, row[left]) for bottom, left in starts.get(index, ())]
+            for _, position, cell in running:
+                row[position] = cell
         yield index + 1, row
 
 

@@ -1,11 +1,13 @@
 """What a table's column can be, and the columns that belong to no one task."""
 
 import math
+import re
 from typing import Literal
 
 from msgspec import Struct
 
 from pulsecrete.arrays import Flags, Floats
+from pulsecrete.tasks.units import PERCENT, Unit, spellings
 
 Empty = Literal["required", "unknown", "none"]
 Interval = tuple[float, float]
@@ -29,6 +31,23 @@ class Column(Struct, frozen=True, cache_hash=True):
     known_by_content: bool = False  # its categories' words give it away under any header
     # Beside the first, a column's name, the second holds further aliases, which outrank others'.
     aliases_beside: tuple[str, str] | None = None
+    prevails_with: str = ""  # a pattern: of two headers for the column, the one that has it is read
+    also_in: str = ""  # a unit that equals its own, as litres do for water
+    stands_in_for: str = ""  # the input that it can give, where that is empty
+    takes_class: bool = False  # "C25/30" is read as its cylinder strength
+
+    @property
+    def units(self) -> dict[str, Unit]:
+        return spellings(self.unit, self.also_in)
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it has an ingredient's names, and only its unit tells it from the amount."""
+        return bool(self.stands_in_for) and self.unit.startswith(PERCENT)
+
+    @property
+    def can_be_none(self) -> bool:
+        return self.is_share or (self.unit == "kg/m3" and self.limits[0] == 0)
 
     @property
     def is_number(self) -> bool:
@@ -56,8 +75,14 @@ def amount(name: str, description: str, limits: Interval, empty: Empty, aliases:
     return Column(name, "kg/m3", description, limits, empty, aliases)
 
 
+def shape_of(basis: str) -> str | None:
+    """The specimen shape that the text names, if any."""
+    found = re.search(r"cube|cylinder", basis.lower())
+    return found[0] if found else None
+
+
 def age(empty: Empty) -> Column:
-    aliases = "age, curing age, curing time, curing period, structure age"
+    aliases = "age, curing age, curing time, curing period, structure age, curing days"
     return Column(AGE, "days", "age at testing", (0.25, 55_000), empty, aliases)
 
 
@@ -70,7 +95,10 @@ MEASURED = Column(
     limits=(0.1, 400),
     empty="required",
     aliases="measured, measured strength, strength, compressive strength, cs, cs fck, fc, fcm, "
-    "core strength, crushing strength",
+    "core strength, crushing strength, cube strength, cube compressive strength, "
+    "compressive strength cube, strength cube, fc cube, cylinder strength, "
+    "cylinder compressive strength, compressive strength cylinder, strength cylinder",
+    prevails_with="^(?!.*(cube|cylinder))",
 )
 STUDY = label("study", "laboratory, lab, ref, literature, citation")
 BASIS = label("basis")

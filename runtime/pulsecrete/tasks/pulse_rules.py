@@ -1,13 +1,11 @@
 """What one pulse-velocity reading gives, and when it is refused or calls for caution."""
 
-import re
-
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats
 from pulsecrete.notes import Note, Voice
 from pulsecrete.tasks.columns import MAX_AGGREGATE
-from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.tasks.pulse import PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.tasks.readings import Readings
 
 USUAL_VELOCITY = (2000, 5500)
@@ -15,7 +13,6 @@ USUAL_VELOCITY = (2000, 5500)
 _VELOCITY_AGREEMENT = 0.02
 _SLOWEST_READING = 10  # below this, a value is in km/s
 _TIMING = (PATH, TIME, ZERO_OFFSET)
-_LIGHTWEIGHT = re.compile(r"(?i)light|\blw(a|c|ac)?\b|\blc ?\d|aerated|foam|\baac\b")
 
 
 class VelocitiesDisagree(Note, frozen=True):
@@ -30,25 +27,6 @@ class VelocitiesDisagree(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "correct one of them"
-
-
-class OtherConcrete(Note, frozen=True):
-    stated: str
-    is_lightweight: bool
-
-    def typed_cell(self) -> tuple[str, str]:
-        return CONCRETE_TYPE.name, self.stated
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.name(CONCRETE_TYPE.name)} is {self.stated!r}, "
-            "and the model is for normal-weight concrete"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        if self.is_lightweight:
-            return "train an lwac model for lightweight concrete"
-        return "test cores instead"
 
 
 class ShortPath(Note, frozen=True):
@@ -118,20 +96,6 @@ def derive_velocity(readings: Readings) -> None:
     for row in np.flatnonzero(disagrees).tolist():
         readings.faults[row].append(VelocitiesDisagree(float(stated[row]), float(derived[row])))
     readings.numbers[VELOCITY.name] = np.where(needed, derived, stated)
-
-
-def refuse_other_concrete(readings: Readings) -> None:
-    kinds = readings.texts.get(CONCRETE_TYPE.name, ())
-    refusals = {}
-    for kind in set(kinds):
-        is_lightweight = bool(_LIGHTWEIGHT.search(kind))
-        if is_lightweight or "heavy" in kind.lower():
-            refusals[kind] = OtherConcrete(kind, is_lightweight)
-    if not refusals:
-        return
-    for row, kind in enumerate(kinds):
-        if kind in refusals:
-            readings.faults[row].append(refusals[kind])
 
 
 def caution_on_path(readings: Readings) -> None:

@@ -5,70 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.tasks.columns import age, amount
-from pulsecrete.tasks.task import Combination, Mix, Task
+from pulsecrete.tasks.columns import age
+from pulsecrete.tasks.ingredients import (
+    ABSORBED_WATER,
+    ABSORPTION,
+    ADDITIONS,
+    AMOUNTS,
+    BARE_SHARE,
+    BINDER,
+    HELPERS,
+    SHARE_OF_BINDER,
+    SHARE_OF_CEMENT,
+    TOTAL_WATER,
+    WATER_BINDER,
+    WATER_CEMENT,
+)
+from pulsecrete.tasks.mix_rules import complete_mix
+from pulsecrete.tasks.scope import CURING_TEMPERATURE, Scope
+from pulsecrete.tasks.task import Combination, Derivation, Mix, Task
 from pulsecrete.tasks.terms import FALLS, FREE, RISES, Effect, Inputs, Term, ramps
 
-_AMOUNTS = (
-    amount(
-        "cement", "cement", (50, 1200), "required", "opc, portland cement, ordinary portland cement"
-    ),
-    amount(
-        "water",
-        "effective water, without what the aggregate absorbs",
-        (50, 400),
-        "required",
-        "effective water, eff water, free water",
-    ),
-    amount(
-        "nca",
-        "natural coarse aggregate",
-        (0, 2000),
-        "required",
-        "natural coarse aggregate, natural coarse, coarse aggregate, gravel",
-    ),
-    amount(
-        "rca",
-        "recycled coarse aggregate",
-        (0, 2000),
-        "required",
-        "recycled coarse aggregate, recycled coarse, recycled concrete aggregate",
-    ),
-    amount(
-        "nfa",
-        "natural fine aggregate",
-        (0, 2000),
-        "required",
-        "natural fine aggregate, natural fine, fine aggregate, sand, natural sand, fa",
-    ),
-    amount(
-        "rfa",
-        "recycled fine aggregate",
-        (0, 2000),
-        "none",
-        "recycled fine aggregate, recycled fine, recycled sand",
-    ),
-    amount(
-        "fly_ash", "fly ash", (0, 600), "none", "pfa, fa, pulverised fuel ash, pulverized fuel ash"
-    ),
-    amount("silica_fume", "silica fume", (0, 300), "none", "sf, microsilica"),
-    amount(
-        "slag",
-        "ground blast-furnace slag",
-        (0, 600),
-        "none",
-        "ggbs, ggbfs, gbfs, bfs, blast furnace slag, ground granulated blast furnace slag",
-    ),
-    amount(
-        "superplasticizer",
-        "superplasticizer",
-        (0, 60),
-        "none",
-        "sp, superplasticiser, hrwr, hrwra, high range water reducer",
-    ),
-)
 BINDERS = ("cement", "fly_ash", "silica_fume", "slag")
-_INGREDIENTS = tuple(column.name for column in _AMOUNTS)
+_INGREDIENTS = tuple(column.name for column in AMOUNTS)
 
 
 def binder(inputs: Inputs) -> Any:
@@ -101,10 +59,28 @@ def _aggregate_terms(inputs: Inputs) -> Iterator[Term]:
         yield Term(f"{recycled} share", share, FREE, 0.06)
 
 
+def _derivations() -> Iterator[Derivation]:
+    """The columns that are enough for `complete_mix` to fill an amount."""
+    ways = [
+        ("cement", (BINDER,)),
+        ("water", (WATER_BINDER,)),
+        ("water", (WATER_CEMENT,)),
+        *(("water", (TOTAL_WATER, other)) for other in (ABSORBED_WATER, *ABSORPTION.values())),
+        *((name, (share,)) for name, share in SHARE_OF_BINDER.items()),
+        *((name, (share,)) for name, share in SHARE_OF_CEMENT.items()),
+        *((addition.name, (BARE_SHARE[addition.name], BINDER)) for addition in ADDITIONS),
+        ("superplasticizer", (BARE_SHARE["superplasticizer"],)),
+    ]
+    for target, sources in ways:
+        yield Derivation(target, tuple(column.name for column in sources), complete_mix)
+
+
 RAC = Task(
     "rac",
     "Strength of recycled-aggregate concrete from its mix (water is effective water)",
-    inputs=(*_AMOUNTS, age("required")),
+    inputs=(*AMOUNTS, age("required")),
+    helpers=HELPERS,
+    derivations=tuple(_derivations()),
     combinations=(
         Combination("total mass", "kg/m3", (1900, 2800), _INGREDIENTS),
         Combination("water/binder ratio", "", (0.14, 2.0), ("water",), BINDERS),
@@ -114,4 +90,6 @@ RAC = Task(
         Effect(("rca", "nca", "rfa", "nfa"), _aggregate_terms),
     ),
     mix=Mix(_INGREDIENTS),
+    scope=Scope(is_normal_weight=True, quantities=(CURING_TEMPERATURE,)),
+    has_mix_amounts=True,
 )

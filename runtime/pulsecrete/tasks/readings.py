@@ -48,6 +48,7 @@ class Readings:
         self.numbers: dict[str, Floats] = {}
         self.texts: dict[str, Sequence[str]] = {}
         self.unreadable: dict[str, dict[int, Note]] = {}  # column -> row -> why
+        self.constants: set[str] = set()  # the columns that were given once, for every row
         self.faults: RowNotes = defaultdict(list)
         self.cautions: RowNotes = defaultdict(list)
 

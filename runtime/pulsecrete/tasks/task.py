@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from pulsecrete.tasks.columns import Column, Interval
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.scope import Scope
 from pulsecrete.tasks.terms import Effect
 
 Rule = Callable[[Readings], None]  # completes or checks the readings in place
@@ -23,7 +24,7 @@ class Combination(Struct, frozen=True):
 
 
 class Derivation(NamedTuple):
-    """An input that can be worked out from other columns."""
+    """One way to work an input out from other columns. Several may share a rule."""
 
     target: str
     sources: tuple[str, ...]
@@ -50,7 +51,9 @@ class Task(Struct, frozen=True, eq=False):
     checks: tuple[Rule, ...] = ()
     effects: tuple[Effect, ...] = ()
     mix: Mix = Mix()
+    scope: Scope = Scope()
     is_lightweight: bool = False
+    has_mix_amounts: bool = False  # its inputs are the ingredients of a cubic metre, and an age
     needs_every_column: bool = False  # a column may have gaps, but may not be absent
 
     @property
@@ -64,15 +67,15 @@ class Task(Struct, frozen=True, eq=False):
         """The columns from which an input can be derived instead, if any."""
         return next((d.sources for d in self.derivations if d.target == name), ())
 
+    def is_given(self, name: str, found: Collection[str]) -> bool:
+        """Whether the found columns hold the column, or can derive it."""
+        ways = (d.sources for d in self.derivations if d.target == name)
+        return name in found or any(all(s in found for s in sources) for sources in ways)
+
     def missing(self, found: Collection[str]) -> list[str]:
         """The needed inputs that the found columns neither hold nor can derive."""
-
-        def is_given(name: str) -> bool:
-            sources = self.sources_of(name)
-            return name in found or (bool(sources) and all(s in found for s in sources))
-
         needed = [c.name for c in self.inputs if c.empty == "required" or self.needs_every_column]
-        return [name for name in needed if not is_given(name)]
+        return [name for name in needed if not self.is_given(name, found)]
 
     def spans_rows(self, found: Collection[str]) -> bool:
         """Whether a table with these columns cannot be read in parts."""
@@ -81,8 +84,8 @@ class Task(Struct, frozen=True, eq=False):
 
     def apply_rules(self, readings: Readings) -> None:
         """Complete and check the readings in place."""
-        for derivation in self.derivations:
-            derivation.derive(readings)
+        for derive in dict.fromkeys(derivation.derive for derivation in self.derivations):
+            derive(readings)
         self.apply_checks(readings)
 
     def apply_checks(self, readings: Readings) -> None:

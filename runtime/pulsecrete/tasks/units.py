@@ -13,6 +13,15 @@ class Unit(NamedTuple):
     factor: float
 
 
+PERCENT, OF_BINDER, OF_CEMENT = "%", "% of binder", "% of cement"
+
+
+def _percent_of(*things: str) -> str:
+    ways = ("", "of-", "by-", "of-total-", "wt-", "wt-of-", "by-weight-of-", "by-mass-of-")
+    names = [f"{thing}{ending}" for thing in things for ending in ("", "-mass", "-weight")]
+    return " ".join(f"%-{way}{name}" for way in ways for name in names)
+
+
 # Model unit -> symbol -> (factor, other spellings).
 _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     "m/s": {
@@ -51,6 +60,10 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
         "lb/yd3": (0.593276421, "lbs/yd3 pcy lb/cy lbs/cy lb/cu-yd lbs/cu-yd"),
         "lb/ft3": (16.01846337, "pcf"),
     },
+    "l/m3": {"l/m3": (1, "lt/m3 ltr/m3 lit/m3 litre/m3 litres/m3 liter/m3 liters/m3 l/cum")},
+    PERCENT: {"%": (1, "wt-% %-wt %-by-weight %-by-mass percentage pct")},
+    OF_BINDER: {OF_BINDER: (1, "%-bwob " + _percent_of("b", "binder", "cementitious"))},
+    OF_CEMENT: {OF_CEMENT: (1, "%-bwoc " + _percent_of("c", "cement"))},
     "MPa": {
         "MPa": (1, "N/mm2 megapascals"),
         "kPa": (1e-3, ""),
@@ -78,16 +91,19 @@ def bracketed(text: str) -> list[str]:
 
 
 @cache
-def spellings(model_unit: str) -> dict[str, Unit]:
-    """The units that convert to `model_unit`, by squashed spelling. No spelling means itself."""
+def spellings(model_unit: str, also_in: str = "") -> dict[str, Unit]:
+    """The units that convert to `model_unit`, by squashed spelling. No spelling means itself.
+
+    `also_in` is a unit that is equal to it for one material, as litres are for water.
+    """
     known = {"": Unit(model_unit, 1)}
-    for symbol, (factor, others) in _UNITS.get(model_unit, {}).items():
+    for symbol, (factor, others) in (_UNITS.get(model_unit, {}) | _UNITS.get(also_in, {})).items():
         for spelling in (symbol, *others.split()):
             known[squash(spelling)] = Unit(symbol, factor)
     return known
 
 
 def is_unit(text: str) -> bool:
-    """Whether the text is a unit of any quantity."""
+    """Whether the text is a unit of any quantity. A percentage is none."""
     key = squash(text)
-    return bool(key) and any(key in spellings(model_unit) for model_unit in _UNITS)
+    return bool(key) and any(key in spellings(unit) for unit in _UNITS if PERCENT not in unit)

@@ -19,8 +19,8 @@ from pulsecrete.tasks.pulse_rules import (
     caution_on_steel,
     caution_on_velocity,
     derive_velocity,
-    refuse_other_concrete,
 )
+from pulsecrete.tasks.scope import DENSITY, TEMPERATURE, Scope
 from pulsecrete.tasks.task import Derivation, Mix, Task
 from pulsecrete.tasks.terms import FALLS, RISES, Effect, Inputs, Term, log_effect, no_effect, ramps
 
@@ -68,6 +68,7 @@ UPV = Task(
             "specified strength",
             limits=(5, 200),
             aliases="design strength, specified strength, nominal strength, design fc, design fck",
+            takes_class=True,
         ),
         Column(
             "frequency_khz", "kHz", "transducer frequency", (10, 1000), aliases="frequency, freq"
@@ -81,7 +82,7 @@ UPV = Task(
     ),
     helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE),
     derivations=(Derivation(VELOCITY.name, (PATH.name, TIME.name), derive_velocity),),
-    checks=(refuse_other_concrete, caution_on_path, caution_on_velocity, caution_on_steel),
+    checks=(caution_on_path, caution_on_velocity, caution_on_steel),
     effects=(
         Effect((VELOCITY.name,), _velocity_terms),
         Effect(("age_days",), _age_terms),
@@ -92,4 +93,5 @@ UPV = Task(
         no_effect("frequency_khz", "in_situ"),
     ),
     mix=Mix(("water_cement_ratio", MAX_AGGREGATE, "design_strength_mpa"), only_within_study=True),
+    scope=Scope(is_normal_weight=True, quantities=(DENSITY, TEMPERATURE)),
 )

@@ -28,9 +28,7 @@ DATA_HELP = "files, or upv, rac or yeh; several are joined, and name=value fills
 def add_data_options(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--task", choices=TASKS)
-    what.add_argument(
-        "--target", metavar="COLUMN", help="predict it from the other numeric columns"
-    )
+    what.add_argument("--target", metavar="COLUMN", help="predict it from the other columns")
     parser.add_argument("--basis", choices=SHAPES, help="the specimens behind your own strengths")
     parser.add_argument(
         "--rule",
@@ -43,7 +41,7 @@ def add_data_options(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="COLUMN",
-        help="with --target: an input that tracks the target but is known before the test",
+        help="with --target: an input that looks like a serial number, a remark or the target",
     )
     parser.add_argument(
         "--reserved", action="store_true", help="also use a download's reserved test studies"

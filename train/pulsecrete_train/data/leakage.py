@@ -5,6 +5,7 @@ from scipy.stats import spearmanr
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
+from pulsecrete_train.data.notes import GivesTargetAway
 from pulsecrete_train.data.samples import Samples
 
 _FEWEST_ROWS = 10
@@ -21,12 +22,7 @@ def refuse_leaks(samples: Samples, trusted: tuple[str, ...] = ()) -> None:
         if name not in trusted and _gives_away(values, samples.measured)
     ]
     if leaks:
-        ignore = " ".join(f'--ignore "{name}"' for name in leaks)
-        raise InputError(
-            f"These columns give the target away, as they track it almost exactly: "
-            f"{', '.join(leaks)}. A model would score well and be of no use. Leave them out with "
-            f"{ignore}, or use --keep for one that is truly known before the test."
-        )
+        raise InputError(GivesTargetAway(tuple(leaks)))
 
 
 def _gives_away(values: Floats, target: Floats) -> bool:

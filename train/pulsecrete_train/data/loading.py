@@ -7,14 +7,16 @@ from os import PathLike, fspath
 import numpy as np
 
 from pulsecrete.errors import InputError
-from pulsecrete.standards.conversion import DEFAULT_RULE, shape_of
+from pulsecrete.standards.conversion import DEFAULT_RULE
 from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks import TASKS
+from pulsecrete.tasks.columns import shape_of
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
-from pulsecrete_train.data.notes import BasisAssumed, InputsFound, Listener
+from pulsecrete_train.data.notes import BasesDiffer, BasisAssumed, InputsFound, Listener
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
-from pulsecrete_train.data.tables import find_task, read_file, read_named
+from pulsecrete_train.data.tables import read_file, read_named
+from pulsecrete_train.data.targets import find_task
 
 
 def load_samples(
@@ -39,10 +41,10 @@ def load_samples(
     if not sources or len(set(sources)) < len(sources):
         raise InputError("Give at least one table, and each only once.")
     if (task is None) == (target is None):
-        raise InputError("Give either --task or --target.")
+        raise InputError("Give either a task or a target.")
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. The tasks: {', '.join(TASKS)}.")
-    chosen = TASKS[task] if task else find_task(sources[0], target or "", options)
+    chosen = TASKS[task] if task else find_task(sources[0], target or "", options, keep, tell)
     parts = {}
     for source in sources:
         if named := NAMED_SETS.get(source):
@@ -59,13 +61,9 @@ def load_samples(
 def _shared_basis(parts: dict[str, Samples], stated: str | None, tell: Listener) -> str:
     bases = {name: part.basis for name, part in parts.items() if part.basis != UNSTATED_BASIS}
     if stated:
-        bases["--basis"] = stated
+        bases["as stated"] = stated
     if len({shape_of(basis) for basis in bases.values()}) > 1:
-        found = "; ".join(f"{name}: {basis}" for name, basis in bases.items())
-        raise InputError(
-            f"Tables joined for training must share one basis, as a cube reads about 20% above a "
-            f"cylinder ({found}). Convert the strengths first."
-        )
+        raise InputError(BasesDiffer(tuple(bases.items())))
     if not bases:
         return UNSTATED_BASIS
     # A named set's basis says the most, as it gives the specimen's size too.

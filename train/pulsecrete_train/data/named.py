@@ -23,7 +23,6 @@ class NamedSet:
     credit: str
     basis: str
     target: str
-    renames: dict[str, str] = field(default_factory=dict)
     constants: dict[str, str] = field(default_factory=dict)
     # A yes-or-no input -> the header of a column of text, and the word in it that means yes.
     flags: dict[str, tuple[str, str]] = field(default_factory=dict)
@@ -46,16 +45,6 @@ class NamedSet:
                 f"To work offline, put {self.file_name} in a folder and set PULSECRETE_DATA to it."
             ) from error
 
-
-_YEH_INGREDIENTS = {
-    "Cement": "cement",
-    "Blast Furnace Slag": "slag",
-    "Fly Ash": "fly_ash",
-    "Water": "water",
-    "Superplasticizer": "superplasticizer",
-    "Coarse Aggregate": "nca",
-    "Fine Aggregate": "nfa",
-}
 
 NAMED_SETS = {
     "upv": NamedSet(
@@ -88,10 +77,6 @@ NAMED_SETS = {
         "I-Cheng Yeh, Cement and Concrete Research 28(12), 1998; free reuse with this notice",
         "cylinder",
         target="Concrete compressive strength(MPa, megapascals)",
-        renames={
-            f"{header} (component {number})(kg in a m^3 mixture)": name
-            for number, (header, name) in enumerate(_YEH_INGREDIENTS.items(), start=1)
-        },
         constants={"rca": "0"},
     ),
 }

@@ -20,6 +20,71 @@ class HeadersRead(Note, frozen=True):
         return f"{self.source}: read {self.described}."
 
 
+class ColumnsUnread(Note, frozen=True):
+    source: str
+    headers: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self.source}: left unread: {', '.join(map(repr, self.headers))}."
+
+
+class NotInputs(Note, frozen=True):
+    source: str
+    unread: tuple[tuple[str, str], ...]  # each header, and why
+
+    def finding(self, voice: Voice) -> str:
+        listed = ", ".join(f"{header!r} ({why})" for header, why in self.unread)
+        return f"{self.source}: left unread: {listed}."
+
+
+class RowsCautioned(Note, frozen=True):
+    source: str
+    rows: int
+    line: int
+    example: Note
+
+    def finding(self, voice: Voice) -> str:
+        others = f" So it is for {plural(self.rows, 'row')} in all." if self.rows > 1 else ""
+        return f"{self.source}, line {self.line}: {self.example.finding(voice)}.{others}"
+
+
+class GivesTargetAway(Note, frozen=True):
+    names: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            "these columns give the target away, as they track it almost exactly: "
+            f"{', '.join(self.names)}. A model would score well and be of no use"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "leave them out, or name one to keep that is truly known before the test"
+
+
+class BasesDiffer(Note, frozen=True):
+    bases: tuple[tuple[str, str], ...]  # each table, and its basis
+
+    def finding(self, voice: Voice) -> str:
+        found = "; ".join(f"{name}: {basis}" for name, basis in self.bases)
+        return (
+            "tables joined for training must share one basis, as a cube reads about 20% above a "
+            f"cylinder ({found})"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "convert the strengths first"
+
+
+class EarlierRun(Note, frozen=True):
+    folder: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"{self.folder} already holds a run"
+
+    def advice(self, voice: Voice) -> str:
+        return "choose a new folder, or say that it is to be replaced"
+
+
 class InputsFound(Note, frozen=True):
     names: tuple[str, ...]
 
@@ -86,6 +151,19 @@ class NoUsableRow(Note, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         return f"No row of {self.source} can be trained on.{_first(self.lines, voice)}"
+
+
+class TooMuchLost(Note, frozen=True):
+    source: str
+    lines: BadLines
+    total: int
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{self.source}: {len(self.lines)} of {self.total} tested rows cannot be used, so the "
+            "table is probably misread. Check its units and columns, or remove those rows."
+            f"{_first(self.lines, voice)}"
+        )
 
 
 def _first(lines: BadLines, voice: Voice) -> str:

@@ -15,7 +15,10 @@ UNSTATED_BASIS = "unstated"
 
 @dataclass(frozen=True)
 class Samples:
-    """A training table. NaN is unknown, a category is its code, and "" is no study or specimen."""
+    """A training table. NaN is unknown, a category is its code, and "" is no name.
+
+    `specimen` names what a row shares with others: its specimen, or else its mix or batch.
+    """
 
     task: Task
     inputs: tuple[Column, ...]

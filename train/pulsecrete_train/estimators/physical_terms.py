@@ -19,6 +19,7 @@ from pulsecrete_train.estimators.stored_names import stored_as
 class PhysicalTerms(TransformerMixin, BaseEstimator):
     """The task's effects, and for each input that none covers, a line that bends at its median.
 
+    A category that none covers gets a term for each level.
     An unknown input takes its training median. Terms that never vary are dropped.
     """
 
@@ -66,6 +67,7 @@ class PhysicalTerms(TransformerMixin, BaseEstimator):
         filled = np.where(np.isnan(columns), self.fill_[:, None], columns)
         inputs = {name: filled[index] for index, name in enumerate(self.names)}
 
+        categories = {column.name: len(column.categories) for column in self.task.inputs}
         terms: list[Term] = []
         covered: set[str] = set()
         for effect in self.task.effects:
@@ -75,7 +77,11 @@ class PhysicalTerms(TransformerMixin, BaseEstimator):
             elif _has_no_terms(effect):
                 covered.update(effect.inputs)
         for name, median in zip(self.names, self.fill_.tolist(), strict=True):
-            if name not in covered:
+            if name in covered:
+                continue
+            if count := categories.get(name):
+                terms += _levels(name, inputs[name], count)
+            else:
                 terms += _bent_line(name, inputs[name], median)
         return terms
 
@@ -87,6 +93,12 @@ def _is_complete(effect: Effect, names: Collection[str]) -> bool:
 def _has_no_terms(effect: Effect) -> bool:
     """Inputs that are known to add nothing do so with or without each other."""
     return not list(effect.terms(dict.fromkeys(effect.inputs, np.ones(1))))
+
+
+def _levels(name: str, codes: Any, count: int) -> Sequence[Term]:
+    """For each category, 1 where the code is its own and 0 at any other."""
+    peaks = (np.minimum(codes - (code - 1), codes * -1 + (code + 1)) for code in range(count))
+    return [Term(f"{name} {code}", np.maximum(peak, 0)) for code, peak in enumerate(peaks)]
 
 
 def _bent_line(name: str, values: Any, median: float) -> Sequence[Term]:

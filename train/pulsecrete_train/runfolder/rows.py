@@ -36,7 +36,7 @@ def read_rows(path: Path, record: RunRecord) -> tuple[Samples, Floats]:
     """The samples, and their held-out estimates."""
     rows = msgspec.json.decode(path.read_bytes(), type=_Rows)
     names = record.envelope.names
-    task = task_named(record.task, names)
+    task = task_named(record.task, record.envelope.categories)
     columns = {column.name: column for column in task.inputs}
     samples = Samples(
         task=task,

@@ -13,8 +13,10 @@ from sklearn.base import BaseEstimator
 import pulsecrete_train.recipes  # noqa: F401 - registers the classes that a run may hold
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
+from pulsecrete.files import keep_permissions
 from pulsecrete.tables.memory import read_columns
 from pulsecrete.versions import refuse_newer
+from pulsecrete_train.data.notes import EarlierRun
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.runfolder.originals import load_estimator, save_estimator
 from pulsecrete_train.runfolder.record import FORMAT_VERSION, RunRecord
@@ -59,6 +61,7 @@ class Run:
             write_rows(self.samples, self.held_out, draft / _ROWS)
             (draft / _RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(self.record)))
             if folder.exists():
+                keep_permissions(draft, folder.stat())
                 folder.rename(Path(scratch) / "replaced")
             draft.rename(folder)
 
@@ -70,7 +73,7 @@ def check_destination(folder: Path, replace: bool) -> None:
     if not folder.is_dir() or {p.name for p in folder.iterdir()} != {_RECORD, _ROWS, _ORIGINALS}:
         raise InputError(f"{folder} holds other files than a run's. Choose a new folder.")
     if not replace:
-        raise InputError(f"{folder} already holds a run. Choose a new folder, or give --replace.")
+        raise InputError(EarlierRun(str(folder)))
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:

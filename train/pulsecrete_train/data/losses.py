@@ -1,0 +1,62 @@
+"""The rows that training leaves out, and when they are too many."""
+
+import numpy as np
+
+from pulsecrete.arrays import Flags
+from pulsecrete.errors import InputError
+from pulsecrete.survey.sheets import summary_rows
+from pulsecrete.tables.reader import Block
+from pulsecrete.tasks.columns import MEASURED
+from pulsecrete.tasks.readings import Readings
+from pulsecrete_train.data.envelopes import physical_envelope
+from pulsecrete_train.data.notes import (
+    Listener,
+    NoUsableRow,
+    RowsLeftOut,
+    TooMuchLost,
+    UnusableStrength,
+)
+from pulsecrete_train.data.samples import Samples
+
+_MOST_LOST = 0.2  # of the rows that have a strength
+
+
+def refuse_unusable_strengths(readings: Readings) -> None:
+    measured = readings.column(MEASURED.name)
+    already_refused = readings.problems()
+    for row in np.flatnonzero(~MEASURED.allows(measured)).tolist():
+        if row not in already_refused:
+            readings.faults[row].append(UnusableStrength(float(measured[row])))
+
+
+def readable_samples(
+    samples: Samples, block: Block, wanted: Flags, source: str, tell: Listener
+) -> Samples:
+    """The wanted rows that can be read. Implausible ones stay, for evaluations to count them."""
+    unreadable = block.readings.problems()
+    implausible = physical_envelope(samples.task, samples.inputs).notes(samples.features)
+    bad_rows, bad_lines = [], []
+    for row in np.flatnonzero(wanted).tolist():
+        if why := unreadable.get(row) or implausible[row]:
+            bad_rows.append(row)
+            bad_lines.append((block.lines[row], tuple(why)))
+    if len(bad_lines) == wanted.sum():
+        raise InputError(NoUsableRow(source, tuple(bad_lines)))
+    untested = _untested(block.readings) & wanted
+    lost = tuple(bad for row, bad in zip(bad_rows, bad_lines, strict=True) if not untested[row])
+    tested = int(wanted.sum() - untested.sum())
+    if len(lost) > _MOST_LOST * tested:
+        raise InputError(TooMuchLost(source, lost, tested))
+    if bad_lines:
+        tell(RowsLeftOut(source, tuple(bad_lines), int(wanted.sum())))
+    kept = wanted.copy()
+    kept[list(unreadable)] = False
+    return samples.take(kept)
+
+
+def _untested(readings: Readings) -> Flags:
+    """The rows whose loss is no sign of a misreading: summaries, and those with no strength."""
+    untested = np.isnan(readings.column(MEASURED.name))
+    untested[list(readings.unreadable.get(MEASURED.name, ()))] = False
+    untested[summary_rows(readings)] = True
+    return untested

@@ -1,0 +1,69 @@
+"""Open a training table at its target, and find the task of one that has none."""
+
+from collections.abc import Sequence
+
+from pulsecrete.errors import InputError
+from pulsecrete.tables.binding import IGNORE
+from pulsecrete.tables.reader import ReadOptions, Table, open_table
+from pulsecrete.tables.recognition import names_of, recognise
+from pulsecrete.tasks import Task, custom_task
+from pulsecrete.tasks.columns import BASIS, MEASURED, STUDY, Column, label
+from pulsecrete.tasks.units import squash
+from pulsecrete_train.data.named import NAMED_SETS
+from pulsecrete_train.data.notes import (
+    Listener,
+    NotInputs,
+)
+from pulsecrete_train.data.own_columns import as_input
+
+ORIGIN = label("origin")  # "simulated" marks rows that no one measured
+LABELS = (STUDY, BASIS, ORIGIN)
+
+
+def find_task(
+    source: str, target: str, options: ReadOptions, keep: Sequence[str], tell: Listener
+) -> Task:
+    """The task whose inputs are a table's numbers and categories, other than the target."""
+    table = open_with_target(source, (), target, options)
+    set_aside = {squash(header) for header in table.options.renames}
+    inputs, unread = [], []
+    for header, cells in zip(table.header, table.cells(), strict=True):
+        if not header.strip() or squash(header) in set_aside or recognise(header, LABELS):
+            continue
+        found = as_input(header, cells, header.strip() in keep)
+        if isinstance(found, Column):
+            inputs.append(found)
+        else:
+            unread.append((header.strip(), found))
+    if unread:
+        tell(NotInputs(source, tuple(unread)))
+    if not inputs:
+        raise InputError(f"{source} has no column to learn {target!r} from.")
+    return custom_task(inputs)
+
+
+def open_with_target(
+    source: str, columns: tuple[Column, ...], target: str | None, options: ReadOptions
+) -> Table:
+    """The table, with its target read as the measured strength."""
+    named = NAMED_SETS.get(source)
+    if named and target in (None, MEASURED.name):
+        target = named.target
+    if target:
+        given = {h: name for h, name in options.renames.items() if squash(h) == squash(target)}
+        if IGNORE in given.values():
+            raise InputError(f"{target!r} is the target, and cannot be ignored.")
+        renames = {
+            h: _as_target(name) if h in given else name for h, name in options.renames.items()
+        }
+        options = options._replace(renames=renames if given else renames | {target: MEASURED.name})
+    return open_table(named.locate() if named else source, (*columns, MEASURED, *LABELS), options)
+
+
+def _as_target(name: str) -> str:
+    """The name to read the target as, in any unit that the user gives with theirs."""
+    found = recognise(name, (MEASURED,))
+    if not found:
+        raise InputError(f"The target is a strength, such as 'measured (psi)', and not {name!r}.")
+    is_bare = name.strip() == MEASURED.name or squash(name) in names_of(MEASURED)
+    return MEASURED.name if is_bare else f"measured ({found[0][1].symbol})"
