@@ -1,6 +1,5 @@
 """What the converters give at their defaults: the peers for speed, and a known wrong export."""
 
-import copy
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from onnxmltools.convert.xgboost.operator_converters.XGBoost import convert_xgbo
 from skl2onnx.common.data_types import FloatTensorType
 from skl2onnx.common.shape_calculator import calculate_linear_regressor_output_shapes
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import StackingRegressor
 from sklearn.pipeline import Pipeline
 
 from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
@@ -20,7 +20,8 @@ from pulsecrete_train.runfolder.run import Run
 
 def plain_stack(run: Run) -> Pipeline:
     """The paper's stack of a run on complete rows, from scikit-learn's own parts."""
-    stack = copy.copy(run.estimator)
+    stack = StackingRegressor([])
+    vars(stack).update(vars(run.estimator))
     first = stack.estimators_[0]
     varying = ColumnTransformer([("keep", "passthrough", first["encode"].numbers_)])
     stack.estimators_ = [member["model"] for member in stack.estimators_]

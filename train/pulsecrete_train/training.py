@@ -17,7 +17,7 @@ from pulsecrete_train.estimators.abilities import envelope_of, site_terms_of
 from pulsecrete_train.evaluation.metrics import measure
 from pulsecrete_train.evaluation.splits import honest_kind, make_splits
 from pulsecrete_train.evaluation.trials import predict_held_out
-from pulsecrete_train.evaluation.tuning import check_settings, tuned
+from pulsecrete_train.evaluation.tuning import check_exports, tuned
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.runfolder.record import RunRecord
 from pulsecrete_train.runfolder.run import Run
@@ -38,7 +38,7 @@ def train(
     splits = make_splits(samples, honest_kind(samples), recipe.seed, folds)
     if np.ptp(samples.measured) == 0:
         raise InputError("Every measured strength is the same, so there is nothing to learn.")
-    check_settings(recipe, samples)
+    check_exports(recipe, samples)
 
     fits: list[Callable[[], Any]] = [partial(_fit_all_rows, recipe, samples, splits.kind)]
     fits += [partial(predict_held_out, recipe, samples, splits.kind, *p) for p in splits.pairs]

@@ -17,6 +17,7 @@ from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
 from pulsecrete_export.forests.forest import Forest
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree
+from pulsecrete_train.estimators.plain_sums import LIGHTGBM_OBJECTIVES, XGBOOST_OBJECTIVES
 
 TreeModel = (
     DecisionTreeRegressor
@@ -27,15 +28,6 @@ TreeModel = (
 )
 
 _NO_CHILD = -1
-# The objectives whose prediction is the trees' sum as it stands.
-_LIGHTGBM_OBJECTIVES = ("regression", "regression_l1", "huber", "fair", "quantile", "mape")
-_XGBOOST_OBJECTIVES = (
-    "reg:squarederror",
-    "reg:squaredlogerror",
-    "reg:absoluteerror",
-    "reg:pseudohubererror",
-    "reg:quantileerror",
-)
 
 
 @singledispatch
@@ -64,7 +56,7 @@ def _gradient_boosting(model: GradientBoostingRegressor) -> Forest:
 @read_forest.register(LGBMRegressor)
 def _lightgbm(model: LGBMRegressor) -> Forest:
     dumped = model.booster_.dump_model()
-    if dumped["objective"] not in _LIGHTGBM_OBJECTIVES or dumped["average_output"]:
+    if dumped["objective"] not in LIGHTGBM_OBJECTIVES or dumped["average_output"]:
         _refuse("LightGBM")
     return Forest([_lightgbm_tree(entry["tree_structure"]) for entry in dumped["tree_info"]])
 
@@ -76,7 +68,7 @@ def _xgboost(model: XGBRegressor) -> Forest:
         booster = booster[: model.best_iteration + 1]
     learner = json.loads(booster.save_raw("json"))["learner"]
     boosted = learner["gradient_booster"]
-    if learner["objective"]["name"] not in _XGBOOST_OBJECTIVES or boosted["name"] != "gbtree":
+    if learner["objective"]["name"] not in XGBOOST_OBJECTIVES or boosted["name"] != "gbtree":
         _refuse("XGBoost")
     (base,) = json.loads(learner["learner_model_param"]["base_score"])
     trees = [_xgboost_tree(tree) for tree in boosted["model"]["trees"]]

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.networks.design import POOLINGS
-from pulsecrete_train.evaluation.splits import make_splits, mixes
+from pulsecrete_train.evaluation.splits import make_splits
 from pulsecrete_train.evaluation.trials import Trial
 from pulsecrete_train.recipes import Recipe
 

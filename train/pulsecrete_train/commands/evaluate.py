@@ -5,6 +5,7 @@ examples:
   pulsecrete evaluate xgboost --data plant.csv --task rac --split mix --grid max_depth=3,5,7
 
 Where a table has studies, a random split is always shown beside the unseen-study one.
+Without studies, it is shown beside the unseen-mix one if a mix has several rows.
 """
 
 from argparse import ArgumentParser, Namespace

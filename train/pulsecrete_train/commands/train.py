@@ -39,13 +39,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from pulsecrete_train.estimators.parts import parts_of
+    from pulsecrete_train.recipes.baselines import StoresRows
     from pulsecrete_train.runfolder.run import check_destination
     from pulsecrete_train.training import train
 
     check_destination(args.out, args.replace)
     refuse_overwriting(args.output, args.data)
     recipe = recipes_from(args, [args.recipe])[args.recipe]
-    trained = train(recipe, samples_from(args), args.folds, args.jobs, progress=True)
+    samples = samples_from(args)
+    exports = not parts_of(recipe.build(samples), StoresRows)
+    if not exports:
+        say("This recipe stores its training rows, so its run will not export.")
+    trained = train(recipe, samples, args.folds, args.jobs, progress=True)
     trained.save(args.out, args.replace)
     error, data = trained.record.error, trained.record.data
     summary = {
@@ -61,5 +67,6 @@ def run(args: Namespace) -> int:
     )
     if recipe.grid:
         say(f"Chosen: {', '.join(f'{k}={trained.record.settings[k]}' for k in recipe.grid)}.")
-    say(f"Saved the run in {args.out}. Next: pulsecrete export {args.out} --out MODEL.onnx")
+    next_step = f" Next: pulsecrete export {args.out} --out MODEL.onnx" if exports else ""
+    say(f"Saved the run in {args.out}.{next_step}")
     return 0

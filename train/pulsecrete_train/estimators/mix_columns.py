@@ -1,17 +1,15 @@
 """The step that adds a mix's usual sums and ratios to its amounts."""
 
-from collections.abc import Collection
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from pulsecrete.arrays import Floats
-from pulsecrete.tasks.columns import AGE, Column
-from pulsecrete.tasks.rac import BINDERS, RAC, binder
+from pulsecrete.tasks.columns import AGE
+from pulsecrete.tasks.rac import binder
 from pulsecrete_train.estimators.stored_names import stored_as
 
-_READ = [column for column in RAC.inputs if column.name in (*BINDERS, "water", "nca", "rca", AGE)]
 _LEAST_LOGGED = 0.01
 
 
@@ -21,11 +19,6 @@ class MixColumns(TransformerMixin, BaseEstimator):
 
     def __init__(self, names: tuple[str, ...] = ()) -> None:
         self.names = names
-
-    @staticmethod
-    def can_read(inputs: Collection[Column]) -> bool:
-        """A namesake among a user's own columns will not do, as it has no unit and may be empty."""
-        return all(column in inputs for column in _READ)
 
     def fit(self, features: Floats, measured: Floats | None = None) -> Self:
         self.n_features_in_ = features.shape[1]

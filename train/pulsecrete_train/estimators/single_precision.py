@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from pulsecrete.arrays import Floats, Texts
+from pulsecrete.arrays import Floats, Ints, Texts
 from pulsecrete_train.estimators.stored_names import stored_as
 
 
@@ -18,10 +18,14 @@ class SinglePrecision(TransformerMixin, BaseEstimator):
     """
 
     # StackingRegressor hands its members' metadata to the meta-learner too, which must accept it.
-    __metadata_request__fit: ClassVar = {"study": True}
+    __metadata_request__fit: ClassVar = {"study": True, "mix": True}
 
     def fit(
-        self, predictions: Floats, measured: Floats | None = None, study: Texts | None = None
+        self,
+        predictions: Floats,
+        measured: Floats | None = None,
+        study: Texts | None = None,
+        mix: Ints | None = None,
     ) -> Self:
         self.n_features_in_ = predictions.shape[1]
         return self

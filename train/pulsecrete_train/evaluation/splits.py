@@ -7,6 +7,7 @@ from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, ShuffleS
 
 from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
+from pulsecrete_train.data.mixes import has_repeats, mixes
 from pulsecrete_train.data.samples import Samples
 
 FOLDS = 5
@@ -51,19 +52,12 @@ def make_splits(samples: Samples, kind: str, seed: int = 0, count: int | None = 
 
 def honest_kind(samples: Samples) -> str:
     """The split that a new user's error is like: unseen studies, where there are any."""
-    return "study" if samples.studies > 1 else "random"
+    return "study" if samples.studies > 1 else row_kind(samples)
 
 
-def mixes(samples: Samples) -> Ints:
-    """A number for each row, shared by a mix's ages and by a specimen's segments."""
-    if all(samples.specimen):
-        return np.unique(samples.specimen, return_inverse=True)[1]
-    mix = samples.task.mix
-    of_the_mix = [name in mix.inputs for name in samples.names]
-    amounts = np.nan_to_num(samples.features[:, of_the_mix], nan=-1)
-    study = samples.study_numbers() if mix.only_within_study else np.zeros(len(samples))
-    keys = np.column_stack([amounts, study])
-    return np.unique(keys, axis=0, return_inverse=True)[1].ravel()
+def row_kind(samples: Samples) -> str:
+    """Unseen mixes, or random rows where each row is a mix of its own."""
+    return "mix" if has_repeats(mixes(samples)) else "random"
 
 
 def _by_mix(samples: Samples, count: int, seed: int) -> Pairs:

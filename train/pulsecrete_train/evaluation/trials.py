@@ -14,7 +14,7 @@ from pulsecrete.files import replacing
 from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.evaluation.scores import Score
-from pulsecrete_train.evaluation.splits import Splits, make_splits
+from pulsecrete_train.evaluation.splits import Splits, honest_kind, make_splits
 from pulsecrete_train.evaluation.tuning import check_settings, tuned
 from pulsecrete_train.recipes import Recipe
 
@@ -35,11 +35,13 @@ def evaluate(
     jobs: int = 1,
     progress: bool = False,
 ) -> list[Score]:
-    """Score labelled recipes. With studies, a random split and an unseen-study one go together."""
+    """Score labelled recipes. A split by study, or else by mix, goes with a random one."""
     seed = next(iter(recipes.values())).seed
     kinds = [kind]
     if samples.studies > 1:
         kinds = ["random", kind] if kind == "study" else [kind, "study"]
+    elif kind in ("random", "monte-carlo") and honest_kind(samples) == "mix":
+        kinds.append("mix")
     all_splits = [make_splits(samples, kind, seed, folds) for kind in kinds]
     trials = [
         Trial(label, recipe, splits) for label, recipe in recipes.items() for splits in all_splits

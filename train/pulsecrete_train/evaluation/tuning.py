@@ -1,18 +1,19 @@
 """Grid search. It sees only the rows that it is given, so inside a split it is nested."""
 
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 
-from pulsecrete.arrays import Floats, Texts
+from pulsecrete.arrays import Floats
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.studies import fit_with_studies
-from pulsecrete_train.evaluation.splits import honest_kind, make_splits
+from pulsecrete_train.estimators.plain_sums import refuse_unexportable
+from pulsecrete_train.estimators.routing import fit_with_groups, groups_of
+from pulsecrete_train.evaluation.splits import honest_kind, make_splits, row_kind
 from pulsecrete_train.recipes import Recipe
 
 _INNER_FOLDS = 3
@@ -24,8 +25,14 @@ def check_settings(recipe: Recipe, samples: Samples) -> None:
         variant.build(samples)
 
 
+def check_exports(recipe: Recipe, samples: Samples) -> None:
+    """The same, and also on a setting that fits and will not export."""
+    for variant in _variants(recipe):
+        refuse_unexportable(variant.build(samples))
+
+
 def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
-    """The variant with the least squared error, in folds of the same kind as the outer split."""
+    """The variant with the least squared error, in folds that keep a mix or a study together."""
     if not recipe.grid:
         return recipe
     samples = plausible(samples)
@@ -39,7 +46,7 @@ def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
         error_score="raise",
     )
     with recipe.fitting(samples):
-        search.fit(samples.features, samples.measured, study=samples.study)
+        search.fit(samples.features, samples.measured, **groups_of(samples))
     return variants[search.best_index_]
 
 
@@ -52,7 +59,7 @@ def _variants(recipe: Recipe) -> list[Recipe]:
 def _inner_kind(outer_kind: str, samples: Samples) -> str:
     if outer_kind == "study":  # the outer split may have left only one
         return honest_kind(samples)
-    return "random" if outer_kind == "monte-carlo" else outer_kind
+    return row_kind(samples)
 
 
 def _summed_squares(measured: Floats, estimated: Floats) -> float:
@@ -66,8 +73,8 @@ class _Variant(RegressorMixin, BaseEstimator):
     def __init__(self, estimator: BaseEstimator | None = None) -> None:
         self.estimator = estimator
 
-    def fit(self, features: Floats, measured: Floats, study: Texts) -> Self:
-        self.estimator_ = fit_with_studies(clone(self.estimator), features, measured, study)
+    def fit(self, features: Floats, measured: Floats, **groups: Any) -> Self:
+        self.estimator_ = fit_with_groups(clone(self.estimator), features, measured, groups)
         return self
 
     def predict(self, features: Floats) -> Floats:

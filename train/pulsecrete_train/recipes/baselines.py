@@ -12,6 +12,8 @@ from sklearn.svm import SVR
 
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
+StoresRows = KNeighborsRegressor | SVR  # so they do not export
+
 
 def _on_scaled_target(context: Context, model: BaseEstimator) -> BaseEstimator:
     """For models whose defaults assume a target of unit size."""

@@ -102,7 +102,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
 @recipe("gp")
 def gaussian_process(context: Context, **settings: Any) -> BaseEstimator:
     model = configured(GaussianProcess(), settings)
-    if context.inputs is None or not MixColumns.can_read(context.inputs):
+    if context.inputs is None or not context.task.has_mix_amounts:
         return context.pipeline(StandardScaler(), model)
     passed_on = tuple(column for column in context.inputs if column.name != AGE)
     pipeline = replace(context, inputs=passed_on).pipeline(StandardScaler(), model)

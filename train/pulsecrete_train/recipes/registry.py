@@ -16,8 +16,8 @@ from pulsecrete_train.compute.hardware import check_device
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.encoder import Encoder
+from pulsecrete_train.estimators.routing import fit_with_groups, groups_of
 from pulsecrete_train.estimators.single_precision import SinglePrecision
-from pulsecrete_train.estimators.studies import fit_with_studies
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,9 @@ class Recipe:
         estimator = self.build(samples)
         samples = plausible(samples)
         with self.fitting(samples):
-            return fit_with_studies(estimator, samples.features, samples.measured, samples.study)
+            return fit_with_groups(
+                estimator, samples.features, samples.measured, groups_of(samples)
+            )
 
     @contextmanager
     def fitting(self, samples: Samples) -> Iterator[None]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import StackingRegressor
-from sklearn.model_selection import KFold
+from sklearn.model_selection import GroupKFold, KFold
+from sklearn.utils.metadata_routing import MetadataRouter
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
+from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, build, recipe
 
@@ -20,17 +22,46 @@ PAPER_MEMBERS = ("rf", "gbdt", "lightgbm", "xgboost")
 _DEFAULT_FOREST = {"n_estimators": 100, "max_features": 1.0, "max_depth": None}
 
 
+@stored_as("stack")
+class Stack(StackingRegressor):
+    """A stack whose folds keep a mix together.
+
+    Otherwise the meta-learner would trust whichever member best recalls a mix's other rows.
+    """
+
+    __metadata_request__fit: ClassVar = {"mix": True}
+    cv: Any
+
+    def fit(self, features: Floats, measured: Floats, mix: Ints | None = None, **rest: Any) -> Self:
+        if mix is None:
+            return super().fit(features, measured, **rest)
+        by_row = self.cv
+        if has_repeats(mix):
+            count = min(by_row.n_splits, len(np.unique(mix)))
+            by_mix = GroupKFold(count, shuffle=True, random_state=by_row.random_state)
+            self.cv = list(by_mix.split(features, groups=mix))
+        try:
+            return super().fit(features, measured, mix=mix, **rest)
+        finally:
+            self.cv = by_row
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        return super().get_metadata_routing().add_self_request(self)
+
+
 @recipe("stack")
 def stack(
     context: Context,
     members: str | Sequence[str] = PAPER_MEMBERS,
     meta: str = "rf",
     folds: int = 5,
+    by_mix: bool = True,
     **settings: Any,
 ) -> BaseEstimator:
     """A setting such as `xgboost.max_depth` or `meta.n_estimators` goes to that part.
 
     A stack as the meta-learner adds a level: `meta=stack meta.members=rf,gbdt`.
+    Without `by_mix`, the inner folds are of random rows, as in the paper.
     """
     names = members.split(",") if isinstance(members, str) else list(members)
     if len(set(names)) < len(names):
@@ -41,11 +72,12 @@ def stack(
         part, _, setting = key.partition(".")
         if part not in parts or not setting:
             raise InputError(
-                f"There is no setting {key!r}. A stack has members, meta and folds, and its parts' "
-                f"settings, such as {names[0]}.NAME and meta.NAME."
+                f"There is no setting {key!r}. A stack has members, meta, folds and by_mix, "
+                f"and its parts' settings, such as {names[0]}.NAME and meta.NAME."
             )
         parts[part][setting] = value
-    return StackingRegressor(
+    stacking = Stack if by_mix else StackingRegressor
+    return stacking(
         [(name, build(name, replace(context, in_stack=True), parts[name])) for name in names],
         build(meta, replace(context, inputs=None), parts[META]),
         cv=KFold(folds, shuffle=True, random_state=context.seed),

@@ -29,6 +29,8 @@ class OrderFreeXGBRegressor(XGBRegressor):
 
     def fit(self, features: Floats, measured: Floats) -> Self:
         super().fit(features, measured)
+        if self.booster not in (None, "gbtree"):  # no plain sum, and only for comparison
+            return self
         booster = self.get_booster()
         saved = json.loads(booster.save_raw("json"))
         parameters = saved["learner"]["learner_model_param"]

@@ -25,9 +25,13 @@ _TRUSTED_LIBRARY_TYPES = [
     "collections.defaultdict",
     "lightgbm.sklearn.LGBMRegressor",
     "numpy.dtype",
+    "sklearn._loss._loss.CyAbsoluteError",
     "sklearn._loss._loss.CyHalfSquaredError",
+    "sklearn._loss._loss.CyHuberLoss",
+    "sklearn._loss._loss.CyPinballLoss",
     "sklearn.model_selection._split.KFold",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "sklearn.tree._tree.Tree",
     "sklearn.utils._bunch.Bunch",
 ]
@@ -36,7 +40,10 @@ _TRUSTED_LIBRARY_TYPES = [
 def write_skeleton(estimator: BaseEstimator, path: Path) -> None:
     """Write the estimator, with our classes under their stored names."""
     stored_names = {now: stored for stored, now in _present_paths().items()}
-    path.write_bytes(_renamed(skops.io.dumps(estimator), stored_names, ZIP_DEFLATED))
+    content = skops.io.dumps(estimator)
+    if foreign := _foreign_types(content):
+        raise InputError(f"A run could not be opened again, as it would hold {foreign}.")
+    path.write_bytes(_renamed(content, stored_names, ZIP_DEFLATED))
 
 
 def read_skeleton(path: Path, earlier_names: Mapping[str, str]) -> BaseEstimator:
@@ -44,11 +51,17 @@ def read_skeleton(path: Path, earlier_names: Mapping[str, str]) -> BaseEstimator
     paths = _present_paths()
     paths |= {old: paths[f"{_STORED_MODULE}.{name}"] for old, name in earlier_names.items()}
     content = _renamed(path.read_bytes(), paths)
-    trusted = [*_TRUSTED_LIBRARY_TYPES, *paths.values()]
-    foreign = sorted(set(skops.io.get_untrusted_types(data=content)) - set(trusted))
-    if foreign:
+    if foreign := _foreign_types(content):
         raise InputError(f"{path} holds types that no recipe makes, and is not opened: {foreign}")
-    return skops.io.loads(content, trusted=trusted)
+    return skops.io.loads(content, trusted=_trusted_types())
+
+
+def _trusted_types() -> list[str]:
+    return [*_TRUSTED_LIBRARY_TYPES, *_present_paths().values()]
+
+
+def _foreign_types(content: bytes) -> list[str]:
+    return sorted(set(skops.io.get_untrusted_types(data=content)) - set(_trusted_types()))
 
 
 def _present_paths() -> dict[str, str]:

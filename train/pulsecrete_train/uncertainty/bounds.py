@@ -5,6 +5,7 @@ from sklearn.base import BaseEstimator
 
 from pulsecrete.arrays import Floats
 from pulsecrete.modelfile.metadata import Bounds
+from pulsecrete_train.data.mixes import has_repeats, mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.uncertainty.residuals import Residuals, tail_points
 
@@ -24,7 +25,7 @@ def fit_bounds(estimator: BaseEstimator, samples: Samples, residuals: Residuals)
     scores = residuals.errors / (np.sqrt(base_sd**2 + unknown_variance) * scale)
 
     # They must hold whether rows or studies are counted.
-    sample_size = samples.studies if samples.studies > 1 else len(samples)
+    sample_size = samples.studies if samples.studies > 1 else _independent_rows(samples)
     rows_lower, rows_upper = tail_points(scores, np.ones(len(scores)), sample_size)
     studies_lower, studies_upper = tail_points(scores, weights**2, sample_size)
     return Bounds(
@@ -35,6 +36,11 @@ def fit_bounds(estimator: BaseEstimator, samples: Samples, residuals: Residuals)
         lower_z=min(rows_lower, studies_lower),
         upper_z=max(rows_upper, studies_upper),
     )
+
+
+def _independent_rows(samples: Samples) -> int:
+    mix = mixes(samples)
+    return len(np.unique(mix)) if has_repeats(mix) else len(samples)
 
 
 def _unknown_deviations(estimator: BaseEstimator, samples: Samples) -> Floats:

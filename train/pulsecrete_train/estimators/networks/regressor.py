@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
+from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.networks.design import Design
 from pulsecrete_train.estimators.stored_names import stored_as
 
@@ -22,6 +23,8 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
     The first stage stops on a validation share. The second goes on from its best epoch, on all
     rows, and stops on their loss. `precision` is that of prediction; training is in float32.
     """
+
+    __metadata_request__fit: ClassVar = {"mix": True}
 
     def __init__(
         self,
@@ -73,7 +76,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         shape = (self.filters, self.kernel, self.recurrent, self.units, self.pooling)
         return Design(*shape, dense, self.penalty)
 
-    def fit(self, inputs: Floats, measured: Floats) -> Self:
+    def fit(self, inputs: Floats, measured: Floats, mix: Ints | None = None) -> Self:
         import keras
 
         from pulsecrete_train.estimators.networks.loop import Adam, Stage, Trainer
@@ -87,6 +90,8 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         random = np.random.default_rng(self.random_state)
         rows = random.permutation(len(target))
         held = math.ceil(self.validation_share * len(rows))
+        if mix is not None and has_repeats(mix):
+            rows, held = _by_whole_mixes(rows, held, mix)
         stages = (
             Stage(rows[held:], rows[:held], self.epochs, self.patience, self.min_delta),
             Stage(rows, rows, self.final_epochs, self.patience, self.final_min_delta),
@@ -119,3 +124,16 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         if fitted:
             network.set_weights(self.weights_)
         return network
+
+
+def _by_whole_mixes(rows: Ints, held: int, mix: Ints) -> tuple[Ints, int]:
+    """The rows in an order, and a count of the first, that hold out no part of a mix.
+
+    A mix that is far larger than the share comes last, so that it stays in training.
+    """
+    _, first_seen, of_row, sizes = np.unique(
+        mix[rows], return_index=True, return_inverse=True, return_counts=True
+    )
+    order = np.lexsort((first_seen[of_row], sizes[of_row] > 2 * held))
+    ends = np.flatnonzero(np.diff(of_row[order])) + 1
+    return rows[order], int(ends[min(int(np.searchsorted(ends, held)), len(ends) - 1)])
