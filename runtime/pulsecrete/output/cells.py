@@ -16,6 +16,8 @@ def as_text(column: Any, decimals: int, mark: str = ".") -> Sequence[str]:
     if not is_numeric(column):
         return column
     if column.dtype.kind != "f":
+        if len(column) and column.min() == column.max():
+            return [str(column[0])] * len(column)
         values, positions = np.unique(column, return_inverse=True)
         return np.array(list(map(str, values.tolist())), dtype=object)[positions].tolist()
     # One formatting call for the whole column is much faster than one per value.

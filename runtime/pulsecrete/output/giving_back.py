@@ -26,8 +26,8 @@ class TableOnly(Note, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         return (
-            f"the workbook would have over {self.most_cells:,} cells, so the new one holds only the "
-            "table, without its title, formats and other sheets"
+            f"the workbook would have over {self.most_cells:,} cells, so the new one holds "
+            "only the table, without its title, formats and other sheets"
         )
 
 

@@ -133,7 +133,7 @@ def _csv_cells(column: Any, mark: str) -> Sequence[str]:
         return as_text(column, 4, mark)
     if len(column) and isinstance(column[0], ExactCell) and mark != ".":
         column = [cell.replace(".", mark) for cell in column]  # a value from the command line
-    return _defused(list(column))
+    return _defused(column.tolist() if isinstance(column, np.ndarray) else column)
 
 
 def _write_csv(stream: BinaryIO, header: Sequence[str], blocks: Blocks, dialect: Dialect) -> None:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -96,15 +97,15 @@ def parse_numbers(
     point_is_decimal = notation.mark == "." or (not notation.mark and notation.point_is_likely)
     joined = "\0".join(cells)
     simple = point_is_decimal or "." not in joined
-    if simple and notation.mark == ",":
+    texts = cells
+    if simple and notation.mark == "," and "," in joined:
         joined = joined.replace(",", ".")
-    if simple and _ONLY_PLAIN.fullmatch(joined) and len(texts := joined.split("\0")) == len(cells):
-        try:
-            values = np.array([float(text) if text else math.nan for text in texts], dtype=float)
-        except ValueError:
-            pass
-        else:
-            return values * unit.factor, {}
+        texts = joined.split("\0")
+    if simple and _ONLY_PLAIN.fullmatch(joined) and len(texts) == len(cells):
+        if "" in texts:
+            texts = [text or "nan" for text in texts]
+        with suppress(ValueError):
+            return np.fromiter(map(float, texts), float, len(texts)) * unit.factor, {}
 
     whole = [int(cell) for cell in cells[:1000] if cell.isdecimal() and len(cell) < 10]
     holds_thousands = bool(whole) and np.median(whole) >= _HOLDS_THOUSANDS
