@@ -1,13 +1,16 @@
 """Concrete strength from pulse velocity or a mix design, offline."""
 
 import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 # onnxruntime reads this once, on import. Every stage imports this package first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-from pulsecrete.errors import InputError, ModelFileError, PulsecreteError
-from pulsecrete.model import Model, load
-from pulsecrete.prediction.estimates import Estimates, Explanation
+if TYPE_CHECKING:
+    from pulsecrete.errors import InputError, ModelFileError, PulsecreteError
+    from pulsecrete.model import Model, load
+    from pulsecrete.prediction.estimates import Estimates, Explanation
 
 __version__ = "0.2.0"
 __all__ = [
@@ -19,3 +22,16 @@ __all__ = [
     "PulsecreteError",
     "load",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that the command can quieten the garbage collector first."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "errors" if name.endswith("Error") else "model"
+    found = globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

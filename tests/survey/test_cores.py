@@ -1,5 +1,6 @@
 """What counts as a core."""
 
+import pandas
 import pytest
 from msgspec.structs import replace
 from pytest import approx
@@ -52,7 +53,19 @@ def test_cores_that_the_laboratory_tells_apart_are_two(calibrate):
     assert "Calibrated on 2 cores" in calibrate(rows).said
 
 
-@pytest.mark.parametrize("word", ["Average", "Min", "MAX:", "Mean (MPa)", "Std. dev."])
+@pytest.mark.parametrize(
+    "word",
+    [
+        "Average",
+        "Min",
+        "MAX:",
+        "Mean (MPa)",
+        "Std. deviation",
+        "Overall average",
+        "Mean (n=8)",
+        "Lowest",
+    ],
+)
 @pytest.mark.parametrize("column", ["No", "location", "core_diameter_mm", "Remarks"])
 def test_a_summary_row_is_no_core(word, column, calibrate):
     rows = [{"No": number} | core for number, core in enumerate(cores())]
@@ -65,6 +78,17 @@ def test_a_summary_row_is_no_core(word, column, calibrate):
 def test_a_summary_row_is_no_core_in_python_either():
     summary = {"location": "Average", "velocity_m_s": 4150, "measured_mpa": 33.5} | SIZE
     assert len(UPV.calibrate(columns([*cores(), summary])).checks) == 8
+
+
+def test_a_summary_in_a_dataframes_index_is_no_core():
+    table = pandas.DataFrame(without(cores(), "location"), dtype=float)
+    table.loc["mean"] = table.mean()
+    assert len(UPV.calibrate(table).checks) == 8
+
+
+@pytest.mark.parametrize("name", ["SD", "AV", "Max 3", "Stair", "Meadow"])
+def test_a_place_may_have_a_name_like_a_summarys(name):
+    assert UPV.predict({"location": [name], "velocity_m_s": [4000]}).status[0] == "screening"
 
 
 @pytest.mark.parametrize("rows", [cores(), without(cores(), "location")])

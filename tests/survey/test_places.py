@@ -172,6 +172,12 @@ def test_a_column_of_transmissions_is_read_by_its_content(header, calibrate, cli
     assert UPV.predict(columns(rows), UPV.load_site(site)).status.tolist() == expected
 
 
+@pytest.mark.parametrize("words", [("D", "I"), ("Cross probing", "Surface probing")])
+def test_other_words_for_a_transmission_are_known_by_content_too(words):
+    found = UPV.assess({"velocity_m_s": [4000, 4000], "Method": words})
+    assert [each.transmission for each in found] == ["direct", "indirect"]
+
+
 def test_a_method_that_names_no_transmission_is_left_unread():
     rows = {"velocity_m_s": [4000] * 2, "Method": ["UPV", "UPV"], "Position": ["surface", "deep"]}
     assert UPV.predict(rows).strength_mpa == approx([strength_at(4000)] * 2)

@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pulsecrete import __version__
-from pulsecrete.commands.options import say
-from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError, PulsecreteError
 
 _OWN = {
@@ -50,6 +48,10 @@ def program() -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return the exit status."""
+    # These bring in numpy, which loads sooner once `program` has set the garbage collector.
+    from pulsecrete.commands.options import say
+    from pulsecrete.commands.voice import VOICE
+
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         return _dispatch(arguments)

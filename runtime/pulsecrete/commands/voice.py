@@ -1,5 +1,6 @@
 """How the commands word notes: with the columns' own names, and advice that names options."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +29,12 @@ def _convert_or_ignore(note: Any) -> str:
     return f"convert it, say what it is of with {share}, {ignore}"
 
 
+def _map_or_give(note: Any) -> str:
+    if sum(bool(re.match(r"(?i)(transit )?t(ime)?[ _]?\d", header)) for header in note.headers) > 1:
+        return "give the path, and take shots across a row to `pulsecrete assess`"
+    return "rename one, map it with --column HEADER=NAME, or give one value as name=value"
+
+
 def _another_rule(note: Any) -> str:
     if note.other_rules:
         return f"check its size, or give --rule {note.other_rules[0]}"
@@ -39,9 +46,7 @@ VOICE = Voice(
         "AmbiguousNumber": lambda _: "retype it, or give --decimal point or --decimal comma",
         "AssumedEncoding": lambda _: "if its letters look wrong, give --encoding, such as cp1250",
         "SeveralSheets": lambda _: "choose with --sheet",
-        "MissingColumns": lambda _: (
-            "rename one, map it with --column HEADER=NAME, or give one value as name=value"
-        ),
+        "MissingColumns": _map_or_give,
         "TwoMeanings": lambda note: _map_or_ignore(note.header, note.columns[0]),
         "NearMiss": lambda note: _map_or_ignore(note.header, note.suggestion),
         "UnknownIngredient": lambda note: _map_or_ignore(note.header, "NAME"),

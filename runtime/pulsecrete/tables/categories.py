@@ -45,11 +45,18 @@ def is_known_by_content(cells: Sequence[str], column: Column) -> bool:
     filled = {cell: count for cell, count in counts.items() if not is_empty(cell)}
     # Other spellings, such as "surface", are at home in other columns too.
     labels = [
-        squash(name) for names in column.categories for name in names if name.startswith(names[0])
+        squash(name)
+        for names in column.categories
+        for name in names
+        if name == names[0] or " " in name
     ]
     labelled = {
         cell for cell in filled if get_close_matches(squash(cell), labels, cutoff=_MISSPELT)
     }
+    # Initials count only as a set, such as D and I, with nothing else among them.
+    initials = {squash(cell) for cell in filled}
+    if len(initials) > 1 and initials <= {key for key in _codes(column) if len(key) <= 2}:
+        return True
     known = labelled | {cell for cell in filled if squash(cell) in _codes(column)}
     return bool(labelled) and 2 * sum(filled[cell] for cell in known) >= sum(filled.values())
 

@@ -10,7 +10,7 @@ import numpy as np
 from pulsecrete.errors import InputError
 from pulsecrete.tables.layout import ROWS_SEARCHED, Layout
 from pulsecrete.tables.numbers import Notation, to_cell
-from pulsecrete.tables.summaries import refuse_summaries
+from pulsecrete.tables.summaries import refuse_labelled_summaries, refuse_summaries
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import Column
 from pulsecrete.tasks.readings import Readings
@@ -70,6 +70,8 @@ def read_laid_out(columns: Any, layout: Layout) -> Readings:
     }
     if texts:
         refuse_summaries(readings, layout, texts)
+    if labels := _unread_cells(getattr(columns, "index", None), size, with_numbers=False):
+        refuse_labelled_summaries(readings, labels)
     return readings
 
 

@@ -11,13 +11,14 @@ from pulsecrete.tasks.columns import CORE_ID, LOCATION
 from pulsecrete.tasks.readings import Readings
 
 _NAMES = (LOCATION, CORE_ID)
-_STARTS = r"(?:grand |sub)?tot|sum|me[ad]|av|min|max|range|s\.? ?d|st|cov"
-_TELLING_LETTERS = "ativs"  # each summary word has one, and a letter is quick to find
-_MAY_BE_SUMMARY = re.compile(rf"\n ?(?:{_STARTS})")
-_SUMMARY = re.compile(
-    r"(?i)\W*((grand |sub)?totals?|sum|mean|average|ave?g?|median|min(imum)?|max(imum)?|range"
-    r"|s\.? ?d|std?\.? ?dev|standard deviation|cov)"
-    r"(\W+(of|all|the|values?|results?|strengths?|cores?|velocity|mpa))*\W*"
+_TELLING_LETTERS = "atisv"  # each summary word has one, and a letter is quick to find
+_MAY_BE_SUMMARY = r"\n\W?(?:grand|sub|overall|site|tot|sum|me[ad]|av|min|max|lowest|highest|s\.|st)"
+# A name may start as the shorter words do, so those must stand nearly alone.
+_SUMMARY = (
+    r"(?is)\W*(?:grand |sub|overall |site )?(?:"
+    r"(?:totals?|mean|average|avg|median|minimum|maximum|st(?:d|andard)?\.? ?dev\w*)\b.*"
+    r"|(?:sum|ave|min|max|lowest|highest|s\.d)"
+    r"(?:\W+(?:of|all|the|values?|results?|strengths?|cores?|velocity|mpa|\d+\)))*\W*)"
 )
 
 
@@ -41,7 +42,7 @@ def refuse_summaries(
         if column and not column.is_text:
             unread = readings.unreadable.get(column.name, ())
             summaries |= {
-                row: cells[row].strip() for row in unread if _SUMMARY.fullmatch(cells[row])
+                row: cells[row].strip() for row in unread if re.fullmatch(_SUMMARY, cells[row])
             }
         elif position == 0 or position in naming:
             summaries |= _summary_words(cells)
@@ -51,11 +52,19 @@ def refuse_summaries(
         readings.refuse_whole_row(row, SummaryRow(word))
 
 
+def refuse_labelled_summaries(readings: Readings, labels: Sequence[str]) -> None:
+    """The same by the rows' own labels, such as a DataFrame's index."""
+    for row, word in _summary_words(labels).items():
+        readings.refuse_whole_row(row, SummaryRow(word))
+
+
 def _summary_words(cells: Sequence[str]) -> dict[int, str]:
     text = "\n" + "\n".join(cells).lower()
-    if not any(letter in text for letter in _TELLING_LETTERS) or not _MAY_BE_SUMMARY.search(text):
+    if not any(letter in text for letter in _TELLING_LETTERS) or not re.search(
+        _MAY_BE_SUMMARY, text
+    ):
         return {}
-    words = set(filter(_SUMMARY.fullmatch, set(cells)))
+    words = {cell for cell in set(cells) if re.fullmatch(_SUMMARY, cell)}
     return {row: cell.strip() for row, cell in enumerate(cells) if cell in words}
 
 

@@ -106,4 +106,6 @@ SPECIMEN = label("specimen", "specimen id")
 LOCATION = label(
     "location", "location id, location no, point, point id, point no, test point, place"
 )
-CORE_ID = label("core", "core id, core no, core number, core ref, core mark")
+CORE_ID = label(
+    "core", "core id, core no, core number, core ref, core mark, sample, sample id, sample no"
+)

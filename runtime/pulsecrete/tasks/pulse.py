@@ -51,9 +51,9 @@ TRANSMISSION = Column(
     description="transducer arrangement",
     aliases="transmission mode, transmission type, transmission method, arrangement, test type",
     categories=(
-        ("direct", "direct transmission", "cross probing"),
-        ("semi-direct", "semi-direct transmission"),
-        ("indirect", "indirect transmission", "surface", "surface probing"),
+        ("direct", "direct transmission", "cross probing", "d"),
+        ("semi-direct", "semi-direct transmission", "sd"),
+        ("indirect", "indirect transmission", "surface", "surface probing", "i", "id"),
     ),
     known_by_content=True,
 )
