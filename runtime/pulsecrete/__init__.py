@@ -25,7 +25,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Names load on first use, so that the command can quieten the garbage collector first."""
+    """Names load on first use, so that the command can set up its process before numpy loads."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     home = "errors" if name.endswith("Error") else "model"

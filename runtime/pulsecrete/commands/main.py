@@ -32,6 +32,9 @@ def program() -> int:
     """`main`, in a process of its own."""
     # Rows make many short-lived lists and few cycles, and nothing needs collecting at the exit.
     gc.set_threshold(100_000)
+    if len(sys.argv) > 1 and sys.argv[1] in _OWN:
+        # Their matrices are small, and starting numpy's threads slows every start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
@@ -48,7 +51,7 @@ def program() -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return the exit status."""
-    # These bring in numpy, which loads sooner once `program` has set the garbage collector.
+    # These bring in numpy, which must load after `program` has chosen its threads.
     from pulsecrete.commands.options import say
     from pulsecrete.commands.voice import VOICE
 
