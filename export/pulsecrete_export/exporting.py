@@ -29,7 +29,7 @@ def export(run: Run, path: str | os.PathLike[str], compact: bool = False) -> Ver
 
     A `compact` file of boosted trees is smaller and slower.
     """
-    with replacing(Path(path)) as draft:
+    with replacing(Path(path), is_model=True) as draft:
         content = build_model_file(run, compact)
         verdict = verify_content(run, content, "the export")
         if not verdict.passed:

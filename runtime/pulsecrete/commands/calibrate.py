@@ -33,7 +33,7 @@ from pulsecrete.commands.options import (
 )
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.errors import InputError
-from pulsecrete.files import refuse_overwriting
+from pulsecrete.files import refuse_overwriting, replacing
 from pulsecrete.model import Model, load
 from pulsecrete.notes import Voice, plural
 from pulsecrete.output.scale import Scale
@@ -78,6 +78,8 @@ def run(args: Namespace) -> int:
         raise InputError(f"End the calibration's name in .json: {args.out} does not.")
     if args.output and args.output.resolve() == args.out.resolve():
         raise InputError("--out and --output must differ.")
+    if args.format == "xlsx" and not args.output:
+        raise InputError("A workbook needs a file: give --output.")
     if args.exclude and not args.survey:
         raise InputError("--exclude names a place of a survey. Give --survey too.")
     source = files[0] if files else None
@@ -90,11 +92,15 @@ def run(args: Namespace) -> int:
         site, dialect = model.load_site(source, refit=True), Dialect()
     else:
         site, dialect = _from_tables(model, source, reading_options(args, constants), choices, args)
-    site.save(args.out)
     scale, voice = Scale(args.unit), voice_in(args.unit)
     checks = scale.records([msgspec.structs.asdict(check) for check in site.checks])
     checks = marked(checks, model.metadata.data.simulated)
-    write_records(checks, args.format, args.output, dialect=dialect)
+    with replacing(args.out) as draft:  # neither file changes unless both can be written
+        site.save(draft)
+        if args.output:
+            write_records(checks, args.format, args.output, dialect=dialect)
+    if not args.output:
+        write_records(checks, args.format, dialect=dialect)
     for line in (*_calibration_lines(site, scale, voice), *_conventional_lines(site, scale, voice)):
         say(line)
     say(f"Wrote {args.out}.")
