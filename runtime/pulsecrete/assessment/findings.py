@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.assessment.uniformity import Uniformity, uniformity
@@ -15,11 +16,14 @@ from pulsecrete.notes import RowNotes
 from pulsecrete.prediction.estimates import Estimate, Estimates, screen
 from pulsecrete.survey.cores import Cores
 from pulsecrete.survey.groups import Groups, only
-from pulsecrete.survey.places import Place, group_names
+from pulsecrete.survey.place_list import PlaceList
+from pulsecrete.survey.places import Place
 from pulsecrete.survey.regions import Region
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
 from pulsecrete.tasks.readings import Readings
+
+_FIRST_ROUND, _LATER_ROUNDS = 3, 2  # cores
 
 
 class PlaceFinding(NamedTuple):
@@ -49,16 +53,16 @@ class Findings:
     @cached_property
     def rows(self) -> Ints:
         """Its places' positions among the region's values."""
-        return np.flatnonzero(self.region.own(self.kind))
+        return np.flatnonzero(self.region.own(self.kind)).astype(np.int32)
 
     @cached_property
     def values(self) -> Ints:
         """Their positions among the survey's values."""
-        return Region.rows_in(self.survey, self.region.name)[self.rows]
+        return Region.rows_in(self.survey, self.region.name)[self.rows].astype(np.int32)
 
     @cached_property
-    def places(self) -> list[Place]:
-        return [self.region.places[row] for row in self.rows.tolist()]
+    def places(self) -> PlaceList:
+        return self.region.places.take(self.rows)
 
     @property
     def velocity(self) -> Floats:
@@ -89,7 +93,10 @@ class Findings:
 
     @cached_property
     def readings(self) -> Readings:
-        readings = self.survey.values.readings.take(self.values)
+        whole = self.survey.values.readings
+        readings = whole.take(self.values)
+        if readings.size == whole.size:  # so that a large region is held once
+            readings.numbers = dict(whole.numbers)
         for position, cautions in self._cautions_beside_others.items():
             readings.cautions[position] += cautions
         return readings
@@ -101,7 +108,9 @@ class Findings:
     @cached_property
     def shots(self) -> Ints:
         """Its shots' positions among the survey's."""
-        return np.flatnonzero(np.isin(self.survey.shot_groups.of_row, self.values))
+        is_own = np.zeros(self.survey.shot_groups.count, dtype=bool)
+        is_own[self.values] = True
+        return np.flatnonzero(self.survey.shot_groups.to_rows(is_own))
 
     @cached_property
     def shot_positions(self) -> Ints:
@@ -117,7 +126,7 @@ class Findings:
         """For each shot, taken alone."""
         shots = self.survey.single_shots.take(self.shots)
         cautions = self._cautions_beside_others
-        for shot, position in enumerate(self.shot_positions.tolist()):
+        for shot, position in enumerate(self.shot_positions.data):
             if position in cautions:
                 shots.cautions[shot] += cautions[position]
         return estimate_with(self.file, shots, self.site)
@@ -168,7 +177,7 @@ class Findings:
     @cached_property
     def elements(self) -> tuple[list[str], Groups]:
         """Its elements, as first spelt, and each place's."""
-        return group_names([place.element for place in self.places])
+        return self.places.by_element()
 
     @cached_property
     def uniformity(self) -> Uniformity:
@@ -181,14 +190,39 @@ class Findings:
 
     @cached_property
     def next_cores(self) -> list[int]:
-        """Three places at first, and then two at a time."""
-        return self.suggest(2 if self.site else 3)
+        """Three places at first, and then two at a time.
+
+        A crew drills a whole round before it has any result. So a round rests on the earlier
+        rounds' cores alone, and its places stay the same until it is complete.
+        """
+        cores = self.site.cores.calibrating if self.site else []
+        drilled = list(dict.fromkeys(core.place.key for core in cores))
+        if len(drilled) < _FIRST_ROUND:
+            count, in_round = _FIRST_ROUND, len(drilled)
+        else:
+            count, in_round = _LATER_ROUNDS, (len(drilled) - _FIRST_ROUND) % _LATER_ROUNDS
+        if self.site is None or not in_round:
+            return self.suggest(count)
+        this_round = drilled[-in_round:]
+        earlier = tuple(core for core in cores if core.place.key not in this_round)
+        site = (
+            Site(self.file, self.site.task, replace(self.site.cores, rows=earlier))
+            if earlier
+            else None
+        )
+        was_cored = self.is_cored.copy()
+        for position in np.flatnonzero(was_cored).tolist():
+            was_cored[position] = replace(self.places[position], region="").key not in this_round
+        return [place for place in self._choose(count, site, was_cored) if not self.is_cored[place]]
 
     def suggest(self, count: int) -> list[int]:
         """The sound, undrilled places at which cores would teach the most."""
-        sound = self.counts & ~self.possible_defect & self.estimates.scored & ~self.is_cored
+        return self._choose(count, self.site, self.is_cored)
+
+    def _choose(self, count: int, site: Site | None, is_cored: Flags) -> list[int]:
+        sound = self.counts & ~self.possible_defect & self.estimates.scored & ~is_cored
         features = self.readings.features(self.file.envelope.names)
-        return choose_rows(self.file, features, np.flatnonzero(sound), count, self.site)
+        return choose_rows(self.file, features, np.flatnonzero(sound), count, site)
 
 
 def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]:

@@ -75,7 +75,8 @@ def fifth_percentile(
 
 def mixed_point(medians: Floats, deviations: Floats) -> float:
     """The 5% point of an equal mixture of log-normals. The deviations are of log strength."""
-    centres = np.log(medians)
+    in_order = np.argsort(medians)  # interp is several times as fast on values in order
+    centres, deviations = np.log(medians)[in_order], deviations[in_order]
     tails = centres + NormalDist().inv_cdf(_SHARE) * deviations
     low, high = tails.min(), tails.max()
     for _ in range(_STEPS):

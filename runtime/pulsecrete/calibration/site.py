@@ -37,6 +37,9 @@ from pulsecrete.tasks.readings import Readings
 
 _OUTLIER_DEVIATIONS = 3.0
 _NOTICEABLE = 1.02
+# A row has many site terms. Parts of this size need little memory, and numpy multiplies them on
+# one thread, which on a busy computer is far quicker than waiting for a second.
+_ROWS_AT_ONCE = 768
 
 
 class _Results(NamedTuple):
@@ -167,6 +170,10 @@ class Site:
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         """Replace, in place, the screening estimates of some rows."""
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            self._apply(features, estimates, rows[start : start + _ROWS_AT_ONCE])
+
+    def _apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         stated = self._completed(features[rows])
         used = self.like_the_cores(stated)
         estimate, terms, noise = self.file.site_outputs(used)

@@ -19,6 +19,7 @@ from pulsecrete.standards.line import Line
 from pulsecrete.standards.practice import Characteristic, Route
 from pulsecrete.standards.sonreb import SonReb
 from pulsecrete.survey.cores import Core, Cores
+from pulsecrete.survey.place_list import PlaceList
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.regions import Region
 from pulsecrete.tasks.columns import Interval
@@ -105,7 +106,7 @@ class StoredSurvey(Struct, frozen=True):
         return Region(
             name,
             cores,
-            [Place(name, v.element, v.location, v.exclusion_reason) for v in values],
+            PlaceList.of([Place(name, v.element, v.location, v.exclusion_reason) for v in values]),
             np.array([Transmission.named(value.transmission) for value in values], dtype=np.int64),
             velocity,
             np.array([value.too_slow for value in values], dtype=bool),

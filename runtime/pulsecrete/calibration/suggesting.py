@@ -17,7 +17,7 @@ def choose_rows(
     if not len(candidates):
         return []
     if len(candidates) > _MOST_CANDIDATES:
-        by_strength = candidates[np.argsort(file.unguarded(features[candidates]), kind="stable")]
+        by_strength = candidates[np.argsort(file.unguarded(features)[candidates], kind="stable")]
         spread = np.linspace(0, len(candidates) - 1, max(_MOST_CANDIDATES, count)).astype(np.int64)
         candidates = np.unique(by_strength[spread])
     covariance, rows = np.array(file.metadata.site_prior.covariance), features[candidates]
@@ -29,14 +29,15 @@ def choose_rows(
 
 def most_informative(terms: Floats, noise: Floats, covariance: Floats, count: int) -> list[int]:
     """The rows whose cores leave the least variance over all rows, by greedy exchange."""
-    moments = terms.T @ terms / len(terms)
+    # einsum keeps to one thread. On a busy computer, `@` spends 0.1 s waiting for a second.
+    moments = np.einsum("ij,ik->jk", terms, terms) / len(terms)
     variances = noise**2
     precision = np.linalg.inv(covariance)
 
     def best_beside(others: list[int]) -> int:
         left = np.linalg.inv(precision + terms[others].T / variances[others] @ terms[others])
-        reach = terms @ left
-        gain = np.einsum("ij,ij->i", reach @ moments, reach)
+        reach = np.einsum("ij,jk->ik", terms, left)
+        gain = np.einsum("ij,ij->i", np.einsum("ij,jk->ik", reach, moments), reach)
         gain /= variances + np.einsum("ij,ij->i", reach, terms)
         gain[others] = -np.inf
         return int(gain.argmax())

@@ -66,11 +66,13 @@ class ModelFile:
     def _run(self, names: list[str], features: Floats) -> list[Any]:
         if len(features) <= ROWS_PER_RUN:
             return self._session.run(names, {"features": features})
-        parts = [
-            self._run(names, features[start : start + ROWS_PER_RUN])
-            for start in range(0, len(features), ROWS_PER_RUN)
-        ]
-        return [np.concatenate(column) for column in zip(*parts, strict=True)]
+        outputs: list[Any] = []
+        for start in range(0, len(features), ROWS_PER_RUN):
+            parts = self._run(names, features[start : start + ROWS_PER_RUN])
+            outputs = outputs or [np.empty((len(features), *p.shape[1:]), p.dtype) for p in parts]
+            for output, part in zip(outputs, parts, strict=True):
+                output[start : start + ROWS_PER_RUN] = part
+        return outputs
 
     def _check_probes(self, name: str) -> None:
         probes = self.metadata.probes

@@ -12,7 +12,8 @@ from pulsecrete.standards.elasticity import shear_velocity_ratio
 from pulsecrete.standards.practice import Points
 from pulsecrete.survey import notes
 from pulsecrete.survey.cores import Core
-from pulsecrete.survey.places import Place, name_key, region_key
+from pulsecrete.survey.place_list import PlaceList
+from pulsecrete.survey.places import Place, region_key
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks.columns import MAX_AGGREGATE
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
@@ -35,7 +36,7 @@ class Region:
 
     name: str
     cores: Sequence[Core]
-    places: Sequence[Place]
+    places: PlaceList
     transmission: Ints
     velocity: Floats  # NaN where there is no usable one
     too_slow: Flags
@@ -56,7 +57,7 @@ class Region:
         return cls(
             survey.region_names.get(region_key(name), name),
             cores,
-            [survey.places[index] for index in survey.value_place[rows].tolist()],
+            survey.places.take(survey.value_place[rows]),
             survey.value_transmission[rows],
             values.velocity[rows],
             values.too_slow[rows],
@@ -67,22 +68,12 @@ class Region:
 
     @cached_property
     def is_excluded(self) -> Flags:
-        return np.array([bool(place.exclusion) for place in self.places], dtype=bool)
+        return self.places.is_excluded
 
     @cached_property
     def is_cored(self) -> Flags:
-        return self.at_places([core.place for core in self.cores])
-
-    def at_places(self, places: Sequence[Place]) -> Flags:
-        """Which values are at one of these places of the region."""
-        wanted = {place.key[1:] for place in places if place.is_named}
-        if not wanted:
-            return np.zeros(len(self.places), dtype=bool)
-        locations = {location for _, location in wanted}
-        return ~self.is_stray & np.array(
-            [name_key(p.location) in locations and p.key[1:] in wanted for p in self.places],
-            dtype=bool,
-        )
+        cored = [core.place for core in self.cores if core.place.is_named]
+        return ~self.is_stray & self.places.named_as(cored)
 
     def own(self, kind: Transmission) -> Flags:
         """The region's own values of one kind."""
@@ -95,7 +86,7 @@ class Region:
     def points(self, kind: Transmission) -> Points:
         """The places that count, for a code of practice."""
         rows = np.flatnonzero(self.counted(kind))
-        return Points([self.places[row].label for row in rows.tolist()], self.velocity[rows] / 1000)
+        return Points(self.places.take(rows).labels, self.velocity[rows] / 1000)
 
     @property
     def kinds(self) -> list[Transmission]:

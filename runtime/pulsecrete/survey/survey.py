@@ -1,6 +1,6 @@
 """A survey: places, their shots, and the value that each place has for each transmission."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.survey.columns import EXCLUSION, REGION
 from pulsecrete.survey.groups import Groups, only
 from pulsecrete.survey.notes import NoReason
+from pulsecrete.survey.place_list import PlaceList
 from pulsecrete.survey.places import Place, find_place, name_key, region_key
 from pulsecrete.survey.sheets import SAYS_NO, Sheet, row_places
 from pulsecrete.survey.shots import Combined, combine, take_slopes
@@ -32,7 +33,7 @@ class Survey:
         self, task: Task, places: Sequence[Place], shots: Readings, shot_place: Ints
     ) -> None:
         self.task = task
-        self.places = places
+        self.places = PlaceList.of(places)
         self.shots = shots
         self.shot_place = shot_place
         self.value_place, self.value_transmission, self.shot_groups = group_shots(shots, shot_place)
@@ -63,7 +64,7 @@ class Survey:
     @cached_property
     def values(self) -> Combined:
         values = combine(self.shots, self.shot_groups)
-        regions = [self.places[index].region for index in self.value_place.tolist()]
+        regions = (place.region for place in self.places.take(self.value_place))
         derive_across_places(self.task, values, regions, self.value_transmission)
         return values
 
@@ -84,16 +85,13 @@ class Survey:
     def region_names(self) -> dict[str, str]:
         """Each region as first spelt, by its key."""
         names: dict[str, str] = {}
-        for name in dict.fromkeys(place.region for place in self.places):
+        for name in self.places.regions:
             names.setdefault(region_key(name), name)
         return names
 
     def in_region(self, name: str) -> Flags:
         """Which values are of a region."""
-        spellings = {place.region for place in self.places}
-        matching = {spelt for spelt in spellings if region_key(spelt) == region_key(name)}
-        of_place = np.array([place.region in matching for place in self.places], dtype=bool)
-        return of_place[self.value_place]
+        return self.places.in_region(name)[self.value_place]
 
 
 def places_of(sheet: Sheet) -> tuple[list[Place], Ints]:
@@ -110,7 +108,9 @@ def group_shots(shots: Readings, owners: Ints) -> tuple[Ints, Ints, Groups]:
     pairs = owners * len(Transmission) + transmissions(shots)
     distinct, group = np.unique(pairs, return_inverse=True)
     owner, transmission = np.divmod(distinct, len(Transmission))
-    return owner, transmission, Groups(group, len(distinct))
+    # A region may have 100,000 of each, so they take no more bytes than they need.
+    groups = Groups(group.astype(np.int32), len(distinct))
+    return owner.astype(np.int32), transmission.astype(np.int8), groups
 
 
 def excluded(place: Place, reason: str) -> Place:
@@ -122,7 +122,7 @@ def excluded(place: Place, reason: str) -> Place:
 
 
 def derive_across_places(
-    task: Task, values: Combined, regions: Sequence[str], transmission: Ints
+    task: Task, values: Combined, regions: Iterable[str], transmission: Ints
 ) -> None:
     """Add the inputs that come from all of a specimen's segments, read in one way."""
     derivations = [derivation for derivation in task.derivations if derivation.spans_rows]

@@ -119,7 +119,7 @@ class Readings:
     def take(self, rows: Ints) -> "Readings":
         """Some of the rows, any of them more than once."""
         taken = Readings(len(rows))
-        positions = rows.tolist()
+        positions = rows.data  # gives ints one at a time, where a list would hold them all
         taken.numbers = {name: values[rows] for name, values in self.numbers.items()}
         taken.texts = {name: [cells[i] for i in positions] for name, cells in self.texts.items()}
         for row, faults in _renumbered(self.faults, positions):
