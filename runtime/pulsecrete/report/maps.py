@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,9 @@ from pulsecrete.survey.columns import X, Y
 
 SHADES = 5
 MOST_CELLS = 1200  # elements past this many cells are not drawn
-_MOST_COLUMNS, _MOST_ROWS = 24, 26
+_MOST_COLUMNS, _MOST_ROWS = 24, 26  # of an element with too many places for a cell each
+_MOST_APART = _MOST_COLUMNS * _MOST_ROWS
+_GAPS_FOR_A_CELL = 8  # that cost a page as much
 _IN_A_ROW = 8  # of places that have no position
 _GRID_NAME = re.compile(r"([A-Za-z])[- ]?(\d{1,4})")
 
@@ -69,6 +71,9 @@ class _Axis(NamedTuple):
     slot: Ints  # for each place
     labels: list[str]
 
+    def only(self, places: Ints) -> "_Axis":
+        return self._replace(slot=self.slot[places])
+
 
 def draw_map(findings: Findings, values: Floats, suggested: Collection[int] = ()) -> Map:
     """`values` has an entry for each place, and `suggested` holds positions in the findings."""
@@ -89,6 +94,7 @@ class _Painter:
     def __init__(self, findings: Findings, values: Floats, suggested: Collection[int]) -> None:
         self._places, self._values = findings.places, values
         self._x, self._y = (findings.readings.column(axis.name) for axis in (X, Y))
+        self._has_position = np.isfinite(self._x) & np.isfinite(self._y)
         self._is_excluded, self._is_cored = findings.is_excluded, findings.is_cored
         self._is_defect = findings.possible_defect & ~self._is_excluded
         self._is_suggested = np.isin(np.arange(len(values)), list(suggested))
@@ -99,30 +105,40 @@ class _Painter:
         self.has_shared_cells = False
 
     def panel(self, element: str, places: Ints) -> Panel:
-        """By x and y, or else by names such as B7, where most places have them."""
-        x, y = self._x[places], self._y[places]
-        placed = np.isfinite(x) & np.isfinite(y)
-        grids = []
-        if _are_most(placed):
-            across, up = _axis(x[placed], _MOST_COLUMNS), _axis(y[placed], _MOST_ROWS, -1)
-            grids.append(self._grid(places[placed], across, up))
-        else:
-            names = [_GRID_NAME.fullmatch(self._places[i].location) for i in places.tolist()]
-            placed = np.array([name is not None for name in names])
-            if _are_most(placed):
-                grids.append(self._grid(places[placed], *_by_name([n for n in names if n])))
-            else:
-                placed[:] = False
-        if not placed.all():
-            grids.append(self._grid(places[~placed], *_in_order(int((~placed).sum()))))
+        """Places that have no position, or have another's, follow in a grid of their own."""
+        placed, across, down = self._laid_out(places)
+        if len(places) <= _MOST_APART and len(placed):
+            slots = down.slot * len(across.labels) + across.slot
+            alone = np.sort(np.unique(slots, return_index=True)[1])
+            placed, across, down = placed[alone], across.only(alone), down.only(alone)
+        grids = [self._grid(placed, across, down)] if len(placed) else []
+        others = places[~np.isin(places, placed, kind="table")]
+        if len(others):
+            grids.append(self._grid(others, *_in_order(len(others))))
         return Panel(element, grids)
+
+    def _laid_out(self, places: Ints) -> tuple[Ints, _Axis, _Axis]:
+        """By x and y, or else by names such as B7, where most places have them."""
+        has_position = self._has_position[places]
+        if _are_most(has_position):
+            placed = places[has_position]
+            return placed, *_axes(self._x[placed], self._y[placed], -1)
+        letters, numbers = np.zeros((2, len(places)))
+        for index, location in enumerate(self._places.take(places).each_location()):
+            if name := _GRID_NAME.fullmatch(location):
+                letters[index], numbers[index] = ord(name[1].upper()), int(name[2])
+        is_named = letters > 0
+        if _are_most(is_named):
+            return places[is_named], *_by_name(letters[is_named], numbers[is_named])
+        return places[:0], _Axis(places[:0], []), _Axis(places[:0], [])
 
     def _grid(self, places: Ints, across: _Axis, down: _Axis) -> Grid:
         width = len(across.labels)
         slots = down.slot * width + across.slot
-        badness = self._is_excluded[places].astype(int) - self._is_defect[places]
+        badness = self._is_excluded[places].astype(np.int8) - self._is_defect[places]
         worst_first = np.lexsort((self._values[places], badness, slots))
-        filled, first, counts = np.unique(slots[worst_first], return_index=True, return_counts=True)
+        filled, counts = np.unique(slots, return_counts=True)
+        first = np.cumsum(counts) - counts
         cored = set(slots[self._is_cored[places]].tolist())
         suggested = set(slots[self._is_suggested[places]].tolist())
         shown = places[worst_first[first]]
@@ -133,7 +149,7 @@ class _Painter:
             name, value = self._places[place].location, float(self._values[place])
             marks = (slot in cored, slot in suggested)
             cells[slot] = Cell(place, name, value, self._look(place), count, *marks)
-        self.cells_drawn += len(cells)
+        self.cells_drawn += max(len(filled), len(cells) // _GAPS_FOR_A_CELL)
         self.has_shared_cells |= bool(counts.max() > 1)
         rows = [cells[start : start + width] for start in range(0, len(cells), width)]
         return Grid(across.labels, list(zip(down.labels, rows, strict=True)))
@@ -151,14 +167,25 @@ def _are_most(flags: Flags) -> bool:
     return bool(2 * flags.sum() >= len(flags))
 
 
-def _by_name(names: Sequence[re.Match[str]]) -> tuple[_Axis, _Axis]:
+def _by_name(letters: Floats, numbers: Floats) -> tuple[_Axis, _Axis]:
     """A row for each letter and a column for each number. The cells' own names label them."""
-    across = _axis(np.array([name[2] for name in names], dtype=float), _MOST_COLUMNS)
-    down = _axis(np.array([ord(name[1].upper()) for name in names], dtype=float), _MOST_ROWS)
-    if len(down.labels) == 1:  # such as P1 to P60, which are no grid
-        by_number = np.argsort(np.argsort([int(name[2]) for name in names], kind="stable"))
-        across, down = (axis._replace(slot=axis.slot[by_number]) for axis in _in_order(len(names)))
+    row_lengths = np.unique(letters, return_counts=True)[1]
+    is_one_run = (row_lengths > 1).sum() <= 1 and row_lengths.max() > _IN_A_ROW
+    if is_one_run:  # such as P1 to P60, which a stray A1 does not make a grid
+        is_stray = letters != np.unique(letters)[row_lengths.argmax()]
+        rank = np.argsort(np.lexsort((numbers, letters, is_stray)))
+        across, down = (axis.only(rank) for axis in _in_order(len(letters)))
+    else:
+        across, down = _axes(numbers, letters)
     return _unlabelled(across), _unlabelled(down)
+
+
+def _axes(x: Floats, y: Floats, direction: int = 1) -> tuple[_Axis, _Axis]:
+    """Each position gets a row and a column of its own, unless that makes too many cells."""
+    width, height = len(np.unique(x)), len(np.unique(y))
+    if width * height > MOST_CELLS:
+        width, height = _MOST_COLUMNS, _MOST_ROWS
+    return _axis(x, width), _axis(y, height, direction)
 
 
 def _in_order(count: int) -> tuple[_Axis, _Axis]:
@@ -173,6 +200,7 @@ def _unlabelled(axis: _Axis) -> _Axis:
 
 def _axis(positions: Floats, most: int, direction: int = 1) -> _Axis:
     """A slot for each distinct position, or for each run of them. Distances are not kept."""
-    ticks, rank = np.unique(direction * positions, return_inverse=True)
-    run = math.ceil(len(ticks) / most)
-    return _Axis(rank // run, [f"{direction * tick + 0:.4g}" for tick in ticks[::run]])
+    ticks = np.unique(direction * positions)
+    ticks = ticks[:: math.ceil(len(ticks) / most)]
+    slot = np.searchsorted(ticks, direction * positions, side="right").astype(np.int32) - 1
+    return _Axis(slot, [f"{direction * tick + 0:.4g}" for tick in ticks])

@@ -24,7 +24,7 @@ class Plot:
     x_label: str
     scale: Scale = field(default_factory=Scale)
     _bands: list[tuple[str, Floats]] = field(default_factory=list)
-    _points: list[tuple[str, float, float]] = field(default_factory=list)
+    _points: list[tuple[str, float, float, str]] = field(default_factory=list)
 
     @property
     def y_label(self) -> str:
@@ -41,16 +41,16 @@ class Plot:
             rows = np.vstack([x, self.scale.value(strengths)])
             self._bands.append((kind, rows[:, estimates.scored]))
 
-    def add_point(self, label: str, x: float, y: float) -> None:
+    def add_point(self, label: str, x: float, y: float, kind: str = "") -> None:
         if math.isfinite(x + y):
-            self._points.append((label, x, self.scale.value(y)))
+            self._points.append((label, x, self.scale.value(y), kind))
 
     def layout(self) -> dict[str, Any] | None:
         """Everything in the picture's own coordinates, or None if there is nothing to draw."""
         if not self._bands:
             return None
-        xs = np.hstack([*(rows[0] for _, rows in self._bands), [x for _, x, _ in self._points]])
-        ys = np.hstack([*(rows[3] for _, rows in self._bands), [y for _, _, y in self._points]])
+        xs = np.hstack([*(rows[0] for _, rows in self._bands), [x for _, x, _, _ in self._points]])
+        ys = np.hstack([*(rows[3] for _, rows in self._bands), [y for _, _, y, _ in self._points]])
 
         def across(x: Any) -> Any:
             return np.interp(x, [xs.min(), xs.max()], [LEFT, RIGHT]).round(1)
@@ -70,7 +70,7 @@ class Plot:
                 (kind, path(x, middle), path(np.r_[x, x[::-1]], np.r_[lower, upper[::-1]]))
                 for kind, (x, middle, lower, upper) in self._bands
             ],
-            "points": [(label, across(x), up(y)) for label, x, y in self._points],
+            "points": [(label, across(x), up(y), kind) for label, x, y, kind in self._points],
         }
 
 
