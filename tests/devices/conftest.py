@@ -9,6 +9,7 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import read_one
 from pulsecrete_devices.station.regions import regions_of
+from pulsecrete_devices.web.app import create_app
 
 
 @pytest.fixture
@@ -21,6 +22,11 @@ def station(path):
     record = Record(path)
     yield Station(record)
     record.close()
+
+
+@pytest.fixture
+def client(station, path):
+    return create_app(path).test_client()
 
 
 @pytest.fixture

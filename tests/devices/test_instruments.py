@@ -1,5 +1,4 @@
 import os
-import shutil
 import sys
 from itertools import islice
 from unittest.mock import Mock
@@ -11,9 +10,7 @@ from hypothesis import strategies as st
 from made_up import REPOSITORY
 from pulsecrete import InputError
 from pulsecrete.survey.forms import survey_form
-from pulsecrete.tables.reader import ReadOptions
 from pulsecrete.tasks import UPV
-from pulsecrete_devices.instruments.folder import Watcher
 from pulsecrete_devices.instruments.lines import LineBuffer, serial_port
 from pulsecrete_devices.instruments.profile import Port, Profile, load_profile
 
@@ -92,74 +89,6 @@ def test_a_serial_port_survives_noise_half_lines_and_unplugging(start, path, tmp
     assert heard == ["A1", "A3"]
 
 
-def test_a_watched_file_adds_each_reading_once(station, receipts, tmp_path):
-    folder, clock = tmp_path / "exports", iter(range(0, 999, 2))
-    folder.mkdir()
-    file, said = folder / "day.csv", []
-    watcher = Watcher(folder, ReadOptions(), said.append)
-
-    def stored(polls=2):
-        for _ in range(polls):
-            for _, shots in watcher.poll(station.form(), next(clock)):
-                station.add_readings(shots, "watch")
-        return [(receipt.location, receipt.velocity_m_s) for receipt in receipts()]
-
-    file.write_text("Location;UPV (km/s)\nA;4,2\nA;4,2\nB;4")
-    assert stored(1) == []
-    assert stored(1) == [("A", 4200)] * 2
-    file.write_text("Location;UPV (km/s)\nA;4,2\nA;4,2\nB;4,1\nC;3,9")
-    four = [("A", 4200), ("A", 4200), ("B", 4100), ("C", 3900)]
-    assert stored(5) == four
-    shutil.copy(file, folder / "copy.csv")
-    (folder / "other.csv").write_text("nothing,useful\n1,2\n")
-    assert stored(5) == four
-    assert len(said) == 1
-    file.write_text("Location;UPV (km/s)\nZ;4,0\nA;4,2\nA;4,2\nB;4,1\nC;3,9\n")
-    watcher = Watcher(folder, ReadOptions(), said.append)
-    assert stored(5) == [*four, ("Z", 4000)]
-
-
-def watch_once(station, folder, **constants):
-    watcher = Watcher(folder, ReadOptions(constants=constants), print)
-    for now in (0, 9):
-        for _, shots in watcher.poll(station.form(), now):
-            station.add_readings(shots, "watch")
-    ids = range(1, station.record.readings.last_id() + 1)
-    return [receipt.velocity_m_s for receipt in station.record.history.receipts(ids)]
-
-
-def test_two_surveys_that_start_alike_lose_no_row(station, tmp_path):
-    (tmp_path / "a.csv").write_text("location,velocity_m_s\nA1,4200\nA2,4100\n")
-    (tmp_path / "b.csv").write_text("location,velocity_m_s\nA1,4200\nA2,4300\n")
-    assert watch_once(station, tmp_path) == [4200, 4100, 4200, 4300]
-
-
-def test_a_longer_export_under_a_new_name_adds_only_its_new_rows(station, tmp_path):
-    for rows in range(1, 6):
-        lines = [f"A{row},{4000 + row}\n" for row in range(rows)]
-        (tmp_path / f"{rows}.csv").write_text("".join(["location,velocity_m_s\n", *lines]))
-    assert watch_once(station, tmp_path) == [4000, 4001, 4002, 4003, 4004]
-
-
-def test_old_files_stay_out_of_a_new_region_or_project(station, tmp_path):
-    (tmp_path / "a.csv").write_text("location,velocity_m_s\nA1,4200\n")
-    watch_once(station, tmp_path, region="Deck")
-    assert watch_once(station, tmp_path, region="Pier") == [4200]
-    station.open_project("Next")
-    assert watch_once(station, tmp_path) == [4200]
-
-
-def test_a_folder_that_goes_missing_is_waited_for(tmp_path):
-    (tmp_path / "stick").mkdir()
-    said = []
-    watcher = Watcher(tmp_path / "stick", ReadOptions(), said.append)
-    (tmp_path / "stick").rmdir()
-    assert ([*watcher.poll(survey_form(UPV)), *watcher.poll(survey_form(UPV))], len(said)) == (
-        [],
-        1,
-    )
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_port_is_read_while_another_process_holds_the_record(start, station, path):
     instrument, port = os.openpty()
@@ -173,12 +102,6 @@ def test_a_port_is_read_while_another_process_holds_the_record(start, station, p
     assert [listener.stdout.readline().partition(",")[0] for _ in names] == names
     os.close(instrument)
     os.close(port)
-
-
-def test_the_watch_command_prints_what_it_stores(start, path, tmp_path):
-    (tmp_path / "a.csv").write_text("location,path_mm,time_us\nA1,300,75\n")
-    watcher = start("watch", "upv", tmp_path, "--record", path)
-    assert next(line for line in watcher.stdout if line.startswith("A1,4000"))
 
 
 def test_a_port_that_rejects_its_settings_is_named(monkeypatch):

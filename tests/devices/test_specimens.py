@@ -5,6 +5,7 @@ import pytest
 
 import pulsecrete
 from pulsecrete.commands.main import main
+from pulsecrete_devices.station.corrections import withdraw_reading
 
 MAKING = {
     "fixed_density": 1700, "particle_density": 482, "laying_time_min": 15,
@@ -66,7 +67,7 @@ def test_a_refused_segment_withholds_the_others_until_it_is_withdrawn(
     for name, velocity in (("top", 3350), ("foot", 3450), ("middle", 3.4)):
         segment(name, velocity)
     assert np.isnan(strengths()).all()
-    station.correct_reading(3, None, "km/s")
+    withdraw_reading(station, 3, "km/s")
     assert strengths()[:2] == expected(model, velocity_m_s=[3350, 3450], specimen="S1")
 
 

@@ -10,6 +10,7 @@ from benchmarks.kills import kill_repeatedly
 from pulsecrete import InputError
 from pulsecrete_devices.record.connection import RecordError
 from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.corrections import correct_reading
 from pulsecrete_devices.station.exports import TABLES
 from pulsecrete_devices.station.regions import regions_of
 
@@ -98,10 +99,34 @@ def test_a_core_entered_twice_counts_once(add, station):
     assert add("B", velocity_m_s=4200)["cores"] == 1
 
 
-def test_a_core_whose_reading_turns_faulty_calibrates_nothing(add, station):
+def test_a_core_that_has_lost_its_reading_calibrates_nothing_and_can_be_reached(
+    add, station, client
+):
     station.add_core(add(velocity_m_s=4200)["id"], CORE)
-    station.correct_reading(1, {"velocity_m_s": "4200", "path_mm": "300", "time_us": "90"}, "slip")
+    station.record.readings.withdraw(1, "as version 1 allowed", None)
     assert add("B", velocity_m_s=4200)["status"] == "screening"
+    assert "/locations/1?project=1#core" in client.get("/").text
+
+
+def test_an_import_that_fails_opens_no_project(station, cli, path, tmp_path):
+    (tmp_path / "lab.csv").write_text("location,measured_mpa\nNowhere,35\n")
+    cli("import", "--cores", tmp_path / "lab.csv", "--record", path, "--project", "Bridge")
+    assert station.project().name == "Survey"
+
+
+def test_imported_files_of_one_equal_unnamed_shot_are_two_readings(receipts, cli, path, tmp_path):
+    for name in ("a.csv", "b.csv", "a.csv"):
+        (tmp_path / name).write_text("path_mm,time_us\n300,70.2\n")
+        cli("import", tmp_path / name, "--record", path)
+    assert len(receipts()) == 2
+
+
+def test_an_import_with_the_decimal_mark_replaces_the_refused_row(places, cli, path, tmp_path):
+    (tmp_path / "a.csv").write_text("location;path_mm;time_us\nA1;1.080;250\n")
+    cli("import", tmp_path / "a.csv", "--record", path)
+    cli("import", tmp_path / "a.csv", "--record", path, "--decimal", "comma")
+    assert places()[0]["velocity_m_s"] == 4320
+    assert not places()[0]["has_refused_shot"]
 
 
 def test_the_mean_and_the_lowest_leave_out_an_excluded_location(add, station):
@@ -115,7 +140,7 @@ def test_the_mean_and_the_lowest_leave_out_an_excluded_location(add, station):
 def test_a_correction_keeps_the_old_value_and_refits_the_calibration(add, station, places):
     station.add_core(add("A", velocity_m_s=3200)["id"], CORE)
     before = add("B", velocity_m_s=4200)["strength_mpa"]
-    station.correct_reading(1, {"velocity_m_s": "4200"}, "typed 3 for 4")
+    correct_reading(station, 1, {"velocity_m_s": "4200"}, "typed 3 for 4")
     site = UPV.calibrate(CORE | {"velocity_m_s": 4200})
     expected = UPV.predict({"velocity_m_s": 4200}, site).strength_mpa
     old = station.record.readings.get(1)

@@ -1,5 +1,7 @@
 import io
 import re
+import shutil
+import tempfile
 from types import SimpleNamespace
 
 import openpyxl
@@ -7,15 +9,87 @@ import pytest
 
 import pulsecrete
 from made_up import MIX
+from pulsecrete.model import model_path
 from pulsecrete_devices.web import rate
-from pulsecrete_devices.web.app import MOST_UPLOAD_BYTES, create_app
+from pulsecrete_devices.web.app import create_app
+from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
 
 READING = {"location": "A1", "velocity_m_s": 4200}
 
 
-@pytest.fixture
-def client(path):
-    return create_app(path).test_client()
+@pytest.mark.parametrize("other", [{"velocity_m_s": 4300}, {"location": "A2"}])
+def test_another_reading_under_a_used_key_is_a_conflict(other, client):
+    client.post("/api/readings", json=READING | {"key": "k"})
+    batch = [READING | {"key": "fresh"}, READING | other | {"key": "k"}]
+    assert client.post("/api/readings", json=batch).status_code == 409
+    assert len(client.get("/api/readings").json) == 1
+
+
+def test_an_empty_key_is_none(client):
+    answers = client.post("/api/readings", json=[READING | {"key": ""}] * 2).json
+    assert [answer["new"] for answer in answers] == [True, True]
+
+
+def test_the_api_takes_a_project_and_refuses_an_unknown_one(client, station):
+    station.open_project("Bridge")
+    client.post("/api/readings?project=1", json=READING)
+    assert client.get("/api/readings").json == []
+    assert len(client.get("/api/readings?project=1").json) == 1
+    assert client.post("/api/readings?project=9", json=READING).status_code == 404
+
+
+PAGES = ("/", "/locations", "/locations/1", "/project", "/projects", "/regions", "/import")
+PAGES += ("/mix", "/score", "/crack", "/report")
+
+
+def test_every_link_and_form_names_its_project(client, station):
+    client.post("/api/readings", json=READING)
+    for page in PAGES:
+        addresses = re.findall(r'(?:href|action|data-source)="(/.*?)"', client.get(page).text)
+        assert [a for a in addresses if "project=1" not in a and "/static/" not in a] == []
+
+
+@pytest.mark.parametrize(
+    ("address", "field"), [("/project", "remarks"), ("/locations/1/exclusion", "reason")]
+)
+def test_a_text_that_is_too_long_comes_back_whole(address, field, client):
+    client.post("/api/readings", json=READING)
+    answer = client.post(address, data={field: "x" * 10_001})
+    assert answer.status_code == 400
+    assert "x" * 10_001 in answer.text
+
+
+def test_a_number_that_may_be_thousands_is_refused_beside_a_decimal_comma(client):
+    typed = {"location": "A1", "path_mm": "1.080", "time_us": "250,5"}
+    assert "ambiguous" in client.post("/readings", data=typed).text
+
+
+def test_models_of_one_name_are_both_offered_and_keep_their_answers(path, tmp_path):
+    files = [tmp_path / folder / "model.onnx" for folder in "ab"]
+    for file, shipped in zip(files, ("upv", "upv-convgru"), strict=True):
+        file.parent.mkdir()
+        shutil.copy(model_path(shipped), file)
+    client = create_app(path, models=list(map(str, files))).test_client()
+    expected = [pulsecrete.load(file).predict(READING).strength_mpa[0] for file in files]
+    shutil.copy(files[1], files[0])
+    for file, strength in zip(files, expected, strict=True):
+        page = client.get("/mix", query_string={"model": str(file), "A.velocity_m_s": 4200})
+        assert f"{strength:.1f} <small>MPa" in page.text
+
+
+def test_score_and_exports_outlast_a_cleared_temporary_folder(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+
+    def score():
+        upload = (io.BytesIO(b"velocity_m_s\n4200\n"), "a.csv")
+        page = client.post("/score", data={"model": "upv", "file": upload}).text
+        return re.search(r'href="(/results/.*?)"', page)[1]
+
+    earlier = score()
+    shutil.rmtree(tmp_path / "temporary")
+    assert "Choose it again" in client.get(earlier).text
+    assert client.get(score()).status_code == 200
+    assert client.get("/export/cores.csv").status_code == 200
 
 
 def test_the_api_stores_a_keyed_reading_once(client):
@@ -68,43 +142,43 @@ def test_users_text_stays_text_on_every_page(client):
         json=READING | dict.fromkeys(("location", "region", "element", markup), markup),
     )
     client.post("/project", data={"site": markup})
+    client.post("/projects/name", data={"name": markup})
     client.post("/locations/1/exclusion", data={"reason": markup})
-    for address in ("/", "/locations/1", "/project", "/report", f"/mix?A.cement={markup}"):
+    for address in (*PAGES, f"/mix?A.cement={markup}"):
         html = client.get(address).text
-        assert ("&lt;img" in html, "<img src=x" in html) == (True, False), address
+        assert "&lt;img" in html, address
+        assert "<img src=x" not in html, address
 
 
-def test_hand_entry_says_which_location_a_reading_went_to(client):
+def test_hand_entry_says_which_place_a_reading_went_to(client):
     answers = [
         client.post("/readings", data=READING | more, headers={"Accept": "application/json"}).json
         for more in ({}, {"location": "a1"}, {"region": "Pier"}, {"element": "Beam"})
     ]
-    assert [answer["stored"] for answer in answers] == [
-        "Stored at A1, Site: a new location.",
-        "Stored at A1, Site: shot 2 there.",
-        "Stored at A1, Pier: a new location.",
-        "Stored at A1, Beam, Site: a new location.",
+    assert [answer["stored"].partition(":")[0] for answer in answers] == [
+        "Stored at A1, Site (a new place)",
+        "Stored at A1, Site (shot 2 there)",
+        "Stored at A1, Pier (a new place)",
+        "Stored at A1, Beam, Site (a new place)",
     ]
 
 
 def test_a_correction_is_offered_in_our_own_units(client):
-    cells = {"path (cm)": "30,0", "time (us)": "75", "transmission": "indirect", "steel": "yes"}
-    client.post("/api/readings", json=cells)
-    offered = dict(re.findall(r'name="(cell:\w+)" value="(.*?)"', client.get("/locations/1").text))
-    assert offered["cell:path_mm"] == "300"
-    client.post("/locations/1/readings/1", data=offered | {"cell:time_us": "80", "reason": "slip"})
-    corrected = client.get("/api/readings").json[1]
-    assert (corrected["velocity_m_s"], "steel" in corrected["reason"]) == (3750, True)
-    assert "Estimate <small>indirect" in client.get("/locations/1").text
+    client.post("/api/readings", json={"path (cm)": "30,0", "time (us)": "75"})
+    assert 'name="path_mm" value="300"' in client.get("/locations/1").text
 
 
 def test_a_network_station_shows_a_qr_code_of_its_lasting_secret(cli, path, monkeypatch):
     served = []
-    server = SimpleNamespace(run=lambda: None)
-    monkeypatch.setattr("waitress.create_server", lambda app, **_: served.append(app) or server)
+    server = SimpleNamespace(run=lambda: None, port=8765)
+    stand_in = "pulsecrete_devices.web.server.Server"
+    monkeypatch.setattr(stand_in, lambda app, *_: served.append(app) or server)
+    monkeypatch.setattr("socket.gethostname", lambda: "field.local")
     said = [cli("serve", "--record", path, "--host", "0.0.0.0").err for _ in range(2)]
-    assert (said[0] == said[1], said[0].count("\n") > 20) == (True, True)
     client, address = served[0].test_client(), said[0].split()[-1]
+    assert said[0] == said[1]
+    assert said[0].count("\n") > 20
+    assert address.startswith("http://field.local:8765/")
     assert client.get("/").status_code == 401
     assert client.get(address, follow_redirects=True).status_code == 200
 

@@ -1,5 +1,6 @@
 """What version 1 stored in cases that it got wrong. Nothing is lost, and the results are right."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -10,9 +11,13 @@ from pytest import approx
 
 import pulsecrete
 from pulsecrete.notes import Voice
+from pulsecrete.tables.reader import ReadOptions
+from pulsecrete_devices.instruments.folder import Watcher
 from pulsecrete_devices.record import version1
 from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.regions import regions_of
+from pulsecrete_devices.station.watching import take_file
 from pulsecrete_devices.web.app import create_app
 from surveys import FROM_CORES, FROM_LINE, VELOCITIES
 
@@ -42,6 +47,31 @@ def test_a_record_keeps_every_row(path):
     assert counts(path) == before
     assert ask(path, "PRAGMA foreign_key_check") == []
     assert ask(path, "PRAGMA integrity_check") == [("ok",)]
+
+
+@pytest.fixture
+def shell(path, tmp_path):
+    """As version 1's commands left a record: a first page, and all else in its -wal file."""
+    working, left = tmp_path / "working.db", tmp_path / "left.db"
+    with closing(sqlite3.connect(path)) as stored, closing(sqlite3.connect(working)) as db:
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0")
+        stored.backup(db)
+        for ending in ("", "-wal"):
+            shutil.copy(f"{working}{ending}", f"{left}{ending}")
+    assert left.stat().st_size == 4096
+    return left
+
+
+def test_a_record_that_is_all_in_its_wal_file_migrates_into_one_file(shell, path, cli, tmp_path):
+    assert cli("report", "--record", shell, "--out", tmp_path / "r.csv").status == 0
+    assert not Path(f"{shell}-wal").exists()
+    assert counts(shell) == counts(path)
+
+
+def test_such_a_record_without_its_wal_file_is_refused(shell):
+    Path(f"{shell}-wal").unlink()
+    with pytest.raises(pulsecrete.PulsecreteError, match="-wal"):
+        Record(shell)
 
 
 def test_a_migrated_record_has_a_new_ones_schema(path, tmp_path):
@@ -76,10 +106,24 @@ def test_positions_cautions_faults_and_keys_carry_over(path):
     assert "steel" in Voice().joined(region.at_place(2)[1].estimate.notes)
     assert "indirct" in Voice().joined(region.at_place(10)[0].estimate.notes)
     client = create_app(path).test_client()
-    client.post("/project", data={"open": "Survey"})
+    client.post("/projects", data={"name": "Survey"})
     check = {"location": "P2", "region": "North wall", "velocity_m_s": 3600}
     check |= {"transmission": "indirect", "steel": "yes", "key": "check"}
     assert client.post("/api/readings", json=check).json["new"] is False
+
+
+def test_a_file_that_version_1_watched_adds_only_its_new_rows(path, tmp_path):
+    with closing(sqlite3.connect(path)) as db, db:
+        cells = json.dumps({"location": "P1", "velocity_m_s": "3800", "region": "Deck"})
+        db.execute("UPDATE readings SET source = 'day.csv', cells = ? WHERE id = 1", [cells])
+        db.execute("INSERT INTO reading_keys VALUES (1, 'rows 5d41 0', 1)")
+    (tmp_path / "day.csv").write_text("location,velocity_m_s\nP1,3800\nP9,4100\n")
+    station = Station(Record(path))
+    watcher = Watcher(tmp_path, ReadOptions(constants={"region": "Deck"}), print)
+    (file,) = [*watcher.poll(station.form(), 0), *watcher.poll(station.form(), 9)]
+    taken = take_file(station, file)
+    assert taken.known == 1
+    assert len(taken.new_ids) == 1
 
 
 def test_a_site_file_of_shots_becomes_one_of_cores_and_places():

@@ -43,8 +43,7 @@ class Crew:
 
     def correct(self, answer, changes):
         shot = self.shots[answer["id"]] | changes
-        cells = {f"cell:{name}": cell for name, cell in shot.items()}
-        self._post(answer, f"readings/{answer['id']}", cells | {"reason": "slip"})
+        self._post(answer, f"readings/{answer['id']}", shot | {"reason": "slip"})
         self.shots[answer["id"]] = shot
 
     def withdraw(self, answer):

@@ -108,7 +108,7 @@ def test_a_straight_traverse_with_an_offset_is_sound(survey, client):
 def test_a_correction_keeps_its_shots_age(client, export):
     visits = [{"velocity_m_s": 3400, "age_days": 7}, {"velocity_m_s": 4200, "age_days": 28}]
     client.post("/api/readings", json=[{"location": "A"} | visit for visit in visits])
-    corrected = {"cell:velocity_m_s": 3500, "cell:age_days": 7, "reason": "slip"}
+    corrected = {"velocity_m_s": 3500, "age_days": 7, "reason": "slip"}
     client.post("/locations/1/readings/1", data=corrected)
     (place,) = csv.DictReader(export("locations").splitlines())
     assert float(place["velocity_m_s"]) == 4200

@@ -45,7 +45,7 @@ def test_it_reaches_every_interface(monkeypatch, cli, calibrate, client, record,
     cli("import", *sheets, "--record", record)
     assert "House rule 1" in client.get("/project").text
     choices = {"title": "", "unit": "MPa", "output_basis": "", "grades": "is516", "rule": "en"}
-    client.post("/project/settings", data=choices | {"code": "house"})
+    client.post("/project", data=choices | {"code": "house"})
     for page in (client.get("/report").text, (tmp_path / "r.html").read_text(encoding="utf-8")):
         assert "Supports class H28" in page
         assert "The lowest core is taken" in page

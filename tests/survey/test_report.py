@@ -152,7 +152,7 @@ def test_a_projects_choices_reach_its_page_and_its_report(cli, client, record, s
     lab = save("c.csv", [core | {"measured_mpa": 41} for core in LAB[:3]])
     cli("import", save("s.csv", shots()), "--cores", lab, "--record", record)
     choices = {"title": "Stair", "unit": "psi", "output_basis": "cube", "grades": "is13311"}
-    client.post("/project/settings", data=choices | {"rule": "en", "code": "en13791", "small": 1})
+    client.post("/project", data=choices | {"rule": "en", "small:1": "yes"})
     for address in ("/", "/report"):
         assert '"value">7,252 psi' in client.get(address).text
     assert "psi" in client.get("/locations/1").text

@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.out.exists():
         raise InputError(f"{args.out} exists, and may be another record. Choose a new name.")
-    Record(args.record, create=False).back_up(args.out)
+    with Record(args.record, create=False) as record:
+        record.back_up(args.out)
     say(f"Wrote {args.out}. To restore it, use it as --record.")
     return 0

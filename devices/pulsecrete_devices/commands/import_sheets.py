@@ -14,7 +14,7 @@ from pulsecrete.commands.options import add_reading_options, reading_options, sa
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
 from pulsecrete.standards.conversion import SHAPES
-from pulsecrete_devices.commands.options import IN_SERVICE, add_record, open_station
+from pulsecrete_devices.commands.options import add_record
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,29 +29,30 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--basis", choices=SHAPES, help="of cores with no dimensions")
     add_record(parser)
     parser.add_argument("--project", metavar="NAME", help="open this project first")
-    parser.set_defaults(model=IN_SERVICE)
     add_reading_options(parser)
 
 
 def run(args: Namespace) -> int:
     from pulsecrete.survey.forms import core_form
     from pulsecrete.survey.reading import SheetFile, read_files
+    from pulsecrete_devices.record.record import Record
+    from pulsecrete_devices.station.changes import Station
     from pulsecrete_devices.station.importing import import_sheets
 
     files, constants = split_inputs(args.inputs, most_files=1)
     if not files and not args.cores:
         raise InputError("Give a survey's sheet, --cores, or both.")
-    station = open_station(args)
-    wanted = [SheetFile(path, station.form(), args.sheet) for path in files]
-    if args.cores:
-        wanted.append(
-            SheetFile(args.cores, core_form(station.model().task, True), args.cores_sheet)
-        )
-    sheets = read_files(wanted, reading_options(args, constants))
-    for sheet in sheets:
-        for sentence in sheet.account(VOICE):
-            say(sentence)
-    shots, cores = sheets[0] if files else None, sheets[-1] if args.cores else None
-    imported = import_sheets(station, shots, cores, args.basis)
-    say(f"{imported.sentence()} The project is {station.record.projects.current().name!r}.")
+    with Record(args.record) as record:
+        station = Station(record)
+        wanted = [SheetFile(path, station.form(), args.sheet) for path in files]
+        if args.cores:
+            form = core_form(station.model().task, has_survey=True)
+            wanted.append(SheetFile(args.cores, form, args.cores_sheet))
+        sheets = read_files(wanted, reading_options(args, constants))
+        for sheet in sheets:
+            for sentence in sheet.account(VOICE):
+                say(sentence)
+        shots, cores = sheets[0] if files else None, sheets[-1] if args.cores else None
+        imported = import_sheets(station, shots, cores, args.basis, args.project)
+        say(f"{imported.sentence()} The project is {station.project().name!r}.")
     return 0

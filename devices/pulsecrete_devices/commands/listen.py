@@ -19,7 +19,13 @@ from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
 from pulsecrete.model import load
 from pulsecrete.notes import plural
-from pulsecrete_devices.commands.options import IN_SERVICE, add_intake, open_station, print_stored
+from pulsecrete.tasks import Task
+from pulsecrete_devices.commands.options import (
+    IN_SERVICE,
+    add_intake,
+    open_station,
+    print_stored,
+)
 
 if TYPE_CHECKING:
     from pulsecrete_devices.station.intake import NewReading
@@ -40,8 +46,7 @@ def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.profile import load_profile
     from pulsecrete_devices.station.intake import NewReading, reading_form
 
-    station = open_station(args) if args.model == IN_SERVICE else None
-    form = station.form() if station else reading_form(load(args.model).task)
+    form = reading_form(_task(args))
     profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))
     profile.check(form)
     port = args.serial or profile.port.name
@@ -64,14 +69,25 @@ def run(args: Namespace) -> int:
         for shot in (shot for shots in batches() for shot in shots):
             print(_parsed(shot), flush=True)
     else:
-        station = station or open_station(args)
-        stored = (
-            [i for i, _ in station.add_readings(shots, port or "listen")] for shots in batches()
-        )
-        print_stored(station, stored, args)
+        with open_station(args) as station:
+            stored = (station.add_readings(shots, port or "listen") for shots in batches())
+            print_stored(station, ([reading_id for reading_id, _ in s] for s in stored), args)
     read, skipped = plural(counts["read"], "reading"), plural(counts["skipped"], "line")
     say(f"Read {read}, and skipped {skipped}.")
     return 1 if counts["skipped"] and not counts["read"] else 0
+
+
+def _task(args: Namespace) -> Task:
+    """Found without making a record, which a dry run must not do."""
+    from pulsecrete_devices.record.record import Record
+    from pulsecrete_devices.station.changes import DEFAULT_MODEL, Station
+
+    if args.model != IN_SERVICE:
+        return load(args.model).task
+    if not args.record.exists():
+        return load(DEFAULT_MODEL).task
+    with Record(args.record, create=not args.dry_run) as record:
+        return Station(record).model().task
 
 
 def _parsed(reading: "NewReading") -> str:

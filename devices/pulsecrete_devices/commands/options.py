@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,20 +41,24 @@ def add_intake(parser: ArgumentParser) -> None:
         "constants", nargs="*", metavar="name=value", help="for every reading, such as region=Deck"
     )
     add_record(parser)
-    parser.add_argument("--project", metavar="NAME", help="open this project first")
+    parser.add_argument("--project", metavar="NAME", help="open this project, and keep to it")
     parser.add_argument("--format", choices=("table", "csv", "json"))
     add_unit(parser)
 
 
-def open_station(args: Namespace) -> "Station":
-    """The station, with `args.model` in service and `args.project` open."""
+@contextmanager
+def open_station(args: Namespace) -> Iterator["Station"]:
+    """The station, with `args.model` in service. It opens `args.project`, and keeps to it."""
     from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.station.changes import Station
 
-    station = Station(Record(args.record), None if args.model == IN_SERVICE else args.model)
-    if args.project:
-        station.open_project(args.project)
-    return station
+    with Record(args.record) as record:
+        station = Station(record)
+        if args.model != IN_SERVICE:
+            station.use_model(args.model, args.project)
+        elif args.project:
+            station.open_project(args.project)
+        yield Station(record, record.projects.named(args.project).id) if args.project else station
 
 
 def print_stored(station: "Station", batches: Iterable[list[int]], args: Namespace) -> None:

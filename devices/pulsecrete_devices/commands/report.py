@@ -37,9 +37,16 @@ def run(args: Namespace) -> int:
         raise InputError(
             "End the name in .html for the report, or in .csv, .json or .xlsx for a table."
         )
-    record = Record(args.record, create=False)
+    with Record(args.record, create=False) as record:
+        name = _write(record, args, is_report=ending.startswith(".htm"))
+    say(f"Wrote {args.out}, of the project {name!r}.")
+    return 0
+
+
+def _write(record: Record, args: Namespace, is_report: bool) -> str:
+    """Returns the project's name."""
     project = record.projects.named(args.project)
-    if ending.startswith(".htm"):
+    if is_report:
         from pulsecrete_devices.station.reporting import project_report
 
         presentation = presentation_from(args, project.settings.presentation)
@@ -49,5 +56,4 @@ def run(args: Namespace) -> int:
         raise InputError("--output-basis is for the report. A table keeps its strengths as stored.")
     else:
         export_table(record, args.table, project, args.out, Scale(args.unit or "MPa"))
-    say(f"Wrote {args.out}.")
-    return 0
+    return project.name

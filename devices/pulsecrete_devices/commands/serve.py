@@ -8,16 +8,12 @@ By default only this computer can open it. With --host, others on the network ca
 by scanning the QR code that it shows.
 """
 
-import logging
 import socket
 import sys
 from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.options import say
-from pulsecrete.errors import InputError
 from pulsecrete_devices.commands.options import add_record
-
-_WORKING_THREADS = 4
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,34 +32,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    import segno
-    from waitress import create_server
-
     from pulsecrete_devices.record.record import Record
-    from pulsecrete_devices.station.changes import Station
-    from pulsecrete_devices.web.api import MOST_WAITING
-    from pulsecrete_devices.web.app import MOST_UPLOAD_BYTES, create_app
+    from pulsecrete_devices.web.app import create_app
     from pulsecrete_devices.web.security import is_loopback, load_secret
+    from pulsecrete_devices.web.server import Server
 
-    Station(Record(args.record))
-    secret = None if is_loopback(args.host) else load_secret(args.record)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    try:
-        server = create_server(
-            create_app(args.record, secret, args.model),
-            host=args.host,
-            port=args.port,
-            threads=MOST_WAITING + _WORKING_THREADS,
-            max_request_body_size=MOST_UPLOAD_BYTES,
-        )
-    except (OSError, ValueError, OverflowError) as error:
-        raise InputError(f"Cannot listen on {args.host}, port {args.port}: {error}") from error
-    host = f"{socket.gethostname()}.local" if args.host == "0.0.0.0" else args.host
-    host = f"[{host}]" if ":" in host else host
-    port = getattr(server, "effective_port", args.port)
-    address = f"http://{host}:{port}/" + (f"?secret={secret}" if secret else "")
-    if secret:
-        segno.make(address).terminal(sys.stderr, compact=sys.stderr.isatty(), border=2)
-    say(f"The station is at {address}")
-    server.run()
+    with Record(args.record):
+        secret = None if is_loopback(args.host) else load_secret(args.record)
+        server = Server(create_app(args.record, secret, args.model), args.host, args.port)
+        address = f"http://{_name_for(args.host)}:{server.port}/"
+        if secret:
+            import segno
+
+            address += f"?secret={secret}"
+            segno.make(address).terminal(sys.stderr, compact=sys.stderr.isatty(), border=2)
+        say(f"The station is at {address}")
+        server.run()
     return 0
+
+
+def _name_for(host: str) -> str:
+    """How a browser's address names this computer."""
+    if host in ("0.0.0.0", "::"):
+        return f"{socket.gethostname().partition('.')[0]}.local"
+    return f"[{host}]" if ":" in host else host

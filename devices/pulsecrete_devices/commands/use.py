@@ -21,6 +21,7 @@ def run(args: Namespace) -> int:
     from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.station.changes import Station
 
-    Station(Record(args.record, create=False), args.model)
+    with Record(args.record, create=False) as record:
+        Station(record).use_model(args.model)
     say(f"{args.model} is in service, and the open project is estimated with it.")
     return 0

@@ -3,20 +3,25 @@
 example:
   pulsecrete watch upv exports region=Deck --column "Speed=velocity km/s"
 
-A file is read once it has stopped changing. Seeing it again, or with more rows, adds only new rows.
+A file is read once it has stopped changing. One that has only grown adds just its new rows.
+A copy, a renamed file and an edited one are new files, and all their rows are stored.
 """
 
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pulsecrete.commands.options import add_model, add_reading_options, reading_options, say
 from pulsecrete.notes import plural
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
 
+if TYPE_CHECKING:
+    from pulsecrete_devices.station.changes import Station
+    from pulsecrete_devices.station.watching import Taken
+
 _POLL_S = 0.5
-_ROWS_PER_TRANSACTION = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,22 +33,29 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.folder import Watcher
+    from pulsecrete_devices.station.watching import take_file
 
     watcher = Watcher(args.folder, reading_options(args, args.constants), say)
-    station = open_station(args)
 
-    def batches() -> Iterator[list[int]]:
-        say(f"Watching {args.folder}.")
+    def batches(station: "Station") -> Iterator[list[int]]:
+        say(f"Watching {args.folder}, for the project {station.project().name!r}.")
         while True:
-            for path, shots in watcher.poll(station.form()):
-                known = len(shots)
-                for start in range(0, len(shots), _ROWS_PER_TRANSACTION):
-                    part = shots[start : start + _ROWS_PER_TRANSACTION]
-                    new = [i for i, is_new in station.add_readings(part, path.name) if is_new]
-                    known -= len(new)
-                    yield new
-                say(f"{path.name}: {plural(len(shots), 'row')}, {known} already on record.")
+            for file in watcher.poll(station.form()):
+                taken = take_file(station, file)
+                yield taken.new_ids
+                say(f"{file.path.name}: {_account(taken)}")
             time.sleep(_POLL_S)
 
-    print_stored(station, batches(), args)
+    with open_station(args) as station:
+        print_stored(station, batches(station), args)
     return 0
+
+
+def _account(taken: "Taken") -> str:
+    rows = plural(len(taken.new_ids) + taken.known, "row")
+    said = [f"{rows}, {taken.known} already on record."]
+    if taken.is_rewritten:
+        said.append("It does not continue the earlier file of this name, so all its rows are new.")
+    if taken.held_back:
+        said.append("Its last line has no ending and is no whole reading, so it waits.")
+    return " ".join(said)

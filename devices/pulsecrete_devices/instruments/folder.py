@@ -1,25 +1,23 @@
 """Readings from the files that instruments export into a folder."""
 
-import hashlib
 import time
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from itertools import accumulate
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
+from pulsecrete.survey.columns import ELEMENT, FLOOR
 from pulsecrete.survey.forms import Form
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.tables.reader import ReadOptions, open_table
-from pulsecrete_devices.record.readings import ANY_PROJECT
-from pulsecrete_devices.station.intake import NewReading, new_readings
+from pulsecrete.tasks.columns import SPECIMEN
+from pulsecrete_devices.station.intake import new_readings
+from pulsecrete_devices.station.watching import ExportedFile
 
 _TEXT = {".csv", ".tsv", ".txt"}
 _WORKBOOKS = {".xlsx", ".xls", ".ods"}
 SETTLED_S = 1.0
 OPEN_LINE_S = 5.0  # a last line with no line ending may still be being written
-_TELLING_ROWS = 3  # two surveys may well start with one equal row, but hardly with this many
 
 
 class Watcher:
@@ -31,10 +29,11 @@ class Watcher:
         self._folder, self._options, self._say = folder, options, say
         self._seen: dict[Path, tuple[tuple[int, int], float]] = {}  # its state, and since when
         self._read_after: dict[Path, float] = {}
+        self._accounts: dict[Path, list[str]] = {}
         self._lost = False
 
-    def poll(self, form: Form, now: float | None = None) -> Iterator[tuple[Path, list[NewReading]]]:
-        """The shots of each file that is ready and has not been read in its present state."""
+    def poll(self, form: Form, now: float | None = None) -> Iterator[ExportedFile]:
+        """Each file that is ready and has not been read in its present state."""
         now = time.monotonic() if now is None else now
         for path in self._listed():
             if path.suffix.lower() not in _TEXT | _WORKBOOKS or path.name.startswith((".", "~")):
@@ -45,9 +44,9 @@ class Watcher:
                     self._seen[path], self._read_after[path] = (state, now), SETTLED_S
                 quiet = now - self._seen[path][1]
                 if path in self._read_after and quiet >= self._read_after[path] and state[0]:
-                    shots = self._read(path, form, quiet)
-                    if _state(path) == state:
-                        yield path, shots
+                    file = self._read_if_ready(path, form, quiet)
+                    if file and _state(path) == state:
+                        yield file
             except InputError as error:
                 self._say(f"Not read: {error.words(VOICE)}")
             except OSError as error:
@@ -63,18 +62,34 @@ class Watcher:
             paths, self._lost = [], True
         return paths
 
-    def _read(self, path: Path, form: Form, quiet: float) -> list[NewReading]:
+    def _read_if_ready(self, path: Path, form: Form, quiet: float) -> ExportedFile | None:
         # An instrument's program may hold the file locked, so a failure here is tried again.
         self._read_after[path] = quiet + OPEN_LINE_S
-        is_open = path.suffix.lower() in _TEXT and not path.read_bytes().rstrip(b"\0").endswith(
-            (b"\n", b"\r")
-        )
-        del self._read_after[path]
+        is_open = _ends_in_mid_line(path)
         if is_open and quiet < OPEN_LINE_S:
             self._read_after[path] = OPEN_LINE_S
-        shots = new_readings(ReadSheet.of(open_table(path, form.columns, self._options), form))
-        whole = shots[: -1 if path in self._read_after else None]
-        return _keyed(whole, path.name, self._options.constants)
+            return None
+        del self._read_after[path]
+        read = ReadSheet.of(open_table(path, form.columns, self._options), form)
+        self._give_account(path, list(read.account(VOICE)))
+        on_last_line = int((read.sheet.rows == len(read.block.lines) - 1).sum())
+        constants = self._options.constants
+        own = {name for name, b in read.layout.bindings.items() if b.header not in constants}
+        return ExportedFile(
+            path.resolve(),
+            _state(path)[1],
+            constants,
+            new_readings(read),
+            open_shots=on_last_line if is_open else 0,
+            names_elements=any(column.name in own for column in (FLOOR, ELEMENT, SPECIMEN)),
+        )
+
+    def _give_account(self, path: Path, sentences: list[str]) -> None:
+        """Say how a file was read, but not again each time that it grows."""
+        for sentence in sentences:
+            if sentence not in self._accounts.get(path, ()):
+                self._say(sentence)
+        self._accounts[path] = sentences
 
 
 def _state(path: Path) -> tuple[int, int]:
@@ -82,26 +97,7 @@ def _state(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _keyed(shots: list[NewReading], file_name: str, constants: Collection[str]) -> list[NewReading]:
-    """A row is known by the rows up to it, which survives copying and renaming the file, and by
-    its file and content, which survives edits to other rows. Equal rows stay separate shots.
-    """
-    contents = [
-        repr(sorted(cell for cell in shot.cells.items() if cell[0] not in constants))
-        for shot in shots
-    ]
-    starts = list(accumulate(contents, lambda start, row: _digest(start + row), initial=""))[1:]
-    repeats, keyed = Counter[str](), []
-    for row, (shot, content) in enumerate(zip(shots, contents, strict=True)):
-        repeats[content] += 1
-        own = _digest(f"{file_name} {repeats[content]} {content}")
-        # A first row is known by the next ones too, or by the whole of a shorter file.
-        *shorter, start = (
-            f"{ANY_PROJECT}{start} {row}" for start in starts[row : max(row + 1, _TELLING_ROWS)]
-        )
-        keyed.append(shot._replace(keys=(start, own), earlier_keys=tuple(shorter)))
-    return keyed
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+def _ends_in_mid_line(path: Path) -> bool:
+    if path.suffix.lower() not in _TEXT:
+        return False
+    return not path.read_bytes().rstrip(b"\0 \t").endswith((b"\n", b"\r"))

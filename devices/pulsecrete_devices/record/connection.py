@@ -1,5 +1,6 @@
 """A connection to the record's file, which changes it a whole transaction at a time."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,9 +8,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from pulsecrete.arrays import Ints
 from pulsecrete.errors import PulsecreteError
 from pulsecrete.files import replacing
 
+_IDS_AT_ONCE = 1024
 _BUSY_SECONDS = 2  # SQLite's own wait, which Ctrl-C cannot end
 _PATIENCE_SECONDS = 900  # outlasts another process that estimates a large region
 
@@ -19,19 +22,29 @@ class RecordError(PulsecreteError):
 
 
 class Connection:
-    """For one thread. Several processes may have the record open."""
+    """For one thread at a time. Several processes may have the record open."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         with self.explained():
-            self._db = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)
+            self._db = sqlite3.connect(
+                path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
             # FULL syncs every commit, so that an acknowledged reading survives a power cut.
             self.run("PRAGMA synchronous = FULL")
-            # Each of the server's threads has a connection, and the system caches the file anyway.
+            # The server has several connections, and the system caches the file anyway.
             self.run("PRAGMA cache_size = -512")
 
     def close(self) -> None:
         self._db.close()
+
+    def fold_in_log(self) -> None:
+        """Move the -wal file's changes into the record's own file.
+
+        SQLite does so when the last connection closes, but not if two close at the same moment.
+        """
+        with self.explained():
+            self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def run(self, query: str, *values: Any) -> sqlite3.Cursor:
         return self._db.execute(query, values)
@@ -52,6 +65,12 @@ class Connection:
     def update(self, table: str, row_id: int, **values: Any) -> None:
         changes = ", ".join(f"{name} = ?" for name in values)
         self.run(f"UPDATE {table} SET {changes} WHERE id = ?", *values.values(), row_id)
+
+    def repoint(self, table: str, column: str, old_id: int, new_id: int) -> None:
+        self.run(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", new_id, old_id)
+
+    def delete(self, table: str, row_id: int) -> None:
+        self.run(f"DELETE FROM {table} WHERE id = ?", row_id)
 
     def back_up(self, path: Path) -> None:
         """A consistent copy in one file, even while readings arrive."""
@@ -97,4 +116,12 @@ class Connection:
                 time.sleep(0.01)
 
 
-AMONG = "IN (SELECT value FROM json_each(?))"  # takes a JSON list, of any length
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes `as_list` of any number of ids
+
+
+def as_list(ids: Iterable[int]) -> str:
+    return json.dumps(list(ids))
+
+
+def in_parts(ids: Ints) -> Iterator[list[int]]:
+    return (ids[at : at + _IDS_AT_ONCE].tolist() for at in range(0, len(ids), _IDS_AT_ONCE))

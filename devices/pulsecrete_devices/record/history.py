@@ -1,10 +1,9 @@
 """Queries on the estimates and calibrations that the station has given."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from pulsecrete_devices.record.connection import AMONG, Connection
+from pulsecrete_devices.record.connection import AMONG, Connection, as_list
 
 
 class NewEstimate(NamedTuple):
@@ -88,7 +87,7 @@ class HistoryQueries:
 
     def receipts(self, reading_ids: Collection[int]) -> list[Receipt]:
         """In the order asked for."""
-        rows = self._db.run(f"{_RECEIPTS} WHERE g.id {AMONG}", json.dumps([*reading_ids]))
+        rows = self._db.run(f"{_RECEIPTS} WHERE g.id {AMONG}", as_list(reading_ids))
         by_id = {receipt.id: receipt for receipt in map(Receipt._make, rows)}
         return [by_id[reading_id] for reading_id in reading_ids]
 

@@ -1,12 +1,15 @@
 """Queries on regions, elements and places."""
 
 import json
-import sys
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from pulsecrete.survey.places import UNNAMED_REGION, Place
-from pulsecrete_devices.record.connection import AMONG, Connection
+import numpy as np
+
+from pulsecrete.arrays import Ints
+from pulsecrete.survey.place_list import PlaceList
+from pulsecrete.survey.places import UNNAMED_REGION, Place, name_key, region_key
+from pulsecrete_devices.record.connection import AMONG, Connection, as_list, in_parts
 
 _SELECT = """SELECT id, project_id, region_id, specimen, region, element, location, exclusion_reason
     FROM named_places"""
@@ -57,42 +60,78 @@ class PlaceQueries:
         return next(self.with_ids([place_id]), None)
 
     def with_ids(self, ids: Collection[int]) -> Iterator[StoredPlace]:
-        return map(
-            _place, self._db.run(f"{_SELECT} WHERE id {AMONG} ORDER BY id", json.dumps([*ids]))
-        )
+        return map(_place, self._db.run(f"{_SELECT} WHERE id {AMONG} ORDER BY id", as_list(ids)))
 
-    def ids_in(self, region_id: int) -> list[int]:
-        return self._ids("SELECT id FROM places WHERE region_id = ?", region_id)
+    def names_of(self, ids: Ints) -> tuple[PlaceList, dict[int, str]]:
+        """The places of some ascending ids, and by position the specimen of any that has one."""
+        # One text for each column is several times as quick to fetch as a row for each place.
+        query = f"""SELECT json_group_array(element_id), json_group_array(location),
+                json_group_array(json_array(id, exclusion_reason, specimen))
+                    FILTER (WHERE exclusion_reason != '' OR specimen != '')
+            FROM (SELECT * FROM places WHERE id {AMONG} ORDER BY id)"""
+        element_ids, locations, exclusions, specimens = [ids[:0]], [], {}, {}
+        for some_ids in in_parts(ids):
+            of_elements, of_locations, marked = self._db.run(query, as_list(some_ids)).fetchone()
+            element_ids.append(np.array(json.loads(of_elements), dtype=np.int64))
+            locations.append(of_locations)
+            for place_id, exclusion, specimen in json.loads(marked):
+                position = int(np.searchsorted(ids, place_id))
+                if exclusion:
+                    exclusions[position] = exclusion
+                if specimen:
+                    specimens[position] = specimen
+        distinct, parent_of = np.unique(np.concatenate(element_ids), return_inverse=True)
+        parents = list(map(self._region_and_element, distinct.tolist()))
+        places = PlaceList.of_columns(parents, parent_of, map(json.loads, locations), exclusions)
+        return places, specimens
+
+    def _region_and_element(self, element_id: int) -> tuple[str, str]:
+        query = """SELECT r.name, e.name FROM elements e JOIN regions r ON r.id = e.region_id
+            WHERE e.id = ?"""
+        return self._db.run(query, element_id).fetchone()
+
+    def ids_in(self, region_ids: Collection[int]) -> Ints:
+        query = f"SELECT group_concat(id) FROM places WHERE region_id {AMONG}"
+        return np.fromstring(self._db.value(query, as_list(region_ids)) or "", np.int64, sep=",")
 
     def latest_ids_in(self, region_id: int, count: int) -> list[int]:
         query = "SELECT id FROM places WHERE region_id = ? ORDER BY id DESC LIMIT ?"
-        return self._ids(query, region_id, count)
+        return [place_id for (place_id,) in self._db.run(query, region_id, count)]
 
     def specimens_in(self, region_id: int) -> dict[int, str]:
         """The specimen of each place that has one."""
         query = "SELECT id, specimen FROM places WHERE region_id = ? AND specimen != ''"
         return dict(self._db.run(query, region_id))
 
+    def find(self, project_id: int, place: Place) -> int | None:
+        query = """SELECT p.id FROM regions r JOIN elements e ON e.region_id = r.id
+            JOIN places p ON p.element_id = e.id
+            WHERE r.project_id = ? AND r.key = ? AND e.key = ? AND p.key = ?"""
+        return self._db.value(query, project_id, *place.key)
+
     def find_or_add(self, project_id: int, place: Place, specimen: str = "") -> int:
         """A place keeps the spelling that it first came with."""
-        region_key, element_key, location_key = place.key
-        region_id = self._find_or_add(
-            "regions",
-            {"project_id": project_id, "key": region_key},
-            name=place.region or UNNAMED_REGION,
-        )
-        element_id = self._find_or_add(
-            "elements", {"region_id": region_id, "key": element_key}, name=place.element
-        )
+        region_id = self.find_or_add_region(project_id, place.region)
         place_id = self._find_or_add(
             "places",
-            {"element_id": element_id, "key": location_key},
+            {
+                "element_id": self.find_or_add_element(region_id, place.element),
+                "key": name_key(place.location),
+            },
             region_id=region_id,
             location=place.location,
         )
         if specimen:
             self._db.update("places", place_id, specimen=specimen)
         return place_id
+
+    def find_or_add_region(self, project_id: int, name: str) -> int:
+        identity = {"project_id": project_id, "key": region_key(name)}
+        return self._find_or_add("regions", identity, name=name or UNNAMED_REGION)
+
+    def find_or_add_element(self, region_id: int, name: str) -> int:
+        identity = {"region_id": region_id, "key": name_key(name)}
+        return self._find_or_add("elements", identity, name=name)
 
     def exclude(self, place_id: int, reason: str) -> None:
         """An empty reason includes the place again."""
@@ -103,14 +142,16 @@ class PlaceQueries:
         query = "SELECT 1 FROM exclusions WHERE place_id = ? AND reason = ?"
         return bool(self._db.value(query, place_id, reason))
 
+    def exclusions_at(self, place_id: int) -> list[str]:
+        """Each reason for which it has been excluded."""
+        query = "SELECT reason FROM exclusions WHERE place_id = ? AND reason != '' ORDER BY id"
+        return [reason for (reason,) in self._db.run(query, place_id)]
+
     def exclusions(self, project_id: int) -> list[Exclusion]:
         query = """SELECT p.region, p.element, p.location, x.reason
             FROM exclusions x CROSS JOIN named_places p ON p.id = x.place_id
             WHERE p.project_id = ? ORDER BY x.id"""
         return [Exclusion(Place(*names), why) for *names, why in self._db.run(query, project_id)]
-
-    def _ids(self, query: str, *values: int) -> list[int]:
-        return [place_id for (place_id,) in self._db.run(query, *values)]
 
     def _find_or_add(self, table: str, identity: dict[str, Any], **others: Any) -> int:
         test = " AND ".join(f"{name} = ?" for name in identity)
@@ -119,7 +160,5 @@ class PlaceQueries:
 
 
 def _place(row: tuple[Any, ...]) -> StoredPlace:
-    place_id, project_id, region_id, specimen, region, element, location, exclusion = row
-    # A large region's places would each hold a copy of these two names.
-    place = Place(sys.intern(region), sys.intern(element), location, exclusion)
-    return StoredPlace(place_id, project_id, region_id, specimen, place)
+    place_id, project_id, region_id, specimen, *names = row
+    return StoredPlace(place_id, project_id, region_id, specimen, Place(*names))

@@ -11,6 +11,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.report.settings import Presentation
 from pulsecrete.standards.codes import DEFAULT_CODE, code_named
 from pulsecrete.standards.conversion import DEFAULT_RULE, RULES
+from pulsecrete.survey.places import name_key
 from pulsecrete_devices.record.connection import Connection
 
 _SELECT = "SELECT id, name, details, settings, model_id FROM projects"
@@ -57,27 +58,42 @@ class ProjectQueries:
         return State(*self._db.run("SELECT project_id, model_id, revision FROM station").fetchone())
 
     def all(self) -> list[Project]:
-        return list(map(_project, self._db.run(f"{_SELECT} ORDER BY id")))
+        """Removed ones too."""
+        return list(map(_project, self._db.run(f"{_SELECT} WHERE merged_into IS NULL ORDER BY id")))
 
     def get(self, project_id: int) -> Project:
-        return _project(self._db.run(f"{_SELECT} WHERE id = ?", project_id).fetchone())
+        """For one that was merged into another, that other."""
+        test = "id = (SELECT coalesce(merged_into, id) FROM projects WHERE id = ?)"
+        row = self._db.run(f"{_SELECT} WHERE {test}", project_id).fetchone()
+        if row is None:
+            raise InputError(f"There is no project {project_id}.")
+        return _project(row)
 
     def current(self) -> Project:
         return self.get(self.state().project_id)
 
+    def find(self, name: str) -> Project | None:
+        """Version 1 let names differ in case alone, so the exact spelling goes first."""
+        alike = [project for project in self.all() if name_key(project.name) == name_key(name)]
+        return min(alike, key=lambda project: project.name != name, default=None)
+
     def named(self, name: str | None) -> Project:
         """A project by its name, or for None the open one."""
-        if name is None:
-            return self.current()
-        projects = {project.name: project for project in self.all()}
-        if name not in projects:
-            raise InputError(f"There is no project {name!r}. The projects: {', '.join(projects)}.")
-        return projects[name]
+        project = self.current() if name is None else self.find(name)
+        if project is None:
+            names = ", ".join(each.name for each in self.all())
+            raise InputError(f"There is no project {name!r}. The projects: {names}.")
+        return project
 
-    def open(self, name: str) -> None:
-        """Make a project, new or old, the one that readings go to."""
-        found = self._db.value("SELECT id FROM projects WHERE name = ?", name)
-        project_id = found or self._db.insert("projects", name=name)
+    def find_or_add(self, name: str) -> int:
+        found = self.find(name)
+        if found is None:
+            return self._db.insert("projects", name=name, model_id=self.state().model_id)
+        self._db.update("projects", found.id, is_removed=False)
+        return found.id
+
+    def open(self, project_id: int) -> None:
+        """Make a project the one that instruments' readings go to."""
         self._db.run("UPDATE station SET project_id = ?", project_id)
         self._db.update("projects", project_id, model_id=self.state().model_id)
 
@@ -95,14 +111,13 @@ class ProjectQueries:
     def model_content(self, model_id: int) -> bytes:
         return self._db.value("SELECT content FROM models WHERE id = ?", model_id)
 
-    def put_in_service(self, name: str, checksum: str, content: bytes) -> bool:
-        """Make a model, new or old, the open project's. Returns whether that is a change."""
+    def put_in_service(self, name: str, checksum: str, content: bytes) -> None:
+        """Make a model, new or old, the open project's."""
         found = self._db.value("SELECT id FROM models WHERE checksum = ?", checksum)
         model_id = found or self._db.insert("models", checksum=checksum, name=name, content=content)
         state = self.state()
         self._db.run("UPDATE station SET model_id = ?", model_id)
         self._db.update("projects", state.project_id, model_id=model_id)
-        return model_id != state.model_id
 
 
 def _project(row: tuple[Any, ...]) -> Project:

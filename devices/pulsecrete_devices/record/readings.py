@@ -1,7 +1,7 @@
 """Queries on readings."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +12,9 @@ from pulsecrete.notes import Note
 from pulsecrete.survey.places import Place
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete.tasks.readings import Readings
-from pulsecrete_devices.record.connection import AMONG, Connection
+from pulsecrete_devices.record.connection import AMONG, Connection, as_list, in_parts
 from pulsecrete_devices.record.faults import decode_faults, encode_faults
 
-ANY_PROJECT = "rows "  # starts a key that holds across projects
-_ROWS_PER_FETCH = 4096
 _SELECT = """SELECT g.id, g.place_id, p.region_id, g.turn, g.source, g.clock, g.replaced_by,
         g.withdrawal_reason, g.cells, g.inputs, g.faults,
         p.region, p.element, p.location, p.exclusion_reason
@@ -57,13 +55,14 @@ class ReadingQueries:
             raise InputError(f"There is no reading {reading_id}.")
         return reading
 
-    def at_place(self, place_id: int, most: int) -> list[StoredReading]:
-        """The latest first, withdrawn ones too."""
-        return list(self._select("g.place_id = ? ORDER BY g.id DESC LIMIT ?", place_id, most))
+    def at_place(self, place_id: int, most: int, skipped: int = 0) -> list[StoredReading]:
+        """The latest first, withdrawn ones too. A correction stands by what it replaces."""
+        test = "g.place_id = ? ORDER BY g.turn DESC, g.id DESC LIMIT ? OFFSET ?"
+        return list(self._select(test, place_id, most, skipped))
 
     def latest(self, project_id: int, most: int) -> list[StoredReading]:
-        """Those that stand, the latest first."""
-        test = "p.project_id = ? AND g.withdrawal_reason = '' ORDER BY g.id DESC LIMIT ?"
+        """Those that stand, the latest first. A correction is as old as what it replaces."""
+        test = "p.project_id = ? AND g.withdrawal_reason = '' ORDER BY g.turn DESC LIMIT ?"
         return list(self._select(test, project_id, most))
 
     def of_project(self, project_id: int) -> Iterator[StoredReading]:
@@ -72,6 +71,17 @@ class ReadingQueries:
     def withdrawn(self, project_id: int) -> list[StoredReading]:
         test = "g.withdrawal_reason != '' AND p.project_id = ? ORDER BY g.id"
         return list(self._select(test, project_id))
+
+    def with_faults(self, project_id: int) -> list[StoredReading]:
+        """Those that stand."""
+        test = "g.faults != '' AND g.withdrawal_reason = '' AND p.project_id = ? ORDER BY g.id"
+        return list(self._select(test, project_id))
+
+    def of_watched_file(self, file_id: int) -> list[StoredReading]:
+        """In the order of its rows."""
+        query = f"""{_SELECT} JOIN watched_rows w ON w.reading_id = g.id
+            WHERE w.file_id = ? ORDER BY w.position"""
+        return list(map(_reading, self._db.run(query, file_id)))
 
     def count_at(self, place_id: int) -> int:
         """How many stand."""
@@ -87,24 +97,24 @@ class ReadingQueries:
     def last_id(self) -> int:
         return self._db.value("SELECT max(id) FROM readings") or 0
 
-    def standing(self, place_ids: Collection[int]) -> Standing:
-        """A region may hold 100,000, so they become arrays a part at a time."""
-        query = f"""SELECT id, place_id, turn, inputs, faults FROM readings
-            WHERE place_id {AMONG} AND withdrawal_reason = ''"""
-        cursor = self._db.run(query, json.dumps([*place_ids]))
+    def standing(self, place_ids: Ints) -> Standing:
+        """A region may hold 100,000, so they come a part at a time, and each column as one text."""
+        query = f"""SELECT json_group_array(id), json_group_array(place_id), json_group_array(turn),
+                group_concat(inputs), json_group_array(faults)
+            FROM readings WHERE place_id {AMONG} AND withdrawal_reason = ''"""
         numbers, parts = [np.empty((0, 3), dtype=np.int64)], []
-        while rows := cursor.fetchmany(_ROWS_PER_FETCH):
-            ids, places, turns, inputs, faults = zip(*rows, strict=True)
-            numbers.append(np.column_stack([ids, places, turns]))
-            part = Readings.from_rows(json.loads(f"[{','.join(inputs)}]"))
-            part.faults.update(
-                {row: decode_faults(text) for row, text in enumerate(faults) if text}
-            )
+        for some_ids in in_parts(place_ids):
+            *columns, inputs, faults = self._db.run(query, as_list(some_ids)).fetchone()
+            numbers.append(np.array(list(map(json.loads, columns)), dtype=np.int64).T)
+            part = Readings.from_rows(json.loads(f"[{inputs or ''}]"))
+            texts = enumerate(json.loads(faults))
+            part.faults.update({row: decode_faults(text) for row, text in texts if text})
             parts.append(part)
-        reading_ids, of_places, in_turn = np.vstack(numbers).T
-        order = np.argsort(in_turn)
-        shots = Readings.joined(parts).take(order)
-        return Standing(reading_ids[order], of_places[order], in_turn[order], shots)
+        reading_ids, of_places, turns = np.vstack(numbers).T
+        order = np.argsort(turns)
+        shots = Readings.joined(parts)
+        parts.clear()
+        return Standing(reading_ids[order], of_places[order], turns[order], shots.take(order))
 
     def add(
         self,
@@ -132,17 +142,12 @@ class ReadingQueries:
     def withdraw(self, reading_id: int, reason: str, replaced_by: int | None) -> None:
         self._db.update("readings", reading_id, replaced_by=replaced_by, withdrawal_reason=reason)
 
-    def with_key(self, project_id: int, keys: Sequence[str]) -> int | None:
-        """The reading that has the first of these keys that any has."""
-        query = """SELECT reading_id FROM reading_keys
-            WHERE key = ? AND (project_id = ? OR key GLOB ?)"""
-        found = (self._db.value(query, key, project_id, f"{ANY_PROJECT}*") for key in keys)
-        return next(filter(None, found), None)
+    def with_key(self, project_id: int, key: str) -> int | None:
+        query = "SELECT reading_id FROM reading_keys WHERE key = ? AND project_id = ?"
+        return self._db.value(query, key, project_id)
 
-    def add_keys(self, project_id: int, reading_id: int, keys: Sequence[str]) -> None:
-        for key in keys:
-            query = "INSERT OR IGNORE INTO reading_keys VALUES (?, ?, ?)"
-            self._db.run(query, project_id, key, reading_id)
+    def add_key(self, project_id: int, key: str, reading_id: int) -> None:
+        self._db.insert("reading_keys", project_id=project_id, key=key, reading_id=reading_id)
 
     def _select(self, test: str, *values: int) -> Iterator[StoredReading]:
         return map(_reading, self._db.run(f"{_SELECT} WHERE {test}", *values))

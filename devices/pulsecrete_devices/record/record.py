@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 from pulsecrete.errors import InputError
 from pulsecrete.versions import refuse_newer
@@ -10,9 +11,12 @@ from pulsecrete_devices.record import version1
 from pulsecrete_devices.record.connection import Connection, RecordError
 from pulsecrete_devices.record.cores import CoreQueries
 from pulsecrete_devices.record.history import HistoryQueries
+from pulsecrete_devices.record.listings import ListingQueries
+from pulsecrete_devices.record.names import NameQueries
 from pulsecrete_devices.record.places import PlaceQueries
 from pulsecrete_devices.record.projects import ProjectQueries
 from pulsecrete_devices.record.readings import ReadingQueries
+from pulsecrete_devices.record.watched import WatchedQueries
 
 SCHEMA_VERSION = 2
 _APPLICATION_ID = 0x50435245  # "PCRE"
@@ -20,7 +24,7 @@ _FIRST_PROJECT = "Survey"
 
 
 class Record:
-    """For one thread. Several processes may have the record open."""
+    """For one thread at a time. Several processes may have the record open."""
 
     def __init__(self, path: Path, create: bool = True) -> None:
         if not create and not path.is_file():
@@ -32,11 +36,25 @@ class Record:
         self.readings = ReadingQueries(db)
         self.cores = CoreQueries(db)
         self.history = HistoryQueries(db)
-        with db.explained():
-            if self._is_blank():
-                self._create()
-            self._bring_up_to_date()
-            db.run("PRAGMA foreign_keys = ON")
+        self.names = NameQueries(db)
+        self.listings = ListingQueries(db)
+        self.watched = WatchedQueries(db)
+        try:
+            with db.explained():
+                self._open(create)
+        except BaseException:
+            db.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Leave the record whole in its one file."""
+        try:
+            self._db.fold_in_log()
+        finally:
+            self.close()
 
     def close(self) -> None:
         self._db.close()
@@ -64,8 +82,26 @@ class Record:
     def _version(self) -> int:
         return self._db.value("PRAGMA user_version")
 
+    def _keeps_a_log(self) -> bool:
+        return self._db.value("PRAGMA journal_mode") == "wal"
+
+    def _open(self, create: bool) -> None:
+        # A new record gets its tables before its log, so a file with a log and no tables is a
+        # copy that was taken without its -wal file.
+        may_create = create and not self._keeps_a_log()
+        if self._is_blank():
+            if not may_create:
+                raise RecordError(
+                    f"{self.path} is empty, and no record. If it is a copy, copy the original's "
+                    f"-wal file too, as {self.path.name}-wal."
+                )
+            self._create()
+        self._bring_up_to_date()
+        if not self._keeps_a_log():
+            self._db.when_free("PRAGMA journal_mode = WAL")
+        self._db.run("PRAGMA foreign_keys = ON")
+
     def _create(self) -> None:
-        self._db.when_free("PRAGMA journal_mode = WAL")
         with self._db.transaction("IMMEDIATE"):
             if self._is_blank():  # another process may have been first
                 self._create_tables()

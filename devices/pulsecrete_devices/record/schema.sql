@@ -1,6 +1,8 @@
 -- Version 2. Order comes from ids, never from times: a Raspberry Pi has no clock.
 -- Readings, cores and estimates are only ever added. A correction is a new row that names the old.
 -- A `key` is its name as the runtime compares names.
+-- AUTOINCREMENT never gives an id out twice, as an open page may still hold one that was merged away.
+-- What `is_removed` is left out of lists for as long as nothing stands in it.
 
 CREATE TABLE models (
     id INTEGER PRIMARY KEY,
@@ -10,7 +12,9 @@ CREATE TABLE models (
 );
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    is_removed INTEGER NOT NULL DEFAULT 0,
+    merged_into INTEGER REFERENCES projects,
     details TEXT NOT NULL DEFAULT '{}',
     settings TEXT NOT NULL DEFAULT '{}',
     model_id INTEGER REFERENCES models -- the one in service when the project was last open
@@ -21,22 +25,24 @@ CREATE TABLE station (
     revision INTEGER NOT NULL
 );
 CREATE TABLE regions (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES projects,
     name TEXT NOT NULL,
     key TEXT NOT NULL,
     is_small INTEGER NOT NULL DEFAULT 0, -- as the user states
+    is_removed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (project_id, key)
 );
 CREATE TABLE elements (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     region_id INTEGER NOT NULL REFERENCES regions,
     name TEXT NOT NULL,
     key TEXT NOT NULL,
+    is_removed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (region_id, key)
 );
 CREATE TABLE places (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     region_id INTEGER NOT NULL REFERENCES regions,
     element_id INTEGER NOT NULL REFERENCES elements,
     location TEXT NOT NULL,
@@ -68,12 +74,29 @@ CREATE TABLE readings (
     withdrawal_reason TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX readings_by_place ON readings (place_id);
+CREATE INDEX readings_by_turn ON readings (turn);
+CREATE INDEX withdrawn_readings ON readings (id) WHERE withdrawal_reason != '';
 CREATE INDEX readings_by_transmission ON readings (transmission);
 CREATE TABLE reading_keys (
     project_id INTEGER NOT NULL REFERENCES projects,
     key TEXT NOT NULL,
     reading_id INTEGER NOT NULL REFERENCES readings,
     PRIMARY KEY (key, project_id)
+) WITHOUT ROWID;
+CREATE TABLE watched_files (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL, -- from version 1, only the name, and then the next two are null
+    modified_ns INTEGER,
+    constants TEXT, -- the name=value arguments that it was read with
+    project_id INTEGER NOT NULL REFERENCES projects,
+    label TEXT NOT NULL, -- the element of its numbered points
+    open_rows INTEGER NOT NULL DEFAULT 0 -- how many of its last rows came from a line with no ending
+);
+CREATE TABLE watched_rows (
+    file_id INTEGER NOT NULL REFERENCES watched_files,
+    position INTEGER NOT NULL,
+    reading_id INTEGER NOT NULL REFERENCES readings,
+    PRIMARY KEY (file_id, position)
 ) WITHOUT ROWID;
 CREATE TABLE cores (
     id INTEGER PRIMARY KEY,
@@ -111,10 +134,11 @@ CREATE TABLE estimates (
     cores INTEGER NOT NULL,
     reason TEXT NOT NULL -- as it was printed
 );
+CREATE INDEX estimates_by_place ON estimates (place_id);
 
 CREATE VIEW named_places AS
 SELECT p.id, r.project_id, p.region_id, r.name AS region, e.name AS element, p.location,
-    p.exclusion_reason, p.specimen
+    p.exclusion_reason, p.specimen, p.element_id
 FROM places p
 CROSS JOIN regions r ON r.id = p.region_id
 CROSS JOIN elements e ON e.id = p.element_id;

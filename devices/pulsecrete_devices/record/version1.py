@@ -6,9 +6,10 @@ places become one. Every reading, core, exclusion, calibration and estimate keep
 
 import json
 
-from pulsecrete.survey.columns import REBOUND
+from pulsecrete.survey.columns import REBOUND, X, Y
 from pulsecrete.survey.places import name_key, region_key
-from pulsecrete.tasks.columns import AGE
+from pulsecrete.tables.binding import recognise
+from pulsecrete.tasks.columns import AGE, Column
 from pulsecrete.tasks.pulse import STEEL, Transmission
 from pulsecrete_devices.record.connection import Connection
 from pulsecrete_devices.record.faults import WordedFault, encode_faults
@@ -54,6 +55,7 @@ def copy_over(db: Connection) -> None:
     regions, places = _copy_places(db)
     _copy_readings(db, places)
     _copy_cores(db, places)
+    _list_watched_files(db)
     for table, ids in (("exclusions", places), ("calibrations", regions), ("estimates", places)):
         cursor = db.run(f"SELECT * FROM old_{table}")
         marks = ", ".join("?" * len(cursor.description))
@@ -93,15 +95,18 @@ def _copy_readings(db: Connection, places: dict[int, int]) -> None:
     query = """SELECT g.id, g.location_id, g.source, g.clock, g.cells, g.inputs, g.fault, g.caution,
             g.estimate_id, g.replaced_by, g.withdrawal_reason, l.x_m, l.y_m
         FROM old_readings g JOIN old_locations l ON l.id = g.location_id ORDER BY g.id"""
+    givers = _givers_of_positions(db)
     cursor = db.run(query)
     names = [column[0] for column in cursor.description]
     turns: dict[int, int] = {}  # of corrections
     for values in cursor:
         row = dict(zip(names, values, strict=True))
         inputs = json.loads(row["inputs"])
-        for axis in ("x_m", "y_m"):
-            if (position := row.pop(axis)) is not None:
-                inputs[axis] = position
+        for axis in (X, Y):
+            position = row.pop(axis.name)
+            giver = givers.get((row["location_id"], axis), row["id"])
+            if position is not None and giver == row["id"]:
+                inputs[axis.name] = position
         if _STEEL_CAUTION in row.pop("caution"):
             inputs[STEEL.name] = 1.0
         fault = row.pop("fault")
@@ -113,6 +118,28 @@ def _copy_readings(db: Connection, places: dict[int, int]) -> None:
         if row["replaced_by"]:
             turns[row["replaced_by"]] = row["turn"]
         db.insert("readings", **row)
+
+
+def _givers_of_positions(db: Connection) -> dict[tuple[int, Column], int]:
+    """By location and axis, the last reading that gave one. Its withdrawal takes that with it."""
+    givers = {}
+    query = "SELECT id, location_id, cells FROM old_readings ORDER BY id"
+    for reading_id, location_id, cells in db.run(query):
+        for header, cell in json.loads(cells).items():
+            for axis, _ in recognise(header, (X, Y)) if cell.strip() else ():
+                givers[location_id, axis] = reading_id
+    return givers
+
+
+def _list_watched_files(db: Connection) -> None:
+    """A watched file's readings have its name as their source, and a key of "rows"."""
+    query = """SELECT g.source, k.project_id, json_group_array(DISTINCT g.id)
+        FROM reading_keys k JOIN readings g ON g.id = k.reading_id
+        WHERE k.key GLOB 'rows *' GROUP BY 1, 2 ORDER BY min(g.id)"""
+    for name, project_id, reading_ids in db.run(query).fetchall():
+        file_id = db.insert("watched_files", path=name, project_id=project_id, label="")
+        rows = [(file_id, *row) for row in enumerate(sorted(json.loads(reading_ids)))]
+        db.run_each("INSERT INTO watched_rows VALUES (?, ?, ?)", rows)
 
 
 def _copy_cores(db: Connection, places: dict[int, int]) -> None:

@@ -19,13 +19,14 @@ from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
 from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
 from pulsecrete_devices.record.projects import Project
+from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.intake import reading_form, unread_cells
 from pulsecrete_devices.station.logbook import calibration_id
 from pulsecrete_devices.station.regions import open_model, regions_of
 
 _VOICE = Voice()
-_ROWS_PER_BLOCK = 4096
+_ROWS_PER_BLOCK = 1024
 _PLACE = ("location", "element", "region")
 _MAKER = ("model", "calibration_id")
 
@@ -47,7 +48,8 @@ def export_table(
     with record.snapshot():
         task = open_model(record, record.projects.model(project.model_id)).task
         table = TABLES[name](record, project, reading_form(task).task)
-        header, rows = list(dict.fromkeys(table.header)), iter(table.rows)
+        header = list(dict.fromkeys([*table.header, "project"]))
+        rows = (row | {"project": project.name} for row in table.rows)
 
         def blocks() -> Iterator[list[Any]]:
             while part := list(islice(rows, _ROWS_PER_BLOCK)):
@@ -57,23 +59,31 @@ def export_table(
         write_table(scale.names(header), blocks(), output=path)
 
 
+def _with_todays_estimates(record: Record, project: Project) -> Iterator[tuple[StoredReading, Row]]:
+    """Each reading with its estimate, if it stands. They come a block at a time, to save memory."""
+    regions = {region.stored.id: region for region in regions_of(record, project.id)}
+    readings = record.readings.of_project(project.id)
+    while block := list(islice(readings, _ROWS_PER_BLOCK)):
+        today: dict[int, Row] = {}
+        for region in (regions[region_id] for region_id in {each.region_id for each in block}):
+            makers = {f.kind: calibration_id(record, region, f) for f in region.findings}
+            for shot in region.shots([each.id for each in block]):
+                of_place = shot.findings.estimates.at(shot.place_position)
+                today[shot.reading_id] = shot.estimate.to_dict(_VOICE) | {
+                    "model": region.stored_model.checksum,
+                    "calibration_id": makers[shot.findings.kind] if shot.estimate.cores else None,
+                    "location_strength_now_mpa": of_place.strength_mpa,
+                    "location_status_now": of_place.status,
+                }
+        yield from ((reading, today.get(reading.id, {})) for reading in block)
+
+
 def _readings(record: Record, project: Project, task: Task) -> Table:
-    today: dict[int, Row] = {}
-    for region in regions_of(record, project.id):
-        makers = {f.kind: calibration_id(record, region, f) for f in region.findings}
-        for shot in region.shots():
-            of_place = shot.findings.estimates.at(shot.place_position)
-            today[shot.reading_id] = shot.estimate.to_dict(_VOICE) | {
-                "model": region.stored_model.checksum,
-                "calibration_id": makers[shot.findings.kind] if shot.estimate.cores else None,
-                "location_strength_now_mpa": of_place.strength_mpa,
-                "location_status_now": of_place.status,
-            }
     rows = (
         _named(reading.place)
         | _spelt(reading.inputs, task)
         | unread_cells(reading)
-        | today.get(reading.id, {})
+        | estimate
         | {
             "reading": reading.id,
             "replaced_by": reading.replaced_by,
@@ -82,7 +92,7 @@ def _readings(record: Record, project: Project, task: Task) -> Table:
             "clock": reading.clock,
             "cells": json.dumps(reading.cells),
         }
-        for reading in record.readings.of_project(project.id)
+        for reading, estimate in _with_todays_estimates(record, project)
     )
     header = [*_PLACE, X.name, Y.name, PATH.name, TIME.name, VELOCITY.name, *ESTIMATE, *_MAKER]
     header += ["location_strength_now_mpa", "location_status_now", "reading", "replaced_by"]
@@ -166,8 +176,7 @@ def _exclusions(record: Record, project: Project, task: Task) -> Table:
 
 def _project(record: Record, project: Project, task: Task) -> Table:
     details = [{"detail": name, "value": text} for name, text in project.details.items()]
-    rows = [{"project": project.name, **detail} for detail in details or [{}]]
-    return Table(["project", "detail", "value"], rows)
+    return Table(["project", "detail", "value"], details or [{}])
 
 
 def _named(place: Place) -> Row:

@@ -1,7 +1,8 @@
 """Take a survey's sheet and a laboratory's into the record, whole or not at all."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import NewReading, new_readings
 from pulsecrete_devices.station.logbook import log_region
 from pulsecrete_devices.station.regions import FetchedRegion, fetch_survey
+from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
 
 
 class Imported(NamedTuple):
@@ -38,38 +40,62 @@ class Imported(NamedTuple):
 
 
 def import_sheets(
-    station: Station, shots: ReadSheet | None, cores: ReadSheet | None, basis: str | None
+    station: Station,
+    shots: ReadSheet | None,
+    cores: ReadSheet | None,
+    basis: str | None,
+    project: str | None = None,
 ) -> Imported:
-    """Into the open project. What an earlier import of the same rows stored is not stored again."""
-    record = station.record
-    stored: list[tuple[int, bool]] = []
-    new_cores = listed_cores = 0
-    with record.changing():
-        project_id = record.projects.state().project_id
+    """What an earlier import of the same rows stored is not stored again.
+
+    A `project` is opened first, and stays open only if the sheets are stored.
+    """
+    new_shots = listed_shots = new_cores = listed_cores = 0
+    with station.record.changing():
+        if project:
+            station.open_within_change(project)
+        project_id = station.project().id
         if shots:
             readings = shots.sheet.readings
             region = only_region(cores.sheet if cores else None)
             readings.texts.setdefault(REGION.name, [region] * readings.size)
-            keyed = _keyed(new_readings(shots))
-            stored = station.store_readings(keyed, Path(shots.table.name).name)
+            new_shots, listed_shots = _store_shots(station.record, project_id, shots), readings.size
         if cores:
             new_cores, listed_cores = _store_cores(station, project_id, cores.sheet, basis)
-    new_readings_count = sum(is_new for _, is_new in stored)
-    return Imported(
-        new_readings_count, len(stored) - new_readings_count, new_cores, listed_cores - new_cores
-    )
+    return Imported(new_shots, listed_shots - new_shots, new_cores, listed_cores - new_cores)
 
 
-def _keyed(readings: list[NewReading]) -> list[NewReading]:
-    """A shot is known by its place and values, and by how many equal ones came before it."""
+def _store_shots(record: Record, project_id: int, shots: ReadSheet) -> int:
+    """Returns how many are new. A row that could not be read before replaces its refused self."""
+    file_name = Path(shots.table.name).name
+    arrivals = Arrivals(record, project_id, file_name)
+    refused = defaultdict(list)
+    for old in record.readings.with_faults(project_id):
+        refused[old.source, repr(old.cells)].append(old)
+    for reading in _keyed(new_readings(shots), file_name):
+        if known := arrivals.known(reading):
+            arrivals.take_exclusion(reading, known.place_id)
+        elif not reading.faults and (earlier := refused.get((file_name, repr(reading.cells)))):
+            old = earlier.pop(0)
+            arrivals.replace(old, reading, old.place_id, READ_AGAIN)
+        else:
+            arrivals.add(reading)
+    arrivals.estimate()
+    return len(arrivals.new_ids)
+
+
+def _keyed(readings: list[NewReading], file_name: str) -> Iterator[NewReading]:
+    """A shot is known by its place and values, and by how many equal ones came before it.
+
+    A row that names no place has only its file and its line for one.
+    """
     repeats: Counter[str] = Counter()
-    keyed = []
     for reading in readings:
-        content = repr((reading.place.key, sorted(reading.inputs.items()), reading.faults))
+        where = reading.place.key if reading.place.is_named else (file_name, *reading.place.key)
+        content = repr((where, sorted(reading.inputs.items()), reading.faults))
         repeats[content] += 1
         digest = hashlib.sha256(f"{repeats[content]} {content}".encode()).hexdigest()[:32]
-        keyed.append(reading._replace(keys=(f"sheet {digest}",)))
-    return keyed
+        yield reading._replace(key=f"sheet {digest}")
 
 
 def _store_cores(
@@ -78,7 +104,7 @@ def _store_cores(
     """Returns how many are new, and how many the sheet has."""
     record = station.record
     regions = record.places.regions(project_id)
-    ids = [place_id for region in regions for place_id in record.places.ids_in(region.id)]
+    ids = record.places.ids_in([region.id for region in regions])
     survey = fetch_survey(record, station.model().task, ids).survey
     by_number = {found.core.number: found for found in take_cores(survey.task, sheet, survey)}
     basis = sheet_basis(sheet, stated_basis)

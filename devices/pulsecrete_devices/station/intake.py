@@ -3,27 +3,29 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
-from pulsecrete.survey.columns import X, Y, shot_task
+from pulsecrete.survey.columns import ELEMENT, REGION, shot_task
 from pulsecrete.survey.forms import Form, survey_form
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.survey.survey import places_of
+from pulsecrete.tables.numbers import ExactCell
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import SPECIMEN
-from pulsecrete.tasks.pulse import PATH, STEEL, TIME, VELOCITY
+from pulsecrete.tasks.columns import LOCATION, SPECIMEN
+from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
+from pulsecrete.tasks.readings import Impossible
 from pulsecrete_devices.record.readings import StoredReading
+from pulsecrete_devices.station.notes import NotGiven, TooLong
 
 LONGEST_CELL = 500
 
 
 class NewReading(NamedTuple):
-    """It is not stored again if the project has one of its keys.
-
-    Its `earlier_keys` are only looked for, and never stored.
-    """
+    """With a `key`, it is not stored again in a project that has that key."""
 
     cells: dict[str, str]
     place: Place
@@ -31,12 +33,34 @@ class NewReading(NamedTuple):
     inputs: dict[str, float]
     faults: list[Note]
     cautions: list[Note]
-    keys: tuple[str, ...] = ()
-    earlier_keys: tuple[str, ...] = ()
+    key: str = ""
 
     @property
     def has_velocity(self) -> bool:
         return VELOCITY.name in self.inputs
+
+    def sent_by(self, sender: str, key: str) -> "NewReading":
+        """With the key that its sender gave it. An empty key is none."""
+        return self._replace(key=f"{sender} {key}" if key.strip() else "")
+
+
+def is_usable(reading: NewReading | StoredReading) -> bool:
+    """Whether it was read without a fault, and has a velocity that concrete can have."""
+    velocity = np.array(reading.inputs.get(VELOCITY.name, np.nan))
+    return not reading.faults and bool(VELOCITY.allows(velocity))
+
+
+def checked_text(text: str, column: str, most: int = LONGEST_CELL) -> str:
+    """A user's text, which is refused if it is too long, and never cut."""
+    if len(text) > most:
+        raise InputError(TooLong(column, len(text), most))
+    return text.strip()
+
+
+def required_text(text: str, column: str) -> str:
+    if not text.strip():
+        raise InputError(NotGiven(column))
+    return checked_text(text, column)
 
 
 def reading_form(task: Task) -> Form:
@@ -47,13 +71,27 @@ def reading_form(task: Task) -> Form:
 
 def read_one(cells: Mapping[str, str], form: Form, decimal: str | None = None) -> NewReading:
     """One reading from its cells, by header."""
-    if any(len(text) > LONGEST_CELL for pair in cells.items() for text in pair):
-        raise InputError(f"A value is longer than {LONGEST_CELL} characters.")
+    for header, text in cells.items():
+        checked_text(header, header)
+        checked_text(text, header)
     table = open_table(None, (), ReadOptions(constants=cells, decimal=decimal))
     read = ReadSheet.of(table, form)
     if read.sheet.notes:
         raise InputError("This is marked as withdrawn, and is no reading.")
     return new_readings(read)[0]
+
+
+def read_typed(cells: Mapping[str, str], form: Form) -> NewReading:
+    """One reading from a person, who can put a slip right at once. So any slip refuses it."""
+    reading = read_one(cells, form)
+    if reading.faults:
+        raise InputError(reading.faults[0])
+    if not reading.has_velocity:
+        raise InputError(NotGiven(TIME.name if PATH.name in reading.inputs else PATH.name))
+    for caution in reading.cautions:
+        if isinstance(caution, Impossible) or caution.typed_cell():
+            raise InputError(caution)
+    return reading
 
 
 def new_readings(read: ReadSheet) -> list[NewReading]:
@@ -83,12 +121,17 @@ def unread_cells(reading: StoredReading) -> dict[str, str]:
 
 def cells_to_correct(reading: StoredReading, form: Form) -> dict[str, str]:
     """A stored reading in our own names and units, as its file's may have needed options."""
-    if reading.faults:  # a cell that could not be read is only among the cells as they came
-        placing = ("location", "region", "element", "specimen")
-        return {name: text for name, text in reading.cells.items() if name.lower() not in placing}
     inputs = dict(reading.inputs)
     if {PATH.name, TIME.name} <= inputs.keys():
         inputs.pop(VELOCITY.name, None)
     columns = {column.name: column for column in form.columns}
-    cells = {name: columns[name].spelt(value) for name, value in inputs.items() if name in columns}
-    return cells | {c.name: cells.get(c.name, "") for c in (STEEL, X, Y)}
+    cells: dict[str, str] = {
+        name: ExactCell(columns[name].spelt(value))
+        for name, value in inputs.items()
+        if name in columns
+    }
+    return place_cells(reading.place) | cells | unread_cells(reading)
+
+
+def place_cells(place: Place) -> dict[str, str]:
+    return {LOCATION.name: place.location, ELEMENT.name: place.element, REGION.name: place.region}

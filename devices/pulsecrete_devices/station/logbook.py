@@ -10,7 +10,7 @@ from pulsecrete.prediction.estimates import Estimate
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete_devices.record.history import Calibration, NewEstimate
 from pulsecrete_devices.record.record import Record
-from pulsecrete_devices.station.regions import FetchedRegion, regions_around
+from pulsecrete_devices.station.regions import FetchedRegion, regions_around, regions_of
 
 _VOICE = Voice()
 _NO_CORES = "null"
@@ -32,6 +32,11 @@ def log_region(record: Record, region: FetchedRegion) -> None:
     """Estimate a whole region, after a change of its cores or its model."""
     _log_calibrations(record, region)
     _log_places(record, region)
+
+
+def log_project(record: Record, project_id: int) -> None:
+    for region in regions_of(record, project_id):
+        log_region(record, region)
 
 
 def calibration_id(record: Record, region: FetchedRegion, findings: Findings) -> int | None:
@@ -59,7 +64,7 @@ def _log_calibrations(record: Record, region: FetchedRegion) -> bool:
 def _log_places(record: Record, region: FetchedRegion) -> None:
     def estimates(findings: Findings) -> Iterator[NewEstimate]:
         maker = (region.stored_model.id, calibration_id(record, region, findings))
-        places = zip(region.ids_of(findings).tolist(), findings.velocity.tolist(), strict=True)
+        places = zip(map(int, region.ids_of(findings)), map(float, findings.velocity), strict=True)
         for position, (place_id, velocity) in enumerate(places):
             yield _new_estimate(place_id, *maker, velocity, findings.estimates.at(position))
 

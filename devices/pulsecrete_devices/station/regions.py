@@ -59,15 +59,12 @@ class FetchedSurvey(NamedTuple):
 
 
 def fetch_survey(record: Record, task: Task, place_ids: Collection[int]) -> FetchedSurvey:
-    in_order = np.array(sorted(place_ids), dtype=np.int64)
-    places, specimens = [], []
-    for place in record.places.with_ids(place_ids):
-        places.append(place.place)
-        specimens.append(place.specimen)
-    reading_ids, of_places, turns, shots = record.readings.standing(place_ids)
-    shot_place = np.searchsorted(in_order, of_places)
-    if any(specimens):
-        shots.texts[SPECIMEN.name] = [specimens[index] for index in shot_place.tolist()]
+    in_order = np.sort(np.fromiter(place_ids, dtype=np.int64))
+    places, specimens = record.places.names_of(in_order)
+    reading_ids, of_places, turns, shots = record.readings.standing(in_order)
+    shot_place = np.searchsorted(in_order, of_places).astype(np.int32)
+    if specimens:
+        shots.texts[SPECIMEN.name] = [specimens.get(index, "") for index in shot_place.tolist()]
     shot_task(task).apply_checks(shots)
     return FetchedSurvey(Survey(task, places, shots, shot_place), in_order, reading_ids, turns)
 
@@ -162,11 +159,10 @@ class FetchedRegion:
             is_small_region=bool(self.stored.is_small),
         )
 
-    def _all_ids(self, record: Record) -> set[int]:
+    def _all_ids(self, record: Record) -> Collection[int]:
         """Places that name no region bear on every region."""
         unnamed = record.places.unnamed_region_id(self.stored.project_id)
-        regions = {self.stored.id, unnamed or self.stored.id}
-        return {place_id for region in regions for place_id in record.places.ids_in(region)}
+        return record.places.ids_in({self.stored.id, unnamed or self.stored.id})
 
     def _ids_around(self, record: Record, around: Collection[int]) -> set[int]:
         ids = {*around, *(core.place_id for core in self.stored_cores)}

@@ -5,12 +5,12 @@ import time
 from typing import Any
 
 import msgspec
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, current_app, request
 
 from pulsecrete.errors import InputError
 from pulsecrete.tables.numbers import to_cell
 from pulsecrete_devices.station.intake import read_one
-from pulsecrete_devices.web.context import holds_a_region, station
+from pulsecrete_devices.web.context import ID, holds_a_few_places, holds_a_region, station
 
 pages = Blueprint("api", __name__, url_prefix="/api")
 
@@ -23,6 +23,7 @@ Cells = dict[str, str | int | float | bool | None]
 
 
 @pages.post("/readings")
+@holds_a_few_places
 def add_readings() -> tuple[Response, int]:
     """One reading or a list. A reading sent again with the same `key` is stored once."""
     body = _body(Cells | list[Cells])
@@ -33,7 +34,7 @@ def add_readings() -> tuple[Response, int]:
     for row in rows:
         key = row.pop("key", None)
         reading = read_one({name: to_cell(value) for name, value in row.items()}, form)
-        readings.append(reading._replace(keys=() if key is None else (f"api {key}",)))
+        readings.append(reading.sent_by("api", "" if key is None else str(key)))
     stored = station().add_readings(readings, "api")
     receipts = station().record.history.receipts([reading_id for reading_id, _ in stored])
     answers = [
@@ -46,15 +47,15 @@ def add_readings() -> tuple[Response, int]:
 def list_readings() -> Response:
     record = station().record
     after = min(max(request.args.get("after", 0, int), 0), 2**62)
-    receipts = record.history.receipts_after(record.projects.state().project_id, after, MOST_ROWS)
+    receipts = record.history.receipts_after(station().project().id, after, MOST_ROWS)
     return _json([receipt._asdict() for receipt in receipts])
 
 
-@pages.post("/locations/<int(max=999999999999):location_id>/cores")
+@pages.post(f"/locations/<{ID}:place_id>/cores")
 @holds_a_region
-def add_core(location_id: int) -> tuple[Response, int]:
-    station().add_core(location_id, _body(Cells))
-    return _json({"location_id": location_id}), 201
+def add_core(place_id: int) -> tuple[Response, int]:
+    station().add_core(place_id, _body(Cells))
+    return _json({"location_id": place_id}), 201
 
 
 @pages.post("/predict")
@@ -72,7 +73,8 @@ def revision() -> Response:
         try:
             deadline = time.monotonic() + _WAIT_S
             while record.projects.state().revision == after and time.monotonic() < deadline:
-                time.sleep(_LOOK_EVERY_S)
+                if current_app.config["STOPPING"].wait(_LOOK_EVERY_S):
+                    break
         finally:
             _waiting.release()
     return _json({"revision": record.projects.state().revision})

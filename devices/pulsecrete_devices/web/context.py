@@ -1,34 +1,106 @@
-"""What a request works with."""
+"""What a request works with: its own connection to the record, and one project."""
 
+import gc
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlencode
 
-from flask import copy_current_request_context, current_app, request
+from flask import Flask, abort, copy_current_request_context, current_app, g, redirect, request
 
+from pulsecrete.errors import InputError
+from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 
+View = Callable[..., Any]
+
+LARGEST_ID = 999_999_999_999
+ID = f"int(max={LARGEST_ID})"  # in a route
+
 
 def station() -> Station:
-    """This thread's own connection to the record."""
-    local = current_app.config["THREAD"]
-    if not hasattr(local, "station"):
-        local.station = Station(Record(current_app.config["RECORD"]))
-    return local.station
+    """For the project of the address's place, or the one that it names, or else the open one."""
+    if "station" not in g:
+        g.record = current_app.config["RECORDS"].take()
+        g.project = _project(g.record)
+        g.station = Station(g.record, g.project.id)
+    return g.station
 
 
-def holds_a_region(view: Callable[..., Any]) -> Callable[..., Any]:
-    """Run a view that fetches a whole region on the one thread that is kept for those.
+def _project(record: Record) -> Project:
+    place_id = (request.view_args or {}).get("place_id")
+    if place_id and (place := record.places.get(place_id)):
+        return record.projects.get(place.project_id)
+    named = request.args.get("project")
+    if named is None:
+        return record.projects.current()
+    try:
+        return record.projects.get(min(int(named), LARGEST_ID))
+    except (InputError, ValueError, OverflowError):
+        abort(404, "The address names a project that this record does not have.")
 
-    So one region is in memory at a time, and the next reuses its memory: the C library keeps a
-    heap for each thread.
+
+def keep_to_one_project(app: Flask) -> None:
+    """Every link and form names its page's project, whichever is opened elsewhere meanwhile."""
+
+    @app.url_defaults
+    def name_project(endpoint: str, values: dict[str, Any]) -> None:
+        if endpoint != "static" and "project" in g:
+            values.setdefault("project", g.project.id)
+
+    @app.before_request
+    def pin_address() -> Any:
+        if is_api() or request.endpoint in (None, "static"):
+            return None
+        project_id = station().project_id
+        is_browsing = request.method == "GET" and "text/html" in request.accept_mimetypes.values()
+        if is_browsing and "project" not in request.args:  # a reload must show the same project
+            query = [("project", project_id), *request.args.items(multi=True)]
+            return redirect(f"{request.path}?{urlencode(query)}")
+        return None
+
+    @app.teardown_appcontext
+    def give_back_record(_: BaseException | None) -> None:
+        if "record" in g:
+            app.config["RECORDS"].give_back(g.pop("record"))
+
+
+def is_api() -> bool:
+    return request.path.startswith("/api/")
+
+
+def wants_json() -> bool:
+    return is_api() or request.accept_mimetypes.best == "application/json"
+
+
+def on_thread(name: str) -> Callable[[View], View]:
+    """Run views, one at a time, on a thread that is kept for them.
+
+    The C library keeps a heap for each thread. So the next view reuses the last one's memory.
     """
 
-    @wraps(view)
-    def in_turn(**arguments: Any) -> Any:
-        request.get_data(parse_form_data=True)  # a slow upload must not hold up the others
-        work = copy_current_request_context(view)
-        return current_app.config["REGION_THREAD"].submit(work, **arguments).result()
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def in_turn(**arguments: Any) -> Any:
+            request.get_data(parse_form_data=True)  # a slow upload must not hold up the others
 
-    return in_turn
+            @copy_current_request_context
+            def work() -> Any:
+                station()  # that thread needs a connection of its own
+                return view(**arguments)
+
+            thread = current_app.config["THREADS"][name]
+            done = thread.submit(work)
+            if name == "region":
+                # A template's macros hold the region in a cycle, which is among the young objects.
+                thread.submit(gc.collect, generation=1)
+            return done.result()
+
+        return in_turn
+
+    return decorate
+
+
+holds_a_region = on_thread("region")  # for a view that fetches a whole one
+holds_a_few_places = on_thread("places")

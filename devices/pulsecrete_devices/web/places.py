@@ -1,78 +1,154 @@
-"""A place's page: its value, its readings, its cores and its exclusion."""
+"""The list of places, and a place's page: its value, readings, cores, name and exclusion."""
 
 from typing import Any
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 
+from pulsecrete.survey.forms import core_form
+from pulsecrete.survey.places import Place
 from pulsecrete.tasks.pulse import Transmission
+from pulsecrete_devices.station import corrections
 from pulsecrete_devices.station.intake import cells_to_correct
-from pulsecrete_devices.station.regions import FetchedRegion
-from pulsecrete_devices.web.context import holds_a_region, station
+from pulsecrete_devices.station.regions import FetchedRegion, regions_around
+from pulsecrete_devices.station.renaming import rename_place
+from pulsecrete_devices.web.context import (
+    ID,
+    LARGEST_ID,
+    holds_a_few_places,
+    holds_a_region,
+    station,
+)
+from pulsecrete_devices.web.forms import refused_on, settled_numbers, typed_fields
 from pulsecrete_devices.web.rendering import region_address
 
-_ID = "int(max=999999999999)"
-_SHOTS_SHOWN = 100
+pages = Blueprint("places", __name__, url_prefix="/locations")
 
-pages = Blueprint("places", __name__, url_prefix=f"/locations/<{_ID}:place_id>")
+_PLACE = f"/<{ID}:place_id>"
+_READING = f"{_PLACE}/readings/<{ID}:reading_id>"
+_PLACES_LISTED = 100
+_SHOTS_LISTED = 50
 
 
 @pages.get("")
-@holds_a_region
-def place(place_id: int) -> str:
+@holds_a_few_places
+def listing() -> str:
+    record, search = station().record, request.args.get("search", "")[:200]
+    with record.snapshot():
+        listed = record.listings.places(g.project.id, search, _skipped(), _PLACES_LISTED + 1)
+        shown = listed[:_PLACES_LISTED]
+        regions = regions_around(record, [each.id for each in shown]).values()
+        values = {e.id: [f for region in regions for f in region.at_place(e.id)] for e in shown}
+        return render_template(
+            "places.html",
+            search=search,
+            listed=shown,
+            values=values,
+            bases={(r.stored.name, f.kind): f.basis for r in regions for f in r.findings},
+            next_from=_skipped() + len(shown) if listed != shown else None,
+        )
+
+
+def _skipped() -> int:
+    return min(max(request.args.get("start", 0, int), 0), LARGEST_ID)
+
+
+def _page(place_id: int, **_: int) -> str:
     record = station().record
     with record.snapshot():
         stored = record.places.get(place_id) or abort(404)
         region = FetchedRegion(record, record.places.region(stored.region_id))
-        readings = record.readings.at_place(place_id, _SHOTS_SHOWN)
-        form = station().form()
+        listed = record.readings.at_place(place_id, _SHOTS_LISTED + 1, _skipped())
+        readings, form = listed[:_SHOTS_LISTED], station().form()
         return render_template(
             "location.html",
             stored=stored,
-            presentation=region.project.settings.presentation,
-            basis=region.findings[0].basis if region.findings else "cylinder",
+            bases={findings.kind: findings.basis for findings in region.findings},
             values=region.at_place(place_id),
             readings=readings,
+            next_from=_skipped() + len(readings) if len(listed) > len(readings) else None,
             cores=record.cores.at_place(place_id),
+            exclusions=record.places.exclusions_at(place_id),
+            columns={column.name: column for column in form.columns},
+            inputs=form.task.inputs,
             cells={reading.id: cells_to_correct(reading, form) for reading in readings},
-            region=_region_of(place_id),
+            map_address=_map_of(place_id),
         )
 
 
-@pages.post("/cores")
+@pages.get(_PLACE)
 @holds_a_region
+def place(place_id: int) -> str:
+    return _page(place_id)
+
+
+@pages.post(f"{_PLACE}/cores")
+@holds_a_region
+@refused_on(_page)
 def add_core(place_id: int) -> Any:
-    station().add_core(place_id, request.form)
-    region = _region_of(place_id)
-    return redirect(url_for("survey.survey", region=region, _anchor="calibration"), 303)
+    columns = core_form(station().model().task, has_survey=True).columns
+    station().add_core(place_id, settled_numbers(typed_fields(), columns))
+    return redirect(url_for("survey.survey", region=_map_of(place_id), _anchor="calibration"), 303)
 
 
-@pages.post("/exclusion")
+@pages.post(f"{_PLACE}/cores/<{ID}:core_id>")
+@holds_a_region
+@refused_on(_page)
+def withdraw_core(place_id: int, core_id: int) -> Any:
+    station().withdraw_core(core_id, request.form.get("reason", ""))
+    return _back_to(place_id)
+
+
+@pages.post(f"{_PLACE}/exclusion")
+@holds_a_region
+@refused_on(_page)
 def exclude(place_id: int) -> Any:
     station().exclude(place_id, request.form.get("reason"))
     return _back_to(place_id)
 
 
-@pages.post(f"/readings/<{_ID}:reading_id>")
+@pages.post(f"{_PLACE}/name")
 @holds_a_region
+@refused_on(_page)
+def rename(place_id: int) -> Any:
+    typed = typed_fields()
+    to = Place(*(typed.get(name, "") for name in ("region", "element", "location")))
+    return _back_to(rename_place(station(), place_id, to, may_merge="merge" in typed))
+
+
+@pages.post(_READING)
+@holds_a_region
+@refused_on(_page)
 def correct_reading(place_id: int, reading_id: int) -> Any:
-    form = request.form
-    cells = {name.removeprefix("cell:"): form[name] for name in form if name.startswith("cell:")}
-    station().correct_reading(reading_id, None if "withdraw" in form else cells, form["reason"])
-    return _back_to(place_id)
+    reason = request.form.get("reason", "")
+    if "withdraw" in request.form:
+        corrections.withdraw_reading(station(), reading_id, reason)
+        return _back_to(place_id)
+    form = station().form()
+    offered = cells_to_correct(station().record.readings.get(reading_id), form)
+    # A number that is left as we wrote it has our decimal point, whatever mark the user types.
+    cells = {
+        name: offered[name] if offered.get(name) == text else text
+        for name, text in typed_fields("reason").items()
+    }
+    settled = settled_numbers(cells, form.columns)
+    return _back_to(corrections.correct_reading(station(), reading_id, settled, reason))
 
 
-@pages.post(f"/cores/<{_ID}:core_id>")
+@pages.post(f"{_READING}/restore")
 @holds_a_region
-def withdraw_core(place_id: int, core_id: int) -> Any:
-    station().withdraw_core(core_id, request.form["reason"])
+@refused_on(_page)
+def restore_reading(place_id: int, reading_id: int) -> Any:
+    corrections.restore_reading(station(), reading_id)
     return _back_to(place_id)
 
 
 def _back_to(place_id: int) -> Any:
-    return redirect(url_for(".place", place_id=place_id), 303)
+    return redirect(url_for(".place", place_id=place_id, saved=1), 303)
 
 
-def _region_of(place_id: int) -> str:
-    """The map on which the place's first reading stands."""
-    first = station().record.readings.at_place(place_id, _SHOTS_SHOWN)[-1]
-    return region_address(first.region_id, Transmission.of(first.inputs))
+def _map_of(place_id: int) -> str:
+    """The address of the map that shows the place: for its best kind of standing reading."""
+    readings = station().record.readings.at_place(place_id, _SHOTS_LISTED)
+    kinds = [Transmission.of(each.inputs) for each in readings if not each.withdrawal_reason]
+    region_id = station().place(place_id).region_id
+    return region_address(region_id, min(kinds, default=Transmission.DIRECT))

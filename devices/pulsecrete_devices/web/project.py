@@ -1,32 +1,34 @@
-"""The project's page, and its report."""
+"""A project's own page, its report and its exports."""
 
 from typing import Any
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, abort, g, redirect, render_template, send_file, url_for
 
 from pulsecrete.output.scale import UNITS
-from pulsecrete.report.settings import DEFAULT_TITLE, DETAILS, Presentation
 from pulsecrete.standards.codes import CODES
 from pulsecrete.standards.conversion import RULES
 from pulsecrete.standards.grades import GRADE_TABLES
-from pulsecrete_devices.record.projects import Settings
-from pulsecrete_devices.station.exports import TABLES
+from pulsecrete_devices.station.exports import TABLES, export_table
+from pulsecrete_devices.station.project_form import project_fields, save_project
 from pulsecrete_devices.station.reporting import project_report
 from pulsecrete_devices.web.context import holds_a_region, station
+from pulsecrete_devices.web.forms import refused_on, typed_fields
+from pulsecrete_devices.web.scratch import scratch
 
 pages = Blueprint("project", __name__)
+
+_SHOWN = "shown:"  # starts the name of a hidden field that holds what its twin first showed
 
 
 @pages.get("/project")
 def project() -> str:
-    projects = station().record.projects
+    record = station().record
     return render_template(
         "project.html",
-        project=projects.current(),
-        projects=projects.all(),
-        model=projects.model(None),
+        fields=project_fields(record, g.project),
+        model=record.projects.model(g.project.model_id),
         tables=TABLES,
-        regions=station().record.places.regions(projects.current().id),
+        regions=record.listings.regions(g.project.id),
         choices={
             "unit": {unit: unit for unit in UNITS},
             "output_basis": {"": "a cylinder, or 2:1 core", "cube": "a cube"},
@@ -39,28 +41,28 @@ def project() -> str:
 
 @pages.post("/project")
 @holds_a_region
-def change_project() -> Any:
-    if "open" in request.form:
-        station().open_project(request.form["open"])
-    else:
-        station().describe_project({name: request.form.get(name, "") for name in DETAILS})
-    return redirect(url_for(".project", saved=1), 303)
-
-
-@pages.post("/project/settings")
-@holds_a_region
-def change_settings() -> Any:
-    form = request.form
-    title = form["title"].strip() or DEFAULT_TITLE
-    presentation = Presentation(title, form["unit"], form["output_basis"] or None, form["grades"])
-    settings = Settings(form["rule"], form["code"], presentation)
-    station().set_up_project(settings, form.getlist("small", int))
+@refused_on(project)
+def save() -> Any:
+    typed = typed_fields()
+    shown = {n.removeprefix(_SHOWN): text for n, text in typed.items() if n.startswith(_SHOWN)}
+    unticked = dict.fromkeys(shown, "")  # a browser sends nothing for those
+    save_project(station(), unticked | typed, shown)
     return redirect(url_for(".project", saved=1), 303)
 
 
 @pages.get("/report")
 @holds_a_region
 def report() -> str:
-    record = station().record
-    project = record.projects.current()
-    return project_report(record, project, project.settings.presentation, way_back="/")
+    presentation, way_back = g.project.settings.presentation, url_for("survey.survey")
+    return project_report(station().record, g.project, presentation, way_back)
+
+
+@pages.get("/export/<table>.<any(csv, xlsx):ending>")
+@holds_a_region
+def export(table: str, ending: str) -> Any:
+    if table not in TABLES:
+        abort(404)
+    file = scratch().new(f"{table}.{ending}")
+    export_table(station().record, table, g.project, file.path)
+    name = " ".join([*g.project.name.split(), file.name])
+    return send_file(file.path, as_attachment=True, download_name=name)

@@ -6,15 +6,27 @@ import jinja2
 from flask import Flask
 
 from pulsecrete.report.environment import TEMPLATES, configure
+from pulsecrete.tasks.columns import Column
 from pulsecrete.tasks.pulse import Transmission
-from pulsecrete.voices import PAGE
+from pulsecrete.voices import LABELS, PAGE
 
 VOICE = PAGE
 
 
 def set_up_templates(app: Flask) -> None:
     app.jinja_loader = jinja2.FileSystemLoader([Path(__file__).parent / "templates", TEMPLATES])
-    configure(app.jinja_env).globals["voice"] = VOICE
+    configure(app.jinja_env).globals |= {"voice": VOICE, "caption": caption, "COLUMNS": LABELS}
+    app.jinja_env.filters["in_words"] = in_words
+
+
+def caption(column: Column) -> str:
+    """A field's label, in the words that a refusal uses for it."""
+    label = column.label if len(column.label) == 1 else column.label[0].upper() + column.label[1:]
+    return f"{label} ({VOICE.unit(column.unit)})" if column.unit else label
+
+
+def in_words(cell: str) -> str:
+    return {"true": "yes", "false": "no"}.get(cell, cell)
 
 
 def region_address(region_id: int, kind: Transmission) -> str:

@@ -1,23 +1,26 @@
-"""The survey's page: the latest readings, hand entry, and a region's map and calibration."""
+"""The survey's page: hand entry, the latest readings, and a region's map and calibration."""
 
+import secrets
 from typing import Any, NamedTuple
 
 import numpy as np
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, g, render_template, request
 
 from pulsecrete.arrays import Ints
 from pulsecrete.assessment.answer import Assessment
 from pulsecrete.assessment.findings import PlaceFinding
-from pulsecrete.errors import InputError
+from pulsecrete.survey.places import region_key
 from pulsecrete.tasks.pulse import Transmission
-from pulsecrete_devices.station.intake import read_one
+from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.station.regions import FetchedRegion, ShotFinding, regions_around
-from pulsecrete_devices.web.context import holds_a_region, station
+from pulsecrete_devices.web.context import holds_a_few_places, holds_a_region, station
 from pulsecrete_devices.web.rendering import region_address
 
 pages = Blueprint("survey", __name__)
 
 _LATEST = 8
+
+Choices = dict[str, tuple[StoredRegion, Transmission]]  # by address
 
 
 class _Latest(NamedTuple):
@@ -51,11 +54,20 @@ class _Shown(NamedTuple):
 @pages.get("/")
 @holds_a_region
 def survey() -> str:
+    return survey_page()
+
+
+def survey_page(**more: Any) -> str:
     with station().record.snapshot():
-        return render_template("survey.html", task=station().form().task, **_latest(), **_region())
+        inputs = station().form().task.inputs
+        shown = _latest() | _region()
+        return render_template(
+            "survey.html", inputs=inputs, key=secrets.token_hex(12), **shown, **more
+        )
 
 
 @pages.get("/parts/latest")
+@holds_a_few_places
 def latest() -> str:
     with station().record.snapshot():
         return render_template("latest.html", **_latest())
@@ -68,58 +80,51 @@ def region() -> str:
         return render_template("region.html", **_region())
 
 
-@pages.post("/readings")
-def add_reading() -> Any:
-    cells = {name: text for name, text in request.form.items() if text.strip()}
-    key = cells.pop("key", None)
-    reading = read_one(cells, station().form())
-    if not reading.has_velocity:
-        raise InputError(next(iter(reading.faults), "Give a path and a time, or a velocity."))
-    keyed = reading._replace(keys=(f"page {key}",) if key else ())
-    ((reading_id, _),) = station().add_readings([keyed], "page")
-    readings = station().record.readings
-    stored = readings.get(reading_id)
-    if request.accept_mimetypes.best != "application/json":
-        shown = region_address(stored.region_id, Transmission.of(stored.inputs))
-        return redirect(url_for(".survey", region=shown), 303)
-    # The same name in another region or element is another place, so say which it went to.
-    place, count = stored.place, readings.count_at(stored.place_id)
-    where = ", ".join(filter(None, (place.location, place.element, place.region)))
-    which = f"shot {count} there" if count > 1 else "a new location"
-    return {"stored": f"Stored at {where}: {which}."}
-
-
 def _latest() -> dict[str, Any]:
     record = station().record
-    state = record.projects.state()
-    place_ids = {r.id: r.place_id for r in record.readings.latest(state.project_id, _LATEST)}
+    place_ids = {r.id: r.place_id for r in record.readings.latest(g.project.id, _LATEST)}
     regions = regions_around(record, set(place_ids.values())).values()
     shots = [shot for region in regions for shot in region.shots(place_ids)]
     shots.sort(key=lambda shot: shot.reading_id, reverse=True)
-    rows = [_Latest(shot, shot.findings.at(shot.place_position)) for shot in shots]
-    presentation = record.projects.current().settings.presentation
-    return {"latest": rows, "revision": state.revision, "presentation": presentation}
+    return {
+        "latest": [_Latest(shot, shot.findings.at(shot.place_position)) for shot in shots],
+        "revision": record.projects.state().revision,
+        "open_project": record.projects.current(),
+    }
 
 
 def _region() -> dict[str, Any]:
-    """The chosen region, or else the last. The others are only named, and never fetched."""
+    """One region is fetched. The others are only named."""
     record = station().record
-    project = record.projects.current()
     choices = {
         region_address(stored.id, kind): (stored, kind)
-        for stored in record.places.regions(project.id)
+        for stored in record.places.regions(g.project.id)
         for kind in record.readings.transmissions_in(stored.id)
     }
+    # The map is always of the region in the form's box, so that readings go where the crew looks.
+    name = request.form.get("region", request.args.get("name"))
     view = None
-    if choices:
-        stored, kind = choices.get(request.args.get("region", "")) or [*choices.values()][-1]
+    if address := _chosen(choices, name):
+        stored, kind = choices[address]
         view = _Shown.of(FetchedRegion(record, stored), kind)
     return {
-        "project": project,
-        "regions": {key: _title(stored.name, kind) for key, (stored, kind) in choices.items()},
+        "regions": {key: (r.name, _title(r.name, kind)) for key, (r, kind) in choices.items()},
         "region": view,
+        "region_name": view.fetched.stored.name if view else name or "",
         "by": "velocity_m_s" if request.args.get("by") == "velocity_m_s" else "strength_mpa",
     }
+
+
+def _chosen(choices: Choices, name: str | None) -> str | None:
+    """The one at the given address, or else of the given name, or else of the latest reading."""
+    if (address := request.args.get("region")) in choices:
+        return address
+    if name is not None:
+        keys = {address: region_key(stored.name) for address, (stored, _) in choices.items()}
+        return next((address for address, key in keys.items() if key == region_key(name)), None)
+    for reading in station().record.readings.latest(g.project.id, 1):
+        return region_address(reading.region_id, Transmission.of(reading.inputs))
+    return None
 
 
 def _title(name: str, kind: Transmission) -> str:

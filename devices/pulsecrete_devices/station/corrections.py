@@ -1,0 +1,96 @@
+"""Correct, withdraw and restore readings. The old value always stays on record."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import numpy as np
+
+from pulsecrete.errors import InputError
+from pulsecrete.survey.places import name_key
+from pulsecrete.tasks.columns import LOCATION
+from pulsecrete.tasks.pulse import VELOCITY
+from pulsecrete.tasks.pulse_rules import is_too_slow
+from pulsecrete.tasks.readings import Impossible
+from pulsecrete_devices.record.readings import StoredReading
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.intake import (
+    NewReading,
+    is_usable,
+    place_cells,
+    read_typed,
+    required_text,
+)
+from pulsecrete_devices.station.notes import WouldUncalibrate
+from pulsecrete_devices.station.regions import FetchedRegion
+from pulsecrete_devices.station.storing import Arrivals
+
+
+def correct_reading(
+    station: Station, reading_id: int, cells: Mapping[str, str], reason: str
+) -> int:
+    """Cells that name another place move it there. Returns the id of its place."""
+    with _changing(station, reading_id) as (old, arrivals):
+        _refuse_withdrawn(old)
+        named = place_cells(old.place) | dict(cells)
+        required_text(named[LOCATION.name], LOCATION.name)
+        reading = read_typed(named, station.form())
+        _refuse_impossible(reading)
+        if name_key(reading.place.element) == name_key(old.place.element):
+            reading = reading._replace(specimen=station.place(old.place_id).specimen)
+        place_id = arrivals.place_of(reading)
+        with keeping_calibration(station.record, station.place(place_id).region_id):
+            arrivals.replace(old, reading, place_id, required_text(reason, "reason"))
+    return place_id
+
+
+def withdraw_reading(station: Station, reading_id: int, reason: str) -> None:
+    with _changing(station, reading_id) as (old, arrivals):
+        _refuse_withdrawn(old)
+        arrivals.withdraw(old, required_text(reason, "reason"))
+
+
+def restore_reading(station: Station, reading_id: int) -> None:
+    """Put a withdrawn reading back, as a new one in its turn."""
+    with _changing(station, reading_id) as (old, arrivals):
+        if old.replaced_by or not old.withdrawal_reason:
+            raise InputError(f"Reading {reading_id} stands, or another stands in its place.")
+        again = NewReading(old.cells, old.place, "", old.inputs, old.faults, [])
+        arrivals.replace(old, again, old.place_id, old.withdrawal_reason)
+
+
+@contextmanager
+def keeping_calibration(record: Record, *region_ids: int) -> Iterator[None]:
+    """Refuse a change after which the cores of one of these regions could no longer be used."""
+
+    def problem(region_id: int) -> InputError | None:
+        return FetchedRegion(record, record.places.region(region_id), around=()).problem
+
+    sound = [region_id for region_id in dict.fromkeys(region_ids) if not problem(region_id)]
+    yield
+    for region_id in sound:
+        if found := problem(region_id):
+            raise InputError(WouldUncalibrate(record.places.region(region_id).name, found.cause))
+
+
+@contextmanager
+def _changing(station: Station, reading_id: int) -> Iterator[tuple[StoredReading, Arrivals]]:
+    record = station.record
+    with record.changing():
+        old = record.readings.get(reading_id)
+        arrivals = Arrivals(record, station.place(old.place_id).project_id, "correction")
+        with keeping_calibration(record, old.region_id):
+            yield old, arrivals
+        arrivals.estimate()
+
+
+def _refuse_withdrawn(reading: StoredReading) -> None:
+    if reading.withdrawal_reason:
+        raise InputError(f"Reading {reading.id} is already corrected or withdrawn.")
+
+
+def _refuse_impossible(reading: NewReading) -> None:
+    """A very slow shot may be true of a void. Any other impossible one is a second slip."""
+    velocity = reading.inputs[VELOCITY.name]
+    if not is_usable(reading) and not is_too_slow(np.array(velocity)):
+        raise InputError(Impossible(VELOCITY.name, velocity, VELOCITY.limits, VELOCITY.unit))

@@ -1,0 +1,54 @@
+"""A project's details and its choices for results, as one set of named texts."""
+
+from collections.abc import Mapping
+
+from pulsecrete.errors import InputError
+from pulsecrete.report.settings import DEFAULT_TITLE, DETAILS, Presentation
+from pulsecrete_devices.record.projects import Project, Settings
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.intake import checked_text
+from pulsecrete_devices.station.logbook import log_project
+from pulsecrete_devices.station.notes import ChangedMeanwhile
+
+LONGEST_DETAIL = 10_000
+
+
+def project_fields(record: Record, project: Project) -> dict[str, str]:
+    settings, shown = project.settings, project.settings.presentation
+    fields = {name: project.details.get(name, "") for name in DETAILS}
+    fields |= {"title": shown.title, "unit": shown.unit, "output_basis": shown.output_basis or ""}
+    fields |= {"grades": shown.grades, "rule": settings.rule, "code": settings.code}
+    regions = record.places.regions(project.id)
+    return fields | {f"small:{region.id}": "yes" if region.is_small else "" for region in regions}
+
+
+def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str, str]) -> None:
+    """Save the fields that differ from what the user was `shown`, so that others' edits stay."""
+    record = station.record
+    with record.changing():
+        project = station.project()
+        fields = project_fields(record, project)
+        for name in [name for name in fields if name in typed]:
+            text = checked_text(typed[name], name, LONGEST_DETAIL)
+            before = shown.get(name, fields[name]).strip()
+            if text == before:
+                continue
+            if fields[name].strip() not in (before, text):
+                raise InputError(ChangedMeanwhile(name, fields[name]))
+            fields[name] = text
+
+        settings = _settings(fields)
+        settings.presentation.scale(station.model().metadata.data.basis)  # it may have no shape
+        record.projects.describe(project.id, {name: fields[name] for name in DETAILS})
+        record.projects.set_up(project.id, settings)
+        for region in record.places.regions(project.id):
+            record.places.state_small(region.id, bool(fields[f"small:{region.id}"]))
+        if settings.rule != project.settings.rule:
+            log_project(record, project.id)
+
+
+def _settings(fields: Mapping[str, str]) -> Settings:
+    title, basis = fields["title"] or DEFAULT_TITLE, fields["output_basis"] or None
+    presentation = Presentation(title, fields["unit"], basis, fields["grades"])
+    return Settings(fields["rule"], fields["code"], presentation)

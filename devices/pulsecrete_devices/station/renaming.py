@@ -1,0 +1,145 @@
+"""Rename, merge and remove projects, regions, elements and places.
+
+A name that another already has merges the two, if the user has agreed with `may_merge`.
+"""
+
+from pulsecrete.errors import InputError
+from pulsecrete.survey.places import Place, name_key, region_key
+from pulsecrete.tasks.columns import LOCATION
+from pulsecrete_devices.record.listings import Entry
+from pulsecrete_devices.record.projects import Project
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.corrections import keeping_calibration
+from pulsecrete_devices.station.intake import checked_text, place_cells, required_text
+from pulsecrete_devices.station.logbook import log_project, log_region
+from pulsecrete_devices.station.notes import WouldMerge
+from pulsecrete_devices.station.regions import FetchedRegion
+
+
+def rename_project(station: Station, name: str, may_merge: bool = False) -> None:
+    record, name = station.record, required_text(name, "name")
+    with record.changing():
+        project, twin = station.project(), record.projects.find(name)
+        if twin is None or twin.id == project.id:
+            record.names.rename_project(project.id, name)
+            return
+        _confirm_merge("name", twin.name, may_merge)
+        record.projects.describe(twin.id, _joined_details(twin, project))
+        record.names.merge_project(project.id, twin.id)
+        record.projects.open(record.projects.state().project_id)  # it takes the model in service
+        log_project(record, twin.id)
+
+
+def rename_region(station: Station, region_id: int, name: str, may_merge: bool = False) -> None:
+    record, name = station.record, required_text(name, "name")
+    with record.changing():
+        project_id = station.project().id
+        regions = record.listings.regions(project_id)
+        _entry(regions, region_id)
+        for other in regions:
+            if other.id != region_id and region_key(other.name) == region_key(name):
+                _confirm_merge("name", other.name, may_merge)
+        new_id = record.names.move_region(region_id, project_id, name)
+        if new_id != region_id:
+            _log(record, new_id)
+
+
+def rename_element(
+    station: Station,
+    region_id: int,
+    element_id: int,
+    name: str,
+    region: str,
+    may_merge: bool = False,
+) -> None:
+    """`region` may name another region than its own, to move it there."""
+    record, name = station.record, checked_text(name, "name")
+    with record.changing():
+        project_id = station.project().id
+        _entry(record.listings.regions(project_id), region_id)
+        _entry(record.listings.elements(region_id), element_id)
+        to_id = record.places.find_or_add_region(project_id, required_text(region, "region"))
+        for other in record.listings.elements(to_id):
+            if other.id != element_id and name_key(other.name) == name_key(name):
+                _confirm_merge("name", other.name or region, may_merge)
+        with keeping_calibration(record, region_id, to_id):
+            record.names.move_element(element_id, to_id, name)
+        _log(record, region_id, to_id)
+
+
+def rename_place(station: Station, place_id: int, to: Place, may_merge: bool = False) -> int:
+    """Its readings and cores go with it. Returns the id that it then has."""
+    record = station.record
+    required_text(to.location, LOCATION.name)
+    for column, text in place_cells(to).items():
+        checked_text(text, column)
+    with record.changing():
+        stored = station.place(place_id)
+        if record.places.find(stored.project_id, to) not in (None, place_id):
+            _confirm_merge(LOCATION.name, to.full_label, may_merge)
+        region_id = record.places.find_or_add_region(stored.project_id, to.region)
+        element_id = record.places.find_or_add_element(region_id, to.element)
+        with keeping_calibration(record, stored.region_id, region_id):
+            new_id = record.names.move_place(place_id, element_id, to.location)
+        _log(record, stored.region_id, region_id)
+    return new_id
+
+
+def remove_project(station: Station) -> None:
+    record = station.record
+    with record.changing():
+        project_id = station.project().id
+        _refuse_unless_empty(_entry(record.listings.projects(), project_id))
+        others = [other for other in record.listings.projects() if other.id != project_id]
+        if not others:
+            raise InputError("This is the only project. Rename it instead.")
+        if project_id == record.projects.state().project_id:
+            raise InputError("Instruments send their readings here. Send them elsewhere first.")
+        record.names.remove("projects", project_id)
+
+
+def remove_region(station: Station, region_id: int) -> None:
+    record = station.record
+    with record.changing():
+        _refuse_unless_empty(_entry(record.listings.regions(station.project().id), region_id))
+        record.names.remove("regions", region_id)
+
+
+def remove_element(station: Station, region_id: int, element_id: int) -> None:
+    record = station.record
+    with record.changing():
+        _entry(record.listings.regions(station.project().id), region_id)
+        _refuse_unless_empty(_entry(record.listings.elements(region_id), element_id))
+        record.names.remove("elements", element_id)
+
+
+def _entry(entries: list[Entry], wanted_id: int) -> Entry:
+    for entry in entries:
+        if entry.id == wanted_id:
+            return entry
+    raise InputError("It has meanwhile been moved, merged or removed.")
+
+
+def _refuse_unless_empty(entry: Entry) -> None:
+    if entry.places:
+        raise InputError("It still has readings or cores. Merge it with another instead.")
+
+
+def _confirm_merge(column: str, name: str, may_merge: bool) -> None:
+    if not may_merge:
+        raise InputError(WouldMerge(column, name))
+
+
+def _joined_details(first: Project, second: Project) -> dict[str, str]:
+    """Where the two differ, both texts are kept."""
+    joined = {}
+    for name in first.details | second.details:
+        texts = (first.details.get(name), second.details.get(name))
+        joined[name] = "\n".join(dict.fromkeys(filter(None, texts)))
+    return joined
+
+
+def _log(record: Record, *region_ids: int) -> None:
+    for region_id in dict.fromkeys(region_ids):
+        log_region(record, FetchedRegion(record, record.places.region(region_id)))

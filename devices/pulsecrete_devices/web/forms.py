@@ -1,0 +1,109 @@
+"""A form that is refused comes back with what was typed, and the message beside its field."""
+
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from flask import g, request
+
+from pulsecrete.errors import InputError, PulsecreteError
+from pulsecrete.notes import Note
+from pulsecrete.survey.notes import NoReason, UnusableCore
+from pulsecrete.tables.numbers import ExactCell, Notation, find_marks, parse_numbers, to_cell
+from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.units import Unit
+from pulsecrete_devices.station.notes import WouldMerge
+from pulsecrete_devices.web.context import View, wants_json
+from pulsecrete_devices.web.refusals import status_of
+from pulsecrete_devices.web.rendering import VOICE
+
+
+class Refusal(NamedTuple):
+    message: str
+    field: str | None  # None if it is about no one field of the form
+    cause: Note | str
+
+    @classmethod
+    def of(cls, error: PulsecreteError) -> "Refusal":
+        cause = error.cause
+        if isinstance(cause, UnusableCore):
+            cause = cause.faults[0]
+        column = "reason" if isinstance(cause, NoReason) else getattr(cause, "column", "")
+        return cls(
+            InputError(cause).words(VOICE), column if column in request.values else None, cause
+        )
+
+
+class PageForm:
+    """One of a page's forms, for its template. It is known by the address that it is sent to."""
+
+    def __init__(self, action: str) -> None:
+        self.action = action
+        self.was_sent = request.method == "POST" and urlsplit(action).path == request.path
+        is_own = self.was_sent or request.method == "GET"
+        self.refusal: Refusal | None = g.get("refusal") if is_own else None
+
+    def value(self, name: str, default: str = "") -> str:
+        return request.form.get(name, default) if self.was_sent else default
+
+    def problem(self, field: str | None) -> str:
+        return self.refusal.message if self.refusal and self.refusal.field == field else ""
+
+    @property
+    def asks_to_merge(self) -> bool:
+        return bool(self.refusal and isinstance(self.refusal.cause, WouldMerge))
+
+
+def refused_on(page: View) -> Callable[[View], View]:
+    """Show the page again if a form's view refuses it. The page gets the view's arguments."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def attempt(**arguments: Any) -> Any:
+            try:
+                return view(**arguments)
+            except PulsecreteError as error:
+                g.refusal = refusal = Refusal.of(error)
+                if wants_json():
+                    return {"error": refusal.message, "field": refusal.field}, status_of(error)
+                return page(**arguments), status_of(error)
+
+        return attempt
+
+    return decorate
+
+
+def typed_fields(*left_out: str) -> dict[str, str]:
+    """The posted form's fields, without the blanks around them, and with plain line endings."""
+    return {
+        name: text.replace("\r\n", "\n").strip()
+        for name, text in request.form.items()
+        if name not in left_out
+    }
+
+
+def decimal_marks(cells: Mapping[str, str]) -> set[str]:
+    """Those that the user has typed beyond doubt."""
+    return find_marks(cells.values()) - {""}
+
+
+def settled_numbers(cells: Mapping[str, str], columns: tuple[Column, ...]) -> dict[str, str]:
+    """The cells, with each number spelt beyond doubt. Beside "70,4", "1.080" is refused."""
+    numeric = {column.name: column for column in columns if column.is_number}
+    marks = decimal_marks({name: cell for name, cell in cells.items() if name in numeric})
+    notation = Notation(point_is_likely="," not in marks)
+    return {
+        name: settled_number(cell, numeric[name], notation) if name in numeric else cell
+        for name, cell in cells.items()
+    }
+
+
+def settled_number(cell: str, column: Column, notation: Notation) -> str:
+    """Raises InputError for a cell that is no number."""
+    if not cell or isinstance(cell, ExactCell):
+        return cell
+    values, unreadable = parse_numbers([cell], column, Unit(column.unit, 1), notation)
+    if unreadable:
+        raise InputError(unreadable[0])
+    return to_cell(float(values[0]))

@@ -1,0 +1,32 @@
+"""The models that the Mix and Score pages offer."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from flask import abort, current_app
+
+from pulsecrete.model import SHIPPED, Model, load
+
+
+class OfferedModels:
+    """A user's files are read at the start, so that overwriting one changes no answer."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        own = [path for path in dict.fromkeys(paths) if path not in SHIPPED]
+        uses = Counter([*SHIPPED, *(Path(path).name for path in own)])
+        self._own = {
+            Path(path).name if uses[Path(path).name] == 1 else path: load(path) for path in own
+        }
+        self._shipped = lru_cache(maxsize=2)(load)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*SHIPPED, *self._own])
+
+    def get(self, name: str) -> Model | None:
+        return self._shipped(name) if name in SHIPPED else self._own.get(name)
+
+
+def chosen_model(name: str) -> Model:
+    return current_app.config["MODELS"].get(name) or abort(404, "There is no such model.")

@@ -1,0 +1,85 @@
+"""The list of projects, and the page that renames, merges and removes regions and elements."""
+
+from typing import Any
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+
+from pulsecrete.survey.places import name_key
+from pulsecrete_devices.station import renaming
+from pulsecrete_devices.web.context import ID, holds_a_region, station
+from pulsecrete_devices.web.forms import refused_on
+
+pages = Blueprint("names", __name__)
+
+_REGION = f"/regions/<{ID}:region_id>"
+_ELEMENTS_LISTED = 200  # of a region; a search reaches the others
+
+
+@pages.get("/projects")
+def projects() -> str:
+    record = station().record
+    listed, open_id = record.listings.projects(), record.projects.state().project_id
+    return render_template("projects.html", listed=listed, open_id=open_id)
+
+
+@pages.post("/projects")
+@holds_a_region
+@refused_on(projects)
+def start_project() -> Any:
+    station().open_project(request.form.get("name", ""))
+    return redirect(url_for("survey.survey", project=station().record.projects.current().id), 303)
+
+
+@pages.post("/projects/open")
+@holds_a_region
+@refused_on(projects)
+def open_project() -> Any:
+    station().open_project(g.project.name)
+    return redirect(url_for(".projects", saved=1), 303)
+
+
+@pages.post("/projects/name")
+@holds_a_region
+@refused_on(projects)
+def rename_project() -> Any:
+    if "remove" in request.form:
+        renaming.remove_project(station())
+        open_id = station().record.projects.state().project_id
+        return redirect(url_for(".projects", project=open_id, saved=1), 303)
+    renaming.rename_project(station(), request.form.get("name", ""), "merge" in request.form)
+    return redirect(url_for(".projects", project=station().project().id, saved=1), 303)
+
+
+@pages.get("/regions")
+def regions(**_: int) -> str:
+    listings, search = station().record.listings, request.args.get("search", "")
+    listed = []
+    for region in listings.regions(g.project.id):
+        found = [e for e in listings.elements(region.id) if name_key(search) in name_key(e.name)]
+        listed.append((region, found[:_ELEMENTS_LISTED], len(found[_ELEMENTS_LISTED:])))
+    return render_template("regions.html", listed=listed, search=search)
+
+
+@pages.post(_REGION)
+@holds_a_region
+@refused_on(regions)
+def rename_region(region_id: int) -> Any:
+    form = request.form
+    if "remove" in form:
+        renaming.remove_region(station(), region_id)
+    else:
+        renaming.rename_region(station(), region_id, form.get("name", ""), "merge" in form)
+    return redirect(url_for(".regions", saved=1), 303)
+
+
+@pages.post(f"{_REGION}/elements/<{ID}:element_id>")
+@holds_a_region
+@refused_on(regions)
+def rename_element(region_id: int, element_id: int) -> Any:
+    form = request.form
+    if "remove" in form:
+        renaming.remove_element(station(), region_id, element_id)
+    else:
+        name, region = form.get("name", ""), form.get("region", "")
+        renaming.rename_element(station(), region_id, element_id, name, region, "merge" in form)
+    return redirect(url_for(".regions", saved=1), 303)

@@ -1,0 +1,64 @@
+"""The page on which dropped spreadsheets come back scored."""
+
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request, send_file
+
+from pulsecrete.errors import InputError
+from pulsecrete_devices.web.forms import refused_on
+from pulsecrete_devices.web.models import chosen_model
+from pulsecrete_devices.web.scored_file import Answers, ScoredFile
+from pulsecrete_devices.web.scratch import KEPT, KeptFile, scratch
+
+pages = Blueprint("score", __name__)
+
+_MOST_FILES = KEPT // 4  # each is kept with its result, while another user's are too
+_GONE = "The station no longer has that file. Choose it again on the Score page."
+
+
+@pages.get("/score")
+def form() -> str:
+    return render_template("score.html", files=[])
+
+
+@pages.post("/score")
+@refused_on(form)
+def score() -> str:
+    model = chosen_model(request.form.get("model", ""))
+    files = [ScoredFile(model, file, _answers(file)) for file in _files()]
+    return render_template("score.html", files=files)
+
+
+@pages.get("/results/<token>")
+def result(token: str) -> Any:
+    file = scratch().get(token) or abort(410, _GONE)
+    return send_file(file.path, as_attachment=True, download_name=" ".join(file.name.split()))
+
+
+def _files() -> list[KeptFile]:
+    """New uploads, or else those that the user has now answered questions on."""
+    uploads = list(filter(None, request.files.getlist("file")))
+    if len(uploads) > _MOST_FILES:
+        raise InputError(f"Choose {_MOST_FILES} files at a time at most.")
+    if uploads:
+        return list(map(scratch().keep, uploads))
+    tokens = request.form.getlist("kept")
+    files = list(filter(None, map(scratch().get, tokens)))
+    if not files or len(files) < len(tokens):
+        raise InputError(_GONE if tokens else "Choose a file.")
+    return files
+
+
+def _answers(file: KeptFile) -> Answers:
+    """Its fields are named TOKEN:QUESTION, or TOKEN:QUESTION:COLUMN."""
+
+    def by_column(question: str) -> dict[str, str]:
+        start = f"{file.token}:{question}:"
+        fields = request.form.items()
+        return {
+            n.removeprefix(start): t.strip() for n, t in fields if n.startswith(start) and t.strip()
+        }
+
+    sheet, decimal = (request.form.get(f"{file.token}:{name}") for name in ("sheet", "decimal"))
+    mark = decimal if decimal in (".", ",") else None
+    return Answers(sheet or None, mark, by_column("meaning"), by_column("value"))

@@ -1,0 +1,67 @@
+"""Run the application on waitress."""
+
+import logging
+from contextlib import suppress
+from threading import Thread
+from typing import Any
+
+from flask import Flask
+from waitress import create_server, wasyncore
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer
+from waitress.task import ErrorTask, WSGITask
+from waitress.utilities import RequestEntityTooLarge
+
+from pulsecrete.errors import InputError
+from pulsecrete_devices.web.api import MOST_WAITING
+from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
+
+_WORKING_THREADS = 4
+# Many clients hear no answer until they have sent all, so a body somewhat too large is received.
+_MOST_RECEIVED_BYTES = 5 * MOST_UPLOAD_BYTES
+
+
+class _Channel(HTTPChannel):
+    @staticmethod
+    def error_task_class(channel: HTTPChannel, request: Any) -> Any:
+        """Leave the words for an oversized request to the application."""
+        if not isinstance(request.error, RequestEntityTooLarge):
+            return ErrorTask(channel, request)
+        request.headers |= {"CONTENT_LENGTH": str(_MOST_RECEIVED_BYTES), "CONNECTION": "close"}
+        return WSGITask(channel, request)
+
+
+class Server:
+    def __init__(self, app: Flask, host: str, port: int) -> None:
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self._stopping, self._records = app.config["STOPPING"], app.config["RECORDS"]
+        self._sockets: dict[int, Any] = {}
+        try:
+            self._server = create_server(
+                app,
+                self._sockets,
+                host=host,
+                port=port,
+                threads=MOST_WAITING + _WORKING_THREADS,
+                max_request_body_size=_MOST_RECEIVED_BYTES,
+            )
+        except (OSError, ValueError, OverflowError) as error:
+            raise InputError(f"Cannot listen on {host}, port {port}: {error}") from error
+        listeners = [each for each in self._sockets.values() if isinstance(each, BaseWSGIServer)]
+        for listener in listeners:
+            listener.channel_class = _Channel
+        self.port = listeners[0].effective_port
+
+    def run(self) -> None:
+        """Until told to stop. Requests in progress then finish, and close the record."""
+        # waitress would swallow the exception of a signal that arrives while it reads a socket.
+        loop = Thread(target=wasyncore.loop, kwargs={"map": self._sockets}, daemon=True)
+        try:
+            with suppress(KeyboardInterrupt):
+                loop.start()
+                while loop.is_alive():
+                    loop.join(timeout=1)  # on Windows, Ctrl-C ends only a wait that has a timeout
+        finally:
+            self._stopping.set()
+            self._server.task_dispatcher.shutdown()
+            self._records.close()
