@@ -22,7 +22,16 @@ from pulsecrete_devices.station.intake import new_readings
 
 STORED = (10_000, 100_000)
 MIX = "/mix?A.cement=350&A.water=175&A.nca=550&A.rca=500&A.nfa=750&A.age_days=28&B.water=160"
-PAGES = ("/", "/?by=velocity_m_s", "/locations/1", MIX, "/score", "/project", "/report")
+PAGES = (
+    "/",
+    "/?by=velocity_m_s",
+    "/locations/1",
+    "/locations",
+    MIX,
+    "/score",
+    "/project",
+    "/report",
+)
 
 
 def fill(path: Path, count: int) -> None:
@@ -32,7 +41,8 @@ def fill(path: Path, count: int) -> None:
     lines = [f"P{n},{n % 400 / 4},{n // 400 / 4},300,{times[n]:.1f}" for n in range(count)]
     table = path.with_suffix(".csv")
     table.write_text("\n".join(["location,x_m,y_m,path_mm,time_us", *lines]))
-    station = Station(Record(path))
+    record = Record(path)
+    station = Station(record)
     form = station.form()
     shots = new_readings(ReadSheet.of(open_table(table, form.columns, ReadOptions()), form))
     for number in range(8):
@@ -41,6 +51,7 @@ def fill(path: Path, count: int) -> None:
         station.add_core(number + 1, core)
     for start in range(8, count, 5000):
         station.add_readings(shots[start : start + 5000], "benchmark")
+    record.close()
 
 
 def per_second(store_one: Any, count: int = 500) -> float:
@@ -73,9 +84,10 @@ def measure(path: Path, page: Any) -> None:
         listener.stdout.readline()  # after the header
         print(f"  readings/s, singly: listen {per_second(hear):.0f}, API {per_second(send):.0f}")
         for address in (*PAGES[1:], PAGES[0]):
-            start = time.perf_counter()
+            start, cpu_before = time.perf_counter(), cpu_seconds_of(server.pid)
             page.goto(f"http://127.0.0.1:{port}{address}")
-            print(f"  {address[:18]} opens in {time.perf_counter() - start:.2f} s")
+            seconds, cpu = time.perf_counter() - start, cpu_seconds_of(server.pid) - cpu_before
+            print(f"  {address[:18]} opens in {seconds:.2f} s, with {cpu:.2f} s of serve's CPU")
         delays = []
         for number in range(20):
             start = time.perf_counter()
@@ -114,6 +126,11 @@ def measure(path: Path, page: Any) -> None:
         listener.kill()
 
 
+def cpu_seconds_of(pid: int) -> float:
+    times = psutil.Process(pid).cpu_times()
+    return times.user + times.system
+
+
 def peak_megabytes_of(pid: int) -> float:
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1.024 / 1000
@@ -122,6 +139,6 @@ def peak_megabytes_of(pid: int) -> float:
 if __name__ == "__main__":
     with TemporaryDirectory() as folder, chromium() as browser:
         for stored in STORED:
-            print(f"With {stored} readings stored:")
             fill(Path(folder, f"{stored}.db"), stored)
+            print(f"With {stored} readings stored, at a load of {psutil.getloadavg()[0]:.1f}:")
             measure(Path(folder, f"{stored}.db"), browser.new_page(bypass_csp=True))
