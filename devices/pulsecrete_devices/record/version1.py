@@ -8,7 +8,7 @@ import json
 
 from pulsecrete.survey.columns import REBOUND, X, Y
 from pulsecrete.survey.places import name_key, region_key
-from pulsecrete.tables.binding import recognise
+from pulsecrete.tables.recognition import recognise
 from pulsecrete.tasks.columns import AGE, Column
 from pulsecrete.tasks.pulse import STEEL, Transmission
 from pulsecrete_devices.record.connection import Connection

@@ -13,15 +13,22 @@ from pulsecrete.model import Model
 from pulsecrete.notes import Note
 from pulsecrete.prediction.estimates import EXTRAPOLATED, Estimates
 from pulsecrete.prediction.scoring import Scoring
-from pulsecrete.tables.binding import IGNORE, recognise
+from pulsecrete.tables.binding import IGNORE
 from pulsecrete.tables.layout import Layout
-from pulsecrete.tables.notes import AmbiguousNumber, MissingColumns, SeveralSheets, TwoColumns
+from pulsecrete.tables.notes import (
+    AmbiguousNumber,
+    MissingColumns,
+    SeveralProblems,
+    SeveralSheets,
+    TwoColumns,
+)
 from pulsecrete.tables.numbers import excerpt
 from pulsecrete.tables.reader import Block, ReadOptions, Table, open_table
+from pulsecrete.tables.recognition import recognise
 from pulsecrete.tables.sources import find_grids, read_bytes
 from pulsecrete.tasks.columns import Column
 from pulsecrete.tasks.pulse_rules import TooSlow
-from pulsecrete.tasks.units import Unit, spellings
+from pulsecrete.tasks.units import Unit
 from pulsecrete_devices.web.rendering import VOICE, caption
 from pulsecrete_devices.web.scratch import KeptFile, scratch
 
@@ -79,7 +86,8 @@ class ScoredFile:
         try:
             self._score()
         except InputError as error:
-            self.problems = list(getattr(error.cause, "problems", [error.cause]))
+            cause = error.cause
+            self.problems = list(cause.problems) if isinstance(cause, SeveralProblems) else [cause]
 
     def _score(self) -> None:
         path, answers, task = self.upload.path, self.answers, self._model.task
@@ -144,7 +152,7 @@ class ScoredFile:
         """What a column may be read as: a header that is understood, and its label."""
         offered = {}
         for column in self._model.task.columns:
-            for unit in dict.fromkeys(spellings(column.unit).values()):
+            for unit in dict.fromkeys(column.units.values()):
                 if header := _header_for(column, unit):
                     offered[header] = _label(column, unit)
         return offered

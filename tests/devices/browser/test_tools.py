@@ -47,7 +47,6 @@ def test_score_asks_for_the_sheet_a_header_and_the_age(phone, tmp_path):
     phone.press("Score it so")
     phone.choice(":Flyahs").select_option(label="Fly ash (kg/m³)")
     phone.look("score-question")
-    phone.press("Score it so")
     phone.fill({"Age at testing (days), for all rows": 28})
     phone.press("Score it so")
     phone.sees("Scored 1 of 1 row")
