@@ -166,3 +166,42 @@ def test_a_region_with_nothing_left_is_not_reported(client):
     page = client.get("/report").text
     assert "Region: Oops" not in page
     assert "4000 m/s Withdrawn: wrong site" in " ".join(parts(page))
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s (corrected).csv"])
+def test_an_edited_sheet_does_not_leave_the_old_value_beside_the_new(
+    name, cli, client, record, save
+):
+    cli("import", save("s.csv", shots()), "--record", record)
+    corrected = shots()[0] | {"velocity_m_s": 3333}
+    edited = save(name, [corrected, *shots()[1:]])
+    result = cli("import", edited, "--record", record)
+    assert result.status == 2
+    assert "a new reading for P1, and lacks one that is on record" in result.err
+    assert len(client.get("/api/readings").json) == 8
+    both = save(name, [*shots(), corrected])
+    assert "Stored 1 reading" in cli("import", both, "--record", record).err
+
+
+def test_another_visits_sheet_adds_its_readings(cli, record, save):
+    cli("import", save("week.csv", shots(age_days=7)), "--record", record)
+    result = cli("import", save("month.csv", shots(age_days=28)), "--record", record)
+    assert "Stored 8 readings" in result.err
+
+
+def test_a_corrected_core_is_not_a_second_core(cli, client, record, save):
+    cli("import", save("s.csv", shots()), "--cores", save("c.csv", LAB), "--record", record)
+    lab = save("c2.csv", [LAB[0] | {"measured_mpa": 29.9}, *LAB[1:]])
+    assert "a new core for P1, and lacks" in cli("import", "--cores", lab, "--record", record).err
+    client.post("/locations/1/cores/1", data={"reason": "mistyped"})
+    assert "0 readings and 1 core." in cli("import", "--cores", lab, "--record", record).err
+
+
+@pytest.mark.parametrize(
+    "odd", [{"temperature_c": -5}, {"density": 1500}, {"velocity_m_s": "42OO"}]
+)
+def test_a_refused_reading_stays_refused_in_the_export(odd, cli, record, save, tmp_path):
+    usual = shots(temperature_c=15, density=2350)
+    cli("import", save("s.csv", [usual[0] | odd, *usual[1:]]), "--record", record)
+    cli("report", "--record", record, "--out", tmp_path / "readings.csv")
+    assert "Refused 1 of 8 rows" in cli("predict", "upv", tmp_path / "readings.csv").err

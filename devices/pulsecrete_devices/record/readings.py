@@ -77,6 +77,12 @@ class ReadingQueries:
         test = "g.faults != '' AND g.withdrawal_reason = '' AND p.project_id = ? ORDER BY g.id"
         return list(self._select(test, project_id))
 
+    def standing_beside(self, first_new_id: int) -> Iterator[StoredReading]:
+        """The earlier readings that stand at the places of this one and of all later ones."""
+        test = """g.id < ? AND g.withdrawal_reason = ''
+            AND g.place_id IN (SELECT place_id FROM readings WHERE id >= ?)"""
+        return self._select(test, first_new_id, first_new_id)
+
     def of_watched_file(self, file_id: int) -> list[StoredReading]:
         """In the order of its rows."""
         query = f"""{_SELECT} JOIN watched_rows w ON w.reading_id = g.id

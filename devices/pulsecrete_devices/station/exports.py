@@ -17,6 +17,7 @@ from pulsecrete.survey.places import Place
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
 from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.tasks.scope import TEMPERATURE_COLUMN
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
@@ -97,7 +98,8 @@ def _readings(record: Record, project: Project, task: Task) -> Table:
     header = [*_PLACE, X.name, Y.name, PATH.name, TIME.name, VELOCITY.name, *ESTIMATE, *_MAKER]
     header += ["location_strength_now_mpa", "location_status_now", "reading", "replaced_by"]
     header += [WITHDRAWAL.name, "source", "clock", "cells", ZERO_OFFSET.name, *_inputs(task)]
-    return Table([*header, STEEL.name, CONCRETE_TYPE.name, EXCLUSION.name], rows)
+    header += [STEEL.name, CONCRETE_TYPE.name, TEMPERATURE_COLUMN, EXCLUSION.name]
+    return Table(header, rows)
 
 
 def _locations(record: Record, project: Project, task: Task) -> Table:

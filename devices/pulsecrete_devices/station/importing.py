@@ -21,6 +21,7 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import NewReading, new_readings
 from pulsecrete_devices.station.logbook import log_region
+from pulsecrete_devices.station.notes import SheetDiffers
 from pulsecrete_devices.station.regions import FetchedRegion, fetch_survey
 from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
 
@@ -72,14 +73,22 @@ def _store_shots(record: Record, project_id: int, shots: ReadSheet) -> int:
     refused = defaultdict(list)
     for old in record.readings.with_faults(project_id):
         refused[old.source, repr(old.cells)].append(old)
+    listed: set[int] = set()
+    versions = {file_name}  # the names under which this sheet came before
     for reading in _keyed(new_readings(shots), file_name):
         if known := arrivals.known(reading):
+            listed.add(known.id)
+            versions.add(known.source)
             arrivals.take_exclusion(reading, known.place_id)
         elif not reading.faults and (earlier := refused.get((file_name, repr(reading.cells)))):
             old = earlier.pop(0)
             arrivals.replace(old, reading, old.place_id, READ_AGAIN)
         else:
             arrivals.add(reading)
+    if arrivals.new_ids:
+        for old in record.readings.standing_beside(arrivals.new_ids[0]):
+            if old.source in versions and old.id not in listed:
+                raise InputError(SheetDiffers(old.place.label, "reading"))
     arrivals.estimate()
     return len(arrivals.new_ids)
 
@@ -108,29 +117,31 @@ def _store_cores(
     survey = fetch_survey(record, station.model().task, ids).survey
     by_number = {found.core.number: found for found in take_cores(survey.task, sheet, survey)}
     basis = sheet_basis(sheet, stated_basis)
-    on_record = Counter(
-        (core.place_id, core.specimen) for core in record.cores.of_project(project_id)
-    )
+    unlisted = record.cores.of_project(project_id)
     changed: dict[int, None] = {}
-    new = 0
+    newly_cored = []
     for found in by_number.values():
         place_id = _place_id(record, project_id, found, [region.name for region in regions])
         place = record.places.get(place_id)
         assert place is not None
         specimen = found.core.specimen._replace(name=place.place.label)
-        if on_record[place_id, specimen]:
-            on_record[place_id, specimen] -= 1
+        same = [old for old in unlisted if (old.place_id, old.specimen) == (place_id, specimen)]
+        if same:
+            unlisted.remove(min(same, key=lambda old: bool(old.withdrawal_reason)))
             continue
         own_basis = None if specimen.ratio else basis
         record.cores.add(place_id, specimen, found.stated, record.readings.last_id(), own_basis)
         changed[place.region_id] = None
-        new += 1
+        newly_cored.append(place_id)
+    for old in unlisted:
+        if old.place_id in newly_cored and not old.withdrawal_reason:
+            raise InputError(SheetDiffers(old.place.label, "core"))
     for region_id in changed:
         region = FetchedRegion(record, record.places.region(region_id))
         if region.problem:
             raise region.problem
         log_region(record, region)
-    return new, len(by_number)
+    return len(newly_cored), len(by_number)
 
 
 def _place_id(record: Record, project_id: int, found: Located, regions: list[str]) -> int:

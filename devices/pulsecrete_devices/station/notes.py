@@ -27,6 +27,22 @@ class TooLong(Note, frozen=True):
         return "shorten it"
 
 
+class SheetDiffers(Note, frozen=True):
+    """A sheet may correct an earlier value or add to it, and only its author knows which."""
+
+    place: str
+    kind: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the sheet has a new {self.kind} for {self.place}, and lacks one that is on record"
+
+    def advice(self, voice: Voice) -> str:
+        return (
+            "if it is a correction, withdraw the earlier one on the place's page or import into"
+            " a new project; if both stand, list both in the sheet"
+        )
+
+
 class ChangedMeanwhile(Note, frozen=True):
     column: str
     theirs: str

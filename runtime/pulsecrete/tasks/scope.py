@@ -12,6 +12,7 @@ from pulsecrete.tasks.columns import Interval
 from pulsecrete.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.tasks.units import spellings, squash
 
+TEMPERATURE_COLUMN = "temperature_c"
 _NORMAL_DENSITY = (2000, 3000)
 _LIGHT = (
     r"light[\W_]?(weight|aggregate|concrete)|\blw(a|c|ac)(?![a-z])|\blc ?\d+/\d|\bleca\b|lytag"
@@ -71,7 +72,7 @@ class OtherTemperature(Note, frozen=True):
     limits: Interval
 
     def typed_cell(self) -> tuple[str, str]:
-        return "temperature_c", f"{self.celsius:g}"
+        return TEMPERATURE_COLUMN, f"{self.celsius:g}"
 
     def finding(self, voice: Voice) -> str:
         return (
