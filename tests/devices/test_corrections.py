@@ -136,3 +136,14 @@ def test_one_odd_place_leaves_the_map_in_order(usual, odd, width, client, statio
     drawn = draw_map(region.findings[0], region.findings[0].velocity)
     assert len(drawn.cells) == len(usual) + 1
     assert len(drawn.panels[0].grids[0].columns) == width
+
+
+def test_positions_that_were_paced_out_still_make_a_grid(client, station):
+    paced = [
+        {"location": f"S{n}", "x_m": n % 8 + n / 1000, "y_m": n // 8 - n / 1000} for n in range(40)
+    ]
+    client.post("/api/readings", json=[shot | {"velocity_m_s": 4200} for shot in paced])
+    (region,) = regions_of(station.record, 1)
+    (grid,) = draw_map(region.findings[0], region.findings[0].velocity).panels[0].grids
+    assert grid.columns == list("01234567")
+    assert [label for label, _ in grid.rows] == list("43210")

@@ -16,6 +16,8 @@ MOST_CELLS = 1200  # elements past this many cells are not drawn
 _MOST_COLUMNS, _MOST_ROWS = 24, 26  # of an element with too many places for a cell each
 _MOST_APART = _MOST_COLUMNS * _MOST_ROWS
 _GAPS_FOR_A_CELL = 8  # that cost a page as much
+_CELLS_PER_PLACE, _SMALL_GRID = 5, 64
+_STEPS_M = (0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 50, 100)
 _IN_A_ROW = 8  # of places that have no position
 _GRID_NAME = re.compile(r"([A-Za-z])[- ]?(\d{1,4})")
 
@@ -122,7 +124,7 @@ class _Painter:
         has_position = self._has_position[places]
         if _are_most(has_position):
             placed = places[has_position]
-            return placed, *_axes(self._x[placed], self._y[placed], -1)
+            return placed, *_axes(*_gathered(self._x[placed], self._y[placed]), -1)
         letters, numbers = np.zeros((2, len(places)))
         for index, location in enumerate(self._places.take(places).each_location()):
             if name := _GRID_NAME.fullmatch(location):
@@ -165,6 +167,17 @@ class _Painter:
 
 def _are_most(flags: Flags) -> bool:
     return bool(2 * flags.sum() >= len(flags))
+
+
+def _gathered(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Scattered positions are rounded until their grid is no longer nearly empty."""
+    most_cells = max(_CELLS_PER_PLACE * len(x), _SMALL_GRID)
+    across, up = x, y
+    for step in _STEPS_M:
+        if len(np.unique(across)) * len(np.unique(up)) <= most_cells:
+            break
+        across, up = np.round(x / step) * step, np.round(y / step) * step
+    return across, up
 
 
 def _by_name(letters: Floats, numbers: Floats) -> tuple[_Axis, _Axis]:
