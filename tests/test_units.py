@@ -58,3 +58,10 @@ def test_estimates_for_a_cube(cli):
         float(cylinder["lower_mpa"]) / 0.82, abs=0.001
     )
     assert "those of a cube" in cube.err
+
+
+def test_trains_summary_may_go_into_the_new_run(cli, mixes_csv, tmp_path):
+    run = tmp_path / "run"
+    options = ("--out", run, "--output", run / "summary.csv", "--unit", "psi", "--jobs=1")
+    assert cli("train", "linear", mixes_csv, "--task", "rac", *options).status == 0
+    assert "rmse_psi" in pandas.read_csv(run / "summary.csv")

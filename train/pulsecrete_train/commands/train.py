@@ -45,7 +45,9 @@ def run(args: Namespace) -> int:
     from pulsecrete_train.training import train
 
     check_destination(args.out, args.replace)
-    refuse_overwriting(args.output, args.data)
+    is_in_new_run = args.output and args.output.parent == args.out and not args.out.exists()
+    if not is_in_new_run:
+        refuse_overwriting(args.output, args.data)
     recipe = recipes_from(args, [args.recipe])[args.recipe]
     samples = samples_from(args)
     exports = not parts_of(recipe.build(samples), StoresRows)
