@@ -1,32 +1,43 @@
 """Rebuild the shipped models from the public data: python scripts/build_models.py [NAME...]"""
 
 import sys
+from functools import cache
+
+import numpy as np
 
 from pulsecrete.model import model_path
 from pulsecrete_export import export
 from pulsecrete_train import Recipe, load_samples, train
+from pulsecrete_train.data.samples import Samples
 
 LARGEST_BYTES = 3_000_000
 
-# At the paper's settings the stack is 12 MB, and its forests' leaves are single rows of the data.
-SMALL_STACK = {
-    "rf.min_samples_leaf": 3,
-    "lightgbm.n_estimators": 1000,
-    "meta.n_estimators": 50,
-    "meta.min_samples_leaf": 15,
+# By name: the recipe and its task.
+SHIPPED_RECIPES = {
+    "upv": ("best", "upv"),
+    "rac": ("best", "rac"),
+    "upv-convgru": ("tuned-convgru", "upv"),
+    "rac-stack": ("tuned-stack", "rac"),
 }
-MODELS = {
-    "upv": ("upv", Recipe("best")),
-    "rac": ("rac", Recipe("best")),
-    "upv-convgru": ("upv", Recipe("convgru", device="cpu")),
-    "rac-stack": ("rac", Recipe("stack", SMALL_STACK, device="cpu")),
-}
+
+
+@cache
+def shipped_samples(task: str) -> Samples:
+    """The named set of the task. `upv` has the rebound numbers of `sonreb`.
+
+    The two small studies that only `sonreb` holds made estimates without rebound 1% worse.
+    """
+    own = load_samples(task, task=task)
+    if task != "upv":
+        return own
+    joined = load_samples("upv", "sonreb", task=task)
+    return joined.take(np.isin(joined.study, own.study))
 
 
 def main(names: list[str]) -> None:
-    for name in names or MODELS:
-        data, recipe = MODELS[name]
-        run = train(recipe, load_samples(data, task=data), jobs=-1, progress=True)
+    for name in names or SHIPPED_RECIPES:
+        recipe, task = SHIPPED_RECIPES[name]
+        run = train(Recipe(recipe, device="cpu"), shipped_samples(task), jobs=-1, progress=True)
         path = model_path(name)
         worst = export(run, path, compact=True).worst.difference
         size = path.stat().st_size

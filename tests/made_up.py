@@ -60,6 +60,14 @@ def readings(rows=240, seed=0, studies=8):
     }
 
 
+def hammered_readings(rows=240, seed=0, studies=8):
+    """Readings, of which two in three have a rebound number that tells of the strength."""
+    table = readings(rows, seed, studies)
+    scatter = np.random.default_rng(seed + 1).normal(0, 0.04, rows)
+    rebound = np.round(32 * (table["measured_mpa"] / 28) ** 0.5 * np.exp(scatter))
+    return table | {"rebound": np.where(np.arange(rows) % 3, rebound, np.nan)}
+
+
 def write_csv(path, table):
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)

@@ -11,6 +11,7 @@ from pulsecrete import sizes
 from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError, ModelFileError
 from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.modelfile.releases import RELEASED
 from pulsecrete.prediction.estimates import Estimates, Explanation, screen
 from pulsecrete.prediction.shapley import shapley_values
 from pulsecrete.tables.memory import layout_of, read_columns, read_laid_out
@@ -108,21 +109,34 @@ class Model:
         return assess_sheets(self.file, self.task, shots, drilled, choices, small)
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Site":
-        """Open a SITE.json. One made with another model of this task opens only with `refit`."""
-        from pulsecrete.calibration.notes import AnotherModel
+        """Open a SITE.json. One made with another model of this task opens only with `refit`.
+
+        One made with an earlier release of this shipped model is refitted, as `origin_notes` says.
+        """
+        from pulsecrete.calibration.notes import AnotherModel, Refitted
         from pulsecrete.calibration.site import Site
         from pulsecrete.calibration.sitefile import read_site_file
 
         given = read_site_file(path)
         if given.task != self.metadata.task:
             raise InputError(f"{path} is for the task {given.task}, not {self.metadata.task}.")
-        if given.model_checksum != self.metadata.checksum and not refit:
+        is_successor = self.succeeds(given.model_checksum)
+        if given.model_checksum != self.metadata.checksum and not is_successor and not refit:
             raise InputError(AnotherModel(os.fspath(path)))
         region = given.survey.region(given.cores.region, given.cores.rows) if given.survey else None
-        return Site(self.file, self.task, given.cores, region)
+        site = Site(self.file, self.task, given.cores, region)
+        if is_successor:
+            site.origin_notes.append(Refitted(os.fspath(path), RELEASED[given.model_checksum]))
+        return site
+
+    def succeeds(self, checksum: str) -> bool:
+        """Whether this is the shipped model that took the place of a released one."""
+        if checksum not in RELEASED or checksum == self.metadata.checksum:
+            return False
+        return model_path(RELEASED[checksum]).read_bytes() == self.file.content
 
     def suggest(self, survey: Any, cores: int = 3, site: Sites = None) -> Ints:
-        """The positions of the survey's rows at which cores would teach the most, one a place."""
+        """The positions of the survey's rows at which to drill, one for each place."""
         from pulsecrete.assessment.drilling import suggest_rows
         from pulsecrete.survey.forms import survey_form
 

@@ -67,7 +67,7 @@ def test_cores_defects_exclusions_and_suggestions_name_their_element(report):
     assert "Wall / P1 3800 – 200 × 100 28.00 1.000" in region
     assert "Its place is excluded, and the core still counts" in region
     assert "Wall / P1 3800 – Yes: patched" in region
-    assert "most at Wall / P" in parts(report(survey))[0]
+    assert "suggested at Wall / P" in parts(report(survey))[0]
 
 
 def test_it_gives_the_operator_no_advice(report):

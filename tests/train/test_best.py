@@ -11,6 +11,7 @@ import pulsecrete
 from pulsecrete_export import export
 from pulsecrete_train import Recipe, load_samples, train
 from pulsecrete_train.recipes.own_lab import GaussianProcess
+from scripts.build_models import shipped_samples
 
 
 def test_a_large_odd_study_does_not_drag_the_model(mixes):
@@ -66,7 +67,7 @@ def test_bounds_hold_on_fresh_made_up_sites(tmp_path):
 
 @pytest.mark.parametrize(("name", "most"), [("rac", 0.75 * 15.6), ("upv", 0.9 * 11.8)])
 def test_the_shipped_model_is_this_recipe_and_beats_the_peers(name, most, real_data):
-    run = train(Recipe("best"), load_samples(name, task=name))
+    run = train(Recipe("best"), shipped_samples(name))
     assert run.record.error.rmse_mpa < most
     shipped = pulsecrete.load(name).file.unguarded(run.samples.features)
     np.testing.assert_allclose(shipped, run.estimator.predict(run.samples.features), atol=0.001)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from pulsecrete_train import Recipe
+from pulsecrete_train.estimators.mixed_model import MixedModel
 from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.evaluation.tuning import tuned
-from pulsecrete_train.recipes.best import MixedModel
 
 STACKS = {
     "stack": Recipe("stack", {"members": "best,tree", "meta": "linear", "folds": 2}),

@@ -7,23 +7,20 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
-from pulsecrete.modelfile.metadata import Bounds, HeldOutError, SitePrior
+from pulsecrete.modelfile.metadata import HeldOutError
 from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.abilities import envelope_of, site_terms_of
+from pulsecrete_train.estimators.abilities import envelope_of
 from pulsecrete_train.evaluation.metrics import measure
 from pulsecrete_train.evaluation.splits import honest_kind, make_splits
-from pulsecrete_train.evaluation.trials import predict_held_out
 from pulsecrete_train.evaluation.tuning import check_exports, tuned
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.runfolder.record import RunRecord
 from pulsecrete_train.runfolder.run import Run
-from pulsecrete_train.uncertainty.bounds import fit_bounds
-from pulsecrete_train.uncertainty.residuals import Residuals
-from pulsecrete_train.uncertainty.site_prior import fit_site_prior
+from pulsecrete_train.uncertainty.fitting import fit_uncertainty
 
 
 def train(
@@ -41,14 +38,15 @@ def train(
     check_exports(recipe, samples)
 
     fits: list[Callable[[], Any]] = [partial(_fit_all_rows, recipe, samples, splits.kind)]
-    fits += [partial(predict_held_out, recipe, samples, splits.kind, *p) for p in splits.pairs]
+    fits += [partial(_predict_fold, recipe, samples, splits.kind, *p) for p in splits.pairs]
     whole, *by_fold = fan_out(fits, jobs, f"Fitting {recipe.name}" if progress else None)
     chosen, estimator = whole
-    held_out = np.empty(len(samples))
+    both_ways = np.empty((2, len(samples)))
     for (_, test), estimates in zip(splits.pairs, by_fold, strict=True):
-        held_out[test] = estimates
+        both_ways[:, test] = estimates
+    held_out, held_out_bare = both_ways
 
-    bounds, site_prior = _fit_uncertainty(estimator, samples, held_out, recipe.seed)
+    bounds, site_prior = fit_uncertainty(estimator, samples, held_out, held_out_bare, recipe.seed)
     record = RunRecord(
         task=samples.task.name,
         recipe=recipe.name,
@@ -68,13 +66,11 @@ def _fit_all_rows(recipe: Recipe, samples: Samples, kind: str) -> tuple[Recipe, 
     return chosen, chosen.fit(samples)
 
 
-def _fit_uncertainty(
-    estimator: BaseEstimator, samples: Samples, held_out: Floats, seed: int
-) -> tuple[Bounds, SitePrior]:
-    has_logarithm = held_out > 0
-    samples, held_out = samples.take(has_logarithm), held_out[has_logarithm]
-    residuals = Residuals.of(samples, held_out)
-    bounds = fit_bounds(estimator, samples, residuals)
-    terms = site_terms_of(estimator, samples.features, np.log(held_out))
-    unknown_sd = dict(zip(samples.names, bounds.unknown_sd, strict=True))
-    return bounds, fit_site_prior(terms, residuals, unknown_sd, seed)
+def _predict_fold(recipe: Recipe, samples: Samples, kind: str, rows: Ints, test: Ints) -> Floats:
+    """The estimates of `test` from a fit to `rows`: as they are, and without rebound numbers."""
+    _, estimator = _fit_all_rows(recipe, samples.take(rows), kind)
+    testing = samples.take(test)
+    estimates = estimator.predict(testing.features)
+    if not testing.has_rebound.any():
+        return np.array([estimates, estimates], dtype=float)
+    return np.array([estimates, estimator.predict(testing.without_rebound().features)], dtype=float)

@@ -11,12 +11,13 @@ from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import to_columns, write_table
 from pulsecrete.prediction.estimates import COLUMNS as ESTIMATE
 from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
-from pulsecrete.survey.columns import DEFECT, EXCLUSION, REBOUND, REFUSED_SHOTS, WITHDRAWAL, X, Y
+from pulsecrete.survey.columns import DEFECT, EXCLUSION, REFUSED_SHOTS, WITHDRAWAL, X, Y
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.places import Place
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
 from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete.tasks.scope import TEMPERATURE_COLUMN
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
 from pulsecrete_devices.record.projects import Project
@@ -137,9 +138,7 @@ def _cores(record: Record, project: Project, task: Task) -> Table:
 
     def rows() -> Iterator[Row]:
         for stored in record.cores.of_project(project.id):
-            readings: list[Mapping[str, float | None]] = [
-                c.inputs | {REBOUND.name: c.rebound} for c in paired.get(stored.id, ())
-            ]
+            readings: list[Mapping[str, float]] = [c.reading for c in paired.get(stored.id, ())]
             for inputs in readings or [stored.stated]:
                 yield (
                     _named(stored.place)
@@ -187,7 +186,7 @@ def _named(place: Place) -> Row:
 
 
 def _inputs(task: Task) -> list[str]:
-    return [*(column.name for column in task.inputs), REBOUND.name]
+    return [column.name for column in task.inputs]
 
 
 def _spelt(inputs: Mapping[str, float | None], task: Task) -> Row:

@@ -6,7 +6,7 @@ from pulsecrete_export.converters.dispatch import convert
 from pulsecrete_export.graph.builder import Graph
 from pulsecrete_export.graph.symbols import Symbol, stacked
 from pulsecrete_train.estimators.mix_columns import MixColumns
-from pulsecrete_train.recipes.best import MixedModel
+from pulsecrete_train.estimators.mixed_model import MixedModel
 from pulsecrete_train.recipes.own_lab import GaussianProcess
 
 
@@ -22,6 +22,5 @@ def _gaussian_process(model: GaussianProcess, graph: Graph, tensor: str, path: s
 
 @convert.register(MixedModel)
 def _mixed_model(model: MixedModel, graph: Graph, tensor: str, path: str = "") -> str:
-    terms = stacked([term.values for term in model.terms_.terms(Symbol(graph, tensor))])
-    strength = np.exp(model.coef_[None] @ terms + model.intercept_)
+    strength = np.exp(model.log_strength(Symbol(graph, tensor)))
     return strength.op("Reshape", np.array([-1, 1])).tensor

@@ -38,6 +38,8 @@ class Symbol(NDArrayOperatorsMixin):
         return self._traced(ufunc, inputs)
 
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> "Symbol":
+        if function is np.vstack:
+            return stacked(inputs[0])
         return self._traced(function, inputs)
 
     def __getitem__(self, row: int) -> "Symbol":

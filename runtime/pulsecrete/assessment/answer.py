@@ -168,8 +168,9 @@ def _percentile(findings: Findings) -> FifthPercentile:
         return FifthPercentile(None)
     if findings.region.obstacles():
         return FifthPercentile(None, (notes.NotSettled(),))
+    deviations = site.deviations(findings.estimates, findings.readings)
     found = fifth_percentile(
-        site, findings.estimates, np.flatnonzero(findings.counts), _cored_places(findings)
+        deviations, findings.estimates, np.flatnonzero(findings.counts), _cored_places(findings)
     )
     if found.strength_mpa is None or shape_of(site.basis) == CYLINDER:
         return found

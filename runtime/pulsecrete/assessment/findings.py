@@ -216,7 +216,7 @@ class Findings:
         return [place for place in self._choose(count, site, was_cored) if not self.is_cored[place]]
 
     def suggest(self, count: int) -> list[int]:
-        """The sound, undrilled places at which cores would teach the most."""
+        """The sound, undrilled places whose cores would leave the model least uncertain."""
         return self._choose(count, self.site, self.is_cored)
 
     def _choose(self, count: int, site: Site | None, is_cored: Flags) -> list[int]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.arrays import Floats, Ints
-from pulsecrete.calibration.site import Site
 from pulsecrete.notes import Note, Voice, plural
 from pulsecrete.prediction.estimates import CALIBRATED, Estimates
 
@@ -58,9 +57,9 @@ class NotEstimated(Note, frozen=True):
 
 
 def fifth_percentile(
-    site: Site, estimates: Estimates, rows: Ints, cored_places: int
+    deviations: Floats, estimates: Estimates, rows: Ints, cored_places: int
 ) -> FifthPercentile:
-    """Over some rows of calibrated estimates: the places that count."""
+    """Over some rows of calibrated estimates: the places that count. Each has its deviation."""
     if cored_places < FEWEST_CORES:
         return FifthPercentile(None, (TooFewForPercentile(cored_places),))
     refused = int((~estimates.scored[rows]).sum())
@@ -69,8 +68,7 @@ def fifth_percentile(
     outside = int((estimates.status[rows] != CALIBRATED).sum())
     if outside > MOST_EXTRAPOLATED * len(rows) or not len(rows):
         return FifthPercentile(None, (MostlyExtrapolated(outside, len(rows)),))
-    deviations = site.deviations(estimates)[rows]
-    return FifthPercentile(mixed_point(estimates.strength_mpa[rows], deviations))
+    return FifthPercentile(mixed_point(estimates.strength_mpa[rows], deviations[rows]))
 
 
 def mixed_point(medians: Floats, deviations: Floats) -> float:

@@ -9,10 +9,11 @@ from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import to_columns
 from pulsecrete.report.settings import Presentation
 from pulsecrete.standards.conversion import CYLINDER
-from pulsecrete.survey.columns import REBOUND, X, Y
+from pulsecrete.survey.columns import X, Y
 from pulsecrete.survey.places import Place
 from pulsecrete.tasks.columns import AGE
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.tasks.rebound import REBOUND
 
 Columns = dict[str, Any]  # each an array of numbers or a list of texts
 

@@ -84,6 +84,17 @@ class AnotherModel(Note, frozen=True):
         return "refit its cores to this one"
 
 
+class Refitted(Note, frozen=True):
+    path: str
+    model: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{self.path} was made with an earlier release of {self.model}, so its cores are "
+            "refitted to this one, and its estimates may differ"
+        )
+
+
 class NotCovered(Note, frozen=True):
     calibrated: tuple[tuple[str, str], ...]  # each site's region and transmission
 
@@ -108,6 +119,14 @@ class InputsSetAside(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "give them for the cores too"
+
+
+class ReboundSetAside(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the rebound number is not used, as fewer than two thirds of the cores have one"
+
+    def advice(self, voice: Voice) -> str:
+        return "give it for the cores too"
 
 
 class OutlyingCores(Note, frozen=True):

@@ -55,10 +55,10 @@ class Updater:
         products = rows.T @ rows
         return [self._solve(products - np.outer(row, row), len(rows) - 1) for row in rows]
 
-    def quantiles(self, cores: int) -> tuple[float, float]:
+    def quantiles(self, cores: int, with_rebound: bool = False) -> tuple[float, float]:
         """The 5% and 95% points, in standard deviations, with this many cores."""
         lower, upper = (
-            np.interp(cores, self.prior.cores, z) for z in (self.prior.lower_z, self.prior.upper_z)
+            np.interp(cores, self.prior.cores, z) for z in self.prior.tails(with_rebound)
         )
         return float(lower), float(upper)
 

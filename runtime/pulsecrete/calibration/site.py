@@ -3,15 +3,14 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.calibration import notes
 from pulsecrete.calibration.conventional import Conventional, conventional_results
-from pulsecrete.calibration.posterior import Updater
-from pulsecrete.calibration.reach import FACTOR_MARGIN, MARGINS, Reach
+from pulsecrete.calibration.fit import Fit
+from pulsecrete.calibration.reach import FACTOR_MARGIN, MARGINS
 from pulsecrete.calibration.sitefile import (
     FORMAT_VERSION,
     CoreCheck,
@@ -34,20 +33,14 @@ from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import shape_of
 from pulsecrete.tasks.pulse import transmissions
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.rebound import REBOUND
 
 _OUTLIER_DEVIATIONS = 3.0
 _NOTICEABLE = 1.02
+_LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to be used
 # A row has many site terms. Parts of this size need little memory, and numpy multiplies them on
 # one thread, which on a busy computer is far quicker than waiting for a second.
 _ROWS_AT_ONCE = 768
-
-
-class _Results(NamedTuple):
-    """What the update learns from. Cores that share a place and a reading are one result."""
-
-    terms: Floats
-    residuals: Floats
-    noise: Floats
 
 
 class Site:
@@ -60,6 +53,7 @@ class Site:
         self, file: ModelFile, task: Task, cores: Cores, region: Region | None = None
     ) -> None:
         self.file, self.task, self.cores, self.region = file, task, cores, region
+        self.origin_notes: list[Note] = []  # on how it was opened
         rows = cores.calibrating
         if not rows:
             raise InputError(f"There is no core with a {cores.transmission} reading.")
@@ -67,31 +61,30 @@ class Site:
         model_shape = shape_of(file.metadata.data.basis)
         self._converted = cores.converted(rows, model_shape)
         self.basis = file.metadata.data.basis if model_shape else self._converted.shape
-        self._estimate, terms, noise = file.site_outputs(features)
+        strengths, results = self._converted.strengths, _group_by_reading(rows, task)
+        self._is_rebound = np.array(file.envelope.names) == REBOUND.name
+        self._is_rebound &= task.takes_rebound
+        bare = np.where(self._is_rebound, np.nan, features)
+        self._unknown_to_all = np.isnan(bare).all(axis=0) & ~self._is_rebound
+        self._shared = np.where((bare == bare[0]).all(axis=0), bare[0], np.nan)
 
-        self._results_of = _group_by_reading(rows, takes_velocity(task))
-        one_each = self._results_of.last_row(np.ones(len(rows), dtype=bool))
-        means = self._results_of.mean(self._converted.strengths)
-        residuals = np.log(means / self._estimate[one_each])
-        self._results = _Results(terms[one_each], residuals, noise[one_each])
-        self._updater = Updater(file.metadata.site_prior)
-        self.posterior = self._updater.update(*self._results)
-        self.quantiles = self._updater.quantiles(len(one_each))
-        self.reach = Reach(task, file.envelope.inputs, features, self._estimate)
-        self._unknown_to_all = np.isnan(features).all(axis=0)
-        self._shared = np.where((features == features[0]).all(axis=0), features[0], np.nan)
+        # A place without a rebound number needs to know what the cores say without theirs.
+        self.without_rebound = Fit(file, task, bare, strengths, results, with_rebound=False)
+        self.with_rebound: Fit | None = None
+        rebound = results.mean(np.array([core.rebound for core in rows], dtype=float))
+        if self._is_rebound.any() and np.mean(~np.isnan(rebound)) >= _LEAST_WITH_REBOUND:
+            features = np.where(self._is_rebound, results.to_rows(rebound)[:, None], bare)
+            self.with_rebound = Fit(file, task, features, strengths, results, with_rebound=True)
+        self._fullest = self.with_rebound or self.without_rebound
+        self.posterior, self.reach = self._fullest.posterior, self._fullest.reach
+        self.quantiles = self._fullest.quantiles
 
     @cached_property
     def checks(self) -> list[CoreCheck]:
         """Each core beside its estimate from the other results."""
-        terms, _, noise = self._results
-        others = self._updater.leave_one_out(*self._results)
         checks = []
-        for row, core in enumerate(self.cores.calibrating):
-            result = self._results_of.of_row[row]
-            posterior = others[result]
-            estimate = float(self._estimate[row] * np.exp(terms[result] @ posterior.mean))
-            deviation = posterior.deviation(terms[[result]], noise[[result]])[0]
+        left_out = zip(self.cores.calibrating, self._fullest.left_out(), strict=True)
+        for row, (core, (estimate, deviation)) in enumerate(left_out):
             strength = float(self._converted.strengths[row])
             is_outlier = abs(np.log(strength / estimate)) > _OUTLIER_DEVIATIONS * deviation
             factor = float(self._converted.factors[row])
@@ -119,10 +112,11 @@ class Site:
 
     @property
     def cautions(self) -> list[Note]:
-        """Its notes, and its outliers."""
+        """How it was opened, its notes, and its outliers."""
         pairs = zip(self.cores.calibrating, self.checks, strict=True)
         outliers = tuple(core.place.label for core, check in pairs if check.outlier)
-        return [*self.notes, notes.OutlyingCores(outliers)] if outliers else self.notes
+        found = [*self.origin_notes, *self.notes]
+        return [*found, notes.OutlyingCores(outliers)] if outliers else found
 
     @cached_property
     def conventional(self) -> Conventional:
@@ -170,18 +164,27 @@ class Site:
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         """Replace, in place, the screening estimates of some rows."""
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            self._apply(features, estimates, rows[start : start + _ROWS_AT_ONCE])
+        has_rebound = ~np.isnan(features[:, self._is_rebound][rows]).all(axis=1)
+        if self.with_rebound:
+            self._apply(self.with_rebound, features, estimates, rows[has_rebound])
+            self._apply(self.without_rebound, features, estimates, rows[~has_rebound])
+        else:
+            self._apply(self.without_rebound, features, estimates, rows)
+            estimates.add_note(rows[has_rebound].tolist(), notes.ReboundSetAside())
 
-    def _apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
+    def _apply(self, fit: Fit, features: Floats, estimates: Estimates, rows: Ints) -> None:
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            self._apply_to_part(fit, features, estimates, rows[start : start + _ROWS_AT_ONCE])
+
+    def _apply_to_part(self, fit: Fit, features: Floats, estimates: Estimates, rows: Ints) -> None:
         stated = self._completed(features[rows])
         used = self.like_the_cores(stated)
         estimate, terms, noise = self.file.site_outputs(used)
-        strength = estimate * np.exp(terms @ self.posterior.mean)
-        deviation = self.posterior.deviation(terms, noise)
+        strength = estimate * np.exp(terms @ fit.posterior.mean)
+        deviation = fit.posterior.deviation(terms, noise)
         estimates.strength_mpa[rows] = strength
-        estimates.lower_mpa[rows] = strength * np.exp(self.quantiles[0] * deviation)
-        estimates.upper_mpa[rows] = strength * np.exp(self.quantiles[1] * deviation)
+        estimates.lower_mpa[rows] = strength * np.exp(fit.quantiles[0] * deviation)
+        estimates.upper_mpa[rows] = strength * np.exp(fit.quantiles[1] * deviation)
         estimates.cores[rows] = len(self.checks)
 
         effect = self._effect_set_aside(stated, estimate)
@@ -193,7 +196,7 @@ class Site:
         if any(check.outlier for check in self.checks):
             estimates.add_note(rows.tolist(), notes.RestsOnOutlier())
         inside = (estimates.status[rows] == SCREENING) & (effect <= FACTOR_MARGIN)
-        for index, note in self.reach.beyond(used, estimate).items():
+        for index, note in fit.reach.beyond(used, estimate).items():
             estimates.add_note([int(rows[index])], note)
             inside[index] = False
         estimates.status[rows] = EXTRAPOLATED
@@ -203,10 +206,11 @@ class Site:
         estimates.refuse(lost)
         estimates.add_note(lost.tolist(), notes.NoStrengthFromCoresInputs())
 
-    def deviations(self, estimates: Estimates) -> Floats:
-        """The standard deviation of log strength behind each of this site's estimates."""
-        lower, upper = self.quantiles
-        return np.log(estimates.upper_mpa / estimates.lower_mpa) / (upper - lower)
+    def deviations(self, estimates: Estimates, readings: Readings) -> Floats:
+        """The standard deviation of log strength behind this site's estimate of each reading."""
+        has_rebound = ~np.isnan(readings.column(REBOUND.name))
+        spans = [np.ptp(fit.quantiles) for fit in (self._fullest, self.without_rebound)]
+        return np.log(estimates.upper_mpa / estimates.lower_mpa) / np.where(has_rebound, *spans)
 
     def _effect_set_aside(self, stated: Floats, estimate: Floats) -> Floats:
         """The factor by which the inputs that no core has would have moved each estimate."""
@@ -216,12 +220,14 @@ class Site:
         return np.maximum(ratio, 1 / ratio)
 
     def _completed(self, features: Floats) -> Floats:
-        """The rows, with any gap filled by a value that all cores share."""
+        """The rows, less any unusable rebound, with gaps filled by what all cores share."""
         filled = self.file.envelope.fill_none(features)
+        if self.with_rebound is None:
+            filled = np.where(self._is_rebound, np.nan, filled)
         return np.where(np.isnan(filled), self._shared, filled)
 
     def _core_features(self, cores: Sequence[Core]) -> Floats:
-        readings = Readings.from_rows([core.inputs for core in cores])
+        readings = Readings.from_rows([core.reading for core in cores])
         features = readings.features(self.file.envelope.names)
         screened = screen(self.file, readings, features)
         if not screened.scored.all():
@@ -230,8 +236,9 @@ class Site:
         return self.file.envelope.fill_none(features)
 
 
-def _group_by_reading(cores: Sequence[Core], are_places: bool) -> Groups:
-    if not are_places:
+def _group_by_reading(cores: Sequence[Core], task: Task) -> Groups:
+    """Cores that share a place and a reading are one result."""
+    if not takes_velocity(task):
         return Groups(np.arange(len(cores)), len(cores))
     numbers: dict[tuple[object, ...], int] = {}
     keys = [(core.place.key, *sorted(core.inputs.items())) for core in cores]

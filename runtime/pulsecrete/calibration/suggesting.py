@@ -1,10 +1,11 @@
-"""Choose where cores would teach the most."""
+"""Choose the cores that leave the model least uncertain."""
 
 import numpy as np
 
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.calibration.site import Site
 from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.tasks.rebound import REBOUND
 
 _EXCHANGE_ROUNDS = 3
 _MOST_CANDIDATES = 2000
@@ -16,6 +17,7 @@ def choose_rows(
     """`count` of the candidate rows, which would share one calibration, in their order."""
     if not len(candidates):
         return []
+    candidates = _hammered_if_most_are(file, features, candidates, count)
     if len(candidates) > _MOST_CANDIDATES:
         by_strength = candidates[np.argsort(file.unguarded(features)[candidates], kind="stable")]
         spread = np.linspace(0, len(candidates) - 1, max(_MOST_CANDIDATES, count)).astype(np.int64)
@@ -25,6 +27,15 @@ def choose_rows(
         covariance, rows = site.posterior.covariance, site.like_the_cores(rows)
     _, terms, noise = file.site_outputs(rows)
     return sorted(candidates[most_informative(terms, noise, covariance, count)].tolist())
+
+
+def _hammered_if_most_are(file: ModelFile, features: Floats, candidates: Ints, count: int) -> Ints:
+    """A calibration sets rebound numbers aside unless most of its cores have one."""
+    if REBOUND.name not in file.envelope.names:
+        return candidates
+    rebound = features[candidates, file.envelope.names.index(REBOUND.name)]
+    hammered = candidates[~np.isnan(rebound)]
+    return hammered if len(hammered) >= max(count, len(candidates) / 2) else candidates
 
 
 def most_informative(terms: Floats, noise: Floats, covariance: Floats, count: int) -> list[int]:

@@ -60,6 +60,9 @@ def open_inputs(args: Namespace) -> Inputs:
     files, constants = split_inputs(args.inputs, most_files=1)
     refuse_overwriting(args.output, [*files, args.model, *args.site])
     sites = [model.load_site(path) for path in args.site]
+    for site in sites:
+        for note in site.origin_notes:
+            say(voice_in(args.unit).sentence(note))
     # A model whose own basis is unstated takes that of the cores.
     bases = {site.basis for site in sites} or {model.metadata.data.basis}
     scale = scale_for(args.unit, bases.pop() if len(bases) == 1 else "mixed", args.output_basis)

@@ -1,4 +1,4 @@
-"""Pick the places of a survey at which cores would teach the most.
+"""Pick places of a survey at which to drill.
 
 examples:
   pulsecrete suggest upv survey.csv --cores 3
@@ -6,6 +6,7 @@ examples:
 
 Each region and kind of transmission gets that many, as each needs its own calibration.
 A place is shown by its first shot's row, with the estimate from all its shots.
+On structures, these cores have calibrated no better than cores at random places.
 """
 
 from argparse import ArgumentParser, Namespace

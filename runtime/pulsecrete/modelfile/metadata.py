@@ -58,13 +58,21 @@ class SitePrior(Struct, frozen=True):
     cores: tuple[int, ...]  # the numbers of cores at which the next two are given
     lower_z: tuple[float, ...]
     upper_z: tuple[float, ...]
+    rebound_lower_z: tuple[float, ...] = ()  # the same, for a calibration with rebound numbers
+    rebound_upper_z: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         by_term = (self.centres, self.mean, self.lowest, self.highest, self.covariance)
         if {len(row) for row in (*by_term, *self.covariance)} != {len(self.terms)}:
             raise ValueError("its site prior does not have one entry per term")
-        if not len(self.cores) == len(self.lower_z) == len(self.upper_z):
+        if {len(z) for z in (*self.tails(False), *self.tails(True))} != {len(self.cores)}:
             raise ValueError("its site prior does not have bounds for each number of cores")
+
+    def tails(self, with_rebound: bool) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """The 5% and the 95% points, in standard deviations, for each entry of `cores`."""
+        if with_rebound and self.rebound_lower_z:
+            return self.rebound_lower_z, self.rebound_upper_z
+        return self.lower_z, self.upper_z
 
 
 class HeldOutError(Struct, frozen=True):

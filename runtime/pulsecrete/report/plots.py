@@ -14,6 +14,7 @@ from pulsecrete.standards.conversion import CYLINDER, shape_factor
 from pulsecrete.tasks import VELOCITY
 from pulsecrete.tasks.columns import shape_of
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.rebound import REBOUND
 
 WIDTH, HEIGHT = 480, 320
 LEFT, RIGHT, TOP, BOTTOM = 62, 462, 12, 268
@@ -86,6 +87,7 @@ def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
     shown = np.append(shown, [core.inputs[VELOCITY.name] for core in cores])
     velocities = np.linspace(shown.min() - 100, shown.max() + 100, 40)
     inputs = findings.readings.row(int(np.flatnonzero(scored)[-1]))
+    inputs.pop(REBOUND.name, None)  # one place's number would not hold along the whole curve
     readings = Readings.from_rows([inputs | {VELOCITY.name: v} for v in velocities])
     plot = Plot("Pulse velocity (m/s)", scale)
     plot.add_band("screening", velocities, estimate_with(findings.file, readings, None))

@@ -32,13 +32,6 @@ DEFECT = Column("possible_defect", categories=YES_OR_NO, changes_strength=False)
 REFUSED_SHOTS = Column("refused_shots", changes_strength=False)
 X = Column("x_m", "m", "x", aliases="x", changes_strength=False)
 Y = Column("y_m", "m", "y", aliases="y", changes_strength=False)
-REBOUND = Column(
-    "rebound",
-    description="rebound number",
-    limits=(5, 100),
-    aliases="rebound number, rebound no, rn",
-    changes_strength=False,
-)
 
 PLACE_COLUMNS = (REGION, FLOOR, ELEMENT, LOCATION)
 SHOT_COLUMNS = (
@@ -46,7 +39,6 @@ SHOT_COLUMNS = (
     SPECIMEN,
     X,
     Y,
-    REBOUND,
     EXCLUSION,
     WITHDRAWAL,
     DEFECT,
@@ -59,7 +51,6 @@ CORE_COLUMNS = (
     MEASURED,
     *SIZE_COLUMNS,
     BASIS,
-    REBOUND,
     WITHDRAWAL,
 )
 

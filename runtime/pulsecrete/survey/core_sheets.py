@@ -10,7 +10,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import SIZE_COLUMNS, Specimen, specimens_of
 from pulsecrete.survey import notes
-from pulsecrete.survey.columns import REBOUND, REGION, takes_velocity
+from pulsecrete.survey.columns import REGION, takes_velocity
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.groups import Groups
 from pulsecrete.survey.matching import Matcher
@@ -22,6 +22,7 @@ from pulsecrete.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, shape_of
 from pulsecrete.tasks.readings import EmptyCell, Readings
+from pulsecrete.tasks.rebound import REBOUND
 
 _OF_THE_SPECIMEN = (MEASURED, *SIZE_COLUMNS)
 _ONE_CORES_SPREAD = 0.05

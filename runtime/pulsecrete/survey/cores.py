@@ -12,6 +12,7 @@ from pulsecrete.standards.conversion import DEFAULT_RULE, Converted, Specimen, c
 from pulsecrete.survey.notes import SeveralTransmissions
 from pulsecrete.survey.places import Place
 from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.tasks.rebound import REBOUND
 
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 
@@ -36,6 +37,11 @@ class Core(Struct, frozen=True):
     def place(self) -> Place:
         """Its place within its region."""
         return Place("", self.element, self.location)
+
+    @property
+    def reading(self) -> dict[str, float]:
+        """Its inputs, and any rebound number."""
+        return self.inputs if self.rebound is None else self.inputs | {REBOUND.name: self.rebound}
 
     @property
     def transmission(self) -> Transmission:

@@ -11,24 +11,24 @@ from pulsecrete.errors import InputError
 from pulsecrete.survey.columns import (
     CORE_COLUMNS,
     ELEMENT,
-    REBOUND,
     SHOT_COLUMNS,
     X,
     Y,
     shot_task,
     takes_velocity,
 )
-from pulsecrete.survey.rebound import combine_impacts
-from pulsecrete.survey.series import Series, find_series, unfold_shots
+from pulsecrete.survey.series import find_shots, unfold_shots
 from pulsecrete.survey.sheets import Sheet, element_name
 from pulsecrete.tables.column_checks import missing_columns
 from pulsecrete.tables.layout import Layout
 from pulsecrete.tables.memory import headers_of, layout_of, read_laid_out
 from pulsecrete.tables.recognition import recognise
+from pulsecrete.tables.series import Series
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import LOCATION, Column, label
 from pulsecrete.tasks.pulse import TIME, VELOCITY
 from pulsecrete.tasks.readings import Impossible, Readings
+from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete.tasks.units import squash
 
 
@@ -70,8 +70,6 @@ class Plan(NamedTuple):
                 readings.texts[ELEMENT.name] = list(joined)
         for column in self.point:
             _take_points(readings, readings.texts.pop(column.name, ()))
-        if REBOUND.name in self.series:
-            combine_impacts(readings, self.series[REBOUND.name].values())
         _pardon(readings, self.form.incidental)
         sheet = _one_strength_a_row(Sheet.of(readings, names), layout)
         if self.task is self.form.task:
@@ -88,7 +86,8 @@ class Plan(NamedTuple):
 def survey_form(task: Task) -> Form:
     """A model of mixes has no shots, and its rows are read as they stand."""
     reading = shot_task(task) if takes_velocity(task) else task
-    return Form(reading, _beside(task, SHOT_COLUMNS), _beside(task, (X, Y, REBOUND)))
+    incidental = (REBOUND,) if reading.takes_rebound else ()
+    return Form(reading, _beside(task, SHOT_COLUMNS), (*_beside(task, (X, Y)), *incidental))
 
 
 def core_form(task: Task, has_survey: bool) -> Form:
@@ -105,12 +104,12 @@ def _beside(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:
 @lru_cache(maxsize=64)
 def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
     others = [header for header in headers if not form.task.has_input(header.strip())]
-    series = find_series(others) if takes_velocity(form.task) else {}
+    series = find_shots(others) if takes_velocity(form.task) else {}
     members = tuple(m.column for by_number in series.values() for m in by_number.values())
     point = _point_beside_location(headers)
     elements = _further_elements(headers)
     extra = form.extra + members + point + elements
-    superseded = set(series) - {REBOUND.name}
+    superseded = set(series)
     if not superseded:
         return Plan(form, series, form.task, extra, point, elements)
     # Beside the shots, a single time or velocity is only their mean.

@@ -7,7 +7,7 @@ import numpy as np
 
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import Specimen
-from pulsecrete.survey.columns import REBOUND, X, Y
+from pulsecrete.survey.columns import X, Y
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.notes import CoreHasNoReading, CoreOfWhichAge
 from pulsecrete.survey.places import Place
@@ -15,6 +15,7 @@ from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, group_shots
 from pulsecrete.tasks.columns import AGE
 from pulsecrete.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, transmissions
+from pulsecrete.tasks.rebound import REBOUND
 
 _SAME_AGE = 1.5  # a core is crushed some time after its reading, but within this factor
 _NO_INPUTS = (REBOUND.name, STEEL.name, X.name, Y.name)

@@ -8,7 +8,7 @@ import numpy as np
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.notes import Note, RowNotes
 from pulsecrete.survey import notes
-from pulsecrete.survey.columns import DEFECT, REBOUND, REFUSED_SHOTS
+from pulsecrete.survey.columns import DEFECT, REFUSED_SHOTS
 from pulsecrete.survey.groups import Groups, only
 from pulsecrete.survey.traverses import Traverses, fit_traverses, is_timed_indirect
 from pulsecrete.tasks.columns import AGE, SPECIMEN
@@ -21,6 +21,7 @@ from pulsecrete.tasks.pulse_rules import (
     is_too_slow,
 )
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.rebound import REBOUND
 
 REPEATABILITY = 0.02
 _OF_ONE_SHOT = (

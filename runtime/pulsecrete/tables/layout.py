@@ -26,9 +26,11 @@ from pulsecrete.tables.notes import (
 from pulsecrete.tables.numbers import Notation, is_empty, parse_numbers
 from pulsecrete.tables.recognition import recognise
 from pulsecrete.tables.scope import quantity_under, refusals_by_value, refusals_by_words
+from pulsecrete.tables.series import find_impacts, take_impacts
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import AGE, BASIS, MEASURED, Column, shape_of
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.rebound import combine_impacts
 from pulsecrete.tasks.units import Unit, squash
 
 ROWS_SEARCHED = 8192  # for a column that is known by its content
@@ -50,7 +52,8 @@ class Layout:
         self.task = task
         self.headers = headers
         self._extra = extra
-        self._columns = task.columns + extra
+        self._impacts = find_impacts(headers) if task.takes_rebound else ()
+        self._columns = task.columns + extra + self._impacts
         self.bindings, self._unread, self._problems = bind(headers, self._columns, renames or {})
         self._share_headers()
         self._aged = self._bind_aged_strengths()
@@ -141,6 +144,8 @@ class Layout:
             readings.texts[BASIS.name] = [" and ".join(sorted(shapes))] * size
         for row, refusal in self._out_of_scope(columns, notation):
             readings.faults[row].append(refusal)
+        if self._impacts:
+            combine_impacts(readings, take_impacts(readings, self._impacts))
         self.task.apply_rules(readings)
         return readings
 

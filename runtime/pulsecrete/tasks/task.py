@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from pulsecrete.tasks.columns import Column, Interval
 from pulsecrete.tasks.readings import Readings
+from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete.tasks.scope import Scope
 from pulsecrete.tasks.terms import Effect
 
@@ -50,6 +51,8 @@ class Task(Struct, frozen=True, eq=False):
     derivations: tuple[Derivation, ...] = ()
     checks: tuple[Rule, ...] = ()
     effects: tuple[Effect, ...] = ()
+    # The terms that hold where there is a rebound number. Their inputs are NaN where unknown.
+    rebound_effect: Effect | None = None
     mix: Mix = Mix()
     scope: Scope = Scope()
     is_lightweight: bool = False
@@ -59,6 +62,11 @@ class Task(Struct, frozen=True, eq=False):
     @property
     def columns(self) -> tuple[Column, ...]:
         return self.inputs + self.helpers
+
+    @property
+    def takes_rebound(self) -> bool:
+        """Whether a hammer's reading is an optional input. A user's own namesake is not."""
+        return REBOUND in self.inputs
 
     def has_input(self, name: str) -> bool:
         return any(column.name == name for column in self.inputs)

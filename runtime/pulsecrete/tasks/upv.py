@@ -1,6 +1,7 @@
-"""`upv`: strength of normal-weight concrete from its pulse velocity."""
+"""`upv`: strength of normal-weight concrete from its pulse velocity, and any rebound number."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -20,9 +21,12 @@ from pulsecrete.tasks.pulse_rules import (
     caution_on_velocity,
     derive_velocity,
 )
+from pulsecrete.tasks.rebound import HAMMER, REBOUND, set_aside_other_hammers
 from pulsecrete.tasks.scope import DENSITY, TEMPERATURE, Scope
 from pulsecrete.tasks.task import Derivation, Mix, Task
 from pulsecrete.tasks.terms import FALLS, RISES, Effect, Inputs, Term, log_effect, no_effect, ramps
+
+_USUAL_REBOUND = 32
 
 
 def _velocity_terms(inputs: Inputs) -> Iterator[Term]:
@@ -40,6 +44,23 @@ def _age_terms(inputs: Inputs) -> Iterator[Term]:
 
 def _transmission_terms(inputs: Inputs) -> Iterator[Term]:
     yield Term("indirect", np.maximum(inputs[TRANSMISSION.name] - 1, 0))
+
+
+def _rebound_terms(inputs: Inputs) -> Iterator[Term]:
+    yield Term("velocity", inputs[VELOCITY.name] / 1000, RISES, 0.2)
+    # Scaled so that, at a usual reading, the slope is the exponent of SonReb's power law.
+    yield Term("rebound", np.sqrt(inputs[REBOUND.name] / _USUAL_REBOUND) * 2, RISES, 0.4)
+    yield Term("carbonation", _carbonation(inputs), FALLS)
+
+
+def _carbonation(inputs: Inputs) -> Any:
+    """How far the surface has hardened: from 0 in the first year to 1 at ten years.
+
+    Concrete of unknown age counts as old, unless it is stated to be a laboratory's.
+    """
+    age, in_situ = inputs["age_days"], inputs["in_situ"]
+    by_age = np.minimum(np.maximum(np.log(age / 365) / np.log(10), 0), 1)
+    return np.where(np.isnan(age), np.where(np.isnan(in_situ), 1, in_situ), by_age)
 
 
 UPV = Task(
@@ -79,10 +100,11 @@ UPV = Task(
             description="read on a structure, not in a laboratory",
             categories=YES_OR_NO,
         ),
+        REBOUND,
     ),
-    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE),
+    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE, HAMMER),
     derivations=(Derivation(VELOCITY.name, (PATH.name, TIME.name), derive_velocity),),
-    checks=(caution_on_path, caution_on_velocity, caution_on_steel),
+    checks=(caution_on_path, caution_on_velocity, caution_on_steel, set_aside_other_hammers),
     effects=(
         Effect((VELOCITY.name,), _velocity_terms),
         Effect(("age_days",), _age_terms),
@@ -90,8 +112,9 @@ UPV = Task(
         log_effect("design strength", "design_strength_mpa", RISES, 0.2),
         log_effect("aggregate size", MAX_AGGREGATE),
         Effect((TRANSMISSION.name,), _transmission_terms),
-        no_effect("frequency_khz", "in_situ"),
+        no_effect("frequency_khz", "in_situ", REBOUND.name),
     ),
+    rebound_effect=Effect((VELOCITY.name, REBOUND.name, "age_days", "in_situ"), _rebound_terms),
     mix=Mix(("water_cement_ratio", MAX_AGGREGATE, "design_strength_mpa"), only_within_study=True),
     scope=Scope(is_normal_weight=True, quantities=(DENSITY, TEMPERATURE)),
 )

@@ -14,6 +14,7 @@ from pulsecrete.tasks.columns import shape_of
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import BasesDiffer, BasisAssumed, InputsFound, Listener
+from pulsecrete_train.data.repeats import share_specimens
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 from pulsecrete_train.data.tables import read_file, read_named
 from pulsecrete_train.data.targets import find_task
@@ -51,6 +52,8 @@ def load_samples(
             parts[source] = read_named(named, chosen, target, options, reserved, tell)
         else:
             parts[source] = read_file(source, chosen, target, options, basis, rule, tell)
+    if chosen.takes_rebound and {"upv", "sonreb"} <= parts.keys():
+        parts["upv"], parts["sonreb"] = share_specimens(parts["upv"], parts["sonreb"])
     samples = _without_empty_inputs(_join(parts, _shared_basis(parts, basis, tell)))
     if target:
         refuse_leaks(samples, tuple(keep))
@@ -98,8 +101,15 @@ def _join(parts: dict[str, Samples], basis: str) -> Samples:
         basis=basis,
         credits=tuple(credit for part in tables for credit in part.credits),
         simulated=any(part.simulated for part in tables),
-        fold_of_study=tables[0].fold_of_study if len(tables) == 1 else None,
+        fold_of_study=_published_folds(tables),
     )
+
+
+def _published_folds(tables: list[Samples]) -> dict[str, int] | None:
+    """A study has one fold in every table that holds it. A user's table has none."""
+    if any(part.fold_of_study is None for part in tables):
+        return None
+    return {study: fold for part in tables for study, fold in (part.fold_of_study or {}).items()}
 
 
 def _without_empty_inputs(samples: Samples) -> Samples:

@@ -19,13 +19,17 @@ class NamedSet:
     name: str
     file_name: str
     url: str
-    sha256: str
+    sha256: str | None  # None where only the commit pins it
     credit: str
     basis: str
     target: str
     constants: dict[str, str] = field(default_factory=dict)
     # A yes-or-no input -> the header of a column of text, and the word in it that means yes.
     flags: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # Header -> input, where the headers do not speak for themselves. No other column is then read.
+    headers: dict[str, str] = field(default_factory=dict)
+    # The studies that list each specimen twice: with its rebound number, and then with a Q value.
+    repeats_with_q: tuple[str, ...] = ()
 
     def locate(self) -> Path:
         """The file in PULSECRETE_DATA where that is set, else the checked, cached download."""
@@ -57,6 +61,28 @@ NAMED_SETS = {
         "150 x 300 mm cylinder",
         target="fc_cyl",
         flags={"in_situ": ("Specimen_Type", "In-situ")},
+    ),
+    "sonreb": NamedSet(
+        "sonreb",
+        "sonreb.csv",
+        f"{_GITHUB}/zhangwenstat-afk/variable-importance/"
+        "a686596a09b073c3b8f064c82f6ca852f8574df1/realdata/data/sonreb.csv",
+        None,
+        "Matthews, Allaix, Wijte and Vullings, doi 10.5281/zenodo.15392443 (CC BY 4.0)",
+        "150 x 300 mm cylinder",
+        target="Y",
+        flags={"in_situ": ("ndt_type", "In-situ")},
+        headers={
+            "study": "study",
+            "Vp": "velocity_m_s",
+            "RN": "rebound",
+            "upv_test": "transmission",
+            "age": "age_days",
+            "agg": "max_aggregate_mm",
+            "wc": "water_cement_ratio",
+            "fd": "design_strength_mpa",
+        },
+        repeats_with_q=("craeye", "gunes"),
     ),
     "rac": NamedSet(
         "rac",

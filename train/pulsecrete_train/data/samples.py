@@ -9,6 +9,7 @@ from pulsecrete.arrays import Flags, Floats, Ints, Texts
 from pulsecrete.modelfile.metadata import Provenance
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import Column
+from pulsecrete.tasks.rebound import REBOUND
 
 UNSTATED_BASIS = "unstated"
 
@@ -41,6 +42,18 @@ class Samples:
     @property
     def studies(self) -> int:
         return len(set(self.study) - {""})
+
+    @property
+    def has_rebound(self) -> Flags:
+        """Which rows have a hammer's reading, as the optional input that it is."""
+        if REBOUND not in self.inputs:
+            return np.zeros(len(self), dtype=bool)
+        return ~np.isnan(self.features[:, self.inputs.index(REBOUND)])
+
+    def without_rebound(self) -> "Samples":
+        """The same rows, as if no one had carried a hammer."""
+        is_rebound = [column == REBOUND for column in self.inputs]
+        return replace(self, features=np.where(is_rebound, np.nan, self.features))
 
     def study_numbers(self) -> Ints:
         """A number for each row, shared by the rows of one study."""

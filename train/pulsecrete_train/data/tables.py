@@ -9,8 +9,9 @@ from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import SIZE_COLUMNS
+from pulsecrete.tables.binding import IGNORE
 from pulsecrete.tables.layout import Layout
-from pulsecrete.tables.reader import Block, ReadOptions
+from pulsecrete.tables.reader import Block, ReadOptions, Table
 from pulsecrete.tasks import CUSTOM, Task
 from pulsecrete.tasks.columns import BASIS, MEASURED, SPECIMEN, STUDY, shape_of
 from pulsecrete.tasks.mix_notes import NoAbsorption, TakenAsNone, WorkedOut
@@ -26,6 +27,7 @@ from pulsecrete_train.data.notes import (
     RowsCautioned,
 )
 from pulsecrete_train.data.own_columns import mix_names
+from pulsecrete_train.data.repeats import without_q_values
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 from pulsecrete_train.data.targets import LABELS, ORIGIN, open_with_target
 
@@ -93,6 +95,8 @@ def read_named(
     if task.name != CUSTOM:  # the user's reading options are for the user's files
         options = ReadOptions(constants=named.constants)
     table = open_with_target(named.name, task.columns, target, options)
+    if named.headers and task.name != CUSTOM:
+        table = _with_only(table, named.headers)
     block = table.whole(table.layout(task, (_NAMED_TARGET, *LABELS)))
     refuse_unusable_strengths(block.readings)
     for name, (header, word) in named.flags.items():
@@ -112,7 +116,14 @@ def read_named(
         credits=(named.credit,),
         fold_of_study={name: fold for name, fold in known.values() if fold is not None},
     )
+    samples = without_q_values(samples, named.repeats_with_q)
     return readable_samples(samples, block, wanted, named.name, tell)
+
+
+def _with_only(table: Table, headers: dict[str, str]) -> Table:
+    """The table, with its target and these headers read, and every other ignored."""
+    renames = dict.fromkeys(table.header, IGNORE) | headers | dict(table.options.renames)
+    return table.with_options(table.options._replace(renames=renames))
 
 
 def _to_samples(readings: Readings, task: Task) -> Samples:

@@ -1,15 +1,18 @@
 """The bounds on an estimate that has no calibration."""
 
 import numpy as np
+from msgspec.structs import replace
 from sklearn.base import BaseEstimator
 
 from pulsecrete.arrays import Floats
 from pulsecrete.modelfile.metadata import Bounds
+from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete_train.data.mixes import has_repeats, mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.uncertainty.residuals import Residuals, tail_points
 
 _NEGLIGIBLE_SD = 1e-3
+_LEAST_KEPT = 0.25  # of the variance, where there is a rebound number
 
 
 def fit_bounds(estimator: BaseEstimator, samples: Samples, residuals: Residuals) -> Bounds:
@@ -36,6 +39,28 @@ def fit_bounds(estimator: BaseEstimator, samples: Samples, residuals: Residuals)
         lower_z=min(rows_lower, studies_lower),
         upper_z=max(rows_upper, studies_upper),
     )
+
+
+def allow_for_rebound(
+    bounds: Bounds, samples: Samples, held_out: Floats, held_out_bare: Floats
+) -> Bounds:
+    """From bounds for rows without a rebound number, those for rows with and without one.
+
+    They narrow by as much as the same samples' scatter does. The tails stay those of all rows, as
+    the fewer studies with a hammer may have missed the worst.
+    """
+
+    def scatter(estimates: Floats) -> float:
+        residuals = Residuals.of(samples, estimates, bounds.centre)
+        errors = residuals.errors / np.exp(bounds.exponent * residuals.level)
+        return float(np.average(errors**2, weights=residuals.weights)) + _NEGLIGIBLE_SD**2
+
+    kept = max(scatter(held_out) / scatter(held_out_bare), _LEAST_KEPT)
+    # Never zero, as a site needs the graph's flag for a missing number.
+    lacking_sd = max(bounds.base_sd * np.sqrt(max(1 - kept, 0)), _NEGLIGIBLE_SD)
+    unknown_sd = list(bounds.unknown_sd)
+    unknown_sd[samples.names.index(REBOUND.name)] = float(lacking_sd)
+    return replace(bounds, base_sd=bounds.base_sd * kept**0.5, unknown_sd=tuple(unknown_sd))
 
 
 def _independent_rows(samples: Samples) -> int:

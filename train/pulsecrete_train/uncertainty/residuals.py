@@ -21,11 +21,12 @@ class Residuals(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, samples: Samples, held_out: Floats) -> Self:
+    def of(cls, samples: Samples, held_out: Floats, centre: float | None = None) -> Self:
         study = samples.study_numbers()
         # Between counting rows and counting studies, as users meet both large and small sites.
         weights = 1 / np.sqrt(np.bincount(study)[study])
-        centre = float(np.average(np.log(held_out), weights=weights))
+        if centre is None:
+            centre = float(np.average(np.log(held_out), weights=weights))
         errors = np.log(samples.measured / held_out)
         return cls(errors, np.log(held_out) - centre, centre, study, weights)
 

@@ -1,13 +1,14 @@
 """How sites differ from the model: the prior that a calibration starts from."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.linalg import block_diag
 from scipy.stats import norm
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.modelfile.metadata import SitePrior
 from pulsecrete_train.estimators.abilities import SiteTerm
@@ -27,23 +28,37 @@ _NOISE_SD = 0.1
 _NOISE_SPREAD = 0.4
 
 
+class Gap(NamedTuple):
+    """How far a log estimate moves when an input is unknown.
+
+    Where the gap `is_usual`, that offset falls to the rows that have the input.
+    """
+
+    sd: float
+    is_usual: bool = False
+
+
 def fit_site_prior(
-    terms: list[SiteTerm], residuals: Residuals, unknown_sd: Mapping[str, float], seed: int
+    terms: list[SiteTerm],
+    residuals: Residuals,
+    has_rebound: Flags,
+    gaps: Mapping[str, Gap],
+    seed: int,
 ) -> SitePrior:
-    """`unknown_sd` holds, by input, how far a log estimate moves when that input is unknown."""
-    prior = _SitePriorFit(terms, residuals, seed).prior()
-    return _with_unknown_inputs(prior, {name: sd for name, sd in unknown_sd.items() if sd})
+    """`gaps` is by input. A study's rows all have a rebound number, or none has."""
+    prior = _SitePriorFit(terms, residuals, has_rebound, seed).prior()
+    return _with_unknown_inputs(prior, {name: gap for name, gap in gaps.items() if gap.sd})
 
 
-def _with_unknown_inputs(prior: SitePrior, unknown_sd: Mapping[str, float]) -> SitePrior:
+def _with_unknown_inputs(prior: SitePrior, gaps: Mapping[str, Gap]) -> SitePrior:
     """A site's unknown input is one more offset, which its cores reveal if they lack it too."""
-    variances = np.square(list(unknown_sd.values()))
-    zeros = (0.0,) * len(unknown_sd)
-    unlimited = (None,) * len(unknown_sd)
+    variances = np.square([gap.sd for gap in gaps.values()])
+    zeros = (0.0,) * len(gaps)
+    unlimited = (None,) * len(gaps)
     return replace(
         prior,
-        terms=prior.terms + tuple(f"{name} unknown" for name in unknown_sd),
-        centres=prior.centres + zeros,
+        terms=prior.terms + tuple(f"{name} unknown" for name in gaps),
+        centres=prior.centres + tuple(float(gap.is_usual) for gap in gaps.values()),
         mean=prior.mean + zeros,
         covariance=_as_tuples(block_diag(prior.covariance, np.diag(variances))),
         lowest=prior.lowest + unlimited,
@@ -58,10 +73,13 @@ def _as_tuples(matrix: Floats) -> tuple[tuple[float, ...], ...]:
 class _SitePriorFit:
     """Expectation-maximisation, with each held-out study as a site."""
 
-    def __init__(self, terms: list[SiteTerm], residuals: Residuals, seed: int) -> None:
+    def __init__(
+        self, terms: list[SiteTerm], residuals: Residuals, has_rebound: Flags, seed: int
+    ) -> None:
         self._terms = terms
         self._residuals = residuals
         self._seed = seed
+        self._has_rebound = has_rebound
         self._values = np.column_stack([term.values for term in terms])
         self._centres = np.average(self._values, axis=0, weights=residuals.weights)
         self._design = np.column_stack([np.ones(len(self._values)), self._values - self._centres])
@@ -76,9 +94,21 @@ class _SitePriorFit:
             lowest=(None, *(term.lowest for term in self._terms)),
             highest=(None, *(term.highest for term in self._terms)),
         )
-        points = [self._simulated_points(prior, cores) for cores in _CORE_COUNTS]
-        lower, upper = zip(*points, strict=True)
-        return replace(prior, cores=_CORE_COUNTS, lower_z=lower, upper_z=upper)
+        lower, upper = self._tails(prior, with_rebound=False)
+        prior = replace(prior, cores=_CORE_COUNTS, lower_z=lower, upper_z=upper)
+        if self._has_rebound.any():
+            lower, upper = self._tails(prior, with_rebound=True)
+            prior = replace(prior, rebound_lower_z=lower, rebound_upper_z=upper)
+        return prior
+
+    def _tails(self, prior: SitePrior, with_rebound: bool) -> list[tuple[float, ...]]:
+        """The lower points for each number of cores, and the upper."""
+        points = [self._simulated_points(prior, cores, with_rebound) for cores in _CORE_COUNTS]
+        return list(zip(*points, strict=True))
+
+    def _sites_for(self, cores: int, with_rebound: bool) -> list[Ints]:
+        large = (rows for rows in self._sites if len(rows) >= cores + _FEWEST_UNDRILLED)
+        return [rows for rows in large if self._has_rebound[rows[0]] == with_rebound]
 
     def _first_guess(self) -> SitePrior:
         names = [term.name for term in self._terms]
@@ -133,9 +163,11 @@ class _SitePriorFit:
             noise_spread=float(spread),
         )
 
-    def _simulated_points(self, prior: SitePrior, cores: int) -> tuple[float, float]:
+    def _simulated_points(
+        self, prior: SitePrior, cores: int, with_rebound: bool
+    ) -> tuple[float, float]:
         """Calibrate each study on random cores, and see how its other rows scatter."""
-        sites = [rows for rows in self._sites if len(rows) >= cores + _FEWEST_UNDRILLED]
+        sites = self._sites_for(cores, with_rebound)
         if len(sites) < PRIOR_STUDIES:
             return float(norm.ppf(TAIL)), float(norm.ppf(1 - TAIL))
         updater = Updater(prior)
@@ -150,4 +182,6 @@ class _SitePriorFit:
                 remaining = errors[rest] - design[rest] @ site.mean
                 scores.append(remaining / site.deviation(design[rest], noise[rest]))
                 weights.append(np.full(len(rest), len(rows) ** 0.5 / len(rest)))
-        return tail_points(np.concatenate(scores), np.concatenate(weights), len(sites))
+        # Every study is here once without rebound numbers, and all of them shaped the prior.
+        studies = len(self._sites_for(cores, with_rebound=False))
+        return tail_points(np.concatenate(scores), np.concatenate(weights), studies)

@@ -1,0 +1,60 @@
+"""Specimens that the public tables hold more than once."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from pulsecrete.arrays import Floats, Ints
+from pulsecrete.tasks import VELOCITY
+from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete_train.data.samples import Samples
+
+# How far apart two readings of one published plot may be, in the logarithm of each number.
+_VELOCITY_SLACK = 0.01
+_STRENGTH_SLACK = 0.05
+
+
+def without_q_values(samples: Samples, studies: Collection[str]) -> Samples:
+    """The samples, with no rebound number on a specimen's second row in these studies."""
+    if not studies or not samples.task.takes_rebound:
+        return samples
+    features = samples.features.copy()
+    for study in studies:
+        rows = np.flatnonzero(samples.study == study)
+        first = np.unique(_positions(samples)[rows], axis=0, return_index=True)[1]
+        features[np.delete(rows, first), samples.names.index(REBOUND.name)] = np.nan
+    return replace(samples, features=features)
+
+
+def share_specimens(plain: Samples, hammered: Samples) -> tuple[Samples, Samples]:
+    """Two tables, with each study in one. A study that both hold keeps its rows in `plain`.
+
+    Those rows take the rebound numbers of the same specimens in `hammered`.
+    """
+    rebound = plain.names.index(REBOUND.name)
+    features = plain.features.copy()
+    hammered = hammered.take(hammered.has_rebound)
+    for study in np.unique(hammered.study):
+        own, other = np.flatnonzero(plain.study == study), hammered.take(hammered.study == study)
+        in_own, in_other = _matches(_positions(plain)[own], _positions(other))
+        features[own[in_own], rebound] = other.features[in_other, rebound]
+    return replace(plain, features=features), hammered.take(~np.isin(hammered.study, plain.study))
+
+
+def _positions(samples: Samples) -> Floats:
+    """Each row's velocity and strength, in units of their slack."""
+    velocity = samples.features[:, samples.names.index(VELOCITY.name)]
+    return np.log(np.column_stack([velocity, samples.measured])) / [
+        _VELOCITY_SLACK,
+        _STRENGTH_SLACK,
+    ]
+
+
+def _matches(first: Floats, second: Floats) -> tuple[Ints, Ints]:
+    """The closest pairs, one to one, that are within the slack."""
+    distances = np.linalg.norm(first[:, None] - second[None], axis=2)
+    rows, columns = linear_sum_assignment(np.minimum(distances, 1))
+    close = distances[rows, columns] < 1
+    return rows[close], columns[close]

@@ -1,0 +1,123 @@
+"""The mixed model, with a second equation for the rows that have a rebound number."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from pulsecrete.arrays import Floats, Texts
+from pulsecrete.errors import InputError
+from pulsecrete.tasks import Task
+from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete.tasks.terms import RISES, Term
+from pulsecrete_train.estimators.abilities import SiteTerm
+from pulsecrete_train.estimators.mixed_model import MixedModel, site_term, weighted_sum
+from pulsecrete_train.estimators.stored_names import stored_as
+
+_OTHERS = "other inputs"
+_OTHERS_BETWEEN_STUDIES = 0.4
+_FEWEST_ROWS = 15
+
+
+@stored_as("rebound-model")
+class ReboundModel(MixedModel):
+    """Beside a rebound number the other inputs count for less, so no filler can stand in for one.
+
+    The first equation is fitted to every row, and never sees a rebound number. The second has the
+    task's rebound terms, and one more: the sum of the first one's terms that those do not replace.
+    With too few rebound numbers to fit it, there is only the first.
+    """
+
+    def fit(self, features: Floats, measured: Floats, study: Texts | None = None) -> Self:
+        super().fit(features, measured, study)
+        self.centres_ = self.terms_.transform(features).mean(axis=0)
+        self.rebound_slopes_: dict[str, float] = {}
+        rows = ~np.isnan(features[:, self.names.index(REBOUND.name)])
+        if rows.sum() < _FEWEST_ROWS:
+            return self
+        terms = [term for term in self._second_terms(features[rows]) if np.ptp(term.values) > 1e-9]
+        if any(term.name == REBOUND.name for term in terms):
+            own_study = None if study is None else study[rows]
+            slopes, self.rebound_intercept_ = self._solve(terms, measured[rows], own_study)
+            names = [term.name for term in terms]
+            self.rebound_slopes_ = dict(zip(names, slopes.tolist(), strict=True))
+            self.rebound_centres_ = {term.name: float(term.values.mean()) for term in terms}
+        return self
+
+    def predict(self, features: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.exp(self.log_strength(features))
+
+    def log_strength(self, features: Any) -> Any:
+        first = super().log_strength(features)
+        if not self.rebound_slopes_:
+            return first
+        terms = [self._second_term(features, name) for name in self.rebound_slopes_]
+        second = weighted_sum(terms, list(self.rebound_slopes_.values()))
+        return np.where(self._lacks_rebound(features), first, second + self.rebound_intercept_)
+
+    def site_terms(self, features: Any) -> list[SiteTerm]:
+        """The first equation's terms, and the rebound number.
+
+        On a row with a rebound number, a term shrinks as its slope does. One limit on the site's
+        coefficient then keeps both equations monotone.
+        """
+        first = super().site_terms(features)
+        if not self.rebound_slopes_:
+            return first
+        lacks_rebound = self._lacks_rebound(features)
+        kept = [
+            [self._share_kept(t.name, slope)] for t, slope in zip(first, self.coef_, strict=True)
+        ]
+        values = np.vstack([term.values for term in first]) - self.centres_[:, None]
+        values = values * np.where(lacks_rebound, 1.0, kept)
+        terms = [term._replace(values=values[index]) for index, term in enumerate(first)]
+        rebound = self._second_term(features, REBOUND.name)
+        centred = np.where(lacks_rebound, 0.0, rebound.values - self.rebound_centres_[REBOUND.name])
+        slope = self.rebound_slopes_[REBOUND.name]
+        return [*terms, site_term(rebound._replace(values=centred), slope)]
+
+    def _share_kept(self, name: str, first_slope: float) -> float:
+        """How much of a term's slope the second equation has."""
+        if name not in {term.name for term in self._task_terms(self.terms_.fill_[None])}:
+            return self.rebound_slopes_.get(_OTHERS, 0.0)
+        second_slope = self.rebound_slopes_.get(name, 0.0)
+        return 1.0 if second_slope >= first_slope else second_slope / first_slope
+
+    def _same_terms(self, name: str, first: float, second: float) -> bool:
+        rows = np.tile(self.terms_.fill_, (2, 1))
+        rows[:, self.names.index(name)] = first, second
+        is_alike = np.ptp(self.log_strength(rows)) == 0
+        return bool(is_alike) and super()._same_terms(name, first, second)
+
+    def _lacks_rebound(self, features: Any) -> Any:
+        return np.isnan(features.T[self.names.index(REBOUND.name)])
+
+    def _second_term(self, features: Any, name: str) -> Term:
+        for term in self._second_terms(features):
+            if term.name == name:
+                return term
+        raise InputError(f"The task no longer has this run's term {name!r}. Train it again.")
+
+    def _second_terms(self, features: Any) -> list[Term]:
+        own = self._task_terms(features)
+        replaced = {term.name for term in own}
+        first = self.terms_.terms(features)
+        slopes = np.where([term.name in replaced for term in first], 0.0, self.coef_)
+        return [*own, Term(_OTHERS, weighted_sum(first, slopes), RISES, _OTHERS_BETWEEN_STUDIES)]
+
+    def _task_terms(self, features: Any) -> list[Term]:
+        effect = self.task.rebound_effect
+        if effect is None:
+            raise InputError(f"The task {self.task.name} takes no rebound number.")
+        columns = features.T
+        inputs = {
+            name: columns[self.names.index(name)] if name in self.names else columns[0] * np.nan
+            for name in effect.inputs
+        }
+        return list(effect.terms(inputs))
+
+
+def mixed_model_for(task: Task, names: tuple[str, ...]) -> MixedModel:
+    """The unfitted model for these inputs."""
+    uses_rebound = task.rebound_effect is not None and REBOUND.name in names
+    return ReboundModel(task, names) if uses_rebound else MixedModel(task, names)
