@@ -160,7 +160,8 @@ def test_a_model_that_fails_leaves_the_old_one_in_service(
     assert add("B", velocity_m_s=4200)["strength_mpa"] == first["strength_mpa"]
     assert cli("use", "upv-convgru", "--record", path).status == 0
     newer = pulsecrete.load("upv-convgru")
-    assert places()[0]["strength_mpa"] == newer.predict({"velocity_m_s": 4200}).strength_mpa[0]
+    expected = newer.predict({"velocity_m_s": 4200}).strength_mpa[0]
+    assert places()[0]["strength_mpa"] == pytest.approx(expected, rel=1e-12)
     makers = [estimate.model for estimate in station.record.history.estimates(1)]
     assert makers == [UPV.metadata.checksum] * 2 + [newer.metadata.checksum] * 2
 

@@ -17,6 +17,8 @@ from pulsecrete_train.recipes import RECIPES
 COMPARISON_ONLY = ("knn", "svr")
 SETTINGS = dict.fromkeys(NETWORKS, SMALL_NETWORK) | {
     "stack": SMALL_STACK,
+    "tuned-stack": SMALL_MEMBERS,
+    "tuned-convgru": {"draws": 1000},
     "wae": SMALL_MEMBERS,
     "own-lab": {"lightgbm.n_estimators": 25, "gp.steps": 5},
     **{name: {"n_estimators": 30} for name in ("gbdt", "lightgbm", "xgboost")},

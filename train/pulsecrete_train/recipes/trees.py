@@ -27,8 +27,8 @@ class OrderFreeXGBRegressor(XGBRegressor):
     last digit. The rounding moves a prediction by about 0.001 MPa.
     """
 
-    def fit(self, features: Floats, measured: Floats) -> Self:
-        super().fit(features, measured)
+    def fit(self, features: Floats, measured: Floats, sample_weight: Floats | None = None) -> Self:
+        super().fit(features, measured, sample_weight=sample_weight)
         if self.booster not in (None, "gbtree"):  # no plain sum, and only for comparison
             return self
         booster = self.get_booster()
