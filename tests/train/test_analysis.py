@@ -9,7 +9,7 @@ import made_up
 from pulsecrete_train import Recipe
 from pulsecrete_train.analysis import statistics
 from pulsecrete_train.analysis.explanations import explain_recipe
-from pulsecrete_train.analysis.plan import COMPARED, NETWORKS, REDUCTIONS, Plan
+from pulsecrete_train.analysis.plan import COMPARED, NETWORKS, REDUCTIONS, TREE_ENSEMBLES, Plan
 
 
 def test_statistics_agree_with_pandas_and_scipy_where_there_are_gaps(readings):
@@ -35,7 +35,17 @@ def test_by_default_a_study_changes_no_setting_of_the_papers(mixes):
     trials = Plan(mixes, {name: Recipe(name) for name in COMPARED}, quick=False).trials()
     assert {key for _, recipe, _ in trials for key in recipe.settings} == {"clusters", "pooling"}
     methods = {splits.method for _, _, splits in trials}
-    assert methods == {"10 random 75/25 splits", "5 folds of unseen studies"}
+    assert methods == {
+        "10 random 75/25 splits",
+        "the training rows of the first of 10 random 75/25 splits",
+        "5 folds of unseen studies",
+    }
+
+
+def test_a_study_explains_all_the_rows_that_the_papers_do(mixes):
+    plan, test = Plan(mixes, {}, quick=False), np.arange(130)
+    assert len(plan.rows_explained("cl-convgru", test)) == len(test)
+    assert len(plan.rows_explained("lightgbm", test)) == len(mixes)
 
 
 @pytest.mark.parametrize("name", ["rf", "gbdt", "xgboost", "lightgbm"])
@@ -56,6 +66,8 @@ def test_a_study_of_a_users_own_table_writes_every_part(cli, tmp_path):
     }
     data = made_up.write_csv(tmp_path / "own.csv", table)
     tiny = {f"{name}.{key}": 1 for name in NETWORKS for key in ("epochs", "final_epochs")}
+    tiny |= {"tuned-convgru.draws": 200}
+    tiny |= {f"tuned-stack.{name}.n_estimators": 3 for name in TREE_ENSEMBLES}
     result = cli(
         "study",
         data,
@@ -77,6 +89,7 @@ def test_a_study_of_a_users_own_table_writes_every_part(cli, tmp_path):
         path.stem: pandas.read_csv(path) for path in (tmp_path / "study" / "tables").iterdir()
     }
     assert tables["models-study"].recipe.tolist() == list(COMPARED)
+    assert (tmp_path / "study" / "figures" / "predicted-training.png").exists()
     assert len(tables["cluster-count"]) == 5
     assert len(tables["pooling"]) == 4
     assert {"statistics", "pearson", "elbow", "normality", "mann-whitney"} < set(tables)

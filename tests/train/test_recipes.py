@@ -102,3 +102,13 @@ def test_too_many_clusters_for_repetitive_rows_end_well():
 
 def test_the_elbow_is_where_the_cost_stops_falling():
     assert elbow(np.array([100, 60, 20, 17, 15, 14])) == 2
+
+
+@pytest.mark.parametrize(("units", "parted"), [("raw", 0), ("scaled", 1)])
+def test_raw_clusters_part_the_input_with_the_largest_numbers(units, parted, readings):
+    random = np.random.default_rng(0)
+    wide, lumpy = random.normal(4000, 300, 200), random.choice([1.0, 1.1, 9.0, 9.1], 200)
+    inputs = np.column_stack([wide, lumpy])
+    steps = Recipe("cl-convgru", {"clusters": 2, "units": units}).build(readings)[1:-1]
+    labels = steps.fit_transform(inputs)[:, -1]
+    assert abs(np.corrcoef(labels, inputs[:, parted])[0, 1]) > 0.7

@@ -11,7 +11,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from pulsecrete_export.converters.dispatch import convert
 from pulsecrete_export.graph.builder import FLOAT, OPSETS, Graph
-from pulsecrete_train.estimators.clusters import ClusterLabel
+from pulsecrete_train.estimators.clusters import ClusterLabel, RawClusterLabel
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.single_precision import SinglePrecision
 from pulsecrete_train.recipes.stack import WeightedAverage
@@ -81,6 +81,11 @@ def _cluster(step: ClusterLabel, graph: Graph, tensor: str, path: str = "") -> s
     costs = graph.op("ReduceSum", squares, np.array([2]), keepdims=0)
     label = graph.op("Mul", graph.cast(graph.op("ArgMin", costs, axis=1)), step.label_scale)
     return graph.op("Concat", tensor, label, axis=1)
+
+
+@convert.register(RawClusterLabel)
+def _raw_cluster(step: RawClusterLabel, graph: Graph, tensor: str, path: str = "") -> str:
+    return _cluster(step, graph, convert(step.scaler_, graph, tensor))
 
 
 def _columns(graph: Graph, tensor: str, indices: list[int]) -> str:

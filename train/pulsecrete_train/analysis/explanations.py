@@ -1,4 +1,4 @@
-"""SHAP values of a study's models, on test rows of its first random split."""
+"""SHAP values of a study's models, as fitted to its first random split."""
 
 from typing import NamedTuple
 
@@ -27,9 +27,9 @@ class Explained(NamedTuple):
     values: Floats
 
 
-def explain_recipe(recipe: Recipe, samples: Samples, rows: Ints, test: Ints) -> Explained:
-    """Fit to `rows`, and explain the estimates of `test`."""
-    training, features = samples.take(rows), samples.features[test]
+def explain_recipe(recipe: Recipe, samples: Samples, rows: Ints, shown: Ints) -> Explained:
+    """Fit to `rows`, and explain the estimates of the `shown` rows."""
+    training, features = samples.take(rows), samples.features[shown]
     model = tuned(recipe, training, "random").fit(training)
     names = [with_unit(column.name, column.unit) for column in samples.inputs]
     if recipe.name in TREE_ENSEMBLES:
@@ -42,9 +42,8 @@ def explain_recipe(recipe: Recipe, samples: Samples, rows: Ints, test: Ints) -> 
 
             def predict(rows: Floats) -> Floats:
                 label = (rows[:, -1] - 1) * model["cluster"].label_scale
-                return model[-1].predict(
-                    np.column_stack([model[:-2].transform(rows[:, :-1]), label])
-                )
+                scaled = model["cluster"].scaled(model[:-2].transform(rows[:, :-1]))
+                return model[-1].predict(np.column_stack([scaled, label]))
 
         # Through predictions alone: shap has no gradient rule for a GRU.
         explainer = shap.PermutationExplainer(predict, background, seed=recipe.seed)

@@ -56,7 +56,7 @@ def clusters(costs: Floats, chosen: int, measured: Floats, labels: Ints) -> Figu
     figure, (left, right) = _panels(2, 2, 3.0)
     left.plot(range(1, len(costs) + 1), costs, "o-", color=INK)
     left.axvline(chosen, color=ACCENT, linestyle="--", label=f"chosen: {chosen}")
-    left.set(xlabel="Clusters", ylabel="K-prototypes cost (scaled inputs)")
+    left.set(xlabel="Clusters", ylabel="K-prototypes cost")
     left.legend(frameon=False)
     groups = by_cluster(measured, labels)
     ticks = [f"{cluster}\n{len(values)} rows" for cluster, values in groups.items()]

@@ -4,19 +4,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from pulsecrete.arrays import Ints
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.networks.design import POOLINGS
-from pulsecrete_train.evaluation.splits import make_splits
+from pulsecrete_train.evaluation.splits import Splits, make_splits
 from pulsecrete_train.evaluation.trials import Trial
 from pulsecrete_train.recipes import Recipe
 
 TREE_ENSEMBLES = ("rf", "gbdt", "xgboost", "lightgbm")
 NETWORKS = ("fcnn", "lstm", "convdense", "convgru", "cl-convgru")
-COMPARED = ("linear", "tree", "knn", "mlp", "svr", *TREE_ENSEMBLES, "wae", "stack", *NETWORKS)
+BASELINES = ("linear", "tree", "knn", "mlp", "svr")
+TUNED = ("tuned-stack", "tuned-convgru")
+COMPARED = (*BASELINES, *TREE_ENSEMBLES, "wae", "stack", *NETWORKS, *TUNED)
+ON_TRAINING_ROWS = (*TREE_ENSEMBLES, "stack")
 CLUSTER_COUNTS = (2, 3, 4, 5)
+TRAINING = "training"  # the kind of split that tests a fit on its own rows
 
 _QUICK_SPLITS = 3
+_QUICK_EXPLAINED = 40
 _QUICK_NETWORK = {"epochs": 60, "final_epochs": 10, "learning_rate": 1e-3, "batch_size": 64}
 _QUICK_TREES = {name: {"n_estimators": 200} for name in ("gbdt", "xgboost", "lightgbm")}
 _QUICK_STACK = {"folds": 3} | {f"{name}.n_estimators": 200 for name in _QUICK_TREES}
@@ -25,6 +33,7 @@ _QUICK: dict[str, dict[str, Any]] = {
     **_QUICK_TREES,
     "stack": _QUICK_STACK,
     "wae": _QUICK_STACK,
+    "tuned-convgru": {"draws": 30_000},
 }
 REDUCTIONS = (
     "3 random splits in place of 10, and 3 folds of unseen studies or mixes in place of 5",
@@ -32,7 +41,8 @@ REDUCTIONS = (
     "of 0.0001, in batches of 64 in place of 32",
     "GBDT, XGBoost and LightGBM: 200 trees in place of 1050, 800 and 2000",
     "the stack: 3 inner folds in place of 5",
-    "SHAP: 40 rows in place of 120",
+    "tuned-convgru: 30,000 drawn rows in place of 100,000",
+    f"SHAP: {_QUICK_EXPLAINED} test rows in place of all test rows, or of all rows for TreeSHAP",
 )
 
 
@@ -56,9 +66,11 @@ class Plan:
     def seed(self) -> int:
         return self.chosen["stack"].seed
 
-    @property
-    def rows_explained(self) -> int:
-        return 40 if self.quick else 120
+    def rows_explained(self, name: str, test: Ints) -> Ints:
+        """The LWAC paper explains all test rows, and the RAC paper all rows, by TreeSHAP."""
+        if self.quick:
+            return test[:_QUICK_EXPLAINED]
+        return np.arange(len(self.samples)) if name in TREE_ENSEMBLES else test
 
     def recipe(self, name: str, **variation: Any) -> Recipe:
         recipe = self.chosen[name]
@@ -85,7 +97,11 @@ class Plan:
             Trial(pooling_label(pooling), self.recipe("convgru", pooling=pooling), random)
             for pooling in POOLINGS[1:]
         ]
-        return trials
+        rows, _ = random.pairs[0]
+        seen = Splits(
+            TRAINING, f"the training rows of the first of {random.method}", [(rows, rows)]
+        )
+        return trials + [Trial(name, self.recipe(name), seen) for name in ON_TRAINING_ROWS]
 
     def _unseen_kinds(self) -> list[str]:
         if self.samples.studies > 1:

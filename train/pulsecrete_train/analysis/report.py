@@ -18,7 +18,9 @@ from pulsecrete_train.analysis.plan import (
     CLUSTER_COUNTS,
     COMPARED,
     REDUCTIONS,
+    TRAINING,
     TREE_ENSEMBLES,
+    TUNED,
     Plan,
     clusters_label,
     pooling_label,
@@ -31,7 +33,7 @@ from pulsecrete_train.evaluation.trials import run_trials
 Scores = dict[str, Score]  # one kind of split, by label
 
 _FITS = "fits"
-_PLOTTED = (*TREE_ENSEMBLES, "stack", "cl-convgru")
+_PLOTTED = (*TREE_ENSEMBLES, "stack", "cl-convgru", *TUNED)
 _SHAP_CAPTIONS = {
     "bar": "how much each input moves the estimate, on average",
     "summary": "each dot is a row; a grey dot has no value for that input",
@@ -50,6 +52,7 @@ def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False)
     by_kind: dict[str, Scores] = {}
     for score in run_trials(trials, plan.samples, jobs, progress, folder / _FITS):
         by_kind.setdefault(score.splits.kind, {})[score.label] = score
+    on_training_rows = by_kind.pop(TRAINING)
     groups = list(by_kind.values())
     explained = _explain(plan, groups[0], jobs, progress)
 
@@ -60,6 +63,7 @@ def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False)
         _add_data(page, variables)
         _add_clusters(page, plan, variables)
         _add_comparison(page, groups)
+        _add_training_rows(page, on_training_rows)
         _add_variations(page, groups[0])
         _add_explanations(page, explained)
     page.write(
@@ -75,8 +79,12 @@ def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False)
 def _explain(plan: Plan, random: Scores, jobs: int, progress: bool) -> dict[str, Explained]:
     names = ["cl-convgru", "stack", _best(random, TREE_ENSEMBLES).label]
     rows, test = random["stack"].splits.pairs[0]
-    shown = test[: plan.rows_explained]
-    fits = [partial(explain_recipe, plan.recipe(name), plan.samples, rows, shown) for name in names]
+    fits = [
+        partial(
+            explain_recipe, plan.recipe(name), plan.samples, rows, plan.rows_explained(name, test)
+        )
+        for name in names
+    ]
     results = fan_out(fits, jobs, "Explaining" if progress else None)
     return dict(zip(names, results, strict=True))
 
@@ -109,7 +117,7 @@ def _add_clusters(page: Page, plan: Plan, variables: statistics.Variables) -> No
     costs = clusterer.costs_
     page.section(
         "Clusters",
-        "K-prototypes on the scaled inputs, without the strength. These clusters describe the "
+        "K-prototypes on the inputs, without the strength. These clusters describe the "
         "whole table; the models below fit their own inside each training split. Inputs differ "
         "between clusters by construction, so only the tests on strength are independent of it.",
     )
@@ -149,6 +157,15 @@ def _add_comparison(page: Page, groups: list[Scores]) -> None:
     page.figure("error-bands", "Relative error", figures.error_bands(compared))
 
 
+def _add_training_rows(page: Page, scores: Scores) -> None:
+    figure = figures.predicted_against_measured(list(scores.values()), unseen=False)
+    caption = (
+        f"Predicted against measured, on {scores['stack'].splits.method}. "
+        "The models were fitted to these rows, so this is no measure of their accuracy."
+    )
+    page.figure("predicted-training", caption, figure)
+
+
 def _add_variations(page: Page, random: Scores) -> None:
     page.section("ConvGRU's variations", f"On the same {random['convgru'].splits.method}.")
     counts = [random[label] for label in ("convgru", *map(clusters_label, CLUSTER_COUNTS))]
@@ -162,14 +179,15 @@ def _add_variations(page: Page, random: Scores) -> None:
 def _add_explanations(page: Page, explained: dict[str, Explained]) -> None:
     page.section(
         "Explanations",
-        "SHAP values on test rows of the first random split. They show what a model has learnt "
+        "SHAP values of the fits to the first random split. They show what a model has learnt "
         "from this table, which is not always a cause.",
     )
     for name, found in explained.items():
         # shap jitters its dots with numpy's global generator, and warns of that itself.
         with warnings.catch_warnings(action="ignore"):
             for kind, figure in figures.shap_plots(found):
-                caption = f"{name}, by {found.method}: {_SHAP_CAPTIONS[kind]}"
+                caption = f"{name}, by {found.method} on {len(found.values)} rows: "
+                caption += _SHAP_CAPTIONS[kind]
                 page.figure(f"shap-{name}-{kind}", caption, figure)
         means = zip(found.names, np.abs(found.values).mean(axis=0), strict=True)
         rows = [{"feature": feature, "mean_abs_shap_mpa": mean} for feature, mean in means]
@@ -197,7 +215,8 @@ def _findings(groups: list[Scores]) -> list[str]:
             f"Over {best.splits.method}, {best.label} has the least mean RMSE, "
             f"{rmse[best.label]} MPa. The stack has {rmse['stack']}, the best booster "
             f"({boosting.label}) {rmse[boosting.label]}, and ConvGRU {rmse['convgru']}, "
-            f"or {rmse['cl-convgru']} with the cluster label."
+            f"or {rmse['cl-convgru']} with the cluster label. Tuned for unseen studies, the stack "
+            f"has {rmse['tuned-stack']} and ConvGRU {rmse['tuned-convgru']}."
         )
     return findings
 

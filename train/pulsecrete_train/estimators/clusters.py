@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from kmodes.kprototypes import KPrototypes
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import MinMaxScaler
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.errors import InputError
@@ -30,7 +31,8 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
         self.most_rows = most_rows
         self.random_state = random_state
 
-    def fit(self, scaled: Floats, measured: Floats | None = None) -> Self:
+    def fit(self, inputs: Floats, measured: Floats | None = None) -> Self:
+        scaled = self.scaled(inputs)
         self.n_features_in_ = scaled.shape[1]
         self.categorical_: Flags = np.array([len(np.unique(column)) == 2 for column in scaled.T])
         if self.clusters == "elbow":
@@ -45,13 +47,20 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
         kinds = self._padded_kinds()
         centres = np.empty((len(model.cluster_centroids_), len(kinds)))
         centres[:, np.argsort(kinds, kind="stable")] = model.cluster_centroids_
-        self.centres_ = centres[:, :-2]
-        self.column_weights_ = np.where(self.categorical_, model.gamma, 1.0)
+        self.centres_ = centres[:, :-2] / self._units()
+        self.column_weights_ = np.where(self.categorical_, model.gamma, self._units() ** 2)
         return self
 
-    def labels(self, scaled: Floats) -> Ints:
+    def scaled(self, inputs: Floats) -> Floats:
+        return inputs
+
+    def _units(self) -> Floats:
+        """The length of each scaled column, in the units in which distances are measured."""
+        return np.ones(self.n_features_in_)
+
+    def labels(self, inputs: Floats) -> Ints:
         """What kmodes's `predict` gives, for all rows at once."""
-        snapped = self._snapped(scaled)
+        snapped = self._snapped(self.scaled(inputs))
         costs = [((snapped - c) ** 2 * self.column_weights_).sum(axis=1) for c in self.centres_]
         return np.argmin(costs, axis=0)
 
@@ -59,12 +68,12 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
     def label_scale(self) -> float:
         return 1 / max(len(self.centres_) - 1, 1)
 
-    def transform(self, scaled: Floats) -> Floats:
-        return np.column_stack([scaled, self.labels(scaled) * self.label_scale])
+    def transform(self, inputs: Floats) -> Floats:
+        return np.column_stack([self.scaled(inputs), self.labels(inputs) * self.label_scale])
 
     def kmodes_input(self, scaled: Floats) -> dict[str, Any]:
         """The arguments of kmodes's `fit` and `predict`. It insists on a column of each kind."""
-        padded = np.pad(self._snapped(scaled), ((0, 0), (0, 2)))
+        padded = np.pad(self._snapped(scaled) * self._units(), ((0, 0), (0, 2)))
         return {
             "X": padded,
             "categorical": np.flatnonzero(self._padded_kinds()).tolist(),
@@ -73,7 +82,7 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
     def prototypes(self, scaled: Floats, clusters: int) -> KPrototypes:
         """The kmodes model."""
         rows = np.random.default_rng(self.random_state).permutation(scaled)[: self.most_rows]
-        numeric = rows[:, ~self.categorical_]
+        numeric = (rows * self._units())[:, ~self.categorical_]
         # kmodes's own default, which the constant padding would lower.
         gamma = 0.5 * numeric.std(axis=0).mean() if numeric.size else 1.0
         model = KPrototypes(clusters, n_init=_STARTS, gamma=gamma, random_state=self.random_state)
@@ -99,6 +108,24 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
 
     def _snapped(self, scaled: Floats) -> Floats:
         return np.where(self.categorical_, scaled > 0.5, scaled)
+
+
+@stored_as("raw-cluster-label")
+class RawClusterLabel(ClusterLabel):
+    """Takes unscaled inputs and clusters them in their own units, as the LWAC paper does.
+
+    It gives them min-max scaled, with the label.
+    """
+
+    def fit(self, inputs: Floats, measured: Floats | None = None) -> Self:
+        self.scaler_ = MinMaxScaler().fit(inputs)
+        return super().fit(inputs)
+
+    def scaled(self, inputs: Floats) -> Floats:
+        return self.scaler_.transform(inputs)
+
+    def _units(self) -> Floats:
+        return np.where(self.categorical_, 1.0, 1 / self.scaler_.scale_)
 
 
 def elbow(costs: Floats) -> int:

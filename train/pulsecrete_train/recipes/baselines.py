@@ -1,4 +1,4 @@
-"""The LWAC paper's plain baselines. It gives no settings, so these are scikit-learn's."""
+"""The LWAC paper's plain baselines: on its min-max scaling, and otherwise at their defaults."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVR
 
 from pulsecrete_train.recipes.registry import Context, configured, recipe
@@ -18,18 +18,18 @@ StoresRows = KNeighborsRegressor | SVR  # so they do not export
 def _on_scaled_target(context: Context, model: BaseEstimator) -> BaseEstimator:
     """For models whose defaults assume a target of unit size."""
     scaled = TransformedTargetRegressor(model, transformer=StandardScaler())
-    return context.pipeline(StandardScaler(), scaled)
+    return context.pipeline(MinMaxScaler(), scaled)
 
 
 @recipe("linear")
 def linear(context: Context, **settings: Any) -> BaseEstimator:
-    return context.pipeline(StandardScaler(), configured(LinearRegression(), settings))
+    return context.pipeline(MinMaxScaler(), configured(LinearRegression(), settings))
 
 
 @recipe("knn")
 def nearest_neighbours(context: Context, **settings: Any) -> BaseEstimator:
     return context.pipeline(
-        StandardScaler(), configured(KNeighborsRegressor(algorithm="brute"), settings)
+        MinMaxScaler(), configured(KNeighborsRegressor(algorithm="brute"), settings)
     )
 
 

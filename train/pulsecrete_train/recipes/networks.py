@@ -5,8 +5,9 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import MinMaxScaler
 
+from pulsecrete.errors import InputError
 from pulsecrete_train.compute.hardware import uses_gpu
-from pulsecrete_train.estimators.clusters import ClusterLabel
+from pulsecrete_train.estimators.clusters import ClusterLabel, RawClusterLabel
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
@@ -30,10 +31,15 @@ def convgru(context: Context, **settings: Any) -> BaseEstimator:
 
 @recipe("cl-convgru")
 def clustered_convgru(
-    context: Context, clusters: int | str = "elbow", **settings: Any
+    context: Context, clusters: int | str = "elbow", units: str = "raw", **settings: Any
 ) -> BaseEstimator:
     pipeline = _network(context, settings)
-    pipeline.steps.insert(-1, ("cluster", ClusterLabel(clusters, random_state=context.seed)))
+    if units == "raw":  # that step scales the inputs itself
+        pipeline.steps[-2] = ("cluster", RawClusterLabel(clusters, random_state=context.seed))
+    elif units == "scaled":
+        pipeline.steps.insert(-1, ("cluster", ClusterLabel(clusters, random_state=context.seed)))
+    else:
+        raise InputError(f"units is raw or scaled, not {units!r}.")
     return pipeline
 
 
