@@ -14,7 +14,7 @@ from pulsecrete.commands.options import add_reading_options, reading_options, sa
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
 from pulsecrete.standards.conversion import SHAPES
-from pulsecrete_devices.commands.options import add_record
+from pulsecrete_devices.commands.options import add_record, open_record
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,14 +35,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from pulsecrete.survey.forms import core_form
     from pulsecrete.survey.reading import SheetFile, read_files
-    from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.station.changes import Station
     from pulsecrete_devices.station.importing import import_sheets
 
     files, constants = split_inputs(args.inputs, most_files=1)
     if not files and not args.cores:
         raise InputError("Give a survey's sheet, --cores, or both.")
-    with Record(args.record) as record:
+    with open_record(args.record) as record:
         station = Station(record)
         wanted = [SheetFile(path, station.form(), args.sheet) for path in files]
         if args.cores:

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pulsecrete.commands.options import add_unit
+from pulsecrete.commands.options import add_unit, say
+from pulsecrete.commands.voice import VOICE
 from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import to_columns, write_table
 
 if TYPE_CHECKING:
+    from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.station.changes import Station
 
 IN_SERVICE = "in-service"  # as MODEL, so that a restart does not undo `use`
@@ -47,12 +49,23 @@ def add_intake(parser: ArgumentParser) -> None:
 
 
 @contextmanager
+def open_record(path: Path, create: bool = True) -> Iterator["Record"]:
+    """The record, in which a released model has given way to the shipped one of its name."""
+    from pulsecrete_devices.record.record import Record
+    from pulsecrete_devices.station.releases import refit_released
+
+    with Record(path, create) as record:
+        if note := refit_released(record, str(path)):
+            say(VOICE.sentence(note))
+        yield record
+
+
+@contextmanager
 def open_station(args: Namespace) -> Iterator["Station"]:
     """The station, with `args.model` in service. It opens `args.project`, and keeps to it."""
-    from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.station.changes import Station
 
-    with Record(args.record) as record:
+    with open_record(args.record) as record:
         station = Station(record)
         if args.model != IN_SERVICE:
             station.use_model(args.model, args.project)

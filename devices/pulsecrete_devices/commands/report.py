@@ -14,7 +14,7 @@ from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.errors import InputError
 from pulsecrete.files import refuse_overwriting, replacing
 from pulsecrete.output.scale import Scale
-from pulsecrete_devices.commands.options import add_record
+from pulsecrete_devices.commands.options import add_record, open_record
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.exports import TABLES, export_table
 
@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
         raise InputError(
             "End the name in .html for the report, or in .csv, .json or .xlsx for a table."
         )
-    with Record(args.record, create=False) as record:
+    with open_record(args.record, create=False) as record:
         name = _write(record, args, is_report=ending.startswith(".htm"))
     say(f"Wrote {args.out}, of the project {name!r}.")
     return 0

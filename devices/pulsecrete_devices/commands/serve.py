@@ -13,7 +13,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.options import say
-from pulsecrete_devices.commands.options import add_record
+from pulsecrete_devices.commands.options import add_record, open_record
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,12 +32,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.web.app import create_app
     from pulsecrete_devices.web.security import is_loopback, load_secret
     from pulsecrete_devices.web.server import Server
 
-    with Record(args.record):
+    with open_record(args.record):
         secret = None if is_loopback(args.host) else load_secret(args.record)
         server = Server(create_app(args.record, secret, args.model), args.host, args.port)
         address = f"http://{_name_for(args.host)}:{server.port}/"

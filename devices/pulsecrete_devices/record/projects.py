@@ -108,6 +108,9 @@ class ProjectQueries:
         query = "SELECT id, name, checksum FROM models WHERE id = ?"
         return StoredModel(*self._db.run(query, model_id or self.state().model_id).fetchone())
 
+    def has_model(self, checksum: str) -> bool:
+        return self._db.value("SELECT id FROM models WHERE checksum = ?", checksum) is not None
+
     def model_content(self, model_id: int) -> bytes:
         return self._db.value("SELECT content FROM models WHERE id = ?", model_id)
 

@@ -21,11 +21,11 @@ def test_settings_and_a_half_typed_reading_outlast_the_map_and_a_reload(phone, a
 
 
 def test_folded_values_stay_in_sight_and_a_position_stays_with_its_place(phone):
-    phone.open().unfold("Position and concrete")
-    phone.fill({"Age at testing (days)": 28, "x (m)": 2})
-    phone.unfold("Position and concrete")
+    phone.open().unfold("Position, concrete and rebound")
+    phone.fill({"Age at testing (days)": 28, "x (m)": 2, "Rebound number": 38})
+    phone.unfold("Position, concrete and rebound")
     in_force = phone.page.locator("#in-force")
-    expect(in_force).to_have_text("x (m): 2 · Age at testing (days): 28")
+    expect(in_force).to_have_text("x (m): 2 · Age at testing (days): 28 · Rebound number: 38")
     phone.store("A1", 70)
     phone.fill({"Location": "A2"})
     expect(in_force).to_have_text("Age at testing (days): 28")
