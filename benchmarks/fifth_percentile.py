@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas
 
-from benchmarks.new_site import SMALLEST_SITE, columns_of, exported
+from benchmarks.new_site import SMALLEST_SITE, columns_of, fold_model, fold_of
 from pulsecrete import Model
 from pulsecrete.standards.en13791.rules import from_cores, from_line
 from pulsecrete.standards.line import fit_line
@@ -63,7 +63,7 @@ def measure(on_training: bool) -> pandas.DataFrame:
     all_inputs = [name for name in samples.names if name != "transmission"]
     rows = []
     for training, test in make_splits(samples, "study").pairs:
-        model = exported("best", samples.take(training))
+        model = fold_model("upv", fold_of(samples.take(test)))
         for study in sorted(set(samples.study[training if on_training else test])):
             site = samples.take(samples.study == study)
             if len(site) < SMALLEST_SITE:

@@ -1,12 +1,14 @@
 """Accuracy where a new user stands, beside the peers: python -m benchmarks.new_site [PART...]
 
 Ours is measured through the exported file and the runtime. Everything is fitted inside each
-training fold. Every row counts, and a refused one takes the training mean.
+training fold, where `upv` learns from `sonreb` too. Every row counts, and a refused one takes the
+training mean.
 """
 
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,14 +25,25 @@ from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.evaluation.splits import make_splits
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.training import train
+from scripts.build_models import SHIPPED_RECIPES, shipped_samples
 
 DRAWS = 100
 SMALLEST_SITE = 20
+PAPER_MODELS = {"upv": "upv-convgru", "rac": "rac-stack"}
 Record = dict[str, Any]
 
 
 def exported(recipe: str, samples: Samples, folds: int | None = None) -> Model:
     return Model(ModelFile(build_model_file(train(Recipe(recipe), samples, folds)), recipe))
+
+
+@cache
+def fold_model(name: str, fold: int) -> Model:
+    """The shipped model's recipe, on its data less one fold's studies."""
+    recipe, task = SHIPPED_RECIPES[name]
+    samples = shipped_samples(task)
+    rows, _ = make_splits(samples, "study").pairs[fold]
+    return exported(recipe, samples.take(rows))
 
 
 def columns_of(samples: Samples, only: list[str] | None = None) -> dict[str, Any]:
@@ -107,8 +120,16 @@ def held_out(
     return pandas.concat(parts)
 
 
-def ours(recipe: str, only: list[str] | None = None, folds: int | None = None) -> Any:
-    return lambda a, b: three_numbers(exported(recipe, a, folds), columns_of(b, only))
+def ours(recipe: str, folds: int) -> Any:
+    return lambda a, b: three_numbers(exported(recipe, a, folds), columns_of(b))
+
+
+def shipped(name: str, only: list[str] | None = None) -> Any:
+    return lambda _, b: three_numbers(fold_model(name, fold_of(b)), columns_of(b, only))
+
+
+def fold_of(testing: Samples) -> int:
+    return (testing.fold_of_study or {})[testing.study[0]]
 
 
 def peer(name: str) -> Any:
@@ -125,15 +146,17 @@ def peer(name: str) -> Any:
 
 def unseen_studies(name: str, peers: bool) -> Iterator[Record]:
     samples = load_samples(name, task=name)
-    rows = held_out(samples, "study", ours("best"))
+    rows = held_out(samples, "study", shipped(name))
     yield summary(f"{name}: best", rows)
     thirds = pandas.qcut(rows.estimate, 3, labels=["weakest", "middle", "strongest"])
     for third, part in rows.groupby(thirds.to_numpy()):
         yield summary(f"  {third} third of estimates", part)
     if name == "upv":
         yield summary(
-            "upv: best, velocity alone", held_out(samples, "study", ours("best", ["velocity_m_s"]))
+            "upv: best, velocity alone", held_out(samples, "study", shipped(name, ["velocity_m_s"]))
         )
+    paper = PAPER_MODELS[name]
+    yield summary(f"{name}: {paper}", held_out(samples, "study", shipped(paper)))
     if peers:
         for other in ["catboost"] + ["stack"] * (name == "rac"):
             yield summary(f"{name}: {other}", held_out(samples, "study", peer(other)), bounds=False)
@@ -165,7 +188,7 @@ def with_cores(name: str, in_situ: bool, plans: list[tuple[str, int]]) -> Iterat
     only = ["velocity_m_s"] if in_situ else [n for n in samples.names if n != "transmission"]
     results: dict[tuple[str, int], list[pandas.DataFrame]] = {plan: [] for plan in plans}
     for rows, test in make_splits(samples, "study").pairs:
-        model, mean = exported("best", samples.take(rows)), samples.measured[rows].mean()
+        model, mean = fold_model(name, fold_of(samples.take(test))), samples.measured[rows].mean()
         for study in sorted(set(samples.study[test])):
             site = samples.take(samples.study == study)
             standing = in_situ and site.features[:, site.names.index("in_situ")].mean() > 0.5
@@ -185,10 +208,8 @@ def site_trials(
     """Each draw's measured strengths, and the three numbers for them."""
     columns, random = columns_of(site, only), np.random.default_rng(cores)
     usable = np.flatnonzero(model.predict(columns).status != "refused")
-    for _ in range(1 if method == "suggested" else DRAWS):
+    for _ in range(DRAWS):
         drilled: Ints = random.permutation(usable)[:cores]
-        if method == "suggested":
-            drilled = model.suggest(columns, cores)
         rest = np.setdiff1d(np.arange(len(site)), drilled)
         if method == "line":
             velocity = np.column_stack([np.ones(len(site)), site.features[:, 0] / 1000])
@@ -208,7 +229,7 @@ def site_trials(
 def main(parts: list[str]) -> None:
     peers = "--no-peers" not in parts
     random = [("random", cores) for cores in (1, 2, 3, 4, 8)]
-    plans = [*random, *(("suggested", k) for k in (2, 3, 4)), *(("line", k) for k in (3, 4, 8))]
+    plans = [*random, *(("line", k) for k in (3, 4, 8))]
     tables: dict[str, Callable[[], list[Record]]] = {
         "unseen": lambda: [*unseen_studies("rac", peers), *unseen_studies("upv", peers)],
         "cores": lambda: [
