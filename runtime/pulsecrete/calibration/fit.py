@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.arrays import Floats
+from pulsecrete.calibration.device_values import FitValues, packed_root
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.calibration.reach import Reach
 from pulsecrete.modelfile.file import ModelFile
@@ -42,6 +43,12 @@ class Fit:
         self.posterior = self._updater.update(*self._results)
         self.quantiles = self._updater.quantiles(results.count, with_rebound)
         self.reach = Reach(task, file.envelope.inputs, features, self._estimate)
+
+    def values(self, inputs: list[str]) -> FitValues:
+        """For the arithmetic, on a model of these inputs."""
+        mean, covariance, noise_ratio = self.posterior
+        (low, high), (lower_z, upper_z) = self.reach.edges(inputs), self.quantiles
+        return FitValues(low, high, lower_z, upper_z, noise_ratio, mean, packed_root(covariance))
 
     def left_out(self) -> Iterator[tuple[float, float]]:
         """Each core's estimate from the other results, and the deviation of its logarithm."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pulsecrete.arrays import Floats
+from pulsecrete.calibration.device_values import NO_EDGE
 from pulsecrete.calibration.notes import UNCALIBRATED, OutsideCalibration
 from pulsecrete.modelfile.metadata import Input
 from pulsecrete.survey.columns import takes_velocity
@@ -32,6 +33,13 @@ class Reach:
         for name, _, values in self._quantities(features, estimate):
             if not np.isnan(values).all():
                 self.ranges[name] = _widened(name, np.nanmin(values), np.nanmax(values))
+
+    def edges(self, inputs: list[str]) -> Floats:
+        """The low and the high edge of each input, and then of the estimate."""
+        unlimited = (-NO_EDGE, NO_EDGE)
+        checked = {entry.name for entry in self._inputs.values()} & set(self.ranges)
+        by_input = [self.ranges[name] if name in checked else unlimited for name in inputs]
+        return np.array([*by_input, self.ranges[UNCALIBRATED]]).T
 
     def beyond(self, features: Floats, estimate: Floats) -> dict[int, OutsideCalibration]:
         """For each row that lies outside, the first quantity in which it does."""

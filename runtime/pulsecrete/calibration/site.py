@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats, Ints
-from pulsecrete.calibration import notes
+from pulsecrete.calibration import arithmetic, notes
 from pulsecrete.calibration.conventional import Conventional, conventional_results
+from pulsecrete.calibration.device_values import SiteValues, marks
 from pulsecrete.calibration.fit import Fit
-from pulsecrete.calibration.reach import FACTOR_MARGIN, MARGINS
+from pulsecrete.calibration.reach import MARGINS
 from pulsecrete.calibration.sitefile import (
     FORMAT_VERSION,
     CoreCheck,
@@ -137,6 +138,7 @@ class Site:
             notes=tuple(map(Voice().sentence, self.notes)),
             checks=tuple(self.checks),
             conventional=StoredResults.of(self.conventional),
+            device_values=tuple(self.device_values.tolist()),
             cores=self.cores,
             survey=StoredSurvey.of(self.region) if self.region else None,
         )
@@ -155,12 +157,34 @@ class Site:
         spellings = {name for name in set(regions) if region_key(name) == own}
         return covered & np.array([name in spellings for name in regions], dtype=bool)
 
-    def like_the_cores(self, features: Floats) -> Floats:
-        """The rows with just the inputs that the cores have.
+    @cached_property
+    def values(self) -> SiteValues:
+        """All that the arithmetic needs, here and on a device."""
+        first_marks, last_mark = marks(self.file.metadata)
+        is_shared = ~np.isnan(self._shared)
+        fits = [self.without_rebound]
+        if self._is_rebound.any():
+            fits.append(self._fullest)
+        return SiteValues(
+            first_marks=first_marks,
+            cores=len(self.cores.calibrating),
+            transmission=self.cores.kind,
+            is_unusable=self._is_rebound & (self.with_rebound is None),
+            is_lacking=self._unknown_to_all,
+            is_shared=is_shared,
+            shared=np.where(is_shared, self._shared, 0),
+            fits=tuple(fit.values(self.file.envelope.names) for fit in fits),
+            last_mark=last_mark,
+        )
 
-        The cores have absorbed the effect of an input that they lack, so it would count twice.
-        """
-        return np.where(self._unknown_to_all, np.nan, self._completed(features))
+    @property
+    def device_values(self) -> Floats:
+        """The `site` that an embedded model takes."""
+        return self.values.packed()
+
+    def like_the_cores(self, features: Floats) -> Floats:
+        """The rows with just the inputs that the cores have."""
+        return arithmetic.like_the_cores(self.values, self.file.envelope.fill_none(features))
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         """Replace, in place, the screening estimates of some rows."""
@@ -177,17 +201,14 @@ class Site:
             self._apply_to_part(fit, features, estimates, rows[start : start + _ROWS_AT_ONCE])
 
     def _apply_to_part(self, fit: Fit, features: Floats, estimates: Estimates, rows: Ints) -> None:
-        stated = self._completed(features[rows])
-        used = self.like_the_cores(stated)
-        estimate, terms, noise = self.file.site_outputs(used)
-        strength = estimate * np.exp(terms @ fit.posterior.mean)
-        deviation = fit.posterior.deviation(terms, noise)
-        estimates.strength_mpa[rows] = strength
-        estimates.lower_mpa[rows] = strength * np.exp(fit.quantiles[0] * deviation)
-        estimates.upper_mpa[rows] = strength * np.exp(fit.quantiles[1] * deviation)
-        estimates.cores[rows] = len(self.checks)
+        filled = self.file.envelope.fill_none(features[rows])
+        found = arithmetic.calibrated(self.values, self.file.metadata, filled, self._evaluate)
+        estimates.strength_mpa[rows] = found.strength_mpa
+        estimates.lower_mpa[rows] = found.lower_mpa
+        estimates.upper_mpa[rows] = found.upper_mpa
+        estimates.cores[rows] = self.values.cores
 
-        effect = self._effect_set_aside(stated, estimate)
+        effect = found.effect_set_aside
         if (effect > _NOTICEABLE).any():
             lacking = np.array(self.file.envelope.names)[self._unknown_to_all].tolist()
             estimates.add_note(
@@ -195,14 +216,13 @@ class Site:
             )
         if any(check.outlier for check in self.checks):
             estimates.add_note(rows.tolist(), notes.RestsOnOutlier())
-        inside = (estimates.status[rows] == SCREENING) & (effect <= FACTOR_MARGIN)
-        for index, note in fit.reach.beyond(used, estimate).items():
+        inside = (estimates.status[rows] == SCREENING) & found.is_within_reach
+        for index, note in fit.reach.beyond(found.used, found.estimate).items():
             estimates.add_note([int(rows[index])], note)
-            inside[index] = False
         estimates.status[rows] = EXTRAPOLATED
         estimates.status[rows[inside]] = CALIBRATED
         # Only where the model gives no positive strength without the inputs that were set aside.
-        lost = rows[np.isnan(strength)]
+        lost = rows[np.isnan(found.strength_mpa)]
         estimates.refuse(lost)
         estimates.add_note(lost.tolist(), notes.NoStrengthFromCoresInputs())
 
@@ -212,19 +232,12 @@ class Site:
         spans = [np.ptp(fit.quantiles) for fit in (self._fullest, self.without_rebound)]
         return np.log(estimates.upper_mpa / estimates.lower_mpa) / np.where(has_rebound, *spans)
 
-    def _effect_set_aside(self, stated: Floats, estimate: Floats) -> Floats:
-        """The factor by which the inputs that no core has would have moved each estimate."""
-        if np.isnan(stated[:, self._unknown_to_all]).all():
-            return np.ones(len(stated))
-        ratio = self.file.site_outputs(stated)[0] / estimate
-        return np.maximum(ratio, 1 / ratio)
-
-    def _completed(self, features: Floats) -> Floats:
-        """The rows, less any unusable rebound, with gaps filled by what all cores share."""
-        filled = self.file.envelope.fill_none(features)
-        if self.with_rebound is None:
-            filled = np.where(self._is_rebound, np.nan, filled)
-        return np.where(np.isnan(filled), self._shared, filled)
+    def _evaluate(self, versions: Sequence[Floats]) -> list[list[Floats]]:
+        """The model's outputs for each version of some rows. Most often, all are the same."""
+        first = self.file.site_outputs(versions[0])
+        if all(np.array_equal(rows, versions[0], equal_nan=True) for rows in versions[1:]):
+            return [first] * len(versions)
+        return [first, *map(self.file.site_outputs, versions[1:])]
 
     def _core_features(self, cores: Sequence[Core]) -> Floats:
         readings = Readings.from_rows([core.reading for core in cores])

@@ -130,6 +130,7 @@ class SiteFile(Struct, frozen=True):
     notes: tuple[str, ...]
     checks: tuple[CoreCheck, ...]
     conventional: StoredResults
+    device_values: tuple[float, ...]
     cores: Cores
     survey: StoredSurvey | None
 

@@ -1,6 +1,7 @@
 """Where a model may be used, and why a row lies outside."""
 
 import math
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -45,9 +46,11 @@ class Envelope(Struct, frozen=True):
         edges[len(self.inputs) :] += [-_SUM_SLACK, _SUM_SLACK]
         return edges.T
 
-    def fill_none(self, features: Floats) -> Floats:
-        """Zero in the empty cells that mean "none"."""
+    def fill_none(self, features: Any) -> Any:
+        """Zero in the empty cells that mean "none", of an array or of the export's symbol."""
         means_none = np.array([entry.empty == "none" for entry in self.inputs])
+        if not means_none.any():
+            return features
         return np.where(np.isnan(features) & means_none, 0.0, features)
 
     def quantities(self, features: Floats) -> Floats:

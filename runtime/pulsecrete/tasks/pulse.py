@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -97,5 +98,9 @@ def may_hold_traverses(found: Collection[str]) -> bool:
 
 def transmissions(readings: Readings) -> Ints:
     """Each row's `Transmission`. A reading that does not say counts as direct."""
-    stated = readings.column(TRANSMISSION.name)
-    return np.where(np.isnan(stated), _UNSTATED, stated).astype(np.int64)
+    return transmission_codes(readings.column(TRANSMISSION.name)).astype(np.int64)
+
+
+def transmission_codes(stated: Any) -> Any:
+    """The same for a column of codes: an array, or the export's symbol."""
+    return np.where(np.isnan(stated), _UNSTATED, stated)

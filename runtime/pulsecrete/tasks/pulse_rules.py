@@ -1,5 +1,7 @@
 """What one pulse-velocity reading gives, and when it is refused or calls for caution."""
 
+from typing import Any
+
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats
@@ -77,6 +79,11 @@ def net_times(readings: Readings) -> Floats:
     return readings.column(TIME.name) - np.nan_to_num(readings.column(ZERO_OFFSET.name))
 
 
+def velocity_over(path_mm: Any, net_time_us: Any) -> Any:
+    """In m/s, of arrays or of the export's symbols."""
+    return 1000 * path_mm / net_time_us
+
+
 def derive_velocity(readings: Readings) -> None:
     """Path over time, where no velocity is stated. Where one is, the two must agree."""
     if not any(column.name in readings.numbers for column in _TIMING):
@@ -91,7 +98,7 @@ def derive_velocity(readings: Readings) -> None:
         }
         readings.refuse_outside_limits(column, among=needed)
     with np.errstate(all="ignore"):
-        derived = 1000 * readings.column(PATH.name) / net_times(readings)
+        derived = velocity_over(readings.column(PATH.name), net_times(readings))
         disagrees = np.abs(derived - stated) > _VELOCITY_AGREEMENT * np.abs(stated)
     for row in np.flatnonzero(disagrees).tolist():
         readings.faults[row].append(VelocitiesDisagree(float(stated[row]), float(derived[row])))
