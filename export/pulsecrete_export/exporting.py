@@ -1,6 +1,7 @@
 """Turn a run into a model file."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,10 +13,11 @@ from pulsecrete.files import replacing
 from pulsecrete.modelfile.file import ModelFile, seal
 from pulsecrete.modelfile.metadata import METADATA_KEY
 from pulsecrete_export.converters import convert
-from pulsecrete_export.graph.builder import FEATURES, Graph
-from pulsecrete_export.modelfile import guard
+from pulsecrete_export.graph.builder import FEATURES, Graph, SpeedPass, features_input
+from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_export.modelfile.metadata import describe
 from pulsecrete_export.modelfile.outputs import add_outputs
+from pulsecrete_export.speed import speed_passes
 from pulsecrete_export.verification.comparison import (
     ESTIMATE,
     verify_content,
@@ -24,13 +26,15 @@ from pulsecrete_export.verification.verdict import Verdict
 from pulsecrete_train.runfolder.run import Run
 
 
-def export(run: Run, path: str | os.PathLike[str], compact: bool = False) -> Verdict:
+def export(
+    run: Run, path: str | os.PathLike[str], compact: bool = False, plain: bool = False
+) -> Verdict:
     """Write the run's model file, or raise CheckFailedError and write nothing.
 
-    A `compact` file of boosted trees is smaller and slower.
+    A `compact` file of boosted trees is smaller and slower. A `plain` one has no speed pass.
     """
     with replacing(Path(path), is_model=True) as draft:
-        content = build_model_file(run, compact)
+        content = build_model_file(run, speed_passes(compact, plain))
         verdict = verify_content(run, content, "the export")
         if not verdict.passed:
             raise CheckFailedError(f"Nothing was written. {verdict.describe()}")
@@ -39,15 +43,16 @@ def export(run: Run, path: str | os.PathLike[str], compact: bool = False) -> Ver
     return verdict
 
 
-def build_model_file(run: Run, compact: bool = False) -> bytes:
+def build_model_file(run: Run, passes: Sequence[SpeedPass] = ()) -> bytes:
     """The sealed file's content, not yet verified."""
     record = run.record
-    graph = Graph(compact)
-    filled = guard.fill_none(graph, record.envelope, FEATURES)
+    graph = Graph(passes)
+    filled = record.envelope.fill_none(Symbol(graph, FEATURES)).tensor
     estimate = graph.op("Reshape", convert(run.estimator, graph, filled), np.array([-1]))
     graph.stages[ESTIMATE] = estimate
 
-    model = graph.finish(len(record.envelope.inputs), add_outputs(graph, run, filled, estimate))
+    inputs = features_input(len(record.envelope.inputs))
+    model = graph.finish(inputs, add_outputs(graph, run, filled, estimate))
     metadata = msgspec.json.encode(describe(run, graph.stages)).decode()
     onnx.helper.set_model_props(model, {METADATA_KEY: metadata})
     return seal(model.SerializeToString())

@@ -17,9 +17,10 @@ from xgboost import XGBRegressor
 from pulsecrete import InputError
 from pulsecrete.modelfile.session import open_session
 from pulsecrete_export.converters import convert
-from pulsecrete_export.forests.lookup import lookup_pieces
 from pulsecrete_export.forests.reading import read_forest
-from pulsecrete_export.graph.builder import FEATURES, Graph, Output
+from pulsecrete_export.graph.builder import FEATURES, Graph, Output, features_input
+from pulsecrete_export.speed import speed_passes
+from pulsecrete_export.speed.lookup import lookup_pieces
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
@@ -40,8 +41,10 @@ LIBRARIES = {
 
 
 def exported(model):
-    graph = Graph()
-    content = graph.finish(3, {"y": Output(convert(model, graph, FEATURES), shape=(1,))})
+    graph = Graph(speed_passes())
+    content = graph.finish(
+        features_input(3), {"y": Output(convert(model, graph, FEATURES), shape=(1,))}
+    )
     session = open_session(content.SerializeToString(), "test")
     return lambda rows: session.run(None, {FEATURES: np.asarray(rows, float)})[0][:, 0]
 

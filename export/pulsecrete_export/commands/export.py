@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("run", type=Path, metavar="RUN", help="a folder that train wrote")
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL.onnx")
     parser.add_argument("--compact", action="store_true", help="a smaller, slower file of trees")
+    parser.add_argument("--plain", action="store_true", help="a graph with no speed pass, to read")
     add_format(parser)
 
 
@@ -30,7 +31,7 @@ def run(args: Namespace) -> int:
         raise InputError(f"End the model's name in .onnx: {args.out} does not.")
     trained = load_run(args.run)
     say(f"Converting and verifying {args.run}...")
-    verdict = export(trained, args.out, args.compact)
+    verdict = export(trained, args.out, args.compact, args.plain)
     summaries = [comparison.summary(Scale(args.unit)) for comparison in verdict.comparisons]
     write_records(marked(summaries, trained.record.data.simulated), args.format, args.output)
     say(

@@ -1,1 +1,1 @@
-"""One exact form for every library's trees, and a faster way to add them up."""
+"""One exact form for every library's trees."""

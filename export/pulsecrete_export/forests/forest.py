@@ -15,6 +15,7 @@ class Forest:
     trees: list[Tree]
     base: float = 0.0
     sums_in_float32: bool = False
+    adds_in_any_order: bool = True
 
     def boundaries(self) -> Floats:
         """The distinct tests, as sorted rows of column and threshold."""

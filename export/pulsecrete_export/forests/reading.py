@@ -18,6 +18,7 @@ from pulsecrete.errors import InputError
 from pulsecrete_export.forests.forest import Forest
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree
 from pulsecrete_train.estimators.plain_sums import LIGHTGBM_OBJECTIVES, XGBOOST_OBJECTIVES
+from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 TreeModel = (
     DecisionTreeRegressor
@@ -72,7 +73,10 @@ def _xgboost(model: XGBRegressor) -> Forest:
         _refuse("XGBoost")
     (base,) = json.loads(learner["learner_model_param"]["base_score"])
     trees = [_xgboost_tree(tree) for tree in boosted["model"]["trees"]]
-    return Forest(trees, float(np.float32(base)), sums_in_float32=True)
+    is_rounded = isinstance(model, OrderFreeXGBRegressor)
+    return Forest(
+        trees, float(np.float32(base)), sums_in_float32=True, adds_in_any_order=is_rounded
+    )
 
 
 def _refuse(library: str) -> NoReturn:

@@ -1,6 +1,7 @@
 """Build an ONNX graph a node at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+import copy
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -16,6 +17,17 @@ DOUBLE, FLOAT = TensorProto.DOUBLE, TensorProto.FLOAT
 INT32, INT64, BOOL = TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL
 
 
+class Input(NamedTuple):
+    """A tensor that the model takes. A name in its shape stands for any length."""
+
+    element: int
+    shape: tuple[int | str, ...]
+
+
+def features_input(width: int, element: int = DOUBLE) -> dict[str, Input]:
+    return {FEATURES: Input(element, ("rows", width))}
+
+
 class Output(NamedTuple):
     """A tensor that the model gives, with its element type and its shape after the rows."""
 
@@ -24,14 +36,23 @@ class Output(NamedTuple):
     shape: tuple[int, ...] = ()
 
 
+class Part(NamedTuple):
+    """A forest or a network that is fed by `tensor`, and the plain way to add it to a graph."""
+
+    model: Any
+    tensor: str
+    plain: Callable[[], str]
+
+
+# Adds a quicker form of the part and gives its output, or gives None for a part that it leaves.
+SpeedPass = Callable[["Graph", Part], str | None]
+
+
 class Graph:
-    """Nodes and constants. Asking twice for the same one gives the same tensor.
+    """Nodes and constants. Asking twice for the same one gives the same tensor."""
 
-    A `compact` graph gives up speed for a small file.
-    """
-
-    def __init__(self, compact: bool = False) -> None:
-        self.compact = compact
+    def __init__(self, passes: Sequence[SpeedPass] = ()) -> None:
+        self._passes = passes
         self.stages: dict[str, str] = {}  # a pipeline's step -> the tensor that it gives
         self._nodes: list[onnx.NodeProto] = []
         self._constants: dict[tuple[Any, ...], TensorProto] = {}
@@ -47,11 +68,21 @@ class Graph:
 
     def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
         """Add a node with one output. An input that is no tensor's name becomes a constant."""
+        return self.op_with_outputs(1, kind, *inputs, domain=domain, **attributes)[0]
+
+    def op_with_outputs(self, outputs: int, kind: str, *inputs: Any, **options: Any) -> list[str]:
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        return self._add(helper.make_node(kind, [], [""], domain=domain, **attributes), names)[0]
+        return self._add(helper.make_node(kind, [], [""] * outputs, **options), names)
 
     def cast(self, tensor: str, to: int = DOUBLE) -> str:
         return self.op("Cast", tensor, to=to)
+
+    def part(self, part: Part) -> str:
+        """Add the part by the first speed pass that takes it, or else plainly."""
+        for speed_pass in self._passes:
+            if output := speed_pass(self, part):
+                return output
+        return part.plain()
 
     def splice(self, model: onnx.ModelProto, tensor: str) -> str:
         """Copy in a converter's one-input model, fed by `tensor`, and return its output."""
@@ -98,7 +129,19 @@ class Graph:
         column = self.op("Reshape", results, np.array([-1, 1]))
         return self.op("Slice", column, np.array([0]), total)
 
-    def finish(self, width: int, outputs: dict[str, Output]) -> onnx.ModelProto:
+    def include(self, model: onnx.ModelProto, features: str) -> dict[str, str]:
+        """Copy in a finished model as it is, fed by `features`, and return its outputs by name."""
+        prefix = f"{next(self._names)}_"
+        included = copy.deepcopy(model.graph)
+        _add_prefix(included, prefix)
+        self._nodes += [
+            helper.make_node("Identity", [features], [prefix + FEATURES]),
+            *included.node,
+        ]
+        self._constants |= {(constant.name,): constant for constant in included.initializer}
+        return {output.name: prefix + output.name for output in model.graph.output}
+
+    def finish(self, inputs: Mapping[str, Input], outputs: Mapping[str, Output]) -> onnx.ModelProto:
         """The model, with only the nodes that the outputs need."""
         renames = [
             helper.make_node("Identity", [output.tensor], [name])
@@ -113,7 +156,7 @@ class Graph:
         graph = helper.make_graph(
             nodes[::-1],
             "pulsecrete",
-            [helper.make_tensor_value_info(FEATURES, DOUBLE, ["rows", width])],
+            [helper.make_tensor_value_info(name, *port) for name, port in inputs.items()],
             [
                 helper.make_tensor_value_info(name, output.element, ["rows", *output.shape])
                 for name, output in outputs.items()
@@ -153,6 +196,17 @@ class Graph:
             self._nodes.append(node)
             self._known[key] = outputs
         return self._known[key]
+
+
+def _add_prefix(graph: onnx.GraphProto, prefix: str) -> None:
+    """onnx.compose's own misses a branch's references to the tensors around it."""
+    for named in (*graph.input, *graph.output, *graph.initializer, *graph.node):
+        named.name = named.name and prefix + named.name
+    for node in graph.node:
+        for names in (node.input, node.output):
+            names[:] = [name and prefix + name for name in names]
+        for attribute in node.attribute:
+            _add_prefix(attribute.g, prefix)
 
 
 def all_nodes(nodes: Sequence[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:

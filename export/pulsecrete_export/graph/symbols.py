@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from pulsecrete_export.graph.builder import Graph
+from pulsecrete_export.graph.builder import DOUBLE, Graph
 
 _OPS: dict[Callable[..., Any], str] = {
     np.add: "Add",
@@ -15,13 +15,25 @@ _OPS: dict[Callable[..., Any], str] = {
     np.divide: "Div",
     np.minimum: "Min",
     np.maximum: "Max",
+    np.negative: "Neg",
+    np.absolute: "Abs",
+    np.power: "Pow",
+    np.rint: "Round",
+    np.equal: "Equal",
     np.greater: "Greater",
+    np.greater_equal: "GreaterOrEqual",
+    np.less: "Less",
+    np.less_equal: "LessOrEqual",
+    np.bitwise_and: "And",
+    np.bitwise_or: "Or",
+    np.invert: "Not",
     np.isnan: "IsNaN",
     np.sign: "Sign",
     np.log: "Log",
     np.exp: "Exp",
     np.sqrt: "Sqrt",
     np.matmul: "MatMul",
+    np.dot: "Gemm",  # of two matrices. onnxruntime folds a transposition into it.
     np.where: "Where",
 }
 
@@ -29,10 +41,9 @@ _OPS: dict[Callable[..., Any], str] = {
 class Symbol(NDArrayOperatorsMixin):
     """A tensor of the graph, which numpy's operators and functions add nodes to."""
 
-    def __init__(self, graph: Graph, tensor: str, dtype: type = np.float64) -> None:
+    def __init__(self, graph: Graph, tensor: str) -> None:
         self.graph = graph
         self.tensor = tensor
-        self.dtype = dtype  # of the plain numbers that it is combined with
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> "Symbol":
         return self._traced(ufunc, inputs)
@@ -40,11 +51,38 @@ class Symbol(NDArrayOperatorsMixin):
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> "Symbol":
         if function is np.vstack:
             return stacked(inputs[0])
+        if function is np.concatenate:
+            first, *others = inputs[0]
+            return first.op("Concat", *others, axis=options.get("axis", 0))
         return self._traced(function, inputs)
 
-    def __getitem__(self, row: int) -> "Symbol":
-        """One row of a matrix. It stays a matrix, so that `stacked` need not reshape it."""
-        return self.op("Gather", np.array([row]), axis=0)
+    def __getitem__(self, index: Any) -> "Symbol":
+        """Along the first axis, or as `[:, index]` along the second. A slice states its end.
+
+        One row of a matrix stays a matrix, so that `stacked` need not reshape it.
+        """
+        axis = 0
+        if isinstance(index, tuple):
+            axis, index = 1, index[1]
+        elif isinstance(index, int):
+            index = [index]
+        if index is None:
+            return self.op("Unsqueeze", np.array([axis]))
+        if isinstance(index, slice):
+            index = range(index.start or 0, index.stop)
+        return self.op("Gather", np.asarray(index, dtype=np.int64), axis=axis)
+
+    def astype(self, kind: type[float]) -> "Symbol":
+        return self.op("Cast", to=DOUBLE)
+
+    def sum(self, axis: int) -> "Symbol":
+        return self.op("ReduceSum", np.array([axis]), keepdims=0)
+
+    def any(self, axis: int) -> "Symbol":
+        return self.astype(float).sum(axis) > 0
+
+    def all(self, axis: int) -> "Symbol":
+        return ~(~self).any(axis)
 
     @property
     def T(self) -> "Symbol":
@@ -54,16 +92,20 @@ class Symbol(NDArrayOperatorsMixin):
         """Any other operator, with this tensor as its first input."""
         others = [x.tensor if isinstance(x, Symbol) else x for x in inputs]
         tensor = self.graph.op(kind, self.tensor, *others, **attributes)
-        return Symbol(self.graph, tensor, self.dtype)
+        return Symbol(self.graph, tensor)
 
     def _traced(self, function: Callable[..., Any], inputs: tuple[Any, ...]) -> "Symbol":
         if function not in _OPS:
             known = ", ".join(known.__name__ for known in _OPS)
             raise TypeError(f"numpy's {function.__name__} cannot be exported. These can: {known}.")
-        operands = [
-            x.tensor if isinstance(x, Symbol) else np.asarray(x, self.dtype) for x in inputs
-        ]
-        return Symbol(self.graph, self.graph.op(_OPS[function], *operands), self.dtype)
+        return Symbol(self.graph, self.graph.op(_OPS[function], *map(_operand, inputs)))
+
+
+def _operand(value: Any) -> Any:
+    if isinstance(value, Symbol):
+        return value.tensor
+    array = np.asarray(value)
+    return array if array.dtype == bool else array.astype(float)
 
 
 def stacked(rows: list[Symbol]) -> Symbol:

@@ -1,80 +1,62 @@
-"""The range checks, inside the graph, so that callers in any language get them."""
+"""The range check, which the export traces into the graph so that callers in any language get it.
+
+Each function takes numpy arrays, or the export's symbols.
+"""
+
+from typing import Any
 
 import numpy as np
 
 from pulsecrete.modelfile.envelope import EXTRAPOLATED, REFUSED, Envelope
-from pulsecrete.modelfile.metadata import Bounds, Input
-from pulsecrete_export.graph.builder import Graph
-from pulsecrete_export.graph.staircases import Staircase, add_staircases
-from pulsecrete_export.graph.trees import Values
 
-# The columns that `check_rows` gives. A flag for each unknown input with a deviation follows.
-NAN_IF_REFUSED, USUAL_VARIANCE, EXTRAPOLATION_VARIANCE, FIRST_FLAG = range(4)
 # Added to the deviation of log strength, in quadrature, for an input at its refusal limit.
 # No data lies out there to fit it to.
 EXTRAPOLATION_SD = 0.25
-_EXTRAPOLATION_STEPS = 32
-_REFUSE: Values = {NAN_IF_REFUSED: np.nan}
 
 
-def fill_none(graph: Graph, envelope: Envelope, features: str) -> str:
-    """Zero in the empty cells that mean "none"."""
-    fill = np.array([0.0 if entry.empty == "none" else np.nan for entry in envelope.inputs])
-    if np.isnan(fill).all():
-        return features
-    return graph.op("Where", graph.op("IsNaN", features), fill, features)
+def extrapolation_variance(envelope: Envelope, filled: Any) -> Any:
+    """For each row: 0 inside the training range, more towards the limits, and NaN past them."""
+    excess, room = past_the_range(envelope, filled)
+    variance = (EXTRAPOLATION_SD / room) ** 2 @ (excess * excess)
+    if any(entry.categories for entry in envelope.inputs):
+        variance = np.where(_has_known_codes(envelope, filled), variance, np.nan)
+    return variance
 
 
-def check_rows(graph: Graph, envelope: Envelope, bounds: Bounds, filled: str) -> str:
-    """What each row's inputs say of its estimate, in float32."""
-    every_row = Staircase(0, [], [{USUAL_VARIANCE: bounds.base_sd**2}])
-    edges = np.vstack([envelope.edges(EXTRAPOLATED), envelope.edges(REFUSED)]).T.tolist()
-    flags = np.flatnonzero(bounds.unknown_sd).tolist()
+def past_the_range(envelope: Envelope, filled: Any) -> tuple[Any, Any]:
+    """Edges x rows of how far a value lies past an edge of its range, or NaN if past its limit.
 
-    def if_empty(column: int, entry: Input) -> Values:
-        if column in flags:
-            flag = FIRST_FLAG + flags.index(column)
-            return {USUAL_VARIANCE: bounds.unknown_sd[column] ** 2, flag: 1.0}
-        return _REFUSE if entry.empty == "required" else {}
+    With it comes each edge's distance from its limit.
+    """
+    # Negated, a value is below a low edge where it is above the negated edge.
+    signs = np.kron([[-1], [1]], np.eye(len(envelope.checks)))
+    edges, limits = (envelope.edges(level) * [[-1], [1]] for level in (EXTRAPOLATED, REFUSED))
+    edges, limits = edges.reshape(-1, 1), limits.reshape(-1, 1)
 
-    staircases = [every_row]
-    for column, entry in enumerate(envelope.inputs):
-        codes = sorted(entry.categories.values())
-        staircase = _known_codes(column, codes) if codes else _ranges(column, *edges[column])
-        staircases.append(staircase._replace(if_empty=if_empty(column, entry)))
-    for column in range(len(envelope.inputs), len(envelope.checks)):
-        staircases.append(_ranges(column, *edges[column])._replace(if_empty={}))
-    checked = _with_derived(graph, envelope, filled)
-    return add_staircases(graph, checked, staircases, FIRST_FLAG + len(flags))
+    values = np.dot(signs, _checked_values(envelope, filled).T)
+    excess = np.where(values <= limits, np.maximum(values, edges) - edges, np.nan)
+    return excess, np.where(limits > edges, limits - edges, 1.0).ravel()
 
 
-def _with_derived(graph: Graph, envelope: Envelope, filled: str) -> str:
-    if not envelope.derived:
-        return filled
-    sums = np.column_stack([envelope.weights(derived.sum_of) for derived in envelope.derived])
-    divisors = np.column_stack(
-        [envelope.weights(derived.divided_by) for derived in envelope.derived]
-    )
-    one_for_plain_sums = np.where(divisors.any(axis=0), 0.0, 1.0)
-    divisor = graph.op("Add", graph.op("MatMul", filled, divisors), one_for_plain_sums)
-    derived_values = graph.op("Div", graph.op("MatMul", filled, sums), divisor)
-    return graph.op("Concat", filled, derived_values, axis=1)
+def _checked_values(envelope: Envelope, filled: Any) -> Any:
+    """The inputs and the derived values. An unknown input counts as one inside its range."""
+    values = filled
+    if envelope.derived:
+        sums = np.column_stack([envelope.weights(each.sum_of) for each in envelope.derived])
+        divisors = np.column_stack([envelope.weights(each.divided_by) for each in envelope.derived])
+        one_for_plain_sums = np.where(divisors.any(axis=0), 0.0, 1.0)
+        derived = (filled @ sums) / (filled @ divisors + one_for_plain_sums)
+        values = np.concatenate([filled, derived], axis=1)
+    if not any(entry.empty == "unknown" for entry in envelope.inputs):
+        return values
+    is_required = [getattr(check, "empty", "") == "required" for check in envelope.checks]
+    stand_ins = np.where(is_required, np.nan, [check.range[0] for check in envelope.checks])
+    return np.where(np.isnan(values), stand_ins, values)
 
 
-def _ranges(column: int, low: float, high: float, lowest: float, highest: float) -> Staircase:
-    """The variance grows with the square of the way from the training range to the limit."""
-    shares = np.linspace(0, 1, _EXTRAPOLATION_STEPS + 1)[1:]
-    growing: list[Values] = [{EXTRAPOLATION_VARIANCE: (EXTRAPOLATION_SD * s) ** 2} for s in shares]
-    below = np.nextafter(np.linspace(lowest, low, _EXTRAPOLATION_STEPS + 1), -np.inf)
-    above = np.linspace(high, highest, _EXTRAPOLATION_STEPS + 1)
-    steps = [_REFUSE, *growing[::-1], {}, *growing, _REFUSE]
-    return Staircase(column, [*below, *above], steps, usual=_EXTRAPOLATION_STEPS + 1)
-
-
-def _known_codes(column: int, codes: list[int]) -> Staircase:
-    edges: list[float] = []
-    steps = [_REFUSE]
-    for code in codes:  # each gets a step that holds this one value, and a refusal above it
-        edges += [np.nextafter(code, -np.inf), code]
-        steps += [{}, _REFUSE]
-    return Staircase(column, edges, steps)
+def _has_known_codes(envelope: Envelope, filled: Any) -> Any:
+    by_column = [entry.categories.values() for entry in envelope.inputs]
+    columns = [column for column, codes in enumerate(by_column) for _ in codes]
+    codes = np.array([[code] for codes in by_column for code in codes])
+    matches = _checked_values(envelope, filled).T[columns] == codes
+    return np.ones(len(codes)) @ matches.astype(float) == len(set(columns))

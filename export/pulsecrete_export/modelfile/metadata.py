@@ -7,7 +7,7 @@ import numpy as np
 from pulsecrete.arrays import Floats
 from pulsecrete.modelfile.file import BLANK_CHECKSUM
 from pulsecrete.modelfile.metadata import FORMAT_VERSION, Metadata, Probe
-from pulsecrete_export.verification.comparison import expected_strength
+from pulsecrete_export.verification.expected import expected_strength
 from pulsecrete_train.data.background import background_rows
 from pulsecrete_train.runfolder.run import Run
 

@@ -1,17 +1,22 @@
 """Run any ONNX file on raw inputs, to compare it with a run."""
 
 import json
+import math
+from functools import cached_property
 
+import msgspec
 import numpy as np
 import onnx
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.envelope import Envelope
-from pulsecrete.modelfile.metadata import METADATA_KEY
+from pulsecrete.modelfile.file import Outputs
+from pulsecrete.modelfile.metadata import METADATA_KEY, SitePrior
 from pulsecrete.modelfile.session import open_session
 
 _TYPES = {"tensor(double)": np.float64, "tensor(float)": np.float32}
+_OUR_OUTPUTS = (*Outputs._fields, "unguarded_mpa", "site_terms", "site_noise")
 _ROWS_PER_RUN = 1024
 _SINGLE_ROWS = 200
 
@@ -26,10 +31,16 @@ class Candidate:
         self._session = open_session(content, name)
         stored = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
         self.is_ours = stored is not None
-        metadata = json.loads(stored or "{}")
+        self._metadata = metadata = json.loads(stored or "{}")
+        self.format_version: int | None = metadata.get("format_version")
         self.stages: dict[str, str] = metadata.get("stages", {})
         outputs = [output.name for output in self._session.get_outputs()]
-        self._output = "strength_mpa" if "strength_mpa" in outputs else outputs[0]
+        strength = "strength_mpa" if "strength_mpa" in outputs else outputs[0]
+        self._outputs = {"strength_mpa": strength}
+        if self.is_ours:
+            self._outputs = {output: output for output in _OUR_OUTPUTS}
+        if missing := [output for output in self._outputs.values() if output not in outputs]:
+            raise InputError(f"{name} lacks the outputs {', '.join(missing)}.")
 
         names, ports = envelope.names, self._session.get_inputs()
         if self.is_ours:
@@ -47,20 +58,35 @@ class Candidate:
                 f"{', '.join(names)}, as float32 or float64."
             )
 
-    def strength(self, features: Floats) -> Floats:
-        """The file's first output, or its `strength_mpa`."""
+    def outputs(self, features: Floats) -> dict[str, Floats]:
+        """Each output of one of our files. Another tool's gives its first as `strength_mpa`."""
         if not self.is_ours:  # "empty means none" is a rule of ours
             features = self._envelope.fill_none(features)
         takes_one_row = self._session.get_inputs()[0].shape[:1] == [1]
         # A graph may take another way for a few rows, so the first ones go singly.
         singly = len(features) if takes_one_row else min(_SINGLE_ROWS, len(features))
         starts = [*range(1, singly), *range(singly, len(features), _ROWS_PER_RUN)]
-        parts = np.split(features, starts)
-        outputs = [self._session.run([self._output], self._feed(part))[0] for part in parts]
-        strength = np.concatenate([np.ravel(output) for output in outputs]).astype(float)
-        if len(strength) != len(features):
-            raise InputError(f"{self._name} does not give one number per row.")
-        return strength
+        wanted = list(self._outputs.values())
+        runs = [self._session.run(wanted, self._feed(part)) for part in np.split(features, starts)]
+        found = {}
+        for name, parts in zip(self._outputs, zip(*runs, strict=True), strict=True):
+            values = np.concatenate([np.ravel(part) for part in parts]).astype(float)
+            shape = self._shape(name, len(features))
+            if values.size != math.prod(shape):
+                raise InputError(f"{self._name} does not give {name} in the shape {shape}.")
+            found[name] = values.reshape(shape)
+        return found
+
+    def _shape(self, output: str, rows: int) -> tuple[int, ...]:
+        return (rows, len(self.site_prior.terms)) if output == "site_terms" else (rows,)
+
+    @cached_property
+    def site_prior(self) -> SitePrior:
+        """The prior in the metadata of one of our files."""
+        try:
+            return msgspec.convert(self._metadata.get("site_prior"), SitePrior)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{self._name} has unreadable metadata: {error}") from error
 
     def stage_values(self, features: Floats) -> dict[str, Floats]:
         """What one of our files computes at each stage."""

@@ -7,11 +7,11 @@ import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
-from pulsecrete.modelfile.envelope import REFUSED
 from pulsecrete.modelfile.file import TOLERANCE_MPA
 from pulsecrete_export.converters.ensembles import original_stages
 from pulsecrete_export.verification.candidate import Candidate
 from pulsecrete_export.verification.challenges import challenge_rows
+from pulsecrete_export.verification.expected import estimate_of, every_output, expected_strength
 from pulsecrete_export.verification.verdict import Comparison, Verdict
 from pulsecrete_train.runfolder.run import Run
 
@@ -48,46 +48,22 @@ def verify_content(
     return Verdict(comparisons, tolerance, _first_differing_stage(run, candidate, row))
 
 
-def expected_strength(run: Run, features: Floats) -> Floats:
-    """What a model file of this run must give: the original's estimate, or NaN if refused."""
-    return _guarded(run, features, _estimate(run, features))
-
-
-def _estimate(run: Run, features: Floats) -> Floats:
-    finite = np.where(np.isinf(features), np.nan, features)
-    return np.asarray(run.estimator.predict(run.record.envelope.fill_none(finite)), dtype=float)
-
-
-def _guarded(run: Run, features: Floats, estimate: Floats) -> Floats:
-    refused = (run.record.envelope.status(features) == REFUSED) | ~(estimate > 0)
-    return np.where(refused, np.nan, estimate)
-
-
 def _compare(
     run: Run, candidate: Candidate, kind: str, rows: Floats, tolerance: float
 ) -> Comparison:
-    estimate = _estimate(run, rows)
-    original, exported = _guarded(run, rows, estimate), candidate.strength(rows)
-    if not candidate.is_ours:  # another tool's file need not refuse what ours would
-        exported = np.where(np.isnan(original), np.nan, exported)
-    differences = np.nan_to_num(np.abs(original - exported), nan=np.inf, posinf=np.inf)
-    differences[np.isnan(original) & np.isnan(exported)] = 0
-    worst = int(differences.argmax())
-    return Comparison(
-        kind=kind,
-        rows=len(rows),
-        failures=int((differences > tolerance).sum()),
-        difference=float(differences[worst]),
-        inputs=dict(zip(run.samples.names, rows[worst].tolist(), strict=True)),
-        original=float(original[worst]),
-        exported=float(exported[worst]),
-    )
+    strength, found = expected_strength(run, rows), candidate.outputs(rows)
+    if candidate.is_ours:
+        pairs = every_output(run, candidate, rows, strength, found)
+    else:  # another tool's file need not refuse what ours would
+        exported = np.where(np.isnan(strength), np.nan, found["strength_mpa"])
+        pairs = {"strength_mpa": (strength, exported)}
+    return Comparison.of(kind, run.samples.names, rows, pairs, tolerance)
 
 
 def _first_differing_stage(run: Run, candidate: Candidate, row: Floats) -> str:
     found = candidate.stage_values(row)
     stages = [*original_stages(run.estimator, run.record.envelope.fill_none(row))]
-    for stage, original in [*stages, (ESTIMATE, _estimate(run, row))]:
+    for stage, original in [*stages, (ESTIMATE, estimate_of(run, row))]:
         exported = found.get(stage)
         if exported is None or exported.size != original.size:
             return f"{stage} (the file has no such stage, or another shape: is it of another run?)"
@@ -95,4 +71,4 @@ def _first_differing_stage(run: Run, candidate: Candidate, row: Floats) -> str:
         closeness = 1e-6 if stage.endswith(("model", ESTIMATE)) else 1e-12
         if not np.allclose(exported.ravel(), original.ravel(), rtol=closeness, atol=1e-12):
             return stage
-    return "the range guard"
+    return "the range guard or the bounds"

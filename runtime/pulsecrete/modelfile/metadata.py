@@ -6,7 +6,7 @@ from pulsecrete.tasks import TASKS
 from pulsecrete.tasks.columns import Empty, Interval
 
 METADATA_KEY = "pulsecrete"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Input(Struct, frozen=True):

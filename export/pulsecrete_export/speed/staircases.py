@@ -1,6 +1,5 @@
 """Step functions of single columns. One tree operator does the work of dozens of small nodes."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,8 +13,6 @@ class Staircase(NamedTuple):
     column: int
     edges: Sequence[float]
     steps: Sequence[Values]
-    if_empty: Values | None = None  # for NaN, which otherwise takes the last step
-    usual: int | None = None  # a step to reach in the fewest tests
 
 
 def add_staircases(graph: Graph, tensor: str, staircases: Sequence[Staircase], outputs: int) -> str:
@@ -24,18 +21,13 @@ def add_staircases(graph: Graph, tensor: str, staircases: Sequence[Staircase], o
 
 
 def _search_tree(staircase: Staircase) -> Tree:
-    edges, steps = list(staircase.edges), list(staircase.steps)
-    if staircase.if_empty is not None:  # NaN alone fails the test "at most infinity"
-        edges.append(math.inf)
-        steps.append(staircase.if_empty)
+    column, edges, steps = staircase
 
     def among(first: int, last: int) -> Tree:
         """The tree that tells these steps apart."""
         if first == last:
             return Leaf(steps[first])
         cut = (first + last) // 2
-        if staircase.usual is not None and first <= staircase.usual <= last:
-            cut = min(staircase.usual, last - 1)
-        return Branch(staircase.column, edges[cut], among(first, cut), among(cut + 1, last))
+        return Branch(column, edges[cut], among(first, cut), among(cut + 1, last))
 
     return among(0, len(edges))

@@ -11,15 +11,24 @@ import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete_export.forests.forest import Forest
-from pulsecrete_export.forests.pieces import Piece, cut_into_pieces
-from pulsecrete_export.graph.builder import DOUBLE, FLOAT, INT32, Graph
-from pulsecrete_export.graph.staircases import Staircase, add_staircases
+from pulsecrete_export.graph.builder import DOUBLE, FLOAT, INT32, Graph, Part
 from pulsecrete_export.graph.trees import branches
+from pulsecrete_export.speed.pieces import Piece, cut_into_pieces
+from pulsecrete_export.speed.staircases import Staircase, add_staircases
 
 _FEWEST_TREES = 100
 _MOST_LEAVES_PER_TREE = 16
 _MOST_OFFSETS = 16_000_000
 _ROWS_PER_CHUNK = 16
+
+
+def as_lookups(graph: Graph, part: Part) -> str | None:
+    """The speed pass. It makes the file several times larger."""
+    forest = part.model
+    if not isinstance(forest, Forest) or not forest.adds_in_any_order:
+        return None
+    pieces = lookup_pieces(forest)
+    return _add_lookup(graph, part.tensor, forest, pieces) if pieces else None
 
 
 def lookup_pieces(forest: Forest) -> list[Piece] | None:
@@ -35,7 +44,7 @@ def lookup_pieces(forest: Forest) -> list[Piece] | None:
     return cut_into_pieces(forest.trees)
 
 
-def add_lookup(graph: Graph, tensor: str, forest: Forest, pieces: list[Piece]) -> str:
+def _add_lookup(graph: Graph, tensor: str, forest: Forest, pieces: list[Piece]) -> str:
     """The forest's sum in float64, rounded to float32 as the tree operator's is."""
     staircases, table = _binning(forest.boundaries(), pieces)
     offsets = graph.cast(graph.constant(table), FLOAT)  # cast once, on loading

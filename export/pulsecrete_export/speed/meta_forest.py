@@ -1,0 +1,63 @@
+"""A stack's last forest in float32, on rows that are sorted so that neighbours walk alike.
+
+Deep trees wait on memory and on branches. Float32 nodes are smaller, and the members' estimates
+agree so well that rows which are sorted by one of them take nearly the same branches.
+"""
+
+import math
+
+import numpy as np
+
+from pulsecrete_export.forests.forest import Forest
+from pulsecrete_export.graph.builder import FLOAT, Graph, Part
+from pulsecrete_export.graph.trees import Branch, Leaf, Tree, add_trees, branches
+
+_FEWEST_BRANCHES = 10_000  # a smaller forest stays in the processor's cache
+_MOST_ERROR_MPA = 0.00005  # the standard deviation of the sum's rounding
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples fill the unit interval evenly
+
+
+def as_sorted_float32(graph: Graph, part: Part) -> str | None:
+    """The speed pass. Each row reaches the same leaves, whose sum moves by about 0.00003 MPa."""
+    forest = part.model
+    # Its inputs are float32 values, and no further tree magnifies the last digit of its sum.
+    is_meta_learner = part.tensor == graph.stages.get("meta/round")
+    if not isinstance(forest, Forest) or not is_meta_learner or forest.base:
+        return None
+    count = sum(1 for tree in forest.trees for _ in branches(tree))
+    step = _exact_step(forest)
+    if count < _FEWEST_BRANCHES or step * math.sqrt(len(forest.trees) / 6) > _MOST_ERROR_MPA:
+        return None
+    # Many trees share a leaf's value. Each rounds it from another offset, so the errors cancel.
+    trees = [_in_float32(tree, step, n * _GOLDEN % 1) for n, tree in enumerate(forest.trees)]
+
+    inputs = graph.cast(part.tensor, FLOAT)
+    key = graph.op("ReduceSum", inputs, np.array([1]), keepdims=0)
+    # NaN has no place in an order, and the sort must give each row once.
+    key = graph.op("Where", graph.op("IsNaN", key), np.float32(0), key)
+    _, order = graph.op_with_outputs(2, "TopK", key, graph.op("Shape", key))
+    sums = add_trees(graph, graph.op("Gather", inputs, order), trees, in_float32=True)
+    places = graph.op("Unsqueeze", order, np.array([1]))
+    return graph.cast(graph.op("ScatterElements", sums, places, sums))
+
+
+def _exact_step(forest: Forest) -> float:
+    """Multiples of it add up in float32 without rounding, and so on any number of threads."""
+    largest_sum = sum(map(_largest_leaf, forest.trees))
+    return float(np.spacing(np.float32(largest_sum * 1.001)))
+
+
+def _largest_leaf(tree: Tree) -> float:
+    if isinstance(tree, Leaf):
+        return abs(tree.adds[0])
+    return max(_largest_leaf(tree.left), _largest_leaf(tree.right))
+
+
+def _in_float32(tree: Tree, step: float, offset: float) -> Tree:
+    if isinstance(tree, Leaf):
+        return Leaf({0: math.floor(tree.adds[0] / step + offset) * step})
+    last_left = np.float32(tree.threshold)
+    if float(last_left) > tree.threshold:
+        last_left = np.nextafter(last_left, -np.inf)
+    left, right = (_in_float32(side, step, offset) for side in (tree.left, tree.right))
+    return Branch(tree.column, float(last_left), left, right)
