@@ -1,4 +1,4 @@
-"""A run to one ONNX file, and the proof that both agree.
+"""A run to one ONNX file, that file to C, and the proof that all agree.
 
 Names load on first use, so that `pulsecrete --help` works without the export extra.
 """
@@ -6,7 +6,12 @@ Names load on first use, so that `pulsecrete --help` works without the export ex
 from importlib import import_module
 from typing import Any
 
-_HOMES = {"export": "exporting", "verify": "verification.comparison"}
+_HOMES = {
+    "export": "exporting",
+    "verify": "verification.comparison",
+    "embed": "embedding.folder",
+    "verify_results": "embedding.results",
+}
 __all__ = list(_HOMES)
 
 

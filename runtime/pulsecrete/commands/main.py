@@ -101,7 +101,8 @@ def _dispatch(arguments: list[str]) -> int:
     except ModuleNotFoundError as error:
         if name in _OWN:
             raise
-        extra = modules[name].partition(".")[0].removeprefix("pulsecrete_")
+        stage = modules[name].partition(".")[0].removeprefix("pulsecrete_")
+        extra = getattr(command, "EXTRA", stage)
         raise PulsecreteError(
             f"{name} needs the {extra} extra ({error.name} is missing). "
             f'In the Pulsecrete folder, run: pip install ".[{extra}]"'

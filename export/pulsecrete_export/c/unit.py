@@ -1,0 +1,59 @@
+"""What the functions of one source file share: tables, helpers and each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from pulsecrete_export.c.values import bytes_of, c_type, initialiser, literal
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("pulsecrete_export.c", "helpers"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class Unit:
+    """A source file's definitions. Each is added on its first use, so none is unused."""
+
+    def __init__(self) -> None:
+        self.table_bytes = 0
+        self._tables: dict[tuple[str, bytes], str] = {}
+        self._data: list[str] = []
+        self._code: dict[str, str] = {}
+
+    def table(self, values: np.ndarray) -> str:
+        """The name of a constant array."""
+        kind = c_type(values.dtype)
+        key = (kind, values.tobytes())
+        if key not in self._tables:
+            entries = [literal(value, kind) for value in values.ravel().tolist()]
+            self._tables[key] = self.records(kind, entries, bytes_of(kind))
+        return self._tables[key]
+
+    def records(self, kind: str, entries: Sequence[str], bytes_each: int) -> str:
+        """The name of a constant array of any type."""
+        name = f"table_{len(self._data)}"
+        self._data.append(f"static const {kind} {name}[{len(entries)}] = {initialiser(entries)};")
+        self.table_bytes += len(entries) * bytes_each
+        return name
+
+    def declare(self, text: str) -> None:
+        """A type that tables use."""
+        if text not in self._data:
+            self._data.append(text)
+
+    def helper(self, template: str, name: str, **values: object) -> str:
+        """Define a function from a file in helpers/, and return its name."""
+        if name not in self._code:
+            source = _TEMPLATES.get_template(f"{template}.c.jinja")
+            self.define(name, source.render(name=name, unit=self, **values))
+        return name
+
+    def define(self, name: str, text: str) -> None:
+        self._code[name] = text.strip()
+
+    def text(self) -> str:
+        return "\n\n".join([*self._data, *self._code.values()])

@@ -1,0 +1,98 @@
+"""What a device answers, as arithmetic on symbols. Its C and its ONNX file are traced from this."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pulsecrete.calibration.arithmetic import calibrated
+from pulsecrete.calibration.device_values import SiteValues, marks
+from pulsecrete.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
+from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.tasks.pulse import PATH, TIME, TRANSMISSION, ZERO_OFFSET, transmission_codes
+from pulsecrete.tasks.pulse_rules import velocity_over
+
+
+class ModelOutputs(NamedTuple):
+    """The model file's outputs that a device needs, all as float64."""
+
+    strength_mpa: Any
+    lower_mpa: Any
+    upper_mpa: Any
+    status: Any
+    site_noise: Any
+    site_terms: Any
+
+
+class Answers(NamedTuple):
+    """One entry per row. The status is 0 inside, 1 extrapolated or 2 refused."""
+
+    strength_mpa: Any
+    lower_mpa: Any
+    upper_mpa: Any
+    status: Any
+    cores: Any
+
+
+# For each matrix of rows, the model's outputs.
+RunModel = Callable[[Sequence[Any]], list[ModelOutputs]]
+
+
+def on_site(
+    file: ModelFile, features: Any, values: Any, run_model: RunModel, applies: Any = True
+) -> Answers:
+    """The answers under a site's `device_values`, which must be this model's where it `applies`."""
+    site = SiteValues.unpacked(values, file.metadata)
+    screened: list[ModelOutputs] = []
+
+    def evaluate(versions: Sequence[Any]) -> list[tuple[Any, Any, Any]]:
+        """All versions of the rows go to the model at once, so that a graph holds it only once."""
+        as_given, *others = run_model([features, *versions])
+        screened.append(as_given)
+        return [(each.strength_mpa, each.site_terms, each.site_noise) for each in others]
+
+    found = calibrated(site, file.metadata.site_prior, file.envelope.fill_none(features), evaluate)
+    (screening,) = screened
+    is_covered = (_transmissions(file, features) == site.transmission) & applies
+    is_inside = (screening.status == INSIDE) & (found.is_within_reach | ~is_covered)
+    pairs = zip(found[:3], screening[:3], strict=True)
+    strength, lower, upper = (np.where(is_covered, own, other) for own, other in pairs)
+    # Values that were damaged on their way to the device may give no such numbers.
+    is_sound = (lower >= 0) & (lower <= strength) & (strength <= upper) & (upper < np.inf)
+    is_scored = (screening.status < REFUSED) & is_sound
+    return only_where(
+        is_scored,
+        Answers(
+            strength_mpa=strength,
+            lower_mpa=lower,
+            upper_mpa=upper,
+            status=np.where(is_inside, INSIDE, EXTRAPOLATED),
+            cores=np.where(is_covered, site.cores, 0),
+        ),
+    )
+
+
+def only_where(is_scored: Any, answers: Answers) -> Answers:
+    """The answers, with the other rows refused."""
+    refusal = Answers(np.nan, np.nan, np.nan, REFUSED, 0)
+    return Answers(*(np.where(is_scored, *pair) for pair in zip(answers, refusal, strict=True)))
+
+
+def site_marks(file: ModelFile) -> dict[int, int]:
+    """What this model's `device_values` hold at some positions, and no other model's do."""
+    first_marks, last_mark = marks(file.metadata)
+    return dict(enumerate(first_marks)) | {SiteValues.size(file.metadata) - 1: last_mark}
+
+
+def velocity_of(path_mm: Any, time_us: Any, zero_offset_us: Any) -> Any:
+    """NaN where a table's row would be refused for its path, time or offset."""
+    is_possible = PATH.allows(path_mm) & TIME.allows(time_us) & ZERO_OFFSET.allows(zero_offset_us)
+    return np.where(is_possible, velocity_over(path_mm, time_us - zero_offset_us), np.nan)
+
+
+def _transmissions(file: ModelFile, features: Any) -> Any:
+    names = file.envelope.names
+    is_an_input = TRANSMISSION.name in names
+    return transmission_codes(
+        features[:, names.index(TRANSMISSION.name)] if is_an_input else np.nan
+    )

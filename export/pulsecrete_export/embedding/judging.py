@@ -1,0 +1,48 @@
+"""The runtime's answers, against which a device's are judged."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.calibration.site import Site
+from pulsecrete.model import Model
+from pulsecrete.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
+from pulsecrete.prediction.estimates import CALIBRATED, STATUSES
+from pulsecrete.tasks.readings import Readings
+from pulsecrete_export.verification.verdict import STATUS, Comparison, Verdict
+
+DEVICE_TOLERANCE_MPA = 0.01
+ANSWERS = ("strength_mpa", "lower_mpa", "upper_mpa", STATUS)
+STATUS_CODES = {STATUSES[code]: code for code in (INSIDE, EXTRAPOLATED, REFUSED)}
+STATUS_CODES |= {CALIBRATED: INSIDE, "inside": INSIDE}
+
+Columns = Mapping[str, Floats]
+
+
+def columns_of(model: Model, features: Floats) -> dict[str, Floats]:
+    return dict(zip(model.input_names, features.T, strict=True))
+
+
+def runtime_answers(model: Model, columns: Columns, site: Site | None = None) -> Floats:
+    """Rows x ANSWERS. The columns are the model's inputs, and any that one is derived from."""
+    readings = Readings(len(next(iter(columns.values()))))
+    readings.numbers = {name: values.copy() for name, values in columns.items()}
+    model.task.apply_rules(readings)
+    with np.errstate(invalid="ignore"):  # an infinite code of a category, which is refused
+        found = model.estimate(readings, model.own_sites(site))
+    status = [STATUS_CODES[word] for word in found.status]
+    return np.column_stack([found.strength_mpa, found.lower_mpa, found.upper_mpa, status])
+
+
+def compare(
+    kind: str, columns: Columns, expected: Floats, found: Floats, tolerance: float
+) -> Comparison:
+    pairs = dict(zip(ANSWERS, zip(expected.T, found.T, strict=True), strict=True))
+    return Comparison.of(
+        kind, list(columns), np.column_stack([*columns.values()]), pairs, tolerance
+    )
+
+
+def device_verdict(comparisons: list[Comparison], tolerance: float) -> Verdict:
+    return Verdict(comparisons, tolerance, sides=("runtime", "device"))

@@ -1,0 +1,102 @@
+"""The model for phones and browsers: float32 in and out, with the site as an input."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import msgspec
+import numpy as np
+import onnx
+
+from pulsecrete.calibration.device_values import SiteValues
+from pulsecrete.modelfile.file import ModelFile
+from pulsecrete_export.embedding.answers import (
+    Answers,
+    ModelOutputs,
+    on_site,
+    only_where,
+    site_marks,
+)
+from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS
+from pulsecrete_export.graph.builder import (
+    FEATURES,
+    FLOAT,
+    INT64,
+    Graph,
+    Input,
+    Output,
+    features_input,
+)
+from pulsecrete_export.graph.symbols import Symbol
+
+SITE = "site"
+METADATA_KEY = "pulsecrete_embedded"
+_LARGEST_SHIFT = 22  # float64 holds no higher power of ten exactly
+
+
+def portable_model(file: ModelFile) -> bytes:
+    """It wraps the model file's own graph, which still works in float64."""
+    graph, metadata = Graph(), file.metadata
+    size = SiteValues.size(metadata)
+    features = _as_typed(Symbol(graph, graph.cast(FEATURES)))
+    given = Symbol(graph, graph.cast(SITE))
+    values = _as_typed(given.op("Concat", np.zeros(size), axis=0)[:size])
+
+    has_site = (~(given == 0))[None].any(axis=1)
+    marks = site_marks(file)
+    fits = (values[list(marks)] == list(marks.values()))[None].all(axis=1)
+    fits = fits & (given.op("Shape").astype(float) == size)
+    run_model = partial(_run_model, graph, onnx.load_from_string(file.content))
+    answers = only_where(fits | ~has_site, on_site(file, features, values, run_model, has_site))
+
+    inputs = features_input(len(metadata.inputs), FLOAT) | {SITE: Input(FLOAT, ("site_values",))}
+    outputs = {
+        name: Output(graph.cast(answer.tensor, FLOAT), FLOAT)
+        for name, answer in zip(Answers._fields, answers, strict=True)
+    }
+    model = graph.finish(inputs, outputs)
+    facts = {
+        "model_checksum": metadata.checksum,
+        "task": metadata.task,
+        "summary": metadata.summary,
+        "inputs": metadata.inputs,
+        "data": metadata.data,
+        "site_values": size,
+    }
+    onnx.helper.set_model_props(model, {METADATA_KEY: msgspec.json.encode(facts).decode()})
+    return model.SerializeToString()
+
+
+def _as_typed(single: Any) -> Any:
+    """The short decimal that each float32 stands for.
+
+    As a float32, 0.35 lies just below 0.35. Taken as it is, it would fall outside a range that
+    starts there, and down the other branch of a tree that splits there.
+    """
+    shifts = range(-_LARGEST_SHIFT, _LARGEST_SHIFT + 1)  # of the last digit from the units
+    least_sizes = np.array([10.0 ** (shift + SIGNIFICANT_DIGITS - 1) for shift in shifts[1:]])
+    is_as_large = np.abs(single).op("Unsqueeze", np.array([-1])) >= least_sizes
+    graph = single.graph
+    index = graph.cast(is_as_large.astype(float).sum(-1).tensor, INT64)
+
+    def power_of_ten(sign: int) -> Symbol:
+        powers = np.array([float(10 ** max(sign * shift, 0)) for shift in shifts])
+        return Symbol(graph, graph.op("Gather", powers, index))
+
+    up, down = power_of_ten(-1), power_of_ten(1)
+    return np.rint(single * up / down) * down / up
+
+
+def _run_model(
+    graph: Graph, model: onnx.ModelProto, versions: Sequence[Symbol]
+) -> list[ModelOutputs]:
+    all_rows: Any = np.concatenate(versions)  # type: ignore[arg-type]
+    outputs = graph.include(model, all_rows.tensor)
+    by_output = [
+        graph.op_with_outputs(len(versions), "Split", graph.cast(outputs[name]))
+        for name in ModelOutputs._fields
+    ]
+    return [
+        ModelOutputs(*(Symbol(graph, tensor) for tensor in tensors))
+        for tensors in zip(*by_output, strict=True)
+    ]

@@ -1,0 +1,135 @@
+"""vectors.csv, and the file of the same columns that a device prints."""
+
+import csv
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pulsecrete import sizes
+from pulsecrete.arrays import Floats
+from pulsecrete.calibration.site import Site
+from pulsecrete.errors import CheckFailedError, InputError
+from pulsecrete.model import Model
+from pulsecrete.notes import Note
+from pulsecrete.prediction.scoring import header_with
+from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete_export.embedding import notes
+from pulsecrete_export.embedding.judging import (
+    ANSWERS,
+    DEVICE_TOLERANCE_MPA,
+    STATUS_CODES,
+    columns_of,
+    compare,
+    device_verdict,
+    runtime_answers,
+)
+from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS, hard_rows
+from pulsecrete_export.verification.verdict import STATUS, Verdict
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    cautions: list[Note]
+
+
+def vectors_text(model: Model) -> str:
+    """The hard rows, with categories as codes, and their answers without a site."""
+    rows = hard_rows(model.file)
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header_with(model.input_names, ANSWERS))
+    for row in np.hstack([rows, runtime_answers(model, columns_of(model, rows))]):
+        writer.writerow("" if np.isnan(x) else f"{x:.{SIGNIFICANT_DIGITS}g}" for x in row)
+    return text.getvalue()
+
+
+def verify_results(
+    model: Model,
+    path: str | os.PathLike[str],
+    site: Site | None = None,
+    tolerance: float = DEVICE_TOLERANCE_MPA,
+) -> Judgement:
+    """Judge a device's answers. With no input beside them, they are for vectors.csv, in order.
+
+    Raises CheckFailedError if the device left out some of that file's rows.
+    """
+    name, vectors = os.fspath(path), hard_rows(model.file)
+    try:
+        columns, found = _read(model, sizes.read_file(Path(path), sizes.TABLE_BYTES))
+    except InputError as error:
+        raise error.within(name) from error
+    if not columns:
+        if len(found) != len(vectors):
+            raise CheckFailedError(notes.AnswersUncounted(len(found), len(vectors)), name)
+        columns = columns_of(model, vectors)
+
+    empty = np.full(len(found), np.nan)
+    features = np.column_stack([columns.get(column, empty) for column in model.input_names])
+    wanted, given = set(map(repr, vectors.tolist())), list(map(repr, features.tolist()))
+    missing = len(wanted.difference(given))
+    # Most of either are the other's, so the device was sent the vectors.
+    are_vectors = 2 * (len(wanted) - missing) > min(len(wanted), len(given))
+    expected = runtime_answers(model, columns, site)
+    kind = "with the site" if site else "without a site"
+    verdict = device_verdict([compare(kind, columns, expected, found, tolerance)], tolerance)
+    if verdict.passed and are_vectors and missing:
+        raise CheckFailedError(notes.VectorsMissing(missing, len(vectors)), name)
+    if verdict.passed and np.isnan(expected[:, 0]).all():
+        raise CheckFailedError(notes.NothingScored(), name)
+    return Judgement(verdict, [] if are_vectors else [notes.NotTheVectors(len(found))])
+
+
+def _read(model: Model, content: bytes) -> tuple[dict[str, Floats], Floats]:
+    """The inputs that are there, by name, and rows x ANSWERS."""
+    (first_line, header), *rows = _lines(content)
+    if missing := [name for name in ANSWERS if name not in header]:
+        raise InputError(notes.BadResults(first_line, f"lacks the columns {', '.join(missing)}"))
+    if not rows:
+        raise CheckFailedError(notes.NoResults())
+    for line, cells in rows:
+        if len(cells) != len(header):
+            raise InputError(notes.BadResults(line, f"has {len(cells)} cells, not {len(header)}"))
+
+    def column(heading: str, words: dict[str, int]) -> Floats:
+        at = header.index(heading)
+        return np.array([_number(cells[at], words, line) for line, cells in rows], dtype=float)
+
+    headings = header_with(model.input_names, ANSWERS)
+    inputs = zip(headings, model.metadata.inputs, strict=False)
+    columns = {e.name: column(h, e.categories) for h, e in inputs if h in header}
+    if model.task.sources_of(VELOCITY.name):
+        timing = (PATH.name, TIME.name, ZERO_OFFSET.name)
+        columns |= {name: column(name, {}) for name in timing if name in header}
+    answers = [column(name, STATUS_CODES if name == STATUS else {}) for name in ANSWERS]
+    return columns, np.column_stack(answers)
+
+
+def _lines(content: bytes) -> list[tuple[int, list[str]]]:
+    """The header and then each row, with the number of its line. Comments are passed over."""
+    reader = csv.reader(io.StringIO(content.decode("utf-8-sig", errors="replace"), newline=""))
+    try:
+        lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise InputError(notes.BadResults(reader.line_num, f"is no CSV ({error})")) from error
+    # An input's name, which starts the header, may itself start with the mark.
+    kept = [
+        (line, cells)
+        for line, cells in lines
+        if cells not in ([], [""]) and (not cells[0].startswith("#") or ANSWERS[0] in cells)
+    ]
+    if not kept:
+        raise CheckFailedError(notes.NoResults())
+    return kept
+
+
+def _number(cell: str, words: dict[str, int], line: int) -> float:
+    try:
+        return words[cell] if cell in words else float(cell or "nan") + 0.0
+    except ValueError:
+        raise InputError(
+            notes.BadResults(line, f"holds {cell[:40]!r}, which is no number")
+        ) from None

@@ -1,0 +1,79 @@
+"""Try the C and the portable file against the runtime, without a site and with a made-up one."""
+
+import math
+
+import numpy as np
+
+from pulsecrete.arrays import Floats
+from pulsecrete.calibration.site import Site
+from pulsecrete.errors import CheckFailedError
+from pulsecrete.model import Model
+from pulsecrete.modelfile.session import open_session
+from pulsecrete.survey.cores import Core, Cores
+from pulsecrete.tasks.pulse import Transmission
+from pulsecrete_export.embedding.judging import (
+    ANSWERS,
+    DEVICE_TOLERANCE_MPA,
+    columns_of,
+    compare,
+    runtime_answers,
+)
+from pulsecrete_export.embedding.native import NativeModel
+from pulsecrete_export.embedding.portable import SITE
+from pulsecrete_export.embedding.vectors import hard_rows, shortened
+from pulsecrete_export.graph.builder import FEATURES
+from pulsecrete_export.verification.verdict import Comparison
+
+_ROWS_PER_KIND = 300
+_CORE_STRENGTHS_MPA = (27.0, 33.0, 30.0)
+
+
+class Trial:
+    """On the rows of vectors.csv, and on more of their kinds."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._rows = np.vstack([hard_rows(model.file), hard_rows(model.file, _ROWS_PER_KIND)])
+        self._sites = {"without a site": None, "with a site": made_up_site(model, self._rows)}
+
+    def of_c(self, native: NativeModel) -> list[Comparison]:
+        comparisons = []
+        for kind, site in self._sites.items():
+            found = native.predict(self._rows, site.device_values if site else None)
+            comparisons.append(self._compare(f"C, {kind}", self._rows, site, found))
+        return comparisons
+
+    def of_portable(self, content: bytes) -> list[Comparison]:
+        session, single = open_session(content, "model.onnx"), self._rows.astype(np.float32)
+        comparisons = []
+        for kind, site in self._sites.items():
+            values = np.array(site.device_values if site else [], dtype=np.float32)
+            found = np.column_stack(session.run(ANSWERS, {FEATURES: single, SITE: values}))
+            comparisons.append(self._compare(f"model.onnx, {kind}", shortened(single), site, found))
+        return comparisons
+
+    def _compare(self, kind: str, rows: Floats, site: Site | None, found: Floats) -> Comparison:
+        columns = columns_of(self._model, rows)
+        expected = runtime_answers(self._model, columns, site)
+        return compare(kind, columns, expected, found.astype(float), DEVICE_TOLERANCE_MPA)
+
+
+def made_up_site(model: Model, rows: Floats) -> Site:
+    """Cores at some of the rows. They share one optional input and lack another, if they can."""
+    inputs = model.metadata.inputs
+    optional = [n for n, e in enumerate(inputs) if e.empty == "unknown" and not e.categories]
+    alike = rows.copy()
+    alike[:, optional[:1]] = rows[0, optional[:1]]
+    alike[:, optional[1:2]] = np.nan
+    scored = alike[~np.isnan(runtime_answers(model, columns_of(model, alike))[:, 0])]
+    if not len(scored):
+        raise CheckFailedError("The model refuses its own typical rows, so it cannot be verified.")
+    readings = [
+        {name: x for name, x in zip(model.input_names, row, strict=True) if not math.isnan(x)}
+        for row in scored.tolist()
+    ]
+    kind = Transmission.of(readings[0])
+    of_one_kind = (reading for reading in readings if Transmission.of(reading) == kind)
+    pairs = zip(of_one_kind, _CORE_STRENGTHS_MPA, strict=False)
+    cores = tuple(Core(f"core {n}", *pair) for n, pair in enumerate(pairs))
+    return Site(model.file, model.task, Cores("", "cylinder", rows=cores, transmission=kind.label))
