@@ -161,6 +161,7 @@ def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
 def _evaluated(node: onnx.NodeProto, inputs: list[Any]) -> list[np.ndarray]:
     """What ONNX's own reference code gives for a node of constants."""
     feed = dict(zip(node.input, inputs, strict=True))
-    ports = [[onnx.ValueInfoProto(name=name) for name in names] for names in (feed, node.output)]
-    evaluator = ReferenceEvaluator(helper.make_graph([node], "node", *ports), opsets=OPSETS)
+    sources = [onnx.ValueInfoProto(name=name) for name in feed]
+    results = [onnx.ValueInfoProto(name=name) for name in node.output]
+    evaluator = ReferenceEvaluator(helper.make_graph([node], "", sources, results), opsets=OPSETS)
     return [np.asarray(output) for output in evaluator.run(None, feed)]

@@ -4,129 +4,124 @@ Each input is first placed among its thresholds. A node then compares two small 
 exact, and quick on a processor with no hardware for doubles.
 """
 
-from collections import defaultdict
+from bisect import bisect_left
+from collections.abc import Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from pulsecrete.errors import InputError
-from pulsecrete_export.c.function import Function, Helper, Place, Tensor
+from pulsecrete_export.c.function import Code, Function, Helper, Place, Tensor
+from pulsecrete_export.c.tree_reading import read_trees
 from pulsecrete_export.c.unit import Unit
-from pulsecrete_export.c.values import bytes_of, c_type
+from pulsecrete_export.c.values import c_type
+from pulsecrete_export.graph.trees import Branch, Leaf, Tree, branches
 
-TREES_AT_ONCE = 4  # a processor works on the others while one waits for its next node
-
-
-class _Node(NamedTuple):
-    """A row goes to `left`, or to the node after it if its column's bin is above `bin`.
-
-    A leaf leads to itself, as its `bin` is past all bins, by the row of its values.
-    """
-
-    column: int
-    bin: int
-    left: int
+_TREES_AT_ONCE = 4  # a processor works on the others while one waits for its next node
+_MOST_PADDING = 2.5  # at which full trees, which need no links, take about as much room as linked
 
 
-def add_forest(function: Function, unit: Unit, row: Tensor, attributes: dict[str, Any]) -> Tensor:
-    """ai.onnx.ml's TreeEnsembleRegressor, as graph/trees.py writes it."""
-    if set(attributes["nodes_modes"]) - {b"BRANCH_LEQ", b"LEAF"} or "base_values" in attributes:
-        raise InputError("The model's trees are of a kind that cannot be written as C.")
+def add_forest(
+    function: Function, unit: Unit, row: Tensor, attributes: Mapping[str, Any]
+) -> Tensor:
+    """The operator TreeEnsembleRegressor."""
     result = function.buffer(attributes["n_targets"], np.float32)
-    target = Place(result, 0, "address")
-    walk = Helper(partial(_define, unit, attributes, row))
-    function.add(
-        target, [walk, "(", function.side_by_side(row, "address"), ", ", target, ")"], None
-    )
+    source, target = function.side_by_side(row, "address"), Place(result, 0, "address")
+    call: Code = [Helper(partial(_define, unit, attributes, row)), "(", source, ", ", target, ")"]
+    function.add(target, call, None)
     return Tensor(function.tensor(result).cells[None], result.dtype)
 
 
-def _define(unit: Unit, attributes: dict[str, Any], row: Tensor) -> str:
-    tables = _Tables(attributes, row.cells.size, row.dtype)
-    fields = [_narrowest(column).dtype for column in np.transpose(tables.nodes)]
-    column, bin_, left = kinds = [c_type(field) for field in fields]
-    struct = "node_" + "_".join(str(8 * bytes_of(kind)) for kind in kinds)
-    unit.declare(f"typedef struct {{ {column} column; {bin_} bin; {left} left; }} {struct};")
-    size = np.dtype([("", field) for field in fields], align=True).itemsize
-    nodes = unit.records(struct, ["{{{}, {}, {}}}".format(*node) for node in tables.nodes], size)
+def _define(unit: Unit, attributes: Mapping[str, Any], row: Tensor) -> str:
+    forest = _Forest(read_trees(attributes), row.cells.size, attributes["n_targets"], row.dtype)
+    is_shallow = len(forest.trees) * 2**forest.depth <= _MOST_PADDING * forest.leaves
+    tables = forest.full_tables() if is_shallow else forest.linked_tables()
     # One threshold to spare, as C has no empty array.
-    thresholds = np.concatenate([*tables.thresholds, [0]]).astype(row.dtype)
+    tables["thresholds"] = np.concatenate([*forest.thresholds, [0]]).astype(row.dtype)
+    tables["starts"] = _narrowest(np.cumsum([0, *map(len, forest.thresholds)]))
     return unit.helper(
-        "forest",
-        nodes.replace("table", "forest"),
+        "full_forest" if is_shallow else "linked_forest",
+        unit.new_name("forest"),
         kind=c_type(row.dtype),
-        node=struct,
-        nodes=nodes,
-        columns=row.cells.size,
-        thresholds=unit.table(thresholds),
-        starts=unit.table(_narrowest(np.cumsum([0, *map(len, tables.thresholds)]))),
-        roots=unit.table(_narrowest(tables.roots)),
-        depths=unit.table(_narrowest(np.reshape(tables.depths, (-1, TREES_AT_ONCE)).max(axis=1))),
-        trees=len(tables.roots),
-        at_once=TREES_AT_ONCE,
-        leaves=unit.table(np.array(list(tables.leaves), dtype=row.dtype)),
-        first_leaf=tables.first_leaf,
-        outputs=attributes["n_targets"],
+        forest=forest,
+        at_once=_TREES_AT_ONCE,
+        **{name: unit.table(table) for name, table in tables.items()},
     )
+
+
+class _Forest:
+    def __init__(self, trees: list[Tree], columns: int, outputs: int, dtype: np.dtype) -> None:
+        self.trees = trees + [Leaf({})] * (-len(trees) % _TREES_AT_ONCE)
+        self.columns, self.outputs, self._dtype = columns, outputs, dtype
+        tests = [branch for tree in trees for branch in branches(tree)]
+        self.thresholds = [
+            sorted({test.threshold for test in tests if test.column == column})
+            for column in range(columns)
+        ]
+        self.highest_bin = max(map(len, self.thresholds))
+        self.leaves = len(tests) + len(self.trees)
+        self._depths = list(map(_depth, self.trees))
+        self.depth = max(*self._depths, 1)
+
+    def full_tables(self) -> dict[str, np.ndarray]:
+        """Each tree level by level, filled out to the same depth."""
+        tests: list[tuple[int, int]] = []
+        leaves: list[tuple[float, ...]] = []
+        for tree in self.trees:
+            level = [tree]
+            for _ in range(self.depth):
+                tests += map(self._test, level)
+                level = [child for node in level for child in _children(node)]
+            leaves += map(self._values, level)
+        columns, bins = map(_narrowest, np.transpose(tests))
+        return {"columns": columns, "bins": bins, "leaves": np.array(leaves, self._dtype)}
+
+    def linked_tables(self) -> dict[str, np.ndarray]:
+        """Each node with its left child's place in its tree. The right one is next to that.
+
+        A leaf leads to itself: its bin is past all others, by the row of its values.
+        """
+        nodes: list[tuple[int, int, int]] = []
+        roots = []
+        rows: dict[tuple[float, ...], int] = {}
+        for tree in self.trees:
+            roots.append(len(nodes))
+            queue = [tree]
+            for place, node in enumerate(queue):  # which grows as it is read
+                if isinstance(node, Branch):
+                    nodes.append((*self._test(node), len(queue)))
+                    queue += _children(node)
+                else:
+                    row = rows.setdefault(self._values(node), len(rows))
+                    nodes.append((0, self.highest_bin + row, place))
+        columns, bins, lefts = map(_narrowest, np.transpose(nodes))
+        return {
+            "columns": columns,
+            "bins": bins,
+            "lefts": lefts,
+            "roots": _narrowest(roots),
+            "depths": _narrowest(np.reshape(self._depths, (-1, _TREES_AT_ONCE)).max(axis=1)),
+            "leaves": np.array(list(rows), self._dtype),
+        }
+
+    def _test(self, node: Tree) -> tuple[int, int]:
+        """A row goes right if this column's bin is above this one."""
+        if isinstance(node, Leaf):
+            return 0, 0
+        return node.column, bisect_left(self.thresholds[node.column], node.threshold)
+
+    def _values(self, leaf: Any) -> tuple[float, ...]:
+        return tuple(leaf.adds.get(output, 0.0) for output in range(self.outputs))
+
+
+def _children(node: Tree) -> tuple[Tree, Tree]:
+    """A leaf stands for both of its own."""
+    return (node.left, node.right) if isinstance(node, Branch) else (node, node)
+
+
+def _depth(tree: Tree) -> int:
+    return 1 + max(_depth(tree.left), _depth(tree.right)) if isinstance(tree, Branch) else 0
 
 
 def _narrowest(numbers: Any) -> np.ndarray:
     return np.asarray(numbers).astype(np.min_scalar_type(np.max(numbers)))
-
-
-class _Tables:
-    """Each tree's nodes level by level, numbered from its root."""
-
-    def __init__(self, attributes: dict[str, Any], columns: int, dtype: np.dtype) -> None:
-        self._attributes = attributes
-        values = np.asarray(_exact(attributes, "nodes_values"), dtype=dtype)
-        self._is_branch = np.array(attributes["nodes_modes"]) == b"BRANCH_LEQ"
-        tested = np.where(self._is_branch, attributes["nodes_featureids"], -1)
-        self.thresholds = [np.unique(values[tested == column]) for column in range(columns)]
-        self._bins = np.zeros(len(values), dtype=int)
-        for column, edges in enumerate(self.thresholds):
-            self._bins[tested == column] = np.searchsorted(edges, values[tested == column])
-        self.first_leaf = max(map(len, self.thresholds))
-
-        self._nothing = [0.0] * attributes["n_targets"]
-        self._adds: dict[tuple[int, int], list[float]] = defaultdict(self._nothing.copy)
-        targets = [attributes[f"target_{name}"] for name in ("treeids", "nodeids", "ids")]
-        weights = _exact(attributes, "target_weights")
-        for tree, node, output, weight in zip(*targets, weights, strict=True):
-            self._adds[tree, node][output] += float(weight)
-        ids = zip(attributes["nodes_treeids"], attributes["nodes_nodeids"], strict=True)
-        self._positions = {key: position for position, key in enumerate(ids)}
-
-        self.nodes: list[_Node] = []
-        self.roots: list[int] = []
-        self.depths: list[int] = []
-        self.leaves: dict[tuple[float, ...], int] = {}  # each distinct one, and its row
-        trees = list(dict.fromkeys(attributes["nodes_treeids"]))
-        for tree in trees:
-            self._add_tree(tree)
-        for _ in range(-len(trees) % TREES_AT_ONCE):
-            self.roots.append(len(self.nodes))
-            self.depths.append(0)
-            self.nodes.append(self._leaf(self._nothing, 0))
-
-    def _add_tree(self, tree: int) -> None:
-        lists = self._attributes
-        self.roots.append(len(self.nodes))
-        queue = [(0, 0)]  # each node's id and depth. It grows as it is read.
-        for number, (node, depth) in enumerate(queue):
-            at = self._positions[tree, node]
-            if not self._is_branch[at]:
-                self.nodes.append(self._leaf(self._adds[tree, node], number))
-                continue
-            self.nodes.append(_Node(lists["nodes_featureids"][at], self._bins[at], len(queue)))
-            queue += [(lists[f"nodes_{way}nodeids"][at], depth + 1) for way in ("true", "false")]
-        self.depths.append(queue[-1][1])
-
-    def _leaf(self, adds: list[float], number: int) -> _Node:
-        row = self.leaves.setdefault(tuple(adds), len(self.leaves))
-        return _Node(0, self.first_leaf + row, number)
-
-
-def _exact(attributes: dict[str, Any], name: str) -> Any:
-    return attributes[name] if name in attributes else attributes[f"{name}_as_tensor"]

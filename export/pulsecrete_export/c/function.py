@@ -7,7 +7,7 @@ code. Each cell is written once, and memory is shared out when the function is c
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -101,7 +101,7 @@ class Function:
         cells = self.tensor(buffer)
         return cells.at(cells.cells.reshape(value.shape))
 
-    def place(self, cell: int, form: str = "cell") -> Place:
+    def place(self, cell: Any, form: str = "cell") -> Place:
         buffer = self._buffers[bisect_right(self._starts, cell) - 1]
         return Place(buffer, int(cell) - buffer.first_cell, form)
 

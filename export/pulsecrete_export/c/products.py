@@ -5,7 +5,7 @@ from functools import partial, reduce
 import numpy as np
 
 from pulsecrete_export.c.elementwise import Elementwise
-from pulsecrete_export.c.function import Function, Helper, Place, Tensor, Value
+from pulsecrete_export.c.function import Code, Function, Helper, Place, Tensor, Value
 from pulsecrete_export.c.unit import Unit
 from pulsecrete_export.c.values import c_type
 
@@ -35,7 +35,7 @@ class Products:
             return reduce(partial(self._each.apply, "Add"), map(tensor.at, cells))
         total = self._function.buffer(1, tensor.dtype)
         start = self._function.side_by_side(tensor.at(cells), "address")
-        code = [self._helper("sum", tensor), "(", start, f", {len(cells)})"]
+        code: Code = [self._helper("sum", tensor), "(", start, f", {len(cells)})"]
         self._function.add(Place(total), code)
         return tensor.at(np.full(cells.shape[1:], total.first_cell))
 
@@ -63,7 +63,7 @@ class Products:
         helper = self._helper(template, row, padded if unrolled else None)
         source, matrix = (self._function.side_by_side(each, "address") for each in (row, weights))
         target = Place(result, 0, "address")
-        call = [helper, "(", source, ", ", matrix, f", {sizes}, ", target, ")"]
+        call: Code = [helper, "(", source, ", ", matrix, f", {sizes}, ", target, ")"]
         self._function.add(target, call, None)
         return row.at(self._function.tensor(result).cells[:width])
 

@@ -1,6 +1,6 @@
 """What the functions of one source file share: tables, helpers and each other."""
 
-from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -21,6 +21,7 @@ class Unit:
     def __init__(self) -> None:
         self.table_bytes = 0
         self._tables: dict[tuple[str, bytes], str] = {}
+        self._numbers = count()
         self._data: list[str] = []
         self._code: dict[str, str] = {}
 
@@ -29,21 +30,14 @@ class Unit:
         kind = c_type(values.dtype)
         key = (kind, values.tobytes())
         if key not in self._tables:
-            entries = [literal(value, kind) for value in values.ravel().tolist()]
-            self._tables[key] = self.records(kind, entries, bytes_of(kind))
+            name = self._tables[key] = self.new_name("table")
+            entries = initialiser(literal(value, kind) for value in values.ravel().tolist())
+            self._data.append(f"static const {kind} {name}[{values.size}] = {entries};")
+            self.table_bytes += values.size * bytes_of(kind)
         return self._tables[key]
 
-    def records(self, kind: str, entries: Sequence[str], bytes_each: int) -> str:
-        """The name of a constant array of any type."""
-        name = f"table_{len(self._data)}"
-        self._data.append(f"static const {kind} {name}[{len(entries)}] = {initialiser(entries)};")
-        self.table_bytes += len(entries) * bytes_each
-        return name
-
-    def declare(self, text: str) -> None:
-        """A type that tables use."""
-        if text not in self._data:
-            self._data.append(text)
+    def new_name(self, stem: str) -> str:
+        return f"{stem}_{next(self._numbers)}"
 
     def helper(self, template: str, name: str, **values: object) -> str:
         """Define a function from a file in helpers/, and return its name."""

@@ -56,7 +56,7 @@ class NativeModel:
         self.library = load_library(compiler, source, options)
         self._predict = self.library[f"{source.stem}_predict"]
         self._features, self._mpa = (ctypes.c_double * inputs)(), (ctypes.c_double * 3)()
-        self._row, self._found = np.frombuffer(self._features), np.frombuffer(self._mpa)
+        self._row, self._found = map(np.ctypeslib.as_array, (self._features, self._mpa))
 
     def predict_row(self, row: Floats, site: ctypes.Array | None = None) -> list[float]:
         """The strength, its lower and upper bound, and the status."""

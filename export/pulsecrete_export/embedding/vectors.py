@@ -28,7 +28,7 @@ def hard_rows(file: ModelFile, per_kind: int = _ROWS_PER_KIND) -> Floats:
     return np.array(list({row.tobytes(): row for row in rows}.values()))
 
 
-def shortened(values: Floats, digits: int = SIGNIFICANT_DIGITS) -> Floats:
+def shortened(values: np.ndarray, digits: int = SIGNIFICANT_DIGITS) -> Floats:
     rounded = [float(f"{value:.{digits}g}") + 0.0 for value in values.ravel()]
     return np.reshape(rounded, values.shape)
 

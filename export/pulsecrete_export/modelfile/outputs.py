@@ -14,7 +14,8 @@ from pulsecrete_train.runfolder.run import Run
 
 def add_outputs(graph: Graph, run: Run, filled: str, estimate: str) -> dict[str, Output]:
     """The outputs, by name. `estimate` has one entry per row."""
-    inputs, unguarded = Symbol(graph, filled), Symbol(graph, estimate)
+    inputs = Symbol(graph, filled)
+    unguarded: Any = Symbol(graph, estimate)
     beyond = extrapolation_variance(run.record.envelope, inputs)
     accepted = (unguarded > 0) & (beyond >= 0)
     strength: Any = np.where(accepted, unguarded, np.nan)

@@ -105,4 +105,5 @@ def marks(metadata: Metadata) -> tuple[list[int], int]:
 
 
 def packed_root(covariance: Floats) -> Floats:
-    return np.linalg.cholesky(covariance).T[np.triu_indices(len(covariance))]
+    lower = np.linalg.cholesky(covariance).astype(float)
+    return lower.T[np.triu_indices(len(lower))]
