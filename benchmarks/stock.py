@@ -42,11 +42,10 @@ def stock_stack(run: Run) -> onnx.ModelProto:
     return skl2onnx.to_onnx(plain_stack(run), initial_types=signature, target_opset=opsets)
 
 
-def looped_network(regressor: Any) -> Any:
+def looped_network(network: Any) -> Any:
     """A run's Keras network as one would write it, with the GRU not unrolled."""
     import keras
 
-    network = regressor.network()
     configs = [(type(layer), layer.get_config()) for layer in network.layers]
     layers = [
         kind.from_config(c | {"unroll": False} if "unroll" in c else c) for kind, c in configs
@@ -61,7 +60,7 @@ def stock_network(regressor: Any) -> onnx.ModelProto:
     import tensorflow as tf
     import tf2onnx
 
-    network = looped_network(regressor)
+    network = looped_network(regressor.network())
     signature = [tf.TensorSpec((None, regressor.n_features_in_, 1), np.float32, "features")]
     traced = tf.function(lambda features: network(features))
     return tf2onnx.convert.from_function(traced, signature, opset=17)[0]

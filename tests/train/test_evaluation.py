@@ -2,11 +2,18 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_validate
 
+from pulsecrete import InputError
 from pulsecrete_train import Recipe, load_samples
 from pulsecrete_train.compute import hardware
 from pulsecrete_train.evaluation.scores import Score
 from pulsecrete_train.evaluation.splits import make_splits
-from pulsecrete_train.evaluation.trials import Trial, evaluate, predict_held_out, run_trials
+from pulsecrete_train.evaluation.trials import (
+    Trial,
+    evaluate,
+    predict_held_out,
+    predict_splits,
+    run_trials,
+)
 from pulsecrete_train.evaluation.tuning import tuned
 
 
@@ -92,12 +99,10 @@ def test_an_interrupted_study_repeats_no_finished_fit(mixes, tmp_path, monkeypat
         fits.append(call)
         if len(fits) == 4:
             raise KeyboardInterrupt
-        return predict_held_out(*call)
+        return predict_splits(*call)
 
     (whole,) = run_trials(trials, mixes, 1, False)
-    monkeypatch.setattr(
-        "pulsecrete_train.evaluation.trials.predict_held_out", fit_until_interrupted
-    )
+    monkeypatch.setattr("pulsecrete_train.evaluation.trials.predict_splits", fit_until_interrupted)
     with pytest.raises(KeyboardInterrupt):
         run_trials(trials, mixes, 1, False, tmp_path)
     (resumed,) = run_trials(trials, mixes, 1, False, tmp_path)
@@ -126,11 +131,26 @@ def test_a_missing_gpu_is_a_clear_error(cli, mixes_csv, tmp_path, monkeypatch):
     assert "no NVIDIA GPU" in result.err
 
 
-def test_with_a_gpu_it_says_what_stays_on_the_cpu(mixes, monkeypatch):
+@pytest.fixture
+def gpu(monkeypatch):
     monkeypatch.setattr(hardware, "gpu_present", lambda: True)
-    able = {"keras": lambda: True, "xgboost": lambda: True, "lightgbm": lambda: False}
-    monkeypatch.setattr(hardware, "_PROBES", able)
+    monkeypatch.setitem(hardware._CAN_USE_GPU, "keras", lambda: True)
+    monkeypatch.setitem(hardware._CAN_USE_GPU, "xgboost", lambda: True)
+
+
+def test_with_a_gpu_it_says_what_stays_on_the_cpu(mixes, gpu):
     members = dict(Recipe("stack", device="gpu").build(mixes).estimators)
     assert members["xgboost"][-1].device == "cuda"
-    assert members["lightgbm"][-1].device == "cpu"
-    assert "On the CPU: lightgbm, scikit-learn" in hardware.describe_placement("auto")
+    assert "device" not in members["lightgbm"][-1].get_params()
+    assert "On the CPU: lightgbm, scikit-learn" in hardware.describe_placement("gpu")
+
+
+def test_auto_stays_on_the_cpu_beside_a_gpu(mixes, gpu):
+    assert Recipe("xgboost").build(mixes)[-1].device == "cpu"
+    assert not Recipe("convgru").build(mixes)[-1].gpu
+
+
+def test_a_library_that_cannot_use_the_gpu_is_named(mixes, gpu, monkeypatch):
+    monkeypatch.setitem(hardware._CAN_USE_GPU, "keras", lambda: False)
+    with pytest.raises(InputError, match="keras cannot use it"):
+        Recipe("convgru", device="gpu").build(mixes)

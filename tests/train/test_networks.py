@@ -8,13 +8,14 @@ import pytest
 
 from pulsecrete_train.estimators.networks.design import Design
 from pulsecrete_train.estimators.networks.layers import build_network
-from pulsecrete_train.estimators.networks.loop import Adam, Stage, Trainer
+from pulsecrete_train.estimators.networks.lessons import Lesson, Method, Stage, training_together
+from pulsecrete_train.estimators.networks.loop import learn
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 
 INPUTS = np.random.default_rng(0).random((90, 7))
 TARGET = INPUTS[:, 0] * INPUTS[:, 3]
 ROWS = np.arange(90)
-ADAM = Adam(0.003, 0.95, 0.999)
+ADAM = (0.003, 0.95, 0.999)
 
 
 class InOrder:
@@ -67,11 +68,12 @@ def test_the_compiled_loop_follows_keras_fit_and_its_early_stopping():
         shuffle=False,
     ).history
 
-    trainer = Trainer(Design(), ADAM, INPUTS, TARGET, 32, seed=3)
-    losses = trainer.run_stage(Stage(ROWS[:80], ROWS[80:], 40, 2, 0.004), InOrder)
+    stage = Stage(ROWS[:80], ROWS[80:], 40, 2, 0.004)
+    lesson = Lesson(Method(Design(), 7, *ADAM, 32), INPUTS, TARGET, (stage,), 3, InOrder)
+    ((weights, (losses,)),) = learn([lesson])
     assert len(losses) < 40
     np.testing.assert_allclose(losses, history["val_loss"], rtol=1e-3)
-    for ours, theirs in zip(trainer.weights(), network.get_weights(), strict=True):
+    for ours, theirs in zip(weights, network.get_weights(), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=2e-3)
 
 
@@ -85,6 +87,28 @@ def test_both_stages_run_and_the_seed_fixes_the_model():
     assert [len(losses) for losses in first.losses_] == [3, 2]
     assert np.array_equal(first.predict(INPUTS), fitted().predict(INPUTS))
     assert not np.array_equal(first.predict(INPUTS), fitted(seed=1).predict(INPUTS))
+
+
+def test_networks_that_train_together_get_the_weights_that_they_get_alone():
+    """They have other tables and seeds, and stop at other epochs."""
+
+    def fit(seed):
+        model = NetworkRegressor(
+            learning_rate=0.003, epochs=40, patience=2, final_epochs=3, random_state=seed
+        )
+        return model.fit(INPUTS[seed * 9 :], TARGET[seed * 9 :])
+
+    with training_together():
+        together = [fit(seed) for seed in range(3)]
+    assert len({len(model.losses_[0]) for model in together}) > 1
+    for seed, model in enumerate(together):
+        assert np.array_equal(model.predict(INPUTS), fit(seed).predict(INPUTS))
+
+
+def test_a_waiting_network_trains_when_it_is_asked_to_predict():
+    with training_together():
+        found = fitted().predict(INPUTS)
+    assert np.array_equal(found, fitted().predict(INPUTS))
 
 
 def test_jax_runs_the_same_network_and_loop():

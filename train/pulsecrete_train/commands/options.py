@@ -51,7 +51,9 @@ def add_data_options(parser: ArgumentParser) -> None:
 
 def add_fitting_options(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N")
-    parser.add_argument("--device", choices=("auto", "cpu", "gpu"), default="auto")
+    parser.add_argument(
+        "--device", choices=("auto", "cpu", "gpu"), default="auto", help="auto is the CPU"
+    )
     parser.add_argument(
         "--jobs", type=int, default=-1, metavar="N", help="fits at a time; default: one per core"
     )

@@ -1,13 +1,9 @@
 """Decide which libraries train on a GPU."""
 
-import json
 import os
 import shutil
 import subprocess
-import warnings
 from functools import cache
-
-import numpy as np
 
 from pulsecrete.errors import InputError
 
@@ -36,30 +32,26 @@ def check_device(device: str) -> None:
 
 
 def uses_gpu(library: str, device: str) -> bool:
-    """Whether "keras", "xgboost" or "lightgbm" trains on the GPU under this device setting."""
+    """Whether "keras" or "xgboost" trains on the GPU under this device setting.
+
+    `auto` is the CPU. A step of these networks, or a tree on a few thousand rows, is so little work
+    that a GPU spends longer on starting its kernels.
+    """
     check_device(device)
-    if device == "cpu" or not gpu_present():
+    if device != "gpu":
         return False
-    able = _PROBES[library]()
-    # LightGBM's usual wheel has no CUDA support, so it may stay on the CPU.
-    if device == "gpu" and not able and library != "lightgbm":
+    if not _CAN_USE_GPU[library]():
         raise InputError(f"There is a GPU, but {library} cannot use it. Run: {_INSTALL}")
-    return able
+    return True
 
 
 def describe_placement(device: str) -> str:
     """Which libraries train where, or nothing if no GPU is in play."""
-    if device == "cpu" or not gpu_present():
+    if device != "gpu":
         return ""
-    on_gpu = [library for library, able in _PROBES.items() if able()]
-    on_cpu = [library for library in _PROBES if library not in on_gpu]
-    return (
-        f"On the GPU: {', '.join(on_gpu) or 'nothing'}. "
-        f"On the CPU: {', '.join([*on_cpu, 'scikit-learn', 'kmodes'])}."
-    )
+    return f"On the GPU: {', '.join(_CAN_USE_GPU)}. On the CPU: lightgbm, scikit-learn, kmodes."
 
 
-@cache
 def _keras_sees_gpu() -> bool:
     import keras
 
@@ -72,27 +64,10 @@ def _keras_sees_gpu() -> bool:
     return bool(tensorflow.config.list_physical_devices("GPU"))
 
 
-@cache
-def _xgboost_sees_gpu() -> bool:
+def _xgboost_has_cuda() -> bool:
     import xgboost
 
-    with warnings.catch_warnings(action="ignore"):  # it falls back to the CPU with a warning
-        try:
-            booster = xgboost.train({"device": "cuda"}, xgboost.DMatrix(np.eye(2), [0, 1]), 1)
-        except xgboost.core.XGBoostError:
-            return False
-    return json.loads(booster.save_config())["learner"]["generic_param"]["device"] != "cpu"
+    return bool(xgboost.build_info()["USE_CUDA"])
 
 
-@cache
-def _lightgbm_sees_gpu() -> bool:
-    import lightgbm
-
-    try:
-        lightgbm.train({"device": "cuda", "verbose": -1}, lightgbm.Dataset(np.eye(2), [0, 1]), 1)
-    except lightgbm.basic.LightGBMError:
-        return False
-    return True
-
-
-_PROBES = {"keras": _keras_sees_gpu, "xgboost": _xgboost_sees_gpu, "lightgbm": _lightgbm_sees_gpu}
+_CAN_USE_GPU = {"keras": _keras_sees_gpu, "xgboost": _xgboost_has_cuda}

@@ -1,18 +1,24 @@
 """Recipes side by side on identical splits."""
 
 import hashlib
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from joblib import effective_n_jobs
+from sklearn.ensemble import StackingRegressor
 
 from pulsecrete import __version__
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.files import replacing
 from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, training_together
+from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
+from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.evaluation.scores import Score
 from pulsecrete_train.evaluation.splits import Splits, honest_kind, make_splits
 from pulsecrete_train.evaluation.tuning import check_settings, tuned
@@ -54,24 +60,30 @@ def run_trials(
 ) -> list[Score]:
     """Fit every split of every trial. Fits already in `store` are not repeated."""
     fingerprint = samples.fingerprint()
-    fits = {}
+    splits_of: list[dict[str, tuple[Ints, Ints]]] = []
     for trial in trials:
         check_settings(trial.recipe, samples)
-        for key, (rows, test) in zip(_keys(trial, fingerprint), trial.splits.pairs, strict=True):
-            fits[key] = partial(
-                predict_held_out, trial.recipe, samples, trial.splits.kind, rows, test
-            )
+        splits_of.append(dict(zip(_keys(trial, fingerprint), trial.splits.pairs, strict=True)))
 
     stored = store.glob("*.npy") if store else []
-    done = {path.stem: np.load(path) for path in stored if path.stem in fits}
-    waiting = {key: fit for key, fit in fits.items() if key not in done}
+    wanted = set().union(*splits_of)
+    done = {path.stem: np.load(path) for path in stored if path.stem in wanted}
     label = f"Fitting ({len(done)} fits kept from before)" if done else "Fitting"
-    results = fan_out(list(waiting.values()), jobs, label if progress else None)
-    for key, estimates in zip(waiting, results, strict=True):
-        done[key] = estimates
-        if store:
-            with replacing(store / f"{key}.npy") as draft, draft.open("wb") as file:
-                np.save(file, estimates)
+    fits, taken = {}, set(done)
+    for trial, splits in zip(trials, splits_of, strict=True):
+        waiting = [key for key in splits if key not in taken]
+        taken.update(waiting)
+        for keys in _groups(waiting, trial.recipe, samples, jobs):
+            pairs = [splits[key] for key in keys]
+            fits[keys] = partial(predict_splits, trial.recipe, samples, trial.splits.kind, pairs)
+
+    results = fan_out(list(fits.values()), jobs, label if progress else None)
+    for keys, by_split in zip(fits, results, strict=True):
+        for key, estimates in zip(keys, by_split, strict=True):
+            done[key] = estimates
+            if store:
+                with replacing(store / f"{key}.npy") as draft, draft.open("wb") as file:
+                    np.save(file, estimates)
 
     return [
         Score(
@@ -86,9 +98,32 @@ def run_trials(
 
 def predict_held_out(recipe: Recipe, samples: Samples, kind: str, rows: Ints, test: Ints) -> Floats:
     """Tune and fit on `rows` alone, and estimate `test`."""
-    training = samples.take(rows)
-    estimator = tuned(recipe, training, kind).fit(training)
-    return estimator.predict(samples.features[test]).astype(float)
+    return predict_splits(recipe, samples, kind, [(rows, test)])[0]
+
+
+def predict_splits(
+    recipe: Recipe, samples: Samples, kind: str, pairs: Sequence[tuple[Ints, Ints]]
+) -> list[Floats]:
+    """`predict_held_out` for each pair of rows. Their networks train in one compiled program."""
+    tables = [samples.take(rows) for rows, _ in pairs]
+    chosen = [tuned(recipe, table, kind) for table in tables]
+    with training_together():
+        fitted = [each.fit(table) for each, table in zip(chosen, tables, strict=True)]
+    return [
+        estimator.predict(samples.features[test]).astype(float)
+        for estimator, (_, test) in zip(fitted, pairs, strict=True)
+    ]
+
+
+def _groups(keys: list[str], recipe: Recipe, samples: Samples, jobs: int) -> list[tuple[str, ...]]:
+    """The splits that go to one worker at a time: one, or of a network, each worker's share."""
+    estimator = recipe.build(samples)
+    # A stack, or a search of a grid, needs each network's answers before it fits the next.
+    needs_answers = recipe.grid or parts_of(estimator, StackingRegressor)
+    size = 1
+    if keys and parts_of(estimator, NetworkRegressor) and not needs_answers:
+        size = min(math.ceil(len(keys) / effective_n_jobs(jobs)), MOST_TOGETHER)
+    return [tuple(keys[start : start + size]) for start in range(0, len(keys), size)]
 
 
 def _keys(trial: Trial, fingerprint: str) -> list[str]:

@@ -86,7 +86,6 @@ def lightgbm(context: Context, **settings: Any) -> BaseEstimator:
         verbose=-1,
         deterministic=True,
         force_col_wise=True,
-        device="cuda" if uses_gpu("lightgbm", context.device) else "cpu",
     )
     return _standardised(context, model, settings)
 

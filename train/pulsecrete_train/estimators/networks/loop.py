@@ -1,165 +1,118 @@
-"""Train a network with each whole epoch compiled by XLA."""
+"""Train networks of one method together, an epoch at a time, each until it stops."""
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
 
-from pulsecrete.arrays import Floats, Ints
-from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete.arrays import Ints
+from pulsecrete_train.estimators.networks.epoch import Batches, State, Table, compile_epoch, unpack
 from pulsecrete_train.estimators.networks.layers import build_network
+from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, Learnt, Lesson
 
 
-class Adam(NamedTuple):
-    """Keras's Adam as a pure function: its own stateless form does not run on TensorFlow."""
+def learn(lessons: Sequence[Lesson]) -> list[Learnt]:
+    """Up to MOST_TOGETHER lessons of one method."""
+    with keras.device("gpu:0" if lessons[0].method.gpu else "cpu:0"):
+        return _Trainer(lessons).run()
 
-    learning_rate: float
-    beta_1: float
-    beta_2: float
-    epsilon: float = 1e-7
 
-    def step(self, weights: Any, state: tuple[Any, ...], gradient: Any) -> tuple[Any, Any]:
-        """The next weights, and the next state: the step count and both moments."""
-        count, mean, square = state
-        count += 1
-        mean += (gradient - mean) * (1 - self.beta_1)
-        square += (gradient * gradient - square) * (1 - self.beta_2)
-        correction = ops.sqrt(1 - ops.power(self.beta_2, count)) / (
-            1 - ops.power(self.beta_1, count)
+class _Progress:
+    """One network's way through its stages. Each stops as Keras's EarlyStopping does."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        self.losses: list[list[float]] = [[] for _ in lesson.stages]
+        self._waiting = [
+            pair for pair in zip(lesson.stages, self.losses, strict=True) if pair[0].epochs > 0
+        ]
+        self._best: tuple[float, int, Any] | None = None  # the loss, its epoch, and the weights
+
+    @property
+    def is_done(self) -> bool:
+        return not self._waiting
+
+    def next_rows(self) -> tuple[Ints, Ints]:
+        """To train on and to watch."""
+        stage, _ = self._waiting[0]
+        return self.lesson.random.permutation(stage.rows), stage.watched
+
+    def after_epoch(self, loss: float, before: Any, after: Any) -> Any:
+        """Given the weights around the epoch, return those to restore if it ends its stage."""
+        stage, losses = self._waiting[0]
+        best_loss, best_epoch, weights = self._best or (math.inf, 0, before)
+        epoch = len(losses)
+        losses.append(loss)
+        has_improved = loss < best_loss - stage.min_delta
+        if has_improved:
+            best_loss, best_epoch, weights = loss, epoch, after
+        is_stale = not has_improved and epoch - best_epoch >= stage.patience
+        if not is_stale and len(losses) < stage.epochs:
+            self._best = best_loss, best_epoch, weights
+            return None
+        self._waiting.pop(0)
+        self._best = None
+        return weights
+
+
+class _Trainer:
+    def __init__(self, lessons: Sequence[Lesson]) -> None:
+        self._method = method = lessons[0].method
+        self._progress = [_Progress(lesson) for lesson in lessons]
+        # XLA compiles once per shape. With places to spare, all splits share one program.
+        self._places = MOST_TOGETHER if len(lessons) > 1 else 1
+        self._capacity = 2 ** math.ceil(math.log2(max(len(lesson.target) for lesson in lessons)))
+
+        inputs = np.zeros((self._places, self._capacity, method.width), np.float32)
+        target = np.zeros(inputs.shape[:2], np.float32)
+        for place, lesson in enumerate(lessons):
+            inputs[place, : len(lesson.target)] = lesson.inputs
+            target[place, : len(lesson.target)] = lesson.target
+        columns = (inputs.reshape(-1, method.width, 1), target.ravel())
+        self._table = Table(*map(ops.convert_to_tensor, columns))
+
+        seeds = {lesson.seed for lesson in lessons}
+        first = {s: build_network(method.design, method.width, s).get_weights() for s in seeds}
+        self._shapes = [weight.shape for weight in first[lessons[0].seed]]
+        vectors = [np.concatenate([w.ravel() for w in first[lesson.seed]]) for lesson in lessons]
+        weights = ops.convert_to_tensor(np.resize(vectors, (self._places, len(vectors[0]))))
+        zeros = ops.zeros_like(weights)
+        self._state = State(weights, ops.zeros((self._places,)), zeros, zeros)
+
+    def run(self) -> list[Learnt]:
+        while active := {n: each for n, each in enumerate(self._progress) if not each.is_done}:
+            self._run_epoch(active)
+        return [
+            Learnt(self._weights(place), [np.array(losses) for losses in progress.losses])
+            for place, progress in enumerate(self._progress)
+        ]
+
+    def _run_epoch(self, active: dict[int, _Progress]) -> None:
+        trained, watched = self._no_batches(), self._no_batches()
+        for place, progress in active.items():
+            for batches, rows in zip((trained, watched), progress.next_rows(), strict=True):
+                batches.rows[place].flat[: len(rows)] = place * self._capacity + rows
+                batches.in_use[place] = math.ceil(len(rows) / self._method.batch_size)
+        before = self._state.weights
+        self._state, losses = compile_epoch(self._method)(
+            self._state, self._table, trained, watched
         )
-        change = self.learning_rate * correction * mean / (ops.sqrt(square) + self.epsilon)
-        return weights - change, (count, mean, square)
+        losses, after = ops.convert_to_numpy(losses).tolist(), self._state.weights
+        for place, progress in active.items():
+            best = progress.after_epoch(losses[place], before, after)
+            if best is not None:
+                is_its_row = np.arange(self._places)[:, None] == place
+                restored = ops.where(is_its_row, best, self._state.weights)
+                self._state = self._state._replace(weights=restored)
 
+    def _no_batches(self) -> Batches:
+        size = self._method.batch_size
+        rows = np.full((self._places, math.ceil(self._capacity / size), size), -1, np.int32)
+        return Batches(rows, np.zeros(self._places, np.int32))
 
-class Stage(NamedTuple):
-    """Train on some rows until the loss on the watched rows stops falling."""
-
-    rows: Ints
-    watched: Ints
-    epochs: int
-    patience: int
-    min_delta: float
-
-
-class _Table(NamedTuple):
-    inputs: Any
-    target: Any
-
-
-class _Batches(NamedTuple):
-    rows: Any  # row numbers by batch, with -1 for padding
-    in_use: Any
-
-
-class Trainer:
-    """A network's weights and optimiser state, on one table."""
-
-    def __init__(
-        self, design: Design, adam: Adam, inputs: Floats, target: Floats, batch_size: int, seed: int
-    ) -> None:
-        self._epoch = _compile(design, inputs.shape[1], adam)
-        first = build_network(design, inputs.shape[1], seed).get_weights()
-        self._shapes = [weight.shape for weight in first]
-        # One vector for all weights makes an optimiser step one fused kernel.
-        self._weights = ops.convert_to_tensor(np.concatenate([weight.ravel() for weight in first]))
-        self._state = (ops.zeros(()), ops.zeros_like(self._weights), ops.zeros_like(self._weights))
-        self._batch_size = batch_size
-        # XLA compiles once per shape. Padded to a power of two, all splits share one program.
-        self._capacity = 2 ** math.ceil(math.log2(len(target)))
-        spare = (0, self._capacity - len(target))
-        self._table = _Table(
-            ops.convert_to_tensor(np.pad(inputs, (spare, (0, 0)))[..., None], "float32"),
-            ops.convert_to_tensor(np.pad(target, spare), "float32"),
-        )
-
-    def weights(self) -> list[np.ndarray]:
-        """The weights, as Keras's `set_weights` takes them."""
-        return [ops.convert_to_numpy(weight) for weight in _unpack(self._weights, self._shapes)]
-
-    def run_epoch(self, rows: Ints, watched: Ints) -> float:
-        """Take one step per batch of `rows`, in order, and return the loss on `watched`."""
-        self._weights, self._state, loss = self._epoch(
-            self._weights, self._state, self._table, self._batches(rows), self._batches(watched)
-        )
-        return float(loss)
-
-    def run_stage(self, stage: Stage, random: np.random.Generator) -> list[float]:
-        """Stop as Keras's EarlyStopping does, restore the best epoch, and return the losses."""
-        losses: list[float] = []
-        best_loss, best_epoch, best_weights = np.inf, 0, self._weights
-        for epoch in range(stage.epochs):
-            losses.append(self.run_epoch(random.permutation(stage.rows), stage.watched))
-            if losses[-1] < best_loss - stage.min_delta:
-                best_loss, best_epoch, best_weights = losses[-1], epoch, self._weights
-            elif epoch - best_epoch >= stage.patience:
-                break
-        self._weights = best_weights
-        return losses
-
-    def _batches(self, rows: Ints) -> _Batches:
-        most = math.ceil(self._capacity / self._batch_size)
-        padded = np.full(most * self._batch_size, -1, np.int32)
-        padded[: len(rows)] = rows
-        in_use = math.ceil(len(rows) / self._batch_size)
-        return _Batches(padded.reshape(most, self._batch_size), np.array(in_use, np.int32))
-
-
-def _unpack(vector: Any, shapes: list[tuple[int, ...]]) -> list[Any]:
-    ends = np.cumsum([np.prod(shape) for shape in shapes]).tolist()
-    parts = ops.split(vector, ends[:-1])
-    return [ops.reshape(part, shape) for part, shape in zip(parts, shapes, strict=True)]
-
-
-def _jit(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The one call that Keras has no backend-neutral form of."""
-    if keras.backend.backend() == "jax":
-        import jax
-
-        return jax.jit(function)
-    import tensorflow
-
-    return tensorflow.function(function, jit_compile=True, autograph=False)
-
-
-@lru_cache(maxsize=16)
-def _compile(design: Design, width: int, adam: Adam) -> Callable[..., Any]:
-    network = build_network(design, width)
-    shapes = [tuple(variable.shape) for variable in network.trainable_variables]
-    fixed = [variable.numpy() for variable in network.non_trainable_variables]
-
-    def batch_loss(weights: Any, table: _Table, rows: Any) -> Any:
-        real = ops.cast(rows >= 0, "float32")
-        rows = ops.maximum(rows, 0)
-        output, _, penalties = network.stateless_call(
-            _unpack(weights, shapes),
-            fixed,
-            ops.take(table.inputs, rows, axis=0),
-            return_losses=True,
-        )
-        squares = ops.square(output[:, 0] - ops.take(table.target, rows))
-        return ops.sum(squares * real) / ops.sum(real) + sum(penalties)
-
-    def epoch(
-        weights: Any, state: Any, table: _Table, trained: _Batches, watched: _Batches
-    ) -> tuple[Any, Any, Any]:
-        def step(index: Any, carried: tuple[Any, Any]) -> tuple[Any, Any]:
-            weights, state = carried
-            gradient = ops.grad(batch_loss)(weights, table, trained.rows[index])
-            return adam.step(weights, state, gradient)
-
-        weights, state = ops.fori_loop(0, trained.in_use, step, (weights, state))
-
-        def watch(index: Any, total: Any) -> Any:
-            rows = watched.rows[index]
-            return total + ops.sum(ops.cast(rows >= 0, "float32")) * batch_loss(
-                weights, table, rows
-            )
-
-        total = ops.fori_loop(0, watched.in_use, watch, ops.zeros(()))
-        return weights, state, total / ops.sum(ops.cast(watched.rows >= 0, "float32"))
-
-    return _jit(epoch)
+    def _weights(self, place: int) -> list[np.ndarray]:
+        parts = unpack(self._state.weights[place], self._shapes)
+        return [ops.convert_to_numpy(part) for part in parts]

@@ -11,6 +11,14 @@ from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
 from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete_train.estimators.networks.lessons import (
+    Learnt,
+    Lesson,
+    Method,
+    Stage,
+    submit,
+    train_waiting,
+)
 from pulsecrete_train.estimators.stored_names import stored_as
 
 _ROWS_PER_CALL = 16_384
@@ -77,10 +85,6 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         return Design(*shape, dense, self.penalty)
 
     def fit(self, inputs: Floats, measured: Floats, mix: Ints | None = None) -> Self:
-        import keras
-
-        from pulsecrete_train.estimators.networks.loop import Adam, Stage, Trainer
-
         if min(self.epochs, self.batch_size) < 1 or not 0 < self.validation_share < 1:
             raise InputError("epochs and batch_size start at 1, and validation_share is in (0, 1).")
         self.n_features_in_ = inputs.shape[1]
@@ -96,18 +100,18 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
             Stage(rows[held:], rows[:held], self.epochs, self.patience, self.min_delta),
             Stage(rows, rows, self.final_epochs, self.patience, self.final_min_delta),
         )
-        adam = Adam(self.learning_rate, self.beta_1, self.beta_2)
-        with keras.device("gpu:0" if self.gpu else "cpu:0"):
-            trainer = Trainer(
-                self.design(), adam, inputs, target, self.batch_size, self.random_state
-            )
-            self.losses_ = [np.array(trainer.run_stage(stage, random)) for stage in stages]
-            self.weights_ = trainer.weights()
+        adam = (self.learning_rate, self.beta_1, self.beta_2)
+        method = Method(self.design(), self.n_features_in_, *adam, self.batch_size, self.gpu)
+        submit(Lesson(method, inputs, target, stages, self.random_state, random), self._keep)
         return self
+
+    def _keep(self, learnt: Learnt) -> None:
+        self.weights_, self.losses_ = learnt
 
     def predict(self, inputs: Floats) -> Floats:
         import keras
 
+        train_waiting()
         # On the CPU: a GPU multiplies float32 with fewer digits than an export must match.
         with keras.device("cpu:0"):
             network = self.network()

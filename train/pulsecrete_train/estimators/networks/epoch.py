@@ -1,0 +1,134 @@
+"""A whole epoch of several networks, as one program that XLA compiles."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+from keras import ops
+
+from pulsecrete_train.estimators.networks.layers import build_network
+from pulsecrete_train.estimators.networks.lessons import Method
+
+
+class Adam(NamedTuple):
+    """Keras's Adam as a pure function: its own stateless form does not run on TensorFlow."""
+
+    learning_rate: float
+    beta_1: float
+    beta_2: float
+    epsilon: float = 1e-7
+
+    def step(self, weights: Any, state: tuple[Any, ...], gradient: Any) -> tuple[Any, Any]:
+        """The next weights, and the next state: the step count and both moments."""
+        count, mean, square = state
+        count += 1
+        mean += (gradient - mean) * (1 - self.beta_1)
+        square += (gradient * gradient - square) * (1 - self.beta_2)
+        correction = ops.sqrt(1 - ops.power(self.beta_2, count)) / (
+            1 - ops.power(self.beta_1, count)
+        )
+        change = self.learning_rate * correction * mean / (ops.sqrt(square) + self.epsilon)
+        return weights - change, (count, mean, square)
+
+
+class State(NamedTuple):
+    """A row for each network. One vector for all its weights makes a step one fused kernel."""
+
+    weights: Any
+    count: Any
+    mean: Any
+    square: Any
+
+
+class Table(NamedTuple):
+    """The rows of all the networks."""
+
+    inputs: Any
+    target: Any
+
+
+class Batches(NamedTuple):
+    rows: Any  # row numbers by network and batch, with -1 for padding
+    in_use: Any  # by network. One that has finished has none, and takes no time.
+
+
+def unpack(vector: Any, shapes: list[tuple[int, ...]]) -> list[Any]:
+    ends = np.cumsum([np.prod(shape) for shape in shapes]).tolist()
+    parts = ops.split(vector, ends[:-1])
+    return [ops.reshape(part, shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def _jit(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The one call that Keras has no backend-neutral form of."""
+    if keras.backend.backend() == "jax":
+        import jax
+
+        return jax.jit(function)
+    import tensorflow
+
+    return tensorflow.function(function, jit_compile=True, autograph=False)
+
+
+@lru_cache(maxsize=16)
+def compile_epoch(method: Method) -> Callable[[State, Table, Batches, Batches], tuple[State, Any]]:
+    """One step per batch for each network, and then each one's loss on its watched rows."""
+    adam = Adam(method.learning_rate, method.beta_1, method.beta_2)
+    network = build_network(method.design, method.width)
+    shapes = [tuple(variable.shape) for variable in network.trainable_variables]
+    fixed = [variable.numpy() for variable in network.non_trainable_variables]
+
+    def batch_loss(weights: Any, table: Table, rows: Any) -> Any:
+        real = ops.cast(rows >= 0, "float32")
+        rows = ops.maximum(rows, 0)
+        output, _, penalties = network.stateless_call(
+            unpack(weights, shapes),
+            fixed,
+            ops.take(table.inputs, rows, axis=0),
+            return_losses=True,
+        )
+        squares = ops.square(output[:, 0] - ops.take(table.target, rows))
+        return ops.sum(squares * real) / ops.sum(real) + sum(penalties)
+
+    def own_epoch(
+        state: State, table: Table, trained: Batches, watched: Batches
+    ) -> tuple[Any, Any]:
+        def step(index: Any, carried: tuple[Any, Any]) -> tuple[Any, Any]:
+            weights, moments = carried
+            gradient = ops.grad(batch_loss)(weights, table, trained.rows[index])
+            return adam.step(weights, moments, gradient)
+
+        weights, moments = ops.fori_loop(0, trained.in_use, step, (state.weights, state[1:]))
+
+        def watch(index: Any, total: Any) -> Any:
+            rows = watched.rows[index]
+            size = ops.sum(ops.cast(rows >= 0, "float32"))
+            return total + size * batch_loss(weights, table, rows)
+
+        total = ops.fori_loop(0, watched.in_use, watch, ops.zeros(()))
+        return State(weights, *moments), total / ops.sum(ops.cast(watched.rows >= 0, "float32"))
+
+    def epoch(state: State, table: Table, trained: Batches, watched: Batches) -> tuple[State, Any]:
+        # In turn, not side by side: on a CPU, batched products of this size are slower.
+        def take_turn(turn: Any, carried: tuple[State, Any]) -> tuple[State, Any]:
+            state, losses = carried
+            own, loss = own_epoch(
+                _row(state, turn), table, _row(trained, turn), _row(watched, turn)
+            )
+            rows = (_with_row(whole, turn, row) for whole, row in zip(state, own, strict=True))
+            return State(*rows), _with_row(losses, turn, loss)
+
+        return ops.fori_loop(
+            0, state.count.shape[0], take_turn, (state, ops.zeros_like(state.count))
+        )
+
+    return _jit(epoch)
+
+
+def _row(tensors: Any, index: Any) -> Any:
+    return type(tensors)(*(tensor[index] for tensor in tensors))
+
+
+def _with_row(whole: Any, index: Any, row: Any) -> Any:
+    return ops.slice_update(whole, [index, *(0 for _ in row.shape)], row[None])
