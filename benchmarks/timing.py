@@ -13,7 +13,7 @@ import numpy as np
 Work = Callable[[], Any]
 COMMAND = str(Path(sys.executable).with_name("pulsecrete"))
 CHUNKS = (128, 512, 2048, 8192)
-_SHORTEST_SAMPLE_S = 0.03
+_SHORTEST_SAMPLE_S = 0.003  # short enough for some to pass with no other process cutting in
 
 
 def race(contenders: Mapping[str, Work], seconds: float = 2.0) -> dict[str, float]:

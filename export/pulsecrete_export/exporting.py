@@ -48,6 +48,8 @@ def build_model_file(run: Run, passes: Sequence[SpeedPass] = ()) -> bytes:
     record = run.record
     graph = Graph(passes)
     filled = record.envelope.fill_none(Symbol(graph, FEATURES)).tensor
+    if all(entry.empty != "unknown" for entry in record.envelope.inputs):
+        graph.complete.add(filled)
     estimate = graph.op("Reshape", convert(run.estimator, graph, filled), np.array([-1]))
     graph.stages[ESTIMATE] = estimate
 

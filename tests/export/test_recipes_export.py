@@ -8,7 +8,7 @@ import made_up
 import pulsecrete
 from made_up import SMALL_MEMBERS, SMALL_NETWORK, SMALL_STACK
 from pulsecrete_export import export
-from pulsecrete_export.graph.builder import all_nodes
+from pulsecrete_export.graph.nesting import all_nodes
 from pulsecrete_train import Recipe, load_run, train
 from pulsecrete_train.analysis.plan import NETWORKS
 from pulsecrete_train.compute import hardware

@@ -15,7 +15,8 @@ from pulsecrete_export.c.function import Function, Place, Tensor, Value
 from pulsecrete_export.c.products import Products, transposed
 from pulsecrete_export.c.rendering import render
 from pulsecrete_export.c.unit import Unit
-from pulsecrete_export.graph.builder import OPSETS, all_nodes
+from pulsecrete_export.graph.builder import OPSETS
+from pulsecrete_export.graph.nesting import all_nodes
 
 CALL = "Call"  # a node that stands for another compiled function, with its `function` and `width`
 # Operators that only move cells, each with the positions of the inputs that it moves.

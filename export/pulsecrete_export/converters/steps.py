@@ -37,7 +37,9 @@ def _min_max(scaler: MinMaxScaler, graph: Graph, tensor: str, path: str = "") ->
 @convert.register(Encoder)
 def _encoder(encoder: Encoder, graph: Graph, tensor: str, path: str = "") -> str:
     missing = graph.op("IsNaN", tensor)
-    filled = graph.op("Where", missing, encoder.fill_values(), tensor)
+    filled = tensor
+    if tensor not in graph.complete:
+        filled = graph.op("Where", missing, encoder.fill_values(), tensor)
     parts = []
     if len(encoder.numbers_) == encoder.n_features_in_:
         parts.append(filled)

@@ -1,13 +1,15 @@
 """Build an ONNX graph a node at a time."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
+
+from pulsecrete_export.graph.nesting import add_prefix, all_nodes, sink_constants
 
 # Fixed, so that a newer onnx package does not write files that a field device refuses.
 IR_VERSION = 8
@@ -54,6 +56,7 @@ class Graph:
     def __init__(self, passes: Sequence[SpeedPass] = ()) -> None:
         self._passes = passes
         self.stages: dict[str, str] = {}  # a pipeline's step -> the tensor that it gives
+        self.complete: set[str] = set()  # tensors that have a gap only in a row that is refused
         self._nodes: list[onnx.NodeProto] = []
         self._constants: dict[tuple[Any, ...], TensorProto] = {}
         self._known: dict[tuple[Any, ...], list[str]] = {}
@@ -104,11 +107,17 @@ class Graph:
         size = self.op("Size", tensor)
         # An empty tensor takes the general way: onnxruntime's GRU aborts on one.
         is_small = self.op("And", self.op("Less", size, np.int64(most + 1)), self.cast(size, BOOL))
+        return self.either(is_small, small, large, kind)
+
+    def either(
+        self, condition: str, special: Callable[[], str], general: Callable[[], str], kind: int
+    ) -> str:
+        """A quicker way where the condition holds. Both ways must give the same."""
         return self.op(
             "If",
-            is_small,
-            then_branch=self._nested(lambda: [small()], [], [kind]),
-            else_branch=self._nested(lambda: [large()], [], [kind]),
+            condition,
+            then_branch=self._nested(lambda: [special()], [], [kind]),
+            else_branch=self._nested(lambda: [general()], [], [kind]),
         )
 
     def in_chunks(self, tensor: str, rows: int, work: Callable[[str], str]) -> str:
@@ -133,7 +142,7 @@ class Graph:
         """Copy in a finished model as it is, fed by `features`, and return its outputs by name."""
         prefix = f"{next(self._names)}_"
         included = copy.deepcopy(model.graph)
-        _add_prefix(included, prefix)
+        add_prefix(included, prefix)
         self._nodes += [
             helper.make_node("Identity", [features], [prefix + FEATURES]),
             *included.node,
@@ -142,10 +151,18 @@ class Graph:
         return {output.name: prefix + output.name for output in model.graph.output}
 
     def finish(self, inputs: Mapping[str, Input], outputs: Mapping[str, Output]) -> onnx.ModelProto:
-        """The model, with only the nodes that the outputs need."""
+        """The model, with only the nodes that the outputs need. Add nothing after it."""
+        # An output takes over its tensor's name, as a copy would cost a node.
+        made = {name for node in self._nodes for name in node.output}
+        names = {output.tensor: name for name, output in outputs.items() if output.tensor in made}
+        for node in all_nodes(self._nodes):
+            for ports in (node.input, node.output):
+                ports[:] = [names.get(port, port) for port in ports]
+        self.stages = {stage: names.get(tensor, tensor) for stage, tensor in self.stages.items()}
         renames = [
-            helper.make_node("Identity", [output.tensor], [name])
+            helper.make_node("Identity", [names.get(output.tensor, output.tensor)], [name])
             for name, output in outputs.items()
+            if name not in names.values()
         ]
         needed = set(outputs)
         nodes: list[onnx.NodeProto] = []
@@ -163,6 +180,7 @@ class Graph:
             ],
             [constant for constant in self._constants.values() if constant.name in needed],
         )
+        sink_constants(graph)
         return helper.make_model(
             graph,
             ir_version=IR_VERSION,
@@ -196,22 +214,3 @@ class Graph:
             self._nodes.append(node)
             self._known[key] = outputs
         return self._known[key]
-
-
-def _add_prefix(graph: onnx.GraphProto, prefix: str) -> None:
-    """onnx.compose's own misses a branch's references to the tensors around it."""
-    for named in (*graph.input, *graph.output, *graph.initializer, *graph.node):
-        named.name = named.name and prefix + named.name
-    for node in graph.node:
-        for names in (node.input, node.output):
-            names[:] = [name and prefix + name for name in names]
-        for attribute in node.attribute:
-            _add_prefix(attribute.g, prefix)
-
-
-def all_nodes(nodes: Sequence[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
-    """The nodes, and those in their branches and loops."""
-    for node in nodes:
-        yield node
-        for attribute in node.attribute:
-            yield from all_nodes(attribute.g.node)

@@ -33,7 +33,6 @@ _OPS: dict[Callable[..., Any], str] = {
     np.exp: "Exp",
     np.sqrt: "Sqrt",
     np.matmul: "MatMul",
-    np.dot: "Gemm",  # of two matrices. onnxruntime folds a transposition into it.
     np.where: "Where",
 }
 
@@ -51,6 +50,8 @@ class Symbol(NDArrayOperatorsMixin):
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> "Symbol":
         if function is np.vstack:
             return stacked(inputs[0])
+        if function is np.inner:  # of two matrices
+            return Symbol(self.graph, self.graph.op("Gemm", *map(_operand, inputs), transB=1))
         if function is np.concatenate:
             first, *others = inputs[0]
             return first.op("Concat", *others, axis=options.get("axis", 0))

@@ -33,7 +33,7 @@ def past_the_range(envelope: Envelope, filled: Any) -> tuple[Any, Any]:
     edges, limits = (envelope.edges(level) * [[-1], [1]] for level in (EXTRAPOLATED, REFUSED))
     edges, limits = edges.reshape(-1, 1), limits.reshape(-1, 1)
 
-    values = np.dot(signs, _checked_values(envelope, filled).T)
+    values = np.inner(signs, _checked_values(envelope, filled))
     excess = np.where(values <= limits, np.maximum(values, edges) - edges, np.nan)
     return excess, np.where(limits > edges, limits - edges, 1.0).ravel()
 

@@ -1,5 +1,6 @@
 """From a model's estimate to the file's outputs: the guard, the bounds, and the site's terms."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -37,19 +38,20 @@ def add_outputs(graph: Graph, run: Run, filled: str, estimate: str) -> dict[str,
 def scatter(run: Run, filled: Any, strength: Any, beyond: Any) -> tuple[Any, Any, Any]:
     """The lower and upper bound, and the noise within a site, of numpy arrays or of symbols."""
     bounds, prior = run.record.bounds, run.record.site_prior
-    level = np.log(strength) - bounds.centre
 
-    def deviation(usual_variance: Any, exponent: float) -> Any:
+    def deviation(usual_sd: float, unknown_sd: Sequence[float], exponent: float) -> Any:
+        """The usual scatter holds at the centre's strength, and changes by a power of strength."""
+        at_one_mpa = np.exp(-2 * exponent * bounds.centre)
+        variance = usual_sd**2 * at_one_mpa
+        if any(unknown_sd):
+            variance += np.isnan(filled).astype(float) @ (np.square(unknown_sd) * at_one_mpa)
         if exponent:
-            usual_variance = usual_variance * np.exp(level * (2 * exponent))
-        return np.sqrt(usual_variance + beyond)
+            variance = variance * np.exp(np.log(strength) * (2 * exponent))
+        return np.sqrt(variance + beyond)
 
-    variance: Any = bounds.base_sd**2
-    if any(bounds.unknown_sd):
-        variance = np.isnan(filled).astype(float) @ np.square(bounds.unknown_sd) + variance
-    screening = deviation(variance, bounds.exponent)
+    screening = deviation(bounds.base_sd, bounds.unknown_sd, bounds.exponent)
     lower, upper = (strength * np.exp(screening * z) for z in (bounds.lower_z, bounds.upper_z))
-    return lower, upper, deviation(prior.noise_sd**2, prior.noise_exponent)
+    return lower, upper, deviation(prior.noise_sd, (), prior.noise_exponent)
 
 
 def _site_terms(run: Run, filled: Symbol, strength: Any) -> Symbol:

@@ -93,7 +93,8 @@ class Candidate:
         model = onnx.load_from_string(self._content)
         present = {output for node in model.graph.node for output in node.output}
         tensors = sorted(set(self.stages.values()) & present)
-        model.graph.output.extend(onnx.ValueInfoProto(name=tensor) for tensor in tensors)
+        inner = set(tensors) - {output.name for output in model.graph.output}
+        model.graph.output.extend(onnx.ValueInfoProto(name=tensor) for tensor in inner)
         session = open_session(model.SerializeToString(), self._name)
         values = dict(zip(tensors, session.run(tensors, self._feed(features)), strict=True))
         return {stage: values[tensor] for stage, tensor in self.stages.items() if tensor in values}
