@@ -25,7 +25,7 @@ def all_nodes(nodes: Sequence[onnx.NodeProto]) -> Iterator[onnx.NodeProto]:
 
 
 def sink_constants(graph: onnx.GraphProto) -> None:
-    """Move into a branch each constant that only it reads. An If hands on the others at each run."""
+    """Move into a branch each constant that only it reads. An If passes on the others each run."""
     branches = [each.g for node in graph.node for each in node.attribute if each.g.node]
     read = [{name for node in all_nodes(each.node) for name in node.input} for each in branches]
     read_here = {name for node in graph.node for name in node.input}

@@ -10,6 +10,7 @@ from keras import ops
 
 from pulsecrete_train.estimators.networks.layers import build_network
 from pulsecrete_train.estimators.networks.lessons import Method
+from pulsecrete_train.estimators.networks.unrolled import Unrolled
 
 
 class Adam(NamedTuple):
@@ -77,19 +78,14 @@ def compile_epoch(method: Method) -> Callable[[State, Table, Batches, Batches], 
     adam = Adam(method.learning_rate, method.beta_1, method.beta_2)
     network = build_network(method.design, method.width)
     shapes = [tuple(variable.shape) for variable in network.trainable_variables]
-    fixed = [variable.numpy() for variable in network.non_trainable_variables]
+    unrolled = Unrolled(network, joins_steps=True)
 
-    def batch_loss(weights: Any, table: Table, rows: Any) -> Any:
+    def batch_loss(vector: Any, table: Table, rows: Any) -> Any:
         real = ops.cast(rows >= 0, "float32")
-        rows = ops.maximum(rows, 0)
-        output, _, penalties = network.stateless_call(
-            unpack(weights, shapes),
-            fixed,
-            ops.take(table.inputs, rows, axis=0),
-            return_losses=True,
-        )
-        squares = ops.square(output[:, 0] - ops.take(table.target, rows))
-        return ops.sum(squares * real) / ops.sum(real) + sum(penalties)
+        rows, weights = ops.maximum(rows, 0), unpack(vector, shapes)
+        output = unrolled(weights, ops.take(table.inputs, rows, axis=0))
+        squares = ops.square(output[0] - ops.take(table.target, rows))
+        return ops.sum(squares * real) / ops.sum(real) + unrolled.penalty(weights)
 
     def own_epoch(
         state: State, table: Table, trained: Batches, watched: Batches

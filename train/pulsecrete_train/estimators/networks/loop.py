@@ -71,7 +71,7 @@ class _Trainer:
         for place, lesson in enumerate(lessons):
             inputs[place, : len(lesson.target)] = lesson.inputs
             target[place, : len(lesson.target)] = lesson.target
-        columns = (inputs.reshape(-1, method.width, 1), target.ravel())
+        columns = (inputs.reshape(-1, method.width), target.ravel())
         self._table = Table(*map(ops.convert_to_tensor, columns))
 
         seeds = {lesson.seed for lesson in lessons}
