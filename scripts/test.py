@@ -4,23 +4,39 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# By the program that shows them to be there.
+PACKAGES = {
+    "chromium": ["chromium"],
+    "g++": ["g++"],
+    "make": ["make"],
+    "arm-none-eabi-gcc": ["gcc-arm-none-eabi", "libnewlib-arm-none-eabi"],
+    "qemu-system-arm": ["qemu-system-arm"],
+    "npm": ["npm"],
+}
 
 
-def install_chromium() -> None:
-    """The browser test needs it, and skips without. Only root on Debian can install it unasked."""
-    if not shutil.which("chromium") and shutil.which("apt-get") and os.geteuid() == 0:
+def install_tools() -> None:
+    """What some tests need, and skip without. Only root on Debian can install packages unasked."""
+    missing = [name for tool, names in PACKAGES.items() if not shutil.which(tool) for name in names]
+    if missing and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.call(["apt-get", "update", "-qq"])
-        subprocess.call(["apt-get", "install", "-y", "-qq", "chromium"], stdout=subprocess.DEVNULL)
+        install = ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing]
+        subprocess.call(install, stdout=subprocess.DEVNULL)
+    if npm := shutil.which("npm"):
+        options = ["--silent", "--ignore-scripts", "--no-audit", "--no-fund"]
+        subprocess.call([npm, "install", *options], cwd=ROOT / "examples" / "web")
 
 
 if __name__ == "__main__":
-    install_chromium()
+    tools = threading.Thread(target=install_tools)
+    tools.start()
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
     install = [
@@ -44,4 +60,6 @@ if __name__ == "__main__":
         "--dist=worksteal",
         *sys.argv[1:],
     ]
-    sys.exit(subprocess.call(install, cwd=ROOT) or subprocess.call(test, cwd=ROOT))
+    failure = subprocess.call(install, cwd=ROOT)
+    tools.join()
+    sys.exit(failure or subprocess.call(test, cwd=ROOT))

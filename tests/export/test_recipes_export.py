@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
+from embedded import COMPILER
 from made_up import SMALL_MEMBERS, SMALL_NETWORK, SMALL_STACK
-from pulsecrete_export import export
+from pulsecrete_export import embed, export
 from pulsecrete_export.graph.nesting import all_nodes
 from pulsecrete_train import Recipe, load_run, train
 from pulsecrete_train.analysis.plan import NETWORKS
@@ -39,7 +40,7 @@ BANNED_OPS = {"Scan", "Scaler", "TreeEnsemble"}
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_every_recipe_is_saved_exported_and_verified(case, readings, tmp_path):
+def test_every_recipe_is_saved_exported_embedded_and_verified(case, readings, tmp_path):
     """On a table with gaps and categories."""
     fitted = train(Recipe(*CASES[case]), readings, folds=2)
     fitted.save(tmp_path / "run")
@@ -56,6 +57,9 @@ def test_every_recipe_is_saved_exported_and_verified(case, readings, tmp_path):
     fresh = made_up.readings(50, seed=1)
     found = pulsecrete.load(tmp_path / "m.onnx").predict(fresh).strength_mpa
     np.testing.assert_allclose(found, fitted.predict(fresh), rtol=0, atol=0.001)
+    embedded = embed(pulsecrete.load(tmp_path / "m.onnx"), tmp_path / "embedded")
+    assert embedded.verdict.worst.difference <= 0.01
+    assert embedded.verdict.comparisons[1].kind == "C, with a site" or not COMPILER
 
 
 @pytest.mark.parametrize("name", COMPARISON_ONLY)

@@ -64,6 +64,49 @@ def test_the_first_stage_that_differs_is_named(stage, stack_run, stack_file, tmp
     assert verify(stack_run, tmp_path / "m.onnx").first_stage == stage
 
 
+def rewired(content, sources):
+    """The file with each of some outputs taken from another tensor, by an operator."""
+    model = onnx.load_from_string(content)
+    outputs = {output.name for output in model.graph.output}
+    for node in model.graph.node:
+        for names in (node.input, node.output):
+            names[:] = [f"true {name}" if name in outputs else name for name in names]
+    for name in outputs:
+        operator, *inputs = sources.get(name, ("Identity", name))
+        model.graph.node.append(
+            onnx.helper.make_node(operator, [f"true {x}" for x in inputs], [name])
+        )
+    return model.SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("sources", "named"),
+    [
+        (
+            {"lower_mpa": ("Identity", "upper_mpa"), "upper_mpa": ("Identity", "lower_mpa")},
+            "lower_mpa",
+        ),
+        ({"upper_mpa": ("Identity", "strength_mpa")}, "upper_mpa"),
+        ({"unguarded_mpa": ("Identity", "lower_mpa")}, "unguarded_mpa"),
+        ({"status": ("Mul", "status", "status")}, "status"),
+        ({"site_terms": ("Abs", "site_terms")}, "calibrated strength_mpa"),
+        ({"site_noise": ("Sqrt", "site_noise")}, "calibrated strength_mpa"),
+    ],
+    ids=["bounds swapped", "upper", "unguarded", "status", "site terms", "site noise"],
+)
+def test_each_output_is_checked(sources, named, stack_run, stack_file, tmp_path):
+    (tmp_path / "m.onnx").write_bytes(rewired(stack_file.read_bytes(), sources))
+    verdict = verify(stack_run, tmp_path / "m.onnx")
+    assert not verdict.passed
+    assert verdict.worst.output == named
+
+
+def test_a_file_of_version_1_passes_with_its_stepped_bounds(cli):
+    stored = made_up.REPOSITORY / "tests" / "formats" / "v1"
+    result = cli("verify", stored / "run", stored / "model.onnx")
+    assert result.status == 0, result.err
+
+
 def test_a_failing_export_writes_nothing(stack_run, stack_file, tmp_path, monkeypatch):
     wrong = spoilt(stack_file.read_bytes(), "meta/model", stack_run)
     monkeypatch.setattr(exporting, "build_model_file", lambda *arguments: wrong)

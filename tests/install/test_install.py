@@ -101,6 +101,7 @@ def test_the_runtime_alone(source, python, install):
     for extra, command in {
         "train": ("train", "stack", "rac", "--task", "rac", "--out", "run"),
         "export": ("export", "run", "--out", "m.onnx"),
+        "embed": ("embed", "upv", "--out", "embedded"),
         "devices": ("serve",),
     }.items():
         refused = pulsecrete(*command)
@@ -128,6 +129,14 @@ def test_the_oldest_onnxruntime_and_numpy(install, stack_file, mixes, tmp_path):
             if name.endswith(("baseline_mpa", "_contribution_mpa"))
         ]
         assert sum(parts) == pytest.approx(first.get("strength_mpa"), abs=0.001), result.stderr
+
+
+def test_the_embed_extra_alone_on_the_oldest_libraries(install):
+    pulsecrete = install("wheel", "embed", "onnxruntime==1.20.0", "onnx==1.18.*")
+    for model in ("upv-convgru", "rac-stack"):
+        embedded = pulsecrete("embed", model, "--out", model)
+        assert embedded.returncode == 0, embedded.stderr
+        assert pulsecrete("verify", model, f"{model}/vectors.csv").returncode == 0
 
 
 def test_the_devices_extra_alone(install):

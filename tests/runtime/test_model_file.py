@@ -24,7 +24,7 @@ def with_wrong_probe():
         (CONTENT[: len(CONTENT) // 3], "cut short"),
         (CONTENT[:-20], "checksum"),
         (CONTENT[:900] + bytes([CONTENT[900] ^ 1]) + CONTENT[901:], "checksum"),
-        (CONTENT.replace(b'"format_version":1', b'"format_version":9'), "Upgrade"),
+        (re.sub(rb'"format_version":\d', b'"format_version":9', CONTENT), "Upgrade"),
         (with_wrong_probe(), "stored answers"),
     ],
     ids=["empty", "head only", "tail lost", "one bit", "newer", "wrong probe"],

@@ -51,7 +51,7 @@ def on_site(
         screened.append(as_given)
         return [(each.strength_mpa, each.site_terms, each.site_noise) for each in others]
 
-    found = calibrated(site, file.metadata.site_prior, file.envelope.fill_none(features), evaluate)
+    found = calibrated(site, file.metadata, file.envelope.fill_none(features), evaluate)
     (screening,) = screened
     is_covered = (_transmissions(file, features) == site.transmission) & applies
     is_inside = (screening.status == INSIDE) & (found.is_within_reach | ~is_covered)

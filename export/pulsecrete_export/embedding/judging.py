@@ -9,6 +9,8 @@ from pulsecrete.calibration.site import Site
 from pulsecrete.model import Model
 from pulsecrete.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
 from pulsecrete.prediction.estimates import CALIBRATED, STATUSES
+from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
+from pulsecrete.tasks.pulse_rules import derive_velocity
 from pulsecrete.tasks.readings import Readings
 from pulsecrete_export.verification.verdict import STATUS, Comparison, Verdict
 
@@ -24,11 +26,18 @@ def columns_of(model: Model, features: Floats) -> dict[str, Floats]:
     return dict(zip(model.input_names, features.T, strict=True))
 
 
+def takes_timing(model: Model) -> bool:
+    """Whether a path and a time can stand in for its velocity."""
+    return model.task.sources_of(VELOCITY.name) == (PATH.name, TIME.name)
+
+
 def runtime_answers(model: Model, columns: Columns, site: Site | None = None) -> Floats:
-    """Rows x ANSWERS. The columns are the model's inputs, and any that one is derived from."""
+    """Rows x ANSWERS. The columns are the model's inputs, and any path and time."""
     readings = Readings(len(next(iter(columns.values()))))
     readings.numbers = {name: values.copy() for name, values in columns.items()}
-    model.task.apply_rules(readings)
+    # A table's other rules guess at blank cells, which a device, like the model file, does not.
+    if takes_timing(model):
+        derive_velocity(readings)
     with np.errstate(invalid="ignore"):  # an infinite code of a category, which is refused
         found = model.estimate(readings, model.own_sites(site))
     status = [STATUS_CODES[word] for word in found.status]

@@ -14,8 +14,8 @@ from pulsecrete.calibration.site import Site
 from pulsecrete.errors import CheckFailedError, InputError
 from pulsecrete.model import Model
 from pulsecrete.notes import Note
-from pulsecrete.prediction.scoring import header_with
-from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.output.giving_back import header_with
+from pulsecrete.tasks.pulse import PATH, TIME, ZERO_OFFSET
 from pulsecrete_export.embedding import notes
 from pulsecrete_export.embedding.judging import (
     ANSWERS,
@@ -25,6 +25,7 @@ from pulsecrete_export.embedding.judging import (
     compare,
     device_verdict,
     runtime_answers,
+    takes_timing,
 )
 from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS, hard_rows
 from pulsecrete_export.verification.verdict import STATUS, Verdict
@@ -101,7 +102,7 @@ def _read(model: Model, content: bytes) -> tuple[dict[str, Floats], Floats]:
     headings = header_with(model.input_names, ANSWERS)
     inputs = zip(headings, model.metadata.inputs, strict=False)
     columns = {e.name: column(h, e.categories) for h, e in inputs if h in header}
-    if model.task.sources_of(VELOCITY.name):
+    if takes_timing(model):
         timing = (PATH.name, TIME.name, ZERO_OFFSET.name)
         columns |= {name: column(name, {}) for name in timing if name in header}
     answers = [column(name, STATUS_CODES if name == STATUS else {}) for name in ANSWERS]

@@ -13,7 +13,6 @@ from pulsecrete.calibration.device_values import SiteValues
 from pulsecrete.errors import InputError
 from pulsecrete.model import Model
 from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete_export.c.compiler import CALL, compile_function
 from pulsecrete_export.c.unit import Unit
 from pulsecrete_export.embedding.answers import (
@@ -23,6 +22,7 @@ from pulsecrete_export.embedding.answers import (
     site_marks,
     velocity_of,
 )
+from pulsecrete_export.embedding.judging import takes_timing
 from pulsecrete_export.embedding.notes import BadPrefix
 from pulsecrete_export.graph.builder import DOUBLE, FEATURES, Graph, Input, Output, features_input
 from pulsecrete_export.graph.symbols import Symbol
@@ -49,8 +49,7 @@ def c_source(model: Model, prefix: str) -> Source:
     graph = onnx.load_from_string(file.content).graph
     array_bytes = compile_function(unit, _MODEL_FUNCTION, graph, ModelOutputs._fields)
     array_bytes += compile_function(unit, "run_on_site", _site_graph(file), Answers._fields)
-    takes_timing = model.task.sources_of(VELOCITY.name) == (PATH.name, TIME.name)
-    if takes_timing:
+    if takes_timing(model):
         compile_function(unit, "run_timing", _timing_graph(), ["velocity"])
 
     names = _identifiers(entry.name for entry in metadata.inputs)
@@ -69,7 +68,7 @@ def c_source(model: Model, prefix: str) -> Source:
         "site_values": SiteValues.size(metadata),
         "site_marks": site_marks(file),
         "model_outputs": _model_outputs(file),
-        "takes_timing": takes_timing,
+        "takes_timing": takes_timing(model),
         "definitions": unit.text(),
     }
     header, code = (_TEMPLATES.get_template(f"model.{end}.jinja").render(facts) for end in "hc")

@@ -11,6 +11,7 @@ from pulsecrete.model import Model
 from pulsecrete.modelfile.session import open_session
 from pulsecrete.survey.cores import Core, Cores
 from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete_export.embedding.judging import (
     ANSWERS,
     DEVICE_TOLERANCE_MPA,
@@ -75,5 +76,8 @@ def made_up_site(model: Model, rows: Floats) -> Site:
     kind = Transmission.of(readings[0])
     of_one_kind = (reading for reading in readings if Transmission.of(reading) == kind)
     pairs = zip(of_one_kind, _CORE_STRENGTHS_MPA, strict=False)
-    cores = tuple(Core(f"core {n}", *pair) for n, pair in enumerate(pairs))
+    cores = tuple(
+        Core(f"core {n}", reading, strength, rebound=reading.get(REBOUND.name))
+        for n, (reading, strength) in enumerate(pairs)
+    )
     return Site(model.file, model.task, Cores("", "cylinder", rows=cores, transmission=kind.label))

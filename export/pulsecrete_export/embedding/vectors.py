@@ -61,7 +61,10 @@ def _on_edges(file: ModelFile, row: Floats) -> Floats:
             steps = np.where(edges == 0, 1, np.abs(edges)) * 10.0 ** (1 - SIGNIFICANT_DIGITS)
             halfway = (edges[:2] + edges[2:]) / 2
             values = [*edges, *(edges + steps * [-1, 1, -1, 1]), *halfway, 0]
-        rows += [np.where(np.arange(len(row)) == column, value, row) for value in (np.nan, *values)]
+        # `predict` may read a blank amount as none, so such a row would have two right answers.
+        if entry.empty != "required" or entry.limits[0] != 0:
+            values.append(np.nan)
+        rows += [np.where(np.arange(len(row)) == column, value, row) for value in values]
     return np.array(rows)
 
 

@@ -78,14 +78,24 @@ def compile_epoch(method: Method) -> Callable[[State, Table, Batches, Batches], 
     adam = Adam(method.learning_rate, method.beta_1, method.beta_2)
     network = build_network(method.design, method.width)
     shapes = [tuple(variable.shape) for variable in network.trainable_variables]
+    fixed = [variable.numpy() for variable in network.non_trainable_variables]
     unrolled = Unrolled(network, joins_steps=True)
+
+    def output_and_penalty(weights: list[Any], inputs: Any) -> tuple[Any, Any]:
+        if method.is_unrolled:
+            return unrolled(weights, inputs)[0], unrolled.penalty(weights)
+        output, _, penalties = network.stateless_call(
+            weights, fixed, inputs[..., None], return_losses=True
+        )
+        return output[:, 0], sum(penalties)
 
     def batch_loss(vector: Any, table: Table, rows: Any) -> Any:
         real = ops.cast(rows >= 0, "float32")
-        rows, weights = ops.maximum(rows, 0), unpack(vector, shapes)
-        output = unrolled(weights, ops.take(table.inputs, rows, axis=0))
-        squares = ops.square(output[0] - ops.take(table.target, rows))
-        return ops.sum(squares * real) / ops.sum(real) + unrolled.penalty(weights)
+        rows = ops.maximum(rows, 0)
+        inputs = ops.take(table.inputs, rows, axis=0)
+        output, penalty = output_and_penalty(unpack(vector, shapes), inputs)
+        squares = ops.square(output - ops.take(table.target, rows))
+        return ops.sum(squares * real) / ops.sum(real) + penalty
 
     def own_epoch(
         state: State, table: Table, trained: Batches, watched: Batches

@@ -33,6 +33,7 @@ class Method(NamedTuple):
     beta_2: float
     batch_size: int
     gpu: bool = False
+    is_unrolled: bool = True  # quicker than Keras's own layers, and rounds otherwise
 
 
 class Lesson(NamedTuple):

@@ -101,7 +101,11 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
             Stage(rows, rows, self.final_epochs, self.patience, self.final_min_delta),
         )
         adam = (self.learning_rate, self.beta_1, self.beta_2)
-        method = Method(self.design(), self.n_features_in_, *adam, self.batch_size, self.gpu)
+        # A single pass, such as the shipped network's, is short, and other rounding would move
+        # its estimates by several MPa.
+        is_unrolled = self.epochs + self.final_epochs > 1
+        shape = (self.design(), self.n_features_in_)
+        method = Method(*shape, *adam, self.batch_size, self.gpu, is_unrolled)
         submit(Lesson(method, inputs, target, stages, self.random_state, random), self._keep)
         return self
 

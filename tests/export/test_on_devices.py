@@ -1,0 +1,107 @@
+"""The examples, on an emulated Cortex-M4 and in onnxruntime-web."""
+
+import csv
+import json
+import shutil
+import subprocess
+
+import pytest
+
+import pulsecrete
+from benchmarks.browser import chromium, find_chromium
+from benchmarks.cortex_m import footprint, make, missing_tools
+from embedded import CORES, folder_of
+from made_up import MIX, REPOSITORY
+
+WEB = REPOSITORY / "examples" / "web"
+needs_cortex_m = pytest.mark.skipif(bool(missing_tools()), reason=f"needs {missing_tools()}")
+needs_web = pytest.mark.skipif(
+    not shutil.which("node") or not (WEB / "node_modules").is_dir(),
+    reason="needs Node, and `npm install` in examples/web",
+)
+BATCHES = MIX | {"cement": [330, 350, 380], "measured_mpa": [31.0, 33.5, 39.0]}
+
+
+def site_file(name, folder):
+    cores = BATCHES if name.startswith("rac") else CORES | {"rebound": [30, 34, 39]}
+    pulsecrete.load(name).calibrate(cores, "cylinder").save(folder / "site.json")
+    return folder / "site.json"
+
+
+def site_line(path):
+    return "site " + ",".join(map(repr, json.loads(path.read_text())["device_values"]))
+
+
+def on_the_uart(folder, *lines):
+    return make(folder, "run", uart="\n".join([*lines, "quit\n"]))
+
+
+@needs_cortex_m
+@pytest.mark.parametrize("name", ["upv", "upv-convgru", "rac-stack"])
+def test_the_firmware_passes_verify_with_a_site(name, folder, cli, tmp_path):
+    model, site = folder_of(name, folder), site_file(name, tmp_path)
+    timings = ["300,71.4", "10,2.4", "300,0"]
+    printed = on_the_uart(model, site_line(site), *timings, (model / "vectors.csv").read_text())
+    (tmp_path / "results.csv").write_text(printed)
+    result = cli("verify", name, tmp_path / "results.csv", "--site", site)
+    assert result.status == 0, result.err
+    assert "of your own" not in result.err
+
+
+@needs_cortex_m
+def test_the_firmware_takes_a_site_drops_it_and_refuses_another_models(folder, tmp_path):
+    model, reading = pulsecrete.load("upv"), {"path_mm": 300, "time_us": 71.4}
+    foreign = site_line(site_file("upv-convgru", tmp_path))
+    own = site_line(site_file("upv", tmp_path))
+    lines = [own, "300,71.4", foreign, "300,71.4", "site none", "300,71.4", "300,7x"]
+    printed = on_the_uart(folder_of("upv", folder), *lines).splitlines()
+    calibrated, refused, screened = csv.DictReader(line for line in printed if line[0] != "#")
+    expected = model.predict(reading, model.load_site(tmp_path / "site.json")).strength_mpa[0]
+    assert float(calibrated["strength_mpa"]) == pytest.approx(expected, abs=0.001)
+    assert calibrated["cores"] == "3"
+    assert refused["status"] == "2"
+    assert float(screened["lower_mpa"]) == pytest.approx(
+        model.predict(reading).lower_mpa, abs=0.001
+    )
+    assert screened["cores"] == "0"
+    assert printed[-1] == "# unreadable"
+
+
+@needs_cortex_m
+@pytest.mark.parametrize(("name", "flash", "stack"), [("upv", 16, 2), ("upv-convgru", 64, 8)])
+def test_flash_and_stack_in_kilobytes(name, flash, stack):
+    used = footprint(pulsecrete.load(name))
+    assert used.flash_bytes <= flash * 1000
+    assert used.stack_bytes <= stack * 1000
+
+
+@needs_web
+@pytest.mark.parametrize("name", ["upv", "upv-convgru", "rac-stack"])
+def test_onnxruntime_web_passes_verify_with_a_site(name, folder, cli, tmp_path):
+    site = site_file(name, tmp_path)
+    printed = subprocess.check_output(["node", WEB / "answer.mjs", folder_of(name, folder), site])
+    (tmp_path / "results.csv").write_bytes(printed)
+    result = cli("verify", name, tmp_path / "results.csv", "--site", site)
+    assert result.status == 0, result.err
+
+
+@needs_web
+@pytest.mark.skipif(not find_chromium(), reason="needs Chromium on PATH")
+def test_the_page_in_a_browser(folder, tmp_path):
+    model, site = pulsecrete.load("upv"), site_file("upv", tmp_path)
+    expected = model.predict({"velocity_m_s": 4200}, model.load_site(site)).at(0)
+
+    def serve(route):
+        path = route.request.url.removeprefix("http://localhost/")
+        file = folder_of("upv", folder) / "model.onnx" if path.endswith(".onnx") else WEB / path
+        route.fulfill(path=file, content_type="text/javascript" if path.endswith(".mjs") else None)
+
+    with chromium() as browser:
+        page = browser.new_page()
+        page.route("**/*", serve)
+        page.goto("http://localhost/index.html")
+        page.get_by_label("velocity_m_s").fill("4200")
+        page.get_by_label("SITE.json").set_input_files(site)
+        page.get_by_role("button", name="Estimate").click()
+        shown = page.locator("output:not(:empty)").inner_text()
+    assert shown == "{:.1f} MPa ({:.1f} to {:.1f}), calibrated, 3 cores".format(*expected)
