@@ -1,39 +1,51 @@
-"""Hand a run's models to peers that need an environment of their own, and collect their times."""
+"""Hand tree models to tl2cgen and lleaves, which need an environment of their own."""
 
 import json
+import os
+import shutil
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import treelite
+from lightgbm import LGBMRegressor
+from xgboost import XGBRegressor
 
 from pulsecrete.arrays import Floats
 from pulsecrete_train.runfolder.run import Run
 
+PEERS_PYTHON = os.environ.get("PULSECRETE_PEERS")
+SKIPPED = "tl2cgen and lleaves are skipped: docs/speed.md says how to add them."
+
+
+def save_for_treelite(models: dict[str, Any], folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, model in models.items():
+        if isinstance(model, LGBMRegressor):
+            imported = treelite.frontend.from_lightgbm(model.booster_)
+        elif isinstance(model, XGBRegressor):
+            imported = treelite.frontend.from_xgboost(model.get_booster())
+        else:
+            imported = treelite.sklearn.import_model(model)
+        imported.serialize(folder / f"{name}.treelite")
+
+
+def run_child(folder: Path, job: str) -> bytes:
+    script = Path(__file__).with_name("compilers_child.py")
+    environment = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}
+    return subprocess.check_output([PEERS_PYTHON, script, folder, job], env=environment)
+
 
 def time_compilers(
-    python: str, run: Run, rows: Floats, singly: bool, folder: Path
+    run: Run, ours: Path, rows: Floats, singly: bool, folder: Path
 ) -> dict[str, float]:
-    """Seconds for all rows, or for one, by peer. What they compile is kept in `folder`."""
-    folder.mkdir(exist_ok=True)
-    if run.record.recipe == "stack":
-        stack = run.estimator
-        models = {name: member[-1] for name, member in stack.named_estimators_.items()}
-        models["meta"] = stack.final_estimator_[-1]
-        models["lightgbm"].booster_.save_model(folder / "lightgbm.txt")
-        imported = {
-            "lightgbm": treelite.frontend.from_lightgbm(models.pop("lightgbm").booster_),
-            "xgboost": treelite.frontend.from_xgboost(models.pop("xgboost").get_booster()),
-        } | {name: treelite.sklearn.import_model(model) for name, model in models.items()}
-        for name, model in imported.items():
-            model.serialize(folder / f"{name}.treelite")
-        scaled = stack.estimators_[0][:-1].transform(rows)
-    else:
-        import tensorflow as tf
-
-        converter = tf.lite.TFLiteConverter.from_keras_model(run.estimator[-1].network())
-        (folder / "network.tflite").write_bytes(converter.convert())
-        scaled = run.estimator[:-1].transform(rows).astype(np.float32)[..., None]
-    np.save(folder / "rows.npy", scaled)
-    command = [python, Path(__file__).with_name("compilers_child.py"), folder, str(int(singly))]
-    return json.loads(subprocess.check_output(command).splitlines()[-1])
+    """Seconds for all rows of the paper's stack, or for one. What compiles is kept in `folder`."""
+    stack = run.estimator
+    models = {name: member[-1] for name, member in stack.named_estimators_.items()}
+    save_for_treelite(models | {"meta": stack.final_estimator_[-1]}, folder)
+    models["lightgbm"].booster_.save_model(folder / "lightgbm.txt")
+    np.save(folder / "rows.npy", stack.estimators_[0][:-1].transform(rows))
+    np.save(folder / "raw.npy", rows)
+    shutil.copy(ours, folder / "ours.onnx")
+    return json.loads(run_child(folder, "singly" if singly else "batch").splitlines()[-1])

@@ -1,4 +1,4 @@
-"""Runs in the peers' own environment: python compilers_child.py FOLDER SINGLY"""
+"""Runs in the peers' own environment: python compilers_child.py FOLDER compile|singly|batch"""
 
 import json
 import sys
@@ -36,31 +36,35 @@ def tree_compilers(folder: Path) -> dict[str, Any]:
     return {"tl2cgen": stack(compiled), "tl2cgen with lleaves": stack(with_leaves)}
 
 
-def litert(folder: Path) -> dict[str, Any]:
-    from ai_edge_litert.interpreter import Interpreter
+def our_graph(folder: Path) -> Any:
+    import onnxruntime
 
-    by_shape: dict[tuple[int, ...], Any] = {}
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(folder / "ours.onnx", options)
+    return lambda rows: session.run(["strength_mpa"], {"features": rows})
 
-    def predict(rows: np.ndarray) -> np.ndarray:
-        if rows.shape not in by_shape:
-            model = Interpreter(str(folder / "network.tflite"), num_threads=1)
-            source, result = (
-                model.get_input_details()[0]["index"],
-                model.get_output_details()[0]["index"],
+
+def compile_members(folder: Path) -> None:
+    """Each model in the folder as a library, with its thresholds as numbers and as bins."""
+    import tl2cgen
+    import treelite
+
+    for path in folder.glob("*.treelite"):
+        for quantize in (0, 1):
+            library = path.with_suffix(f".{quantize}.so")
+            tl2cgen.export_lib(
+                treelite.Model.deserialize(path), "gcc", library, {"quantize": quantize}
             )
-            model.resize_tensor_input(source, rows.shape)
-            model.allocate_tensors()
-            by_shape[rows.shape] = model, source, result
-        model, source, result = by_shape[rows.shape]
-        model.set_tensor(source, rows)
-        model.invoke()
-        return model.get_tensor(result)
-
-    return {"LiteRT": predict}
 
 
 if __name__ == "__main__":
-    folder, pace = Path(sys.argv[1]), in_turn if sys.argv[2] == "1" else at_best_chunk
-    peers = (litert if (folder / "network.tflite").exists() else tree_compilers)(folder)
-    rows = np.load(folder / "rows.npy")
-    print(json.dumps(race({name: pace(predict, rows) for name, predict in peers.items()})))
+    folder, job = Path(sys.argv[1]), sys.argv[2]
+    if job == "compile":
+        compile_members(folder)
+    else:
+        pace = in_turn if job == "singly" else at_best_chunk
+        rows = np.load(folder / "rows.npy")
+        peers = {name: pace(predict, rows) for name, predict in tree_compilers(folder).items()}
+        raw = np.load(folder / "raw.npy")
+        print(json.dumps(race({"ours": pace(our_graph(folder), raw)} | peers, 6)))

@@ -13,9 +13,10 @@ import shap
 from threadpoolctl import threadpool_limits
 
 import pulsecrete
+from benchmarks.compilers import PEERS_PYTHON, SKIPPED, time_compilers
 from benchmarks.runs import STORE, bare, fitted, paced, rows_of
-from benchmarks.stock import looped_network
-from benchmarks.timing import COMMAND, Work, peak_megabytes, process, race
+from benchmarks.stock import litert, looped_network
+from benchmarks.timing import COMMAND, Work, peak_megabytes, process, race, report
 
 SIZES = (1, 100, 10_000, 1_000_000)
 Result = tuple[str, dict[str, float]]  # the work, and seconds by contender with ours first
@@ -39,7 +40,7 @@ def networks() -> Iterator[Result]:
     for task in ("lwac", "upv"):
         run, ours, stock = fitted("convgru", task)
         keras_model = looped_network(run.estimator[-1].network())
-        for size in SIZES:
+        for size in SIZES[:3]:
             rows = rows_of(run, size)
             scaled = run.estimator[:-1].transform(rows).astype(np.float32)[..., None]
             contenders = {
@@ -47,20 +48,22 @@ def networks() -> Iterator[Result]:
                 "stock tf2onnx": paced(size, bare(stock), scaled),
                 "Keras": paced(size, keras_model.predict_on_batch, scaled),
             }
-            yield f"ConvGRU graph, {task}, {size} rows", race(contenders)
+            if task == "lwac":
+                contenders["LiteRT"] = paced(size, litert(run.estimator[-1]), scaled)
+            yield f"ConvGRU graph, {task}, {size} rows", race(contenders, 3)
 
 
 def stack() -> Iterator[Result]:
     run, ours, stock = fitted("stack", "rac")
     print(f"Stack: {ours.stat().st_size / 1e6:.1f} MB, stock {stock.stat().st_size / 1e6:.1f} MB")
-    for size in SIZES:
+    for size in SIZES[:3]:
         rows = rows_of(run, size)
         contenders = {
             "ours": paced(size, bare(ours), rows),
             "stock conversion": paced(size, bare(stock), rows.astype(np.float32)),
             "native libraries": paced(size, run.estimator.predict, rows),
         }
-        yield f"The paper's stack, {size} rows", race(contenders)
+        yield f"The paper's stack, {size} rows", race(contenders, 3 if size < 1000 else 12)
 
 
 def shipped() -> Iterator[Result]:
@@ -120,23 +123,13 @@ def explanations() -> Iterator[Result]:
 
 
 def other_compilers() -> Iterator[Result]:
-    """tl2cgen, lleaves and LiteRT, each in a process of the Python in PULSECRETE_PEERS."""
-    python = os.environ.get("PULSECRETE_PEERS")
-    if not python:
-        print("tl2cgen, lleaves and LiteRT are skipped: docs/speed.md says how to add them.")
+    if not PEERS_PYTHON:
+        print(SKIPPED)
         return
-    from benchmarks.compilers import time_compilers
-
-    stack_run, stack_file, _ = fitted("stack", "rac")
-    network_run, network_file, _ = fitted("convgru", "lwac")
-    for name, run, ours in (
-        ("stack", stack_run, stack_file),
-        ("network", network_run, network_file),
-    ):
-        for size in SIZES[:3:2]:
-            rows = rows_of(run, size)
-            peers = time_compilers(python, run, rows, size == 1, STORE / f"{name}-compiled")
-            yield f"The {name}, {size} rows", race({"ours": paced(size, bare(ours), rows)}) | peers
+    run, ours, _ = fitted("stack", "rac")
+    for size in SIZES[:3:2]:
+        times = time_compilers(run, ours, rows_of(run, size), size == 1, STORE / "stack-compiled")
+        yield f"The paper's stack, {size} rows", times
 
 
 def main(names: list[str]) -> None:
@@ -145,11 +138,7 @@ def main(names: list[str]) -> None:
     with threadpool_limits(1):
         for part in (part for part in parts if part.__name__ in names or not names):
             for work, times in part():
-                ours = times.pop("ours")
-                peers = "; ".join(
-                    f"{n} {t * 1e3:.4g} ms ({t / ours:.2f}x)" for n, t in times.items()
-                )
-                print(f"{work}: ours {ours * 1e3:.4g} ms; {peers}", flush=True)
+                report(work, times)
 
 
 if __name__ == "__main__":

@@ -64,3 +64,26 @@ def stock_network(regressor: Any) -> onnx.ModelProto:
     signature = [tf.TensorSpec((None, regressor.n_features_in_, 1), np.float32, "features")]
     traced = tf.function(lambda features: network(features))
     return tf2onnx.convert.from_function(traced, signature, opset=17)[0]
+
+
+def litert(regressor: Any) -> Any:
+    """That network in LiteRT, as a function of scaled inputs."""
+    import tensorflow as tf
+    from ai_edge_litert.interpreter import Interpreter
+
+    content = tf.lite.TFLiteConverter.from_keras_model(regressor.network()).convert()
+    by_shape: dict[tuple[int, ...], Any] = {}
+
+    def predict(rows: np.ndarray) -> np.ndarray:
+        if rows.shape not in by_shape:
+            model = Interpreter(model_content=content, num_threads=1)
+            source = model.get_input_details()[0]["index"]
+            model.resize_tensor_input(source, rows.shape)
+            model.allocate_tensors()
+            by_shape[rows.shape] = model, source, model.get_output_details()[0]["index"]
+        model, source, result = by_shape[rows.shape]
+        model.set_tensor(source, rows)
+        model.invoke()
+        return model.get_tensor(result)
+
+    return predict

@@ -28,6 +28,13 @@ def race(contenders: Mapping[str, Work], seconds: float = 2.0) -> dict[str, floa
     return best
 
 
+def report(work: str, times: Mapping[str, float]) -> None:
+    """Each peer's time, and how many times as long as "ours" it is."""
+    ours = times["ours"]
+    peers = (f"{n} {t * 1e3:.4g} ms ({t / ours:.2f}x)" for n, t in times.items() if n != "ours")
+    print(f"{work}: ours {ours * 1e3:.4g} ms; {'; '.join(peers)}", flush=True)
+
+
 def at_best_chunk(predict: Callable[[Any], Any], rows: np.ndarray) -> Work:
     """The work of predicting all rows, in whichever chunk size is fastest on the first ones."""
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.cortex_m import missing_tools
 from benchmarks.timing import COMMAND
 from made_up import REPOSITORY
 from pulsecrete.commands.main import all_commands
@@ -31,7 +32,8 @@ def blocks(text, *languages):
 def copy(tmp_path, monkeypatch):
     """A folder that stands for the checkout, with the command on the path."""
     for folder in ("examples", "runtime/pulsecrete/models"):
-        shutil.copytree(REPOSITORY / folder, tmp_path / folder)
+        installed = shutil.ignore_patterns("node_modules")
+        shutil.copytree(REPOSITORY / folder, tmp_path / folder, ignore=installed)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", COMMAND.removesuffix("pulsecrete"), prepend=":")
 
@@ -72,6 +74,14 @@ def test_the_assessment_runs_as_written(copy):
     printed = run(page("docs/assess.md"))
     assert "Columns,direct,47,9,30.05" in printed
     assert "150,90.14,158.11,100.0" in printed
+
+
+@pytest.mark.skipif(bool(missing_tools()), reason=f"needs {missing_tools()}")
+def test_from_a_table_to_a_verified_device_runs_as_written(copy):
+    walk = page("docs/embed.md").partition("## The C")[0]
+    printed = run(re.sub(r"(?m)^(pip|sudo) .*\n", "", walk))
+    assert re.search(r"(?m)^300,71.4,4201.*,0,0$", printed)
+    assert re.search(r"(?m)^with the site,\d+,0,", printed)
 
 
 def test_the_bare_session_runs_as_written(copy):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
+from benchmarks import gpu
 from embedded import COMPILER
 from made_up import SMALL_MEMBERS, SMALL_NETWORK, SMALL_STACK
 from pulsecrete_export import embed, export
@@ -94,11 +95,12 @@ def test_an_unseen_category_is_refused_by_name(network):
     assert "transmission is of a kind that the model never saw" in result.reason[0]
 
 
-@pytest.mark.skipif(not hardware.gpu_present(), reason="there is no GPU")
-@pytest.mark.parametrize("name", ["convgru", "stack"])
-def test_a_model_trained_on_a_gpu_exports(name, readings, tmp_path):
-    run = train(Recipe(name, SETTINGS[name], device="gpu"), readings, folds=2)
-    assert export(run, tmp_path / "m.onnx").passed
+def test_the_gpu_benchmark_at_a_small_size(tmp_path):
+    """It trains on the CPU, and on a GPU too where there is one."""
+    records = list(gpu.measurements(tmp_path, small=True))
+    assert [record["verified"] for record in records] == ["yes"] * (
+        4 if hardware.gpu_present() else 2
+    )
 
 
 @pytest.mark.parametrize("name", ["convgru", "stack"])

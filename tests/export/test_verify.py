@@ -101,12 +101,6 @@ def test_each_output_is_checked(sources, named, stack_run, stack_file, tmp_path)
     assert verdict.worst.output == named
 
 
-def test_a_file_of_version_1_passes_with_its_stepped_bounds(cli):
-    stored = made_up.REPOSITORY / "tests" / "formats" / "v1"
-    result = cli("verify", stored / "run", stored / "model.onnx")
-    assert result.status == 0, result.err
-
-
 def test_a_failing_export_writes_nothing(stack_run, stack_file, tmp_path, monkeypatch):
     wrong = spoilt(stack_file.read_bytes(), "meta/model", stack_run)
     monkeypatch.setattr(exporting, "build_model_file", lambda *arguments: wrong)

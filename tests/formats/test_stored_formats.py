@@ -23,6 +23,12 @@ def test_the_model_file():
     assert found == pytest.approx(EXPECTED["model"], abs=0.001)
 
 
+def test_the_model_file_of_version_2():
+    expected = json.loads((STORED.with_name("v2") / "expected-model.json").read_text())
+    found = pulsecrete.load(STORED.with_name("v2") / "model.onnx").predict(expected["mixes"])
+    assert numbers(found) == pytest.approx(expected["model"], abs=0.001)
+
+
 def test_the_site_calibration():
     model = pulsecrete.load(STORED / "model.onnx")
     found = numbers(model.predict(READINGS, model.load_site(STORED / "site.json")))

@@ -62,7 +62,8 @@ def embed(model: Model, folder: str | os.PathLike[str], prefix: str = DEFAULT_PR
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as drafts:
         for name, content in contents.items():
-            drafts.enter_context(replacing(folder / name)).write_bytes(content)
+            draft = replacing(folder / name, is_model=name == _PORTABLE)
+            drafts.enter_context(draft).write_bytes(content)
     return Embedded(list(contents), source.table_bytes, source.array_bytes, verdict, found)
 
 
