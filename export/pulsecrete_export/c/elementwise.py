@@ -43,6 +43,7 @@ EXPRESSIONS = {
     "Where": "{0} ? {1} : {2}",
 }
 _TESTS = ("Equal", "Greater", "GreaterOrEqual", "IsNaN", "Less", "LessOrEqual")
+_CASTS = {"bool": "{0} != 0", "float32": "{rounded}({0})"}
 _SHORTEST_LOOP = 4
 
 
@@ -60,7 +61,7 @@ class Elementwise:
     def cast(self, value: Value, dtype: np.dtype) -> Tensor:
         if dtype == value.dtype:
             return self._function.tensor(value)
-        expression = "{0} != 0" if dtype.kind == "b" else f"({c_type(dtype)}){{0}}"
+        expression = _CASTS.get(dtype.name, f"({c_type(dtype)}){{0}}")
         return self._each(expression, [value], dtype)
 
     def _each(self, expression: str, operands: Sequence[Value], dtype: np.dtype) -> Tensor:
