@@ -16,6 +16,7 @@ EXPRESSIONS = {
     "Abs": "fabs{f}({0})",
     "Add": "{0} + {1}",
     "And": "{0} & {1}",
+    "Clip": "{smaller}({larger}({0}, {1}), {2})",
     "Div": "{0} / {1}",
     "Equal": "{0} == {1}",
     "Exp": "exp{f}({0})",

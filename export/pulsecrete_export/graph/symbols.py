@@ -15,6 +15,7 @@ _OPS: dict[Callable[..., Any], str] = {
     np.divide: "Div",
     np.minimum: "Min",
     np.maximum: "Max",
+    np.clip: "Clip",
     np.negative: "Neg",
     np.absolute: "Abs",
     np.power: "Pow",

@@ -21,6 +21,7 @@ def open_session(content: bytes, name: str, threads: int = 1) -> "InferenceSessi
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1
+    options.enable_mem_reuse = False  # matching buffers up takes a tenth of one row's time
     options.log_severity_level = 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.inter_op.allow_spinning", "0")

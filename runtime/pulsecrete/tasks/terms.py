@@ -53,5 +53,5 @@ def _log_term(term: Term, column: str, inputs: Inputs) -> list[Term]:
 
 def ramps(values: Any, knots: Sequence[float]) -> list[Any]:
     """The pieces of a line that bends at the knots, and runs on past both ends."""
-    between = [np.minimum(np.maximum(values, low), high) for low, high in pairwise(knots)]
+    between = [np.clip(values, low, high) for low, high in pairwise(knots)]
     return [np.minimum(values, knots[0]), *between, np.maximum(values, knots[-1])]

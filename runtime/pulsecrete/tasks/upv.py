@@ -59,7 +59,7 @@ def _carbonation(inputs: Inputs) -> Any:
     Concrete of unknown age counts as old, unless it is stated to be a laboratory's.
     """
     age, in_situ = inputs["age_days"], inputs["in_situ"]
-    by_age = np.minimum(np.maximum(np.log(age / 365) / np.log(10), 0), 1)
+    by_age = np.clip(np.log(age / 365) / np.log(10), 0, 1)
     return np.where(np.isnan(age), np.where(np.isnan(in_situ), 1, in_situ), by_age)
 
 

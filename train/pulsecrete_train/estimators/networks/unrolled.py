@@ -4,7 +4,7 @@ Rows are on the last axis, so that every operation runs along one long vector. A
 with one channels x rows tensor per step.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
@@ -62,17 +62,36 @@ class Unrolled:
 
     def _gru(self, layer: Any, steps: Steps, kernel: Any, recurrent: Any, bias: Any) -> Steps:
         """Keras's default GRU, whose reset gate acts after the recurrent product."""
-        sizes = [2 * layer.units]
+        sums = self._gru_sums_joined if self._joins_steps else self._gru_sums_apart
         states: Steps = []
-        for step in self._each(kernel, steps, bias[0]):
-            # The state starts at zero.
-            past = _affine(recurrent, states[-1], bias[1]) if states else bias[1][:, None]
-            (gates, new), (past_gates, memory) = ops.split(step, sizes), ops.split(past, sizes)
-            update, reset = ops.split(ops.sigmoid(gates + past_gates), 2)
+        for gates, new, memory in sums(2 * layer.units, steps, states, kernel, recurrent, bias):
+            update, reset = ops.split(ops.sigmoid(gates), 2)
             candidate = ops.tanh(new + reset * memory)
             kept = update * (states[-1] - candidate) if states else update * -candidate
             states.append(candidate + kept)
         return states
+
+    def _gru_sums_joined(
+        self, gates: int, steps: Steps, states: Steps, kernel: Any, recurrent: Any, bias: Any
+    ) -> Iterator[tuple[Any, Any, Any]]:
+        """For each step, once `states` has the one before: the gates', input's and state's sums."""
+        for step in self._each(kernel, steps, bias[0]):
+            # The state starts at zero.
+            past = _affine(recurrent, states[-1], bias[1]) if states else bias[1][:, None]
+            (opening, new), (kept, memory) = ops.split(step, [gates]), ops.split(past, [gates])
+            yield opening + kept, new, memory
+
+    def _gru_sums_apart(
+        self, gates: int, steps: Steps, states: Steps, kernel: Any, recurrent: Any, bias: Any
+    ) -> Iterator[tuple[Any, Any, Any]]:
+        """The same from a product each, which saves a large batch the copies of splitting one."""
+        for step in steps:
+            opening = _affine(kernel[:, :gates], step, (bias[0] + bias[1])[:gates])
+            memory = bias[1, gates:, None]
+            if states:
+                opening += ops.transpose(recurrent[:, :gates]) @ states[-1]
+                memory = _affine(recurrent[:, gates:], states[-1], bias[1, gates:])
+            yield opening, _affine(kernel[:, gates:], step, bias[0, gates:]), memory
 
     def _lstm(self, layer: Any, steps: Steps, kernel: Any, recurrent: Any, bias: Any) -> Steps:
         states: Steps = []
