@@ -12,8 +12,9 @@ from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.envelope import Envelope
 from pulsecrete.modelfile.file import Outputs
-from pulsecrete.modelfile.metadata import METADATA_KEY, SitePrior
+from pulsecrete.modelfile.metadata import METADATA_KEY
 from pulsecrete.modelfile.session import open_session
+from pulsecrete.modelfile.site_prior import SitePrior
 
 _TYPES = {"tensor(double)": np.float64, "tensor(float)": np.float32}
 _OUR_OUTPUTS = (*Outputs._fields, "unguarded_mpa", "site_terms", "site_noise")

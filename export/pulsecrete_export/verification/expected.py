@@ -5,7 +5,7 @@ import numpy as np
 from pulsecrete.arrays import Floats
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.modelfile.envelope import REFUSED
-from pulsecrete.modelfile.metadata import SitePrior
+from pulsecrete.modelfile.site_prior import SitePrior
 from pulsecrete_export.modelfile import guard
 from pulsecrete_export.modelfile.outputs import scatter
 from pulsecrete_export.verification.candidate import Candidate

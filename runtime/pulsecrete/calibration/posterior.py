@@ -11,7 +11,7 @@ import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import ModelFileError
-from pulsecrete.modelfile.metadata import SitePrior
+from pulsecrete.modelfile.site_prior import SitePrior
 
 _NOISE_STEPS = np.linspace(-3, 3, 13)  # in standard deviations of the log noise level
 

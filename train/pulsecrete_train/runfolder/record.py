@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from pulsecrete.modelfile.envelope import Envelope
-from pulsecrete.modelfile.metadata import Bounds, HeldOutError, Provenance, SitePrior
+from pulsecrete.modelfile.metadata import Bounds, HeldOutError, Provenance
+from pulsecrete.modelfile.site_prior import SitePrior
 
 FORMAT_VERSION = 2
 _LIBRARIES = ("pulsecrete", "numpy", "scikit-learn", "xgboost", "lightgbm", "keras", "tensorflow")

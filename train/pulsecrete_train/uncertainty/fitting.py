@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from pulsecrete.arrays import Floats
-from pulsecrete.modelfile.metadata import Bounds, SitePrior
+from pulsecrete.modelfile.metadata import Bounds
+from pulsecrete.modelfile.site_prior import SitePrior
 from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import site_terms_of

@@ -10,7 +10,7 @@ from scipy.stats import norm
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.calibration.posterior import Updater
-from pulsecrete.modelfile.metadata import SitePrior
+from pulsecrete.modelfile.site_prior import SitePrior
 from pulsecrete_train.estimators.abilities import SiteTerm
 from pulsecrete_train.uncertainty.residuals import PRIOR_STUDIES, TAIL, Residuals, tail_points
 
