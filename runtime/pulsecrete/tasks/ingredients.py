@@ -72,6 +72,18 @@ SUPERPLASTICIZER = amount(
 AGGREGATES = (NCA, RCA, NFA, RFA)
 ADDITIONS = (FLY_ASH, SILICA_FUME, SLAG)
 AMOUNTS = (CEMENT, WATER, *AGGREGATES, *ADDITIONS, SUPERPLASTICIZER)
+USUAL_DENSITIES = {
+    "cement": 3150,
+    "water": 1000,
+    "nca": 2680,
+    "rca": 2450,
+    "nfa": 2630,
+    "rfa": 2300,
+    "fly_ash": 2300,
+    "silica_fume": 2200,
+    "slag": 2900,
+    "superplasticizer": 1100,
+}
 
 
 def _helper(name: str, unit: str, label: str, most: float, aliases: str, of: str = "") -> Column:

@@ -23,6 +23,7 @@ from pulsecrete.tasks.ingredients import (
     SHARE_OF_CEMENT,
     SUPERPLASTICIZER,
     TOTAL_WATER,
+    USUAL_DENSITIES,
     WATER,
     WATER_BINDER,
     WATER_CEMENT,
@@ -36,18 +37,6 @@ from pulsecrete.tasks.mix_notes import (
 )
 from pulsecrete.tasks.readings import Readings
 
-_USUAL_DENSITIES = {
-    "cement": 3150,
-    "water": 1000,
-    "nca": 2680,
-    "rca": 2450,
-    "nfa": 2630,
-    "rfa": 2300,
-    "fly_ash": 2300,
-    "silica_fume": 2200,
-    "slag": 2900,
-    "superplasticizer": 1100,
-}
 _FULL_M3 = 0.95  # the rest is air, and aggregates that are lighter than usual
 _BINDER_AGREEMENT = 0.02
 _HELPER_NAMES = frozenset(column.name for column in HELPERS)
@@ -190,7 +179,7 @@ def _take_gaps_as_none(readings: Readings) -> None:
     gapped = [c for c in given if np.isnan(readings.numbers[c.name]).any()]
     if not gapped:
         return
-    volume = _total(readings.column(name) / density for name, density in _USUAL_DENSITIES.items())
+    volume = _total(readings.column(name) / density for name, density in USUAL_DENSITIES.items())
     is_full = volume >= _FULL_M3
     is_full[list(readings.problems())] = False
     for column in gapped:
