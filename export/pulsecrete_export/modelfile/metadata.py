@@ -7,6 +7,7 @@ import numpy as np
 from pulsecrete.arrays import Floats
 from pulsecrete.modelfile.file import BLANK_CHECKSUM
 from pulsecrete.modelfile.metadata import FORMAT_VERSION, Metadata, Probe
+from pulsecrete_export.modelfile.real_mixes import summarise_mixes
 from pulsecrete_export.verification.expected import expected_strength
 from pulsecrete_train.data.background import background_rows
 from pulsecrete_train.runfolder.run import Run
@@ -38,6 +39,7 @@ def describe(run: Run, stages: dict[str, str]) -> Metadata:
         background=tuple(tuple(row) for row in background_rows(run.samples).tolist()),
         stages=stages,
         probes=tuple(Probe(tuple(row), strength) for row, strength in probes),
+        real_mixes=summarise_mixes(run.samples),
     )
 
 

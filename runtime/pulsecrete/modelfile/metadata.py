@@ -65,6 +65,21 @@ class Provenance(Struct, frozen=True):
     simulated: bool = False
 
 
+class Spread(Struct, frozen=True):
+    """Where most of the training mixes lie in one quantity, and where nearly all do."""
+
+    usual: Interval
+    widest: Interval
+
+
+class RealMixes(Struct, frozen=True):
+    """A summary of the training mixes, which keeps a design among mixes like them."""
+
+    mixes: int
+    water_per_superplasticizer: float  # the kilograms of water that a kilogram of it saves
+    spreads: dict[str, Spread]  # by the names in design/quantities.py
+
+
 class Probe(Struct, frozen=True):
     """A made-up row and the answer that the graph must give. None is an empty cell."""
 
@@ -90,6 +105,7 @@ class Metadata(Struct, frozen=True):
     background: tuple[tuple[float | None, ...], ...]
     stages: dict[str, str]
     probes: tuple[Probe, ...]
+    real_mixes: RealMixes | None = None  # only a model of mixes has it, from version 2
 
     def __post_init__(self) -> None:
         task = TASKS.get(self.task)
