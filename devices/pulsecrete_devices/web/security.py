@@ -4,7 +4,6 @@ import base64
 import hashlib
 import hmac
 import ipaddress
-import os
 import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, abort, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
+from pulsecrete.files import replacing
 from pulsecrete.report.document import PRINT_SCRIPT
 
 # The report is one file, so its print button has the one inline script that may run.
@@ -38,30 +38,27 @@ def is_loopback(host: str | None) -> bool:
 def load_secret(record: Path) -> str:
     """Kept beside the record, so that a phone stays signed in and a backup does not carry it."""
     path = record.with_name(f"{record.name}.secret")
-    if not path.is_file() or not path.read_text().strip():
-        with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(secrets.token_urlsafe(24))
-    return path.read_text().strip()
+    secret = path.read_text(encoding="utf-8-sig").strip() if path.is_file() else ""
+    if not secret:
+        secret = secrets.token_urlsafe(24)
+        with replacing(path) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(secret, encoding="utf-8")
+    return secret
 
 
 def protect(app: Flask, secret: str | None) -> None:
     """With no secret, only requests that name a loopback host are served."""
 
     def matches(offered: str | None) -> bool:
-        return bool(secret) and hmac.compare_digest(
-            (offered or "").encode(), (secret or "").encode()
-        )
+        if not offered or not secret:
+            return False
+        return hmac.compare_digest(offered.encode(), secret.encode())
 
     @app.before_request
     def admit() -> AnyResponse | None:
-        origin, site = request.origin, request.headers.get("Sec-Fetch-Site", "none")
-        follows_link = (
-            request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
-        )
-        foreign = site not in ("none", "same-origin") or (
-            origin and urlsplit(origin).netloc != request.host
-        )
-        if foreign and not follows_link:
+        bearer_token = request.authorization.token if request.authorization else None
+        if _is_from_another_site() and not _follows_a_link():
             abort(403, "Another site may not use the station.")
         if secret is None:
             # A hostile name that resolves to this computer would count as the same origin.
@@ -71,9 +68,7 @@ def protect(app: Flask, secret: str | None) -> None:
             response = redirect("/")
             response.set_cookie(_COOKIE, secret, 30 * 86_400, httponly=True, samesite="Lax")
             return response
-        elif not matches(request.cookies.get(_COOKIE)) and not matches(
-            getattr(request.authorization, "token", None)
-        ):
+        elif not matches(request.cookies.get(_COOKIE)) and not matches(bearer_token):
             abort(401, "Scan the QR code that the station showed when it started.")
         return None
 
@@ -81,3 +76,13 @@ def protect(app: Flask, secret: str | None) -> None:
     def restrict(response: Response) -> Response:
         response.headers.update(_HEADERS)
         return response
+
+
+def _is_from_another_site() -> bool:
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+        return True
+    return bool(request.origin) and urlsplit(request.origin or "").netloc != request.host
+
+
+def _follows_a_link() -> bool:
+    return request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"

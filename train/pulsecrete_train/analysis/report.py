@@ -11,6 +11,7 @@ from scipy import stats
 
 from pulsecrete import __version__
 from pulsecrete.errors import InputError
+from pulsecrete.files import names_in
 from pulsecrete_train.analysis import figures, statistics
 from pulsecrete_train.analysis.explanations import Explained, explain_recipe
 from pulsecrete_train.analysis.page import Page
@@ -45,7 +46,7 @@ _SHAP_CAPTIONS = {
 def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False) -> Path:
     """Fit what `folder` does not hold yet, and write report.html, tables/ and figures/ there."""
     trials = plan.trials()
-    is_occupied = folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
+    is_occupied = folder.is_file() or (folder.is_dir() and names_in(folder))
     if is_occupied and not (folder / _FITS).is_dir():
         raise InputError(f"{folder} holds other files than a study's. Choose a new folder.")
     (folder / _FITS).mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
@@ -13,7 +12,7 @@ from sklearn.base import BaseEstimator
 import pulsecrete_train.recipes  # noqa: F401 - registers the classes that a run may hold
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
-from pulsecrete.files import keep_permissions
+from pulsecrete.files import names_in, replacing_folder
 from pulsecrete.tables.memory import read_columns
 from pulsecrete.versions import refuse_newer
 from pulsecrete_train.data.notes import EarlierRun
@@ -53,24 +52,17 @@ class Run:
         """Write the run whole or not at all. Only an earlier run is ever replaced."""
         folder = Path(folder).resolve()
         check_destination(folder, replace)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
-            draft = Path(scratch) / "run"
-            draft.mkdir()
+        with replacing_folder(folder) as draft:
             save_estimator(self.estimator, draft / _ORIGINALS)
             write_rows(self.samples, self.held_out, draft / _ROWS)
             (draft / _RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(self.record)))
-            if folder.exists():
-                keep_permissions(draft, folder.stat())
-                folder.rename(Path(scratch) / "replaced")
-            draft.rename(folder)
 
 
 def check_destination(folder: Path, replace: bool) -> None:
     """Stop unless the folder is new, empty, or an earlier run that is to be replaced."""
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+    if not folder.exists() or (folder.is_dir() and not names_in(folder)):
         return
-    if not folder.is_dir() or {p.name for p in folder.iterdir()} != {_RECORD, _ROWS, _ORIGINALS}:
+    if not folder.is_dir() or names_in(folder) != {_RECORD, _ROWS, _ORIGINALS}:
         raise InputError(f"{folder} holds other files than a run's. Choose a new folder.")
     if not replace:
         raise InputError(EarlierRun(str(folder)))
