@@ -11,10 +11,13 @@ pytestmark = pytest.mark.install
 
 
 @pytest.mark.parametrize(
-    ("target", "tag"), [("linux-aarch64", "aarch64"), ("windows", "win_amd64")]
+    ("target", "tag"),
+    [("linux-aarch64", "aarch64"), ("windows", "win_amd64"), ("macos-arm64", "macosx")],
 )
 def test_wheels_resolve_for_other_computers(target, tag, cli, tmp_path):
-    assert cli("bundle", target, "--out", tmp_path / "b", "--source", REPOSITORY).status == 0
+    result = cli("bundle", target, "--out", tmp_path / "b", "--source", REPOSITORY)
+    assert result.status == 0, result.err
+    assert ("Visual C++" in result.err) == (target == "windows")
     compiled = [wheel.name for wheel in tmp_path.glob("b/wheels/*") if "none-any" not in wheel.name]
     assert any(name.startswith("onnxruntime") for name in compiled)
     assert all(tag in name for name in compiled)
@@ -23,7 +26,9 @@ def test_wheels_resolve_for_other_computers(target, tag, cli, tmp_path):
 @pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="not x86-64 Linux"
 )
-def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path):
+def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path, monkeypatch):
+    """It is made as in an environment with no pip."""
+    monkeypatch.setattr("pulsecrete_devices.commands.bundle.find_spec", lambda name: None)
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     cli(
         "bundle",
@@ -40,7 +45,8 @@ def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path):
     def run(*command, text=None):
         return subprocess.check_output(command, input=text, cwd=tmp_path, env=bare, text=True)
 
-    assert "screening" in run(sys.executable, "b/install.py")
+    said = run(sys.executable, "b/install.py")
+    assert "screening" in said
     command = tmp_path / "pulsecrete" / "env" / "bin" / "pulsecrete"
     assert "A1,4000" in run(command, "listen", "upv", text="A1,300,75\n")
     run(command, "report", "--out", "report.html")
@@ -48,3 +54,9 @@ def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path):
     for unit, job in (("pulsecrete", "serve"), ("pulsecrete-listen", "listen")):
         text = (tmp_path / "pulsecrete" / f"{unit}.service").read_text()
         assert f'ExecStart="{command}" {job}' in text
+    (copying,) = (line.split()[1:] for line in said.splitlines() if "sudo cp" in line)
+    units = tmp_path / "system"
+    units.mkdir()
+    (units / "pulsecrete.service").symlink_to(copying[2])  # as 0.1.0 left it
+    run(*copying[:-1], units)
+    assert [unit.is_symlink() for unit in units.iterdir()] == [False, False]

@@ -10,16 +10,20 @@ import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pulsecrete.commands.options import say
 from pulsecrete.errors import InputError
+from pulsecrete.files import replacing_folder
+from pulsecrete.modelfile.session import VISUAL_CPP
 
 _GLIBC = ("_2_31", "_2_28", "_2_27", "_2_17", "2014")
 PLATFORMS = {
     "linux-aarch64": [f"manylinux{glibc}_aarch64" for glibc in _GLIBC],
     "linux-x86-64": [f"manylinux{glibc}_x86_64" for glibc in _GLIBC],
+    "macos-arm64": ["macosx_14_0_arm64"],
     "windows": ["win_amd64"],
 }
 _FIELD_FILES = Path(__file__).parents[1] / "field"
@@ -30,40 +34,52 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="a new folder")
     parser.add_argument("--python", default="3.11", metavar="VERSION", help="default: %(default)s")
     parser.add_argument(
-        "--source", type=Path, default=Path(), metavar="FOLDER", help="Pulsecrete's own"
+        "--source",
+        type=Path,
+        default=Path(),
+        metavar="PATH",
+        help="Pulsecrete's folder, or its wheel",
     )
 
 
 def run(args: Namespace) -> int:
-    if not (args.source / "runtime" / "pulsecrete").is_dir():
-        raise InputError("Run this in the Pulsecrete folder, or name that folder with --source.")
+    is_wheel = args.source.suffix == ".whl" and args.source.is_file()
+    if not is_wheel and not (args.source / "runtime" / "pulsecrete").is_dir():
+        raise InputError(
+            "Run this in the Pulsecrete folder, or name that folder or its wheel with --source."
+        )
     if args.out.exists():
         raise InputError(f"{args.out} exists. Choose a new folder.")
-    with TemporaryDirectory(dir=args.out.resolve().parent) as scratch:
-        draft = Path(scratch) / "bundle"
-        shutil.copytree(_FIELD_FILES, draft, ignore=shutil.ignore_patterns("__*"))
-        say("Collecting wheels...")
-        _pip("wheel", "--no-deps", "--wheel-dir", scratch, args.source.resolve())
+    say("Collecting wheels...")
+    with TemporaryDirectory() as scratch, replacing_folder(args.out) as draft:
+        for file in _FIELD_FILES.glob("[!_]*"):
+            shutil.copyfile(file, draft / file.name)
+        pip = _find_pip(Path(scratch))
+        _run(*pip, "wheel", "--no-deps", "--wheel-dir", scratch, args.source.resolve())
         (wheel,) = Path(scratch).glob("*.whl")
-        # pip judges a dependency's conditions by this computer, and would miss Windows's own.
-        windows_only = ["colorama"] * (args.platform == "windows")
-        _pip(
-            "download",
-            "--only-binary=:all:",
-            "--python-version",
-            args.python,
-            "--dest",
-            draft / "wheels",
-            *(f"--platform={tag}" for tag in PLATFORMS[args.platform]),
-            f"{wheel}[devices]",
-            *windows_only,
-        )
-        draft.rename(args.out)
+        wanted = [f"{wheel}[devices]"]
+        if args.platform == "windows":
+            # pip judges a dependency's conditions by this computer, and would miss Windows's own.
+            wanted.append("colorama")
+        target = [f"--platform={tag}" for tag in PLATFORMS[args.platform]]
+        target += ["--python-version", args.python, "--only-binary=:all:"]
+        _run(*pip, "download", *target, "--dest", draft / "wheels", *wanted)
     say(f"Wrote {args.out}. Copy it over, and there run install.py with Python {args.python}.")
+    if args.platform == "windows":
+        say(f"That computer also needs {VISUAL_CPP}. Take its installer along.")
     return 0
 
 
-def _pip(*arguments: str | Path) -> None:
-    done = subprocess.run([sys.executable, "-m", "pip", *arguments], capture_output=True, text=True)
+def _find_pip(scratch: Path) -> list[str | Path]:
+    """The command that runs pip. uv and pipx make environments without it, so one may be made."""
+    if find_spec("pip"):
+        return [sys.executable, "-m", "pip"]
+    _run(sys.executable, "-m", "venv", scratch / "env")
+    programs = scratch / "env" / ("Scripts" if sys.platform == "win32" else "bin")
+    return [programs / "python", "-m", "pip"]
+
+
+def _run(*command: str | Path) -> None:
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        raise InputError(f"pip {arguments[0]} failed:\n{done.stderr[-1500:]}")
+        raise InputError(f"The wheels cannot be collected:\n{(done.stderr or done.stdout)[-1500:]}")
