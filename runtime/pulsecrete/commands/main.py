@@ -2,7 +2,9 @@
 
 import argparse
 import atexit
+import errno
 import gc
+import io
 import os
 import signal
 import sys
@@ -35,7 +37,9 @@ def program() -> int:
     if len(sys.argv) > 1 and sys.argv[1] in _OWN:
         # Their matrices are small, and starting numpy's threads slows every start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for name in ("SIGTERM", "SIGHUP"):
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Windows gives a pipe a code page of few letters
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
             signal.signal(number, _terminate)
@@ -61,19 +65,29 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except PulsecreteError as error:
         say(f"pulsecrete: {error.words(VOICE)}")
         return error.exit_status
-    except BrokenPipeError:
-        # Python flushes standard output again on exit, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         say("pulsecrete: interrupted")
         return _INTERRUPTED
     except Exception as error:
+        if _is_closed_pipe(error):
+            # Python flushes standard output again on exit, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         if os.environ.get("PULSECRETE_DEBUG"):
             raise
         hint = "" if isinstance(error, OSError) else " (PULSECRETE_DEBUG=1 shows where)"
         say(f"pulsecrete: {type(error).__name__}: {error}{hint}")
         return PulsecreteError.exit_status
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows calls one an invalid argument, as it does other faults. So it is tried again."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        try:
+            print(flush=True)
+        except OSError:
+            return True
+    return isinstance(error, BrokenPipeError)
 
 
 def _dispatch(arguments: list[str]) -> int:
