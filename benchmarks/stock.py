@@ -14,7 +14,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import StackingRegressor
 from sklearn.pipeline import Pipeline
 
-from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
+from pulsecrete_train.estimators.order_free_xgboost import OrderFreeXGBRegressor
 from pulsecrete_train.runfolder.run import Run
 
 

@@ -22,7 +22,7 @@ from pulsecrete_export.graph.builder import FEATURES, Graph, Output, features_in
 from pulsecrete_export.speed import speed_passes
 from pulsecrete_export.speed.lookup import lookup_pieces
 from pulsecrete_train.estimators.encoder import Encoder
-from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
+from pulsecrete_train.estimators.order_free_xgboost import OrderFreeXGBRegressor
 
 RANDOM = np.random.default_rng(0)
 INPUTS = np.column_stack(

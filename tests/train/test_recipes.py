@@ -9,7 +9,7 @@ from pulsecrete import InputError
 from pulsecrete_train import Recipe, load_samples
 from pulsecrete_train.estimators.clusters import ClusterLabel, elbow
 from pulsecrete_train.estimators.encoder import Encoder
-from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
+from pulsecrete_train.estimators.order_free_xgboost import OrderFreeXGBRegressor
 
 
 def test_the_stack_has_the_papers_settings(mixes):

@@ -8,24 +8,22 @@ from functools import singledispatch
 from typing import Any, NoReturn
 
 import numpy as np
-from lightgbm import LGBMRegressor
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
-from xgboost import XGBRegressor
 
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
 from pulsecrete_export.forests.forest import Forest
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree
+from pulsecrete_train.estimators.boosters import LightGBMModel, XGBoostModel
 from pulsecrete_train.estimators.plain_sums import LIGHTGBM_OBJECTIVES, XGBOOST_OBJECTIVES
-from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 TreeModel = (
     DecisionTreeRegressor
     | RandomForestRegressor
     | GradientBoostingRegressor
-    | XGBRegressor
-    | LGBMRegressor
+    | XGBoostModel
+    | LightGBMModel
 )
 
 _NO_CHILD = -1
@@ -54,16 +52,16 @@ def _gradient_boosting(model: GradientBoostingRegressor) -> Forest:
     return Forest(trees, base=0.0 if model.init_ == "zero" else model.init_.constant_.item())
 
 
-@read_forest.register(LGBMRegressor)
-def _lightgbm(model: LGBMRegressor) -> Forest:
+@read_forest.register(LightGBMModel)
+def _lightgbm(model: Any) -> Forest:
     dumped = model.booster_.dump_model()
     if dumped["objective"] not in LIGHTGBM_OBJECTIVES or dumped["average_output"]:
         _refuse("LightGBM")
     return Forest([_lightgbm_tree(entry["tree_structure"]) for entry in dumped["tree_info"]])
 
 
-@read_forest.register(XGBRegressor)
-def _xgboost(model: XGBRegressor) -> Forest:
+@read_forest.register(XGBoostModel)
+def _xgboost(model: Any) -> Forest:
     booster = model.get_booster()
     if hasattr(model, "best_iteration"):  # it stopped early, and predicts without the later trees
         booster = booster[: model.best_iteration + 1]
@@ -73,7 +71,7 @@ def _xgboost(model: XGBRegressor) -> Forest:
         _refuse("XGBoost")
     (base,) = json.loads(learner["learner_model_param"]["base_score"])
     trees = [_xgboost_tree(tree) for tree in boosted["model"]["trees"]]
-    is_rounded = isinstance(model, OrderFreeXGBRegressor)
+    is_rounded = getattr(model, "adds_in_any_order", False)
     return Forest(
         trees, float(np.float32(base)), sums_in_float32=True, adds_in_any_order=is_rounded
     )

@@ -3,11 +3,11 @@
 import os
 import shutil
 import subprocess
+import sys
 from functools import cache
 
 from pulsecrete.errors import InputError
-
-_INSTALL = 'pip install ".[gpu]"'
+from pulsecrete_train.estimators.boosters import import_booster
 
 
 @cache
@@ -16,7 +16,9 @@ def gpu_present() -> bool:
     program = shutil.which("nvidia-smi")
     if not program or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         return False
-    listing = subprocess.run([program, "-L"], capture_output=True, text=True, check=False)
+    listing = subprocess.run(
+        [program, "-L"], capture_output=True, text=True, errors="replace", check=False
+    )
     return listing.returncode == 0 and "GPU" in listing.stdout
 
 
@@ -40,8 +42,12 @@ def uses_gpu(library: str, device: str) -> bool:
     check_device(device)
     if device != "gpu":
         return False
+    if library not in _gpu_libraries():
+        raise InputError(
+            "On Windows, TensorFlow cannot use a GPU. Use --device cpu, or train under WSL 2."
+        )
     if not _CAN_USE_GPU[library]():
-        raise InputError(f"There is a GPU, but {library} cannot use it. Run: {_INSTALL}")
+        raise InputError(f'There is a GPU, but {library} cannot use it. Run: pip install ".[gpu]"')
     return True
 
 
@@ -49,7 +55,13 @@ def describe_placement(device: str) -> str:
     """Which libraries train where, or nothing if no GPU is in play."""
     if device != "gpu":
         return ""
-    return f"On the GPU: {', '.join(_CAN_USE_GPU)}. On the CPU: lightgbm, scikit-learn, kmodes."
+    on_gpu = ", ".join(_gpu_libraries())
+    return f"On the GPU: {on_gpu}. On the CPU: lightgbm, scikit-learn, kmodes."
+
+
+def _gpu_libraries() -> tuple[str, ...]:
+    """TensorFlow 2.10 was the last to use a GPU on Windows."""
+    return ("xgboost",) if sys.platform == "win32" else ("keras", "xgboost")
 
 
 def _keras_sees_gpu() -> bool:
@@ -65,9 +77,7 @@ def _keras_sees_gpu() -> bool:
 
 
 def _xgboost_has_cuda() -> bool:
-    import xgboost
-
-    return bool(xgboost.build_info()["USE_CUDA"])
+    return bool(import_booster("xgboost").build_info()["USE_CUDA"])
 
 
 _CAN_USE_GPU = {"keras": _keras_sees_gpu, "xgboost": _xgboost_has_cuda}

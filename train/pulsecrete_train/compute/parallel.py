@@ -1,5 +1,6 @@
 """Run independent fits through joblib, with progress."""
 
+import ctypes
 import signal
 import sys
 import threading
@@ -39,10 +40,18 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         yield
         return
     previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _ignore_on_windows(True)
     try:
         yield
     finally:
+        _ignore_on_windows(False)
         signal.signal(signal.SIGINT, previous)
+
+
+def _ignore_on_windows(ignore: bool) -> None:
+    """There, a new process inherits this setting of the console, and no signal's handler."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, ignore)
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """The boosters' settings under which a prediction is the plain sum of the trees, and exports."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator
-from xgboost import XGBRegressor
 
 from pulsecrete.errors import InputError
+from pulsecrete_train.estimators.boosters import LightGBMModel, XGBoostModel
 from pulsecrete_train.estimators.parts import parts_of
 
 LIGHTGBM_OBJECTIVES = ("regression", "regression_l1", "huber", "fair", "quantile", "mape")
@@ -18,9 +18,9 @@ XGBOOST_OBJECTIVES = (
     "reg:quantileerror",
 )
 _LIGHTGBM_ALIASES = ("l2", "mse", "rmse", "regression_l2", "mean_squared_error", "l1", "mae")
-_EXPORTED = {
-    XGBRegressor: {"booster": ("gbtree",), "objective": XGBOOST_OBJECTIVES},
-    LGBMRegressor: {
+_EXPORTED: dict[type[Any], dict[str, tuple[str, ...]]] = {
+    XGBoostModel: {"booster": ("gbtree",), "objective": XGBOOST_OBJECTIVES},
+    LightGBMModel: {
         "boosting_type": ("gbdt", "dart", "goss"),
         "objective": (*LIGHTGBM_OBJECTIVES, *_LIGHTGBM_ALIASES),
     },

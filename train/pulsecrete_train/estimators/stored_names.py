@@ -6,6 +6,10 @@ from typing import TypeVar
 Class = TypeVar("Class", bound=type)
 
 STORED_CLASSES: dict[str, type] = {}
+# Classes that are imported only for a run that holds them, as their library may not load.
+STORED_PATHS = {
+    "order-free-xgboost": "pulsecrete_train.estimators.order_free_xgboost.OrderFreeXGBRegressor"
+}
 
 
 def stored_as(name: str) -> Callable[[Class], Class]:

@@ -3,7 +3,6 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold
@@ -13,12 +12,12 @@ from pulsecrete.errors import InputError
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.terms import RISES
 from pulsecrete_train.data.mixes import has_repeats
+from pulsecrete_train.estimators.boosters import new_lightgbm, new_xgboost
 from pulsecrete_train.estimators.levelling import level_studies
 from pulsecrete_train.estimators.single_precision import SinglePrecision
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 from pulsecrete_train.recipes.stack import PAPER_MEMBERS, WeightedAverage
-from pulsecrete_train.recipes.trees import OrderFreeXGBRegressor
 
 _LEAF_ROWS = 15
 _LARGEST_TERM = 1e30  # within float32
@@ -120,12 +119,8 @@ def tuned_stack(context: Context, folds: int = 3, **settings: Any) -> BaseEstima
         "gbdt": GradientBoostingRegressor(
             min_samples_leaf=_LEAF_ROWS, max_features=0.5, **_BOOSTING, **seed
         ),
-        "lightgbm": LGBMRegressor(
-            n_jobs=1, verbose=-1, deterministic=True, force_col_wise=True, **_BOOSTING, **seed
-        ),
-        "xgboost": OrderFreeXGBRegressor(
-            min_child_weight=_LEAF_ROWS, n_jobs=1, **_BOOSTING, **seed
-        ),
+        "lightgbm": new_lightgbm(**_BOOSTING, **seed),
+        "xgboost": new_xgboost(min_child_weight=_LEAF_ROWS, **_BOOSTING, **seed),
     }
     for key, value in settings.items():
         member, _, setting = key.partition(".")

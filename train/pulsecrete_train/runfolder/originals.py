@@ -2,17 +2,19 @@
 
 import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
-from lightgbm import Booster as LightGBMBooster
-from lightgbm import LGBMRegressor
 from sklearn.base import BaseEstimator
 from sklearn.tree._tree import Tree
-from xgboost import Booster as XGBoostBooster
-from xgboost import XGBRegressor
 
 from pulsecrete.tasks import Task
+from pulsecrete_train.estimators.boosters import (
+    Booster,
+    LightGBMModel,
+    XGBoostModel,
+    import_booster,
+)
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.estimators.stored_names import STORED_CLASSES
@@ -32,7 +34,7 @@ def save_estimator(estimator: BaseEstimator, folder: Path) -> None:
             model.network().save(folder / name)
             stand_ins[id(model.weights_)] = _STORED_APART
         else:
-            model._Booster.save_model(folder / name)
+            (folder / name).write_bytes(_booster_bytes(model))
             stand_ins[id(model._Booster)] = _STORED_APART
     # A task is code, so it is stored by name.
     for task in parts_of(estimator, Task):
@@ -43,6 +45,9 @@ def save_estimator(estimator: BaseEstimator, folder: Path) -> None:
 
 def load_estimator(folder: Path, task: Task, format_version: int) -> BaseEstimator:
     """Read what `save_estimator` wrote, running no code that the folder holds."""
+    for library in get_args(Booster):
+        if any(folder.glob(f"*-{library}.*")):
+            import_booster(library)  # skops would too, but not say what is missing
     earlier_names = version1.CLASS_NAMES if format_version == 1 else {}
     estimator = read_skeleton(folder / _SKELETON, earlier_names)
     for part in parts_of(estimator, BaseEstimator):
@@ -65,7 +70,7 @@ def _native_files(estimator: BaseEstimator) -> dict[str, Any]:
 
 def _is_fitted_native(part: BaseEstimator) -> bool:
     """A stack also holds unfitted ones, as its settings."""
-    if isinstance(part, XGBRegressor | LGBMRegressor):
+    if isinstance(part, XGBoostModel | LightGBMModel):
         return vars(part).get("_Booster") is not None
     return isinstance(part, NetworkRegressor) and "weights_" in vars(part)
 
@@ -73,7 +78,15 @@ def _is_fitted_native(part: BaseEstimator) -> bool:
 def _file_ending(model: Any) -> str:
     if isinstance(model, NetworkRegressor):
         return "network.keras"
-    return "xgboost.ubj" if isinstance(model, XGBRegressor) else "lightgbm.txt"
+    return "xgboost.ubj" if isinstance(model, XGBoostModel) else "lightgbm.txt"
+
+
+def _booster_bytes(model: Any) -> bytes:
+    """On Windows, LightGBM cannot open a path with letters such as ü. So neither gets a path."""
+    booster = model._Booster
+    if isinstance(model, XGBoostModel):
+        return bytes(booster.save_raw("ubj"))
+    return booster.model_to_string().encode()
 
 
 def _load_native(model: Any, path: Path) -> None:
@@ -82,10 +95,16 @@ def _load_native(model: Any, path: Path) -> None:
         network = model.network(fitted=False)
         network.load_weights(path)
         model.weights_ = [weight.astype(np.float32) for weight in network.get_weights()]
-    elif isinstance(model, XGBRegressor):
-        model._Booster = XGBoostBooster({"nthread": 1}, model_file=path)
     else:
-        model._Booster = LightGBMBooster(model_file=path)
+        model._Booster = _read_booster(model, path)
+
+
+def _read_booster(model: BaseEstimator, path: Path) -> Any:
+    if isinstance(model, XGBoostModel):
+        content = bytearray(path.read_bytes())
+        return import_booster("xgboost").Booster({"nthread": 1}, model_file=content)
+    # Reading as text undoes the CR LF of a copy made on Windows, which LightGBM cannot parse.
+    return import_booster("lightgbm").Booster(model_str=path.read_text(encoding="utf-8"))
 
 
 def _check_tree(tree: Tree) -> None:

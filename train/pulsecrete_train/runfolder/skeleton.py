@@ -15,7 +15,7 @@ import skops.io
 from sklearn.base import BaseEstimator
 
 from pulsecrete.errors import InputError
-from pulsecrete_train.estimators.stored_names import STORED_CLASSES
+from pulsecrete_train.estimators.stored_names import STORED_CLASSES, STORED_PATHS
 
 _SCHEMA = "schema.json"
 _STORED_MODULE = "pulsecrete"
@@ -66,10 +66,8 @@ def _foreign_types(content: bytes) -> list[str]:
 
 def _present_paths() -> dict[str, str]:
     """Where each of our classes is now, by what the file calls it."""
-    return {
-        f"{_STORED_MODULE}.{name}": f"{cls.__module__}.{cls.__name__}"
-        for name, cls in STORED_CLASSES.items()
-    }
+    imported = {name: f"{cls.__module__}.{cls.__name__}" for name, cls in STORED_CLASSES.items()}
+    return {f"{_STORED_MODULE}.{name}": path for name, path in (imported | STORED_PATHS).items()}
 
 
 def _renamed(content: bytes, names: Mapping[str, str], compression: int = ZIP_STORED) -> bytes:

@@ -1,0 +1,66 @@
+"""XGBoost and LightGBM, which are imported only for a model that uses them.
+
+Neither loads without the system's OpenMP library, which a Mac lacks until its user installs it.
+"""
+
+import sys
+from abc import ABCMeta
+from importlib import import_module
+from types import ModuleType
+from typing import Any, Literal
+
+from sklearn.base import BaseEstimator
+
+from pulsecrete.errors import InputError
+from pulsecrete.modelfile.session import VISUAL_CPP
+
+Booster = Literal["xgboost", "lightgbm"]
+
+_OPENMP = {
+    "darwin": "Run: brew install libomp",
+    "win32": f"Install {VISUAL_CPP}.",
+    "linux": "Install your system's libgomp, such as with: sudo apt install libgomp1",
+}
+
+
+def import_booster(name: Booster) -> ModuleType:
+    """The library. Raises InputError if it is installed and does not load."""
+    try:
+        return import_module(name)
+    except (OSError, ValueError) as error:  # LightGBM's, and XGBoost's
+        cure = _OPENMP.get(sys.platform, _OPENMP["linux"])
+        raise InputError(f"{name} cannot be loaded without the OpenMP library. {cure}") from error
+
+
+def new_lightgbm(**settings: Any) -> BaseEstimator:
+    """Quiet, and with the same trees for the same seed."""
+    regressor = import_booster("lightgbm").LGBMRegressor
+    return regressor(n_jobs=1, verbose=-1, deterministic=True, force_col_wise=True, **settings)
+
+
+def new_xgboost(**settings: Any) -> BaseEstimator:
+    import_booster("xgboost")
+    from pulsecrete_train.estimators.order_free_xgboost import OrderFreeXGBRegressor
+
+    return OrderFreeXGBRegressor(n_jobs=1, **settings)
+
+
+def _is_from(kind: type, library: Booster, name: str) -> bool:
+    regressor = getattr(sys.modules.get(library), name, None)
+    return regressor is not None and issubclass(kind, regressor)
+
+
+class XGBoostModel(metaclass=ABCMeta):  # noqa: B024 - it has no instances of its own
+    """Stands for `XGBRegressor` in `isinstance` and in dispatch, without importing it."""
+
+    @classmethod
+    def __subclasshook__(cls, kind: type) -> bool:
+        return _is_from(kind, "xgboost", "XGBRegressor")
+
+
+class LightGBMModel(metaclass=ABCMeta):  # noqa: B024
+    """Stands for `LGBMRegressor` in the same way."""
+
+    @classmethod
+    def __subclasshook__(cls, kind: type) -> bool:
+        return _is_from(kind, "lightgbm", "LGBMRegressor")
