@@ -26,7 +26,13 @@ def serve(record: Path) -> tuple["subprocess.Popen[str]", int]:
     """A server on a free loopback port."""
     command = [COMMAND, "serve", "--record", str(record), "--port", "0"]
     server: Any = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    return server, int(server.stderr.readline().rpartition(":")[2].strip("/\n"))
+    return server, port_of(server)
+
+
+def port_of(server: Any) -> int:
+    """The port that a starting `serve` names."""
+    said = next(line for line in server.stderr if line.startswith("The station is at"))
+    return int(said.rpartition(":")[2].strip("/\n"))
 
 
 def post(port: int, path: str, body: Any) -> Any:
@@ -55,9 +61,8 @@ def kill_repeatedly(record: Path, kills: int) -> dict[str, int]:
         with suppress(OSError, http.client.HTTPException):
             for _ in range(5000):
                 name = f"api-{posted}"
-                post(port, "/api/readings", {"key": name, "location": name, "velocity_m_s": 4200})[
-                    "id"
-                ]
+                reading = {"key": name, "location": name, "velocity_m_s": 4200}
+                assert "id" in post(port, "/api/readings", reading)
                 acknowledged.add(name)
                 posted += 1
 

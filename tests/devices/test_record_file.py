@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.kills import post
+from benchmarks.kills import port_of, post
 from benchmarks.timing import COMMAND
 from made_up import REPOSITORY
 from pulsecrete.model import model_path
@@ -42,20 +42,21 @@ def test_listen_leaves_one_whole_file(stop, start, path):
 @pytest.mark.parametrize("stop", ["SIGTERM", "SIGINT"])
 def test_serve_leaves_one_whole_file_though_a_page_is_waiting(stop, start, path):
     server = start("serve", "--record", path, "--port", 0)
-    port = int(server.stderr.readline().rpartition(":")[2].strip("/\n"))
+    port = port_of(server)
     post(port, "/api/readings", {"velocity_m_s": 4200})
     with closing(http.client.HTTPConnection("127.0.0.1", port)) as page:
         page.request("GET", "/api/revision?after=2")
         post(port, "/api/predict", {"velocity_m_s": 4200})
         server.send_signal(getattr(signal, stop))
         assert "Traceback" not in server.communicate()[1]
+    assert server.returncode == {"SIGINT": 130, "SIGTERM": -signal.SIGTERM}[stop]
     assert list(path.parent.iterdir()) == [path]
     assert readings_in_a_copy_of(path) == 1
 
 
 def test_the_server_words_an_oversized_request(start, path):
     server = start("serve", "--record", path, "--port", 0)
-    port = int(server.stderr.readline().rpartition(":")[2].strip("/\n"))
+    port = port_of(server)
     with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
         connection.request("POST", "/api/readings", headers={"Content-Length": str(10**9)})
         answer = connection.getresponse()

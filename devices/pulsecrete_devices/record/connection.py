@@ -32,6 +32,8 @@ class Connection:
             )
             # FULL syncs every commit, so that an acknowledged reading survives a power cut.
             self.run("PRAGMA synchronous = FULL")
+            # On macOS, a plain sync stops at the drive's own cache. Other systems ignore this.
+            self.run("PRAGMA fullfsync = ON")
             # The server has several connections, and the system caches the file anyway.
             self.run("PRAGMA cache_size = -512")
 

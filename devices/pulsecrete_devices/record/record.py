@@ -21,6 +21,7 @@ from pulsecrete_devices.record.watched import WatchedQueries
 SCHEMA_VERSION = 2
 _APPLICATION_ID = 0x50435245  # "PCRE"
 _FIRST_PROJECT = "Survey"
+_SCHEMA = Path(__file__).with_name("schema.sql")
 
 
 class Record:
@@ -110,7 +111,7 @@ class Record:
 
     def _create_tables(self) -> None:
         # executescript would commit the transaction.
-        for statement in (Path(__file__).parent / "schema.sql").read_text().split(";\n"):
+        for statement in _SCHEMA.read_text(encoding="utf-8").split(";\n"):
             self._db.run(statement)
         self._db.run(f"PRAGMA application_id = {_APPLICATION_ID}")
         self._db.run(f"PRAGMA user_version = {SCHEMA_VERSION}")

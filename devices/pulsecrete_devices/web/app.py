@@ -1,5 +1,6 @@
 """Put the station's Flask application together."""
 
+import mimetypes
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -31,11 +32,17 @@ from pulsecrete_devices.web.rendering import set_up_templates
 from pulsecrete_devices.web.scratch import Scratch
 from pulsecrete_devices.web.security import protect
 
+# Windows takes these from its registry, where programs change them. A browser runs no script that
+# arrives as text/plain.
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
 
 def create_app(record: Path, secret: str | None = None, models: Sequence[str] = ()) -> Flask:
     """`models` are further model files to offer beside the shipped ones."""
     with Record(record) as opened:
         Station(opened)  # puts a model in service, if there is none
+    for ending, kind in _STATIC_TYPES.items():
+        mimetypes.add_type(kind, ending)
     app = Flask(__name__)
     app.config |= {
         "RECORDS": RecordPool(record),

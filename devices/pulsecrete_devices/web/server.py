@@ -1,7 +1,9 @@
 """Run the application on waitress."""
 
+import errno
 import logging
-from contextlib import suppress
+import socket
+import sys
 from threading import Thread
 from typing import Any
 
@@ -19,6 +21,28 @@ from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
 _WORKING_THREADS = 4
 # Many clients hear no answer until they have sent all, so a body somewhat too large is received.
 _MOST_RECEIVED_BYTES = 5 * MOST_UPLOAD_BYTES
+_OVERLAPPING = {"127.0.0.1": "0.0.0.0", "0.0.0.0": "127.0.0.1"}
+
+
+def _listen(host: str, port: int) -> list[socket.socket]:
+    """On each of the host's addresses. Raises OSError if another program has the port.
+
+    waitress would bind with SO_REUSEADDR, by which Windows lets two programs share a port.
+    """
+    found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    listeners = []
+    for family, name in dict.fromkeys((family, str(address[0])) for family, *_, address in found):
+        if name in _OVERLAPPING:  # Windows and macOS would give each of the two to one program
+            _try_binding(_OVERLAPPING[name], port)
+        listeners.append(socket.create_server((name, port), family=family))
+    return listeners
+
+
+def _try_binding(name: str, port: int) -> None:
+    with socket.socket() as trial:
+        if sys.platform != "win32":  # elsewhere, it only admits a port that was just closed
+            trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        trial.bind((name, port))
 
 
 class _Channel(HTTPChannel):
@@ -40,13 +64,14 @@ class Server:
             self._server = create_server(
                 app,
                 self._sockets,
-                host=host,
-                port=port,
+                sockets=_listen(host, port),
                 threads=MOST_WAITING + _WORKING_THREADS,
                 max_request_body_size=_MOST_RECEIVED_BYTES,
             )
         except (OSError, ValueError, OverflowError) as error:
-            raise InputError(f"Cannot listen on {host}, port {port}: {error}") from error
+            is_taken = getattr(error, "errno", None) == errno.EADDRINUSE
+            why = "another program has it. Stop that one, or give --port." if is_taken else error
+            raise InputError(f"Cannot listen on {host}, port {port}: {why}") from error
         listeners = [each for each in self._sockets.values() if isinstance(each, BaseWSGIServer)]
         for listener in listeners:
             listener.channel_class = _Channel
@@ -57,10 +82,9 @@ class Server:
         # waitress would swallow the exception of a signal that arrives while it reads a socket.
         loop = Thread(target=wasyncore.loop, kwargs={"map": self._sockets}, daemon=True)
         try:
-            with suppress(KeyboardInterrupt):
-                loop.start()
-                while loop.is_alive():
-                    loop.join(timeout=1)  # on Windows, Ctrl-C ends only a wait that has a timeout
+            loop.start()
+            while loop.is_alive():
+                loop.join(timeout=1)  # on Windows, Ctrl-C ends only a wait that has a timeout
         finally:
             self._stopping.set()
             self._server.task_dispatcher.shutdown()
