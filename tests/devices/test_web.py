@@ -224,3 +224,18 @@ def test_a_runaway_client_is_slowed_and_others_are_not(client, monkeypatch):
     assert client.get("/api/readings", environ_base={"REMOTE_ADDR": "127.0.0.2"}).status_code == 200
     monkeypatch.setattr(rate, "WINDOW_S", 0)
     assert client.get("/api/readings").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("earlier", "lately", "is_defect"), [(4200, 2900, True), (2900, 4200, False)]
+)
+def test_far_slower_is_judged_among_the_whole_region_everywhere(
+    earlier, lately, is_defect, client, places
+):
+    velocities = [earlier] * 150 + [lately] * 40
+    client.post("/api/readings", json=[{"velocity_m_s": v} for v in velocities])
+    receipt = client.post("/api/readings", json={"location": "Z9", "velocity_m_s": 2900}).json
+    assert places()[-1]["possible_defect"] == is_defect
+    assert ("possible defect" in receipt["reason"]) == is_defect
+    for address in ("/parts/latest", "/locations?search=Z9"):
+        assert ("possible defect" in client.get(address).text.partition("Z9")[2]) == is_defect

@@ -94,10 +94,6 @@ class PlaceQueries:
         query = f"SELECT group_concat(id) FROM places WHERE region_id {AMONG}"
         return np.fromstring(self._db.value(query, as_list(region_ids)) or "", np.int64, sep=",")
 
-    def latest_ids_in(self, region_id: int, count: int) -> list[int]:
-        query = "SELECT id FROM places WHERE region_id = ? ORDER BY id DESC LIMIT ?"
-        return [place_id for (place_id,) in self._db.run(query, region_id, count)]
-
     def specimens_in(self, region_id: int) -> dict[int, str]:
         """The specimen of each place that has one."""
         query = "SELECT id, specimen FROM places WHERE region_id = ? AND specimen != ''"

@@ -18,6 +18,7 @@ from pulsecrete.survey.columns import shot_task
 from pulsecrete.survey.cores import Core, Cores
 from pulsecrete.survey.pairing import Drilled, pair
 from pulsecrete.survey.places import name_key
+from pulsecrete.survey.regions import JUDGED_ALONE_M_S
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import SPECIMEN
@@ -25,7 +26,6 @@ from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record
 
-_NEIGHBOURS = 30
 _last_opened: dict[str, Model] = {}  # by checksum, shared between threads
 
 
@@ -72,8 +72,8 @@ def fetch_survey(record: Record, task: Task, place_ids: Collection[int]) -> Fetc
 class FetchedRegion:
     """Make one inside a transaction.
 
-    With `around`, it holds just those places, the cored ones and the latest few. That is quick in
-    any region, and gives them the same estimates; only "far slower" is then judged among fewer.
+    With `around`, it holds just those places and the cored ones. That is quick in any region, and
+    gives them the same estimates. It cannot tell which are far slower: `regions_around` does.
     """
 
     def __init__(
@@ -170,7 +170,7 @@ class FetchedRegion:
             specimens = record.places.specimens_in(self.stored.id)
             wanted = {name_key(specimens[place_id]) for place_id in ids & specimens.keys()}
             ids |= {place_id for place_id, name in specimens.items() if name_key(name) in wanted}
-        return ids | set(record.places.latest_ids_in(self.stored.id, _NEIGHBOURS))
+        return ids
 
 
 def regions_of(record: Record, project_id: int) -> Iterator[FetchedRegion]:
@@ -179,11 +179,21 @@ def regions_of(record: Record, project_id: int) -> Iterator[FetchedRegion]:
 
 
 def regions_around(record: Record, place_ids: Collection[int]) -> dict[int, FetchedRegion]:
-    """Just enough of each of these places' regions, by the region's id."""
+    """Enough of these places' regions to say of them all that the map does, by the region's id."""
     by_region: dict[int, list[int]] = {}
     for place in record.places.with_ids(place_ids):
         by_region.setdefault(place.region_id, []).append(place.id)
     return {
-        region_id: FetchedRegion(record, record.places.region(region_id), ids)
+        region_id: _enough_of(record, record.places.region(region_id), ids)
         for region_id, ids in by_region.items()
     }
+
+
+def _enough_of(record: Record, stored: StoredRegion, place_ids: list[int]) -> FetchedRegion:
+    """A slow place is judged beside all the others, so only then is the whole region fetched."""
+    part = FetchedRegion(record, stored, place_ids)
+    for findings in part.findings:
+        is_asked_for = np.isin(part.ids_of(findings), place_ids)
+        if (findings.velocity[is_asked_for] < JUDGED_ALONE_M_S).any():
+            return FetchedRegion(record, stored)
+    return part

@@ -17,7 +17,7 @@ from pulsecrete.survey.places import Place, region_key
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks.columns import MAX_AGGREGATE
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
-from pulsecrete.tasks.pulse_rules import is_too_slow
+from pulsecrete.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
 
 # A place is far slower if it is under both, and a gap parts it from its fellows.
 FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
@@ -25,6 +25,8 @@ FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 _FEWEST_TO_COMPARE = 4
 _SAME_READING = 0.03
 _SHEAR_WINDOW = 0.07
+# What is said of a place that is at least this fast does not depend on the region's other places.
+JUDGED_ALONE_M_S = max(FAR_SLOWER_M_S, (shear_velocity_ratio() + _SHEAR_WINDOW) * USUAL_VELOCITY[1])
 
 
 @dataclass
