@@ -6,12 +6,11 @@ from pathlib import Path
 
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
-from pulsecrete.survey.columns import ELEMENT, FLOOR
 from pulsecrete.survey.forms import Form
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.tables.reader import ReadOptions, open_table
-from pulsecrete.tasks.columns import SPECIMEN
 from pulsecrete_devices.station.intake import new_readings
+from pulsecrete_devices.station.numbering import names_elements
 from pulsecrete_devices.station.watching import ExportedFile
 
 _TEXT = {".csv", ".tsv", ".txt"}
@@ -73,15 +72,13 @@ class Watcher:
         read = ReadSheet.of(open_table(path, form.columns, self._options), form)
         self._give_account(path, list(read.account(VOICE)))
         on_last_line = int((read.sheet.rows == len(read.block.lines) - 1).sum())
-        constants = self._options.constants
-        own = {name for name, b in read.layout.bindings.items() if b.header not in constants}
         return ExportedFile(
             path.resolve(),
             _state(path)[1],
-            constants,
+            self._options.constants,
             new_readings(read),
             open_shots=on_last_line if is_open else 0,
-            names_elements=any(column.name in own for column in (FLOOR, ELEMENT, SPECIMEN)),
+            names_elements=names_elements(read),
         )
 
     def _give_account(self, path: Path, sentences: list[str]) -> None:

@@ -89,6 +89,17 @@ class ReadingQueries:
             WHERE w.file_id = ? ORDER BY w.position"""
         return list(map(_reading, self._db.run(query, file_id)))
 
+    def sources_at(self, place_id: int) -> set[str]:
+        """Where its readings came from, withdrawn ones too."""
+        query = "SELECT DISTINCT source FROM readings WHERE place_id = ?"
+        return {source for (source,) in self._db.run(query, place_id)}
+
+    def imported_sheets(self, project_id: int) -> list[str]:
+        query = """SELECT DISTINCT g.source
+            FROM reading_keys k JOIN readings g ON g.id = k.reading_id
+            WHERE k.key GLOB 'sheet *' AND k.project_id = ?"""
+        return [source for (source,) in self._db.run(query, project_id)]
+
     def count_at(self, place_id: int) -> int:
         """How many stand."""
         query = "SELECT count(*) FROM readings WHERE place_id = ? AND withdrawal_reason = ''"

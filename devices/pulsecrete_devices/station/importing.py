@@ -22,6 +22,7 @@ from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import NewReading, new_readings
 from pulsecrete_devices.station.logbook import log_region
 from pulsecrete_devices.station.notes import SheetDiffers
+from pulsecrete_devices.station.numbering import is_numbered, kept_apart, names_elements
 from pulsecrete_devices.station.regions import FetchedRegion, fetch_survey
 from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
 
@@ -31,13 +32,23 @@ class Imported(NamedTuple):
     known_readings: int
     cores: int
     known_cores: int
+    label: str  # the element of the sheet's numbered points, if they were kept apart
 
     def sentence(self) -> str:
-        counts = f"{plural(self.readings, 'reading')} and {plural(self.cores, 'core')}"
-        if not self.known_readings and not self.known_cores:
-            return f"Stored {counts}."
-        known = f"{plural(self.known_readings, 'reading')} and {plural(self.known_cores, 'core')}"
-        return f"Stored {counts}. Already on record, and not stored again: {known}."
+        said = f"Stored {_counted(self.readings, self.cores)}."
+        if self.known_readings or self.known_cores:
+            known = _counted(self.known_readings, self.known_cores)
+            said += f" Already on record, and not stored again: {known}."
+        if self.label and self.readings:
+            said += (
+                " The project already had points with these numbers, so this sheet's are in the"
+                f" element {self.label!r}. If they are the same places, merge the two elements."
+            )
+        return said
+
+
+def _counted(readings: int, cores: int) -> str:
+    return f"{plural(readings, 'reading')} and {plural(cores, 'core')}"
 
 
 def import_sheets(
@@ -46,12 +57,15 @@ def import_sheets(
     cores: ReadSheet | None,
     basis: str | None,
     project: str | None = None,
+    file_name: str | None = None,
 ) -> Imported:
     """What an earlier import of the same rows stored is not stored again.
 
-    A `project` is opened first, and stays open only if the sheets are stored.
+    A `project` is opened first, and stays open only if the sheets are stored. `file_name` is
+    the user's name for the survey's sheet, where it was read from a copy.
     """
     new_shots = listed_shots = new_cores = listed_cores = 0
+    label = ""
     with station.record.changing():
         if project:
             station.open_within_change(project)
@@ -60,22 +74,51 @@ def import_sheets(
             readings = shots.sheet.readings
             region = only_region(cores.sheet if cores else None)
             readings.texts.setdefault(REGION.name, [region] * readings.size)
-            new_shots, listed_shots = _store_shots(station.record, project_id, shots), readings.size
+            file_name = file_name or Path(shots.table.name).name
+            listed = new_readings(shots)
+            if not names_elements(shots):
+                label = _label_of(station.record, project_id, listed, file_name)
+            new_shots = _store_shots(
+                station.record, project_id, kept_apart(listed, label), file_name
+            )
+            listed_shots = len(listed)
         if cores:
             new_cores, listed_cores = _store_cores(station, project_id, cores.sheet, basis)
-    return Imported(new_shots, listed_shots - new_shots, new_cores, listed_cores - new_cores)
+    return Imported(new_shots, listed_shots - new_shots, new_cores, listed_cores - new_cores, label)
 
 
-def _store_shots(record: Record, project_id: int, shots: ReadSheet) -> int:
+def _label_of(record: Record, project_id: int, shots: list[NewReading], file_name: str) -> str:
+    """What keeps a sheet's numbered points apart from those on record, or "" if none clash.
+
+    A sheet that came before keeps its label. It is known by its name, or by most of its shots.
+    """
+    numbered = list(filter(is_numbered, shots))
+    if not numbered:
+        return ""
+    label_if_new = ""
+    for label in dict.fromkeys([file_name, "", *record.readings.imported_sheets(project_id)]):
+        known, clashes = 0, []
+        for shot in _keyed(kept_apart(numbered, label), file_name):
+            if record.readings.with_key(project_id, shot.key):
+                known += 1
+            elif place_id := record.places.find(project_id, shot.place):
+                clashes.append(record.readings.sources_at(place_id))
+        if known > len(clashes) or any(file_name in sources for sources in clashes):
+            return label
+        if clashes and not label:
+            label_if_new = file_name
+    return label_if_new
+
+
+def _store_shots(record: Record, project_id: int, shots: list[NewReading], file_name: str) -> int:
     """Returns how many are new. A row that could not be read before replaces its refused self."""
-    file_name = Path(shots.table.name).name
     arrivals = Arrivals(record, project_id, file_name)
     refused = defaultdict(list)
     for old in record.readings.with_faults(project_id):
         refused[old.source, repr(old.cells)].append(old)
     listed: set[int] = set()
     versions = {file_name}  # the names under which this sheet came before
-    for reading in _keyed(new_readings(shots), file_name):
+    for reading in _keyed(shots, file_name):
         if known := arrivals.known(reading):
             listed.add(known.id)
             versions.add(known.source)
@@ -122,8 +165,7 @@ def _store_cores(
     newly_cored = []
     for found in by_number.values():
         place_id = _place_id(record, project_id, found, [region.name for region in regions])
-        place = record.places.get(place_id)
-        assert place is not None
+        place = station.place(place_id)
         specimen = found.core.specimen._replace(name=place.place.label)
         same = [old for old in unlisted if (old.place_id, old.specimen) == (place_id, specimen)]
         if same:

@@ -39,7 +39,8 @@ class SheetDiffers(Note, frozen=True):
     def advice(self, voice: Voice) -> str:
         return (
             "if it is a correction, withdraw the earlier one on the place's page or import into"
-            " a new project; if both stand, list both in the sheet"
+            " a new project; if both stand, list both in the sheet; if it is of other places, give"
+            " its file another name or an element column"
         )
 
 

@@ -6,21 +6,16 @@ is new, and all its rows are stored.
 """
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from pulsecrete.survey.sheets import element_name
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.watched import WatchedFile
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import NewReading, is_usable
+from pulsecrete_devices.station.numbering import kept_apart
 from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
-
-_RUNNING_NUMBER = re.compile(r"(?i)(#|no|nr|p|pt|tp|point)?[-. ]*\d+")
 
 
 class ExportedFile(NamedTuple):
@@ -49,7 +44,7 @@ def take_file(station: Station, file: ExportedFile) -> Taken:
         if watched is None or not _continues(file, watched, stored, project_id, constants):
             watched, stored = record.watched.add(file.path, project_id, constants), []
 
-        shots = _kept_apart(file, watched.label)
+        shots = file.shots if file.names_elements else kept_apart(file.shots, watched.label)
         whole = len(shots) - file.open_shots
         if not all(map(is_usable, shots[whole:])):
             shots = shots[: max(whole, len(stored))]
@@ -119,15 +114,3 @@ def _constants_of(reading: StoredReading, file: ExportedFile) -> str:
     own = file.shots[0].cells.keys() - file.constants.keys()
     constants = {header: cell for header, cell in reading.cells.items() if header not in own}
     return json.dumps(constants, sort_keys=True)
-
-
-def _kept_apart(file: ExportedFile, label: str) -> list[NewReading]:
-    """Point 1 of one file is not point 1 of the next, so the file becomes its element."""
-
-    def placed(shot: NewReading) -> NewReading:
-        if file.names_elements or not _RUNNING_NUMBER.fullmatch(shot.place.location):
-            return shot
-        element = element_name(shot.place.element, label)
-        return shot._replace(place=replace(shot.place, element=element))
-
-    return list(map(placed, file.shots))

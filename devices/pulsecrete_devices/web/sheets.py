@@ -51,7 +51,10 @@ def _file(name: str) -> KeptFile | None:
 def _import(files: dict[str, KeptFile]) -> list[str]:
     if not files:
         raise InputError("Choose a survey's sheet, a sheet of cores, or both.")
-    forms = {"survey": station().form(), "cores": core_form(station().model().task, True)}
+    forms = {
+        "survey": station().form(),
+        "cores": core_form(station().model().task, has_survey=True),
+    }
     wanted = [
         SheetFile(file.path, forms[name], request.form.get(f"{name}_sheet") or None)
         for name, file in files.items()
@@ -62,7 +65,10 @@ def _import(files: dict[str, KeptFile]) -> list[str]:
     )
     sheets: dict[str, ReadSheet] = dict(zip(files, read_files(wanted, options), strict=True))
     basis = request.form.get("basis") or None
-    imported = import_sheets(station(), sheets.get("survey"), sheets.get("cores"), basis)
+    name = files["survey"].name if "survey" in files else None
+    imported = import_sheets(
+        station(), sheets.get("survey"), sheets.get("cores"), basis, file_name=name
+    )
     accounts = [sentence for sheet in sheets.values() for sentence in sheet.account(VOICE)]
     return [imported.sentence(), *accounts]
 
