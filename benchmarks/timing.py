@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import sysconfig
 import time
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 Work = Callable[[], Any]
-COMMAND = str(Path(sys.executable).with_name("pulsecrete"))
+COMMAND = str(Path(sysconfig.get_path("scripts"), "pulsecrete"))
 CHUNKS = (128, 512, 2048, 8192)
 _SHORTEST_SAMPLE_S = 0.003  # short enough for some to pass with no other process cutting in
 

@@ -25,7 +25,7 @@ PACKAGES = {
 def install_tools() -> None:
     """What some tests need, and skip without. Only root on Debian can install packages unasked."""
     missing = [name for tool, names in PACKAGES.items() if not shutil.which(tool) for name in names]
-    if missing and shutil.which("apt-get") and os.geteuid() == 0:
+    if missing and sys.platform == "linux" and shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.call(["apt-get", "update", "-qq"])
         install = ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing]
         subprocess.call(install, stdout=subprocess.DEVNULL)
@@ -39,27 +39,9 @@ if __name__ == "__main__":
     tools.start()
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
-    install = [
-        PYTHON,
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "-c",
-        "constraints.txt",
-        "-e",
-        ".[dev]",
-    ]
-    test = [
-        PYTHON,
-        "-m",
-        "pytest",
-        "-n",
-        "auto",
-        "--maxprocesses=4",
-        "--dist=worksteal",
-        *sys.argv[1:],
-    ]
+    install = [PYTHON, "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", ".[dev]"]
+    in_parallel = ["-n", "auto", "--maxprocesses=4", "--dist=worksteal"]
+    test = [PYTHON, "-m", "pytest", *in_parallel, *sys.argv[1:]]
     failure = subprocess.call(install, cwd=ROOT)
     tools.join()
     sys.exit(failure or subprocess.call(test, cwd=ROOT))

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import pytest
@@ -51,6 +52,13 @@ def real_data(monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def training():
+    """For a test of the runtime or the station that needs a model to be trained."""
+    if not find_spec("skl2onnx"):
+        pytest.skip("needs the export extra")
+
+
+@pytest.fixture(scope="session")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("session")
 
@@ -66,14 +74,14 @@ def readings_csv(folder):
 
 
 @pytest.fixture(scope="session")
-def mixes(mixes_csv):
+def mixes(mixes_csv, training):
     from pulsecrete_train import load_samples
 
     return load_samples(mixes_csv, task="rac", basis="cylinder")
 
 
 @pytest.fixture(scope="session")
-def readings(readings_csv):
+def readings(readings_csv, training):
     from pulsecrete_train import load_samples
 
     return load_samples(readings_csv, task="upv", basis="cylinder")

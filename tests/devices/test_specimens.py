@@ -14,7 +14,7 @@ MAKING = {
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
+def model(tmp_path_factory, training):
     folder = tmp_path_factory.mktemp("lwac")
     table, run, file = (str(folder / name) for name in ("lwac.csv", "run", "lwac.onnx"))
     main(["simulate", "lwac", "--out", table])

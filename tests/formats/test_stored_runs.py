@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.importorskip("skl2onnx", reason="needs the export extra")
+
 from pulsecrete_export import export, verify
 from pulsecrete_train import load_run
 

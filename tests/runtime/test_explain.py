@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-import shap
 from hypothesis import given
 from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
 from pulsecrete.prediction.shapley import shapley_values
+from pulsecrete.tables.memory import read_columns
 
 SURVEY = {"velocity_m_s": [4200, 3600, 4700], "age_days": [28, None, 365], "in_situ": True}
 
@@ -16,8 +16,7 @@ def contributions(explanation):
 
 
 def by_shap(predict, model, columns):
-    from pulsecrete.tables.memory import read_columns
-
+    shap = pytest.importorskip("shap", reason="needs the train extra")
     rows = model.file.envelope.fill_none(
         read_columns(columns, model.task).features(model.input_names)
     )

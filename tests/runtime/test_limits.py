@@ -1,6 +1,7 @@
 """Input past a limit is refused quickly, in a process whose memory and time are capped."""
 
 import subprocess
+import sys
 import zipfile
 
 import onnx
@@ -12,15 +13,18 @@ from benchmarks.timing import COMMAND
 from pulsecrete import sizes
 from pulsecrete.modelfile.file import seal
 
-resource = pytest.importorskip("resource")
+
+def cap():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
 
 def capped(*arguments):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-        resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
-
-    options = {"preexec_fn": cap, "capture_output": True, "text": True, "check": False}
+    """Windows has no such caps, and macOS refuses the one on memory."""
+    options = {"capture_output": True, "text": True, "check": False}
+    options |= {"preexec_fn": cap} if sys.platform == "linux" else {"timeout": 60}
     return subprocess.run([COMMAND, *map(str, arguments)], **options)
 
 

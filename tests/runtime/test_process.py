@@ -64,7 +64,8 @@ def test_prediction_opens_no_socket_and_imports_no_training():
         "pulsecrete.load('upv').predict({'velocity_m_s': 4200})\n"
         "print({'pulsecrete_train', 'sklearn', 'onnx', 'pandas', 'scipy'} & set(sys.modules))"
     )
-    assert result.stdout == "set()\n"
+    # On Windows, `platform.system()` asks for the computer's own name.
+    assert set(result.stdout.splitlines()) - {"socket.gethostname"} == {"set()"}
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")

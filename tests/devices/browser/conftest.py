@@ -92,7 +92,7 @@ class Device:
 @pytest.fixture(scope="module")
 def browser():
     if not os.environ.get("CI") and not find_chromium():
-        pytest.skip("needs Chromium on PATH")
+        pytest.skip("needs Chromium on PATH, or Playwright's own with CI=1")
     with chromium() as launched:
         yield launched
 
