@@ -16,7 +16,16 @@ from pulsecrete.errors import InputError, PulsecreteError
 
 _OWN = {
     name: f"pulsecrete.commands.{name}"
-    for name in ("assess", "predict", "calibrate", "suggest", "explain", "crack", "models")
+    for name in (
+        "assess",
+        "calibrate",
+        "crack",
+        "examples",
+        "explain",
+        "models",
+        "predict",
+        "suggest",
+    )
 }
 _INTERRUPTED = 130
 
@@ -97,7 +106,9 @@ def _dispatch(arguments: list[str]) -> int:
         return 0
     modules = _OWN if name in _OWN else all_commands()
     if name in ("", "-h", "--help"):
-        print(_overview(modules), file=sys.stdout if name else sys.stderr)
+        from pulsecrete.commands.overview import overview
+
+        print(overview(modules), file=sys.stdout if name else sys.stderr)
         return 0 if name else InputError.exit_status
     if name not in modules:
         raise InputError(f"There is no command {name!r}. The commands: {', '.join(modules)}.")
@@ -115,11 +126,12 @@ def _dispatch(arguments: list[str]) -> int:
     except ModuleNotFoundError as error:
         if name in _OWN:
             raise
+        from pulsecrete.commands.extras import install_advice
+
         stage = modules[name].partition(".")[0].removeprefix("pulsecrete_")
         extra = getattr(command, "EXTRA", stage)
         raise PulsecreteError(
-            f"{name} needs the {extra} extra ({error.name} is missing). "
-            f'In the Pulsecrete folder, run: pip install ".[{extra}]"'
+            f"{name} needs the {extra} extra ({error.name} is missing). {install_advice(extra)}"
         ) from error
 
 
@@ -128,18 +140,3 @@ def all_commands() -> dict[str, str]:
     from importlib.metadata import entry_points  # slow to import, so not for own commands
 
     return _OWN | {entry.name: entry.module for entry in entry_points(group="pulsecrete.commands")}
-
-
-def _overview(modules: dict[str, str]) -> str:
-    lines = [
-        f"  {name:<10} {(import_module(module).__doc__ or '').splitlines()[0]}"
-        for name, module in modules.items()
-    ]
-    return "\n".join(
-        [
-            "usage: pulsecrete COMMAND ...\n",
-            "Concrete strength from pulse velocity or a mix design.\n",
-            *lines,
-            "\n`pulsecrete COMMAND --help` has the options and an example.",
-        ]
-    )
