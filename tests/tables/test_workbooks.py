@@ -1,10 +1,12 @@
 """Sheets, merged cells and error cells."""
 
 import datetime
+import re
 import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from made_up import MIX
 from pulsecrete.errors import InputError
@@ -26,6 +28,43 @@ def test_a_merged_header(read, save):
 @pytest.mark.parametrize("cell", ["#DIV/0!", "#REF!", datetime.date(2024, 1, 28), True])
 def test_an_error_or_a_date_is_not_an_empty_cell(read, cell):
     assert list(read([["upv", "age"], [4200, cell], [4200, 28]]).problems) == [2]
+
+
+@pytest.mark.parametrize("header", ["zero offset", "transmission"])
+def test_a_formula_with_no_result_refuses_its_row(read, header):
+    rows = [["path", "time", header, "note"], [300, 75, "=Z9"], [300, 75, None, "=Z9"]]
+    problems = read(rows).problems
+    assert list(problems) == [2]
+    assert "a formula that has never been calculated" in problems[2]
+
+
+def test_the_zero_that_a_script_stores_for_a_formula_is_no_amount(read, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "mixes.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([[*MIX, "fly ash"], *[MIX.values()] * 3]):
+            sheet.write_row(row, 0, cells)
+        sheet.write_formula(1, len(MIX), "=A2*0.2")
+        sheet.write_formula(2, len(MIX), "=A3*0.2", None, 70)
+        sheet.write_number(3, len(MIX), 0)
+    table = read(tmp_path / "mixes.xlsx", RAC)
+    assert list(table.problems) == [2]
+    assert table.fly_ash[1:] == [70, 0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "offset"), [("><f>1-1</f><v>0</v>", 0), (' t="str"><f>""</f><v/>', None)]
+)
+def test_a_formula_may_be_calculated_as_zero_or_as_nothing(read, save, tmp_path, cell, offset):
+    with (
+        zipfile.ZipFile(save([["path", "time", "zero offset"], [300, 75, "=Z9"]])) as unopened,
+        zipfile.ZipFile(tmp_path / "calculated.xlsx", "w") as calculated,
+    ):
+        for name in unopened.namelist():
+            part = unopened.read(name).decode().replace("124519", "191029")
+            calculated.writestr(name, re.sub(r'(<c r="C2").*?</c>', rf"\1{cell}</c>", part))
+    table = read(tmp_path / "calculated.xlsx")
+    assert not table.problems
+    assert table.zero_offset_us == [offset]
 
 
 def test_a_stored_number_is_never_ambiguous(read):

@@ -22,8 +22,9 @@ from pulsecrete.tables.column_checks import (
 from pulsecrete.tables.notes import (
     SeveralProblems,
     TwoColumns,
+    UncalculatedFormula,
 )
-from pulsecrete.tables.numbers import Notation, is_empty, parse_numbers
+from pulsecrete.tables.numbers import Notation, UncalculatedCell, is_empty, parse_numbers
 from pulsecrete.tables.recognition import recognise
 from pulsecrete.tables.scope import quantity_under, refusals_by_value, refusals_by_words
 from pulsecrete.tables.series import find_impacts, take_impacts
@@ -140,6 +141,8 @@ class Layout:
             else:
                 parsed = parse_numbers(cells, column, unit, notation)
                 readings.numbers[name], readings.unreadable[name] = parsed
+            for row in _uncalculated_rows(cells):
+                readings.faults[row].append(UncalculatedFormula(name))
         if self._states_basis and (shapes := self.stated_shapes()):
             readings.texts[BASIS.name] = [" and ".join(sorted(shapes))] * size
         for row, refusal in self._out_of_scope(columns, notation):
@@ -210,3 +213,9 @@ class Layout:
             for binding in claimed:
                 for column, unit in recognise(binding.header, wanted):
                     self.bindings[column.name] = binding._replace(column=column, unit=unit)
+
+
+def _uncalculated_rows(cells: Sequence[str] | np.ndarray) -> list[int]:
+    if isinstance(cells, np.ndarray) or all(cells):
+        return []
+    return [row for row, cell in enumerate(cells) if type(cell) is UncalculatedCell]

@@ -24,6 +24,16 @@ class NotANumber(BadCell, frozen=True):
         return "correct it"
 
 
+class UncalculatedFormula(Note, frozen=True):
+    column: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"{voice.name(self.column)} is a formula that has never been calculated"
+
+    def advice(self, voice: Voice) -> str:
+        return "open the workbook in a spreadsheet program, recalculate it and save it"
+
+
 class UnknownUnit(BadCell, frozen=True):
     def finding(self, voice: Voice) -> str:
         return f"{self._is(voice)}, which is not a number in a known unit"

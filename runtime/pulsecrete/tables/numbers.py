@@ -42,6 +42,12 @@ class ExactCell(str):
     __slots__ = ()
 
 
+class UncalculatedCell(str):
+    """A formula with no stored result. It shows as empty, and refuses a row that needs it."""
+
+    __slots__ = ()
+
+
 class Notation(NamedTuple):
     """What is known of a table's decimal mark."""
 

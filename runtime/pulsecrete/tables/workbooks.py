@@ -13,7 +13,7 @@ import python_calamine as calamine
 from pulsecrete import sizes
 from pulsecrete.errors import InputError
 from pulsecrete.tables import xls_parts, xlsx_parts
-from pulsecrete.tables.numbers import ExactCell
+from pulsecrete.tables.numbers import ExactCell, UncalculatedCell
 from pulsecrete.tables.ods_parts import CONTENT_PART, Place, survey_ods
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -78,6 +78,12 @@ class Workbook:
             return xlsx_parts.percent_cells(self.archive, title)
         return xls_parts.percent_cells(self.content, title)
 
+    def uncalculated_cells(self, title: str) -> dict[int, list[int]]:
+        """The columns of the formulas that a script wrote with no result, by row."""
+        if self.archive and self.is_xlsx:
+            return xlsx_parts.uncalculated_cells(self.archive, title)
+        return {}
+
 
 def read_sheets(
     content: bytes, name: str, wanted: str | None
@@ -117,11 +123,15 @@ def _open(workbook: Workbook, title: str) -> Callable[[], Rows]:
         raise InputError(
             f"{workbook.name}, sheet {title!r}: over the limit of {sizes.COLUMNS} columns."
         )
-    return partial(_rows, sheet, merged, workbook.percent_cells(title))
+    percents, uncalculated = workbook.percent_cells(title), workbook.uncalculated_cells(title)
+    return partial(_rows, sheet, merged, percents, uncalculated)
 
 
 def _rows(
-    sheet: calamine.CalamineSheet, merged: list[tuple[Place, Place]], percents: dict[int, list[int]]
+    sheet: calamine.CalamineSheet,
+    merged: list[tuple[Place, Place]],
+    percents: dict[int, list[int]],
+    uncalculated: dict[int, list[int]],
 ) -> Rows:
     if sheet.start is None:
         return
@@ -140,6 +150,9 @@ def _rows(
             position = column - margin
             if 0 <= position < len(row) and type(values[position]) in (int, float):
                 row[position] = ExactCell(f"{100 * float(row[position]):.13g}%")
+        for column in uncalculated.get(index, ()):
+            if 0 <= column - margin < len(row):
+                row[column - margin] = UncalculatedCell()
         # A value that is merged down holds for each of its rows, but is stored in the first.
         if running or index in starts:
             running = [merge for merge in running if merge[0] >= index]

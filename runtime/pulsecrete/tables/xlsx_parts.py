@@ -9,6 +9,16 @@ from zipfile import ZipFile
 WORKBOOK_PART = "xl/workbook.xml"
 _STYLES_PART = "xl/styles.xml"
 _BUILT_IN_PERCENT = {"9", "10"}
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+_FORMULA_CELL = re.compile(
+    rb"<(?:\w+:)?c (?P<attributes>[^<>]*)(?<!/)>\s*"
+    rb"(?:<(?:\w+:)?f\b(?:[^<>]*/>|[^<>]*>[^<]*</(?:\w+:)?f>))\s*"
+    rb"(?:<(?:\w+:)?v(?: [^<>]*)?(?<!/)>(?P<value>[^<]*))?"
+)
+_ADDRESS = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
+_GIVES_TEXT = re.compile(rb"""\bt=["'](?:str|inlineStr)["']""")
+# XlsxWriter, which pandas uses, signs a workbook so, and stores 0 for each formula's result.
+_NEVER_OPENED = b'<calcPr calcId="124519" fullCalcOnLoad="1"'
 
 
 def sheet_parts(archive: ZipFile) -> dict[str, str]:
@@ -48,6 +58,21 @@ def percent_cells(archive: ZipFile, title: str) -> dict[int, list[int]]:
     columns = defaultdict(list)
     for letters, row in re.findall(cell.encode(), archive.read(sheet_parts(archive)[title])):
         columns[int(row) - 1].append(column_number(letters) - 1)
+    return columns
+
+
+def uncalculated_cells(archive: ZipFile, title: str) -> dict[int, list[int]]:
+    """The columns of the formulas that have no result, by row. Both count from 0."""
+    sheet = archive.read(sheet_parts(archive)[title])
+    if not _FORMULA.search(sheet):
+        return {}
+    zero_is_no_result = _NEVER_OPENED in archive.read(WORKBOOK_PART)
+    columns = defaultdict(list)
+    for cell in _FORMULA_CELL.finditer(sheet):
+        has_none = not cell["value"] and not _GIVES_TEXT.search(cell["attributes"])
+        if has_none or (zero_is_no_result and cell["value"] == b"0"):
+            for letters, row in _ADDRESS.findall(cell["attributes"]):
+                columns[int(row) - 1].append(column_number(letters) - 1)
     return columns
 
 
