@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pulsecrete import sizes
 from pulsecrete.errors import InputError
 from pulsecrete.tables.sources import find_grids
 
@@ -102,3 +103,11 @@ def test_another_encoding_is_read_once_it_is_named(predict, save, encoding, name
 def test_a_wrong_encoding_is_named(predict, save, encoding, words):
     path = save("location;upv\nSłup;4200\n".encode("cp1250"))
     assert words in predict("upv", path, "--encoding", encoding).err
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\r\n4300,\r\n"])
+def test_the_limit_on_a_line_is_exact(read, ending):
+    longest = "upv,note\n4200," + "x" * (sizes.LINE_BYTES - len("4200,"))
+    assert read(longest + ending).velocity_m_s[0] == 4200
+    with pytest.raises(InputError, match="has a line over the limit"):
+        read(longest + "x" + ending)

@@ -85,13 +85,13 @@ def _found(content: bytes, name: str) -> str:
 
 
 def _check_lines(content: bytes, name: str) -> None:
-    """Look for a line ending in each stretch, which is far quicker than finding them all."""
-    stretch = sizes.LINE_BYTES
-    for start in range(0, len(content) - stretch, stretch):
-        if max(content.find(end, start, start + stretch) for end in (b"\n", b"\r")) < 0:
-            raise InputError(
-                f"{name} has a line over the limit of {stretch:,} bytes. Is it a table?"
-            )
+    """Jump to the last line ending within reach, which is far quicker than finding them all."""
+    most, start = sizes.LINE_BYTES, 0
+    while len(content) - start > most:
+        ending = max(content.rfind(end, start, start + most + 1) for end in (b"\n", b"\r"))
+        if ending < 0:
+            raise InputError(f"{name} has a line over the limit of {most:,} bytes. Is it a table?")
+        start = ending + 1
 
 
 def _text_rows(content: bytes, encoding: str, delimiter: str, name: str) -> Rows:
