@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from made_up import MIX
+from made_up import MIX, REPOSITORY
 from pulsecrete import sizes
 
 GERMAN = "Ort;Vp (km/s);Notiz\nA;4,2;nass, rau\nB;3,95;a.b\n"
@@ -191,3 +191,20 @@ def test_the_other_commands_files_keep_them_too(command, cli, save, tmp_path, mo
     row = "150;90,14;158,11" if command == "crack" else "4200;31,5;0,5"
     assert cli(*command.split(), save(f"{header}\n{row}\n"), "--output", "out.csv").status == 0
     assert ";" in (tmp_path / "out.csv").read_text().splitlines()[0]
+
+
+def test_pictures_are_kept_without_pillow(predict, tmp_path, monkeypatch):
+    photo, scored = REPOSITORY / "docs" / "report.png", tmp_path / "scored.xlsx"
+    with xlsxwriter.Workbook(tmp_path / "survey.xlsx") as book:
+        book.add_worksheet("Cover")
+        sheet = book.add_worksheet("Readings")
+        sheet.write_column("A1", ["velocity_m_s", 4200])
+        sheet.insert_image("C7", photo)
+    with monkeypatch.context() as without_pillow:
+        without_pillow.setattr("openpyxl.reader.drawings.PILImage", False)
+        without_pillow.setattr("openpyxl.drawing.image.PILImage", False)
+        result = predict("upv", tmp_path / "survey.xlsx", "--output", scored)
+    (picture,) = openpyxl.load_workbook(scored)["Readings"]._images
+    assert picture._data() == photo.read_bytes()
+    assert (picture.anchor._from.col, picture.anchor._from.row) == (2, 6)
+    assert "pictures" not in result.err.replace(str(tmp_path), "")

@@ -3,7 +3,6 @@
 import io
 import re
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -13,6 +12,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.utils import range_boundaries
 
 from pulsecrete import sizes
+from pulsecrete.output.pictures import restore_pictures
 from pulsecrete.tables.workbooks import Workbook
 from pulsecrete.tables.xlsx_parts import sheet_parts
 
@@ -84,6 +84,7 @@ def copy_of(source: Workbook) -> Copy:
     try:
         with warnings.catch_warnings(action="ignore"):  # of what it drops, which `lost` tells
             book = openpyxl.load_workbook(io.BytesIO(source.content), rich_text=True)
+            restore_pictures(source.archive, book)
     except Exception:  # openpyxl is stricter than spreadsheet programs, in many ways
         return _copy_values(source)
     titles = {title: title for title in book.sheetnames}
@@ -110,9 +111,7 @@ def _lost(archive: ZipFile, book: Any) -> list[str]:
     lost += [thing for thing, pattern in _LOST_CONTENT.items() if re.search(pattern, content)]
     pictures = len(re.findall(rb"<(?:\w+:)?pic[ >]", content))
     if pictures > sum(len(sheet._images) for sheet in book.worksheets):
-        lost.append(
-            "pictures" if find_spec("PIL") else "pictures (they are kept with Pillow installed)"
-        )
+        lost.append("pictures other than PNG, JPEG and GIF")
     return lost
 
 
