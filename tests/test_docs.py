@@ -1,122 +1,135 @@
-"""The commands that the docs show."""
+"""The manual's commands run as written, and its links lead somewhere."""
 
 import argparse
 import re
 import shlex
-import shutil
-import subprocess
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from benchmarks.cortex_m import missing_tools
 from benchmarks.timing import COMMAND
 from made_up import REPOSITORY
+from pages import PAGES, Reader, shows, steps_in
 from pulsecrete.commands.main import all_commands
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 MODULES = {name: import_module(module) for name, module in all_commands().items()}
+TEXTS = {path.name: path.read_text(encoding="utf-8") for path in PAGES}
+needs_bash = pytest.mark.skipif(sys.platform == "win32", reason="the commands are run with bash")
 
-
-def blocks(text, *languages):
-    return [
-        code
-        for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.S)
-        if language in languages
-    ]
+# What a page says in words of its commands' results.
+PRINTED = {
+    "embed.md": r"(?m)^with the site,\d+,0,",
+    "estimates.md": r"Refused 1 of 6 rows",
+    "instruments.md": r'"location":"A1".*"new":true',
+    "model-file.md": r'(?s)array\(\[(25\.\d{4}).*"strength_mpa":\1',
+    "station.md": r"(?m)^D6,.*possible defect",
+    "tables.md": r'(?m)^B,"3,95",5 years,.*screening',
+}
 
 
 @pytest.fixture
-def copy(tmp_path, monkeypatch):
-    """A folder that stands for the checkout, with the command on the path."""
-    for folder in ("examples", "runtime/pulsecrete/models"):
-        installed = shutil.ignore_patterns("node_modules")
-        shutil.copytree(REPOSITORY / folder, tmp_path / folder, ignore=installed)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", COMMAND.removesuffix("pulsecrete"), prepend=":")
+def reader(tmp_path):
+    with Reader(tmp_path, Path(COMMAND).parent) as reader:
+        yield reader
 
 
-def run(text):
-    """Run a page's shell and Python blocks in order, and return what they print."""
-    printed = ""
-    for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.S):
-        program = (
-            [sys.executable, "-c"] if language == "python" else ["bash", "-eo", "pipefail", "-c"]
-        )
-        printed += subprocess.check_output([*program, code], text=True)
-    return printed
+@needs_bash
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.install] if "npm install" in text else [])
+        for name, text in TEXTS.items()
+        if name != "README.md"
+    ],
+)
+def test_a_page_runs_as_written_in_an_empty_folder(name, reader):
+    printed = reader.follow(TEXTS[name])
+    assert re.search(PRINTED.get(name, ""), printed), printed
 
 
-def page(name):
-    return (REPOSITORY / name).read_text(encoding="utf-8")
+@needs_bash
+def test_the_readme_writes_the_report_in_its_picture(reader, cli, tmp_path):
+    cli("examples", tmp_path / "examples")  # the README starts in the Pulsecrete folder
+    reader.follow(TEXTS["README.md"])
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for pictured in ("30.1 MPa", "Supports class C30/37", "30.2 MPa", "19.6 MPa"):
+        assert pictured in report
 
 
-def test_the_readmes_output_is_real(copy, cli):
-    (session,) = blocks(page("README.md"), "console")
-    for command, shown in re.findall(r"\$ pulsecrete (.*)\n((?:[^$].*\n)*)", session):
-        result = cli(*command.partition(" >")[0].split(), "--format", "table")
-        assert result.out == shown if shown else result.status == 0
+@needs_bash
+@pytest.mark.parametrize(
+    "page",
+    [
+        "```sh\npulsecrete models nothing\n```\n",
+        "```\npulsecrete models nothing\n```\n",
+        "```text\npulsecrete models nothing\n```\n",
+        "Then run `pulsecrete models nothing`.",
+        "```powershell\nA-Program-That-Is-Not-Here\n```\n",
+        "```python\nassert False\n```\n",
+        "```console\n$ echo 25.9\n26.3\n```\n",
+    ],
+)
+def test_a_new_command_is_run_wherever_a_page_shows_it(page, reader):
+    with pytest.raises(AssertionError):
+        reader.follow(page)
 
 
-@pytest.mark.parametrize("name", ["walkthroughs.md", "calibration.md"])
-def test_a_page_runs_as_written(name, copy):
-    assert "B2,0.8200" in run(page(f"docs/{name}"))  # the short core, converted
+def test_only_three_dots_stand_for_lines_that_are_not_shown():
+    assert shows("...\nb\n...\n", "a\nb\n")
+    assert not shows("b\n", "a\nb\n")
 
 
-def test_the_readmes_first_screen_writes_the_report(copy):
-    run(re.sub(r"(?m)^pip .*\n", "", page("README.md").partition("```console")[0]))
-    assert "Supports class C30/37" in Path("report.html").read_text(encoding="utf-8")
+def parser_of(name):
+    parser = argparse.ArgumentParser(name)
+    MODULES[name].add_arguments(parser)
+    return parser
 
 
-def test_the_assessment_runs_as_written(copy):
-    printed = run(page("docs/assess.md"))
-    assert "Columns,direct,47,9,30.05" in printed
-    assert "150,90.14,158.11,100.0" in printed
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_command_that_is_not_run_at_least_exists(name):
+    for step in steps_in(TEXTS[name]):
+        if step.is_run:
+            continue
+        program, *arguments = shlex.split(step.code, comments=True)
+        if program == "pulsecrete" and step.is_mention:
+            usage = parser_of(arguments[0]).format_help() if arguments[0] in MODULES else ""
+            assert usage or arguments[0] == "COMMAND", step.code
+            assert all(word in usage for word in arguments if word.startswith("--")), step.code
+        elif program == "pulsecrete":
+            parser_of(arguments[0]).parse_intermixed_args(arguments[1:])
+        for module in re.findall(r"-m (benchmarks\.\w+)", step.code):
+            assert find_spec(module), step.code
+        for script in re.findall(r"scripts/\w+\.py", step.code):
+            assert (REPOSITORY / script).exists(), step.code
 
 
-@pytest.mark.skipif(bool(missing_tools()), reason=f"needs {missing_tools()}")
-def test_from_a_table_to_a_verified_device_runs_as_written(copy):
-    walk = page("docs/embed.md").partition("## The C")[0]
-    printed = run(re.sub(r"(?m)^(pip|sudo) .*\n", "", walk))
-    assert re.search(r"(?m)^300,71.4,4201.*,0,0$", printed)
-    assert re.search(r"(?m)^with the site,\d+,0,", printed)
+@pytest.mark.parametrize("name", MODULES)
+def test_a_commands_help_has_examples_that_parse(name):
+    text = MODULES[name].__doc__.replace("\\\n", "")
+    assert f"pulsecrete {name}" in text
+    for line in re.findall(r"(?m)(?:^ *|[|&] )pulsecrete (\w[^|\n]*)", text):
+        command, *arguments = shlex.split(line, comments=True)
+        parser_of(command).parse_intermixed_args(arguments)
 
 
-def test_the_bare_session_runs_as_written(copy):
-    assert "array([25." in run(page("docs/model-file.md").partition("## Input")[0])
-
-
-def test_the_first_survey_runs_as_written(copy):
-    """Without its first two lines: test_install.py installs, and test_browser.py serves."""
-    survey = page("docs/station.md").partition("## An instrument's lines")[0]
-    assert "possible defect" in run(re.sub(r"(?m)^(pip|pulsecrete serve) .*\n", "", survey))
-
-
-def test_every_command_in_the_docs_and_the_help_parses():
-    texts = [code for path in PAGES for code in blocks(path.read_text(encoding="utf-8"), "sh")]
-    texts += [module.__doc__ for module in MODULES.values()]
-    shown = [
-        shlex.split(line, comments=True)
-        for text in texts
-        for line in re.findall(r"(?m)(?:^ *|[|&] )pulsecrete (\w[^|\n]*)", text.replace("\\\n", ""))
-    ]
-    for name, *arguments in shown:
-        parser = argparse.ArgumentParser(name)
-        MODULES[name].add_arguments(parser)
-        parser.parse_intermixed_args(arguments)
-    assert all(f"pulsecrete {name}" in module.__doc__ for name, module in MODULES.items())
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def test_links_lead_somewhere():
-    for path in PAGES:
-        for target, anchor in re.findall(
-            r"\]\(([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")
-        ):
+    broken = []
+    for path in [*PAGES, REPOSITORY / "CHANGELOG.md"]:
+        links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8"))
+        for target, anchor in links:
             linked = path.parent / (target or path.name)
-            assert linked.exists(), f"{path.name}: {target}"
-            headings = (
-                re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8")) if anchor else [""]
-            )
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            if not linked.exists() or (anchor and anchor not in anchors(linked)):
+                broken.append(f"{path.name}: {target}#{anchor}")
+    assert not broken
+
+
+def test_the_readme_links_to_every_page():
+    assert [path.name for path in PAGES[1:] if f"docs/{path.name}" not in TEXTS["README.md"]] == []
