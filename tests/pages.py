@@ -78,6 +78,12 @@ def steps_in(text: str) -> list[Step]:
     return steps
 
 
+def walk_through(name: str) -> str:
+    """A page up to the end of its first section."""
+    text = (REPOSITORY / "docs" / name).read_text(encoding="utf-8")
+    return "\n## ".join(text.split("\n## ")[:2])
+
+
 def _joined(block: str) -> str:
     """With each command on one line."""
     return re.sub(r"\\\n *|(?<=\|)\n *", " ", block)
