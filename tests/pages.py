@@ -101,6 +101,8 @@ class Reader:
     """Runs steps in a folder, with the `pulsecrete` and `python` that are in `programs`."""
 
     def __init__(self, folder: Path, programs: Path) -> None:
+        if os.name == "nt":
+            pytest.skip("the manual's commands are run with bash")
         self._folder = folder
         self._environment = os.environ | {
             "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}",

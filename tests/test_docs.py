@@ -3,7 +3,6 @@
 import argparse
 import re
 import shlex
-import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,7 +16,6 @@ from pulsecrete.commands.main import all_commands
 
 MODULES = {name: import_module(module) for name, module in all_commands().items()}
 TEXTS = {path.name: path.read_text(encoding="utf-8") for path in PAGES}
-needs_bash = pytest.mark.skipif(sys.platform == "win32", reason="the commands are run with bash")
 
 # What a page says in words of its commands' results.
 PRINTED = {
@@ -36,7 +34,6 @@ def reader(tmp_path):
         yield reader
 
 
-@needs_bash
 @pytest.mark.parametrize(
     "name",
     [
@@ -50,7 +47,6 @@ def test_a_page_runs_as_written_in_an_empty_folder(name, reader):
     assert re.search(PRINTED.get(name, ""), printed), printed
 
 
-@needs_bash
 def test_the_readme_writes_the_report_in_its_picture(reader, cli, tmp_path):
     cli("examples", tmp_path / "examples")  # the README starts in the Pulsecrete folder
     reader.follow(TEXTS["README.md"])
@@ -59,7 +55,6 @@ def test_the_readme_writes_the_report_in_its_picture(reader, cli, tmp_path):
         assert pictured in report
 
 
-@needs_bash
 @pytest.mark.parametrize(
     "page",
     [

@@ -11,6 +11,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from made_up import MIX, REPOSITORY
+from pages import Reader, walk_through
 from pulsecrete import __version__, load
 from pulsecrete.model import SHIPPED
 from pulsecrete_export import export
@@ -19,7 +20,6 @@ from pulsecrete_train import Recipe, train
 pytestmark = pytest.mark.install
 
 REQUIREMENTS = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
-EXAMPLES = REPOSITORY / "examples"
 UV = [sys.executable, "-m", "uv"]  # pip would take minutes over TensorFlow
 PLATFORMS = {
     "Linux x86-64": ["manylinux_2_28_x86_64", "manylinux2014_x86_64"],
@@ -84,18 +84,20 @@ def install(sources, tmp_path):
     return run
 
 
+@pytest.fixture
+def walk(tmp_path):
+    """Follow the walk-through of one of the manual's pages, with what `install` has installed."""
+    with Reader(tmp_path, tmp_path / "env" / "bin") as reader:
+        yield lambda page: reader.follow(walk_through(page))
+
+
 @pytest.mark.parametrize(
     ("source", "python"), [("wheel", "3.11"), ("sdist", "3.12"), ("git", "3.13")]
 )
-def test_the_runtime_alone(source, python, install):
+def test_the_runtime_alone(source, python, install, walk):
     pulsecrete = install(source, python=python)
-    assert pulsecrete("calibrate", "upv", EXAMPLES / "cores.csv", "--out", "s.json").returncode == 0
-    assert (
-        "calibrated"
-        in pulsecrete("predict", "upv", EXAMPLES / "survey.csv", "--site", "s.json").stdout
-    )
-    sheets = (EXAMPLES / "car-park/survey.csv", "--cores", EXAMPLES / "car-park/cores.csv")
-    assert pulsecrete("assess", "upv", *sheets, "--out", "report.html").returncode == 0
+    assert "Wrote report.html" in walk("assess.md")
+    assert "calibrated" in walk("calibration.md")
     assert "verify" in pulsecrete("--help").stdout
     assert pulsecrete("--version").stdout == f"pulsecrete {__version__}\n"
     for extra, command in {
@@ -139,14 +141,14 @@ def test_the_embed_extra_alone_on_the_oldest_libraries(install):
         assert pulsecrete("verify", model, f"{model}/vectors.csv").returncode == 0
 
 
-def test_the_devices_extra_alone(install):
+def test_the_devices_extra_alone(install, walk):
     pulsecrete = install("sdist", "devices")
     assert "A1,4000" in pulsecrete("listen", "upv", text="A1,300,75\n").stdout
-    assert pulsecrete("report", "--out", "report.html").returncode == 0
+    assert "possible defect" in walk("station.md")
 
 
 @pytest.mark.parametrize("extra", ["train", "export"])
-def test_a_training_extra_alone(extra, install):
+def test_a_training_extra_alone(extra, install, walk):
     pulsecrete = install("wheel", extra, "--constraint", REPOSITORY / "constraints.txt")
     pulsecrete("simulate", "lwac", "--out", "lwac.csv")
     short = ("--folds=2", "--jobs=1", "--set=epochs=1", "--set=final_epochs=1", "--set=clusters=2")
@@ -157,3 +159,5 @@ def test_a_training_extra_alone(extra, install):
     assert pulsecrete("export", "run", "--out", "m.onnx").returncode == (
         0 if extra == "export" else 2
     )
+    if extra == "export":
+        assert "with the site" in walk("embed.md")
