@@ -135,6 +135,21 @@ def test_on_a_network_everything_needs_the_secret(path):
     assert client.get("/").status_code == 200
 
 
+def test_the_page_that_asks_for_the_secret_gets_its_styles(path):
+    client = create_app(path, "s3cret").test_client()
+    wanted = re.findall(r'"(/static/.*?)"', client.get("/").text)
+    assert "/static/page.css" in wanted
+    assert {client.get(address).status_code for address in wanted} == {200}
+
+
+def test_an_unforeseen_fault_does_not_claim_that_nothing_was_stored(client, places, monkeypatch):
+    monkeypatch.setattr("pulsecrete_devices.web.entry._confirm", None)
+    answer = client.post("/readings", data=READING)
+    assert answer.status_code == 500
+    assert len(places()) == 1
+    assert "look whether it was stored" in answer.text
+
+
 def test_users_text_stays_text_on_every_page(client):
     markup = "<img src=x>"
     client.post(

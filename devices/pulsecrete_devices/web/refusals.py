@@ -14,7 +14,11 @@ from pulsecrete_devices.web.rendering import VOICE
 
 MOST_UPLOAD_BYTES = 20_000_000
 TOO_LARGE = f"That is too much to send at once. The limit is {MOST_UPLOAD_BYTES // 10**6} MB."
-_OWN_WORDS = {404: "There is no such page. It may have been moved or merged.", 413: TOO_LARGE}
+_OWN_WORDS = {
+    404: "There is no such page. It may have been moved or merged.",
+    413: TOO_LARGE,
+    500: "The station has met a fault of its own. Where it runs, it has printed the details.",
+}
 
 
 def set_up_refusals(app: Flask) -> None:
@@ -48,4 +52,4 @@ def status_of(error: PulsecreteError) -> int:
 def _refusal(message: str, status: int) -> tuple[Any, int]:
     if wants_json():
         return {"error": message}, status
-    return render_template("refusal.html", message=message), status
+    return render_template("refusal.html", message=message, status=status), status

@@ -55,9 +55,12 @@ def protect(app: Flask, secret: str | None) -> None:
             return False
         return hmac.compare_digest(offered.encode(), secret.encode())
 
+    def is_signed_in() -> bool:
+        bearer_token = request.authorization.token if request.authorization else None
+        return matches(request.cookies.get(_COOKIE)) or matches(bearer_token)
+
     @app.before_request
     def admit() -> AnyResponse | None:
-        bearer_token = request.authorization.token if request.authorization else None
         if _is_from_another_site() and not _follows_a_link():
             abort(403, "Another site may not use the station.")
         if secret is None:
@@ -68,7 +71,7 @@ def protect(app: Flask, secret: str | None) -> None:
             response = redirect("/")
             response.set_cookie(_COOKIE, secret, 30 * 86_400, httponly=True, samesite="Lax")
             return response
-        elif not matches(request.cookies.get(_COOKIE)) and not matches(bearer_token):
+        elif not is_signed_in() and request.endpoint != "static":  # the refusal needs its styles
             abort(401, "Scan the QR code that the station showed when it started.")
         return None
 
