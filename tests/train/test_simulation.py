@@ -67,3 +67,10 @@ def test_it_does_not_replace_other_data(cli, tmp_path):
     (tmp_path / "lwac.csv").write_text("real,rows\n")
     assert cli("simulate", "lwac", "--out", tmp_path / "lwac.csv").status == 2
     assert (tmp_path / "lwac.csv").read_text() == "real,rows\n"
+
+
+def test_a_real_table_that_mentions_simulation_is_not_replaced(cli, tmp_path):
+    real = tmp_path / "lwac.csv"
+    real.write_text("curing,measured_mpa\nsimulated seawater,31\n")
+    assert cli("simulate", "lwac", "--out", real).status == 2
+    assert "seawater" in real.read_text()

@@ -24,9 +24,14 @@ def run(args: Namespace) -> int:
     from pulsecrete_train.data.simulation import simulate_lwac
 
     # A file of this name may well hold real measurements.
-    if args.out.is_file() and args.out.stat().st_size and b"simulated" not in args.out.read_bytes():
+    if args.out.is_file() and args.out.stat().st_size and not _is_our_own(args.out):
         raise InputError(f"{args.out} exists. Choose a new name.")
     columns = simulate_lwac(args.seed)
     write_table(list(columns), [list(columns.values())], output=args.out)
     say(f"Wrote {len(columns['origin'])} simulated rows to {args.out}.")
     return 0
+
+
+def _is_our_own(path: Path) -> bool:
+    lines = path.read_bytes().splitlines()
+    return len(lines) > 1 and all(line.startswith(b"simulated,") for line in lines[1:])
