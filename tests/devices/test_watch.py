@@ -1,6 +1,7 @@
 import os
 from itertools import count
 
+import openpyxl
 import pytest
 
 from pulsecrete.tables.reader import ReadOptions
@@ -127,6 +128,21 @@ def test_unread_columns_and_files_are_named(write, watch, said):
     watch()
     assert "Left unread: 'Gain'" in said[0]
     assert said[1].startswith("Not read")
+
+
+def test_a_workbook_that_is_locked_for_a_while_is_read_later(watch, folder, said, monkeypatch):
+    book = openpyxl.Workbook()
+    for row in (["path_mm", "time_us"], [300, 70.2]):
+        book.active.append(row)
+    book.save(folder / "day.xlsx")
+
+    def locked(*_):
+        monkeypatch.undo()
+        raise PermissionError(13, "It is being used by another process")
+
+    monkeypatch.setattr("pathlib.Path.open", locked)
+    assert times(watch()) == [70.2]
+    assert "another process" in said[0]
 
 
 def test_a_folder_that_goes_missing_is_waited_for(station, folder, said):

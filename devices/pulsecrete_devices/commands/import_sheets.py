@@ -51,7 +51,8 @@ def run(args: Namespace) -> int:
         for sheet in sheets:
             for sentence in sheet.account(VOICE):
                 say(sentence)
-        shots, cores = sheets[0] if files else None, sheets[-1] if args.cores else None
+        shots = sheets[0] if files else None
+        cores = sheets[-1] if args.cores else None
         imported = import_sheets(station, shots, cores, args.basis, args.project)
         say(f"{imported.sentence()} The project is {station.project().name!r}.")
     return 0

@@ -11,6 +11,7 @@ MODEL is put in service. To keep the record's own, name it as in-service.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,8 @@ def run(args: Namespace) -> int:
     counts = {"read": 0, "skipped": 0}
 
     def batches() -> Iterator[list[NewReading]]:
-        for lines in serial_port(port, profile.port, say) if port else standard_input(say):
+        source = serial_port(port, profile.port, say) if port else standard_input(say)
+        for lines in source:
             shots = []
             for line in lines:
                 try:
@@ -66,12 +68,15 @@ def run(args: Namespace) -> int:
                 yield shots
 
     if args.dry_run:
-        for shot in (shot for shots in batches() for shot in shots):
+        for shot in chain.from_iterable(batches()):
             print(_parsed(shot), flush=True)
     else:
         with open_station(args) as station:
-            stored = (station.add_readings(shots, port or "listen") for shots in batches())
-            print_stored(station, ([reading_id for reading_id, _ in s] for s in stored), args)
+            stored_ids = (
+                [reading_id for reading_id, _ in station.add_readings(shots, port or "listen")]
+                for shots in batches()
+            )
+            print_stored(station, stored_ids, args)
     read, skipped = plural(counts["read"], "reading"), plural(counts["skipped"], "line")
     say(f"Read {read}, and skipped {skipped}.")
     return 1 if counts["skipped"] and not counts["read"] else 0

@@ -71,7 +71,9 @@ def open_station(args: Namespace) -> Iterator["Station"]:
             station.use_model(args.model, args.project)
         elif args.project:
             station.open_project(args.project)
-        yield Station(record, record.projects.named(args.project).id) if args.project else station
+        if args.project:
+            station = Station(record, record.projects.named(args.project).id)
+        yield station
 
 
 def print_stored(station: "Station", batches: Iterable[list[int]], args: Namespace) -> None:

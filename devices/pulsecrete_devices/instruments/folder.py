@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
@@ -19,6 +21,26 @@ SETTLED_S = 1.0
 OPEN_LINE_S = 5.0  # a last line with no line ending may still be being written
 
 
+class _Stamp(NamedTuple):
+    size: int
+    modified_ns: int
+
+    @classmethod
+    def of(cls, path: Path) -> "_Stamp":
+        status = path.stat()
+        return cls(status.st_size, status.st_mtime_ns)
+
+
+@dataclass
+class _Version:
+    """A file between two changes."""
+
+    stamp: _Stamp
+    first_seen: float
+    read_after_s: float = SETTLED_S
+    is_read: bool = False
+
+
 class Watcher:
     """Finds the files that have stopped changing. It never alters one."""
 
@@ -26,8 +48,7 @@ class Watcher:
         if not folder.is_dir():
             raise InputError(f"There is no folder {folder}.")
         self._folder, self._options, self._say = folder, options, say
-        self._seen: dict[Path, tuple[tuple[int, int], float]] = {}  # its state, and since when
-        self._read_after: dict[Path, float] = {}
+        self._versions: dict[Path, _Version] = {}
         self._accounts: dict[Path, list[str]] = {}
         self._lost = False
 
@@ -38,13 +59,11 @@ class Watcher:
             if path.suffix.lower() not in _TEXT | _WORKBOOKS or path.name.startswith((".", "~")):
                 continue
             try:
-                state = _state(path)
-                if path not in self._seen or self._seen[path][0] != state:
-                    self._seen[path], self._read_after[path] = (state, now), SETTLED_S
-                quiet = now - self._seen[path][1]
-                if path in self._read_after and quiet >= self._read_after[path] and state[0]:
-                    file = self._read_if_ready(path, form, quiet)
-                    if file and _state(path) == state:
+                version = self._version_of(path, now)
+                if self._is_ready(path, version, quiet_s=now - version.first_seen):
+                    version.is_read = True
+                    file = self._read(path, form, version.stamp)
+                    if _Stamp.of(path) == version.stamp:
                         yield file
             except InputError as error:
                 self._say(f"Not read: {error.words(VOICE)}")
@@ -54,30 +73,43 @@ class Watcher:
     def _listed(self) -> list[Path]:
         """The folder may be on a stick or a share that comes and goes."""
         try:
-            paths, self._lost = sorted(self._folder.iterdir()), False
+            paths = sorted(self._folder.iterdir())
         except OSError as error:
             if not self._lost:
                 self._say(f"Waiting for the folder: {error}")
-            paths, self._lost = [], True
+            self._lost = True
+            return []
+        self._lost = False
         return paths
 
-    def _read_if_ready(self, path: Path, form: Form, quiet: float) -> ExportedFile | None:
-        # An instrument's program may hold the file locked, so a failure here is tried again.
-        self._read_after[path] = quiet + OPEN_LINE_S
-        is_open = _ends_in_mid_line(path)
-        if is_open and quiet < OPEN_LINE_S:
-            self._read_after[path] = OPEN_LINE_S
-            return None
-        del self._read_after[path]
+    def _version_of(self, path: Path, now: float) -> _Version:
+        stamp = _Stamp.of(path)
+        if path not in self._versions or self._versions[path].stamp != stamp:
+            self._versions[path] = _Version(stamp, now)
+        return self._versions[path]
+
+    def _is_ready(self, path: Path, version: _Version, quiet_s: float) -> bool:
+        if version.is_read or not version.stamp.size or quiet_s < version.read_after_s:
+            return False
+        # On Windows, an instrument's program or Excel may hold the file locked. Opening it then
+        # fails, and is tried again later.
+        version.read_after_s = quiet_s + OPEN_LINE_S
+        path.open("rb").close()
+        if _ends_in_mid_line(path) and quiet_s < OPEN_LINE_S:
+            version.read_after_s = OPEN_LINE_S
+            return False
+        return True
+
+    def _read(self, path: Path, form: Form, stamp: _Stamp) -> ExportedFile:
         read = ReadSheet.of(open_table(path, form.columns, self._options), form)
         self._give_account(path, list(read.account(VOICE)))
         on_last_line = int((read.sheet.rows == len(read.block.lines) - 1).sum())
         return ExportedFile(
             path.resolve(),
-            _state(path)[1],
+            stamp.modified_ns,
             self._options.constants,
             new_readings(read),
-            open_shots=on_last_line if is_open else 0,
+            open_shots=on_last_line if _ends_in_mid_line(path) else 0,
             names_elements=names_elements(read),
         )
 
@@ -87,11 +119,6 @@ class Watcher:
             if sentence not in self._accounts.get(path, ()):
                 self._say(sentence)
         self._accounts[path] = sentences
-
-
-def _state(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
 
 
 def _ends_in_mid_line(path: Path) -> bool:

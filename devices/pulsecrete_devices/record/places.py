@@ -13,6 +13,7 @@ from pulsecrete_devices.record.connection import AMONG, Connection, as_list, in_
 
 _SELECT = """SELECT id, project_id, region_id, specimen, region, element, location, exclusion_reason
     FROM named_places"""
+_SELECT_REGIONS = "SELECT id, project_id, name, is_small FROM regions"
 
 
 class StoredRegion(NamedTuple):
@@ -40,13 +41,11 @@ class PlaceQueries:
         self._db = db
 
     def regions(self, project_id: int) -> list[StoredRegion]:
-        query = (
-            "SELECT id, project_id, name, is_small FROM regions WHERE project_id = ? ORDER BY id"
-        )
+        query = f"{_SELECT_REGIONS} WHERE project_id = ? ORDER BY id"
         return [StoredRegion(*row) for row in self._db.run(query, project_id)]
 
     def region(self, region_id: int) -> StoredRegion:
-        query = "SELECT id, project_id, name, is_small FROM regions WHERE id = ?"
+        query = f"{_SELECT_REGIONS} WHERE id = ?"
         return StoredRegion(*self._db.run(query, region_id).fetchone())
 
     def state_small(self, region_id: int, is_small: bool) -> None:
@@ -108,14 +107,10 @@ class PlaceQueries:
     def find_or_add(self, project_id: int, place: Place, specimen: str = "") -> int:
         """A place keeps the spelling that it first came with."""
         region_id = self.find_or_add_region(project_id, place.region)
+        element_id = self.find_or_add_element(region_id, place.element)
+        identity = {"element_id": element_id, "key": name_key(place.location)}
         place_id = self._find_or_add(
-            "places",
-            {
-                "element_id": self.find_or_add_element(region_id, place.element),
-                "key": name_key(place.location),
-            },
-            region_id=region_id,
-            location=place.location,
+            "places", identity, region_id=region_id, location=place.location
         )
         if specimen:
             self._db.update("places", place_id, specimen=specimen)

@@ -15,9 +15,9 @@ from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.intake import NewReading, reading_form, required_text
-from pulsecrete_devices.station.logbook import log_project, log_region
+from pulsecrete_devices.station.logbook import log_project, log_region, log_regions
 from pulsecrete_devices.station.notes import ConflictError, NotGiven
-from pulsecrete_devices.station.regions import FetchedRegion, open_model
+from pulsecrete_devices.station.regions import calibration_problem, fetch_region, open_model
 from pulsecrete_devices.station.storing import Arrivals
 
 DEFAULT_MODEL = "upv"
@@ -55,11 +55,11 @@ class Station:
         reading_form(model.task)
         projects = self.record.projects
         with self.record.changing():
-            before = self._open(project) if project else projects.current().model_id
+            before = self._open(project) if project else projects.current()
             projects.put_in_service(
                 model_path(name).stem, model.metadata.checksum, model.file.content
             )
-            self._log_if_model_is_not(before)
+            self._log_if_model_has_changed(before)
 
     def open_project(self, name: str) -> None:
         """Make a project, new or old, the one that instruments' readings go to."""
@@ -67,7 +67,9 @@ class Station:
             self.open_within_change(name)
 
     def open_within_change(self, name: str) -> None:
-        self._log_if_model_is_not(self._open(name))
+        """The same, as a part of the caller's transaction."""
+        before = self._open(name)
+        self._log_if_model_has_changed(before)
 
     def add_readings(self, readings: Sequence[NewReading], source: str) -> list[tuple[int, bool]]:
         """Store and estimate readings. Returns each one's id, and whether it is new."""
@@ -101,12 +103,12 @@ class Station:
             for other in record.cores.at_place(place_id):
                 if other.specimen == specimen and not other.withdrawal_reason:
                     raise InputError(f"This core is already on record at {place.place.label}.")
-            stored = record.places.region(place.region_id)
-            problem_before = FetchedRegion(record, stored, around=()).problem
+            problem_before = calibration_problem(record, place.region_id)
             record.cores.add(place_id, specimen, stated_inputs(row, 0), record.readings.last_id())
-            region = FetchedRegion(record, stored)
-            if isinstance(own := region.paired[-1], Note):
-                raise InputError(own)
+            region = fetch_region(record, place.region_id)
+            new_core = region.paired[-1]
+            if isinstance(new_core, Note):
+                raise InputError(new_core)
             if region.problem and not problem_before:
                 raise region.problem
             log_region(record, region)
@@ -118,15 +120,15 @@ class Station:
             if core is None or core.withdrawal_reason:
                 raise InputError(f"There is no core {core_id}, or it is already withdrawn.")
             record.cores.withdraw(core_id, required_text(reason, "reason"))
-            log_region(record, FetchedRegion(record, record.places.region(core.region_id)))
+            log_regions(record, core.region_id)
 
     def exclude(self, place_id: int, reason: str | None) -> None:
         """Leave a place out of its region's results or, for None, take it in again."""
         with self.record.changing():
             place = self.place(place_id).place
-            why = (
-                "" if reason is None else excluded(place, required_text(reason, "reason")).exclusion
-            )
+            why = ""
+            if reason is not None:
+                why = excluded(place, required_text(reason, "reason")).exclusion
             self.record.places.exclude(place_id, why)
 
     def place(self, place_id: int) -> StoredPlace:
@@ -135,17 +137,16 @@ class Station:
             raise InputError(f"There is no place {place_id}.")
         return place
 
-    def _open(self, name: str) -> int | None:
-        """Returns the id of the model that the project had."""
+    def _open(self, name: str) -> Project:
+        """Returns the project as it was, before it took the model in service."""
         projects = self.record.projects
         project = projects.get(projects.find_or_add(required_text(name, "name")))
         projects.open(project.id)
-        return project.model_id
+        return project
 
-    def _log_if_model_is_not(self, model_id: int | None) -> None:
-        project = self.record.projects.current()
-        if project.model_id != model_id:
-            log_project(self.record, project.id)
+    def _log_if_model_has_changed(self, before: Project) -> None:
+        if self.record.projects.get(before.id).model_id != before.model_id:
+            log_project(self.record, before.id)
 
 
 def _is_sent_again(reading: NewReading, known: StoredReading) -> bool:

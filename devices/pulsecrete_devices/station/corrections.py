@@ -22,7 +22,7 @@ from pulsecrete_devices.station.intake import (
     required_text,
 )
 from pulsecrete_devices.station.notes import WouldUncalibrate
-from pulsecrete_devices.station.regions import FetchedRegion
+from pulsecrete_devices.station.regions import calibration_problem
 from pulsecrete_devices.station.storing import Arrivals
 
 
@@ -62,14 +62,10 @@ def restore_reading(station: Station, reading_id: int) -> None:
 @contextmanager
 def keeping_calibration(record: Record, *region_ids: int) -> Iterator[None]:
     """Refuse a change after which the cores of one of these regions could no longer be used."""
-
-    def problem(region_id: int) -> InputError | None:
-        return FetchedRegion(record, record.places.region(region_id), around=()).problem
-
-    sound = [region_id for region_id in dict.fromkeys(region_ids) if not problem(region_id)]
+    sound = [each for each in dict.fromkeys(region_ids) if not calibration_problem(record, each)]
     yield
     for region_id in sound:
-        if found := problem(region_id):
+        if found := calibration_problem(record, region_id):
             raise InputError(WouldUncalibrate(record.places.region(region_id).name, found.cause))
 
 

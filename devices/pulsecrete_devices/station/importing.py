@@ -17,13 +17,14 @@ from pulsecrete.survey.notes import CoreMatchesNoPlace
 from pulsecrete.survey.places import region_key
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.survey.sheets import Sheet
+from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import NewReading, new_readings
 from pulsecrete_devices.station.logbook import log_region
 from pulsecrete_devices.station.notes import SheetDiffers
 from pulsecrete_devices.station.numbering import is_numbered, kept_apart, names_elements
-from pulsecrete_devices.station.regions import FetchedRegion, fetch_survey
+from pulsecrete_devices.station.regions import fetch_region, fetch_survey
 from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
 
 
@@ -161,8 +162,7 @@ def _store_cores(
     by_number = {found.core.number: found for found in take_cores(survey.task, sheet, survey)}
     basis = sheet_basis(sheet, stated_basis)
     unlisted = record.cores.of_project(project_id)
-    changed: dict[int, None] = {}
-    newly_cored = []
+    newly_cored: list[StoredPlace] = []
     for found in by_number.values():
         place_id = _place_id(record, project_id, found, [region.name for region in regions])
         place = station.place(place_id)
@@ -173,13 +173,13 @@ def _store_cores(
             continue
         own_basis = None if specimen.ratio else basis
         record.cores.add(place_id, specimen, found.stated, record.readings.last_id(), own_basis)
-        changed[place.region_id] = None
-        newly_cored.append(place_id)
+        newly_cored.append(place)
+    cored_ids = {place.id for place in newly_cored}
     for old in unlisted:
-        if old.place_id in newly_cored and not old.withdrawal_reason:
+        if old.place_id in cored_ids and not old.withdrawal_reason:
             raise InputError(SheetDiffers(old.place.label, "core"))
-    for region_id in changed:
-        region = FetchedRegion(record, record.places.region(region_id))
+    for region_id in dict.fromkeys(place.region_id for place in newly_cored):
+        region = fetch_region(record, region_id)
         if region.problem:
             raise region.problem
         log_region(record, region)

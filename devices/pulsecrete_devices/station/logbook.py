@@ -10,7 +10,12 @@ from pulsecrete.prediction.estimates import Estimate
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete_devices.record.history import Calibration, NewEstimate
 from pulsecrete_devices.record.record import Record
-from pulsecrete_devices.station.regions import FetchedRegion, regions_around, regions_of
+from pulsecrete_devices.station.regions import (
+    FetchedRegion,
+    fetch_region,
+    regions_around,
+    regions_of,
+)
 
 _VOICE = Voice()
 _NO_CORES = "null"
@@ -32,6 +37,11 @@ def log_region(record: Record, region: FetchedRegion) -> None:
     """Estimate a whole region, after a change of its cores or its model."""
     _log_calibrations(record, region)
     _log_places(record, region)
+
+
+def log_regions(record: Record, *region_ids: int) -> None:
+    for region_id in dict.fromkeys(region_ids):
+        log_region(record, fetch_region(record, region_id))
 
 
 def log_project(record: Record, project_id: int) -> None:

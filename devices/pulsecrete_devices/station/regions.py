@@ -173,6 +173,15 @@ class FetchedRegion:
         return ids
 
 
+def fetch_region(record: Record, region_id: int) -> FetchedRegion:
+    return FetchedRegion(record, record.places.region(region_id))
+
+
+def calibration_problem(record: Record, region_id: int) -> InputError | None:
+    """Why a region's cores give no calibration, found from the cored places alone."""
+    return FetchedRegion(record, record.places.region(region_id), around=()).problem
+
+
 def regions_of(record: Record, project_id: int) -> Iterator[FetchedRegion]:
     """One at a time, as each may be large."""
     return (FetchedRegion(record, stored) for stored in record.places.regions(project_id))

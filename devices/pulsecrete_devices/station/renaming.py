@@ -8,13 +8,11 @@ from pulsecrete.survey.places import Place, name_key, region_key
 from pulsecrete.tasks.columns import LOCATION
 from pulsecrete_devices.record.listings import Entry
 from pulsecrete_devices.record.projects import Project
-from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.corrections import keeping_calibration
 from pulsecrete_devices.station.intake import checked_text, place_cells, required_text
-from pulsecrete_devices.station.logbook import log_project, log_region
+from pulsecrete_devices.station.logbook import log_project, log_regions
 from pulsecrete_devices.station.notes import WouldMerge
-from pulsecrete_devices.station.regions import FetchedRegion
 
 
 def rename_project(station: Station, name: str, may_merge: bool = False) -> None:
@@ -36,13 +34,13 @@ def rename_region(station: Station, region_id: int, name: str, may_merge: bool =
     with record.changing():
         project_id = station.project().id
         regions = record.listings.regions(project_id)
-        _entry(regions, region_id)
+        _still_listed(regions, region_id)
         for other in regions:
             if other.id != region_id and region_key(other.name) == region_key(name):
                 _confirm_merge("name", other.name, may_merge)
         new_id = record.names.move_region(region_id, project_id, name)
         if new_id != region_id:
-            _log(record, new_id)
+            log_regions(record, new_id)
 
 
 def rename_element(
@@ -57,15 +55,15 @@ def rename_element(
     record, name = station.record, checked_text(name, "name")
     with record.changing():
         project_id = station.project().id
-        _entry(record.listings.regions(project_id), region_id)
-        _entry(record.listings.elements(region_id), element_id)
+        _still_listed(record.listings.regions(project_id), region_id)
+        _still_listed(record.listings.elements(region_id), element_id)
         to_id = record.places.find_or_add_region(project_id, required_text(region, "region"))
         for other in record.listings.elements(to_id):
             if other.id != element_id and name_key(other.name) == name_key(name):
                 _confirm_merge("name", other.name or region, may_merge)
         with keeping_calibration(record, region_id, to_id):
             record.names.move_element(element_id, to_id, name)
-        _log(record, region_id, to_id)
+        log_regions(record, region_id, to_id)
 
 
 def rename_place(station: Station, place_id: int, to: Place, may_merge: bool = False) -> int:
@@ -82,7 +80,7 @@ def rename_place(station: Station, place_id: int, to: Place, may_merge: bool = F
         element_id = record.places.find_or_add_element(region_id, to.element)
         with keeping_calibration(record, stored.region_id, region_id):
             new_id = record.names.move_place(place_id, element_id, to.location)
-        _log(record, stored.region_id, region_id)
+        log_regions(record, stored.region_id, region_id)
     return new_id
 
 
@@ -90,7 +88,7 @@ def remove_project(station: Station) -> None:
     record = station.record
     with record.changing():
         project_id = station.project().id
-        _refuse_unless_empty(_entry(record.listings.projects(), project_id))
+        _refuse_unless_empty(_still_listed(record.listings.projects(), project_id))
         others = [other for other in record.listings.projects() if other.id != project_id]
         if not others:
             raise InputError("This is the only project. Rename it instead.")
@@ -102,19 +100,21 @@ def remove_project(station: Station) -> None:
 def remove_region(station: Station, region_id: int) -> None:
     record = station.record
     with record.changing():
-        _refuse_unless_empty(_entry(record.listings.regions(station.project().id), region_id))
+        _refuse_unless_empty(
+            _still_listed(record.listings.regions(station.project().id), region_id)
+        )
         record.names.remove("regions", region_id)
 
 
 def remove_element(station: Station, region_id: int, element_id: int) -> None:
     record = station.record
     with record.changing():
-        _entry(record.listings.regions(station.project().id), region_id)
-        _refuse_unless_empty(_entry(record.listings.elements(region_id), element_id))
+        _still_listed(record.listings.regions(station.project().id), region_id)
+        _refuse_unless_empty(_still_listed(record.listings.elements(region_id), element_id))
         record.names.remove("elements", element_id)
 
 
-def _entry(entries: list[Entry], wanted_id: int) -> Entry:
+def _still_listed(entries: list[Entry], wanted_id: int) -> Entry:
     for entry in entries:
         if entry.id == wanted_id:
             return entry
@@ -138,8 +138,3 @@ def _joined_details(first: Project, second: Project) -> dict[str, str]:
         texts = (first.details.get(name), second.details.get(name))
         joined[name] = "\n".join(dict.fromkeys(filter(None, texts)))
     return joined
-
-
-def _log(record: Record, *region_ids: int) -> None:
-    for region_id in dict.fromkeys(region_ids):
-        log_region(record, FetchedRegion(record, record.places.region(region_id)))

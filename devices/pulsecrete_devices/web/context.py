@@ -74,7 +74,7 @@ def wants_json() -> bool:
     return is_api() or request.accept_mimetypes.best == "application/json"
 
 
-def on_thread(name: str) -> Callable[[View], View]:
+def _on_thread(name: str, then_collects: bool = False) -> Callable[[View], View]:
     """Run views, one at a time, on a thread that is kept for them.
 
     The C library keeps a heap for each thread. So the next view reuses the last one's memory.
@@ -92,7 +92,7 @@ def on_thread(name: str) -> Callable[[View], View]:
 
             thread = current_app.config["THREADS"][name]
             done = thread.submit(work)
-            if name == "region":
+            if then_collects:
                 # A template's macros hold the region in a cycle, which is among the young objects.
                 thread.submit(gc.collect, generation=1)
             return done.result()
@@ -102,5 +102,5 @@ def on_thread(name: str) -> Callable[[View], View]:
     return decorate
 
 
-holds_a_region = on_thread("region")  # for a view that fetches a whole one
-holds_a_few_places = on_thread("places")
+holds_a_region = _on_thread("region", then_collects=True)  # for a view that fetches a whole one
+holds_a_few_places = _on_thread("places")

@@ -30,9 +30,8 @@ class Refusal(NamedTuple):
         if isinstance(cause, UnusableCore):
             cause = cause.faults[0]
         column = "reason" if isinstance(cause, NoReason) else getattr(cause, "column", "")
-        return cls(
-            InputError(cause).words(VOICE), column if column in request.values else None, cause
-        )
+        field = column if column in request.values else None
+        return cls(InputError(cause).words(VOICE), field, cause)
 
 
 class PageForm:
@@ -81,6 +80,12 @@ def typed_fields(*left_out: str) -> dict[str, str]:
         for name, text in request.form.items()
         if name not in left_out
     }
+
+
+def fields_under(prefix: str) -> dict[str, str]:
+    """The posted fields whose names start alike, by the rest of their names."""
+    typed = typed_fields().items()
+    return {name.removeprefix(prefix): text for name, text in typed if name.startswith(prefix)}
 
 
 def decimal_marks(cells: Mapping[str, str]) -> set[str]:

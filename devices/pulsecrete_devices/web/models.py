@@ -16,9 +16,10 @@ class OfferedModels:
     def __init__(self, paths: Sequence[str]) -> None:
         own = [path for path in dict.fromkeys(paths) if path not in SHIPPED]
         uses = Counter([*SHIPPED, *(Path(path).name for path in own)])
-        self._own = {
-            Path(path).name if uses[Path(path).name] == 1 else path: load(path) for path in own
-        }
+        self._own: dict[str, Model] = {}
+        for path in own:
+            name = Path(path).name
+            self._own[name if uses[name] == 1 else path] = load(path)
         self._shipped = lru_cache(maxsize=2)(load)
 
     def __iter__(self) -> Iterator[str]:

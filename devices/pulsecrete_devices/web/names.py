@@ -57,7 +57,8 @@ def regions(**_: int) -> str:
     for region in listings.regions(g.project.id):
         found = [e for e in listings.elements(region.id) if name_key(search) in name_key(e.name)]
         listed.append((region, found[:_ELEMENTS_LISTED], len(found[_ELEMENTS_LISTED:])))
-    return render_template("regions.html", listed=listed, search=search)
+    is_cut_short = any(not_listed for _, _, not_listed in listed)
+    return render_template("regions.html", listed=listed, search=search, is_cut_short=is_cut_short)
 
 
 @pages.post(_REGION)

@@ -9,7 +9,7 @@ from pulsecrete.survey.places import Place
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete_devices.station import corrections
 from pulsecrete_devices.station.intake import cells_to_correct
-from pulsecrete_devices.station.regions import FetchedRegion, regions_around
+from pulsecrete_devices.station.regions import fetch_region, regions_around
 from pulsecrete_devices.station.renaming import rename_place
 from pulsecrete_devices.web.context import (
     ID,
@@ -37,14 +37,17 @@ def listing() -> str:
         listed = record.listings.places(g.project.id, search, _skipped(), _PLACES_LISTED + 1)
         shown = listed[:_PLACES_LISTED]
         regions = regions_around(record, [each.id for each in shown]).values()
-        values = {e.id: [f for region in regions for f in region.at_place(e.id)] for e in shown}
+        values = {
+            each.id: [found for region in regions for found in region.at_place(each.id)]
+            for each in shown
+        }
         return render_template(
             "places.html",
             search=search,
             listed=shown,
             values=values,
             bases={(r.stored.name, f.kind): f.basis for r in regions for f in r.findings},
-            next_from=_skipped() + len(shown) if listed != shown else None,
+            next_from=_skipped() + len(shown) if len(listed) > len(shown) else None,
         )
 
 
@@ -56,7 +59,7 @@ def _page(place_id: int, **_: int) -> str:
     record = station().record
     with record.snapshot():
         stored = record.places.get(place_id) or abort(404)
-        region = FetchedRegion(record, record.places.region(stored.region_id))
+        region = fetch_region(record, stored.region_id)
         listed = record.readings.at_place(place_id, _SHOTS_LISTED + 1, _skipped())
         readings, form = listed[:_SHOTS_LISTED], station().form()
         return render_template(

@@ -12,7 +12,7 @@ from pulsecrete_devices.station.exports import TABLES, export_table
 from pulsecrete_devices.station.project_form import project_fields, save_project
 from pulsecrete_devices.station.reporting import project_report
 from pulsecrete_devices.web.context import holds_a_region, station
-from pulsecrete_devices.web.forms import refused_on, typed_fields
+from pulsecrete_devices.web.forms import fields_under, refused_on, typed_fields
 from pulsecrete_devices.web.scratch import scratch
 
 pages = Blueprint("project", __name__)
@@ -43,8 +43,7 @@ def project() -> str:
 @holds_a_region
 @refused_on(project)
 def save() -> Any:
-    typed = typed_fields()
-    shown = {n.removeprefix(_SHOWN): text for n, text in typed.items() if n.startswith(_SHOWN)}
+    typed, shown = typed_fields(), fields_under(_SHOWN)
     unticked = dict.fromkeys(shown, "")  # a browser sends nothing for those
     save_project(station(), unticked | typed, shown)
     return redirect(url_for(".project", saved=1), 303)

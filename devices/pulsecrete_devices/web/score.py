@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request, send_file
 
 from pulsecrete.errors import InputError
-from pulsecrete_devices.web.forms import refused_on
+from pulsecrete_devices.web.forms import fields_under, refused_on
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.scored_file import Answers, ScoredFile
 from pulsecrete_devices.web.scratch import KEPT, KeptFile, scratch
@@ -54,10 +54,7 @@ def _answers(file: KeptFile) -> Answers:
 
     def by_column(question: str) -> dict[str, str]:
         start = f"{file.token}:{question}:"
-        fields = request.form.items()
-        return {
-            n.removeprefix(start): t.strip() for n, t in fields if n.startswith(start) and t.strip()
-        }
+        return {column: text for column, text in fields_under(start).items() if text}
 
     sheet, decimal = (request.form.get(f"{file.token}:{name}") for name in ("sheet", "decimal"))
     mark = decimal if decimal in (".", ",") else None
