@@ -10,7 +10,6 @@ from pulsecrete_train.evaluation.splits import make_splits
 from pulsecrete_train.evaluation.trials import (
     Trial,
     evaluate,
-    predict_held_out,
     predict_splits,
     run_trials,
 )
@@ -87,7 +86,7 @@ def test_grid_search_finds_the_better_setting_and_never_sees_test_rows(mixes):
     rows, test = make_splits(mixes, "random").pairs[0]
     spoilt = mixes.take(np.arange(len(mixes)))
     spoilt.measured[test] = 1e6
-    before, after = (predict_held_out(recipe, s, "random", rows, test) for s in (mixes, spoilt))
+    before, after = (predict_splits(recipe, s, "random", [(rows, test)]) for s in (mixes, spoilt))
     assert np.array_equal(before, after)
 
 

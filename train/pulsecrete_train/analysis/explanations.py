@@ -1,5 +1,7 @@
 """SHAP values of a study's models, as fitted to its first random split."""
 
+from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -33,30 +35,33 @@ def explain_recipe(recipe: Recipe, samples: Samples, rows: Ints, shown: Ints) ->
     model = tuned(recipe, training, "random").fit(training)
     names = [with_unit(column.name, column.unit) for column in samples.inputs]
     if recipe.name in TREE_ENSEMBLES:
-        explained = Explained("TreeSHAP", names, features, _tree_shap(model, features))
-    else:
-        background, predict = background_rows(training), model.predict
-        if recipe.name == "cl-convgru":
-            names.append(CLUSTER)
-            features, background = (_with_cluster(model, part) for part in (features, background))
+        return _without_unused(Explained("TreeSHAP", names, features, _tree_shap(model, features)))
 
-            def predict(rows: Floats) -> Floats:
-                label = (rows[:, -1] - 1) * model["cluster"].label_scale
-                scaled = model["cluster"].scaled(model[:-2].transform(rows[:, :-1]))
-                return model[-1].predict(np.column_stack([scaled, label]))
+    background, predict = background_rows(training), model.predict
+    if recipe.name == "cl-convgru":
+        names.append(CLUSTER)
+        features, background = _with_cluster(model, features), _with_cluster(model, background)
+        predict = partial(_predict_with_cluster, model)
+    # Through predictions alone: shap has no gradient rule for a GRU.
+    explainer = shap.PermutationExplainer(predict, background, seed=recipe.seed)
+    evaluations = _PERMUTATIONS * (2 * len(names) + 1)
+    found = explainer(features, max_evals=evaluations, batch_size=evaluations, silent=True)
+    return _without_unused(Explained("permutation SHAP", names, features, found.values))
 
-        # Through predictions alone: shap has no gradient rule for a GRU.
-        explainer = shap.PermutationExplainer(predict, background, seed=recipe.seed)
-        evaluations = _PERMUTATIONS * (2 * len(names) + 1)
-        values = explainer(
-            features, max_evals=evaluations, batch_size=evaluations, silent=True
-        ).values
-        explained = Explained("permutation SHAP", names, features, values)
-    used = np.abs(explained.values).max(axis=0) > 1e-9
+
+def _without_unused(explained: Explained) -> Explained:
+    method, names, features, values = explained
+    used = np.abs(values).max(axis=0) > 1e-9
     if not used.any():  # a plot needs at least one feature
         used[0] = True
-    kept = [name for name, is_used in zip(names, used, strict=True) if is_used]
-    return Explained(explained.method, kept, features[:, used], explained.values[:, used])
+    return Explained(method, list(compress(names, used)), features[:, used], values[:, used])
+
+
+def _predict_with_cluster(model: Pipeline, rows: Floats) -> Floats:
+    """For rows whose last column is a cluster, which need not be their own."""
+    label = (rows[:, -1] - 1) * model["cluster"].label_scale
+    scaled = model["cluster"].scaled(model[:-2].transform(rows[:, :-1]))
+    return model[-1].predict(np.column_stack([scaled, label]))
 
 
 def _with_cluster(model: Pipeline, features: Floats) -> Floats:

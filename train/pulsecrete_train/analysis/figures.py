@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete_train.analysis.explanations import CLUSTER, Explained
-from pulsecrete_train.analysis.statistics import STRENGTH, Variables, by_cluster, known
+from pulsecrete_train.analysis.statistics import STRENGTH, Variables, by_cluster, known, varies
 from pulsecrete_train.evaluation.scores import Score
 
 INK, PALE, ACCENT = "#1f4e79", "#a9c4de", "#c55a11"
@@ -25,6 +25,13 @@ STYLE: dict[Any, Any] = {
     "savefig.dpi": 170,
 }
 _WIDTH = 8.0
+_MOST_BARS = 15
+_MOST_DEPENDENCE_PLOTS = 6
+# Of the first kind of split, and of the second.
+_MARKS: tuple[dict[str, Any], ...] = (
+    {"fmt": "o", "color": INK, "markerfacecolor": INK},
+    {"fmt": "s", "color": ACCENT, "markerfacecolor": "white"},
+)
 _SHAP_LABEL = "SHAP value (MPa)"
 _SHADES = matplotlib.colors.LinearSegmentedColormap.from_list("shades", ["#f2b134", "#15315b"])
 
@@ -77,19 +84,15 @@ def errors(scores: Sequence[Score]) -> Figure:
                 [values.mean() for values in found.values()],
                 [labels.index(label) + 0.2 * index - 0.1 * (len(methods) - 1) for label in found],
                 xerr=[values.std(ddof=1) for values in found.values()],
-                fmt="os"[index],
-                color=(INK, ACCENT)[index],
-                markerfacecolor=(INK, "white")[index],
                 markersize=4,
                 label=method,
+                **_MARKS[index],
             )
         axis.set(xlabel=f"{name} (MPa), mean ± SD over splits", xlim=(0, None))
         axis.grid(axis="x", color="0.9")
     axes[0].set_yticks(range(len(labels)), labels)
     axes[0].invert_yaxis()
-    figure.legend(
-        *axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=2, frameon=False
-    )
+    _add_legend(figure, axes[0], columns=2)
     return figure
 
 
@@ -131,9 +134,7 @@ def error_bands(groups: Sequence[Sequence[Score]]) -> Figure:
         axis.set(xlabel="Share of held-out rows (%)", xlim=(0, 100))
         axis.set_title(scores[0].splits.method, size=9)
     axes[0].invert_yaxis()
-    figure.legend(
-        *axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3, frameon=False
-    )
+    _add_legend(figure, axes[0], columns=3)
     return figure
 
 
@@ -141,24 +142,25 @@ def shap_plots(explained: Explained) -> Iterator[tuple[str, Figure]]:
     """The bar, summary and dependence plots, drawn by shap."""
     names = explained.names
     values = shap.Explanation(explained.values, data=explained.features, feature_names=names)
-    height = 1.0 + 0.28 * min(len(names), 15)
+    height = 1.0 + 0.28 * min(len(names), _MOST_BARS)
 
     figure, (axis,) = _panels(1, 1, height)
-    shap.plots.bar(values, max_display=15, ax=axis, show=False)
+    shap.plots.bar(values, max_display=_MOST_BARS, ax=axis, show=False)
     axis.set_xlabel("Mean absolute SHAP value (MPa)")
     for bar in axis.patches:
         bar.set_facecolor(INK)
     yield "bar", _restyled(figure)
 
     figure, (axis,) = _panels(1, 1, height)
-    shap.plots.beeswarm(values, max_display=15, color=_SHADES, ax=axis, plot_size=None, show=False)
+    shap.plots.beeswarm(
+        values, max_display=_MOST_BARS, color=_SHADES, ax=axis, plot_size=None, show=False
+    )
     axis.set_xlabel(_SHAP_LABEL)
     yield "summary", _restyled(figure)
 
     ranked = np.argsort(-np.abs(explained.values).mean(axis=0))
-    shown = [index for index in ranked if len(np.unique(known(explained.features[:, index]))) > 1][
-        :6
-    ]
+    shown = [index for index in ranked if varies(known(explained.features[:, index]))]
+    shown = shown[:_MOST_DEPENDENCE_PLOTS]
     figure, axes = _panels(max(len(shown), 1), 3, 2.3)
     for axis, index in zip(axes, shown, strict=False):
         shap.plots.scatter(
@@ -195,6 +197,12 @@ def _cluster_effect(explained: Explained, values: shap.Explanation) -> Figure:
     axis.set(xlabel=explained.names[index], ylabel="SHAP value of the cluster (MPa)")
     axis.legend(frameon=False)
     return figure
+
+
+def _add_legend(figure: Figure, axis: Any, columns: int) -> None:
+    """One for all panels, from the marks of one."""
+    entries = axis.get_legend_handles_labels()
+    figure.legend(*entries, loc="outside upper right", ncols=columns, frameon=False)
 
 
 def _restyled(figure: Figure) -> Figure:

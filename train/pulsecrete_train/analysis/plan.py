@@ -14,7 +14,8 @@ from pulsecrete_train.evaluation.splits import Splits, make_splits
 from pulsecrete_train.evaluation.trials import Trial
 from pulsecrete_train.recipes import Recipe
 
-TREE_ENSEMBLES = ("rf", "gbdt", "xgboost", "lightgbm")
+BOOSTERS = ("gbdt", "xgboost", "lightgbm")
+TREE_ENSEMBLES = ("rf", *BOOSTERS)
 NETWORKS = ("fcnn", "lstm", "convdense", "convgru", "cl-convgru")
 BASELINES = ("linear", "tree", "knn", "mlp", "svr")
 TUNED = ("tuned-stack", "tuned-convgru")
@@ -26,7 +27,7 @@ TRAINING = "training"  # the kind of split that tests a fit on its own rows
 _QUICK_SPLITS = 3
 _QUICK_EXPLAINED = 40
 _QUICK_NETWORK = {"epochs": 60, "final_epochs": 10, "learning_rate": 1e-3, "batch_size": 64}
-_QUICK_TREES = {name: {"n_estimators": 200} for name in ("gbdt", "xgboost", "lightgbm")}
+_QUICK_TREES = {name: {"n_estimators": 200} for name in BOOSTERS}
 _QUICK_STACK = {"folds": 3} | {f"{name}.n_estimators": 200 for name in _QUICK_TREES}
 _QUICK: dict[str, dict[str, Any]] = {
     **dict.fromkeys(NETWORKS, _QUICK_NETWORK),
@@ -95,7 +96,8 @@ class Plan:
         ]
         trials += [
             Trial(pooling_label(pooling), self.recipe("convgru", pooling=pooling), random)
-            for pooling in POOLINGS[1:]
+            for pooling in POOLINGS
+            if pooling != "flatten"  # which is convgru itself
         ]
         rows, _ = random.pairs[0]
         seen = Splits(

@@ -16,6 +16,7 @@ from pulsecrete_train.analysis import figures, statistics
 from pulsecrete_train.analysis.explanations import Explained, explain_recipe
 from pulsecrete_train.analysis.page import Page
 from pulsecrete_train.analysis.plan import (
+    BOOSTERS,
     CLUSTER_COUNTS,
     COMPARED,
     REDUCTIONS,
@@ -104,8 +105,8 @@ def _add_data(page: Page, variables: statistics.Variables) -> None:
         caption = f"{method} correlations"
         page.figure(method.lower(), caption, figures.correlation_matrix(names, matrix, method))
         rows = [
-            dict(zip(["variable", *names], [n, *r], strict=True))
-            for n, r in zip(names, matrix, strict=True)
+            {"variable": name} | dict(zip(names, row, strict=True))
+            for name, row in zip(names, matrix, strict=True)
         ]
         page.table(method.lower(), f"{caption}, as a table", rows, folded=True)
 
@@ -149,10 +150,11 @@ def _add_comparison(page: Page, groups: list[Scores]) -> None:
     for scores in compared:
         splits = scores[0].splits
         page.table(f"models-{splits.kind}", f"Error over {splits.method}", _rows(scores))
-    for index, by_label in enumerate(groups):
+    for by_label in groups:
         splits = by_label["stack"].splits
-        figure = figures.predicted_against_measured([by_label[n] for n in _PLOTTED], index > 0)
-        rows = splits.method if index else f"the first of {splits.method}"
+        is_unseen = splits.kind != "monte-carlo"
+        figure = figures.predicted_against_measured([by_label[n] for n in _PLOTTED], is_unseen)
+        rows = splits.method if is_unseen else f"the first of {splits.method}"
         caption = f"Predicted against measured, on {rows}. The dotted lines are ±20%."
         page.figure(f"predicted-{splits.kind}", caption, figure)
     page.figure("error-bands", "Relative error", figures.error_bands(compared))
@@ -210,7 +212,7 @@ def _best(scores: Scores, names: Sequence[str]) -> Score:
 def _findings(groups: list[Scores]) -> list[str]:
     findings = []
     for scores in groups:
-        best, boosting = _best(scores, COMPARED), _best(scores, TREE_ENSEMBLES[1:])
+        best, boosting = _best(scores, COMPARED), _best(scores, BOOSTERS)
         rmse = {name: f"{_rmse(score):.2f}" for name, score in scores.items()}
         findings.append(
             f"Over {best.splits.method}, {best.label} has the least mean RMSE, "

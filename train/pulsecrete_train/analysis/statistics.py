@@ -30,7 +30,7 @@ def numeric_variables(samples: Samples) -> Variables:
     columns = zip(samples.inputs, samples.features.T, strict=True)
     found = {with_unit(c.name, c.unit): values for c, values in columns if c.is_number}
     found[STRENGTH] = samples.measured
-    return {name: values for name, values in found.items() if _varies(known(values))}
+    return {name: values for name, values in found.items() if varies(known(values))}
 
 
 def known(values: Floats) -> Floats:
@@ -61,7 +61,7 @@ def correlations(variables: Variables, test: Callable[..., Any]) -> Floats:
     matrix = np.eye(len(columns))
     for (i, first), (j, second) in combinations(enumerate(columns), 2):
         both = ~np.isnan(first + second)
-        defined = _varies(first[both]) and _varies(second[both])
+        defined = varies(first[both]) and varies(second[both])
         matrix[i, j] = matrix[j, i] = (
             test(first[both], second[both]).statistic if defined else np.nan
         )
@@ -91,7 +91,7 @@ def normality(variables: Variables, labels: Ints) -> Records:
             stride = math.ceil(len(values) / _SHAPIRO_MOST_ROWS)
             tested = values[::stride]
             w = p = np.nan
-            if len(tested) > 2 and _varies(tested):
+            if len(tested) > 2 and varies(tested):
                 w, p = stats.shapiro(tested)
             records.append({"variable": name, "cluster": cluster, "w": w, "p": p})
     return records
@@ -128,5 +128,5 @@ def by_cluster(column: Floats, labels: Ints) -> dict[int, Floats]:
     return {cluster: values for cluster, values in groups.items() if len(values)}
 
 
-def _varies(values: Floats) -> bool:
+def varies(values: Floats) -> bool:
     return len(values) > 1 and bool(np.ptp(values))

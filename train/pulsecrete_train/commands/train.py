@@ -64,9 +64,8 @@ def run(args: Namespace) -> int:
         "r2": error.r2,
         "measured_by": error.method,
     }
-    write_records(
-        marked([Scale(args.unit).record(summary)], data.simulated), args.format, args.output
-    )
+    records = marked([Scale(args.unit).record(summary)], data.simulated)
+    write_records(records, args.format, args.output)
     if recipe.grid:
         say(f"Chosen: {', '.join(f'{k}={trained.record.settings[k]}' for k in recipe.grid)}.")
     next_step = f" Next: pulsecrete export {args.out} --out MODEL.onnx" if exports else ""

@@ -74,7 +74,7 @@ def _shared_basis(parts: dict[str, Samples], stated: str | None, tell: Listener)
     shared = stated or next(iter(bases.values()))
     if len(named) == 1:
         shared = named.pop()
-    elif named:
+    elif named:  # of two sizes, so only the shape holds for all
         shared = shape_of(shared) or shared
     for name in parts:
         if name not in bases:

@@ -35,20 +35,20 @@ def readable_samples(
     """The wanted rows that can be read. Implausible ones stay, for evaluations to count them."""
     unreadable = block.readings.problems()
     implausible = physical_envelope(samples.task, samples.inputs).notes(samples.features)
-    bad_rows, bad_lines = [], []
+    bad = {}  # by row: its line, and what is wrong with it
     for row in np.flatnonzero(wanted).tolist():
         if why := unreadable.get(row) or implausible[row]:
-            bad_rows.append(row)
-            bad_lines.append((block.lines[row], tuple(why)))
+            bad[row] = (block.lines[row], tuple(why))
+    bad_lines = tuple(bad.values())
     if len(bad_lines) == wanted.sum():
-        raise InputError(NoUsableRow(source, tuple(bad_lines)))
+        raise InputError(NoUsableRow(source, bad_lines))
     untested = _untested(block.readings) & wanted
-    lost = tuple(bad for row, bad in zip(bad_rows, bad_lines, strict=True) if not untested[row])
+    lost = tuple(line for row, line in bad.items() if not untested[row])
     tested = int(wanted.sum() - untested.sum())
     if len(lost) > _MOST_LOST * tested:
         raise InputError(TooMuchLost(source, lost, tested))
     if bad_lines:
-        tell(RowsLeftOut(source, tuple(bad_lines), int(wanted.sum())))
+        tell(RowsLeftOut(source, bad_lines, int(wanted.sum())))
     kept = wanted.copy()
     kept[list(unreadable)] = False
     return samples.take(kept)

@@ -46,10 +46,8 @@ def share_specimens(plain: Samples, hammered: Samples) -> tuple[Samples, Samples
 def _positions(samples: Samples) -> Floats:
     """Each row's velocity and strength, in units of their slack."""
     velocity = samples.features[:, samples.names.index(VELOCITY.name)]
-    return np.log(np.column_stack([velocity, samples.measured])) / [
-        _VELOCITY_SLACK,
-        _STRENGTH_SLACK,
-    ]
+    logs = np.log(np.column_stack([velocity, samples.measured]))
+    return logs / [_VELOCITY_SLACK, _STRENGTH_SLACK]
 
 
 def _matches(first: Floats, second: Floats) -> tuple[Ints, Ints]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import SIZE_COLUMNS
@@ -20,12 +19,7 @@ from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.losses import readable_samples, refuse_unusable_strengths
 from pulsecrete_train.data.named import NamedSet, studies_by_citation
-from pulsecrete_train.data.notes import (
-    ColumnsUnread,
-    HeadersRead,
-    Listener,
-    RowsCautioned,
-)
+from pulsecrete_train.data.notes import ColumnsUnread, HeadersRead, Listener, RowsCautioned
 from pulsecrete_train.data.own_columns import mix_names
 from pulsecrete_train.data.repeats import without_q_values
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
@@ -52,7 +46,8 @@ def read_file(
     _tell_how_read(block, layout, source, target, tell)
     if SPECIMEN not in task.helpers and (names := mix_names(table.header, block.cells)):
         block.readings.texts[SPECIMEN.name] = names
-    block = _of_tests(block, *layout.one_strength_a_row(block.readings))
+    tests, their_rows = layout.one_strength_a_row(block.readings)
+    block = block._replace(lines=[block.lines[row] for row in their_rows], readings=tests)
     refuse_unusable_strengths(block.readings)
 
     statements = [*block.readings.text(BASIS.name), *layout.stated_shapes()]
@@ -61,10 +56,6 @@ def read_file(
         shape = convert_cores(block, source, shape, rule, tell)
     samples = replace(_to_samples(block.readings, task), basis=shape or UNSTATED_BASIS)
     return readable_samples(samples, block, np.ones(len(samples), dtype=bool), source, tell)
-
-
-def _of_tests(block: Block, tests: Readings, rows: Ints) -> Block:
-    return block._replace(lines=[block.lines[row] for row in rows], readings=tests)
 
 
 def _tell_how_read(

@@ -1,6 +1,6 @@
 """Open a training table at its target, and find the task of one that has none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pulsecrete.errors import InputError
 from pulsecrete.tables.binding import IGNORE
@@ -10,10 +10,7 @@ from pulsecrete.tasks import Task, custom_task
 from pulsecrete.tasks.columns import BASIS, MEASURED, STUDY, Column, label
 from pulsecrete.tasks.units import squash
 from pulsecrete_train.data.named import NAMED_SETS
-from pulsecrete_train.data.notes import (
-    Listener,
-    NotInputs,
-)
+from pulsecrete_train.data.notes import Listener, NotInputs
 from pulsecrete_train.data.own_columns import as_input
 
 ORIGIN = label("origin")  # "simulated" marks rows that no one measured
@@ -50,14 +47,18 @@ def open_with_target(
     if named and target in (None, MEASURED.name):
         target = named.target
     if target:
-        given = {h: name for h, name in options.renames.items() if squash(h) == squash(target)}
-        if IGNORE in given.values():
-            raise InputError(f"{target!r} is the target, and cannot be ignored.")
-        renames = {
-            h: _as_target(name) if h in given else name for h, name in options.renames.items()
-        }
-        options = options._replace(renames=renames if given else renames | {target: MEASURED.name})
+        options = options._replace(renames=_with_target(options.renames, target))
     return open_table(named.locate() if named else source, (*columns, MEASURED, *LABELS), options)
+
+
+def _with_target(renames: Mapping[str, str], target: str) -> dict[str, str]:
+    """The user's renames, and the target's. The user may have renamed that to give its unit."""
+    given = {header: name for header, name in renames.items() if squash(header) == squash(target)}
+    if IGNORE in given.values():
+        raise InputError(f"{target!r} is the target, and cannot be ignored.")
+    if not given:
+        return {**renames, target: MEASURED.name}
+    return {**renames, **{header: _as_target(name) for header, name in given.items()}}
 
 
 def _as_target(name: str) -> str:

@@ -36,7 +36,7 @@ class Score:
         for metric in METRICS:
             values = self.by_split(metric)
             row[metric] = values.mean()
-            (spread,) = scale.record({metric: values.std(ddof=1)}).values()
+            (spread,) = scale.record({metric: values.std(ddof=1)}).values()  # in the metric's unit
             row[f"{metric.removesuffix('_mpa')}_sd"] = spread
         row["pooled_rmse_mpa"] = self.pooled("rmse_mpa")
         return scale.record(row) | self.bands()

@@ -41,18 +41,22 @@ def evaluate(
     jobs: int = 1,
     progress: bool = False,
 ) -> list[Score]:
-    """Score labelled recipes. A split by study, or else by mix, goes with a random one."""
+    """Score labelled recipes."""
     seed = next(iter(recipes.values())).seed
-    kinds = [kind]
-    if samples.studies > 1:
-        kinds = ["random", kind] if kind == "study" else [kind, "study"]
-    elif kind in ("random", "monte-carlo") and honest_kind(samples) == "mix":
-        kinds.append("mix")
-    all_splits = [make_splits(samples, kind, seed, folds) for kind in kinds]
+    all_splits = [make_splits(samples, each, seed, folds) for each in _kinds_shown(kind, samples)]
     trials = [
         Trial(label, recipe, splits) for label, recipe in recipes.items() for splits in all_splits
     ]
     return run_trials(trials, samples, jobs, progress)
+
+
+def _kinds_shown(kind: str, samples: Samples) -> list[str]:
+    """A split by study, or else by mix, goes with a random one."""
+    if samples.studies > 1:
+        return ["random", "study"] if kind == "study" else [kind, "study"]
+    if kind in ("random", "monte-carlo") and honest_kind(samples) == "mix":
+        return [kind, "mix"]
+    return [kind]
 
 
 def run_trials(
@@ -96,15 +100,13 @@ def run_trials(
     ]
 
 
-def predict_held_out(recipe: Recipe, samples: Samples, kind: str, rows: Ints, test: Ints) -> Floats:
-    """Tune and fit on `rows` alone, and estimate `test`."""
-    return predict_splits(recipe, samples, kind, [(rows, test)])[0]
-
-
 def predict_splits(
     recipe: Recipe, samples: Samples, kind: str, pairs: Sequence[tuple[Ints, Ints]]
 ) -> list[Floats]:
-    """`predict_held_out` for each pair of rows. Their networks train in one compiled program."""
+    """For each pair, tune and fit on its first rows alone, and estimate its second.
+
+    Their networks train in one compiled program.
+    """
     tables = [samples.take(rows) for rows, _ in pairs]
     chosen = [tuned(recipe, table, kind) for table in tables]
     with training_together():

@@ -70,16 +70,14 @@ class TermStack(RegressorMixin, BaseEstimator):
 
         out_of_fold = np.empty((len(target), len(self.members)))
         for rows, test in self._splits(levelled.study, mix):
-            out_of_fold[test] = np.column_stack([m.predict(terms[test]) for m in fitted(rows)])
+            out_of_fold[test] = _side_by_side(fitted(rows), terms[test])
         self.meta_ = WeightedAverage().fit(out_of_fold, target)
         self.members_ = fitted(slice(None))
         return self
 
     def predict(self, features: Floats) -> Floats:
-        terms = self._rounded_terms(features)
-        return np.exp(
-            self.meta_.predict(np.column_stack([m.predict(terms) for m in self.members_]))
-        )
+        estimates = _side_by_side(self.members_, self._rounded_terms(features))
+        return np.exp(self.meta_.predict(estimates))
 
     def terms(self, features: Any) -> list[Any]:
         """What the members see of rows x inputs, which is a numpy array or the export's symbol."""
@@ -94,12 +92,19 @@ class TermStack(RegressorMixin, BaseEstimator):
 
     def _splits(self, study: Ints, mix: Ints | None) -> list[tuple[Ints, Ints]]:
         """By study, or else by mix, or else by row."""
-        groups = study if study.any() else mix
-        if groups is None or not (study.any() or has_repeats(mix)):
-            return list(
-                KFold(self.folds, shuffle=True, random_state=self.random_state).split(study)
-            )
-        return list(GroupKFold(min(self.folds, len(np.unique(groups)))).split(study, groups=groups))
+        if study.any():
+            groups = study
+        elif mix is not None and has_repeats(mix):
+            groups = mix
+        else:
+            by_row = KFold(self.folds, shuffle=True, random_state=self.random_state)
+            return list(by_row.split(study))
+        by_group = GroupKFold(min(self.folds, len(np.unique(groups))))
+        return list(by_group.split(groups, groups=groups))
+
+
+def _side_by_side(members: list[BaseEstimator], terms: Floats) -> Floats:
+    return np.column_stack([member.predict(terms) for member in members])
 
 
 def _monotone(member: BaseEstimator, signs: list[int]) -> BaseEstimator:
