@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
-    from pulsecrete.errors import InputError, ModelFileError, PulsecreteError
+    from pulsecrete.errors import InputError, ModelFileError, OutOfReachError, PulsecreteError
     from pulsecrete.model import Model, load
     from pulsecrete.prediction.estimates import Estimates, Explanation
 
@@ -19,6 +19,7 @@ __all__ = [
     "InputError",
     "Model",
     "ModelFileError",
+    "OutOfReachError",
     "PulsecreteError",
     "load",
 ]

@@ -1,8 +1,11 @@
 """Errors that are meant for the user."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pulsecrete.notes import Note, Voice
+
+if TYPE_CHECKING:
+    from pulsecrete.design.result import Design
 
 
 class PulsecreteError(Exception):
@@ -43,3 +46,9 @@ class CheckFailedError(PulsecreteError):
     """The work ran, and its result cannot be trusted."""
 
     exit_status = 1
+
+
+class OutOfReachError(CheckFailedError):
+    """No mix reaches a design's target. `design` still has the trade-off and any trial batches."""
+
+    design: "Design"

@@ -23,6 +23,7 @@ from pulsecrete.tasks.readings import Readings
 if TYPE_CHECKING:
     from pulsecrete.assessment.answer import Assessment
     from pulsecrete.calibration.site import Site
+    from pulsecrete.design.result import Design
 
 Sites: TypeAlias = "Site | Sequence[Site] | None"
 
@@ -107,6 +108,36 @@ class Model:
         drilled = None if cores is None else core_form(self.task, True).read_columns(cores)
         small = [small_regions] if isinstance(small_regions, str) else small_regions
         return assess_sheets(self.file, self.task, shots, drilled, choices, small)
+
+    def design(
+        self,
+        materials: Any,
+        strength: float | str | None = None,
+        *,
+        strength_class: str | None = None,
+        minimise: str | None = None,
+        site: "Site | None" = None,
+        limits: Mapping[str, Any] | None = None,
+        air_percent: float | None = None,
+    ) -> "Design":
+        """The mix of the least "cost" or "co2" whose lower bound reaches a strength or a class.
+
+        `materials` is a table or its path. A limit is a value, or a pair with None for an open
+        end. The air is 2% unless it is given. Raises InputError if the limits cannot all hold,
+        and OutOfReachError if no mix reaches the target.
+        """
+        from pulsecrete.design.designing import USUAL_AIR, Brief, basis_of, design_mix
+        from pulsecrete.design.materials import materials_of
+        from pulsecrete.design.target import target_of
+
+        sites = self.own_sites(site)
+        if len(sites) > 1:
+            raise InputError("A design is for one plant. Give one site.")
+        site = sites[0] if sites else None
+        target = target_of(strength, strength_class, basis_of(self, site))
+        air = USUAL_AIR if air_percent is None else air_percent
+        brief = Brief(materials_of(materials), target, minimise, limits or {}, air)
+        return design_mix(self, site, brief)
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Site":
         """Open a SITE.json. One made with another model of this task opens only with `refit`.

@@ -20,6 +20,7 @@ _OWN = {
         "assess",
         "calibrate",
         "crack",
+        "design",
         "examples",
         "explain",
         "models",

@@ -1,0 +1,62 @@
+"""The trial batches that would teach a plant the most, and what they may save."""
+
+import numpy as np
+
+from pulsecrete.arrays import Floats, Ints
+from pulsecrete.calibration.suggesting import choose_rows
+from pulsecrete.design.quantities import RECYCLED_SHARE, SHARES_OF_BINDER
+from pulsecrete.design.scoring import Scorer
+from pulsecrete.design.search import Goal, Search
+from pulsecrete.design.space import Space
+from pulsecrete.tasks.columns import MEASURED, shape_of
+
+BATCHES = 3
+_LEVELS = 4
+_LEAST_SPAN = 0.8  # the weakest trial over the strongest, at most
+_BLEND_STEPS = ((RECYCLED_SHARE, 0.5), *((share, 0.25) for share in SHARES_OF_BINDER))
+_NEAR_BEST = 0.04  # of the best mix's cost at the same strength
+_RESCORED = 600
+_GENERATIONS = 25
+
+
+def trial_batches(search: Search, goal: Goal, scorer: Scorer) -> Ints:
+    """Positions in the search, the weakest first.
+
+    Once calibrated, a plant as strong as the model's will want a mix whose estimate is a little
+    above the target, and a weak one the mix whose lower bound reaches it today. So the trials are
+    chosen among the economical mixes between those two.
+    """
+    strongest = min(goal.target_mpa, search.lower_mpa.max())
+    anchor = search.costs(goal._replace(target_mpa=strongest)).argmin()
+    estimate = scorer.estimates(search.mixes[[anchor]])
+    weakest = goal.target_mpa * estimate.lower_mpa[0] / estimate.strength_mpa[0]
+    levels = np.linspace(min(weakest, _LEAST_SPAN * strongest), strongest, _LEVELS)
+    economical = [_economical(search, goal._replace(target_mpa=level)) for level in levels]
+    candidates = np.unique(np.concatenate(economical))
+    features = np.column_stack(list(scorer.columns(search.mixes[candidates]).values()))
+    rows = choose_rows(scorer.model.file, features, np.arange(len(features)), BATCHES, None)
+    return candidates[rows][np.argsort(search.lower_mpa[candidates[rows]])]
+
+
+def best_once_calibrated(
+    search: Search, space: Space, goal: Goal, scorer: Scorer, batches: Floats
+) -> Floats | None:
+    """The best mix, had the batches been made and tested just as they are estimated."""
+    results = scorer.columns(batches) | {MEASURED.name: scorer.estimates(batches).strength_mpa}
+    # A model with no stated basis takes whichever is named, and converts nothing.
+    shape = shape_of(scorer.model.metadata.data.basis) or "cylinder"
+    site = scorer.model.calibrate(results, basis=shape)
+    again = Search(space, scorer._replace(site=site).lower_bounds)
+    again.add(search.points[:: max(len(search.points) // _RESCORED, 1)])
+    again.evolve([goal], _GENERATIONS)
+    best = again.best(goal)
+    return None if best is None else again.mixes[best]
+
+
+def _economical(search: Search, goal: Goal) -> Ints:
+    """The best mix of each blend of binders and aggregates, where it is near the best of all."""
+    costs = search.costs(goal)
+    near = np.flatnonzero(costs <= costs.min() + _NEAR_BEST * abs(costs.min()))
+    near = near[np.argsort(costs[near], kind="stable")]
+    blends = [np.nan_to_num(share.of(search.mixes[near])) / step for share, step in _BLEND_STEPS]
+    return near[np.unique(np.round(blends), axis=1, return_index=True)[1]]
