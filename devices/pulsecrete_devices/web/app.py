@@ -14,6 +14,7 @@ from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.web import (
     api,
     crack,
+    design,
     entry,
     mix,
     names,
@@ -57,6 +58,6 @@ def create_app(record: Path, secret: str | None = None, models: Sequence[str] = 
     protect(app, secret)
     set_up_refusals(app)
     keep_to_one_project(app)
-    for part in (api, crack, entry, mix, names, places, project, score, sheets, survey):
+    for part in (api, crack, design, entry, mix, names, places, project, score, sheets, survey):
         app.register_blueprint(part.pages)
     return app

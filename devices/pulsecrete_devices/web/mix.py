@@ -5,13 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from flask import Blueprint, render_template, request
 
+from pulsecrete.arrays import Floats
+from pulsecrete.design.quantities import MATERIALS, RECYCLED_SHARE
+from pulsecrete.design.sweeps import COARSE, replaced, varied
 from pulsecrete.errors import InputError
 from pulsecrete.model import Model
 from pulsecrete.modelfile.metadata import Input
 from pulsecrete.prediction.estimates import Estimate
 from pulsecrete.report.plots import Plot
 from pulsecrete.tables.numbers import Notation
-from pulsecrete.tasks.columns import AGE, Column
+from pulsecrete.tasks.columns import AGE, Column, Interval
 from pulsecrete.tasks.pulse import VELOCITY
 from pulsecrete_devices.web.forms import decimal_marks, settled_number
 from pulsecrete_devices.web.models import chosen_model
@@ -20,7 +23,10 @@ from pulsecrete_devices.web.rendering import VOICE, caption
 pages = Blueprint("mix", __name__)
 
 CASES = ("A", "B", "C")
+REPLACEMENT_LABEL = "Recycled share of the coarse aggregate (%)"
+_REPLACEMENT = RECYCLED_SHARE.name
 _NOTICEABLE_MPA = 0.05
+_POINTS = 101
 
 Cells = dict[str, str]
 
@@ -29,6 +35,12 @@ class _Result(NamedTuple):
     estimate: Estimate
     baseline_mpa: float
     drivers: list[tuple[str, float]]  # inputs and their effects, the largest first
+
+
+class _Sweep(NamedTuple):
+    entered: float
+    values: Floats
+    changed: dict[str, Floats]  # the inputs that differ along it
 
 
 @pages.get("/mix")
@@ -40,8 +52,8 @@ def mix() -> str:
     # These include other models' inputs, which the form carries for a change back.
     typed = {f: text.strip() for f, text in request.args.items() if f.partition(".")[0] in CASES}
     cases, problems = _read_cases(typed, inputs, columns)
-    numeric = {e.name: e for e in inputs if not e.categories and e.range[0] < e.range[1]}
-    varied = numeric.get(request.args.get("against", "")) or _usual_axis(numeric)
+    axes = _axes(model, columns)
+    against = _axis(request.args.get("against", ""), axes)
     results = {} if problems else {case: _result(model, cells) for case, cells in cases.items()}
     effects = [abs(effect) for result in results.values() for _, effect in result.drivers]
     return render_template(
@@ -54,10 +66,17 @@ def mix() -> str:
         problems=problems,
         results=results,
         largest_effect=max(effects, default=0),
-        numeric=numeric,
-        varied=varied,
-        plot=_curves(model, cases, results, varied, columns[varied.name]) if varied else None,
+        axes=axes,
+        varied=against,
+        keeps_volume=_how_volume_is_kept(model, against),
+        plot=_curves(model, cases, results, against, axes[against]) if against else None,
     )
+
+
+def notation_of(typed: Cells) -> Notation:
+    """One decimal mark holds for a whole form, as it does for a table."""
+    marks = decimal_marks(typed)
+    return Notation(marks.pop()) if len(marks) == 1 else Notation(point_is_likely=not marks)
 
 
 def _read_cases(
@@ -65,11 +84,9 @@ def _read_cases(
 ) -> tuple[dict[str, Cells], dict[str, str]]:
     """Each case that has a value, and what is wrong with any field.
 
-    One decimal mark holds for the whole form, as it does for a table. An empty cell of a later
-    case follows the first, so only the differences need typing.
+    An empty cell of a later case follows the first, so only the differences need typing.
     """
-    marks = decimal_marks(typed)
-    notation = Notation(marks.pop()) if len(marks) == 1 else Notation(point_is_likely=not marks)
+    notation = notation_of(typed)
     cases: dict[str, Cells] = {}
     problems = {}
     for case in CASES:
@@ -84,8 +101,26 @@ def _read_cases(
     return cases, problems
 
 
-def _usual_axis(numeric: dict[str, Input]) -> Input | None:
-    return numeric.get(VELOCITY.name) or numeric.get(AGE) or next(iter(numeric.values()), None)
+def _axes(model: Model, columns: dict[str, Column]) -> dict[str, str]:
+    """What strength can be plotted against, with its label. One share stands for two aggregates."""
+    numeric = (e for e in model.metadata.inputs if not e.categories and e.range[0] < e.range[1])
+    axes = {entry.name: caption(columns[entry.name]) for entry in numeric}
+    if not all(name in axes and _is_amount(model, name) for name in COARSE):
+        return axes
+    others = {name: label for name, label in axes.items() if name not in COARSE}
+    return {_REPLACEMENT: REPLACEMENT_LABEL} | others
+
+
+def _axis(asked: str, axes: dict[str, str]) -> str:
+    """The one that is asked for, or else the usual one. Empty if there is none."""
+    wanted = (asked, _REPLACEMENT if asked in COARSE else "", VELOCITY.name, AGE, *axes)
+    return next((name for name in wanted if name in axes), "")
+
+
+def _how_volume_is_kept(model: Model, against: str) -> str:
+    if against == _REPLACEMENT:
+        return "recycled aggregate takes the place of natural"
+    return "the aggregates give or take the room" if _is_amount(model, against) else ""
 
 
 def _result(model: Model, cells: Cells) -> _Result:
@@ -97,21 +132,47 @@ def _result(model: Model, cells: Cells) -> _Result:
 
 
 def _curves(
-    model: Model,
-    cases: dict[str, Cells],
-    results: dict[str, _Result],
-    varied: Input,
-    column: Column,
+    model: Model, cases: dict[str, Cells], results: dict[str, _Result], against: str, label: str
 ) -> Plot:
-    plot = Plot(caption(column))
+    plot = Plot(label)
     for case, result in results.items():
-        cells = cases[case]
-        entered = float(cells[varied.name] or "nan")
-        if np.isnan(entered) and varied.empty == "none":
-            entered = 0
-        values = np.linspace(*varied.range, 90)
-        if np.isfinite(entered + result.estimate.strength_mpa):
-            values = np.sort(np.append(values, entered))
-        plot.add_band(f"case-{case}", values, model.predict({**cells, varied.name: values}))
+        sweep = _replacement if against == _REPLACEMENT else _one_input
+        entered, values, changed = sweep(model, cases[case], against)
+        estimates = model.predict({**cases[case], **changed})
+        plot.add_band(f"case-{case}", values, estimates)
         plot.add_point(case, entered, result.estimate.strength_mpa, f"case-{case}")
     return plot
+
+
+def _replacement(model: Model, cells: Cells, _: str) -> _Sweep:
+    mix = _amounts(cells)
+    entered = 100 * float(RECYCLED_SHARE.of(mix))
+    percent = _around(entered, (0, 100))
+    return _Sweep(entered, percent, _as_columns(replaced(mix, percent / 100), cells))
+
+
+def _one_input(model: Model, cells: Cells, name: str) -> _Sweep:
+    entry = next(entry for entry in model.metadata.inputs if entry.name == name)
+    entered = float(cells[name] or (0 if entry.empty == "none" else "nan"))
+    values = _around(entered, entry.range, entry.limits)
+    if not _is_amount(model, name):
+        return _Sweep(entered, values, {name: values})
+    return _Sweep(entered, values, _as_columns(varied(_amounts(cells), name, values), cells))
+
+
+def _around(entered: float, span: Interval, limits: Interval = (0, 100)) -> Floats:
+    """Values across the span, with the entered one among them unless it would be refused."""
+    values = np.linspace(*span, _POINTS)
+    return np.sort(np.append(values, entered)) if limits[0] <= entered <= limits[1] else values
+
+
+def _is_amount(model: Model, name: str) -> bool:
+    return model.task.has_mix_amounts and name in MATERIALS
+
+
+def _amounts(cells: Cells) -> Floats:
+    return np.nan_to_num([float(cells.get(name) or 0) for name in MATERIALS])
+
+
+def _as_columns(mixes: Floats, cells: Cells) -> dict[str, Floats]:
+    return {name: values for name, values in zip(MATERIALS, mixes.T, strict=True) if name in cells}

@@ -8,6 +8,7 @@ from pathlib import Path
 from flask import abort, current_app
 
 from pulsecrete.model import SHIPPED, Model, load
+from pulsecrete.tasks import RAC
 
 
 class OfferedModels:
@@ -24,6 +25,11 @@ class OfferedModels:
 
     def __iter__(self) -> Iterator[str]:
         return iter([*SHIPPED, *self._own])
+
+    def of_mixes(self) -> list[str]:
+        """The names of those that can design a mix. A shipped name starts with its task's."""
+        own = [name for name, model in self._own.items() if model.task.has_mix_amounts]
+        return [*(name for name in SHIPPED if name.startswith(RAC.name)), *own]
 
     def get(self, name: str) -> Model | None:
         return self._shipped(name) if name in SHIPPED else self._own.get(name)

@@ -1,0 +1,141 @@
+"""What the design form holds, as the runtime takes it."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+
+from werkzeug.datastructures import FileStorage
+
+from pulsecrete import voices
+from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
+from pulsecrete.calibration.site import Site
+from pulsecrete.design.designing import USUAL_AIR, Brief
+from pulsecrete.design.limits import LIMITED
+from pulsecrete.design.materials import MATERIAL, MATERIALS_TABLE, materials_of, read_materials
+from pulsecrete.design.quantities import MATERIALS
+from pulsecrete.design.target import STRENGTH, target_of
+from pulsecrete.errors import InputError, PulsecreteError
+from pulsecrete.model import Model
+from pulsecrete.notes import Voice
+from pulsecrete.survey.forms import core_form
+from pulsecrete.survey.reading import SheetFile, read_files
+from pulsecrete.tables.binding import IGNORE
+from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.tasks.columns import AGE, Column
+from pulsecrete_devices.web.forms import settled_number
+from pulsecrete_devices.web.mix import notation_of
+from pulsecrete_devices.web.scratch import KeptFile, scratch
+
+AIR = Column("air", "%", "air")
+MATERIAL_FIGURES = MATERIALS_TABLE.inputs
+LIMIT_COLUMNS = tuple(column for column in LIMITED if column.name != AGE)
+LABELS = voices.LABELS | {c.name: c for c in (*LIMIT_COLUMNS, *MATERIAL_FIGURES, STRENGTH, AIR)}
+VOICE = Voice(LABELS)
+
+_ENDS = ("least", "most")
+# Each field that holds a number, and its column.
+_NUMBERS = (
+    {name: LABELS[name] for name in (STRENGTH.name, AGE, AIR.name)}
+    | {f"{name}.{figure.name}": figure for name in MATERIALS for figure in MATERIAL_FIGURES}
+    | {f"{column.name}.{end}": column for column in LIMIT_COLUMNS for end in _ENDS}
+)
+
+
+class DesignForm:
+    """It comes back as it was typed. A file of materials is put into their fields."""
+
+    def __init__(self, fields: Mapping[str, str]) -> None:
+        self.fields = {name: text.strip() for name, text in fields.items()}
+        self.batches: KeptFile | None = None
+        self.account: list[str] = []  # how the files were read
+        self.refused_field = ""
+        self._files: list[KeptFile] = []
+
+    def __getitem__(self, field: str) -> str:
+        return self.fields.get(field, "")
+
+    def has_limit_among(self, columns: Iterable[Column]) -> bool:
+        return any(self[f"{column.name}.{end}"] for column in columns for end in _ENDS)
+
+    def in_users_names(self, sentence: str) -> str:
+        for file in self._files:
+            sentence = file.named_in(sentence)
+        return sentence
+
+    def take_files(self, uploads: Mapping[str, FileStorage]) -> None:
+        """A browser cannot choose a file again, so the batches are kept for the next time."""
+        if upload := uploads.get("batches"):
+            self.batches = self._keep(upload)
+        elif self["kept_batches"]:
+            self.batches = scratch().get(self["kept_batches"])
+            if self.batches is None:
+                raise InputError("The station no longer has the batches. Choose them again.")
+            self._files.append(self.batches)
+        if upload := uploads.get("materials"):
+            materials, account = read_materials(self._keep(upload).path, ReadOptions(), VOICE)
+            self.account += map(self.in_users_names, account)
+            for figure, values in zip(MATERIAL_FIGURES, materials, strict=True):
+                for name, value in zip(MATERIALS, values, strict=True):
+                    self.fields[f"{name}.{figure.name}"] = _spelt(value)
+
+    def site(self, model: Model) -> Site | None:
+        """From a batch sheet, or from the SITE.json of one."""
+        if self.batches is None:
+            return None
+        if self.batches.name.lower().endswith(".json"):
+            site = model.load_site(self.batches.path, refit=True)
+        else:
+            site = self._calibrated(model, self.batches)
+        self.account += (self.in_users_names(VOICE.sentence(note)) for note in site.cautions)
+        return site
+
+    def brief(self, basis: str) -> Brief:
+        numbers = self._numbers()
+        table = {
+            figure.name: [numbers[f"{name}.{figure.name}"] for name in self._listed()]
+            for figure in MATERIAL_FIGURES
+        }
+        if not self._listed():
+            raise InputError("Choose a file of materials, or fill in those that you have.")
+        materials = materials_of({MATERIAL.name: self._listed(), **table})
+        target = target_of(numbers[STRENGTH.name] or None, self["class"] or None, basis)
+        ends = {c.name: [numbers[f"{c.name}.{end}"] for end in _ENDS] for c in LIMIT_COLUMNS}
+        limits = {name: pair for name, pair in ends.items() if any(pair)}
+        age = {AGE: numbers[AGE]} if numbers[AGE] else {}
+        air = float(numbers[AIR.name] or USUAL_AIR)
+        return Brief(materials, target, self["minimise"] or None, limits | age, air)
+
+    def _keep(self, upload: FileStorage) -> KeptFile:
+        self._files.append(scratch().keep(upload))
+        return self._files[-1]
+
+    def _calibrated(self, model: Model, file: KeptFile) -> Site:
+        ignored = filter(None, map(str.strip, self["ignore"].split(";")))
+        options = ReadOptions(dict.fromkeys(ignored, IGNORE))
+        wanted = SheetFile(file.path, core_form(model.task, False), self["sheet"] or None)
+        (read,) = read_files([wanted], options)
+        self.account += map(self.in_users_names, read.account(VOICE))
+        choices = Choices(self["basis"] or None)
+        fieldwork = join_sheets(model.task, read.sheet, None, choices)
+        return fit_site(model.file, model.task, fieldwork, choices)
+
+    def _listed(self) -> list[str]:
+        return [n for n in MATERIALS if any(self[f"{n}.{f.name}"] for f in MATERIAL_FIGURES)]
+
+    def _numbers(self) -> dict[str, str]:
+        """Each numeric field, spelt beyond doubt. One decimal mark holds for all."""
+        notation = notation_of({field: self[field] for field in _NUMBERS})
+        numbers = {}
+        for field, column in _NUMBERS.items():
+            try:
+                settled = settled_number(self[field], column, notation)
+            except PulsecreteError:
+                self.refused_field = field
+                raise
+            numbers[field] = "" if settled == "nan" else settled
+        return numbers
+
+
+def _spelt(value: float) -> str:
+    """With a fourth decimal if it has three, which beside a decimal comma would be thousands."""
+    return "" if math.isnan(value) else re.sub(r"(\.\d{3})$", r"\g<1>0", f"{value:.10g}")
