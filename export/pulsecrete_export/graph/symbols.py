@@ -77,6 +77,9 @@ class Symbol(NDArrayOperatorsMixin):
     def astype(self, kind: type[float]) -> "Symbol":
         return self.op("Cast", to=DOUBLE)
 
+    def reshape(self, shape: list[int]) -> "Symbol":
+        return self.op("Reshape", np.array(shape))
+
     def sum(self, axis: int) -> "Symbol":
         return self.op("ReduceSum", np.array([axis]), keepdims=0)
 
