@@ -16,6 +16,7 @@ from pulsecrete.prediction.estimates import Estimates, Explanation, screen
 from pulsecrete.prediction.shapley import shapley_values
 from pulsecrete.tables.memory import layout_of, read_columns, read_laid_out
 from pulsecrete.tasks import task_named
+from pulsecrete.tasks.batches import EARLY_STRENGTH
 from pulsecrete.tasks.pulse import may_hold_traverses
 from pulsecrete.tasks.readings import Readings
 
@@ -145,6 +146,7 @@ class Model:
         One made with an earlier release of this shipped model is refitted, as `origin_notes` says.
         """
         from pulsecrete.calibration.notes import AnotherModel, Refitted
+        from pulsecrete.calibration.plant_notes import NowOnCubes
         from pulsecrete.calibration.site import Site
         from pulsecrete.calibration.sitefile import read_site_file
 
@@ -158,6 +160,8 @@ class Model:
         site = Site(self.file, self.task, given.cores, region)
         if is_successor:
             site.origin_notes.append(Refitted(os.fspath(path), RELEASED[given.model_checksum]))
+        if given.format_version == 1 and site.shape_factor > 1:
+            site.origin_notes.append(NowOnCubes(os.fspath(path)))
         return site
 
     def succeeds(self, checksum: str) -> bool:
@@ -192,6 +196,10 @@ class Model:
             from pulsecrete.calibration.site import apply_sites
 
             apply_sites(sites, readings, features, estimates)
+        if self.task.has_mix_amounts and EARLY_STRENGTH.name in readings.numbers:
+            from pulsecrete.calibration.early import apply_early_results
+
+            apply_early_results(sites, readings, features, estimates)
         return estimates
 
     def _read(self, columns: Any, by_region: bool) -> Readings:

@@ -9,9 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.calibration.device_values import FitValues, SiteValues, rebound_position
+from pulsecrete.calibration.device_values import (
+    NO_EDGE,
+    DriftValues,
+    FitValues,
+    SiteValues,
+    rebound_position,
+)
+from pulsecrete.calibration.drift import coordinates_of, drifting, nearness
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.modelfile.metadata import Metadata
+from pulsecrete.modelfile.site_prior import SitePrior
 
 # For each matrix of rows: the model's strength, site terms and site noise.
 Evaluate = Callable[[Sequence[Any]], Sequence[Sequence[Any]]]
@@ -49,7 +57,8 @@ def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Eval
     (estimate, terms, noise), (as_stated, _, _) = evaluate([used, completed(site, filled)])
     effect = np.maximum(as_stated / estimate, estimate / as_stated)
     quantities = np.concatenate([used, estimate[:, None]], axis=1)
-    rebound = rebound_position(metadata)
+    rebound, curve = rebound_position(metadata), curve_at(site, metadata, used)
+    noise = curve.noise(noise, estimate)
 
     def by_own_fit(quantity: Callable[[FitValues], Any]) -> Any:
         """A row with a rebound number takes the second fit."""
@@ -57,13 +66,12 @@ def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Eval
         return by_fit[0] if rebound is None else np.where(np.isnan(used[:, rebound]), *by_fit)
 
     def variance(fit: FitValues) -> Any:
-        of_coefficients = _coefficients_variance(fit, terms, len(metadata.site_prior.terms))
-        return of_coefficients + fit.noise_ratio * (noise * noise)
+        return curve.variance(fit, terms) + fit.noise_ratio * (noise * noise)
 
     def edges_passed(fit: FitValues) -> Any:
         return ((quantities < fit.low) | (quantities > fit.high)).astype(float).sum(axis=1)
 
-    strength = estimate * np.exp(by_own_fit(lambda fit: terms @ fit.coefficients))
+    strength = estimate * np.exp(by_own_fit(lambda fit: curve.shift(fit, terms)))
     deviation = np.sqrt(by_own_fit(variance))
     return Calibrated(
         strength_mpa=strength,
@@ -76,12 +84,67 @@ def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Eval
     )
 
 
-def _coefficients_variance(fit: FitValues, terms: Any, count: int) -> Any:
-    """A sum of squares, which float32 values cannot make negative as they could a covariance's."""
-    parts, start = [], 0
-    for first in range(count):
-        end = start + count - first
-        parts.append((terms[:, first:count] @ fit.root[start:end])[:, None])
-        start = end
-    along_each_axis: Any = np.concatenate(parts, axis=1)
-    return (along_each_axis * along_each_axis).sum(axis=1)
+class Curve:
+    """A site's log(measured / estimate), as a linear function of the site terms."""
+
+    def __init__(self, prior: SitePrior) -> None:
+        self._prior = prior
+
+    def shift(self, fit: FitValues, terms: Any) -> Any:
+        return terms @ fit.coefficients
+
+    def noise(self, site_noise: Any, estimate: Any) -> Any:
+        return site_noise
+
+    def variance(self, fit: FitValues, terms: Any) -> Any:
+        """A sum of squares, which float32 values cannot make negative, as they could a matrix's."""
+        parts, start, count = [], 0, len(self._prior.terms)
+        for first in range(count):
+            end = start + count - first
+            parts.append((terms[:, first:count] @ fit.root[start:end])[:, None])
+            start = end
+        return _squared_lengths(np.concatenate(parts, axis=1))
+
+
+class DriftingCurve(Curve):
+    """A plant's, whose coefficients differ with each row's mix."""
+
+    def __init__(self, prior: SitePrior, drift: DriftValues, coordinates: Any) -> None:
+        super().__init__(prior)
+        self._drift, self._drifting = drift, drifting(prior)
+        self._near = nearness(coordinates / drift.lengths, drift.coordinates)
+
+    def shift(self, fit: FitValues, terms: Any) -> Any:
+        """Each mix's slopes are held within the limits that keep the model monotone."""
+        lowest = self._limits(self._prior.lowest, -NO_EDGE)
+        highest = self._limits(self._prior.highest, NO_EDGE)
+        common = fit.coefficients[self._drifting]
+        own = np.minimum(np.maximum(self._near @ self._drift.weights + common, lowest), highest)
+        return super().shift(fit, terms) + (terms[:, self._drifting] * (own - common)).sum(axis=1)
+
+    def noise(self, site_noise: Any, estimate: Any) -> Any:
+        level = np.log(estimate) - self._drift.log_usual_estimate
+        return site_noise * np.exp(level * self._drift.tilt)
+
+    def variance(self, fit: FitValues, terms: Any) -> Any:
+        drift, drifting_terms = self._drift, terms[:, self._drifting]
+        covariances = self._near * (drifting_terms @ drift.terms)
+        of_drift = (drifting_terms * drifting_terms) @ drift.variances
+        left = np.maximum(of_drift - _squared_lengths(covariances @ drift.explained), 0)
+        return super().variance(fit, terms - covariances @ drift.overlap) + left
+
+    def _limits(self, by_term: Sequence[float | None], unlimited: float) -> Any:
+        edges = (by_term[index] for index in self._drifting)
+        return np.array([unlimited if edge is None else edge for edge in edges])
+
+
+def curve_at(site: SiteValues, metadata: Metadata, filled: Any) -> Curve:
+    """The site's curve for these rows."""
+    prior, names = metadata.site_prior, [entry.name for entry in metadata.inputs]
+    if not site.drifts:
+        return Curve(prior)
+    return DriftingCurve(prior, site.drifts[0], coordinates_of(names, filled))
+
+
+def _squared_lengths(rows: Any) -> Any:
+    return (rows * rows).sum(axis=1)

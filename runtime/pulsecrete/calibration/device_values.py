@@ -1,15 +1,18 @@
-"""A calibration as one short array of numbers, which is all that its arithmetic needs."""
+"""A calibration as one array of numbers, which is all that its arithmetic needs."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pulsecrete.arrays import Floats
+from pulsecrete.calibration.drift import COORDINATES, drifting
 from pulsecrete.modelfile.metadata import Metadata
 from pulsecrete.tasks import TASKS
 from pulsecrete.tasks.rebound import REBOUND
 
-LAYOUT_VERSION = 1
+CORES_LAYOUT, PLANT_LAYOUT = 1, 2
+MOST_ANCHORS = 128
 NO_EDGE = 1e30  # JSON has no infinity, and float32 must hold it
 _DIGITS_PER_MARK = 5  # of the model's checksum. float32 holds such a number exactly.
 
@@ -26,6 +29,20 @@ class FitValues(NamedTuple):
     root: Any  # of the coefficients' covariance: Cholesky's columns, from the diagonal down
 
 
+class DriftValues(NamedTuple):
+    """What a plant's results teach of each mix. A device's anchors are filled up with zeros."""
+
+    lengths: Any  # by coordinate
+    coordinates: Any  # coordinates x anchors, in those lengths
+    terms: Any  # drifting terms x anchors, each times its prior variance
+    weights: Any  # anchors x drifting terms
+    overlap: Any  # anchors x site terms: how much of each term the drift could stand in for
+    explained: Any  # anchors x anchors: a root of what the results take off the drift's variance
+    variances: Any  # by drifting term, far from all results
+    tilt: Any  # the site noise is multiplied by (estimate / usual estimate) to this power
+    log_usual_estimate: Any
+
+
 class SiteValues(NamedTuple):
     """The parts of `device_values`, in order. Each is a numpy vector or the export's symbol."""
 
@@ -37,14 +54,16 @@ class SiteValues(NamedTuple):
     is_shared: Any  # by input: 1 if all cores have one value of it
     shared: Any
     fits: tuple[FitValues, ...]  # without rebound numbers, and with them if the model takes any
+    drifts: tuple[DriftValues, ...]  # one for a model of mixes, and none for any other
     last_mark: Any  # missing from a block that is cut short
 
     def parts(self) -> list[Any]:
-        *first, fits, last_mark = self
-        return [*first, *(part for fit in fits for part in fit), last_mark]
+        *first, fits, drifts, last_mark = self
+        return [*first, *(part for group in (*fits, *drifts) for part in group), last_mark]
 
-    def packed(self) -> Floats:
-        return np.hstack(self.parts(), dtype=float)
+    def packed(self, metadata: Metadata) -> Floats:
+        pairs = zip(self.parts(), _sizes(metadata).parts(), strict=True)
+        return np.hstack([_filled_up(part, size) for part, size in pairs], dtype=float)
 
     @classmethod
     def unpacked(cls, values: Any, metadata: Metadata) -> "SiteValues":
@@ -53,7 +72,9 @@ class SiteValues(NamedTuple):
         def take(size: Any) -> Any:
             nonlocal start
             if isinstance(size, tuple):
-                return tuple(FitValues(*map(take, fit)) for fit in size)
+                return tuple(group._make(map(take, group)) for group in size)
+            if isinstance(size, list):
+                return take(math.prod(size)).reshape(size)
             start += size
             return values[start - size : start]
 
@@ -61,10 +82,19 @@ class SiteValues(NamedTuple):
 
     @staticmethod
     def size(metadata: Metadata) -> int:
-        return sum(_sizes(metadata).parts())
+        return sum(int(np.prod(size)) for size in _sizes(metadata).parts())
+
+
+def _filled_up(part: Any, size: int | list[int]) -> Any:
+    if isinstance(size, int):
+        return part
+    whole = np.zeros(size)
+    whole[: len(part), : part.shape[1]] = part
+    return whole.ravel()
 
 
 def _sizes(metadata: Metadata) -> SiteValues:
+    """The length of each vector, and the shape of each matrix as a list."""
     inputs, terms = len(metadata.inputs), len(metadata.site_prior.terms)
     fit = FitValues(
         low=inputs + 1,
@@ -75,6 +105,18 @@ def _sizes(metadata: Metadata) -> SiteValues:
         coefficients=terms,
         root=terms * (terms + 1) // 2,
     )
+    drifting_terms = len(drifting(metadata.site_prior))
+    drift = DriftValues(
+        lengths=len(COORDINATES),
+        coordinates=[len(COORDINATES), MOST_ANCHORS],
+        terms=[drifting_terms, MOST_ANCHORS],
+        weights=[MOST_ANCHORS, drifting_terms],
+        overlap=[MOST_ANCHORS, terms],
+        explained=[MOST_ANCHORS, MOST_ANCHORS],
+        variances=drifting_terms,
+        tilt=1,
+        log_usual_estimate=1,
+    )
     return SiteValues(
         first_marks=len(marks(metadata)[0]),
         cores=1,
@@ -84,8 +126,15 @@ def _sizes(metadata: Metadata) -> SiteValues:
         is_shared=inputs,
         shared=inputs,
         fits=(fit,) if rebound_position(metadata) is None else (fit, fit),
+        drifts=(drift,) if is_of_mixes(metadata) else (),
         last_mark=1,
     )
+
+
+def is_of_mixes(metadata: Metadata) -> bool:
+    """Whether the model's sites are plants, which test batches."""
+    task = TASKS.get(metadata.task)
+    return task is not None and task.has_mix_amounts
 
 
 def rebound_position(metadata: Metadata) -> int | None:
@@ -101,7 +150,7 @@ def marks(metadata: Metadata) -> tuple[list[int], int]:
         1 + int(metadata.checksum[start : start + _DIGITS_PER_MARK], 16)
         for start in range(0, 3 * _DIGITS_PER_MARK, _DIGITS_PER_MARK)
     )
-    return [first, second, LAYOUT_VERSION], last
+    return [first, second, PLANT_LAYOUT if is_of_mixes(metadata) else CORES_LAYOUT], last
 
 
 def packed_root(covariance: Floats) -> Floats:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from pulsecrete.calibration.batch_sheets import take_results
 from pulsecrete.calibration.site import Site
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.file import ModelFile
@@ -43,6 +44,8 @@ def join_sheets(
 ) -> Fieldwork:
     """A sheet with no region column is of the chosen region, or of the other's only one."""
     code_named(choices.code)
+    if task.has_mix_amounts and shots:
+        raise InputError("A survey needs a model that takes a pulse velocity: upv or lwac.")
     cores = in_region(cores, choices.region) if cores else None
     default = choices.region or only_region(cores) or only_region(shots)
     survey = None
@@ -56,13 +59,15 @@ def join_sheets(
     names_regions = any(cores.readings.text(REGION.name))
     by_region: dict[str, list[Core]] = defaultdict(list)
     spelt = dict(survey.region_names) if survey else {}
-    for region, core, _ in take_cores(task, cores, survey):
+    basis = sheet_basis(cores, choices.basis)
+    is_plant = task.has_mix_amounts
+    taken = take_results(task, cores, basis) if is_plant else take_cores(task, cores, survey)
+    for region, core, _ in taken:
         if names_regions and not region:
             raise InputError(CoreNamesNoRegion(core.place.label))
         name = region or default
         spelt.setdefault(region_key(name), name)
         by_region[region_key(name)].append(core)
-    basis = sheet_basis(cores, choices.basis)
     return Fieldwork(
         survey,
         {
@@ -77,7 +82,7 @@ def fit_site(file: ModelFile, task: Task, fieldwork: Fieldwork, choices: Choices
     """The calibration of one region, read in one way."""
     if not fieldwork.cores:
         where = f" in region {choices.region!r}" if choices.region else ""
-        raise InputError(f"There is no core{where}.")
+        raise InputError(f"There is no {'batch' if task.has_mix_amounts else 'core'}{where}.")
     if len(fieldwork.cores) > 1:
         raise InputError(SeveralRegions(tuple(cores.region for cores in fieldwork.cores.values())))
     (cores,) = fieldwork.cores.values()

@@ -81,7 +81,7 @@ class AnotherModel(Note, frozen=True):
         return f"{self.path} was made with another model"
 
     def advice(self, voice: Voice) -> str:
-        return "refit its cores to this one"
+        return "refit it to this one"
 
 
 class Refitted(Note, frozen=True):
@@ -90,7 +90,7 @@ class Refitted(Note, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         return (
-            f"{self.path} was made with an earlier release of {self.model}, so its cores are "
+            f"{self.path} was made with an earlier release of {self.model}, so it is "
             "refitted to this one, and its estimates may differ"
         )
 

@@ -13,7 +13,7 @@ from pulsecrete.arrays import Floats
 from pulsecrete.errors import ModelFileError
 from pulsecrete.modelfile.site_prior import SitePrior
 
-_NOISE_STEPS = np.linspace(-3, 3, 13)  # in standard deviations of the log noise level
+_FURTHEST_NOISE = 3  # in standard deviations of the log noise level
 
 
 class Posterior(NamedTuple):
@@ -32,7 +32,7 @@ class Posterior(NamedTuple):
 class Updater:
     """A site prior, ready for cores."""
 
-    def __init__(self, prior: SitePrior) -> None:
+    def __init__(self, prior: SitePrior, noise_levels: int = 13) -> None:
         self.prior = prior
         self.mean = np.array(prior.mean)
         self.covariance = np.array(prior.covariance)
@@ -40,20 +40,30 @@ class Updater:
             self._root = np.linalg.cholesky(self.covariance)
         except np.linalg.LinAlgError as error:
             raise ModelFileError("The model's site prior is damaged. Export it again.") from error
-        self._ratios = np.exp(2 * prior.noise_spread * _NOISE_STEPS)[:, None]
+        self._steps = np.linspace(-_FURTHEST_NOISE, _FURTHEST_NOISE, noise_levels)
+        self._ratios = np.exp(2 * prior.noise_spread * self._steps)[:, None]
         self._lowest = np.array([-np.inf if edge is None else edge for edge in prior.lowest])
         self._highest = np.array([np.inf if edge is None else edge for edge in prior.highest])
 
     def update(self, terms: Floats, residuals: Floats, noise: Floats) -> Posterior:
         """The posterior given cores: their site terms, log(measured / estimate), and noise."""
         rows = self._whitened(terms, residuals, noise)
-        return self._solve(rows.T @ rows, len(rows))
+        return self._solve(rows.T @ rows, len(rows))[0]
+
+    def update_by_products(self, products: Floats, results: int) -> tuple[Posterior, float]:
+        """The same, given the products of the terms' and the residuals' columns over their noise.
+
+        With it comes the results' surprise: -2 log likelihood, less what the noise alone adds.
+        """
+        change = np.eye(len(products))
+        change[:-1] = np.column_stack([self._root, -self.mean])
+        return self._solve(change.T @ products @ change, results)
 
     def leave_one_out(self, terms: Floats, residuals: Floats, noise: Floats) -> list[Posterior]:
         """For each core, the posterior given the others."""
         rows = self._whitened(terms, residuals, noise)
         products = rows.T @ rows
-        return [self._solve(products - np.outer(row, row), len(rows) - 1) for row in rows]
+        return [self._solve(products - np.outer(row, row), len(rows) - 1)[0] for row in rows]
 
     def quantiles(self, cores: int, with_rebound: bool = False) -> tuple[float, float]:
         """The 5% and 95% points, in standard deviations, with this many cores."""
@@ -65,15 +75,16 @@ class Updater:
     def _whitened(self, terms: Floats, residuals: Floats, noise: Floats) -> Floats:
         return np.column_stack([terms @ self._root, residuals - terms @ self.mean]) / noise[:, None]
 
-    def _solve(self, products: Floats, cores: int) -> Posterior:
+    def _solve(self, products: Floats, cores: int) -> tuple[Posterior, float]:
         strengths, axes = np.linalg.eigh(products[:-1, :-1])
         pulls, ratios = axes.T @ products[:-1, -1], self._ratios
         totals = np.maximum(strengths, 0) + ratios
         shifts = pulls / totals
         misfit = (products[-1, -1] - shifts @ pulls) / ratios[:, 0]
         size = cores * np.log(ratios[:, 0]) + np.log(totals / ratios).sum(axis=1)
-        surprise = _NOISE_STEPS**2 + size + misfit
+        surprise = self._steps**2 + size + misfit
         weights = np.exp((surprise.min() - surprise) / 2)
+        overall_surprise = float(surprise.min() - 2 * np.log(weights.sum()))
         weights /= weights.sum()
 
         shift = weights @ shifts
@@ -83,7 +94,7 @@ class Updater:
         basis = self._root @ axes
         covariance = basis @ spread @ basis.T
         mean = self._within_limits(self.mean + basis @ shift, covariance)
-        return Posterior(mean, covariance, float(weights @ ratios[:, 0]))
+        return Posterior(mean, covariance, float(weights @ ratios[:, 0])), overall_surprise
 
     def _within_limits(self, mean: Floats, covariance: Floats) -> Floats:
         """Hold at its limit any slope that would make strength run the wrong way."""

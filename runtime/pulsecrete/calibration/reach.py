@@ -18,14 +18,25 @@ MARGINS = (
     f"the cores' span, plus {VELOCITY_MARGIN:g} m/s in velocity and a factor of "
     f"{FACTOR_MARGIN:g} in the others, at each end"
 )
+PLANT_MARGINS = f"the batches' span, plus a factor of {FACTOR_MARGIN:g} at each end"
 
 
 class Reach:
-    """The cores' span, with margins, in velocity, in their mix and in the model's own estimate."""
+    """The cores' span, with margins, in velocity, in their mix and in the model's own estimate.
+
+    `shape_factor` takes that estimate to the basis on which `ranges` and the notes give it.
+    """
 
     def __init__(
-        self, task: Task, inputs: tuple[Input, ...], features: Floats, estimate: Floats
+        self,
+        task: Task,
+        inputs: tuple[Input, ...],
+        features: Floats,
+        estimate: Floats,
+        shape_factor: float = 1.0,
+        outside: type[OutsideCalibration] = OutsideCalibration,
     ) -> None:
+        self._shape_factor, self._outside = shape_factor, outside
         # A region is one concrete. A plant's trial batches stand for its other mixes too.
         checked = (VELOCITY.name, *task.mix.inputs) if takes_velocity(task) else ()
         self._inputs = {i: entry for i, entry in enumerate(inputs) if entry.name in checked}
@@ -39,7 +50,7 @@ class Reach:
         unlimited = (-NO_EDGE, NO_EDGE)
         checked = {entry.name for entry in self._inputs.values()} & set(self.ranges)
         by_input = [self.ranges[name] if name in checked else unlimited for name in inputs]
-        return np.array([*by_input, self.ranges[UNCALIBRATED]]).T
+        return np.array([*by_input, np.divide(self.ranges[UNCALIBRATED], self._shape_factor)]).T
 
     def beyond(self, features: Floats, estimate: Floats) -> dict[int, OutsideCalibration]:
         """For each row that lies outside, the first quantity in which it does."""
@@ -50,13 +61,13 @@ class Reach:
             low, high = self.ranges[name]
             for row in np.flatnonzero((values < low) | (values > high)).tolist():
                 if row not in found:
-                    found[row] = OutsideCalibration(name, float(values[row]), (low, high), unit)
+                    found[row] = self._outside(name, float(values[row]), (low, high), unit)
         return found
 
     def _quantities(self, features: Floats, estimate: Floats) -> Iterator[tuple[str, str, Floats]]:
         for index, entry in self._inputs.items():
             yield entry.name, entry.unit, features[:, index]
-        yield UNCALIBRATED, "MPa", estimate
+        yield UNCALIBRATED, "MPa", estimate * self._shape_factor
 
 
 def _widened(name: str, low: float, high: float) -> Interval:

@@ -1,17 +1,25 @@
-"""A model, calibrated to one site's cores."""
+"""A model, calibrated to one site's cores, or to a plant's batches."""
 
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats, Ints
-from pulsecrete.calibration import arithmetic, notes
+from pulsecrete.calibration import arithmetic, notes, plant_notes
+from pulsecrete.calibration.batch_sheets import (
+    ages_left_out,
+    at_known_ages,
+    group_batches,
+    result_label,
+)
 from pulsecrete.calibration.conventional import Conventional, conventional_results
 from pulsecrete.calibration.device_values import SiteValues, marks
 from pulsecrete.calibration.fit import Fit
-from pulsecrete.calibration.reach import MARGINS
+from pulsecrete.calibration.plant_fit import PlantFit
+from pulsecrete.calibration.reach import MARGINS, PLANT_MARGINS
 from pulsecrete.calibration.sitefile import (
     FORMAT_VERSION,
     CoreCheck,
@@ -25,6 +33,7 @@ from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.modelfile.notes import SimulatedModel
 from pulsecrete.notes import Note, Voice
 from pulsecrete.prediction.estimates import CALIBRATED, EXTRAPOLATED, SCREENING, Estimates, screen
+from pulsecrete.standards.conversion import shape_factor
 from pulsecrete.survey.columns import REGION, takes_velocity
 from pulsecrete.survey.cores import Core, Cores
 from pulsecrete.survey.groups import Groups
@@ -37,6 +46,8 @@ from pulsecrete.tasks.readings import Readings
 from pulsecrete.tasks.rebound import REBOUND
 
 _OUTLIER_DEVIATIONS = 3.0
+_FALSE_ALARMS = 0.05  # the chance of one among all of a plant's results, however many they are
+_SWAYING_SHARE = 0.05  # of a plant's results: fewer outliers hardly move its estimates
 _NOTICEABLE = 1.02
 _LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to be used
 # A row has many site terms. Parts of this size need little memory, and numpy multiplies them on
@@ -47,7 +58,8 @@ _ROWS_AT_ONCE = 768
 class Site:
     """A calibration. Get one from `Model.calibrate` or `Model.load_site`.
 
-    `record` holds the cores, the leave-one-out error and the conventional results.
+    `record` holds the cores, the leave-one-out error and the conventional results. A plant's
+    results stand where cores do. `basis` names the specimen whose strength an estimate is.
     """
 
     def __init__(
@@ -55,39 +67,61 @@ class Site:
     ) -> None:
         self.file, self.task, self.cores, self.region = file, task, cores, region
         self.origin_notes: list[Note] = []  # on how it was opened
-        rows = cores.calibrating
+        is_plant, model_basis = task.has_mix_amounts, file.metadata.data.basis
+        self.used = rows = at_known_ages(file, cores.rows) if is_plant else cores.calibrating
         if not rows:
-            raise InputError(f"There is no core with a {cores.transmission} reading.")
+            lacking = "batch" if is_plant else f"core with a {cores.transmission} reading"
+            raise InputError(f"There is no {lacking}.")
         features = self._core_features(rows)
-        model_shape = shape_of(file.metadata.data.basis)
-        self._converted = cores.converted(rows, model_shape)
-        self.basis = file.metadata.data.basis if model_shape else self._converted.shape
-        strengths, results = self._converted.strengths, _group_by_reading(rows, task)
+        model_shape = shape_of(model_basis)
+        takes_own_shape = is_plant or not model_shape
+        self._converted = cores.converted(rows, None if takes_own_shape else model_shape)
+        shape = self._converted.shape
+        self.basis = shape if takes_own_shape else model_basis
+        # From the model's strengths to those on that basis.
+        self.shape_factor = shape_factor(model_basis, shape) if model_shape else 1.0
+        strengths = self._converted.strengths
         self._is_rebound = np.array(file.envelope.names) == REBOUND.name
         self._is_rebound &= task.takes_rebound
         bare = np.where(self._is_rebound, np.nan, features)
         self._unknown_to_all = np.isnan(bare).all(axis=0) & ~self._is_rebound
         self._shared = np.where((bare == bare[0]).all(axis=0), bare[0], np.nan)
 
-        # A place without a rebound number needs to know what the cores say without theirs.
-        self.without_rebound = Fit(file, task, bare, strengths, results, with_rebound=False)
+        self.plant: PlantFit | None = None
         self.with_rebound: Fit | None = None
-        rebound = results.mean(np.array([core.rebound for core in rows], dtype=float))
-        if self._is_rebound.any() and np.mean(~np.isnan(rebound)) >= _LEAST_WITH_REBOUND:
-            features = np.where(self._is_rebound, results.to_rows(rebound)[:, None], bare)
-            self.with_rebound = Fit(file, task, features, strengths, results, with_rebound=True)
+        self.without_rebound: Fit | PlantFit
+        if is_plant:
+            batches = group_batches(
+                rows, features[:, np.isin(file.envelope.names, task.mix.inputs)]
+            )
+            self.plant = PlantFit(file, task, features, strengths, batches, self.shape_factor)
+            self.without_rebound = self.plant
+        else:
+            self.without_rebound, self.with_rebound = self._fits_of_cores(bare, strengths)
         self._fullest = self.with_rebound or self.without_rebound
         self.posterior, self.reach = self._fullest.posterior, self._fullest.reach
         self.quantiles = self._fullest.quantiles
 
+    def _fits_of_cores(self, bare: Floats, strengths: Floats) -> tuple[Fit, Fit | None]:
+        """A place without a rebound number needs to know what the cores say without theirs."""
+        file, task, results = self.file, self.task, _group_by_reading(self.used, self.task)
+        without = Fit(file, task, bare, strengths, results, with_rebound=False)
+        rebound = results.mean(np.array([core.rebound for core in self.used], dtype=float))
+        if not self._is_rebound.any() or np.mean(~np.isnan(rebound)) < _LEAST_WITH_REBOUND:
+            return without, None
+        features = np.where(self._is_rebound, results.to_rows(rebound)[:, None], bare)
+        return without, Fit(file, task, features, strengths, results, with_rebound=True)
+
     @cached_property
     def checks(self) -> list[CoreCheck]:
         """Each core beside its estimate from the other results."""
-        checks = []
-        left_out = zip(self.cores.calibrating, self._fullest.left_out(), strict=True)
+        checks, furthest = [], _OUTLIER_DEVIATIONS
+        if self.plant:
+            furthest = max(furthest, -NormalDist().inv_cdf(_FALSE_ALARMS / 2 / len(self.used)))
+        left_out = zip(self.used, self._fullest.left_out(), strict=True)
         for row, (core, (estimate, deviation)) in enumerate(left_out):
             strength = float(self._converted.strengths[row])
-            is_outlier = abs(np.log(strength / estimate)) > _OUTLIER_DEVIATIONS * deviation
+            is_outlier = abs(np.log(strength / estimate)) > furthest * deviation
             factor = float(self._converted.factors[row])
             checks.append(
                 CoreCheck(core.location, factor, strength, estimate, bool(is_outlier), core.element)
@@ -107,6 +141,8 @@ class Site:
         found = list(self._converted.notes)
         if self.task.is_lightweight and (self._converted.factors != 1).any():
             found.append(notes.LightweightFactor())
+        if self.plant:
+            found += ages_left_out(self.cores.rows, self.used)
         if self.file.metadata.data.simulated:
             found.append(SimulatedModel())
         return found
@@ -114,10 +150,23 @@ class Site:
     @property
     def cautions(self) -> list[Note]:
         """How it was opened, its notes, and its outliers."""
-        pairs = zip(self.cores.calibrating, self.checks, strict=True)
-        outliers = tuple(core.place.label for core, check in pairs if check.outlier)
+        outliers = [
+            core for core, check in zip(self.used, self.checks, strict=True) if check.outlier
+        ]
         found = [*self.origin_notes, *self.notes]
-        return [*found, notes.OutlyingCores(outliers)] if outliers else found
+        if outliers and self.plant:
+            found.append(plant_notes.OutlyingResults(tuple(map(result_label, outliers))))
+        elif outliers:
+            found.append(notes.OutlyingCores(tuple(core.place.label for core in outliers)))
+        return found
+
+    @cached_property
+    def _outlier_note(self) -> Note | None:
+        """For every estimate that outliers may have swayed."""
+        share = np.mean([check.outlier for check in self.checks])
+        if self.plant:
+            return plant_notes.RestsOnOutlyingBatch() if share >= _SWAYING_SHARE else None
+        return notes.RestsOnOutlier() if share else None
 
     @cached_property
     def conventional(self) -> Conventional:
@@ -132,7 +181,7 @@ class Site:
             task=self.file.metadata.task,
             basis=self.basis,
             ranges=self.reach.ranges,
-            margins=MARGINS,
+            margins=PLANT_MARGINS if self.plant else MARGINS,
             leave_one_out_mae_mpa=self.leave_one_out_mae_mpa,
             leave_one_out_rmse_mpa=float(np.sqrt(np.mean(errors**2))),
             notes=tuple(map(Voice().sentence, self.notes)),
@@ -167,20 +216,21 @@ class Site:
             fits.append(self._fullest)
         return SiteValues(
             first_marks=first_marks,
-            cores=len(self.cores.calibrating),
+            cores=len(self.used),
             transmission=self.cores.kind,
             is_unusable=self._is_rebound & (self.with_rebound is None),
             is_lacking=self._unknown_to_all,
             is_shared=is_shared,
             shared=np.where(is_shared, self._shared, 0),
             fits=tuple(fit.values(self.file.envelope.names) for fit in fits),
+            drifts=(self.plant.process.values(),) if self.plant else (),
             last_mark=last_mark,
         )
 
     @property
     def device_values(self) -> Floats:
         """The `site` that an embedded model takes."""
-        return self.values.packed()
+        return self.values.packed(self.file.metadata)
 
     def like_the_cores(self, features: Floats) -> Floats:
         """The rows with just the inputs that the cores have."""
@@ -196,11 +246,15 @@ class Site:
             self._apply(self.without_rebound, features, estimates, rows)
             estimates.add_note(rows[has_rebound].tolist(), notes.ReboundSetAside())
 
-    def _apply(self, fit: Fit, features: Floats, estimates: Estimates, rows: Ints) -> None:
+    def _apply(
+        self, fit: Fit | PlantFit, features: Floats, estimates: Estimates, rows: Ints
+    ) -> None:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             self._apply_to_part(fit, features, estimates, rows[start : start + _ROWS_AT_ONCE])
 
-    def _apply_to_part(self, fit: Fit, features: Floats, estimates: Estimates, rows: Ints) -> None:
+    def _apply_to_part(
+        self, fit: Fit | PlantFit, features: Floats, estimates: Estimates, rows: Ints
+    ) -> None:
         filled = self.file.envelope.fill_none(features[rows])
         found = arithmetic.calibrated(self.values, self.file.metadata, filled, self._evaluate)
         estimates.strength_mpa[rows] = found.strength_mpa
@@ -214,8 +268,8 @@ class Site:
             estimates.add_note(
                 rows[effect > _NOTICEABLE].tolist(), notes.InputsSetAside(tuple(lacking))
             )
-        if any(check.outlier for check in self.checks):
-            estimates.add_note(rows.tolist(), notes.RestsOnOutlier())
+        if self._outlier_note:
+            estimates.add_note(rows.tolist(), self._outlier_note)
         inside = (estimates.status[rows] == SCREENING) & found.is_within_reach
         for index, note in fit.reach.beyond(found.used, found.estimate).items():
             estimates.add_note([int(rows[index])], note)
@@ -245,7 +299,10 @@ class Site:
         screened = screen(self.file, readings, features)
         if not screened.scored.all():
             row = int(screened.scored.argmin())
-            raise InputError(notes.CoreRefused(cores[row].place.label, tuple(screened.notes[row])))
+            reasons = tuple(screened.notes[row])
+            if self.task.has_mix_amounts:
+                raise InputError(plant_notes.UnusableResult(result_label(cores[row]), reasons))
+            raise InputError(notes.CoreRefused(cores[row].place.label, reasons))
         return self.file.envelope.fill_none(features)
 
 
@@ -283,6 +340,19 @@ def apply_sites(
     site_of_row, scored = covering(sites, readings), estimates.scored
     calibrated = tuple((site.cores.region, site.cores.transmission) for site in sites)
     uncovered = np.flatnonzero(scored & (site_of_row < 0))
-    estimates.add_note(uncovered.tolist(), notes.NotCovered(calibrated))
+    estimates.basis = ", ".join(dict.fromkeys(site.basis for site in sites))
+    if sites[0].plant:
+        _take_basis(sites, estimates)
+        estimates.add_note(uncovered.tolist(), plant_notes.OfAnotherRegion(calibrated))
+    else:
+        estimates.add_note(uncovered.tolist(), notes.NotCovered(calibrated))
     for index, site in enumerate(sites):
         site.apply(features, estimates, np.flatnonzero(scored & (site_of_row == index)))
+
+
+def _take_basis(plants: Sequence[Site], estimates: Estimates) -> None:
+    """Bring every row to the plants' basis, as a row that none covers stands beside theirs."""
+    if len({plant.basis for plant in plants}) > 1:
+        raise InputError(plant_notes.SeveralBases())
+    for numbers in (estimates.strength_mpa, estimates.lower_mpa, estimates.upper_mpa):
+        numbers *= plants[0].shape_factor

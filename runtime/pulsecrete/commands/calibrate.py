@@ -1,20 +1,24 @@
-"""Tie a model to one region's cores, and give the conventional results beside it.
+"""Tie a model to one region's cores, or to a plant's batches.
 
 examples:
   pulsecrete calibrate upv cores.csv --out site.json
   pulsecrete calibrate upv cores.csv --survey survey.csv --exclude "B7=repaired" --out site.json
-  pulsecrete calibrate rac trial-batches.csv --basis cube --out plant.json
+  pulsecrete calibrate rac batches.csv --basis cube --out plant.json
   pulsecrete calibrate newer.onnx site.json --out refitted.json
 
 CORES holds the model's inputs, measured_mpa, and core_length_mm and core_diameter_mm
 unless you state --basis. It may hold location, element, region and rebound. With --survey,
-a core with no velocity takes its place's. For rac, water is effective water: without what
-the aggregate absorbs.
+a core with no velocity takes its place's. The conventional results are given too.
+
+For rac, the table is a plant's batch sheet: each mix, any batch name, and either age_days and
+measured_mpa or a column for each age, such as "7 day" and "28 day". Estimates then come on
+the sheet's --basis. Water is effective water: without what the aggregate absorbs.
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -43,6 +47,8 @@ from pulsecrete.survey.forms import core_form, survey_form
 from pulsecrete.survey.reading import SheetFile
 from pulsecrete.tables.numbers import Dialect
 from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.tasks.batches import BATCH
+from pulsecrete.tasks.columns import AGE
 from pulsecrete.tasks.pulse import Transmission
 
 
@@ -52,7 +58,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "inputs",
         nargs="+",
         metavar="CORES|name=value",
-        help="a table of cores, or a SITE.json to refit; and values that hold for every row",
+        help="a table of cores or batches, or a SITE.json to refit; and values for every row",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="SITE.json")
     parser.add_argument(
@@ -87,14 +93,13 @@ def run(args: Namespace) -> int:
     if source and source.lower().endswith(".json"):
         if constants or args.survey or choices != Choices():
             raise InputError(
-                "A SITE.json is refitted as it is. To change it, start from the cores' table."
+                "A SITE.json is refitted as it is. To change it, start from its table."
             )
         site, dialect = model.load_site(source, refit=True), Dialect()
     else:
         site, dialect = _from_tables(model, source, reading_options(args, constants), choices, args)
     scale, voice = Scale(args.unit), voice_in(args.unit)
-    checks = scale.records([msgspec.structs.asdict(check) for check in site.checks])
-    checks = marked(checks, model.metadata.data.simulated)
+    checks = marked(scale.records(_check_rows(site)), model.metadata.data.simulated)
     with replacing(args.out) as draft:  # neither file changes unless both can be written
         site.save(draft)
         if args.output:
@@ -119,12 +124,32 @@ def _from_tables(
     return fit_site(model.file, model.task, fieldwork, choices), cores.dialect
 
 
+def _check_rows(site: Site) -> list[dict[str, Any]]:
+    rows = [msgspec.structs.asdict(check) for check in site.checks]
+    if not site.plant:
+        return rows
+    shown = ("strength_mpa", "left_out_estimate_mpa", "outlier")
+    return [
+        {BATCH.name: result.batch or result.place.label, AGE: result.inputs[AGE]}
+        | {name: row[name] for name in shown}
+        for result, row in zip(site.used, rows, strict=True)
+    ]
+
+
+def _counted(site: Site) -> str:
+    if not site.plant:
+        return plural(len(site.used), "core")
+    batches = site.plant.batches.count
+    return f"{plural(len(site.used), 'result')} of {batches} batch{'es' if batches > 1 else ''}"
+
+
 def _calibration_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
     record = site.record
     region = f" of region {site.cores.region!r}" if site.cores.region else ""
-    yield f"Calibrated on {plural(len(site.checks), 'core')}{region}. Basis: {site.basis}."
+    yield f"Calibrated on {_counted(site)}{region}. Basis: {site.basis}."
+    error = "Error on a batch that is left out" if site.plant else "Leave-one-out error"
     yield (
-        f"  Leave-one-out error: MAE {scale.text(record.leave_one_out_mae_mpa)}, "
+        f"  {error}: MAE {scale.text(record.leave_one_out_mae_mpa)}, "
         f"RMSE {scale.text(record.leave_one_out_rmse_mpa)}."
     )
     ranges = [

@@ -14,7 +14,9 @@ from pulsecrete.tables.reader import ReadOptions
 
 
 def add_core_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--basis", choices=SHAPES, help="of cores with no dimensions")
+    parser.add_argument(
+        "--basis", choices=SHAPES, help="of a plant's results, or of cores with no dimensions"
+    )
     parser.add_argument(
         "--rule",
         choices=RULES,

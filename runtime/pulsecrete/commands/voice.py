@@ -67,12 +67,14 @@ VOICE = Voice(
         ),
         "EarlierRun": lambda _: "choose a new folder, or give --replace",
         "NoShape": lambda _: "give both, or give no length and state --basis cylinder or cube",
+        "NoBasis": lambda _: "give --basis cube or --basis cylinder",
+        "EarlyNeedsCalibration": lambda _: "run `pulsecrete calibrate`, and give --site",
         "NoFactor": _another_rule,
         "NoLocations": lambda _: 'say which column does, with --column "HEADER=location"',
         "SeveralRegions": lambda _: "choose one with --region",
         "SeveralTransmissions": lambda _: "choose one with --transmission",
         "AnotherModel": lambda note: (
-            f"refit its cores with `pulsecrete calibrate MODEL {note.path} --out NEW.json`"
+            f"refit it with `pulsecrete calibrate MODEL {note.path} --out NEW.json`"
         ),
     }
 )

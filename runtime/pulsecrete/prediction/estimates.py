@@ -43,6 +43,7 @@ class Estimates:
     status: Texts
     cores: Ints
     notes: RowNotes = field(default_factory=dict)  # what `reason` puts in words
+    basis: str = ""  # the specimen whose strengths these are, such as "cube"
 
     def __len__(self) -> int:
         return len(self.status)
@@ -98,6 +99,7 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
     strength, lower, upper, level = file.run(features)
     cores = np.zeros(readings.size, dtype=np.int64)
     estimates = Estimates(strength, lower, upper, STATUSES[level], cores)
+    estimates.basis = file.metadata.data.basis
     flagged = (level != INSIDE).nonzero()[0]
     if len(flagged):
         for row, notes in zip(

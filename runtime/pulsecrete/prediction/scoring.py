@@ -12,8 +12,10 @@ from pulsecrete.notes import Note, Voice
 from pulsecrete.output.giving_back import Added, give_back
 from pulsecrete.output.scale import Scale
 from pulsecrete.prediction.estimates import COLUMNS, Estimates
+from pulsecrete.tables.ages import aged_strength
 from pulsecrete.tables.layout import Layout
 from pulsecrete.tables.reader import Block, ReadOptions, open_table
+from pulsecrete.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY_DAYS
 from pulsecrete.tasks.pulse import may_hold_traverses
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ class Scoring:
         self.scale = scale or Scale()
         self.table = open_table(source, model.task.columns, options)
         self.layout = self._layout()
+        self._early_days = self._early_days_in_header()
         self.rows = self.refused = self._calibrated = 0
         self._refusals: list[str] = []
         self._taken_as_none: Counter[str] = Counter()
@@ -47,6 +50,10 @@ class Scoring:
     def blocks(self) -> Iterator[tuple[Block, Estimates]]:
         """Each block of rows with its estimates, whose `reason` is in this scoring's voice."""
         for block in self._related_blocks():
+            if self._early_days:
+                block.readings.numbers[EARLY_AGE.name] = np.full(
+                    block.readings.size, self._early_days
+                )
             estimates = self.model.estimate(block.readings, self.sites)
             estimates.reason = estimates.reasons(self.voice)
             self._tally(block, estimates)
@@ -77,6 +84,15 @@ class Scoring:
         from pulsecrete.survey.row_rules import naming_columns
 
         return self.table.layout(task, naming_columns(task, found))
+
+    def _early_days_in_header(self) -> float | None:
+        """For early strengths with no column of ages. A header such as "14 day" gives theirs."""
+        bindings = self.layout.bindings
+        is_wanted = self.model.task.has_mix_amounts and EARLY_STRENGTH.name in bindings
+        if not is_wanted or EARLY_AGE.name in bindings:
+            return None
+        aged = aged_strength(bindings[EARLY_STRENGTH.name].header)
+        return aged.days if aged else USUAL_EARLY_DAYS
 
     def _related_blocks(self) -> Iterator[Block]:
         if not self._has_places:
@@ -122,10 +138,14 @@ class Scoring:
         ]
         if assumed:
             yield f"Assumed none (0 kg/m3) where not given: {', '.join(assumed)}."
+        if self._early_days:
+            yield f"Took the early strengths to be at {self._early_days:g} days."
         if self.sites:
             bases = ", ".join(dict.fromkeys(site.basis for site in self.sites))
             basis = f" Basis: {bases}." if self.scale.shape_factor == 1 else ""
             yield f"Calibrated {self._calibrated} of {self.rows} rows.{basis}"
+        elif self.model.task.has_mix_amounts and self.scale.shape_factor == 1:
+            yield f"Basis: {self.model.metadata.data.basis}."
         yield from map(self.voice.sentence, self._not_kept)
         if self.refused:
             yield f"Refused {self.refused} of {self.rows} rows."

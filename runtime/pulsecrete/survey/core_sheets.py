@@ -54,7 +54,7 @@ def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
     if stated:
         shapes.add(stated)
     if len(shapes) > 1:
-        raise InputError(f"The cores must share one basis, and are given {sorted(shapes)}.")
+        raise InputError(f"The strengths must share one basis, and are given {sorted(shapes)}.")
     return next(iter(shapes), None)
 
 

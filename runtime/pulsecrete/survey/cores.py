@@ -32,6 +32,7 @@ class Core(Struct, frozen=True):
     rebound: Amount | None = None
     element: str = ""
     number: int | None = None
+    batch: str = ""  # a plant's name for the batch
 
     @property
     def place(self) -> Place:

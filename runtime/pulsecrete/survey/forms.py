@@ -25,6 +25,7 @@ from pulsecrete.tables.memory import headers_of, layout_of, read_laid_out
 from pulsecrete.tables.recognition import recognise
 from pulsecrete.tables.series import Series
 from pulsecrete.tasks import Task
+from pulsecrete.tasks.batches import BATCH
 from pulsecrete.tasks.columns import LOCATION, Column, label
 from pulsecrete.tasks.pulse import TIME, VELOCITY
 from pulsecrete.tasks.readings import Impossible, Readings
@@ -93,7 +94,8 @@ def survey_form(task: Task) -> Form:
 def core_form(task: Task, has_survey: bool) -> Form:
     """Beside a survey, a laboratory's sheet needs no velocities."""
     reading = shot_task(task, not has_survey) if takes_velocity(task) else task
-    return Form(reading, _beside(task, CORE_COLUMNS))
+    columns = (*CORE_COLUMNS, BATCH) if task.has_mix_amounts else CORE_COLUMNS
+    return Form(reading, _beside(task, columns))
 
 
 def _beside(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:

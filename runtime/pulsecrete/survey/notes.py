@@ -304,7 +304,7 @@ class CoreNamesNoRegion(Note, frozen=True):
     core: str
 
     def finding(self, voice: Voice) -> str:
-        return f"the core at {self.core} names no region, and other cores do"
+        return f"the result at {self.core} names no region, and other results do"
 
     def advice(self, voice: Voice) -> str:
         return "give its region"
@@ -315,7 +315,7 @@ class SeveralRegions(Note, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         regions = voice.listing(list(map(repr, self.regions)))
-        return f"a calibration is for one region, and the cores are from {regions}"
+        return f"a calibration is for one region, and the results are from {regions}"
 
     def advice(self, voice: Voice) -> str:
         return "choose a region"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from pulsecrete.tasks.batches import EARLY_AGE, EARLY_STRENGTH
 from pulsecrete.tasks.columns import age
 from pulsecrete.tasks.ingredients import (
     ABSORBED_WATER,
@@ -32,6 +33,28 @@ _INGREDIENTS = tuple(column.name for column in AMOUNTS)
 def binder(inputs: Inputs) -> Any:
     """Cement and all that stands in for it."""
     return sum((inputs[name] for name in BINDERS[1:]), start=inputs["cement"])
+
+
+def mix_coordinates(inputs: Inputs) -> dict[str, Any]:
+    """Where a mix lies among others. Usual mixes differ by about one in each.
+
+    Water and age are not among them, so what a plant learns of a mix cannot turn their effects
+    round. The export traces this code.
+    """
+    total, sand = binder(inputs), inputs["nfa"] + inputs["rfa"]
+    coarse = inputs["nca"] + inputs["rca"]
+    aggregate = np.maximum(coarse + sand, 1)
+    return {
+        "binder": np.log(total / 400) / 0.3,
+        "fly ash": inputs["fly_ash"] / total / 0.3,
+        "slag": inputs["slag"] / total / 0.3,
+        "silica fume": inputs["silica_fume"] / total / 0.1,
+        "superplasticizer": inputs["superplasticizer"] / total / 0.015,
+        "rca share": inputs["rca"] / np.maximum(coarse, 1),
+        "rfa share": inputs["rfa"] / np.maximum(sand, 1),
+        "sand share": (sand / aggregate - 0.4) / 0.1,
+        "aggregate": np.log(aggregate / 1800) / 0.1,
+    }
 
 
 def _paste_terms(inputs: Inputs) -> Iterator[Term]:
@@ -79,7 +102,7 @@ RAC = Task(
     "rac",
     "Strength of recycled-aggregate concrete from its mix (water is effective water)",
     inputs=(*AMOUNTS, age("required")),
-    helpers=HELPERS,
+    helpers=(*HELPERS, EARLY_STRENGTH, EARLY_AGE),
     derivations=tuple(_derivations()),
     combinations=(
         Combination("total mass", "kg/m3", (1900, 2800), _INGREDIENTS),

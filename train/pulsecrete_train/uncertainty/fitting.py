@@ -12,6 +12,7 @@ from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import site_terms_of
 from pulsecrete_train.uncertainty.bounds import allow_for_rebound, fit_bounds
+from pulsecrete_train.uncertainty.plant_prior import fit_plant_prior
 from pulsecrete_train.uncertainty.residuals import Residuals
 from pulsecrete_train.uncertainty.site_prior import Gap, fit_site_prior
 
@@ -41,7 +42,12 @@ def fit_uncertainty(
     # The graph measures a row's level from the bounds' centre.
     residuals = Residuals.of(rows, estimates, bounds.centre)
     terms = site_terms_of(estimator, rows.features, np.log(estimates))
-    return bounds, fit_site_prior(terms, residuals, rows.has_rebound, gaps, seed)
+    prior = fit_site_prior(terms, residuals, rows.has_rebound, gaps, seed)
+    if samples.task.has_mix_amounts:
+        flags = np.isnan(rows.features[:, np.flatnonzero(bounds.unknown_sd)])
+        table = np.column_stack([np.ones(len(rows)), *(term.values for term in terms), flags])
+        prior = fit_plant_prior(prior, rows, table - prior.centres, residuals, seed)
+    return bounds, prior
 
 
 def _as_further_sites(first: Samples, second: Samples) -> Samples:

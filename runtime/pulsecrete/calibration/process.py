@@ -1,0 +1,198 @@
+"""The update of a site prior by a plant's results.
+
+log(measured / estimate) is the sum of four parts: a site's linear function, the drift of its
+coefficients from mix to mix, an effect that a batch's results share, and each result's own noise.
+Time and memory grow in proportion to the number of results.
+"""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from pulsecrete.arrays import Floats
+from pulsecrete.calibration.adapting import adapted
+from pulsecrete.calibration.anchors import choose_anchors
+from pulsecrete.calibration.device_values import DriftValues
+from pulsecrete.calibration.drift import COORDINATES, drift_variances, drifting
+from pulsecrete.calibration.posterior import Posterior, Updater
+from pulsecrete.calibration.results import Results
+from pulsecrete.modelfile.site_prior import SitePrior
+
+_NOISE_LEVELS = 121  # thousands of results tell levels apart that a few cores cannot
+_STEP_VARIANCE = 1.3**2
+_STEP_POWER = 0.125
+_STEPS_PER_SD = 2.0
+_MOST_STEPS = 8
+
+
+class _Steps(NamedTuple):
+    """How far a plant is from the prior: in its drift, its batch effect, and its noise's tilt."""
+
+    drift: int
+    batch: int
+    tilt: int  # of the power of strength by which relative scatter changes
+
+    def neighbours(self) -> list["_Steps"]:
+        moves = np.vstack([np.eye(len(self), dtype=int), -np.eye(len(self), dtype=int)])
+        return [
+            _Steps(*row) for row in (moves + self).tolist() if max(map(abs, row)) <= _MOST_STEPS
+        ]
+
+
+class _Table(NamedTuple):
+    """The anchors' factor, the site terms and the residuals, each row over its noise."""
+
+    tilt: float
+    noise: Floats
+    rows: Floats
+    products: Floats  # of its columns
+    sums: Floats  # by batch
+    unexplained: Floats  # by batch: the drift's variance that the anchors miss
+
+
+class _Solution(NamedTuple):
+    """At some steps from the prior. Variances are at a noise level of 1."""
+
+    surprise: float
+    posterior: Posterior
+    table: _Table
+    drift_scale: float
+    batch_variance: float  # over the square of a result's site noise
+    shared: Floats  # by batch: the same, with the unexplained drift
+    products: Floats  # of the table's columns, with the batch effects integrated out
+    precision: Floats  # of the anchors' weights
+    pulls: Floats  # those weights, as each site term and then the residuals would set them
+
+
+class Process:
+    """What the results teach. `posterior` is that of the coefficients which all mixes share."""
+
+    def __init__(self, prior: SitePrior, results: Results) -> None:
+        prior = adapted(prior, results)
+        self._prior, self._results = prior, results
+        self._lengths = np.array(prior.plant.lengths_of(COORDINATES))
+        self._coordinates = results.coordinates / self._lengths
+        covariance = np.array(prior.covariance) * prior.plant.site_scale**2
+        self._updater = Updater(replace(prior, covariance=covariance.tolist()), _NOISE_LEVELS)
+        self._own_variance = prior.plant.result_noise**2
+        terms = results.terms[:, drifting(prior)]
+        self._anchors = choose_anchors(self._coordinates, terms, drift_variances(prior))
+        self._usual_estimate = float(np.exp(np.log(results.estimates).mean()))
+        self._sizes = np.bincount(results.batches.of_row)
+        self._order = np.argsort(results.batches.of_row)
+        self._starts = np.cumsum(self._sizes) - self._sizes  # of each batch, in that order
+
+        self._best = self._likeliest()
+        level, batch_variance = self._best.posterior.noise_ratio, self._best.batch_variance
+        noise_ratio = level * (batch_variance + self._own_variance)
+        self.posterior = self._best.posterior._replace(noise_ratio=noise_ratio)
+        self.batch_share = batch_variance / (batch_variance + self._own_variance)  # of that noise
+
+    def values(self) -> DriftValues:
+        """For the arithmetic."""
+        best, rows = self._best, self._anchors.rows
+        level = best.posterior.noise_ratio
+        # From the covariances with the anchors to the factor's columns.
+        to_factor = np.linalg.inv(self._anchors.factor[rows]).T
+        weights = to_factor @ (best.pulls[:, -1] - best.pulls[:, :-1] @ best.posterior.mean)
+        terms = self._results.terms[rows][:, drifting(self._prior)] * drift_variances(self._prior)
+        precisions, axes = np.linalg.eigh(best.precision)
+        explained = level * np.maximum(best.drift_scale - 1 / precisions, 0)
+        return DriftValues(
+            lengths=self._lengths,
+            coordinates=self._coordinates[rows].T,
+            terms=terms.T,
+            weights=terms * weights[:, None],
+            overlap=to_factor @ best.pulls[:, :-1],
+            explained=to_factor @ (axes * np.sqrt(explained)),
+            variances=drift_variances(self._prior) * best.drift_scale * level,
+            tilt=best.table.tilt,
+            log_usual_estimate=np.log(self._usual_estimate),
+        )
+
+    def left_out(self) -> tuple[Floats, Floats]:
+        """Each residual as the other batches predict it, and the deviation of that prediction."""
+        best, table, noise = self._best, self._best.table.rows, self._best.table.noise
+        root, fitted, misfit = self._all_coefficients()
+        kept = 1 / np.sqrt(1 + self._sizes * best.shared / self._own_variance)
+        removed = best.table.sums * ((1 - kept) / self._sizes)[:, None]
+
+        predicted, variance = np.empty((2, len(table)))
+        for size in np.unique(self._sizes).tolist():
+            alike = np.flatnonzero(self._sizes == size)
+            rows = self._order[
+                self._starts[alike, None] + np.arange(size)
+            ]  # batches x their results
+            white = (table[rows] - removed[alike, None]) / np.sqrt(self._own_variance)
+            errors = white[..., -1] - white[..., :-1] @ fitted
+            left, leverage, axes = np.linalg.svd(white[..., :-1] @ root, full_matrices=False)
+            growth = leverage / (1 - leverage**2)
+            pulls = np.einsum("bra,br->ba", left, errors)
+            along = table[rows, :-1] @ root @ axes.transpose(0, 2, 1)
+            shifts = np.einsum("bra,ba->br", along, growth * pulls)
+            predicted[rows] = table[rows, :-1] @ fitted - shifts
+            uncertain = np.square(table[rows, :-1] @ root).sum(axis=2)
+            uncertain += np.einsum("bra,ba->br", along**2, growth * leverage)
+            own_misfit = (errors**2).sum(axis=1) + (pulls**2 * growth * leverage).sum(axis=1)
+            level = self._level(misfit - own_misfit, len(table) - size)[:, None]
+            variance[rows] = level * (uncertain + best.shared[alike, None] + self._own_variance)
+        return predicted * noise, np.sqrt(variance) * noise
+
+    def _all_coefficients(self) -> tuple[Floats, Floats, float]:
+        """Of anchors and site terms together: a root of their covariance, their mean and misfit."""
+        best, count = self._best, len(self._anchors.rows)
+        of_terms = np.linalg.inv(self._updater.covariance) * best.posterior.noise_ratio
+        prior = np.eye(count + len(of_terms)) / best.drift_scale
+        prior[count:, count:] = of_terms
+        mean = np.concatenate([np.zeros(count), self._updater.mean])
+        root = np.linalg.inv(np.linalg.cholesky(best.products[:-1, :-1] + prior)).T
+        pulls = root.T @ (best.products[:-1, -1] + prior @ mean)
+        return root, root @ pulls, best.products[-1, -1] + mean @ prior @ mean - pulls @ pulls
+
+    def _level(self, misfit: Floats, results: int) -> Floats:
+        """The noise level by the other batches alone, so that an outlier cannot hide itself."""
+        prior_results = 0.5 / self._prior.noise_spread**2
+        return (prior_results + np.maximum(misfit, 0)) / (prior_results + results)
+
+    def _likeliest(self) -> _Solution:
+        """Climb from the prior's sizes, a step at a time."""
+        table_at = lru_cache(maxsize=3)(self._table)
+
+        def solved(steps: _Steps) -> _Solution:
+            return self._solved(steps, table_at(steps.tilt))
+
+        surprise = cache(lambda steps: solved(steps).surprise)
+        here = _Steps(0, 0, 0)
+        while (best := min([here, *here.neighbours()], key=surprise)) != here:
+            here = best
+        return solved(here)
+
+    def _table(self, tilt_steps: int) -> _Table:
+        terms, _, residuals, noise, estimates, batches = self._results
+        tilt = _STEP_POWER * tilt_steps
+        noise = noise * (estimates / self._usual_estimate) ** tilt
+        rows = np.column_stack([self._anchors.factor, terms, residuals])
+        rows /= noise[:, None]
+        sums = np.add.reduceat(rows[self._order], self._starts)
+        unexplained = batches.mean(self._anchors.unexplained / noise**2)
+        return _Table(tilt, noise, rows, rows.T @ rows, sums, unexplained)
+
+    def _solved(self, steps: _Steps, table: _Table) -> _Solution:
+        own, count = self._own_variance, len(self._anchors.rows)
+        drift_scale = _STEP_VARIANCE**steps.drift
+        batch_variance = self._prior.plant.batch_noise**2 * _STEP_VARIANCE**steps.batch
+        shared = batch_variance + drift_scale * table.unexplained
+        sums = table.sums * np.sqrt(shared / (own + self._sizes * shared))[:, None]
+        products: Floats = (table.products - sums.T @ sums) / own
+
+        precision: Floats = products[:count, :count] + np.eye(count) / drift_scale
+        pulls = np.linalg.solve(precision, products[:count, count:]).astype(float)
+        remaining = products[count:, count:] - products[count:, :count] @ pulls
+        posterior, surprise = self._updater.update_by_products(remaining, len(table.rows))
+        surprise += np.log1p(self._sizes * shared / own).sum()
+        surprise += np.linalg.slogdet(precision * drift_scale)[1]
+        surprise += np.square(steps).sum() / _STEPS_PER_SD**2
+        sizes = (drift_scale, batch_variance, shared)
+        return _Solution(surprise, posterior, table, *sizes, products, precision, pulls)
