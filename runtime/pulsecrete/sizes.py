@@ -23,9 +23,9 @@ def read_file(path: str | Path, most: int) -> bytes:
         with Path(path).open("rb") as file:
             size = Path(path).stat().st_size
             check_size(size, most, str(path))
-            return (
-                file.read(size) if size else read_stream(file, most, str(path))
-            )  # a pipe has none
+            if size == 0:  # as a pipe's is
+                return read_stream(file, most, str(path))
+            return file.read(size)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 

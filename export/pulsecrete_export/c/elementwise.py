@@ -90,7 +90,8 @@ class Elementwise:
 
     def _in_loop(self, operand: Value) -> Place:
         entries = operand.cells if isinstance(operand, Tensor) else operand
-        if entries.tobytes() != entries[:1].tobytes() * len(entries):
+        are_all_alike = entries.tobytes() == entries[:1].tobytes() * len(entries)  # NaN too
+        if not are_all_alike:
             return self._function.side_by_side(operand, "run")
         first = operand if isinstance(operand, Tensor) else self._function.tensor(operand[:1])
         return self._function.place(first.cells[0])

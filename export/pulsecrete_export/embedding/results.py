@@ -70,6 +70,7 @@ def verify_results(
 
     empty = np.full(len(found), np.nan)
     features = np.column_stack([columns.get(column, empty) for column in model.input_names])
+    # Rows are compared as text, in which one NaN equals another.
     wanted, given = set(map(repr, vectors.tolist())), list(map(repr, features.tolist()))
     missing = len(wanted.difference(given))
     # Most of either are the other's, so the device was sent the vectors.
@@ -101,7 +102,11 @@ def _read(model: Model, content: bytes) -> tuple[dict[str, Floats], Floats]:
 
     headings = header_with(model.input_names, ANSWERS)
     inputs = zip(headings, model.metadata.inputs, strict=False)
-    columns = {e.name: column(h, e.categories) for h, e in inputs if h in header}
+    columns = {
+        entry.name: column(heading, entry.categories)
+        for heading, entry in inputs
+        if heading in header
+    }
     if takes_timing(model):
         timing = (PATH.name, TIME.name, ZERO_OFFSET.name)
         columns |= {name: column(name, {}) for name in timing if name in header}

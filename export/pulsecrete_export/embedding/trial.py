@@ -64,8 +64,9 @@ def made_up_site(model: Model, rows: Floats) -> Site:
     inputs = model.metadata.inputs
     optional = [n for n, e in enumerate(inputs) if e.empty == "unknown" and not e.categories]
     alike = rows.copy()
-    alike[:, optional[:1]] = rows[0, optional[:1]]
-    alike[:, optional[1:2]] = np.nan
+    shared, lacking = optional[:1], optional[1:2]
+    alike[:, shared] = rows[0, shared]
+    alike[:, lacking] = np.nan
     scored = alike[~np.isnan(runtime_answers(model, columns_of(model, alike))[:, 0])]
     if not len(scored):
         raise CheckFailedError("The model refuses its own typical rows, so it cannot be verified.")

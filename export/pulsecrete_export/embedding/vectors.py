@@ -84,7 +84,8 @@ def _beside_jumps(file: ModelFile, usual: Floats, random: np.random.Generator) -
     for _ in range(_HALVINGS):
         middle = shortened((first + last) / 2)
         in_first_half = _change(file, first, middle) >= _change(file, middle, last)
-        first, last = np.where(in_first_half[:, None], (first, middle), (middle, last))
+        first = np.where(in_first_half[:, None], first, middle)
+        last = np.where(in_first_half[:, None], middle, last)
     jumps = _change(file, first, last) > _LEAST_JUMP_MPA
     return np.stack([first[jumps], last[jumps]], axis=1).reshape(-1, len(inputs))
 

@@ -1,1 +1,1 @@
-"""One exact form for every library's trees."""
+"""Every library's trees, read into one exact form."""

@@ -21,3 +21,9 @@ class Forest:
         """The distinct tests, as sorted rows of column and threshold."""
         tests = {(each.column, each.threshold) for tree in self.trees for each in branches(tree)}
         return np.array(sorted(tests), dtype=float).reshape(-1, 2)
+
+
+def float32_at_or_below(values: Floats | float) -> np.ndarray:
+    """The last float32 that goes left at each threshold."""
+    nearest = np.asarray(values).astype(np.float32)
+    return np.where(nearest.astype(float) > values, np.nextafter(nearest, -np.inf), nearest)

@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.errors import InputError
-from pulsecrete_export.forests.forest import Forest
+from pulsecrete_export.forests.forest import Forest, float32_at_or_below
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree
 from pulsecrete_train.estimators.boosters import LightGBMModel, XGBoostModel
 from pulsecrete_train.estimators.plain_sums import LIGHTGBM_OBJECTIVES, XGBOOST_OBJECTIVES
@@ -84,8 +84,7 @@ def _refuse(library: str) -> NoReturn:
 def _sklearn_tree(model: DecisionTreeRegressor, weight: float) -> Tree:
     tree = model.tree_
     # scikit-learn rounds the input to float32, and compares that with a float64 threshold.
-    nearest = tree.threshold.astype(np.float32)
-    last_left = np.where(nearest > tree.threshold, np.nextafter(nearest, -np.inf), nearest)
+    last_left = float32_at_or_below(tree.threshold)
     return _from_arrays(
         columns=tree.feature,
         thresholds=_last_rounding_to(last_left),

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from pulsecrete_export.forests.forest import Forest
+from pulsecrete_export.forests.forest import Forest, float32_at_or_below
 from pulsecrete_export.graph.builder import FLOAT, Graph, Part
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, add_trees, branches
 
@@ -56,8 +56,5 @@ def _largest_leaf(tree: Tree) -> float:
 def _in_float32(tree: Tree, step: float, offset: float) -> Tree:
     if isinstance(tree, Leaf):
         return Leaf({0: math.floor(tree.adds[0] / step + offset) * step})
-    last_left = np.float32(tree.threshold)
-    if float(last_left) > tree.threshold:
-        last_left = np.nextafter(last_left, -np.inf)
     left, right = (_in_float32(side, step, offset) for side in (tree.left, tree.right))
-    return Branch(tree.column, float(last_left), left, right)
+    return Branch(tree.column, float(float32_at_or_below(tree.threshold)), left, right)

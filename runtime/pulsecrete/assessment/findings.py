@@ -196,7 +196,7 @@ class Findings:
         rounds' cores alone, and its places stay the same until it is complete.
         """
         cores = self.site.cores.calibrating if self.site else []
-        drilled = list(dict.fromkeys(core.place.key for core in cores))
+        drilled = list(dict.fromkeys(core.place.key_in_region for core in cores))
         if len(drilled) < _FIRST_ROUND:
             count, in_round = _FIRST_ROUND, len(drilled)
         else:
@@ -204,7 +204,7 @@ class Findings:
         if self.site is None or not in_round:
             return self.suggest(count)
         this_round = drilled[-in_round:]
-        earlier = tuple(core for core in cores if core.place.key not in this_round)
+        earlier = tuple(core for core in cores if core.place.key_in_region not in this_round)
         site = (
             Site(self.file, self.site.task, replace(self.site.cores, rows=earlier))
             if earlier
@@ -212,7 +212,7 @@ class Findings:
         )
         was_cored = self.is_cored.copy()
         for position in np.flatnonzero(was_cored).tolist():
-            was_cored[position] = replace(self.places[position], region="").key not in this_round
+            was_cored[position] = self.places[position].key_in_region not in this_round
         return [place for place in self._choose(count, site, was_cored) if not self.is_cored[place]]
 
     def suggest(self, count: int) -> list[int]:

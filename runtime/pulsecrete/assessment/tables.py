@@ -37,7 +37,8 @@ class Tables:
             "places": self._places,
             "shots": self._shots,
         }
-        return list(filter(None, map(builders[name], self._assessments)))
+        blocks = map(builders[name], self._assessments)
+        return [block for block in blocks if block]
 
     def _region(self, assessment: Assessment) -> dict[str, Any]:
         row = assessment.to_dict(self._voice, self._presentation.scale(CYLINDER))

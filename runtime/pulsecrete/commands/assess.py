@@ -19,7 +19,12 @@ import numpy as np
 from pulsecrete.assessment.answer import Assessment
 from pulsecrete.assessment.surveys import assess_sheets
 from pulsecrete.assessment.tables import NAMES, Columns, Tables
-from pulsecrete.commands.fieldwork import add_core_options, choices_from, reading_sheets
+from pulsecrete.commands.fieldwork import (
+    add_core_options,
+    check_both_outputs,
+    choices_from,
+    reading_sheets,
+)
 from pulsecrete.commands.options import (
     add_format,
     add_model,
@@ -32,7 +37,7 @@ from pulsecrete.commands.options import (
 from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.errors import InputError
-from pulsecrete.files import refuse_overwriting, replacing
+from pulsecrete.files import replacing
 from pulsecrete.model import load, model_path
 from pulsecrete.output.cells import Blocks
 from pulsecrete.output.writer import choose_form, write_table
@@ -117,19 +122,15 @@ def run(args: Namespace) -> int:
 
 
 def _check_outputs(args: Namespace, inputs: list[str]) -> None:
-    for output in (args.out, args.output):
-        refuse_overwriting(output, inputs)
+    check_both_outputs(args, inputs)
     if args.out and args.out.suffix.lower() not in (".html", ".htm", ".xlsx"):
         raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
-    if args.out and args.output and args.output.resolve() == args.out.resolve():
-        raise InputError("--out and --output must differ.")
-    choose_form(args.format, args.output)
 
 
 def _details(pairs: list[str]) -> dict[str, str]:
     details = {name.strip().lower(): text for name, text in parse_pairs(pairs).items()}
-    for name in details.keys() - DETAILS.keys():
-        raise InputError(f"There is no detail {name!r}. The details: {', '.join(DETAILS)}.")
+    if unknown := [name for name in details if name not in DETAILS]:
+        raise InputError(f"There is no detail {unknown[0]!r}. The details: {', '.join(DETAILS)}.")
     return details
 
 

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pulsecrete.calibration.fitting import Choices
 from pulsecrete.commands.options import parse_pairs, say
 from pulsecrete.commands.voice import VOICE
+from pulsecrete.errors import InputError
+from pulsecrete.files import refuse_overwriting
+from pulsecrete.output.writer import choose_form
 from pulsecrete.standards.codes import CODES, DEFAULT_CODE
 from pulsecrete.standards.conversion import DEFAULT_RULE, RULES, SHAPES
 from pulsecrete.survey.reading import ReadSheet, SheetFile, read_files
@@ -37,6 +40,15 @@ def add_core_options(parser: ArgumentParser) -> None:
         metavar="PLACE=REASON",
         help="leave a place (LOCATION, or ELEMENT/LOCATION) out of the results, and record why",
     )
+
+
+def check_both_outputs(args: Namespace, inputs: list[str]) -> None:
+    """Stop, before any work, if --out or --output cannot be written."""
+    for output in (args.out, args.output):
+        refuse_overwriting(output, inputs)
+    if args.out and args.output and args.output.resolve() == args.out.resolve():
+        raise InputError("--out and --output must differ.")
+    choose_form(args.format, args.output)
 
 
 def choices_from(args: Namespace) -> Choices:

@@ -56,8 +56,8 @@ def _add_header(sheet: Any, line: int, first: int, names: Sequence[str]) -> None
     for position, name in enumerate(names, start=first):
         cell = sheet.cell(line, position)
         put(cell, f"{name}_{position}" if name.casefold() in taken and sheet.tables else name)
-        for neighbour in named[-1:]:
-            cell._style = copy(neighbour._style)
+        if named:
+            cell._style = copy(named[-1]._style)
 
 
 def _set_widths(sheet: Any, first: int, names: Sequence[str]) -> None:

@@ -62,8 +62,6 @@ def write_table(
                 write(stream)
             if form == "csv":
                 _mark_as_utf8(draft)
-    elif form == "xlsx":
-        raise InputError("A workbook needs a file: give --output.")
     else:
         sys.stdout.flush()
         blocks = _flushed_after_each(blocks)
@@ -106,6 +104,8 @@ def _to_column(values: list[Any]) -> Any:
 
 def choose_form(form: str | None, output: Path | None) -> str:
     """The stated format, else the output's, else a table on a terminal and CSV in a pipe."""
+    if form == "xlsx" and output is None:
+        raise InputError("A workbook needs a file: give --output.")
     if form:
         return form
     if output is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from math import comb
+from math import ceil, comb
 
 import numpy as np
 
@@ -28,7 +28,8 @@ def shapley_values(predict: Callable[[Floats], Floats], rows: Floats, background
     for count in np.unique(players[players > 0]).tolist():
         coalitions, weights = _game(count)
         pairs = np.flatnonzero(players == count)
-        for part in np.array_split(pairs, -(-len(pairs) * len(coalitions) // _BLENDS_PER_CALL)):
+        calls = ceil(len(pairs) * len(coalitions) / _BLENDS_PER_CALL)
+        for part in np.array_split(pairs, calls):
             player = np.maximum(differs[part].cumsum(axis=1) - 1, 0)
             takes_own = coalitions[:, player].swapaxes(0, 1)
             blends = np.where(takes_own, own[part, None], other[part, None])

@@ -68,7 +68,9 @@ class Section:
         others = [core for core in distinct(site.cores.rows) if core.number not in numbers]
         cores = own + others if self.answer.is_leading else own
         converted = site.cores.converted(cores, CYLINDER)
-        excluded = {place.key[1:]: place.exclusion for place in self.findings.region.exclusions()}
+        excluded = {
+            place.key_in_region: place.exclusion for place in self.findings.region.exclusions()
+        }
         line = site.conventional.line
         keys = [core.place.key for core in cores]
         rows = []
@@ -84,7 +86,7 @@ class Section:
                     converted.strengths[index],
                     on_line,
                     check,
-                    excluded.get(core.place.key[1:], ""),
+                    excluded.get(core.place.key_in_region, ""),
                     at_place.mean() if len(at_place) > 1 else None,
                 )
             )

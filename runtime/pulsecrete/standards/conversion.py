@@ -175,8 +175,8 @@ def convert(
         standard = RULES[rule].standard
         raise InputError(f"{standard} has no factor for cubes, and is never combined with EN's.")
     factors = np.array([_to_cylinder(specimen, basis, rule) for specimen in specimens], dtype=float)
-    for row in np.flatnonzero(np.isnan(factors)).tolist():
-        raise InputError(_no_factor(specimens[row], specimens, basis, rule, shape))
+    if unconverted := np.flatnonzero(np.isnan(factors)).tolist():
+        raise InputError(_no_factor(specimens[unconverted[0]], specimens, basis, rule, shape))
     notes: list[Note] = []
     if len(shapes) > 1:
         notes.append(CubeAsCore())
@@ -215,8 +215,8 @@ def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
     ratios = readings.column(CORE_RATIO.name)
     stated = readings.column(CORE_LENGTH.name)
     lengths = np.where(np.isnan(stated), ratios * diameters, stated)
-    for row in np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
-        raise InputError(RatioWithoutDiameter(names[row]))
+    if lacking := np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
+        raise InputError(RatioWithoutDiameter(names[lacking[0]]))
     columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
     return [
         Specimen(name, measured, _given(length), _given(diameter))

@@ -87,11 +87,11 @@ class Cores(Struct, frozen=True):
 
 def distinct(cores: Sequence[Core]) -> list[Core]:
     """Each core once, however many ways its place was read."""
-    by_number = {
-        -position if core.number is None else core.number: core
-        for position, core in enumerate(cores, start=1)
-    }
-    return list(by_number.values())
+    by_identity: dict[tuple[str, int], Core] = {}
+    for position, core in enumerate(cores):
+        identity = ("position", position) if core.number is None else ("number", core.number)
+        by_identity[identity] = core
+    return list(by_identity.values())
 
 
 def count_places(cores: Sequence[Core]) -> int:

@@ -45,13 +45,13 @@ class Matcher:
         if not place.is_named:
             return []
         region, element, location = place.key
-        found = [
-            index
-            for index in self._by_location.get(location, ())
-            if region in ("", self._places[index].key[0])
-            and self._may_be(element, self._places[index].key[1])
-        ]
-        exact = [index for index in found if element and self._places[index].key[1] == element]
+        found, exact = [], []
+        for index in self._by_location.get(location, ()):
+            own_region, own_element, _ = self._places[index].key
+            if region in ("", own_region) and self._may_be(element, own_element):
+                found.append(index)
+                if element and element == own_element:
+                    exact.append(index)
         return exact or found
 
     def _may_be(self, of_core: str, of_place: str) -> bool:

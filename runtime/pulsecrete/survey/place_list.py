@@ -97,12 +97,14 @@ class PlaceList(Sequence[Place]):
 
     def named_as(self, others: Collection[Place]) -> Flags:
         """Which have the element and the location of one of the others."""
-        wanted = {place.key[1:] for place in others}
+        wanted = {place.key_in_region for place in others}
         locations = {location for _, location in wanted}
         found = np.zeros(len(self), dtype=bool)
-        for position, location in enumerate(self.each_location() if wanted else ()):
+        if not wanted:
+            return found
+        for position, location in enumerate(self.each_location()):
             if name_key(location) in locations:
-                found[position] = self[position].key[1:] in wanted
+                found[position] = self[position].key_in_region in wanted
         return found
 
     def each_location(self) -> Iterator[str]:

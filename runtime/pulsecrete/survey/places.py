@@ -39,7 +39,11 @@ class Place(Struct, frozen=True, gc=False):
 
     @property
     def key(self) -> PlaceKey:
-        return region_key(self.region), name_key(self.element), name_key(self.location)
+        return region_key(self.region), *self.key_in_region
+
+    @property
+    def key_in_region(self) -> tuple[str, str]:
+        return name_key(self.element), name_key(self.location)
 
     @property
     def is_named(self) -> bool:

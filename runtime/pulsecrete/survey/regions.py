@@ -117,8 +117,10 @@ class Region:
         return found
 
     def _cores_off_the_survey(self) -> list[Core]:
-        surveyed = {self.places[row].key[1:] for row in np.flatnonzero(self.is_cored).tolist()}
-        return [core for core in self.cores if core.place.key[1:] not in surveyed]
+        surveyed = {
+            self.places[row].key_in_region for row in np.flatnonzero(self.is_cored).tolist()
+        }
+        return [core for core in self.cores if core.place.key_in_region not in surveyed]
 
     def uncovered(self, kind: Transmission) -> dict[Transmission, list[Place]]:
         """The places that count, and were read only in other ways."""
@@ -135,13 +137,13 @@ class Region:
     def cores_unlike_their_places(self) -> list[Note]:
         """A line through one set of readings says little of another."""
         surveyed = {
-            (self.places[row].key[1:], self.transmission[row]): self.velocity[row]
+            (self.places[row].key_in_region, self.transmission[row]): self.velocity[row]
             for row in np.flatnonzero(self.is_cored).tolist()
         }
         differences = {}
         for core in self.cores:
             own = core.inputs[VELOCITY.name]
-            difference = surveyed.get((core.place.key[1:], core.transmission), np.nan) - own
+            difference = surveyed.get((core.place.key_in_region, core.transmission), np.nan) - own
             if abs(difference) > _SAME_READING * own:
                 differences[core.place.label] = difference
         if not differences:

@@ -115,9 +115,11 @@ def fill_down(readings: Readings) -> list[Note]:
         cells = ["" if cell.lower() in _DITTO else cell for cell in typed]
         heads = _group_heads(cells, is_location=column == LOCATION)
         rows = []
-        for row in range(1, readings.size if not all(cells) else 0):
-            is_under_head = not cells[row] and filled[row - 1] in heads and not starts_group[row]
-            if is_under_head or cells[row] != typed[row]:
+        gaps = [row for row in range(1, readings.size) if not cells[row]]
+        for row in gaps:
+            is_under_head = filled[row - 1] in heads and not starts_group[row]
+            is_ditto = bool(typed[row])
+            if is_under_head or is_ditto:
                 filled[row] = filled[row - 1]
                 rows.append(row)
         starts_group[1:] |= np.array([a != b for a, b in pairwise(filled)], dtype=bool)

@@ -16,11 +16,9 @@ from pulsecrete.survey.places import Place, find_place, name_key, region_key
 from pulsecrete.survey.sheets import SAYS_NO, Sheet, row_places
 from pulsecrete.survey.shots import Combined, combine, take_slopes
 from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.tasks.columns import SPECIMEN
+from pulsecrete.tasks.columns import SAYS_YES, SPECIMEN
 from pulsecrete.tasks.pulse import Transmission, transmissions
 from pulsecrete.tasks.readings import Readings
-
-_SAYS_ONLY_YES = {"yes", "y", "true", "1", "x"}
 
 
 class Survey:
@@ -50,10 +48,12 @@ class Survey:
 
     def excluding(self, reasons: Mapping[str, str], region: str | None = None) -> "Survey":
         """With reasons to leave out places, by name. A name is looked for in any given region."""
+        if not reasons:
+            return self
         places = list(self.places)
         among = [
             index
-            for index, place in enumerate(places if reasons else ())
+            for index, place in enumerate(places)
             if region is None or region_key(place.region) in (region_key(region), "")
         ]
         for reference, reason in reasons.items():
@@ -116,7 +116,7 @@ def group_shots(shots: Readings, owners: Ints) -> tuple[Ints, Ints, Groups]:
 def excluded(place: Place, reason: str) -> Place:
     """The place, left out for a reason that says something."""
     reason = reason.strip()
-    if reason.lower() in SAYS_NO | _SAYS_ONLY_YES:
+    if reason.lower() in SAYS_NO | SAYS_YES:
         raise InputError(NoReason(place.label, reason))
     return replace(place, exclusion=reason)
 

@@ -38,8 +38,11 @@ def aged_strength(header: str) -> AgedStrength | None:
     for match in re.finditer(_AGE, text):
         time_unit = match["after"] or match["before"]
         rest = f"{text[: match.start()]} {text[match.end() :]}"
-        found = recognise(rest, (_STRENGTH,))
-        unit = found[0][1] if found else MEASURED.units.get(squash(rest)) if time_unit else None
+        unit = None
+        if found := recognise(rest, (_STRENGTH,)):
+            _, unit = found[0]
+        elif time_unit:  # as in "28 days (psi)", which names no strength
+            unit = MEASURED.units.get(squash(rest))
         if unit:
             days = int(match["number"]) * age("required").units[time_unit or ""].factor
             return AgedStrength(days, unit, bool(time_unit))

@@ -71,4 +71,5 @@ def category_key(cell: str) -> str:
     cell = cell.strip()
     if is_number(cell):  # a column of 0 and 1 that has gaps is often saved as 0.0 and 1.0
         return cell.removesuffix(".0")
-    return squash(cell) + (cell[-1] if cell.endswith(("+", "-")) else "")
+    sign = cell[-1] if cell.endswith(("+", "-")) else ""
+    return squash(cell) + sign

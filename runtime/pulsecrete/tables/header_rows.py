@@ -15,8 +15,17 @@ from pulsecrete.tasks.units import squash
 _HEADER_WITHIN = 50  # rows that hold something
 
 
+class _Score(NamedTuple):
+    """How much a row looks like a header. Earlier fields count first."""
+
+    known_names: int
+    names: int
+    fewer_longer_rows: int
+    has_no_number: bool
+
+
 class _Candidate(NamedTuple):
-    score: tuple[int, int, int, bool]
+    score: _Score
     grid: Grid
     rows: list[tuple[int, Row]]
     position: int
@@ -29,9 +38,8 @@ def find_heading(
     vocabulary = Vocabulary(columns, set(map(squash, renamed)))
     candidates = [c for grid in grids if (c := _best_row(grid, vocabulary))]
     if not candidates:
-        for grid in grids[:1]:
-            if any("".join(row).strip() for _, row in grid.rows()):
-                raise InputError(f"{name} has no header. Put the columns' names in the first row.")
+        if grids and any("".join(row).strip() for _, row in grids[0].rows()):
+            raise InputError(f"{name} has no header. Put the columns' names in the first row.")
         raise InputError(f"{name} is empty.")
     best = max(candidates, key=lambda candidate: candidate.score)
     rivals = [
@@ -57,12 +65,16 @@ def _best_row(grid: Grid, vocabulary: Vocabulary) -> _Candidate | None:
     for position, (_, row) in enumerate(rows):
         names = [cell for cell in row if cell.strip() and not is_number(cell)]
         too_long = sum(len(later) > len(row) for _, later in rows[position:])
-        score = (sum(map(vocabulary.knows, names)), len(names), -too_long, not has_number(row))
-        if names and (score[0] or not candidates or not has_number(row)):
+        score = _Score(
+            sum(map(vocabulary.knows, names)), len(names), -too_long, not has_number(row)
+        )
+        if names and (score.known_names or not candidates or not has_number(row)):
             candidates.append(_Candidate(score, grid, rows, position))
-    best = max(candidates, key=lambda candidate: candidate.score, default=None)
+    if not candidates:
+        return None
+    best = max(candidates, key=lambda candidate: candidate.score)
     # An earlier table must not be skipped as a title. Reading on from it finds the later one.
-    return best and next(c for c in candidates if c is best or _is_rival(c, best, vocabulary))
+    return next(c for c in candidates if c is best or _is_rival(c, best, vocabulary))
 
 
 def _is_rival(other: _Candidate, best: _Candidate, vocabulary: Vocabulary) -> bool:
@@ -80,7 +92,7 @@ def _is_rival(other: _Candidate, best: _Candidate, vocabulary: Vocabulary) -> bo
     named = {c for cell in best.rows[best.position][1] for c in vocabulary.meanings(cell)}
     required = {column for column in named | headed if column.empty == "required"}
     if other.grid is not best.grid:
-        is_alike = other.score[0] == best.score[0] > 0 and not has_number(row)
+        is_alike = other.score.known_names == best.score.known_names > 0 and not has_number(row)
         is_alike = is_alike and any(map(has_number, under))
         return is_alike or bool(required & headed) or len(headed) > 1
     essential = required or {c for c in named if c.is_number and not c.changes_strength}

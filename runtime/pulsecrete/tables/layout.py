@@ -202,9 +202,11 @@ class Layout:
 
     def _share_headers(self) -> None:
         """A pulse sent along a core has the core's length as its path, under one header."""
-        by_name = {column.name: column for column in self._columns}
         claimed = [b for b in self.bindings.values() if b.column.aliases_beside]
-        for derivation in self.task.derivations if claimed else ():
+        if not claimed:
+            return
+        by_name = {column.name: column for column in self._columns}
+        for derivation in self.task.derivations:
             lacking = [name for name in derivation.sources if name not in self.bindings]
             is_partly_given = 0 < len(lacking) < len(derivation.sources)
             if derivation.target in self.bindings or not is_partly_given:

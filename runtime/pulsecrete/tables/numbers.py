@@ -118,14 +118,13 @@ def parse_numbers(
     values, unreadable = np.full(len(cells), np.nan), {}
     known: dict[str, float | Note] = {}
     for row, cell in enumerate(cells):
-        if isinstance(cell, ExactCell):
-            if not cell.endswith(PERCENT):
-                values[row] = float(cell) * unit.factor
-                continue
-            if cell not in known:
-                known[cell] = _parse(cell, column, unit, Notation("."), holds_thousands=False)
+        is_exact = isinstance(cell, ExactCell)
+        if is_exact and not cell.endswith(PERCENT):
+            values[row] = float(cell) * unit.factor
+            continue
         if cell not in known:
-            known[cell] = _parse(cell, column, unit, notation, bool(holds_thousands))
+            own_notation = Notation(".") if is_exact else notation
+            known[cell] = _parse(cell, column, unit, own_notation, bool(holds_thousands))
         result = known[cell]
         if isinstance(result, Note):
             unreadable[row] = result

@@ -9,14 +9,14 @@ CONTENT_PART = "content.xml"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 
-Place = tuple[int, int]  # row and column, from 0
+CellPosition = tuple[int, int]  # row and column, from 0
 
 
 @dataclass
 class OdsSheet:
     rows: int = 0  # to the furthest filled cell
     columns: int = 0
-    merged: list[tuple[Place, Place]] = field(default_factory=list)
+    merged: list[tuple[CellPosition, CellPosition]] = field(default_factory=list)
     # Runs of cells that are shown as percentages: their rows, and their columns.
     percents: list[tuple[range, range]] = field(default_factory=list)
 

@@ -60,9 +60,8 @@ def refuse_labelled_summaries(readings: Readings, labels: Sequence[str]) -> None
 
 def _summary_words(cells: Sequence[str]) -> dict[int, str]:
     text = "\n" + "\n".join(cells).lower()
-    if not any(letter in text for letter in _TELLING_LETTERS) or not re.search(
-        _MAY_BE_SUMMARY, text
-    ):
+    has_letter = any(letter in text for letter in _TELLING_LETTERS)
+    if not has_letter or not re.search(_MAY_BE_SUMMARY, text):
         return {}
     words = {cell for cell in set(cells) if re.fullmatch(_SUMMARY, cell)}
     return {row: cell.strip() for row, cell in enumerate(cells) if cell in words}

@@ -14,9 +14,9 @@ from pulsecrete import sizes
 from pulsecrete.errors import InputError
 from pulsecrete.tables import xls_parts, xlsx_parts
 from pulsecrete.tables.numbers import ExactCell, UncalculatedCell
-from pulsecrete.tables.ods_parts import CONTENT_PART, Place, survey_ods
+from pulsecrete.tables.ods_parts import CONTENT_PART, CellPosition, survey_ods
+from pulsecrete.tables.sources import Rows
 
-Rows = Iterator[tuple[int, list[str]]]
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _DAMAGED = (
     calamine.CalamineError,
@@ -65,7 +65,9 @@ class Workbook:
             if sheet.typ == calamine.SheetTypeEnum.WorkSheet
         }
 
-    def sheet(self, title: str) -> tuple[calamine.CalamineSheet, list[tuple[Place, Place]]]:
+    def sheet(
+        self, title: str
+    ) -> tuple[calamine.CalamineSheet, list[tuple[CellPosition, CellPosition]]]:
         """Its values, and its merged cells."""
         sheet = self._values.get_sheet_by_name(title, load_merged_cells=not self._ods)
         return sheet, self._ods[title].merged if self._ods else sheet.merged_cell_ranges or []
@@ -129,7 +131,7 @@ def _open(workbook: Workbook, title: str) -> Callable[[], Rows]:
 
 def _rows(
     sheet: calamine.CalamineSheet,
-    merged: list[tuple[Place, Place]],
+    merged: list[tuple[CellPosition, CellPosition]],
     percents: dict[int, list[int]],
     uncalculated: dict[int, list[int]],
 ) -> Rows:

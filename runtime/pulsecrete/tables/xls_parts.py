@@ -31,10 +31,12 @@ def percent_cells(content: bytes, title: str) -> dict[int, list[int]]:
         )
         formats = {k for k, f in book.format_map.items() if shows_percent(f.format_str or "")}
         styles = {style.xf_index for style in book.xf_list if style.format_key in formats}
-        sheet = book.sheet_by_name(title) if styles else None
+        if not styles:
+            return {}
+        sheet = book.sheet_by_name(title)
     except Exception as error:  # xlrd's errors share no base class
         raise ValueError(error) from error
     columns = defaultdict(list)
-    for row, cells in enumerate(sheet.get_rows() if sheet else ()):
+    for row, cells in enumerate(sheet.get_rows()):
         columns[row] = [column for column, cell in enumerate(cells) if cell.xf_index in styles]
     return columns

@@ -12,6 +12,7 @@ from pulsecrete.tasks.units import PERCENT, Unit, spellings
 Empty = Literal["required", "unknown", "none"]
 Interval = tuple[float, float]
 YES_OR_NO = (("false", "no", "n", "0"), ("true", "yes", "y", "1"))
+SAYS_YES = {*YES_OR_NO[1], "x"}
 
 
 class Column(Struct, frozen=True, cache_hash=True):

@@ -8,7 +8,7 @@ import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete.notes import Note, Voice
-from pulsecrete.tasks.columns import Interval
+from pulsecrete.tasks.columns import SAYS_YES, Interval
 from pulsecrete.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.tasks.units import spellings, squash
 
@@ -40,7 +40,6 @@ CLUES = (
 )
 _DENIED = r"\b(no|not|non|without)[\W_]*(light|lw|heavy)\w*"
 _NAMES_A_KIND = r"concrete|aggregate|^type$|material|weight|density"
-_SAYS_YES = {"yes", "y", "true", "1", "x"}
 
 
 class OtherConcrete(Note, frozen=True):
@@ -92,7 +91,7 @@ def other_kind(header: str, cell: str) -> Note | None:
     is_light = (
         re.search(_LIGHT, text)
         or (names_a_kind and re.search(r"\b(light|lw\b|lc ?\d|foam)", text))
-        or (asks_if_lightweight(header) and text.strip() in _SAYS_YES)
+        or (asks_if_lightweight(header) and text.strip() in SAYS_YES)
     )
     if is_light or re.search(_HEAVY, text) or (names_a_kind and "heavy" in text):
         return OtherConcrete(cell.strip()[:100], bool(is_light), header.strip())

@@ -188,11 +188,9 @@ def _too_few(evidence: Evidence, places: int) -> Note | None:
 
 
 def _assumptions(evidence: Evidence) -> list[Note]:
-    return (
-        []
-        if all(specimen.diameter_mm for specimen in evidence.specimens)
-        else [notes.AssumedWide()]
-    )
+    if all(specimen.diameter_mm for specimen in evidence.specimens):
+        return []
+    return [notes.AssumedWide()]
 
 
 def _narrowest_mm(evidence: Evidence) -> float:
