@@ -87,6 +87,8 @@ def test_limits_as_engineers_write_them():
         ("3120", "", "For cement, density_kg_m3 is empty"),
         ("1000,2,", "1000,,", "For water, price_per_t is empty: give a value, or 0"),
         ("135", "-135", "price_per_t is -135"),
+        ("135", '"$1,350"', "ambiguous"),
+        ("135,840,made up\nfly_ash,2250,70", "$135,840,\nfly_ash,2250,€70", "'$135'"),
         ("135", "ask", "price_per_t is 'ask'"),
         ("fly_ash", "limestone", "'limestone' is none that a model of mixes takes"),
         ("fly_ash", "FA", "may be nfa or fly_ash"),
@@ -108,9 +110,9 @@ def test_a_slip_in_the_materials_is_named(design, tmp_path, old, new, words):
 def test_materials_as_a_plant_keeps_them(tmp_path):
     sheet = (
         "Materials 2027\n\nMaterial;Density (kg/m³);Price (€/t);CO₂ (kg/t)\n"
-        "CEM I 42,5 R;3120;135,50;840\nWater;1000;2;0,3\nSand;2630;17;5\nRCA;2420;-3;\n"
+        "CEM I 42,5 R;3120;1.135,50 €;840\nWater;1000;2 €;0,3\nSand;2630;17;5\nRCA;2420;-3;\n"
     )
     (tmp_path / "m.csv").write_text(sheet, encoding="utf-8")
     materials = materials_of(tmp_path / "m.csv")
-    assert materials.price_per_t[materials.is_listed].tolist() == [135.5, 2, -3, 17]
+    assert materials.price_per_t[materials.is_listed].tolist() == [1135.5, 2, -3, 17]
     assert materials.co2_kg_per_t[:2].tolist() == [840, 0.3]

@@ -34,7 +34,8 @@ def alternative_goals(
     """By what sets each apart, the most telling first."""
     goals = {}
     for other in OBJECTIVES:
-        if other != minimised and not np.isnan(materials.per_kg(other)[materials.is_listed]).any():
+        rates = materials.per_kg(other)[materials.is_listed]
+        if other != minimised and rates.any() and not np.isnan(rates).any():
             goals[BEST[other]] = goal._replace(rates=materials.rates(other))
     corners = space.mixes(space.body.corners)
     for choice, limit in _other_limits(best, corners):

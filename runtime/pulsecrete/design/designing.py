@@ -32,7 +32,7 @@ MOST_TRAPPED_AIR, MOST_AIR = 3.0, 8.0
 _BEYOND_ANY_MPA = 1000.0
 # Populations and generations for the best mix. Many find the hollows, and a few reach the bottom.
 _ROUNDS = ((16, 14), (6, 14), (2, 16))
-_LAST_GENERATIONS = 28  # for the best mix again, and for all that stands beside it
+_LAST_GENERATIONS = 14, 24  # for the best mix again, and for all that stands beside it
 _TRADE_OFF_LEVELS = 10
 _REPLACEMENT_SHARES = np.linspace(0, 1, 11)
 
@@ -153,12 +153,14 @@ def _explore(
     weakest = search.lower_mpa[search.best(goal._replace(target_mpa=0))]
     targets = np.linspace(weakest, search.lower_mpa.max(), _TRADE_OFF_LEVELS)
     is_apart = np.abs(targets - goal.target_mpa) > (targets[1] - targets[0]) / 3
+    is_apart[-1] = True
     levels = [goal._replace(target_mpa=t) for t in (0, *targets[1:][is_apart[1:]].tolist())]
     best = search.best(goal)
     others = {}
     if best is not None:
         others = alternative_goals(search.mixes[best], goal, minimised, materials, space)
-    search.evolve([goal, goal, *levels, *others.values()], _LAST_GENERATIONS)
+    search.evolve([*levels, *list(others.values()) * 2], _LAST_GENERATIONS[0])
+    search.evolve([goal, goal, *levels, *others.values()], _LAST_GENERATIONS[1])
     return search, levels, others
 
 

@@ -57,7 +57,7 @@ _QUANTITIES = {
 
 
 class Source(Enum):
-    USER = "your limit"
+    USER = "as you ask"
     MATERIALS = "not among the materials"
     VOLUME = "one cubic metre, less its air"
     MODEL = "the model's training range"

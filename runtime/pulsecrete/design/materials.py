@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import category
 
 import numpy as np
 
@@ -11,18 +12,19 @@ from pulsecrete.design.quantities import LITRES, MATERIALS
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note, Voice
 from pulsecrete.tables.memory import read_columns
-from pulsecrete.tables.numbers import excerpt
+from pulsecrete.tables.numbers import Notation, excerpt, find_marks, parse_numbers
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tables.recognition import recognise
 from pulsecrete.tasks.columns import Column, label
 from pulsecrete.tasks.ingredients import AMOUNTS, USUAL_DENSITIES
 from pulsecrete.tasks.readings import EmptyCell, Impossible, Readings
 from pulsecrete.tasks.task import Task
+from pulsecrete.tasks.units import Unit
 
 _KG_PER_T = 1000
 _DENSITY_TOLERANCE = 0.25  # of the usual density. A bulk density lies further off.
 _MAY_BE_CREDITED = ("rca", "rfa")  # by a gate fee, or by the CO2 that crushed concrete takes up
-_NEEDED = ("cement", "water")
+_NEEDED = (("cement",), ("water",), ("nca", "rca"), ("nfa", "rfa"))
 _MOST_ROWS = 100
 
 
@@ -119,7 +121,10 @@ class Materials(NamedTuple):
         """What a kilogram of each counts. Raises InputError if a listed material has no figure."""
         for position in np.flatnonzero(self.is_listed & np.isnan(self.per_kg(objective))):
             raise InputError(BadMaterial(MATERIALS[position], NoRate(OBJECTIVES[objective].name)))
-        return np.nan_to_num(self.per_kg(objective))
+        rates = np.nan_to_num(self.per_kg(objective))
+        if not rates.any():
+            raise InputError(f"Every {OBJECTIVES[objective].name} is 0, so no mix is the best.")
+        return rates
 
 
 NO_MATERIALS = Materials(*np.full((3, len(MATERIALS)), np.nan))
@@ -151,6 +156,7 @@ def _checked(readings: Readings) -> Materials:
         raise InputError(f"The materials need a column {MATERIAL.name!r}, which names each one.")
     if readings.size > _MOST_ROWS:
         raise InputError(f"The materials are over the limit of {_MOST_ROWS} rows.")
+    _read_prices_with_signs(readings)
     figures = readings.features([column.name for column in MATERIALS_TABLE.inputs])
     found: dict[str, Floats] = {}
     problems = readings.problems()
@@ -161,12 +167,32 @@ def _checked(readings: Readings) -> Materials:
         found[name] = figures[row]
         if faults := problems.get(row) or _faults(name, figures[row]):
             raise InputError(BadMaterial(name, faults[0]))
-    for name in (name for name in _NEEDED if name not in found):
-        raise InputError(f"The materials lack {name}. Only those that are listed are used.")
+    for either in _NEEDED:
+        if found.keys().isdisjoint(either):
+            lacking = " or ".join(either)
+            raise InputError(f"The materials lack {lacking}. Only those that are listed are used.")
     materials = Materials(*np.array([found.get(n, np.full(3, np.nan)) for n in MATERIALS]).T)
     if not materials.objectives:
         raise InputError(f"The materials need {PRICE.name}, {CO2.name} or both.")
     return materials
+
+
+def _read_prices_with_signs(readings: Readings) -> None:
+    """A spreadsheet saves a price as it shows it, such as "$1,500.00". All need the same sign."""
+    unreadable = readings.unreadable.get(PRICE.name, {})
+    typed = {row: cell[1] for row, why in unreadable.items() if (cell := why.typed_cell())}
+    signs = {letter for cell in typed.values() for letter in cell if category(letter) == "Sc"}
+    if len(signs) != 1:
+        return
+    sign = signs.pop()
+    cells = {row: cell.replace(sign, "").strip() for row, cell in typed.items() if sign in cell}
+    marks = find_marks(cells.values()) - {""}
+    notation = Notation(marks.pop() if len(marks) == 1 else None, point_is_likely=False)
+    for row, cell in cells.items():
+        (price,), faults = parse_numbers([cell], PRICE, Unit("", 1), notation)
+        readings.numbers[PRICE.name][row] = price
+        del unreadable[row]
+        unreadable.update({row: fault for fault in faults.values()})
 
 
 def _material_named(cell: str) -> str:

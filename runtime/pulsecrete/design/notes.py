@@ -1,13 +1,15 @@
 """What a design says beside its mixes."""
 
+from itertools import groupby
+
 from pulsecrete.design.limits import LIMITED, Limit, Source
 from pulsecrete.design.quantities import EQUIVALENT_RATIO, EQUIVALENT_WATER
 from pulsecrete.notes import Note, Voice
 
 # For the quantities that a user does not name, whatever the voice.
 _IN_WORDS = {column.name: column.label for column in LIMITED} | {
-    EQUIVALENT_WATER: "water, with what the superplasticizer saves,",
-    EQUIVALENT_RATIO: "water/binder ratio, with what the superplasticizer saves,",
+    EQUIVALENT_WATER: "water (with what superplasticizer saves)",
+    EQUIVALENT_RATIO: "water/binder ratio (with what superplasticizer saves)",
     "paste_volume": "paste volume",
     "superplasticizer_share": "superplasticizer's share of the binder",
     "additions_share": "the additions' share of the binder",
@@ -20,6 +22,8 @@ def _in_words(limit: Limit, voice: Voice) -> str:
     if limit.is_most and limit.value == 0:
         return f"no {called}"
     side = "at most" if limit.is_most else "at least"
+    if limit.source == Source.REAL_MIXES and name.endswith("_share"):
+        return f"{called} {side} {100 * limit.value:.3g}%"
     return f"{called} {side} {limit.value:.4g} {voice.unit(unit)}".rstrip()
 
 
@@ -31,7 +35,10 @@ class LimitsConflict(Note, frozen=True):
     limits: tuple[Limit, ...]
 
     def finding(self, voice: Voice) -> str:
-        named = (f"{_in_words(limit, voice)} ({limit.source.value})" for limit in self.limits)
+        named = (
+            f"{', '.join(_in_words(limit, voice) for limit in limits)} ({source.value})"
+            for source, limits in groupby(self.limits, key=lambda limit: limit.source)
+        )
         return f"these limits cannot all hold: {'; '.join(named)}"
 
 

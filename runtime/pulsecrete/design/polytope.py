@@ -114,6 +114,11 @@ class Polytope:
         """Points in the planes' coordinates."""
         return self._centre + points @ self._axes
 
+    def step_for(self, changes: Floats) -> Floats:
+        """The sum of the shortest steps that change each of the planes' coordinates by as much."""
+        lengths = np.where(self.varies, (self._axes**2).sum(axis=0), np.inf)
+        return changes / lengths @ self._axes.T
+
     def slide(self, points: Floats, steps: Floats) -> Floats:
         """Take a step from each point. One that meets a wall goes on along it.
 

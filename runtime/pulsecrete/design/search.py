@@ -12,14 +12,15 @@ import numpy as np
 from pulsecrete.arrays import Floats, Ints
 from pulsecrete.design.limits import Limit
 from pulsecrete.design.quantities import MATERIALS
-from pulsecrete.design.space import Space
+from pulsecrete.design.space import Space, crumbs_in
 
 LowerBounds = Callable[[Floats], Floats]  # of mixes; zero for one that may not be offered
 
 _FIRST_MIXES = 2400
 _POPULATION = 32
 _LEADERS = 5
-_MUTATED = 0.25
+_MUTATED, _SWEPT = 0.25, 0.3  # shares of the children
+_OVERSHOOT = 2
 _FAILING = 1e9  # above any cost
 _KG_PER_MPA = 10  # weighs a broken limit against a shortfall
 
@@ -143,6 +144,9 @@ class Search:
         sizes = 0.3 * (1 - progress) * random.random(pull.shape) ** 3
         is_mutated = random.random(pull.shape) < _MUTATED
         steps += is_mutated * sizes * random.normal(size=points.shape)
-        flat = (-1, points.shape[-1])
-        children = self._space.body.slide(points.reshape(flat), steps.reshape(flat))
-        return children.reshape(points.shape)
+        body = self._space.body
+        # Differences shrink as a population nears a wall, so alone they would never reach it.
+        crumbs = crumbs_in(body.outer(points + steps).clip(0))
+        steps -= (random.random(pull.shape) < _SWEPT) * body.step_for(_OVERSHOOT * crumbs)
+        flat = (-1, body.dimensions)
+        return body.slide(points.reshape(flat), steps.reshape(flat)).reshape(points.shape)

@@ -58,13 +58,18 @@ class Space:
         """
         middle, reach = self._usual_sand
         off_centre = np.fmin(((SAND_SHARE.of(mixes) - middle) / reach) ** 2, 1)
-        has_crumbs = ((mixes > 0) & (mixes < _CRUMBS)) @ np.ones(len(MATERIALS)) > 0
+        has_crumbs = crumbs_in(mixes) @ np.ones(len(MATERIALS)) > 0  # quicker than `any`
         return _FOR_USUAL_SAND * off_centre + _FOR_NO_CRUMBS * has_crumbs
 
     def touched_by(self, mix: Floats) -> list[Limit]:
         """The limits at which the mix stands, though others leave it room to stand off them."""
         touches = (self._planes.slack(mix) < _TOUCHING_KG) & ~self._is_equality
         return [limit for limit, touch in zip(self.limits, touches, strict=False) if touch]
+
+
+def crumbs_in(mixes: Floats) -> Floats:
+    """The amounts that are too small to be worth weighing, and zero for the others."""
+    return mixes * (mixes < _CRUMBS)
 
 
 def _planes_of(limits: Sequence[Limit]) -> Planes:

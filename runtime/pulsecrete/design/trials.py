@@ -7,13 +7,14 @@ from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.design.quantities import RECYCLED_SHARE, SHARES_OF_BINDER
 from pulsecrete.design.scoring import Scorer
 from pulsecrete.design.search import Goal, Search
-from pulsecrete.design.space import Space
-from pulsecrete.tasks.columns import MEASURED, shape_of
+from pulsecrete.design.space import Space, crumbs_in
+from pulsecrete.tasks.columns import MEASURED, Interval, shape_of
 
 BATCHES = 3
 _LEVELS = 4
 _LEAST_SPAN = 0.8  # the weakest trial over the strongest, at most
 _BLEND_STEPS = ((RECYCLED_SHARE, 0.5), *((share, 0.25) for share in SHARES_OF_BINDER))
+_STRENGTH_STEP = 0.1  # of the logarithm
 _NEAR_BEST = 0.04  # of the best mix's cost at the same strength
 _RESCORED = 600
 _GENERATIONS = 25
@@ -26,13 +27,9 @@ def trial_batches(search: Search, goal: Goal, scorer: Scorer) -> Ints:
     above the target, and a weak one the mix whose lower bound reaches it today. So the trials are
     chosen among the economical mixes between those two.
     """
-    strongest = min(goal.target_mpa, search.lower_mpa.max())
-    anchor = search.costs(goal._replace(target_mpa=strongest)).argmin()
-    estimate = scorer.estimates(search.mixes[[anchor]])
-    weakest = goal.target_mpa * estimate.lower_mpa[0] / estimate.strength_mpa[0]
-    levels = np.linspace(min(weakest, _LEAST_SPAN * strongest), strongest, _LEVELS)
+    levels = np.linspace(*_span(search, goal, scorer), _LEVELS)
     economical = [_economical(search, goal._replace(target_mpa=level)) for level in levels]
-    candidates = np.unique(np.concatenate(economical))
+    candidates = _far_apart(search, np.concatenate(economical[::-1]))
     features = np.column_stack(list(scorer.columns(search.mixes[candidates]).values()))
     rows = choose_rows(scorer.model.file, features, np.arange(len(features)), BATCHES, None)
     return candidates[rows][np.argsort(search.lower_mpa[candidates[rows]])]
@@ -56,7 +53,39 @@ def best_once_calibrated(
 def _economical(search: Search, goal: Goal) -> Ints:
     """The best mix of each blend of binders and aggregates, where it is near the best of all."""
     costs = search.costs(goal)
-    near = np.flatnonzero(costs <= costs.min() + _NEAR_BEST * abs(costs.min()))
+    is_near = costs <= costs.min() + _NEAR_BEST * abs(costs.min())
+    near = np.flatnonzero(is_near)
+    if (is_tidy := ~crumbs_in(search.mixes[near]).any(axis=1)).any():
+        near = near[is_tidy]
     near = near[np.argsort(costs[near], kind="stable")]
-    blends = [np.nan_to_num(share.of(search.mixes[near])) / step for share, step in _BLEND_STEPS]
-    return near[np.unique(np.round(blends), axis=1, return_index=True)[1]]
+    firsts = np.unique(_blends(search.mixes[near]).round(), axis=0, return_index=True)[1]
+    return near[np.sort(firsts)]
+
+
+def _far_apart(search: Search, positions: Ints) -> Ints:
+    """Enough for the trials, and then only those that differ by a step in strength or blend."""
+    strengths = np.log(search.lower_mpa[positions]) / _STRENGTH_STEP
+    traits = np.column_stack([strengths, _blends(search.mixes[positions])])
+    distances = np.abs(traits[:, None] - traits).max(axis=2)
+    kept = [0]
+    while True:
+        to_nearest = distances[kept].min(axis=0)
+        if to_nearest.max() <= (0 if len(kept) < BATCHES else 1):
+            return positions[kept]
+        kept.append(int(to_nearest.argmax()))
+
+
+def _blends(mixes: Floats) -> Floats:
+    """Each mix's shares, in steps that a plant would call different."""
+    return np.column_stack([np.nan_to_num(share.of(mixes)) / step for share, step in _BLEND_STEPS])
+
+
+def _span(search: Search, goal: Goal, scorer: Scorer) -> Interval:
+    """The lower bounds of the weakest and the strongest trial, within what the limits allow."""
+    lowest = search.lower_mpa[search.costs(goal._replace(target_mpa=0)).argmin()]
+    highest = search.lower_mpa.max()
+    strongest = min(max(goal.target_mpa, lowest / _LEAST_SPAN), highest)
+    anchor = search.costs(goal._replace(target_mpa=strongest)).argmin()
+    estimate = scorer.estimates(search.mixes[[anchor]])
+    weakest = goal.target_mpa * estimate.lower_mpa[0] / estimate.strength_mpa[0]
+    return max(min(weakest, _LEAST_SPAN * strongest), lowest), strongest
