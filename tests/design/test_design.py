@@ -176,3 +176,19 @@ def test_the_summary_is_of_distinct_mixes(mixes):
     assert summary.spreads["equivalent_water"].usual == (200, 200)
     assert summary.spreads["sand_share"].usual == (0.32, 0.48)
     assert summary.spreads["slag_share"].widest == (0, 0)
+
+
+def test_a_narrow_peak_of_the_model_is_found_and_named(monkeypatch, half_recycled):
+    model = pulsecrete.load("rac")
+    smooth = model.estimate
+
+    def with_a_peak(readings, sites=()):
+        estimates = smooth(readings, sites)
+        estimates.lower_mpa[np.abs(readings.column("cement") - 150) < 1] *= 1.6
+        return estimates
+
+    monkeypatch.setattr(model, "estimate", with_a_peak)
+    found = model.design(MATERIALS, 30, minimise="co2")
+    assert found.best.inputs["cement"] == pytest.approx(150, abs=1)
+    assert "narrow peak" in found.remarks[0]
+    assert not any("narrow peak" in remark for remark in half_recycled.remarks)

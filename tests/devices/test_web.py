@@ -39,7 +39,7 @@ def test_the_api_takes_a_project_and_refuses_an_unknown_one(client, station):
 
 
 PAGES = ("/", "/locations", "/locations/1", "/project", "/projects", "/regions", "/import")
-PAGES += ("/mix", "/score", "/crack", "/report")
+PAGES += ("/mix", "/mix/design", "/score", "/crack", "/report")
 
 
 def test_every_link_and_form_names_its_project(client, station):

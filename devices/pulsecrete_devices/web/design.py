@@ -7,7 +7,7 @@ import numpy as np
 from flask import Blueprint, current_app, render_template, request, url_for
 
 from pulsecrete.calibration.site import Site
-from pulsecrete.design.designing import USUAL_AIR, basis_of, design_mix
+from pulsecrete.design.designing import USUAL_AIR, basis_of, design_mix, require_mixes
 from pulsecrete.design.limits import STANDARD_AGE
 from pulsecrete.design.quantities import MATERIALS
 from pulsecrete.design.result import Design, Mix
@@ -44,6 +44,7 @@ def design() -> Any:
     model = chosen_model(request.form.get("model", "rac"))
     try:
         typed.take_files(request.files)
+        require_mixes(model)
         site = typed.site(model)
         found, shortfall = design_mix(model, site, typed.brief(basis_of(model, site))), ""
     except OutOfReachError as error:

@@ -32,7 +32,11 @@ MOST_TRAPPED_AIR, MOST_AIR = 3.0, 8.0
 _BEYOND_ANY_MPA = 1000.0
 # Populations and generations for the best mix. Many find the hollows, and a few reach the bottom.
 _ROUNDS = ((16, 14), (6, 14), (2, 16))
-_LAST_GENERATIONS = 14, 24  # for the best mix again, and for all that stands beside it
+# Two rounds for all that stands beside it. A large model is slow, so it gets fewer generations.
+_GENERATIONS_BESIDE, _GENERATIONS_BESIDE_IF_LARGE = (14, 24), (3, 7)
+_LARGE_BYTES = 3_000_000
+_BATCHING_TOLERANCE = 0.03  # of each amount
+_NARROW_PEAK = 0.93  # of the best mix's lower bound, for the median of mixes within that tolerance
 _TRADE_OFF_LEVELS = 10
 _REPLACEMENT_SHARES = np.linspace(0, 1, 11)
 
@@ -47,12 +51,16 @@ class Brief(NamedTuple):
     air_percent: float = USUAL_AIR
 
 
-def basis_of(model: Model, site: "Site | None") -> str:
-    """That of a design's estimates. Raises InputError for a model that cannot design."""
+def require_mixes(model: Model) -> None:
     if not model.task.has_mix_amounts:
         raise InputError(
             f"A design needs a model of mixes, such as rac, and this one is for {model.task.name}."
         )
+
+
+def basis_of(model: Model, site: "Site | None") -> str:
+    """That of a design's estimates. Raises InputError for a model that cannot design."""
+    require_mixes(model)
     return site.basis if site else model.metadata.data.basis
 
 
@@ -86,7 +94,7 @@ def design_mix(model: Model, site: "Site | None", brief: Brief) -> Design:
         replacement=[] if mix is None else _replacement(mix, scorer, brief.materials),
         trial_batches=described(trials),
         limits=space.limits,
-        notes=[*savings, *_cautions(model, brief, space, mix)],
+        notes=[*_on_a_peak(mix, scorer), *savings, *_cautions(model, brief, space, mix)],
     )
     if best is None:
         highest = float(search.lower_mpa.max())
@@ -159,8 +167,10 @@ def _explore(
     others = {}
     if best is not None:
         others = alternative_goals(search.mixes[best], goal, minimised, materials, space)
-    search.evolve([*levels, *list(others.values()) * 2], _LAST_GENERATIONS[0])
-    search.evolve([goal, goal, *levels, *others.values()], _LAST_GENERATIONS[1])
+    is_large = len(scorer.model.file.content) > _LARGE_BYTES
+    first, second = _GENERATIONS_BESIDE_IF_LARGE if is_large else _GENERATIONS_BESIDE
+    search.evolve([*levels, *others.values(), *others.values()], first)
+    search.evolve([goal, goal, *levels, *others.values()], second)
     return search, levels, others
 
 
@@ -194,6 +204,17 @@ def _trials(
         return trials, []
     binder = None if best is None else float(BINDER.of(best))
     return trials, [notes.CostOfNoBatches(binder, float(BINDER.of(leaner)))]
+
+
+def _on_a_peak(best: Floats | None, scorer: Scorer) -> Iterator[Note]:
+    """Deep trees have narrow peaks that are noise, and a search finds them."""
+    if best is None:
+        return
+    errors = np.random.default_rng(0).uniform(-1, 1, (100, len(best))) * _BATCHING_TOLERANCE
+    own, *nearby = scorer.estimates(best * (1 + np.vstack([0 * best, errors, -errors]))).lower_mpa
+    typical = float(np.nanmedian([own, *nearby]))
+    if typical < _NARROW_PEAK * own:
+        yield notes.NarrowPeak(_BATCHING_TOLERANCE, typical)
 
 
 def _cautions(model: Model, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:

@@ -76,6 +76,21 @@ class NeedsATrial(Note, frozen=True):
         return "check workability in a trial batch, and set your exposure class's limits"
 
 
+class NarrowPeak(Note, frozen=True):
+    tolerance: float
+    typical_mpa: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            "the best mix stands on a narrow peak of the model, which is likely to be noise. "
+            f"Mixes within {self.tolerance:.0%} of it have a lower bound of about "
+            f"{voice.strength(round(self.typical_mpa, 1))}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "design with a smoother model, such as rac"
+
+
 class AtTheEdge(Note, frozen=True):
     limits: tuple[Limit, ...]
 

@@ -9,7 +9,8 @@ from pulsecrete.arrays import Floats
 from pulsecrete.design.materials import OBJECTIVES, Materials
 from pulsecrete.design.quantities import MATERIALS, RECYCLED_SHARE, WATER_BINDER
 from pulsecrete.design.result import Mix
-from pulsecrete.prediction.estimates import EXTRAPOLATED, Estimates
+from pulsecrete.modelfile.envelope import INSIDE
+from pulsecrete.prediction.estimates import EXTRAPOLATED, STATUSES, Estimates
 from pulsecrete.tasks.columns import AGE
 from pulsecrete.tasks.readings import Readings
 
@@ -36,8 +37,20 @@ class Scorer(NamedTuple):
 
     def lower_bounds(self, mixes: Floats) -> Floats:
         """Zero for a mix that is extrapolated or refused."""
-        found = self.estimates(mixes)
+        found = self._calibrated(self.site, mixes) if self.site else self.estimates(mixes)
         return np.where(found.scored & (found.status != EXTRAPOLATED), found.lower_mpa, 0)
+
+    def features(self, mixes: Floats) -> Floats:
+        return np.column_stack(list(self.columns(mixes).values()))
+
+    def _calibrated(self, site: "Site", mixes: Floats) -> Estimates:
+        """As `estimates`, but in half the time: the model does not screen the mixes first."""
+        features = self.features(mixes)
+        levels = self.model.file.envelope.status(features)
+        strength, lower, upper = np.full((3, len(mixes)), np.nan)
+        estimates = Estimates(strength, lower, upper, STATUSES[levels], np.zeros_like(levels))
+        site.apply(features, estimates, np.flatnonzero(levels == INSIDE))
+        return estimates
 
     def described(self, mixes: Floats, choices: Sequence[str], materials: Materials) -> list[Mix]:
         if not len(mixes):

@@ -30,7 +30,7 @@ def trial_batches(search: Search, goal: Goal, scorer: Scorer) -> Ints:
     levels = np.linspace(*_span(search, goal, scorer), _LEVELS)
     economical = [_economical(search, goal._replace(target_mpa=level)) for level in levels]
     candidates = _far_apart(search, np.concatenate(economical[::-1]))
-    features = np.column_stack(list(scorer.columns(search.mixes[candidates]).values()))
+    features = scorer.features(search.mixes[candidates])
     rows = choose_rows(scorer.model.file, features, np.arange(len(features)), BATCHES, None)
     return candidates[rows][np.argsort(search.lower_mpa[candidates[rows]])]
 

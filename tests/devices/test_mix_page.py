@@ -1,0 +1,80 @@
+"""The Mix page's curves, and what its design form refuses."""
+
+import html
+import io
+import re
+
+import pytest
+
+from benchmarks.design import PLANT
+from made_up import MIX
+
+
+def upload(name, content=None):
+    return io.BytesIO((PLANT / name).read_bytes() if content is None else content), name
+
+
+def post(client, **fields):
+    asked = {"materials": upload("materials.csv"), "strength": "25", "minimise": "cost"}
+    return client.post("/mix/design", data=asked | fields)
+
+
+@pytest.mark.parametrize("against", ["recycled_share", "rca", "nca"])
+@pytest.mark.parametrize("coarse", [{"nca": 1080, "rca": ""}, {"nca": 0, "rca": 1000}])
+def test_a_replacement_runs_from_none_to_all_with_no_mix_refused(client, against, coarse):
+    typed = {f"A.{name}": cell for name, cell in (MIX | coarse).items()}
+    page = client.get("/mix", query_string=typed | {"against": against}).text
+    across = {
+        point.split(",")[0] for point in re.search('polyline points="(.*?)"', page)[1].split()
+    }
+    assert len(across) == 101
+
+
+@pytest.mark.parametrize("against", ["cement", "nfa", "recycled_share"])
+@pytest.mark.parametrize("typed", [{"A.cement": 350}, {"A.nca": "1e999", "A.rca": "-5"}])
+def test_a_mix_that_is_refused_has_no_curve(client, against, typed):
+    page = client.get("/mix", query_string=typed | {"against": against})
+    assert "refused" in page.text
+    assert "<polyline" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"materials": ""}, "Choose a file of materials"),
+        ({"materials": upload("m.csv", b"<b>,x\n1,2\n")}, "m.csv"),
+        ({"class": "C30/37"}, "either a strength or a class"),
+        ({"recycled_share.least": "50"}, "limit on recycled share is '50..'"),
+        ({"cement.most": "200", "total_binder.least": "900"}, "total binder at least 900 kg/m³"),
+        ({"air": "lots"}, "Air is 'lots'"),
+        ({"model": "upv"}, "needs a model of mixes"),
+        ({"model": "upv", "batches": upload("batches.csv")}, "needs a model of mixes"),
+        ({"kept_batches": "gone"}, "no longer has the batches"),
+        ({"batches": upload("<i>.json", b"{")}, "<i>.json"),
+    ],
+)
+def test_a_refused_design_says_why_in_the_users_words(client, fields, words):
+    page = post(client, **fields)
+    assert page.status_code == 400
+    problem = re.search(r'(?s)id="problem" role="alert">(.*?)</p>', page.text)[1]
+    assert "<" not in problem
+    assert words in html.unescape(problem)
+    assert "pulsecrete-" not in problem  # the scratch folder
+
+
+def test_a_downloaded_calibration_gives_the_same_mixes_as_its_batches(client):
+    def download(page, name):
+        return client.get(html.unescape(re.search(f'href="([^"]*)">Download {name}', page.text)[1]))
+
+    first = post(client, batches=upload("batches.csv"), basis="cube", strength="40")
+    site = upload("plant.json", download(first, "plant.json").data)
+    second = post(client, batches=site, strength="40")
+    assert b",calibrated," in download(second, "mixes.csv").data
+    assert download(second, "mixes.csv").data == download(first, "mixes.csv").data
+
+
+def test_a_target_out_of_reach_still_shows_the_trade_off_and_trials(client):
+    page = post(client, strength="80").text
+    assert "No mix within the limits has a lower bound of 80 MPa" in page
+    assert "Download trial-batches.csv" in page
+    assert "Download mixes.csv" not in page
