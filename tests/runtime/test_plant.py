@@ -204,6 +204,12 @@ def test_one_column_never_holds_both_cubes_and_cylinders():
         RAC.predict(MIX | {"region": "South"}, [north, south])
 
 
+def test_suggested_batches_of_another_region_are_on_cubes_too(cli, plant):
+    mix = [f"{name}={value}" for name, value in MIX.items()]
+    (row,) = cli("suggest", "rac", *mix, "region=South", "--site", plant).rows
+    assert float(row["strength_mpa"]) == pytest.approx(RAC.predict(MIX).strength_mpa / 0.82, 1e-4)
+
+
 def test_a_site_of_cubes_from_version_1_says_that_its_basis_has_changed(plant):
     plant.write_text(json.dumps(json.loads(plant.read_text()) | {"format_version": 1}))
     assert [type(note).__name__ for note in RAC.load_site(plant).origin_notes] == ["NowOnCubes"]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.assessment.findings import Findings, estimate_with
-from pulsecrete.calibration.site import Site, covering
+from pulsecrete.assessment.findings import Findings
+from pulsecrete.calibration.site import Site, apply_sites, covering
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.prediction.estimates import Estimate
+from pulsecrete.prediction.estimates import Estimate, screen
 from pulsecrete.survey.columns import REGION, takes_velocity
 from pulsecrete.survey.places import region_key
 from pulsecrete.survey.regions import Region
@@ -78,8 +78,10 @@ def _batches(
     for region in np.unique(regions):
         rows = np.flatnonzero(regions == region)
         readings, site = sheet.readings.take(rows), sites[site_of_row[rows[0]]]
-        estimates = estimate_with(file, readings, site)
         features = readings.features(file.envelope.names)
+        estimates = screen(file, readings, features)
+        if given := [each for each in sites if each]:
+            apply_sites(given, readings, features, estimates)
         for index in choose_rows(file, features, np.flatnonzero(estimates.scored), count, site):
             found.append(Suggestion(int(sheet.rows[rows[index]]), estimates.at(index)))
     return found

@@ -68,10 +68,11 @@ class Site:
         self.file, self.task, self.cores, self.region = file, task, cores, region
         self.origin_notes: list[Note] = []  # on how it was opened
         is_plant, model_basis = task.has_mix_amounts, file.metadata.data.basis
-        self.used = rows = at_known_ages(file, cores.rows) if is_plant else cores.calibrating
+        rows = at_known_ages(file, cores.calibrating) if is_plant else cores.calibrating
+        self.used = rows  # the cores or the results that it rests on
         if not rows:
-            lacking = "batch" if is_plant else f"core with a {cores.transmission} reading"
-            raise InputError(f"There is no {lacking}.")
+            noun = "batch" if is_plant else "core"
+            raise InputError(f"There is no {noun} with a {cores.transmission} reading.")
         features = self._core_features(rows)
         model_shape = shape_of(model_basis)
         takes_own_shape = is_plant or not model_shape
