@@ -1,3 +1,4 @@
+import signal
 import subprocess
 
 import pytest
@@ -70,6 +71,8 @@ def receipts(station):
 def start():
     """Start a command as a process of its own, which is killed after the test."""
     started = []
+    # A shell's background job ignores Ctrl-C, and the commands would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def run(*arguments):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
