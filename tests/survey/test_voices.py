@@ -10,6 +10,8 @@ import pytest
 import pulsecrete
 from pulsecrete.commands.main import all_commands
 from pulsecrete.commands.voice import VOICE
+from pulsecrete.design.limits import Limit, Source
+from pulsecrete.design.quantities import WATER_BINDER
 from pulsecrete.notes import Note
 from pulsecrete.standards.en13791.rules import from_cores
 from pulsecrete.standards.line import Line, fit_line
@@ -33,6 +35,7 @@ BY_TYPE = {
     float: 2.5,
     bool: True,
     Note: SummaryRow("Max"),
+    Limit: Limit(WATER_BINDER, is_most=True, value=0.5, source=Source.USER),
     Route: Route.LINE,
     Transmission: Transmission.INDIRECT,
     Line: fit_line(np.array([3.8, 4.0, 4.3]), np.array([28.0, 30, 35])),
