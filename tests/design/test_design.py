@@ -1,6 +1,7 @@
 """What a design gives, by command and from Python."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -192,3 +193,14 @@ def test_a_narrow_peak_of_the_model_is_found_and_named(monkeypatch, half_recycle
     assert found.best.inputs["cement"] == pytest.approx(150, abs=1)
     assert "narrow peak" in found.remarks[0]
     assert not any("narrow peak" in remark for remark in half_recycled.remarks)
+
+
+def test_the_manuals_figures_are_the_products(rac, plant, half_recycled):
+    page = (made_up.REPOSITORY / "docs" / "design.md").read_text(encoding="utf-8")
+    limits = {"recycled_share": 0.5, "water_binder_ratio": (None, 0.55)}
+    calibrated = rac.design(MATERIALS, 37, minimise="co2", site=plant, limits=limits)
+    stated = [float(kg) for kg in re.findall(r"emits about (\d+) kg", page)]
+    assert stated == pytest.approx([calibrated.best.co2_kg, half_recycled.best.co2_kg], rel=0.05)
+    for name, spread in rac.metadata.real_mixes.spreads.items():
+        usual, widest = (f"{low:g} to {high:g}" for low, high in (spread.usual, spread.widest))
+        assert re.search(rf"\| {usual}.* \| {widest} \|", page), name

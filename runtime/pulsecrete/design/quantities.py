@@ -58,7 +58,7 @@ WATER_CEMENT = Quantity("water_cement_ratio", "", each("water"), each("cement"))
 RECYCLED_SHARE = Quantity("recycled_share", "", each("rca"), each("rca", "nca"))
 SAND_SHARE = Quantity("sand_share", "", each("nfa", "rfa"), each("nfa", "rfa", "nca", "rca"))
 # Training tables give no densities, so a design's paste is measured as theirs has to be.
-PASTE = Quantity("paste_volume", "l/m3", {m: LITRES / USUAL_DENSITIES[m] for m in _IN_PASTE})
+PASTE = Quantity("paste_volume", "litres", {m: LITRES / USUAL_DENSITIES[m] for m in _IN_PASTE})
 SHARES_OF_BINDER = (
     *(Quantity(f"{m}_share", "", each(m), _BINDER) for m in (*_ADDITIONS, "superplasticizer")),
     Quantity("additions_share", "", each(*_ADDITIONS), _BINDER),

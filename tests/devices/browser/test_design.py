@@ -12,7 +12,7 @@ from pulsecrete_devices.web.rendering import caption
 PLANT = REPOSITORY / "examples" / "plant"
 
 
-def test_from_materials_through_batches_to_a_mix(laptop, phone, cli, tmp_path):
+def test_from_materials_through_batches_to_a_mix(laptop, cli, tmp_path):
     laptop.open("mix").follow("Design a mix")
     laptop.page.set_input_files("[name=materials]", PLANT / "materials.csv")
     laptop.choice("class").select_option("C30/37")
@@ -30,6 +30,9 @@ def test_from_materials_through_batches_to_a_mix(laptop, phone, cli, tmp_path):
     laptop.press("Design")
     laptop.sees("Calibrated with batches.csv")
     expect(laptop.page.locator(".plot")).to_have_count(2)
+    laptop.look("design")
+    laptop.size = "phone"
+    laptop.page.set_viewport_size({"width": 390, "height": 800})
     laptop.look("design")
 
     with laptop.page.expect_download() as download:
