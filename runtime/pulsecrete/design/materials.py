@@ -180,7 +180,7 @@ def _checked(readings: Readings) -> Materials:
 def _read_prices_with_signs(readings: Readings) -> None:
     """A spreadsheet saves a price as it shows it, such as "$1,500.00". All need the same sign."""
     unreadable = readings.unreadable.get(PRICE.name, {})
-    typed = {row: cell[1] for row, why in unreadable.items() if (cell := why.typed_cell())}
+    typed = {row: found[1] for row, why in unreadable.items() if (found := why.typed_cell())}
     signs = {letter for cell in typed.values() for letter in cell if category(letter) == "Sc"}
     if len(signs) != 1:
         return
@@ -191,8 +191,10 @@ def _read_prices_with_signs(readings: Readings) -> None:
     for row, cell in cells.items():
         (price,), faults = parse_numbers([cell], PRICE, Unit("", 1), notation)
         readings.numbers[PRICE.name][row] = price
-        del unreadable[row]
-        unreadable.update({row: fault for fault in faults.values()})
+        if faults:
+            unreadable[row] = faults[0]
+        else:
+            del unreadable[row]
 
 
 def _material_named(cell: str) -> str:
