@@ -29,6 +29,11 @@ def test_the_model_file_of_version_2():
     assert numbers(found) == pytest.approx(expected["model"], abs=0.001)
 
 
+def test_the_model_file_of_version_2_sums_up_its_mixes():
+    summary = pulsecrete.load(STORED.with_name("v2") / "model.onnx").metadata.real_mixes
+    assert summary.spreads["equivalent_water"].usual == (165, 200)
+
+
 def test_the_site_calibration():
     model = pulsecrete.load(STORED / "model.onnx")
     found = numbers(model.predict(READINGS, model.load_site(STORED / "site.json")))
