@@ -97,7 +97,7 @@ def walk(tmp_path):
 def test_the_runtime_alone(source, python, install, walk):
     pulsecrete = install(source, python=python)
     assert "Wrote report.html" in walk("assess.md")
-    assert "calibrated" in walk("calibration.md")
+    assert "calibrated" in walk("design.md")
     assert "verify" in pulsecrete("--help").stdout
     assert pulsecrete("--version").stdout == f"pulsecrete {__version__}\n"
     for extra, command in {
