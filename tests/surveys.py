@@ -1,4 +1,4 @@
-"""Rows of small made-up surveys. The eight cores are the worked example in docs/calibration.md."""
+"""Rows of small made-up surveys. docs/characteristic-strength.md works out the eight cores."""
 
 SIZE = {"core_length_mm": 200, "core_diameter_mm": 100}
 VELOCITIES = list(range(3800, 4600, 100))

@@ -1,4 +1,4 @@
-"""The JSON API. docs/station.md lists it."""
+"""The JSON API. docs/instruments.md lists it."""
 
 import threading
 import time
