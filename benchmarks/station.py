@@ -72,12 +72,9 @@ def measure(path: Path, page: Any) -> None:
         listener.stdin.write(f"L{name},300,70.2\n")
         listener.stdout.readline()
 
-    def send(name: object) -> None:
-        post(
-            port,
-            "/api/readings",
-            {"location": f"J{name}", "velocity_m_s": 4200, "x_m": 1, "y_m": 1},
-        )
+    def send(name: object, velocity: int = 4200) -> None:
+        reading = {"location": f"J{name}", "velocity_m_s": velocity, "x_m": 1, "y_m": 1}
+        post(port, "/api/readings", reading)
 
     try:
         hear("first")
@@ -121,6 +118,9 @@ def measure(path: Path, page: Any) -> None:
         page.goto(f"http://127.0.0.1:{port}/")
         print(f"  a core: {seconds:.1f} s, peak {peak_megabytes_of(server.pid):.0f} MB")
         print(f"  lines sent meanwhile: {heard}, stored: {kept}")
+        slow = per_second(lambda number: send(f"slow{number}", 3400), 100)
+        apart = per_second(lambda number: send(f"apart{number}", 2500), 3)
+        print(f"  readings/s by the API: {slow:.0f} at 3,400 m/s, {apart:.1f} far slower")
     finally:
         server.kill()
         listener.kill()

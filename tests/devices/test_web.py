@@ -10,6 +10,7 @@ import pytest
 import pulsecrete
 from made_up import MIX
 from pulsecrete.model import model_path
+from pulsecrete_devices.station import regions
 from pulsecrete_devices.web import rate
 from pulsecrete_devices.web.app import create_app
 from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
@@ -254,3 +255,19 @@ def test_far_slower_is_judged_among_the_whole_region_everywhere(
     assert ("possible defect" in receipt["reason"]) == is_defect
     for address in ("/parts/latest", "/locations?search=Z9"):
         assert ("possible defect" in client.get(address).text.partition("Z9")[2]) == is_defect
+
+
+def test_a_slow_concrete_is_stored_without_fetching_its_whole_region(client, monkeypatch):
+    client.post("/api/readings", json=[{"velocity_m_s": 2800 + n} for n in range(300)])
+    fetched = []
+    fetch = regions.fetch_survey
+
+    def counting(record, task, place_ids):
+        fetched.append(len(place_ids))
+        return fetch(record, task, place_ids)
+
+    monkeypatch.setattr(regions, "fetch_survey", counting)
+    assert client.post("/api/readings", json={"velocity_m_s": 2850}).json["reason"] == ""
+    assert max(fetched) < 100
+    receipt = client.post("/api/readings", json={"velocity_m_s": 2200}).json
+    assert "possible defect" in receipt["reason"]

@@ -18,14 +18,15 @@ from pulsecrete.survey.columns import shot_task
 from pulsecrete.survey.cores import Core, Cores
 from pulsecrete.survey.pairing import Drilled, pair
 from pulsecrete.survey.places import name_key
-from pulsecrete.survey.regions import JUDGED_ALONE_M_S
+from pulsecrete.survey.regions import may_stand_out
 from pulsecrete.survey.survey import Survey
-from pulsecrete.tasks import Task
+from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete.tasks.columns import SPECIMEN
 from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record
 
+_SAMPLED_PLACES = 40  # even half as many all lie below the median only once in a million
 _last_opened: dict[str, Model] = {}  # by checksum, shared between threads
 
 
@@ -199,10 +200,23 @@ def regions_around(record: Record, place_ids: Collection[int]) -> dict[int, Fetc
 
 
 def _enough_of(record: Record, stored: StoredRegion, place_ids: list[int]) -> FetchedRegion:
-    """A slow place is judged beside all the others, so only then is the whole region fetched."""
+    """The whole region is fetched only for a place that may stand out from it."""
     part = FetchedRegion(record, stored, place_ids)
-    for findings in part.findings:
-        is_asked_for = np.isin(part.ids_of(findings), place_ids)
-        if (findings.velocity[is_asked_for] < JUDGED_ALONE_M_S).any():
-            return FetchedRegion(record, stored)
+    is_asked_for = np.isin(part.place_ids[part.survey.value_place], place_ids)
+    slowest = float(np.nanmin(part.survey.values.velocity[is_asked_for], initial=np.inf))
+    if may_stand_out(slowest) and may_stand_out(slowest, _above_usual_velocity(record, part)):
+        return FetchedRegion(record, stored)
     return part
+
+
+def _above_usual_velocity(record: Record, part: FetchedRegion) -> float:
+    """The fastest of the cores and of a sample of places. No median of the region is higher."""
+    if len(record.readings.transmissions_in(part.stored.id)) > 1:
+        return np.inf  # each has a median of its own, and a sample may miss a rare one
+    ids = record.places.ids_in([part.stored.id])
+    sample = np.random.default_rng(0).choice(ids, min(_SAMPLED_PLACES, len(ids)), replace=False)
+    sampled = fetch_survey(record, part.model.task, sample).survey.values.velocity
+    if np.count_nonzero(~np.isnan(sampled)) < len(sample) / 2:
+        return np.inf  # most are refused or withdrawn
+    cored = [core.inputs[VELOCITY.name] for core in part.paired if isinstance(core, Core)]
+    return float(np.nanmax([*sampled, *cored, *part.survey.values.velocity]))

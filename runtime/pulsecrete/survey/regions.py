@@ -25,8 +25,6 @@ FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 _FEWEST_TO_COMPARE = 4
 _SAME_READING = 0.03
 _SHEAR_WINDOW = 0.07
-# What is said of a place that is at least this fast does not depend on the region's other places.
-JUDGED_ALONE_M_S = max(FAR_SLOWER_M_S, (shear_velocity_ratio() + _SHEAR_WINDOW) * USUAL_VELOCITY[1])
 
 
 @dataclass
@@ -217,6 +215,12 @@ class Region:
             is_unknown = self.velocity < min(cored, default=np.inf) - 1
             is_slow &= ~of_kind | (is_apart & is_unknown)
         return is_slow
+
+
+def may_stand_out(velocity: float, usual_m_s: float = USUAL_VELOCITY[1]) -> bool:
+    """Whether a place can be far slower, or a shear arrival, in a region no faster than this."""
+    far_slower = min(FAR_SLOWER_M_S, FAR_SLOWER_SHARE * usual_m_s)
+    return velocity <= max(far_slower, (shear_velocity_ratio() + _SHEAR_WINDOW) * usual_m_s)
 
 
 def defects_at_cores(cores: Sequence[Core]) -> list[Note]:
