@@ -12,7 +12,8 @@ from pulsecrete.tasks import TASKS
 from pulsecrete.tasks.rebound import REBOUND
 
 CORES_LAYOUT, PLANT_LAYOUT = 1, 2
-MOST_ANCHORS = 128
+MOST_ANCHORS = 256
+MOST_AXES = 128  # along which results narrow the bounds. Fewer than the anchors only widen them.
 NO_EDGE = 1e30  # JSON has no infinity, and float32 must hold it
 _DIGITS_PER_MARK = 5  # of the model's checksum. float32 holds such a number exactly.
 
@@ -37,7 +38,7 @@ class DriftValues(NamedTuple):
     terms: Any  # drifting terms x anchors, each times its prior variance
     weights: Any  # anchors x drifting terms
     overlap: Any  # anchors x site terms: how much of each term the drift could stand in for
-    explained: Any  # anchors x anchors: a root of what the results take off the drift's variance
+    explained: Any  # anchors x axes: a root of what the results take off the drift's variance
     variances: Any  # by drifting term, far from all results
     tilt: Any  # the site noise is multiplied by (estimate / usual estimate) to this power
     log_usual_estimate: Any
@@ -112,7 +113,7 @@ def _sizes(metadata: Metadata) -> SiteValues:
         terms=[drifting_terms, MOST_ANCHORS],
         weights=[MOST_ANCHORS, drifting_terms],
         overlap=[MOST_ANCHORS, terms],
-        explained=[MOST_ANCHORS, MOST_ANCHORS],
+        explained=[MOST_ANCHORS, MOST_AXES],
         variances=drifting_terms,
         tilt=1,
         log_usual_estimate=1,

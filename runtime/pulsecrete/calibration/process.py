@@ -5,16 +5,17 @@ coefficients from mix to mix, an effect that a batch's results share, and each r
 Time and memory grow in proportion to the number of results.
 """
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.arrays import Floats
+from pulsecrete.arrays import Floats, Ints
 from pulsecrete.calibration.adapting import adapted
 from pulsecrete.calibration.anchors import choose_anchors
-from pulsecrete.calibration.device_values import DriftValues
+from pulsecrete.calibration.device_values import MOST_AXES, DriftValues
 from pulsecrete.calibration.drift import COORDINATES, drift_variances, drifting
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.results import Results
@@ -25,6 +26,7 @@ _STEP_VARIANCE = 1.3**2
 _STEP_POWER = 0.125
 _STEPS_PER_SD = 2.0
 _MOST_STEPS = 8
+_BATCHES_AT_ONCE = 256
 
 
 class _Steps(NamedTuple):
@@ -106,7 +108,7 @@ class Process:
             terms=terms.T,
             weights=terms * weights[:, None],
             overlap=to_factor @ best.pulls[:, :-1],
-            explained=to_factor @ (axes * np.sqrt(explained)),
+            explained=to_factor @ (axes * np.sqrt(explained))[:, -MOST_AXES:],
             variances=drift_variances(self._prior) * best.drift_scale * level,
             tilt=best.table.tilt,
             log_usual_estimate=np.log(self._usual_estimate),
@@ -120,8 +122,7 @@ class Process:
         removed = best.table.sums * ((1 - kept) / self._sizes)[:, None]
 
         predicted, variance = np.empty((2, len(table)))
-        for size in np.unique(self._sizes).tolist():
-            alike = np.flatnonzero(self._sizes == size)
+        for size, alike in self._batches_by_size():
             rows = self._order[
                 self._starts[alike, None] + np.arange(size)
             ]  # batches x their results
@@ -139,6 +140,13 @@ class Process:
             level = self._level(misfit - own_misfit, len(table) - size)[:, None]
             variance[rows] = level * (uncertain + best.shared[alike, None] + self._own_variance)
         return predicted * noise, np.sqrt(variance) * noise
+
+    def _batches_by_size(self) -> Iterator[tuple[int, Ints]]:
+        """Batches of one size can be worked on together, in parts that need little memory."""
+        for size in np.unique(self._sizes).tolist():
+            alike = np.flatnonzero(self._sizes == size)
+            for start in range(0, len(alike), _BATCHES_AT_ONCE):
+                yield size, alike[start : start + _BATCHES_AT_ONCE]
 
     def _all_coefficients(self) -> tuple[Floats, Floats, float]:
         """Of anchors and site terms together: a root of their covariance, their mean and misfit."""
