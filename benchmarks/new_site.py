@@ -235,7 +235,6 @@ def main(parts: list[str]) -> None:
         "cores": lambda: [
             *with_cores("upv", False, plans),
             *with_cores("upv", True, plans),
-            *with_cores("rac", False, random),
         ],
         "own": lambda: list(own_laboratory(peers)),
     }
