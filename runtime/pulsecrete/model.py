@@ -193,7 +193,7 @@ class Model:
         features = readings.features(self.input_names)
         estimates = screen(self.file, readings, features)
         if sites:
-            from pulsecrete.calibration.site import apply_sites
+            from pulsecrete.calibration.coverage import apply_sites
 
             apply_sites(sites, readings, features, estimates)
         if self.task.has_mix_amounts and EARLY_STRENGTH.name in readings.numbers:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.assessment.findings import Findings
-from pulsecrete.calibration.site import Site, apply_sites, covering
+from pulsecrete.calibration.coverage import apply_sites, covering
+from pulsecrete.calibration.site import Site
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.errors import InputError
 from pulsecrete.modelfile.file import ModelFile

@@ -7,8 +7,9 @@ import numpy as np
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.calibration import plant_notes
 from pulsecrete.calibration.arithmetic import curve_at
+from pulsecrete.calibration.coverage import covering
 from pulsecrete.calibration.plant_fit import PlantFit
-from pulsecrete.calibration.site import Site, covering
+from pulsecrete.calibration.site import ROWS_AT_ONCE, Site
 from pulsecrete.notes import Note
 from pulsecrete.prediction.estimates import EXTRAPOLATED, Estimates
 from pulsecrete.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY_DAYS
@@ -18,7 +19,6 @@ from pulsecrete.tasks.readings import Impossible, Readings
 # In deviations of an early result from what is expected of it.
 _MOST_BY_CHANCE = 2.0
 _SURPRISING = 3.5
-_ROWS_AT_ONCE = 768
 
 
 def apply_early_results(
@@ -40,8 +40,8 @@ def apply_early_results(
         early = site.like_the_cores(features[rows])
         early[:, site.file.envelope.names.index(AGE)] = days[rows]
         is_known = _is_among_results(site.plant, early, measured[rows])
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            part = slice(start, start + _ROWS_AT_ONCE)
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
             update = _Update(site, site.plant, features[rows[part]], early[part])
             update.apply(measured[rows[part]], is_known[part], estimates, rows[part])
         for row in rows[~estimates.scored[rows]].tolist():

@@ -123,9 +123,8 @@ class Process:
 
         predicted, variance = np.empty((2, len(table)))
         for size, alike in self._batches_by_size():
-            rows = self._order[
-                self._starts[alike, None] + np.arange(size)
-            ]  # batches x their results
+            # Batches x their results.
+            rows = self._order[self._starts[alike, None] + np.arange(size)]
             white = (table[rows] - removed[alike, None]) / np.sqrt(self._own_variance)
             errors = white[..., -1] - white[..., :-1] @ fitted
             left, leverage, axes = np.linalg.svd(white[..., :-1] @ root, full_matrices=False)

@@ -52,7 +52,7 @@ _NOTICEABLE = 1.02
 _LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to be used
 # A row has many site terms. Parts of this size need little memory, and numpy multiplies them on
 # one thread, which on a busy computer is far quicker than waiting for a second.
-_ROWS_AT_ONCE = 768
+ROWS_AT_ONCE = 768
 
 
 class Site:
@@ -250,8 +250,8 @@ class Site:
     def _apply(
         self, fit: Fit | PlantFit, features: Floats, estimates: Estimates, rows: Ints
     ) -> None:
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            self._apply_to_part(fit, features, estimates, rows[start : start + _ROWS_AT_ONCE])
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            self._apply_to_part(fit, features, estimates, rows[start : start + ROWS_AT_ONCE])
 
     def _apply_to_part(
         self, fit: Fit | PlantFit, features: Floats, estimates: Estimates, rows: Ints
@@ -315,45 +315,3 @@ def _group_by_reading(cores: Sequence[Core], task: Task) -> Groups:
     keys = [(core.place.key, *sorted(core.inputs.items())) for core in cores]
     of_row = [numbers.setdefault(key, len(numbers)) for key in keys]
     return Groups(np.array(of_row), len(numbers))
-
-
-def covering(sites: Sequence[Site], readings: Readings) -> Ints:
-    """The position of the site that covers each row, or -1."""
-    own = [(region_key(site.cores.region), site.cores.kind) for site in sites]
-    if len(set(own)) < len(own):
-        raise InputError("Two calibrations are for one region and transmission. Give one of them.")
-    found = np.full(readings.size, -1)
-    for index, site in enumerate(sites):
-        covered = site.covers(readings)
-        if (found[covered] >= 0).any():
-            regions = ", ".join(repr(each.cores.region) for each in sites)
-            raise InputError(
-                f"The calibrations are for {regions}, so each row must name its region."
-            )
-        found[covered] = index
-    return found
-
-
-def apply_sites(
-    sites: Sequence[Site], readings: Readings, features: Floats, estimates: Estimates
-) -> None:
-    """Calibrate, in place, each scored row by the site that covers it."""
-    site_of_row, scored = covering(sites, readings), estimates.scored
-    calibrated = tuple((site.cores.region, site.cores.transmission) for site in sites)
-    uncovered = np.flatnonzero(scored & (site_of_row < 0))
-    estimates.basis = ", ".join(dict.fromkeys(site.basis for site in sites))
-    if sites[0].plant:
-        _take_basis(sites, estimates)
-        estimates.add_note(uncovered.tolist(), plant_notes.OfAnotherRegion(calibrated))
-    else:
-        estimates.add_note(uncovered.tolist(), notes.NotCovered(calibrated))
-    for index, site in enumerate(sites):
-        site.apply(features, estimates, np.flatnonzero(scored & (site_of_row == index)))
-
-
-def _take_basis(plants: Sequence[Site], estimates: Estimates) -> None:
-    """Bring every row to the plants' basis, as a row that none covers stands beside theirs."""
-    if len({plant.basis for plant in plants}) > 1:
-        raise InputError(plant_notes.SeveralBases())
-    for numbers in (estimates.strength_mpa, estimates.lower_mpa, estimates.upper_mpa):
-        numbers *= plants[0].shape_factor

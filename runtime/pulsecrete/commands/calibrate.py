@@ -25,7 +25,12 @@ import msgspec
 from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
 from pulsecrete.calibration.notes import UNCALIBRATED
 from pulsecrete.calibration.site import Site
-from pulsecrete.commands.fieldwork import add_core_options, choices_from, reading_sheets
+from pulsecrete.commands.fieldwork import (
+    add_core_options,
+    check_both_outputs,
+    choices_from,
+    reading_sheets,
+)
 from pulsecrete.commands.options import (
     add_format,
     add_model,
@@ -37,7 +42,7 @@ from pulsecrete.commands.options import (
 )
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.errors import InputError
-from pulsecrete.files import refuse_overwriting, replacing
+from pulsecrete.files import replacing
 from pulsecrete.model import Model, load
 from pulsecrete.notes import Voice, plural
 from pulsecrete.output.scale import Scale
@@ -78,14 +83,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     model = load(args.model)
     files, constants = split_inputs(args.inputs, most_files=1)
-    for output in (args.out, args.output):
-        refuse_overwriting(output, [*files, args.survey, args.model])
+    check_both_outputs(args, [*files, args.survey, args.model])
     if args.out.suffix.lower() != ".json":
         raise InputError(f"End the calibration's name in .json: {args.out} does not.")
-    if args.output and args.output.resolve() == args.out.resolve():
-        raise InputError("--out and --output must differ.")
-    if args.format == "xlsx" and not args.output:
-        raise InputError("A workbook needs a file: give --output.")
     if args.exclude and not args.survey:
         raise InputError("--exclude names a place of a survey. Give --survey too.")
     source = files[0] if files else None

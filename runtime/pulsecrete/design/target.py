@@ -1,5 +1,6 @@
 """The strength that a design's lower bound must reach."""
 
+import math
 import re
 from typing import Any, NamedTuple
 
@@ -53,7 +54,7 @@ def _strength(cell: str, unit: str) -> float:
             raise InputError(unreadable[0])
         if STRENGTH.allows(values)[0]:
             return float(values[0])
-    if values[0] != values[0]:
+    if math.isnan(values[0]):
         raise InputError(EmptyCell(STRENGTH.name))
     raise InputError(Impossible(STRENGTH.name, float(values[0]), STRENGTH.limits, STRENGTH.unit))
 
