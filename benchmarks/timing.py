@@ -13,7 +13,7 @@ import numpy as np
 
 Work = Callable[[], Any]
 COMMAND = str(Path(sysconfig.get_path("scripts"), "pulsecrete"))
-CHUNKS = (128, 512, 2048, 8192)
+CHUNKS = (128, 512, 1024, 2048, 8192)
 _SHORTEST_SAMPLE_S = 0.003  # short enough for some to pass with no other process cutting in
 
 

@@ -20,6 +20,8 @@ class Products:
 
     def matmul(self, left: Value, right: Value) -> Tensor:
         """Of matrices and vectors."""
+        if isinstance(right, Tensor) and _is_vector_of_ones(left):
+            return self.sum(right, axis=0)
         shape = left.shape[:-1] + right.shape[1:]
         left, right = reshaped(left, -1, left.shape[-1]), reshaped(right, right.shape[0], -1)
         is_turned = not isinstance(left, Tensor)  # the weights are read row by row
@@ -78,6 +80,10 @@ class Products:
         kind = c_type(tensor.dtype)
         name = f"{template}_{width or kind}"
         return Helper(partial(self._unit.helper, template, name, kind=kind, width=width))
+
+
+def _is_vector_of_ones(value: Value) -> bool:
+    return not isinstance(value, Tensor) and value.ndim == 1 and bool((value == 1).all())
 
 
 def reshaped(value: Value, *shape: int) -> Value:

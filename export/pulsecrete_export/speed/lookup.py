@@ -47,16 +47,21 @@ def lookup_pieces(forest: Forest) -> list[Piece] | None:
 def _add_lookup(graph: Graph, tensor: str, forest: Forest, pieces: list[Piece]) -> str:
     """The forest's sum in float64, rounded to float32 as the tree operator's is."""
     staircases, table = _binning(forest.boundaries(), pieces)
-    offsets = graph.cast(graph.constant(table), FLOAT)  # cast once, on loading
     starts = np.cumsum([0] + [piece.values.size for piece in pieces[:-1]]).astype(np.float32)
+    # Each row takes one of the first input's bins, so those hold where each piece starts.
+    is_of_first_input = np.arange(len(table))[:, None] < len(staircases[0].steps)
+    starts_by_bin = graph.op("Mul", is_of_first_input.astype(np.float32), starts)
+    offsets = graph.op("Add", graph.cast(graph.constant(table), FLOAT), starts_by_bin)  # on loading
     values = np.concatenate([piece.values.ravel() for piece in pieces])
     values[: pieces[0].values.size] += forest.base
     bins = graph.cast(add_staircases(graph, tensor, staircases, len(staircases)), INT32)
 
     def look_up(bins: str) -> str:
         selected = graph.op("Gather", offsets, graph.op("Transpose", bins))
-        cells = graph.op("Add", graph.op("ReduceSum", selected, np.array([0]), keepdims=0), starts)
-        flat = graph.op("Reshape", graph.cast(cells, INT32), np.array([-1]))
+        by_input = graph.op("Flatten", selected)
+        # A product with ones is several times as fast as ReduceSum.
+        cells = graph.op("MatMul", np.ones(len(staircases), np.float32), by_input)
+        flat = graph.cast(cells, INT32)
         found = graph.op("GatherElements", values, flat)
         by_piece = graph.op("Reshape", found, np.array([-1, len(pieces)]))
         return graph.op("ReduceSum", by_piece, np.array([1]))

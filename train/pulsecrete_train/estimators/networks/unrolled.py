@@ -33,7 +33,9 @@ class Unrolled:
             "AttentionPooling": _attention,
             "Dense": _dense,
         }
-        steps = ops.split(ops.transpose(inputs), self._network.input_shape[1])
+        # After a split, onnxruntime would undo the transpose, and copy columns a cell at a time.
+        by_input = ops.transpose(inputs)
+        steps = [ops.take(by_input, [n], axis=0) for n in range(self._network.input_shape[1])]
         for layer, own in self._by_layer(weights):
             steps = layers[type(layer).__name__](layer, steps, *own)
         return steps[0]
@@ -67,8 +69,10 @@ class Unrolled:
         for gates, new, memory in sums(2 * layer.units, steps, states, kernel, recurrent, bias):
             update, reset = ops.split(ops.sigmoid(gates), 2)
             candidate = ops.tanh(new + reset * memory)
-            kept = update * (states[-1] - candidate) if states else update * -candidate
-            states.append(candidate + kept)
+            if states:
+                states.append(candidate + update * (states[-1] - candidate))
+            else:
+                states.append(candidate - update * candidate)
         return states
 
     def _gru_sums_joined(
