@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from random import Random  # numpy's would add 5 MB to the station
 from typing import NamedTuple
 
 import numpy as np
@@ -214,7 +215,7 @@ def _above_usual_velocity(record: Record, part: FetchedRegion) -> float:
     if len(record.readings.transmissions_in(part.stored.id)) > 1:
         return np.inf  # each has a median of its own, and a sample may miss a rare one
     ids = record.places.ids_in([part.stored.id])
-    sample = np.random.default_rng(0).choice(ids, min(_SAMPLED_PLACES, len(ids)), replace=False)
+    sample = ids[Random(0).sample(range(len(ids)), min(_SAMPLED_PLACES, len(ids)))]
     sampled = fetch_survey(record, part.model.task, sample).survey.values.velocity
     if np.count_nonzero(~np.isnan(sampled)) < len(sample) / 2:
         return np.inf  # most are refused or withdrawn
