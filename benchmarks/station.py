@@ -118,6 +118,7 @@ def measure(path: Path, page: Any) -> None:
         page.goto(f"http://127.0.0.1:{port}/")
         print(f"  a core: {seconds:.1f} s, peak {peak_megabytes_of(server.pid):.0f} MB")
         print(f"  lines sent meanwhile: {heard}, stored: {kept}")
+        page.goto("about:blank")
         slow = per_second(lambda number: send(f"slow{number}", 3400), 100)
         apart = per_second(lambda number: send(f"apart{number}", 2500), 3)
         print(f"  readings/s by the API: {slow:.0f} at 3,400 m/s, {apart:.1f} far slower")

@@ -44,6 +44,7 @@ class Symbol(NDArrayOperatorsMixin):
     def __init__(self, graph: Graph, tensor: str) -> None:
         self.graph = graph
         self.tensor = tensor
+        self.picked_from: tuple[Symbol, list[int]] | None = None  # if it is some rows of another
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> "Symbol":
         return self._traced(ufunc, inputs)
@@ -55,7 +56,8 @@ class Symbol(NDArrayOperatorsMixin):
             return Symbol(self.graph, self.graph.op("Gemm", *map(_operand, inputs), transB=1))
         if function is np.concatenate:
             first, *others = inputs[0]
-            return first.op("Concat", *others, axis=options.get("axis", 0))
+            axis = options.get("axis", 0)
+            return stacked(inputs[0]) if axis == 0 else first.op("Concat", *others, axis=axis)
         return self._traced(function, inputs)
 
     def __getitem__(self, index: Any) -> "Symbol":
@@ -72,7 +74,10 @@ class Symbol(NDArrayOperatorsMixin):
             return self.op("Unsqueeze", np.array([axis]))
         if isinstance(index, slice):
             index = range(index.start or 0, index.stop)
-        return self.op("Gather", np.asarray(index, dtype=np.int64), axis=axis)
+        picked = self.op("Gather", np.asarray(index, dtype=np.int64), axis=axis)
+        if axis == 0:
+            picked.picked_from = self, list(index)
+        return picked
 
     def astype(self, kind: type[float]) -> "Symbol":
         return self.op("Cast", to=DOUBLE)
@@ -114,6 +119,13 @@ def _operand(value: Any) -> Any:
 
 
 def stacked(rows: list[Symbol]) -> Symbol:
-    """Matrices of one row each, as one matrix."""
-    first, *others = rows
+    """Matrices, one under another. Neighbours that are rows of one matrix are picked together."""
+    parts = [rows[0]]
+    for row in rows[1:]:
+        before, own = (getattr(part, "picked_from", None) for part in (parts[-1], row))
+        if before and own and before[0] is own[0]:
+            parts[-1] = own[0][before[1] + own[1]]
+        else:
+            parts.append(row)
+    first, *others = parts
     return first.op("Concat", *others, axis=0) if others else first
