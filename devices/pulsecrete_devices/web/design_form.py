@@ -90,14 +90,14 @@ class DesignForm:
         return site
 
     def brief(self, basis: str) -> Brief:
-        numbers = self._numbers()
+        numbers, listed = self._numbers(), self._listed()
         table = {
-            figure.name: [numbers[f"{name}.{figure.name}"] for name in self._listed()]
+            figure.name: [numbers[f"{name}.{figure.name}"] for name in listed]
             for figure in MATERIAL_FIGURES
         }
-        if not self._listed():
+        if not listed:
             raise InputError("Choose a file of materials, or fill in those that you have.")
-        materials = materials_of({MATERIAL.name: self._listed(), **table})
+        materials = materials_of({MATERIAL.name: listed, **table})
         target = target_of(numbers[STRENGTH.name] or None, self["class"] or None, basis)
         ends = {c.name: [numbers[f"{c.name}.{end}"] for end in _ENDS] for c in LIMIT_COLUMNS}
         limits = {name: pair for name, pair in ends.items() if any(pair)}

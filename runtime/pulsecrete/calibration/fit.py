@@ -7,7 +7,7 @@ import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete.calibration.device_values import FitValues, packed_root
-from pulsecrete.calibration.posterior import Updater
+from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.reach import Reach
 from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.survey.groups import Groups
@@ -22,7 +22,21 @@ class _Results(NamedTuple):
     noise: Floats
 
 
-class Fit:
+class Learnt:
+    """What correcting an estimate needs, whether cores or a plant's batches taught it."""
+
+    posterior: Posterior
+    quantiles: tuple[float, float]
+    reach: Reach
+
+    def values(self, inputs: list[str]) -> FitValues:
+        """For the arithmetic, on a model of these inputs."""
+        mean, covariance, noise_ratio = self.posterior
+        (low, high), (lower_z, upper_z) = self.reach.edges(inputs), self.quantiles
+        return FitValues(low, high, lower_z, upper_z, noise_ratio, mean, packed_root(covariance))
+
+
+class Fit(Learnt):
     """`features` and `strengths` are the cores'. Each group of `results` counts as one."""
 
     def __init__(
@@ -43,12 +57,6 @@ class Fit:
         self.posterior = self._updater.update(*self._results)
         self.quantiles = self._updater.quantiles(results.count, with_rebound)
         self.reach = Reach(task, file.envelope.inputs, features, self._estimate)
-
-    def values(self, inputs: list[str]) -> FitValues:
-        """For the arithmetic, on a model of these inputs."""
-        mean, covariance, noise_ratio = self.posterior
-        (low, high), (lower_z, upper_z) = self.reach.edges(inputs), self.quantiles
-        return FitValues(low, high, lower_z, upper_z, noise_ratio, mean, packed_root(covariance))
 
     def left_out(self) -> Iterator[tuple[float, float]]:
         """Each core's estimate from the other results, and the deviation of its logarithm."""

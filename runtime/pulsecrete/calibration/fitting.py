@@ -10,7 +10,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.standards.codes import DEFAULT_CODE, code_named
 from pulsecrete.standards.conversion import DEFAULT_RULE
-from pulsecrete.survey.columns import REGION
+from pulsecrete.survey.columns import REGION, shot_task
 from pulsecrete.survey.core_sheets import in_region, sheet_basis, take_cores
 from pulsecrete.survey.cores import Core, Cores, only_transmission
 from pulsecrete.survey.notes import CoreNamesNoRegion, SeveralRegions
@@ -45,7 +45,7 @@ def join_sheets(
     """A sheet with no region column is of the chosen region, or of the other's only one."""
     code_named(choices.code)
     if task.has_mix_amounts and shots:
-        raise InputError("A survey needs a model that takes a pulse velocity: upv or lwac.")
+        shot_task(task)  # a model of mixes has no survey
     cores = in_region(cores, choices.region) if cores else None
     default = choices.region or only_region(cores) or only_region(shots)
     survey = None

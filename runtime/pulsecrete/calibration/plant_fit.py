@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from pulsecrete.arrays import Floats
-from pulsecrete.calibration.device_values import FitValues, packed_root
 from pulsecrete.calibration.drift import coordinates_of
+from pulsecrete.calibration.fit import Learnt
 from pulsecrete.calibration.plant_notes import UnlikeTheBatches
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.calibration.process import Process
@@ -21,7 +21,7 @@ _LEAST_OWN_Z = 1.0
 _PRIOR_BATCHES = 100  # what other plants' tails are worth
 
 
-class PlantFit:
+class PlantFit(Learnt):
     """It answers as a `Fit` does, on the basis of the plant's own `strengths`.
 
     `shape_factor` takes the model's strengths to that basis.
@@ -53,12 +53,6 @@ class PlantFit:
         self.quantiles = _blended(Updater(prior).quantiles(batches.count), scores, batches)
         inputs = file.envelope.inputs
         self.reach = Reach(task, inputs, features, estimate, shape_factor, UnlikeTheBatches)
-
-    def values(self, inputs: list[str]) -> FitValues:
-        """For the arithmetic, on a model of these inputs."""
-        mean, covariance, noise_ratio = self.posterior
-        (low, high), (lower_z, upper_z) = self.reach.edges(inputs), self.quantiles
-        return FitValues(low, high, lower_z, upper_z, noise_ratio, mean, packed_root(covariance))
 
     def left_out(self) -> Iterator[tuple[float, float]]:
         """Each result's estimate from the other batches, and the deviation of its logarithm."""

@@ -130,10 +130,11 @@ class Process:
             left, leverage, axes = np.linalg.svd(white[..., :-1] @ root, full_matrices=False)
             growth = leverage / (1 - leverage**2)
             pulls = np.einsum("bra,br->ba", left, errors)
-            along = table[rows, :-1] @ root @ axes.transpose(0, 2, 1)
+            spread = table[rows, :-1] @ root
+            along = spread @ axes.transpose(0, 2, 1)
             shifts = np.einsum("bra,ba->br", along, growth * pulls)
             predicted[rows] = table[rows, :-1] @ fitted - shifts
-            uncertain = np.square(table[rows, :-1] @ root).sum(axis=2)
+            uncertain = np.square(spread).sum(axis=2)
             uncertain += np.einsum("bra,ba->br", along**2, growth * leverage)
             own_misfit = (errors**2).sum(axis=1) + (pulls**2 * growth * leverage).sum(axis=1)
             level = self._level(misfit - own_misfit, len(table) - size)[:, None]
