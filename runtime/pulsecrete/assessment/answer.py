@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.assessment import notes
+from pulsecrete.assessment.exclusions import exclusion_notes
 from pulsecrete.assessment.findings import Findings
 from pulsecrete.assessment.percentile import FifthPercentile, fifth_percentile
 from pulsecrete.calibration.conventional import Conventional
@@ -62,8 +63,13 @@ class Assessment:
     of_sheets: Sequence[Note] = field(default=(), repr=False)  # rows left out, and cells filled
 
     @property
+    def exclusions(self) -> list[Note]:
+        """What the user left out of the result, and why."""
+        return exclusion_notes(self.findings.region)
+
+    @property
     def own_notes(self) -> list[Note]:
-        return list(dict.fromkeys([*self.why, *self.remarks, *self.checks]))
+        return list(dict.fromkeys([*self.why, *self.exclusions, *self.remarks, *self.checks]))
 
     @property
     def reason(self) -> str:
@@ -113,7 +119,7 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
     percentile = _percentile(findings)
     if site:
         why += map(notes.NoPercentile, percentile.notes)
-    remarks += [*_exclusions(findings), *_disagreements(findings), *_of_the_model(findings)]
+    remarks += [*_disagreements(findings), *_of_the_model(findings)]
     evenness = findings.uniformity
     return Assessment(
         region=findings.region.name,
@@ -175,16 +181,6 @@ def _percentile(findings: Findings) -> FifthPercentile:
     if found.strength_mpa is None or shape_of(site.basis) == CYLINDER:
         return found
     return FifthPercentile(found.strength_mpa * shape_factor(site.basis, CYLINDER))
-
-
-def _exclusions(findings: Findings) -> list[Note]:
-    region = findings.region
-    found: list[Note] = []
-    if region.is_excluded.any():
-        found.append(notes.PlacesExcluded(region.labels(region.is_excluded)))
-    if (region.is_excluded & region.is_cored).any():
-        found.append(notes.CoreAtExcludedPlace(region.labels(region.is_excluded & region.is_cored)))
-    return found
 
 
 def _disagreements(findings: Findings) -> list[Note]:

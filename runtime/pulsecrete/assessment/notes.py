@@ -1,5 +1,7 @@
 """What can be said of a region's answer."""
 
+from msgspec import Struct
+
 from pulsecrete.notes import Note, Voice, plural
 from pulsecrete.standards.practice import Route
 from pulsecrete.tasks.pulse import Transmission
@@ -75,11 +77,25 @@ class NotSettled(Note, frozen=True):
         return "the region has a possible defect or a refused reading that is not excluded"
 
 
+class ExcludedPlace(Struct, frozen=True):
+    label: str
+    velocities_m_s: tuple[float, ...]  # one for each way in which it gave one
+    possible_defect: bool
+    reason: str  # in the user's words
+
+    def __str__(self) -> str:
+        velocities = " and ".join(f"{velocity:.0f} m/s" for velocity in self.velocities_m_s)
+        defect = ", a possible defect" if self.possible_defect else ""
+        reason = " ".join(self.reason.split())
+        return f"{self.label} ({velocities or 'no usable velocity'}{defect}; reason: {reason})"
+
+
 class PlacesExcluded(Note, frozen=True):
-    places: tuple[str, ...]
+    places: tuple[ExcludedPlace, ...]
 
     def finding(self, voice: Voice) -> str:
-        return f"{plural(len(self.places), 'place')} excluded: {voice.listing(self.places)}"
+        listed = voice.listing([str(place) for place in self.places])
+        return f"{plural(len(self.places), 'place')} excluded: {listed}"
 
 
 class ShotsDisagree(Note, frozen=True):

@@ -11,7 +11,7 @@ from pulsecrete.report.settings import Presentation
 from pulsecrete.standards.conversion import CYLINDER
 from pulsecrete.survey.columns import X, Y
 from pulsecrete.survey.places import Place
-from pulsecrete.tasks.columns import AGE
+from pulsecrete.tasks.columns import AGE, BASIS
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.tasks.rebound import REBOUND
 
@@ -41,8 +41,9 @@ class Tables:
         return [block for block in blocks if block]
 
     def _region(self, assessment: Assessment) -> dict[str, Any]:
-        row = assessment.to_dict(self._voice, self._presentation.scale(CYLINDER))
-        row["basis"] = "cube" if self._basis == "cube" else "2:1 core"
+        scale = self._presentation.result_scale
+        row = assessment.to_dict(self._voice, scale)
+        row["basis"] = scale.specimen
         row["reason"] = row.pop("reason")  # the long one goes last
         return row
 
@@ -62,6 +63,8 @@ class Tables:
             | {VELOCITY.name: core.inputs[VELOCITY.name], REBOUND.name: core.rebound}
             | {"core_length_mm": core.length_mm, "core_diameter_mm": core.diameter_mm}
             | {"measured_mpa": core.measured_mpa, "factor": factor, "converted_mpa": strength}
+            | {"converted_to": self._presentation.result_scale.specimen}
+            | {BASIS.name: "" if core.length_mm else site.cores.basis}  # of what was crushed
             for core, factor, strength in zip(
                 cores, converted.factors.tolist(), converted.strengths.tolist(), strict=True
             )
@@ -79,7 +82,8 @@ class Tables:
         columns["refused_shots"] = findings.region.has_refused_shot[findings.rows].astype(int)
         columns["exclusion_reason"] = [place.exclusion for place in findings.places]
         scale = self._presentation.scale(findings.basis)
-        return columns | scale.record(findings.estimates.to_dict(self._voice))
+        columns |= scale.record(findings.estimates.to_dict(self._voice))
+        return columns | {"basis": [scale.specimen] * len(findings.places)}
 
     def _shots(self, assessment: Assessment) -> Columns:
         findings = assessment.findings

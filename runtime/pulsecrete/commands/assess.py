@@ -43,7 +43,6 @@ from pulsecrete.output.cells import Blocks
 from pulsecrete.output.writer import choose_form, write_table
 from pulsecrete.output.xlsx import write_sheets
 from pulsecrete.report.settings import DETAILS, Presentation
-from pulsecrete.standards.conversion import CYLINDER
 from pulsecrete.survey.forms import core_form, survey_form
 from pulsecrete.survey.places import UNNAMED_REGION
 from pulsecrete.survey.reading import SheetFile
@@ -168,13 +167,14 @@ def _as_table(blocks: list[Columns]) -> tuple[list[str], Blocks]:
 
 
 def _in_words(assessments: Sequence[Assessment], presentation: Presentation) -> Iterator[str]:
-    voice, scale = voice_in(presentation.unit), presentation.scale(CYLINDER)
+    voice, scale = voice_in(presentation.unit), presentation.result_scale
     for answer in assessments:
         yield f"{answer.region or UNNAMED_REGION}, {answer.transmission} readings:"
         if answer.characteristic_mpa:
-            yield f"  Characteristic in-situ strength: {scale.headline(answer.characteristic_mpa)}."
+            strength = scale.headline(answer.characteristic_mpa)
+            yield f"  Characteristic in-situ strength: {strength} ({scale.specimen})."
         if answer.fifth_percentile_mpa:
-            point = scale.text(answer.fifth_percentile_mpa)
+            point = scale.labelled(answer.fifth_percentile_mpa)
             yield f"  The model's 5% point is {point}. It is no result of the standard."
         yield from (f"  {voice.sentence(note)}" for note in answer.own_notes)
         if answer.drill_at:

@@ -5,23 +5,32 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pulsecrete.errors import InputError
+from pulsecrete.tasks.columns import shape_of
 from pulsecrete.tasks.units import spellings, squash
 
 UNITS = {"MPa": 1, "psi": 0}  # with the decimals that a reader is shown
+CORE = "2:1 core"  # the cylinder that a standard's results are for
+_UNSTATED = "specimen not stated"
 _ENDING = "_mpa"
 
 
 class Scale(NamedTuple):
     unit: str = "MPa"
     shape_factor: float = 1.0  # from the shape that the strengths are for, to the one shown
+    specimen: str = ""  # the one shown; empty for strengths that are shown as they came
 
     @property
     def decimals(self) -> int:
         return UNITS[self.unit]
 
+    @property
+    def label(self) -> str:
+        """For a heading, an axis or a key, such as "MPa, cube"."""
+        return f"{self.unit}, {self.specimen}" if self.specimen else self.unit
+
     def value(self, mpa: Any) -> Any:
         """One strength or an array of them, as shown."""
-        if self == Scale():
+        if self.unit == "MPa" and self.shape_factor == 1:
             return mpa
         return mpa * (self.shape_factor / spellings("MPa")[squash(self.unit)].factor)
 
@@ -32,6 +41,10 @@ class Scale(NamedTuple):
 
     def text(self, mpa: float, more_decimals: int = 0) -> str:
         return f"{self.number(mpa, more_decimals)} {self.unit}"
+
+    def labelled(self, mpa: float, more_decimals: int = 0) -> str:
+        """For a sentence, such as "36.8 MPa (cube)"."""
+        return f"{self.text(mpa, more_decimals)} ({self.specimen})"
 
     def headline(self, mpa: float) -> str:
         """Never rounded up to a whole number of MPa, which may be a class's limit."""
@@ -64,10 +77,10 @@ def scale_for(unit: str, own_basis: str = "", shown_basis: str | None = None) ->
     if unit not in UNITS:
         raise InputError(f"The unit is {' or '.join(UNITS)}, not {unit!r}.")
     if shown_basis is None:
-        return Scale(unit)
+        return Scale(unit, specimen=shape_of(own_basis) or _UNSTATED)
     from pulsecrete.standards.conversion import shape_factor
 
-    return Scale(unit, shape_factor(own_basis, shown_basis))
+    return Scale(unit, shape_factor(own_basis, shown_basis), shown_basis)
 
 
 def _is_strength(name: str, cell: Any) -> bool:

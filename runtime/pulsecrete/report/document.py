@@ -8,11 +8,11 @@ from typing import NamedTuple
 import jinja2
 
 from pulsecrete.assessment.answer import Assessment
-from pulsecrete.output.scale import Scale
+from pulsecrete.output.scale import Scale, scale_for
 from pulsecrete.report.environment import TEMPLATES, configure
 from pulsecrete.report.sections import MOST_PLACES, Section
 from pulsecrete.report.settings import Presentation
-from pulsecrete.standards.conversion import CYLINDER, RULES, SQUAT_FACTOR
+from pulsecrete.standards.conversion import RULES, SQUAT_FACTOR
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.regions import FAR_SLOWER_GAP, FAR_SLOWER_M_S, FAR_SLOWER_SHARE
 from pulsecrete.tasks.pulse_rules import USUAL_VELOCITY
@@ -57,7 +57,7 @@ def render_report(
         metadata=assessments[0].findings.file.metadata,
         choices=sites[0].cores if sites else None,
         voice=presentation.speaking(REPORT),
-        result_scale=presentation.scale(CYLINDER),
+        result_scale=presentation.result_scale,
         unit_scale=Scale(presentation.unit),
         way_back=way_back,
     )
@@ -77,6 +77,7 @@ def _template() -> jinja2.Template:
             "far_slower_share": f"{FAR_SLOWER_SHARE:.0%}",
         },
         "RULES": RULES,
+        "scale_for": scale_for,
         "SQUAT_FACTOR": SQUAT_FACTOR,
     }
     return environment.get_template("report.html")

@@ -29,7 +29,7 @@ class Plot:
 
     @property
     def y_label(self) -> str:
-        return f"Strength ({self.scale.unit})"
+        return f"Strength ({self.scale.label})"
 
     def add_line(self, kind: str, x: Floats, strengths: Floats) -> None:
         """A curve without bounds."""

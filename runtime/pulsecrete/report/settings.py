@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Voice
-from pulsecrete.output.scale import Scale, scale_for
+from pulsecrete.output.scale import CORE, Scale, scale_for
 from pulsecrete.standards.conversion import CYLINDER
 from pulsecrete.standards.grades import DEFAULT_GRADES, GRADE_TABLES, GradeTable
 
@@ -41,6 +41,12 @@ class Presentation(Struct, frozen=True):
     def scale(self, own_basis: str) -> Scale:
         """For strengths on a basis."""
         return scale_for(self.unit, own_basis, self.output_basis)
+
+    @property
+    def result_scale(self) -> Scale:
+        """For a region's results, which are worked out for a 2:1 core."""
+        scale = self.scale(CYLINDER)
+        return scale._replace(specimen=CORE) if scale.specimen == CYLINDER else scale
 
     def speaking(self, voice: Voice) -> Voice:
         return replace(voice, scale=Scale(self.unit))

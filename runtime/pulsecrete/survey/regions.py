@@ -176,9 +176,9 @@ class Region:
 
     def labels(self, flags: Flags) -> tuple[str, ...]:
         rows = np.flatnonzero(flags).tolist()
-        return tuple(dict.fromkeys(self._label(row) for row in rows))
+        return tuple(dict.fromkeys(self.label(row) for row in rows))
 
-    def _label(self, row: int) -> str:
+    def label(self, row: int) -> str:
         label = self.places[row].label
         return f"{label} (no region)" if self.is_stray[row] else label
 
