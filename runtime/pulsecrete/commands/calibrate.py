@@ -45,7 +45,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.files import replacing
 from pulsecrete.model import Model, load
 from pulsecrete.notes import Voice, plural
-from pulsecrete.output.scale import Scale
+from pulsecrete.output.scale import CORE, Scale, scale_for
 from pulsecrete.output.writer import write_records
 from pulsecrete.standards.codes import code_named
 from pulsecrete.survey.forms import core_form, survey_form
@@ -98,7 +98,7 @@ def run(args: Namespace) -> int:
         site, dialect = model.load_site(source, refit=True), Dialect()
     else:
         site, dialect = _from_tables(model, source, reading_options(args, constants), choices, args)
-    scale, voice = Scale(args.unit), voice_in(args.unit)
+    scale, voice = scale_for(args.unit, site.basis), voice_in(args.unit)
     checks = marked(scale.records(_check_rows(site)), model.metadata.data.simulated)
     with replacing(args.out) as draft:  # neither file changes unless both can be written
         site.save(draft)
@@ -150,10 +150,10 @@ def _calibration_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
     error = "Error on a batch that is left out" if site.plant else "Leave-one-out error"
     yield (
         f"  {error}: MAE {scale.text(record.leave_one_out_mae_mpa)}, "
-        f"RMSE {scale.text(record.leave_one_out_rmse_mpa)}."
+        f"RMSE {scale.labelled(record.leave_one_out_rmse_mpa)}."
     )
     ranges = [
-        f"{name} {scale.number(low)} to {scale.text(high)}"
+        f"{name} {scale.number(low)} to {scale.labelled(high)}"
         if name == UNCALIBRATED
         else f"{name} {low:g} to {high:g}"
         for name, (low, high) in record.ranges.items()
@@ -166,7 +166,7 @@ def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]
     results = site.conventional
     if results.line is None and not results.notes:
         return
-    yield "Conventional results, without the model, for a 2:1 core (V in km/s):"
+    yield f"Conventional results, without the model, for a {CORE} (V in km/s):"
     if site.region:
         counted = site.region.counted(site.cores.kind).sum()
         yield f"  The survey has {plural(counted, site.cores.transmission + ' place')} that count."
@@ -181,7 +181,7 @@ def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]
             title = code_named(site.cores.code).title
             yield (
                 f"  Characteristic in-situ strength from the {route}, following the "
-                f"method of {title}: {scale.text(found.strength_mpa, 1)}."
+                f"method of {title}: {scale.text(found.strength_mpa, 1)} ({CORE})."
             )
     if sonreb := results.sonreb:
         yield f"  SonReb: f = {scale.value(sonreb.a):.4g} V^{sonreb.b:.3f} R^{sonreb.c:.3f}."

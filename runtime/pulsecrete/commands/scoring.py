@@ -66,8 +66,6 @@ def open_inputs(args: Namespace) -> Inputs:
     # A model whose own basis is unstated takes that of the cores.
     bases = {site.basis for site in sites} or {model.metadata.data.basis}
     scale = scale_for(args.unit, bases.pop() if len(bases) == 1 else "mixed", args.output_basis)
-    if args.output_basis:
-        say(f"The strengths are those of a {args.output_basis}.")
     source = files[0] if files else None
     return Inputs(model, source, reading_options(args, constants), sites, scale)
 

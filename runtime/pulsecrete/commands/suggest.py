@@ -19,6 +19,7 @@ from pulsecrete.errors import CheckFailedError
 from pulsecrete.output.giving_back import header_with
 from pulsecrete.output.writer import to_columns, write_table
 from pulsecrete.prediction.estimates import COLUMNS
+from pulsecrete.prediction.scoring import basis_sentence
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,4 +48,5 @@ def run(args: Namespace) -> int:
     header = header_with(read.table.header, scale.names(COLUMNS))
     numeric, dialect = read.layout.numeric_positions, read.dialect
     write_table(header, [columns], args.format, args.output, numeric, dialect=dialect)
+    say(basis_sentence(model, sites, scale))
     return 0

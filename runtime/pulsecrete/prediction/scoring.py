@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 _REFUSALS_SHOWN = 3
 
 
+def basis_sentence(model: Model, sites: Sequence["Site"], scale: Scale) -> str:
+    """The label of a table of estimates, whose columns' names are fixed."""
+    if scale.shape_factor != 1:
+        return f"The strengths are those of a {scale.specimen}."
+    bases = dict.fromkeys(site.basis for site in sites) or [model.metadata.data.basis]
+    return f"Basis: {', '.join(bases)}."
+
+
 class Scoring:
     """Its rows can be scored once. `source` is a file, "-", or None for just the constants."""
 
@@ -141,11 +149,9 @@ class Scoring:
         if self._early_days:
             yield f"Took the early strengths to be at {self._early_days:g} days."
         if self.sites:
-            bases = ", ".join(dict.fromkeys(site.basis for site in self.sites))
-            basis = f" Basis: {bases}." if self.scale.shape_factor == 1 else ""
-            yield f"Calibrated {self._calibrated} of {self.rows} rows.{basis}"
-        elif self.model.task.has_mix_amounts and self.scale.shape_factor == 1:
-            yield f"Basis: {self.model.metadata.data.basis}."
+            yield f"Calibrated {self._calibrated} of {self.rows} rows."
+        if self.refused < self.rows:
+            yield basis_sentence(self.model, self.sites, self.scale)
         yield from map(self.voice.sentence, self._not_kept)
         if self.refused:
             yield f"Refused {self.refused} of {self.rows} rows."
