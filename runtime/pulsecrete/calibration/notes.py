@@ -152,11 +152,13 @@ class OutsideCalibration(Note, frozen=True):
     value: float
     range: Interval
     unit: str
+    specimen: str | None = None  # of a strength, which the estimate beside it may not be shown for
 
     def finding(self, voice: Voice) -> str:
         if self.column == UNCALIBRATED:
             low, high = map(voice.strength, self.range)
             found, limits = f"{self.column} is {voice.strength(self.value)}", f"{low} to {high}"
+            found += f" ({self.specimen})" if self.specimen else ""
         else:
             found = voice.reading(self.column, float(f"{self.value:.4g}"))
             limits = voice.span(self.range, self.unit)

@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.calibration import arithmetic, notes, plant_notes
@@ -79,6 +80,7 @@ class Site:
         self._converted = cores.converted(rows, None if takes_own_shape else model_shape)
         shape = self._converted.shape
         self.basis = shape if takes_own_shape else model_basis
+        self._model_specimen = shape if model_shape else None  # of its uncalibrated estimates
         # From the model's strengths to those on that basis.
         self.shape_factor = shape_factor(model_basis, shape) if model_shape else 1.0
         strengths = self._converted.strengths
@@ -273,7 +275,7 @@ class Site:
             estimates.add_note(rows.tolist(), self._outlier_note)
         inside = (estimates.status[rows] == SCREENING) & found.is_within_reach
         for index, note in fit.reach.beyond(found.used, found.estimate).items():
-            estimates.add_note([int(rows[index])], note)
+            estimates.add_note([int(rows[index])], replace(note, specimen=self._model_specimen))
         estimates.status[rows] = EXTRAPOLATED
         estimates.status[rows[inside]] = CALIBRATED
         # Only where the model gives no positive strength without the inputs that were set aside.

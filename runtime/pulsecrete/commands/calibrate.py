@@ -153,7 +153,7 @@ def _calibration_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
         f"RMSE {scale.labelled(record.leave_one_out_rmse_mpa)}."
     )
     ranges = [
-        f"{name} {scale.number(low)} to {scale.labelled(high)}"
+        f"{name} {scale.number(low)} to {scale.text(high)}"
         if name == UNCALIBRATED
         else f"{name} {low:g} to {high:g}"
         for name, (low, high) in record.ranges.items()
