@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import pulsecrete
+from pulsecrete.assessment.notes import ExcludedPlace
 from pulsecrete.commands.main import all_commands
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.design.limits import Limit, Source
@@ -30,6 +31,7 @@ KINDS = [kind for kind in kinds_of_note() if kind.finding is not Note.finding]
 VARIABLES = "|".join(name for name in LABELS if "_" in name)
 BY_FIELD = {"column": "path_mm", "columns": ("path_mm",), "rule": "en", "other_rules": ("astm",)}
 BY_TYPE = {
+    ExcludedPlace: ExcludedPlace("A1", (1745.0,), True, "honeycomb"),
     str: "A1",
     int: 2,
     float: 2.5,
