@@ -2,6 +2,7 @@
 
 Each held-out study of 20 rows or more is a region, and each of its rows a place. Everything goes
 through `Model.assess`. With --training, the studies are those that each fold was trained on.
+With --rebound, the regions are the held-out sites of `sonreb`, with and without rebound numbers.
 """
 
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas
 
+from benchmarks import rebound
 from benchmarks.new_site import SMALLEST_SITE, columns_of, fold_model, fold_of
 from pulsecrete import Model
 from pulsecrete.standards.en13791.rules import from_cores, from_line
@@ -42,9 +44,9 @@ def trials(model: Model, site: Samples, only: list[str], draws: int) -> Iterator
             (found,) = model.assess(survey, cores, "cylinder")
             value = found.fifth_percentile_mpa or np.nan
             trial = {"cores": count, "has_defect": has_defect, "withheld": 100.0 * np.isnan(value)}
-            trial["extrapolated"] = np.mean(found.findings.estimates.status != "calibrated")
             if found.fifth_percentile_mpa:
                 trial["below"] = 100 * np.mean(site.measured < value)
+                trial["at most 5% below"] = 100.0 * (np.mean(site.measured < value) <= 0.05)
                 trial["below, undrilled"] = 100 * np.mean(np.delete(site.measured, drilled) < value)
                 trial["distance"] = abs(value - own_point)
             if count == STANDARDS_CORES:
@@ -77,6 +79,19 @@ def measure(on_training: bool) -> pandas.DataFrame:
     return pandas.DataFrame(rows)
 
 
+def measure_with_rebound() -> pandas.DataFrame:
+    rows = []
+    for site in rebound.sites():
+        if len(site.rows) < SMALLEST_SITE:
+            continue
+        groups = {"with rebound": rebound.READINGS, "velocity alone": ["velocity_m_s"]}
+        for group, only in groups.items():
+            found = list(trials(site.model, site.rows, only, DRAWS // 4))
+            for label in [group, f"{group}, in situ"] if site.in_situ else [group]:
+                rows += [trial | {"sites": label, "study": site.name} for trial in found]
+    return pandas.DataFrame(rows)
+
+
 def summary(rows: pandas.DataFrame) -> pandas.DataFrame:
     """The mean of the studies' means."""
     sound = rows[~rows.has_defect]
@@ -89,8 +104,11 @@ def summary(rows: pandas.DataFrame) -> pandas.DataFrame:
     studies.loc[~compared, ["cores alone", "site line"]] = np.nan
     by_study = studies.groupby(["sites", "cores"])
     counts = ["studies", "with a defect"]
-    return by_study.sum()[counts].join(by_study.mean().drop(columns=[*counts, "extrapolated"]))
+    return by_study.sum()[counts].join(by_study.mean().drop(columns=counts))
 
 
 if __name__ == "__main__":
-    print(summary(measure("--training" in sys.argv)).to_string(float_format="%.2f", na_rep=""))
+    measured = (
+        measure_with_rebound() if "--rebound" in sys.argv else measure("--training" in sys.argv)
+    )
+    print(summary(measured).to_string(float_format="%.2f", na_rep=""))

@@ -134,18 +134,6 @@ def test_five_percent_of_the_mixture_lies_below_its_point(places):
     assert stats.lognorm.cdf(point, deviations, scale=medians).mean() == approx(0.05, abs=1e-5)
 
 
-def test_the_fifth_percentile_is_mixed_over_all_places():
-    lab = LAB[1::3]
-    (answer,) = assess(shots(), lab)
-    site = UPV.calibrate(columns(lab), survey=columns(shots()))
-    found = UPV.predict(columns(shots()), site)
-    _, terms, noise = UPV.file.site_outputs(answer.findings.readings.features(UPV.input_names))
-    deviations = site.posterior.deviation(terms, noise)
-    below = stats.lognorm.cdf(answer.fifth_percentile_mpa, deviations, scale=found.strength_mpa)
-    assert below.mean() == approx(0.05, abs=1e-5)
-    assert answer.characteristic_mpa is None
-
-
 @pytest.mark.parametrize(
     ("more", "lab", "words"),
     [

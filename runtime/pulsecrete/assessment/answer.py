@@ -174,9 +174,9 @@ def _percentile(findings: Findings) -> FifthPercentile:
         return FifthPercentile(None)
     if findings.region.obstacles():
         return FifthPercentile(None, (notes.NotSettled(),))
-    deviations = site.deviations(findings.estimates, findings.readings)
+    strengths = findings.estimates.strength_mpa
     found = fifth_percentile(
-        deviations, findings.estimates, np.flatnonzero(findings.counts), _cored_places(findings)
+        site, findings.readings, strengths, findings.counts, _cored_places(findings)
     )
     if found.strength_mpa is None or shape_of(site.basis) == CYLINDER:
         return found

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -54,6 +55,14 @@ _LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to 
 # A row has many site terms. Parts of this size need little memory, and numpy multiplies them on
 # one thread, which on a busy computer is far quicker than waiting for a second.
 ROWS_AT_ONCE = 768
+
+
+class CurveAtCores(NamedTuple):
+    """A calibration at its own cores. The deviations are of log strength, as root mean squares."""
+
+    strength_mpa: Floats  # the calibrated estimates
+    level_sd: float  # of those estimates
+    scatter: float  # of strengths about them
 
 
 class Site:
@@ -283,11 +292,22 @@ class Site:
         estimates.refuse(lost)
         estimates.add_note(lost.tolist(), notes.NoStrengthFromCoresInputs())
 
-    def deviations(self, estimates: Estimates, readings: Readings) -> Floats:
-        """The standard deviation of log strength behind this site's estimate of each reading."""
-        has_rebound = ~np.isnan(readings.column(REBOUND.name))
-        spans = [np.ptp(fit.quantiles) for fit in (self._fullest, self.without_rebound)]
-        return np.log(estimates.upper_mpa / estimates.lower_mpa) / np.where(has_rebound, *spans)
+    def curve_at_cores(self, with_rebound: bool) -> CurveAtCores:
+        """For readings that have a rebound number, or that have none."""
+        fit = self._fullest if with_rebound else self.without_rebound
+        every_core = np.ones(len(self.used), dtype=bool)
+        one_each = _group_by_reading(self.used, self.task).last_row(every_core)
+        features = self._core_features(self.used)[one_each]
+        if not with_rebound:
+            features[:, self._is_rebound] = np.nan
+        found = arithmetic.calibrated(self.values, self.file.metadata, features, self._evaluate)
+        _, terms, noise = self.file.site_outputs(found.used)
+        level = fit.posterior.deviation(terms, np.zeros(len(terms)))
+        return CurveAtCores(
+            strength_mpa=found.strength_mpa,
+            level_sd=float(np.sqrt(np.mean(level**2))),
+            scatter=float(np.sqrt(fit.posterior.noise_ratio * np.mean(noise**2))),
+        )
 
     def _evaluate(self, versions: Sequence[Floats]) -> list[list[Floats]]:
         """The model's outputs for each version of some rows. Most often, all are the same."""
