@@ -169,8 +169,8 @@ def test_the_stations_pages_name_each_specimen(
         words(client.get(address).text) for address in ("/", "/locations/1", "/locations")
     )
     assert named_after("5% point is", survey) == of_results
-    leads = ("Mean estimate", "Lowest estimate", "Strength (", "Converted", "From the others")
-    for lead in (*leads, "Leave-one-out"):
+    assert re.search(r"As a (\w+) \(MPa\)", survey)[1] == of_estimates  # the cores
+    for lead in ("Mean estimate", "Lowest estimate", "Strength (", "From the others", "Leave-one"):
         assert named_after(lead, survey) == of_estimates, lead
     for page in (survey, place):  # the latest reading, and the place's estimate
         assert re.search(SPECIMEN + " · bounds", page)[1] == of_estimates
