@@ -41,8 +41,9 @@ class CoreQueries:
         """Withdrawn ones too."""
         return self._select("p.project_id = ?", project_id)
 
-    def standing_in(self, region_id: int) -> list[StoredCore]:
-        return self._select("p.region_id = ? AND c.withdrawal_reason = ''", region_id)
+    def in_region(self, region_id: int) -> list[StoredCore]:
+        """Withdrawn ones too."""
+        return self._select("p.region_id = ?", region_id)
 
     def add(
         self,

@@ -7,7 +7,8 @@ from pulsecrete.errors import InputError
 from pulsecrete.model import Model, load, model_path
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
-from pulsecrete.survey.core_sheets import checked_specimens, stated_inputs
+from pulsecrete.survey.core_exclusions import split_excluded
+from pulsecrete.survey.core_sheets import checked_specimens, sheet_basis, stated_inputs
 from pulsecrete.survey.forms import Form, core_form
 from pulsecrete.survey.survey import excluded
 from pulsecrete_devices.record.places import StoredPlace
@@ -90,12 +91,16 @@ class Station:
     def add_core(self, place_id: int, cells: Mapping[str, Any]) -> None:
         """Add a core's result and recalibrate its region, or refuse a core that is unusable."""
         record = self.record
-        row = core_form(self.model().task, has_survey=True).read_columns(cells).readings
+        sheet = core_form(self.model().task, has_survey=True).read_columns(cells)
+        row = sheet.readings
         with record.changing():
             place = self.place(place_id)
             if row.size != 1:
                 raise InputError("Give one core at a time.")
-            (specimen,) = checked_specimens(row, [place.place.label])
+            sheet = sheet._replace(row_names=[place.place.label])
+            (specimen,) = checked_specimens(row, sheet.row_names)
+            sheet_basis(sheet, None)
+            _, left_out = split_excluded(sheet)
             if specimen.ratio is None:
                 lacking = CORE_DIAMETER if specimen.length_mm else CORE_LENGTH
                 raise InputError(NotGiven(lacking.name))
@@ -104,7 +109,12 @@ class Station:
                 if other.specimen == specimen and not other.withdrawal_reason:
                     raise InputError(f"This core is already on record at {place.place.label}.")
             problem_before = calibration_problem(record, place.region_id)
-            record.cores.add(place_id, specimen, stated_inputs(row, 0), record.readings.last_id())
+            stated = stated_inputs(row, 0)
+            core_id = record.cores.add(place_id, specimen, stated, record.readings.last_id())
+            if left_out:
+                record.cores.withdraw(core_id, left_out[0].reason)
+                log_regions(record, place.region_id)
+                return
             region = fetch_region(record, place.region_id)
             new_core = region.paired[-1]
             if isinstance(new_core, Note):

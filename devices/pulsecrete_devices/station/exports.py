@@ -11,11 +11,20 @@ from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import to_columns, write_table
 from pulsecrete.prediction.estimates import COLUMNS as ESTIMATE
 from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
-from pulsecrete.survey.columns import DEFECT, EXCLUSION, REFUSED_SHOTS, WITHDRAWAL, X, Y
+from pulsecrete.survey.columns import (
+    DEFECT,
+    EXCLUSION,
+    REFUSED_SHOTS,
+    REINFORCEMENT,
+    WITHDRAWAL,
+    X,
+    Y,
+)
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.places import Place
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
+from pulsecrete.tasks.condition import CONDITION
 from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete.tasks.scope import TEMPERATURE_COLUMN
@@ -99,7 +108,7 @@ def _readings(record: Record, project: Project, task: Task) -> Table:
     header = [*_PLACE, X.name, Y.name, PATH.name, TIME.name, VELOCITY.name, *ESTIMATE, *_MAKER]
     header += ["location_strength_now_mpa", "location_status_now", "reading", "replaced_by"]
     header += [WITHDRAWAL.name, "source", "clock", "cells", ZERO_OFFSET.name, *_inputs(task)]
-    header += [STEEL.name, CONCRETE_TYPE.name, TEMPERATURE_COLUMN, EXCLUSION.name]
+    header += [STEEL.name, CONDITION.name, CONCRETE_TYPE.name, TEMPERATURE_COLUMN, EXCLUSION.name]
     return Table(header, rows)
 
 
@@ -125,7 +134,14 @@ def _locations(record: Record, project: Project, task: Task) -> Table:
                     )
 
     header = [*_PLACE, X.name, Y.name, "shots", VELOCITY.name, *ESTIMATE, DEFECT.name]
-    header += [EXCLUSION.name, *_MAKER, "inputs", REFUSED_SHOTS.name, *_inputs(task)]
+    header += [
+        EXCLUSION.name,
+        *_MAKER,
+        "inputs",
+        REFUSED_SHOTS.name,
+        *_inputs(task),
+        CONDITION.name,
+    ]
     return Table(header, rows())
 
 
@@ -150,12 +166,18 @@ def _cores(record: Record, project: Project, task: Task) -> Table:
                         WITHDRAWAL.name: stored.withdrawal_reason,
                         CORE_ID.name: stored.id,
                         BASIS.name: stored.basis,
+                        REINFORCEMENT.name: _bar_in(stored.stated),
                     }
                 )
 
     header = [*_PLACE, VELOCITY.name, MEASURED.name, CORE_LENGTH.name, CORE_DIAMETER.name]
     header += [REBOUND.name, WITHDRAWAL.name, CORE_ID.name, BASIS.name, *_inputs(task)]
+    header += [CONDITION.name, REINFORCEMENT.name]
     return Table(header, rows())
+
+
+def _bar_in(stated: Mapping[str, float]) -> str:
+    return REINFORCEMENT.spelt(stated[REINFORCEMENT.name]) if REINFORCEMENT.name in stated else ""
 
 
 def _estimates(record: Record, project: Project, task: Task) -> Table:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +10,18 @@ from msgspec.structs import replace
 
 from pulsecrete.calibration.fitting import only_region
 from pulsecrete.errors import InputError
-from pulsecrete.notes import plural
+from pulsecrete.notes import Note, Voice, plural
+from pulsecrete.standards.conversion import Specimen
 from pulsecrete.survey.columns import REGION
+from pulsecrete.survey.core_exclusions import split_excluded
 from pulsecrete.survey.core_sheets import Located, sheet_basis, take_cores
+from pulsecrete.survey.cores import ExcludedCore
+from pulsecrete.survey.matching import Matcher
 from pulsecrete.survey.notes import CoreMatchesNoPlace
 from pulsecrete.survey.places import region_key
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.survey.sheets import Sheet
+from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
@@ -34,6 +39,7 @@ class Imported(NamedTuple):
     cores: int
     known_cores: int
     label: str  # the element of the sheet's numbered points, if they were kept apart
+    left_out: Sequence[Note] = ()  # the sheet's excluded cores
 
     def sentence(self) -> str:
         said = f"Stored {_counted(self.readings, self.cores)}."
@@ -45,7 +51,7 @@ class Imported(NamedTuple):
                 " The project already had points with these numbers, so this sheet's are in the"
                 f" element {self.label!r}. If they are the same places, merge the two elements."
             )
-        return said
+        return " ".join([said, *map(Voice().sentence, self.left_out)])
 
 
 def _counted(readings: int, cores: int) -> str:
@@ -67,6 +73,7 @@ def import_sheets(
     """
     new_shots = listed_shots = new_cores = listed_cores = 0
     label = ""
+    excluded: list[ExcludedCore] = []
     with station.record.changing():
         if project:
             station.open_within_change(project)
@@ -84,8 +91,10 @@ def import_sheets(
             )
             listed_shots = len(listed)
         if cores:
-            new_cores, listed_cores = _store_cores(station, project_id, cores.sheet, basis)
-    return Imported(new_shots, listed_shots - new_shots, new_cores, listed_cores - new_cores, label)
+            counted, excluded = split_excluded(cores.sheet)
+            new_cores, listed_cores = _store_cores(station, project_id, counted, excluded, basis)
+    counts = (new_shots, listed_shots - new_shots, new_cores, listed_cores - new_cores)
+    return Imported(*counts, label, [core.note for core in excluded])
 
 
 def _label_of(record: Record, project_id: int, shots: list[NewReading], file_name: str) -> str:
@@ -152,7 +161,7 @@ def _keyed(readings: list[NewReading], file_name: str) -> Iterator[NewReading]:
 
 
 def _store_cores(
-    station: Station, project_id: int, sheet: Sheet, stated_basis: str | None
+    station: Station, project_id: int, sheet: Sheet, excluded: list[ExcludedCore], stated_basis: str | None
 ) -> tuple[int, int]:
     """Returns how many are new, and how many the sheet has."""
     record = station.record
@@ -164,16 +173,23 @@ def _store_cores(
     unlisted = record.cores.of_project(project_id)
     newly_cored: list[StoredPlace] = []
     for found in by_number.values():
-        place_id = _place_id(record, project_id, found, [region.name for region in regions])
-        place = station.place(place_id)
+        place = station.place(_place_id(record, project_id, found, [r.name for r in regions]))
         specimen = found.core.specimen._replace(name=place.place.label)
-        same = [old for old in unlisted if (old.place_id, old.specimen) == (place_id, specimen)]
+        same = [old for old in unlisted if (old.place_id, old.specimen) == (place.id, specimen)]
         if same:
             unlisted.remove(min(same, key=lambda old: bool(old.withdrawal_reason)))
             continue
         own_basis = None if specimen.ratio else basis
-        record.cores.add(place_id, specimen, found.stated, record.readings.last_id(), own_basis)
+        record.cores.add(place.id, specimen, found.stated, record.readings.last_id(), own_basis)
         newly_cored.append(place)
+    listed = len(by_number)
+    for core in excluded:
+        place_id = record.places.find(project_id, Matcher(survey).completed(core.place))
+        if core.specimen is None or place_id is None:
+            continue
+        place, listed = station.place(place_id), listed + 1
+        if _store_excluded(record, place, core.specimen, core.reason, unlisted):
+            newly_cored.append(place)
     cored_ids = {place.id for place in newly_cored}
     for old in unlisted:
         if old.place_id in cored_ids and not old.withdrawal_reason:
@@ -183,7 +199,23 @@ def _store_cores(
         if region.problem:
             raise region.problem
         log_region(record, region)
-    return len(newly_cored), len(by_number)
+    return len(newly_cored), listed
+
+
+def _store_excluded(
+    record: Record, place: StoredPlace, specimen: Specimen, reason: str, unlisted: list[StoredCore]
+) -> bool:
+    """Keep a core on record as withdrawn. Returns whether that has changed anything."""
+    specimen = specimen._replace(name=place.place.label)
+    same = [old for old in unlisted if (old.place_id, old.specimen) == (place.id, specimen)]
+    if same:
+        unlisted.remove(same[0])
+        if same[0].withdrawal_reason:
+            return False
+    last_turn = record.readings.last_id()
+    core_id = same[0].id if same else record.cores.add(place.id, specimen, {}, last_turn)
+    record.cores.withdraw(core_id, reason)
+    return True
 
 
 def _place_id(record: Record, project_id: int, found: Located, regions: list[str]) -> int:

@@ -16,9 +16,9 @@ from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.notes import Note
 from pulsecrete.prediction.estimates import Estimate
 from pulsecrete.survey.columns import shot_task
-from pulsecrete.survey.cores import Core, Cores
+from pulsecrete.survey.cores import Core, Cores, ExcludedCore
 from pulsecrete.survey.pairing import Drilled, pair
-from pulsecrete.survey.places import name_key
+from pulsecrete.survey.places import Place, name_key
 from pulsecrete.survey.regions import may_stand_out
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks import VELOCITY, Task
@@ -85,7 +85,9 @@ class FetchedRegion:
         self.project = record.projects.get(stored.project_id)
         self.stored_model = record.projects.model(self.project.model_id)
         self.model = open_model(record, self.stored_model)
-        self.stored_cores = record.cores.standing_in(stored.id)
+        cores = record.cores.in_region(stored.id)
+        self.stored_cores = [core for core in cores if not core.withdrawal_reason]
+        self._withdrawn = [core for core in cores if core.withdrawal_reason]
         ids = self._all_ids(record) if around is None else self._ids_around(record, around)
         fetched = fetch_survey(record, self.model.task, ids)
         self.survey, self.place_ids, self.reading_ids, self._turns = fetched
@@ -159,6 +161,12 @@ class FetchedRegion:
             tuple(rows),
             code=settings.code,
             is_small_region=bool(self.stored.is_small),
+            excluded=tuple(
+                ExcludedCore(
+                    Place("", c.place.element, c.place.location), c.specimen, c.withdrawal_reason
+                )
+                for c in self._withdrawn
+            ),
         )
 
     def _all_ids(self, record: Record) -> Collection[int]:

@@ -20,6 +20,7 @@ from pulsecrete.standards.codes import code_named
 from pulsecrete.standards.conversion import CYLINDER, shape_factor
 from pulsecrete.standards.practice import Route
 from pulsecrete.survey.cores import count_places
+from pulsecrete.survey.places import Place
 from pulsecrete.tasks.columns import shape_of
 
 _ONE_PLACE_SPREAD = 0.05
@@ -97,25 +98,25 @@ def _claim_to_lead(findings: Findings) -> tuple[int, int]:
 
 
 def _cored_places(findings: Findings) -> int:
-    return count_places(findings.site.cores.calibrating) if findings.site else 0
+    return count_places(findings.cores.calibrating) if findings.cores else 0
 
 
 def _assessment(findings: Findings, leading: Findings, problem: Note | str | None) -> Assessment:
-    site = findings.site
+    site, cores, results = findings.site, findings.cores, findings.conventional
     route = strength = strength_class = None
     remarks: list[Note] = []
     if problem:
         why = [notes.CoresUnusable(problem), *findings.region.obstacles()]
-    elif site is None:
+    elif cores is None or results is None:
         why = [notes.NoCores(), *findings.region.obstacles()]
     elif findings is not leading:
         why = [notes.AnswerIsElsewhere(leading.kind), *findings.region.obstacles()]
     else:
-        route, why, remarks = _choose_route(site.conventional)
-        if route and (characteristic := site.conventional.characteristic(route)):
+        route, why, remarks = _choose_route(results)
+        if route and (characteristic := results.characteristic(route)):
             strength = characteristic.strength_mpa
-            code = code_named(site.cores.code)
-            strength_class = code.strength_class(strength, site.task.is_lightweight)
+            code = code_named(cores.code)
+            strength_class = code.strength_class(strength, findings.survey.task.is_lightweight)
     percentile = _percentile(findings)
     if site:
         why += map(notes.NoPercentile, percentile.notes)
@@ -132,13 +133,20 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
         fifth_percentile_mpa=percentile.strength_mpa,
         mean_velocity_m_s=_known(evenness.mean_velocity_m_s),
         velocity_cov_pct=_known(evenness.velocity_cov_pct),
-        drill_at="" if site else "; ".join(findings.places[p].label for p in findings.next_cores),
+        drill_at="; ".join(place.label for place in _places_to_drill(findings)),
         is_leading=findings is leading,
         why=why,
         remarks=list(dict.fromkeys(remarks)),
-        checks=_checks(site.conventional, route) if site and route else [],
+        checks=_checks(results, route) if results and route else [],
         findings=findings,
     )
+
+
+def _places_to_drill(findings: Findings) -> list[Place]:
+    """The first cores, or those for want of which a result is withheld."""
+    if findings.conventional is None:
+        return [findings.places[position] for position in findings.next_cores]
+    return [findings.region.places[row] for row in findings.conventional.to_drill]
 
 
 def _choose_route(results: Conventional) -> tuple[Route | None, list[Note], list[Note]]:
@@ -193,7 +201,8 @@ def _disagreements(findings: Findings) -> list[Note]:
 def _of_the_model(findings: Findings) -> list[Note]:
     if findings.site:
         return findings.site.cautions
-    return [SimulatedModel()] if findings.file.metadata.data.simulated else []
+    found = findings.cores.exclusion_notes if findings.cores else []
+    return [*found, SimulatedModel()] if findings.file.metadata.data.simulated else found
 
 
 def _known(value: float) -> float | None:

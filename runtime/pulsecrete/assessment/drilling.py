@@ -57,7 +57,7 @@ def _places(
         own_sites = [sites[index] for index in np.unique(site_of_row[own]).tolist()]
         by_kind = {site.cores.kind: site for site in own_sites if site}
         cores = [core for site in by_kind.values() for core in site.cores.rows]
-        region = Region.of(survey, name, cores)
+        region = Region.of(file, survey, name, cores)
         for kind in region.kinds:
             findings = Findings(file, survey, region, kind, by_kind.get(kind))
             for place in findings.suggest(count):

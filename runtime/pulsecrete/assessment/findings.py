@@ -9,11 +9,14 @@ from msgspec.structs import replace
 
 from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.assessment.uniformity import Uniformity, uniformity
+from pulsecrete.calibration.conventional import Conventional, conventional_results
+from pulsecrete.calibration.plausibility import refuse_implausible
 from pulsecrete.calibration.site import Site
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.notes import RowNotes
 from pulsecrete.prediction.estimates import Estimate, Estimates, screen
+from pulsecrete.standards.conversion import CYLINDER
 from pulsecrete.survey.cores import Cores
 from pulsecrete.survey.groups import Groups, only
 from pulsecrete.survey.place_list import PlaceList
@@ -49,6 +52,14 @@ class Findings:
     region: Region
     kind: Transmission
     site: Site | None = None
+    cores: Cores | None = None  # the region's, for this kind. Damaged ones give no site.
+
+    @cached_property
+    def conventional(self) -> Conventional | None:
+        """What the cores give without the model, if any was read in this way."""
+        if self.cores is None or not self.cores.calibrating:
+            return None
+        return conventional_results(self.survey.task, self.cores, self.region)
 
     @cached_property
     def rows(self) -> Ints:
@@ -190,12 +201,15 @@ class Findings:
 
     @cached_property
     def next_cores(self) -> list[int]:
-        """Three places at first, and then two at a time.
+        """Any that the cores do not speak for. Otherwise three at first, and then two at a time.
 
         A crew drills a whole round before it has any result. So a round rests on the earlier
         rounds' cores alone, and its places stay the same until it is complete.
         """
-        cores = self.site.cores.calibrating if self.site else []
+        needed = self.conventional.to_drill if self.conventional else ()
+        if own := [row for row in needed if self.region.transmission[row] == self.kind]:
+            return np.searchsorted(self.rows, own).tolist()
+        cores = self.site.used if self.site else []
         drilled = list(dict.fromkeys(core.place.key_in_region for core in cores))
         if len(drilled) < _FIRST_ROUND:
             count, in_round = _FIRST_ROUND, len(drilled)
@@ -227,12 +241,17 @@ class Findings:
 
 def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]:
     """For each way in which the cores' region was read. Raises InputError for unusable cores."""
-    region = Region.of(survey, cores.region, cores.rows)
+    region = Region.of(file, survey, cores.region, cores.rows)
     found = []
     for kind in region.kinds:
         own = cores.for_transmission(kind.label)
-        site = Site(file, survey.task, own, region) if own.calibrating else None
-        found.append(Findings(file, survey, region, kind, site))
+        site = None
+        if own.undamaged(file.envelope.names):
+            site = Site(file, survey.task, own, region)
+        elif own.calibrating:  # damaged cores calibrate nothing, and must still be usable
+            own.converted(own.calibrating, CYLINDER)
+            refuse_implausible(file, own.calibrating)
+        found.append(Findings(file, survey, region, kind, site, own))
     return found
 
 

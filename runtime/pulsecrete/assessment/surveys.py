@@ -35,7 +35,7 @@ def assess_sheets(
         raise InputError("The sheet of cores has no core.")
     names = survey.region_names
     for key, orphans in by_region.items():
-        if key not in names:
+        if key not in names and orphans.rows:
             core = orphans.rows[0].place.label
             raise InputError(CoreMatchesNoPlace(f"{core} in region {orphans.region!r}", ()))
     named = [] if isinstance(small_regions, bool) else list(small_regions)

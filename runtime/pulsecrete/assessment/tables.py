@@ -52,11 +52,11 @@ class Tables:
         return _columns([_heading(assessment) | element._asdict() for element in elements])
 
     def _cores(self, assessment: Assessment) -> Columns:
-        site = assessment.findings.site
-        if site is None:
+        given = assessment.findings.cores
+        if given is None or not given.calibrating:
             return {}
-        cores = site.cores.calibrating
-        converted = site.cores.converted(cores, self._basis or CYLINDER)
+        cores = given.calibrating
+        converted = given.converted(cores, self._basis or CYLINDER)
         rows = [
             _heading(assessment)
             | {"element": core.element, "location": core.location}

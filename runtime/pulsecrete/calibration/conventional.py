@@ -16,10 +16,13 @@ from pulsecrete.standards.line import Line, fit_line
 from pulsecrete.standards.practice import Characteristic, Evidence, Outcome, Points, Route
 from pulsecrete.standards.sonreb import FEWEST_CORES, SonReb, fit_sonreb
 from pulsecrete.survey.cores import Core, Cores, distinct
+from pulsecrete.survey.notes import BarsAcross
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.regions import Region, defects_at_cores
 from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete.tasks.columns import MAX_AGGREGATE
+
+_PLACES_TO_DRILL = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Conventional:
     routes: dict[Route, Outcome] = field(default_factory=dict)
     remarks: Sequence[Note] = ()
     exclusions: Sequence[Place] = ()
+    to_drill: Sequence[int] = ()  # the region's values at which a core would give a result
 
     def characteristic(self, route: Route) -> Characteristic | None:
         return self.routes[route].characteristic if route in self.routes else None
@@ -93,10 +97,20 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     strengths = [o.characteristic.strength_mpa for o in routes.values() if o.characteristic]
     if strengths and min(strengths) <= 0:
         obstacles, routes = [notes.ScatterTooWide()], {}
+    to_drill: list[int] = []
+    if region:
+        unrepresented, helps = region.unrepresented(code.reach_m_s(evidence))
+        if strengths and routes and unrepresented:
+            obstacles, routes = unrepresented, {}
+        elif not helps.any() and any(outcome.needs_slower_cores for outcome in routes.values()):
+            helps = region.counted(cores.kind) & ~region.is_cored
+        to_drill = region.slowest_first(helps)[:_PLACES_TO_DRILL].tolist()
 
     remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
         remarks.append(notes.CoresSharePlaces(len(every_core), len(everywhere.strengths)))
+    if with_bars := [core.place.label for core in every_core if core.has_bar_across]:
+        remarks.append(BarsAcross(tuple(with_bars)))
     if line is None:
         remarks.append(notes.NoLine())
     if region:
@@ -105,7 +119,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         remarks.append(notes.NoSurvey())
     sonreb = _sonreb(pairs, remarks)
     exclusions = region.exclusions() if region else []
-    return Conventional(line, sonreb, obstacles, routes, remarks, exclusions)
+    return Conventional(line, sonreb, obstacles, routes, remarks, exclusions, to_drill)
 
 
 def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:

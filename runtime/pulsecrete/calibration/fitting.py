@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from pulsecrete.calibration.batch_sheets import take_results
 from pulsecrete.calibration.site import Site
 from pulsecrete.errors import InputError
@@ -11,10 +13,13 @@ from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.standards.codes import DEFAULT_CODE, code_named
 from pulsecrete.standards.conversion import DEFAULT_RULE
 from pulsecrete.survey.columns import REGION, shot_task
-from pulsecrete.survey.core_sheets import in_region, sheet_basis, take_cores
-from pulsecrete.survey.cores import Core, Cores, only_transmission
+from pulsecrete.survey.core_exclusions import split_excluded
+from pulsecrete.survey.core_sheets import sheet_basis, take_cores
+from pulsecrete.survey.cores import Core, Cores, ExcludedCore, only_transmission
+from pulsecrete.survey.matching import Matcher
 from pulsecrete.survey.notes import CoreNamesNoRegion, SeveralRegions
 from pulsecrete.survey.places import region_key
+from pulsecrete.survey.region_choice import in_region
 from pulsecrete.survey.regions import Region
 from pulsecrete.survey.sheets import Sheet
 from pulsecrete.survey.survey import Survey
@@ -46,7 +51,7 @@ def join_sheets(
     code_named(choices.code)
     if task.has_mix_amounts and shots:
         shot_task(task)  # a model of mixes has no survey
-    cores = in_region(cores, choices.region) if cores else None
+    survey_names_regions = bool(shots and any(shots.readings.text(REGION.name)))
     default = choices.region or only_region(cores) or only_region(shots)
     survey = None
     if shots:
@@ -55,6 +60,9 @@ def join_sheets(
         raise InputError("Exclusions name places of a survey. Give the survey too.")
     if not cores:
         return Fieldwork(survey, {})
+    if choices.region is not None:
+        cores = in_region(cores, choices.region, survey if survey_names_regions else None)
+    cores, excluded = split_excluded(cores)
 
     names_regions = any(cores.readings.text(REGION.name))
     by_region: dict[str, list[Core]] = defaultdict(list)
@@ -68,28 +76,51 @@ def join_sheets(
         name = region or default
         spelt.setdefault(region_key(name), name)
         by_region[region_key(name)].append(core)
+    left_out = _by_region(excluded, survey, default, [*spelt] or [region_key(default)])
     return Fieldwork(
         survey,
         {
-            key: Cores(spelt[key], basis, choices.rule, tuple(rows), code=choices.code)
-            for key, rows in by_region.items()
+            key: Cores(
+                spelt.get(key, default),
+                basis,
+                choices.rule,
+                tuple(by_region.get(key, ())),
+                code=choices.code,
+                excluded=tuple(left_out.get(key, ())),
+            )
+            for key in by_region | left_out
             if choices.region is None or key == region_key(choices.region)
         },
     )
 
 
+def _by_region(
+    excluded: list[ExcludedCore], survey: Survey | None, default: str, regions: list[str]
+) -> dict[str, list[ExcludedCore]]:
+    """One whose region is not known is listed in all."""
+    found = defaultdict(list)
+    matcher = Matcher(survey) if survey and excluded else None
+    for core in excluded:
+        place = matcher.completed(core.place) if matcher else core.place
+        key = region_key(place.region or default)
+        for region in [key] if key in regions else regions:
+            found[region].append(replace(core, place=replace(place, region="")))
+    return found
+
+
 def fit_site(file: ModelFile, task: Task, fieldwork: Fieldwork, choices: Choices) -> Site:
     """The calibration of one region, read in one way."""
-    if not fieldwork.cores:
+    cored = [cores for cores in fieldwork.cores.values() if cores.rows]
+    if not cored:
         where = f" in region {choices.region!r}" if choices.region else ""
         raise InputError(f"There is no {'batch' if task.has_mix_amounts else 'core'}{where}.")
-    if len(fieldwork.cores) > 1:
-        raise InputError(SeveralRegions(tuple(cores.region for cores in fieldwork.cores.values())))
-    (cores,) = fieldwork.cores.values()
+    if len(cored) > 1:
+        raise InputError(SeveralRegions(tuple(cores.region for cores in cored)))
+    (cores,) = cored
     cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
     if fieldwork.survey is None:
         return Site(file, task, cores)
-    region = Region.of(fieldwork.survey, cores.region, cores.rows)
+    region = Region.of(file, fieldwork.survey, cores.region, cores.rows)
     if not region.own(cores.kind).any():
         raise InputError(
             f"The survey has no {cores.transmission} reading in the cores' region "

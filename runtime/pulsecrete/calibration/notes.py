@@ -171,3 +171,27 @@ class OutsideCalibration(Note, frozen=True):
 class NoStrengthFromCoresInputs(Note, frozen=True):
     def finding(self, voice: Voice) -> str:
         return "the model gives no strength from the cores' inputs alone"
+
+
+class FarAboveEstimates(Note, frozen=True):
+    median_mpa: float
+    ratio: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the measured strengths are about {voice.strength(self.median_mpa)}, which is "
+            f"{self.ratio:.1f} times what the model expects, and real concrete reaches about twice"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "check that they are no loads in kN, and state their unit in the header"
+
+
+class DamagedCoresSetAside(Note, frozen=True):
+    places: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the damaged concrete at {voice.listing(self.places)} does not calibrate the model, "
+            "and its cores count for the characteristic strength"
+        )

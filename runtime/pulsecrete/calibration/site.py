@@ -21,6 +21,7 @@ from pulsecrete.calibration.conventional import Conventional, conventional_resul
 from pulsecrete.calibration.device_values import SiteValues, marks
 from pulsecrete.calibration.fit import Fit
 from pulsecrete.calibration.plant_fit import PlantFit
+from pulsecrete.calibration.plausibility import refuse_implausible
 from pulsecrete.calibration.reach import MARGINS, PLANT_MARGINS
 from pulsecrete.calibration.sitefile import (
     FORMAT_VERSION,
@@ -78,12 +79,15 @@ class Site:
         self.file, self.task, self.cores, self.region = file, task, cores, region
         self.origin_notes: list[Note] = []  # on how it was opened
         is_plant, model_basis = task.has_mix_amounts, file.metadata.data.basis
-        rows = at_known_ages(file, cores.calibrating) if is_plant else cores.calibrating
+        # If all are damaged they stay, so that their refusal says why.
+        undamaged = cores.undamaged(file.envelope.names) or cores.calibrating
+        rows = at_known_ages(file, undamaged) if is_plant else undamaged
         self.used = rows  # the cores or the results that it rests on
         if not rows:
             noun = "batch" if is_plant else "core"
             raise InputError(f"There is no {noun} with a {cores.transmission} reading.")
         features = self._core_features(rows)
+        refuse_implausible(file, rows)
         model_shape = shape_of(model_basis)
         takes_own_shape = is_plant or not model_shape
         self._converted = cores.converted(rows, None if takes_own_shape else model_shape)
@@ -155,6 +159,9 @@ class Site:
             found.append(notes.LightweightFactor())
         if self.plant:
             found += ages_left_out(self.cores.rows, self.used)
+        elif damaged := [core for core in self.cores.calibrating if core not in self.used]:
+            found.append(notes.DamagedCoresSetAside(tuple(core.place.label for core in damaged)))
+        found += self.cores.exclusion_notes
         if self.file.metadata.data.simulated:
             found.append(SimulatedModel())
         return found

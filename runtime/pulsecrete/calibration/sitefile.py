@@ -26,7 +26,7 @@ from pulsecrete.tasks.columns import Interval
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete.versions import refuse_newer
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class CoreCheck(Struct, frozen=True):
@@ -73,6 +73,8 @@ class StoredValue(Struct, frozen=True, omit_defaults=True):
     has_refused_shot: bool = False
     names_no_region: bool = False
     exclusion_reason: str = ""
+    refused_by_model: bool = False
+    has_uncored_damage: bool = False
 
 
 class StoredSurvey(Struct, frozen=True):
@@ -96,6 +98,8 @@ class StoredSurvey(Struct, frozen=True):
                     bool(region.has_refused_shot[row]),
                     bool(region.is_stray[row]),
                     place.exclusion,
+                    bool(region.is_refused_by_model[row] and not math.isnan(velocity)),
+                    bool(region.has_uncored_damage[row]),
                 )
             )
         return cls(tuple(values), region.max_aggregate_mm)
@@ -112,6 +116,8 @@ class StoredSurvey(Struct, frozen=True):
             np.array([value.too_slow for value in values], dtype=bool),
             np.array([value.has_refused_shot for value in values], dtype=bool),
             np.array([value.names_no_region for value in values], dtype=bool),
+            np.array([value.refused_by_model for value in values], dtype=bool),
+            np.array([value.has_uncored_damage for value in values], dtype=bool),
             self.max_aggregate_mm,
         )
 

@@ -12,6 +12,7 @@ from pulsecrete.modelfile.envelope import INSIDE, REFUSED
 from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.modelfile.notes import NoStrength, SimulatedModel
 from pulsecrete.notes import Note, RowNotes, Voice
+from pulsecrete.tasks.condition import damage_refusals
 from pulsecrete.tasks.readings import Readings
 
 SCREENING, CALIBRATED, EXTRAPOLATED = "screening", "calibrated", "extrapolated"
@@ -106,7 +107,8 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
             flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
         ):
             estimates.notes[row] = notes or [NoStrength()]
-    for row, faults in readings.problems().items():
+    refusals = damage_refusals(readings, file.envelope.names) | readings.problems()
+    for row, faults in refusals.items():
         estimates.refuse(row)
         estimates.notes[row] = faults
     for row, cautions in readings.cautions.items():

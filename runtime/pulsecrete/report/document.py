@@ -14,7 +14,13 @@ from pulsecrete.report.sections import MOST_PLACES, Section
 from pulsecrete.report.settings import Presentation
 from pulsecrete.standards.conversion import RULES, SQUAT_FACTOR
 from pulsecrete.survey.places import Place
-from pulsecrete.survey.regions import FAR_SLOWER_GAP, FAR_SLOWER_M_S, FAR_SLOWER_SHARE
+from pulsecrete.survey.regions import (
+    FAR_SLOWER_GAP,
+    FAR_SLOWER_M_S,
+    FAR_SLOWER_SHARE,
+    FURTHEST_BELOW_CORES,
+    INDIRECT_ALLOWANCE_M_S,
+)
 from pulsecrete.tasks.pulse_rules import USUAL_VELOCITY
 from pulsecrete.voices import REPORT
 
@@ -49,13 +55,13 @@ def render_report(
     """`way_back` is the address of the page that the report was opened from, if any."""
     kinds = Counter(answer.region for answer in assessments)
     sections = [Section(answer, kinds[answer.region] > 1) for answer in assessments]
-    sites = [answer.findings.site for answer in assessments if answer.findings.site]
+    cored = [answer.findings.cores for answer in assessments if answer.findings.conventional]
     return _template().render(
         sections=sections,
         subject=subject,
         presentation=presentation,
         metadata=assessments[0].findings.file.metadata,
-        choices=sites[0].cores if sites else None,
+        choices=cored[0] if cored else None,
         voice=presentation.speaking(REPORT),
         result_scale=presentation.result_scale,
         unit_scale=Scale(presentation.unit),
@@ -74,6 +80,8 @@ def _template() -> jinja2.Template:
             "too_slow": f"{USUAL_VELOCITY[0]:,}",
             "far_slower": f"{FAR_SLOWER_M_S:,}",
             "far_slower_gap": f"{FAR_SLOWER_GAP:.0%}",
+            "below_cores": f"{FURTHEST_BELOW_CORES:.0%}",
+            "indirect_allowance": INDIRECT_ALLOWANCE_M_S,
             "far_slower_share": f"{FAR_SLOWER_SHARE:.0%}",
         },
         "RULES": RULES,

@@ -82,7 +82,7 @@ def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
     if not scored.any():
         return None
     sound = scored & ~findings.possible_defect
-    cores = site.cores.calibrating if site else []
+    cores = site.used if site else []
     shown = findings.velocity[sound if sound.any() else scored]
     shown = np.append(shown, [core.inputs[VELOCITY.name] for core in cores])
     velocities = np.linspace(shown.min() - 100, shown.max() + 100, 40)
@@ -93,7 +93,7 @@ def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
     plot.add_band("screening", velocities, estimate_with(findings.file, readings, None))
     if site:
         plot.add_band("calibrated", velocities, estimate_with(findings.file, readings, site))
-        if line := site.conventional.line:
+        if findings.conventional and (line := findings.conventional.line):
             on_basis = shape_factor(CYLINDER, shape_of(site.basis) or CYLINDER)
             strengths = on_basis * line.strength(velocities / 1000)
             plot.add_line("line", velocities[strengths > 0], strengths[strengths > 0])

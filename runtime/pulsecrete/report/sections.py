@@ -25,7 +25,7 @@ class CoreRow(NamedTuple):
     factor: float
     strength_mpa: float  # as a 2:1 core
     on_line_mpa: float | None
-    check: CoreCheck | None  # None for a core that was read in another way
+    check: CoreCheck | None  # None for a core that did not calibrate the model
     exclusion: str
     place_mean_mpa: float | None  # where its place has several cores
 
@@ -60,24 +60,25 @@ class Section:
     @cached_property
     def cores(self) -> list[CoreRow]:
         """Its own, and with the region's answer those that were read in other ways too."""
-        site = self.findings.site
-        if site is None:
+        site, given, results = self.findings.site, self.findings.cores, self.findings.conventional
+        if given is None or results is None:
             return []
-        own = site.cores.calibrating
+        own = given.calibrating
+        checks = dict(zip(map(id, site.used), site.checks, strict=True)) if site else {}
         numbers = {core.number for core in own}
-        others = [core for core in distinct(site.cores.rows) if core.number not in numbers]
+        others = [core for core in distinct(given.rows) if core.number not in numbers]
         cores = own + others if self.answer.is_leading else own
-        converted = site.cores.converted(cores, CYLINDER)
+        converted = given.converted(cores, CYLINDER)
         excluded = {
             place.key_in_region: place.exclusion for place in self.findings.region.exclusions()
         }
-        line = site.conventional.line
+        line = results.line
         keys = [core.place.key for core in cores]
         rows = []
         for index, core in enumerate(cores):
-            check = site.checks[index] if index < len(own) else None
+            check = checks.get(id(core))
             km_s = np.array(core.inputs[VELOCITY.name] / 1000)
-            on_line = float(line.strength(km_s)) if line and check else None
+            on_line = float(line.strength(km_s)) if line and index < len(own) else None
             at_place = converted.strengths[[key == keys[index] for key in keys]]
             rows.append(
                 CoreRow(

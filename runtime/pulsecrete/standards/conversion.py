@@ -9,7 +9,7 @@ import numpy as np
 from pulsecrete.arrays import Floats
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note, Voice
-from pulsecrete.tasks.columns import MEASURED, Column, shape_of
+from pulsecrete.tasks.columns import BASIS, MEASURED, Column, shape_of
 from pulsecrete.tasks.readings import Readings
 
 CYLINDER, CUBE = SHAPES = ("cylinder", "cube")
@@ -17,6 +17,7 @@ DEFAULT_RULE = "en"
 SQUAT_FACTOR = 0.82
 _STANDARD_RATIOS = (1.95, 2.05)
 _SQUAT_RATIOS = (0.9, 1.1)
+_RATIO_ROUNDING = 0.101  # sheets give any 1:1 core's ratio as 1
 _ASTM_FACTORS = {1.0: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98, 1.95: 1.0}
 _ASTM_STRENGTHS = (14, 41)
 
@@ -98,6 +99,35 @@ class RatioWithoutDiameter(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "give its diameter too"
+
+
+class RatioContradicted(Note, frozen=True):
+    core: str
+    stated: float
+    ratio: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the core at {self.core} has a length/diameter ratio of {self.stated:g}, "
+            f"but its length and diameter give {self.ratio:.2f}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "correct one of them"
+
+
+class CubeContradicted(Note, frozen=True):
+    core: str
+    ratio: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the basis is cube, but the specimen at {self.core} has a length/diameter ratio of "
+            f"{self.ratio:.2f}, so its strength may or may not be converted already"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "if it is as crushed, state no basis; if it is a cube's, leave the sizes out"
 
 
 class NoFactor(Note, frozen=True):
@@ -211,10 +241,12 @@ def _no_factor(
 
 def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
     """Each row's specimen, from its measured strength and SIZE_COLUMNS."""
-    diameters = readings.column(CORE_DIAMETER.name)
+    lengths, diameters = _sizes(readings)
     ratios = readings.column(CORE_RATIO.name)
-    stated = readings.column(CORE_LENGTH.name)
-    lengths = np.where(np.isnan(stated), ratios * diameters, stated)
+    if differing := np.flatnonzero(np.abs(lengths / diameters - ratios) > _RATIO_ROUNDING).tolist():
+        row = differing[0]
+        found = float(ratios[row]), float(lengths[row] / diameters[row])
+        raise InputError(RatioContradicted(names[row], *found))
     if lacking := np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
         raise InputError(RatioWithoutDiameter(names[lacking[0]]))
     columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
@@ -222,6 +254,27 @@ def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
         Specimen(name, measured, _given(length), _given(diameter))
         for name, measured, length, diameter in zip(names, *columns, strict=True)
     ]
+
+
+def refuse_cubes_of_other_sizes(
+    readings: Readings, names: Sequence[str], basis: str | None
+) -> None:
+    """A sheet's stated `basis` is for its rows with no size, or for all if each has one."""
+    lengths, diameters = _sizes(readings)
+    with np.errstate(all="ignore"):
+        ratios = np.round(lengths / diameters, 6)
+    is_cube = np.array([shape_of(cell) == CUBE for cell in readings.text(BASIS.name)], dtype=bool)
+    is_cube |= basis == CUBE and not np.isnan(ratios).any()
+    is_other = (ratios < _SQUAT_RATIOS[0]) | (ratios > _SQUAT_RATIOS[1])
+    if rows := np.flatnonzero(is_cube & is_other).tolist():
+        raise InputError(CubeContradicted(names[rows[0]], float(ratios[rows[0]])))
+
+
+def _sizes(readings: Readings) -> tuple[Floats, Floats]:
+    """Lengths and diameters. A ratio gives the length where none is stated."""
+    lengths, diameters = readings.column(CORE_LENGTH.name), readings.column(CORE_DIAMETER.name)
+    by_ratio = readings.column(CORE_RATIO.name) * diameters
+    return np.where(np.isnan(lengths), by_ratio, lengths), diameters
 
 
 def _given(value: float) -> float | None:

@@ -63,6 +63,7 @@ class Outcome(NamedTuple):
     characteristic: Characteristic | None
     notes: Sequence[Note] = ()
     working: Sequence[Note] = ()  # each step of the sum, with its formula
+    needs_slower_cores: bool = False
 
 
 class CodeOfPractice(Protocol):
@@ -77,6 +78,9 @@ class CodeOfPractice(Protocol):
 
     def obstacles(self, evidence: Evidence) -> list[Note]:
         """Why no route may be taken."""
+
+    def reach_m_s(self, evidence: Evidence) -> float:
+        """How much slower than the slowest core a place may be, for the cores to speak for it."""
 
     def routes(self, evidence: Evidence) -> dict[Route, Outcome]:
         """Its routes, the preferred one first."""

@@ -27,6 +27,14 @@ ELEMENT = label(
 )
 EXCLUSION = label("exclusion_reason")
 WITHDRAWAL = label("withdrawal_reason")
+REINFORCEMENT = Column(
+    "reinforcement",
+    description="bar in the core",
+    aliases="reinforcement in core, rebar, rebar present, bar, bars, steel, steel in core",
+    categories=(("none",), ("across the axis",), ("along the axis",)),
+    is_text=True,
+    changes_strength=False,
+)
 # A table of places, such as the station's, says in these what its shots showed.
 DEFECT = Column("possible_defect", categories=YES_OR_NO, changes_strength=False)
 REFUSED_SHOTS = Column("refused_shots", changes_strength=False)
@@ -51,6 +59,8 @@ CORE_COLUMNS = (
     MEASURED,
     *SIZE_COLUMNS,
     BASIS,
+    REINFORCEMENT,
+    EXCLUSION,
     WITHDRAWAL,
 )
 

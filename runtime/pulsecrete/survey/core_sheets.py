@@ -8,14 +8,19 @@ import numpy as np
 from pulsecrete.arrays import Ints
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
-from pulsecrete.standards.conversion import SIZE_COLUMNS, Specimen, specimens_of
+from pulsecrete.standards.conversion import (
+    SIZE_COLUMNS,
+    Specimen,
+    refuse_cubes_of_other_sizes,
+    specimens_of,
+)
 from pulsecrete.survey import notes
-from pulsecrete.survey.columns import REGION, takes_velocity
+from pulsecrete.survey.columns import takes_velocity
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.groups import Groups
 from pulsecrete.survey.matching import Matcher
 from pulsecrete.survey.pairing import Drilled, make_core, pair
-from pulsecrete.survey.places import Place, name_key, region_key
+from pulsecrete.survey.places import Place, name_key
 from pulsecrete.survey.sheets import Sheet, row_places
 from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, derive_across_places, group_shots
@@ -34,20 +39,6 @@ class Located(NamedTuple):
     stated: Mapping[str, float]  # what its own rows give: any reading, age or rebound
 
 
-def in_region(sheet: Sheet, region: str | None) -> Sheet:
-    """The sheet's rows that may be of a region, if one is named."""
-    if region is None:
-        return sheet
-    names = sheet.readings.texts.get(REGION.name)
-    if names is None:
-        return sheet
-    wanted = region_key(region)
-    rows = [row for row, name in enumerate(names) if not name or region_key(name) == wanted]
-    kept = np.array(rows, dtype=np.int64)
-    row_names = [sheet.row_names[row] for row in rows]
-    return Sheet(sheet.readings.take(kept), sheet.rows[kept], row_names, sheet.notes)
-
-
 def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
     """The one that the user states, or that a basis column gives."""
     shapes = {shape_of(cell) or cell for cell in sheet.readings.text(BASIS.name) if cell}
@@ -55,6 +46,7 @@ def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
         shapes.add(stated)
     if len(shapes) > 1:
         raise InputError(f"The strengths must share one basis, and are given {sorted(shapes)}.")
+    refuse_cubes_of_other_sizes(sheet.readings, sheet.row_names, stated)
     return next(iter(shapes), None)
 
 

@@ -7,10 +7,12 @@ import msgspec
 from msgspec import Struct
 
 from pulsecrete.errors import InputError
+from pulsecrete.notes import Note
 from pulsecrete.standards.codes import DEFAULT_CODE
 from pulsecrete.standards.conversion import DEFAULT_RULE, Converted, Specimen, convert
-from pulsecrete.survey.notes import SeveralTransmissions
+from pulsecrete.survey.notes import CoreExcluded, SeveralTransmissions
 from pulsecrete.survey.places import Place
+from pulsecrete.tasks.condition import SOUND, condition_of
 from pulsecrete.tasks.pulse import Transmission
 from pulsecrete.tasks.rebound import REBOUND
 
@@ -33,6 +35,7 @@ class Core(Struct, frozen=True):
     element: str = ""
     number: int | None = None
     batch: str = ""  # a plant's name for the batch
+    has_bar_across: bool = False
 
     @property
     def place(self) -> Place:
@@ -53,6 +56,19 @@ class Core(Struct, frozen=True):
         return Specimen(self.place.label, self.measured_mpa, self.length_mm, self.diameter_mm)
 
 
+class ExcludedCore(Struct, frozen=True):
+    """A core that counts nowhere. It has no specimen if it gave no strength."""
+
+    place: Place
+    specimen: Specimen | None
+    reason: str
+
+    @property
+    def note(self) -> Note:
+        measured_mpa = self.specimen.measured_mpa if self.specimen else None
+        return CoreExcluded(self.place.label, measured_mpa, self.reason)
+
+
 class Cores(Struct, frozen=True):
     """A region's cores and the user's choices, which is all that a newer model needs."""
 
@@ -63,6 +79,7 @@ class Cores(Struct, frozen=True):
     transmission: str = Transmission.DIRECT.label  # of the readings that they calibrate
     code: str = DEFAULT_CODE
     is_small_region: bool = False  # as the user states
+    excluded: tuple[ExcludedCore, ...] = ()
 
     def __post_init__(self) -> None:
         Transmission.named(self.transmission)
@@ -77,6 +94,14 @@ class Cores(Struct, frozen=True):
     def calibrating(self) -> list[Core]:
         """Those that were read in the calibration's way."""
         return [core for core in self.rows if core.transmission == self.kind]
+
+    def undamaged(self, inputs: list[str]) -> list[Core]:
+        """Those of them that can calibrate a model of these inputs."""
+        return [core for core in self.calibrating if condition_of(core.inputs, inputs) == SOUND]
+
+    @property
+    def exclusion_notes(self) -> list[Note]:
+        return [core.note for core in self.excluded]
 
     def for_transmission(self, label: str) -> "Cores":
         return msgspec.structs.replace(self, transmission=label)

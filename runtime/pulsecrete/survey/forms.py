@@ -27,7 +27,7 @@ from pulsecrete.tables.series import Series
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.batches import BATCH
 from pulsecrete.tasks.columns import LOCATION, Column, label
-from pulsecrete.tasks.pulse import TIME, VELOCITY
+from pulsecrete.tasks.pulse import STEEL, TIME, VELOCITY
 from pulsecrete.tasks.readings import Impossible, Readings
 from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete.tasks.units import squash
@@ -91,11 +91,14 @@ def survey_form(task: Task) -> Form:
     return Form(reading, _beside(task, SHOT_COLUMNS), (*_beside(task, (X, Y)), *incidental))
 
 
+@lru_cache(maxsize=16)
 def core_form(task: Task, has_survey: bool) -> Form:
     """Beside a survey, a laboratory's sheet needs no velocities."""
     reading = shot_task(task, not has_survey) if takes_velocity(task) else task
     columns = (*CORE_COLUMNS, BATCH) if task.has_mix_amounts else CORE_COLUMNS
-    return Form(reading, _beside(task, columns))
+    # On this sheet, "Rebar" is a bar in the core.
+    helpers = (replace(c, aliases="") if c == STEEL else c for c in reading.helpers)
+    return Form(replace(reading, helpers=tuple(helpers)), _beside(task, columns))
 
 
 def _beside(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:

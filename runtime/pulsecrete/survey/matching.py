@@ -26,6 +26,9 @@ class Matcher:
         found = self._matches(place)
         return replace(self._places[found[0]], exclusion="") if len(found) == 1 else place
 
+    def has(self, place: Place) -> bool:
+        return bool(self._matches(place))
+
     def only_match(self, place: Place, name: str) -> int:
         if not self._has_locations:
             raise InputError(notes.NoLocations("the survey"))

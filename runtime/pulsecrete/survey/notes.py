@@ -333,3 +333,96 @@ class SeveralTransmissions(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "choose a transmission"
+
+
+class BarOfWhichDirection(Note, frozen=True):
+    core: str
+    cell: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the reinforcement of the core at {self.core} is {self.cell!r}, "
+            "and a core with a bar along its axis does not count"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return 'write "along", "across" or "none"'
+
+
+class CoreMayBeOfRegion(Note, frozen=True):
+    core: str
+    stated: str
+    region: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the result at {self.core} names the region {self.stated!r}, "
+            f"and seems to be of {self.region!r}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "correct its region, or take it out of the sheet"
+
+
+class OtherRegionsLeftOut(Note, frozen=True):
+    rows: tuple[tuple[str, int], ...]  # how many each region has
+
+    def finding(self, voice: Voice) -> str:
+        counts = [f"{plural(count, 'row')} of {region!r}" for region, count in self.rows]
+        return f"left out, as of other regions: {voice.listing(counts)}"
+
+
+class CoreExcluded(Note, frozen=True):
+    core: str
+    measured_mpa: float | None
+    reason: str
+
+    def finding(self, voice: Voice) -> str:
+        strength = f" of {voice.strength(self.measured_mpa)}" if self.measured_mpa else ""
+        return f"the result{strength} at {self.core} is left out: {self.reason}"
+
+
+class BarsAcross(Note, frozen=True):
+    cores: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"a bar lies across the core at {voice.listing(self.cores)}, which counts as it is"
+
+
+class SlowerThanCores(Note, frozen=True):
+    places: Names  # the slowest first
+    velocity_m_s: float
+    slowest_core_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the survey shows weaker concrete than the cores can speak for, as the slowest core "
+            f"reads {self.slowest_core_m_s:.0f} m/s, and {plural(len(self.places), 'place')} down "
+            f"to {self.velocity_m_s:.0f} m/s: {voice.listing(self.places)}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "core the slowest"
+
+
+class RefusedByModel(Note, frozen=True):
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"the model refuses {voice.listing(self.places)}, which may be the weakest"
+
+    def advice(self, voice: Voice) -> str:
+        return "correct the inputs there, or exclude the place with a reason"
+
+
+class DamageNotCored(Note, frozen=True):
+    places: Names
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"no core is from concrete that is damaged as at {voice.listing(self.places)}, "
+            "which may be the weakest"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "core there, or give the damaged concrete a region of its own"

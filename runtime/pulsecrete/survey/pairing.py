@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import Specimen
-from pulsecrete.survey.columns import X, Y
+from pulsecrete.survey.columns import REINFORCEMENT, X, Y
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.notes import CoreHasNoReading, CoreOfWhichAge
 from pulsecrete.survey.places import Place
@@ -18,7 +19,7 @@ from pulsecrete.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, transmissions
 from pulsecrete.tasks.rebound import REBOUND
 
 _SAME_AGE = 1.5  # a core is crushed some time after its reading, but within this factor
-_NO_INPUTS = (REBOUND.name, STEEL.name, X.name, Y.name)
+_NO_INPUTS = (REBOUND.name, STEEL.name, REINFORCEMENT.name, X.name, Y.name)
 
 
 class Drilled(NamedTuple):
@@ -70,7 +71,8 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     """The core with those of a reading's numbers that are inputs."""
     inputs = {name: numbers[name] for name in sorted(numbers) if name not in _NO_INPUTS}
     sizes = (specimen.measured_mpa, specimen.length_mm, specimen.diameter_mm)
-    return Core(place.location, inputs, *sizes, numbers.get(REBOUND.name), place.element, number)
+    core = Core(place.location, inputs, *sizes, numbers.get(REBOUND.name), place.element, number)
+    return replace(core, has_bar_across=REINFORCEMENT.name in numbers)
 
 
 def _shots_of(survey: Survey, core: Drilled) -> list[int] | Note:

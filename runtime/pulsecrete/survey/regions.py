@@ -1,5 +1,6 @@
 """One concrete: which of its places count, and which are possible defects."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pulsecrete.arrays import Flags, Floats, Ints
+from pulsecrete.modelfile.file import ModelFile
 from pulsecrete.notes import Note, RowNotes
 from pulsecrete.standards.elasticity import shear_velocity_ratio
 from pulsecrete.standards.practice import Points
@@ -14,8 +16,10 @@ from pulsecrete.survey import notes
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.place_list import PlaceList
 from pulsecrete.survey.places import Place, region_key
+from pulsecrete.survey.shots import REPEATABILITY
 from pulsecrete.survey.survey import Survey
 from pulsecrete.tasks.columns import MAX_AGGREGATE
+from pulsecrete.tasks.condition import SOUND, condition_of, conditions
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
 from pulsecrete.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
 
@@ -25,6 +29,8 @@ FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 _FEWEST_TO_COMPARE = 4
 _SAME_READING = 0.03
 _SHEAR_WINDOW = 0.07
+FURTHEST_BELOW_CORES = 0.1  # of the slowest core's velocity, however flat the site line is
+INDIRECT_ALLOWANCE_M_S = 500  # by which an indirect reading may be slower, as IS 516 has it
 
 
 @dataclass
@@ -42,6 +48,8 @@ class Region:
     too_slow: Flags
     has_refused_shot: Flags
     is_stray: Flags
+    is_refused_by_model: Flags  # for its inputs, though it has a velocity
+    has_uncored_damage: Flags  # of a kind that no core has
     max_aggregate_mm: float | None = None
 
     @staticmethod
@@ -50,10 +58,13 @@ class Region:
         return np.flatnonzero(survey.in_region(name) | survey.in_region(""))
 
     @classmethod
-    def of(cls, survey: Survey, name: str, cores: Sequence[Core]) -> "Region":
+    def of(cls, file: ModelFile, survey: Survey, name: str, cores: Sequence[Core]) -> "Region":
         rows, values = cls.rows_in(survey, name), survey.values
         is_own = survey.in_region(name)
         aggregate = values.readings.column(MAX_AGGREGATE)[is_own]
+        inputs = file.envelope.names
+        is_refused = np.isnan(file.run(values.readings.features(inputs)).strength_mpa)
+        cored_conditions = [SOUND, *(condition_of(core.inputs, inputs) for core in cores)]
         return cls(
             survey.region_names.get(region_key(name), name),
             cores,
@@ -63,6 +74,8 @@ class Region:
             values.too_slow[rows],
             values.has_refused_shot[rows],
             ~is_own[rows],
+            is_refused[rows],
+            ~np.isin(conditions(values.readings, inputs)[rows], cored_conditions),
             float(np.nanmax(aggregate, initial=0)) or None,
         )
 
@@ -112,7 +125,63 @@ class Region:
             found.append(notes.RefusedShots(self.labels(refused)))
         if self.is_excluded[~self.is_stray].all():
             found.append(notes.NoPlaceCounts())
-        return found
+        # Whether a place is far slower depends on its fellows, and slowing them must not clear it.
+        return found or self._slower_than_cores(self._is_slow_and_uncored & ~self.is_excluded)
+
+    def unrepresented(self, reach_m_s: float) -> tuple[list[Note], Flags]:
+        """Why its cores do not speak for all of its places, and at which a core would help.
+
+        `reach_m_s` is how much slower than the slowest core a code of practice lets a place be.
+        """
+        counts = ~self.is_stray & ~self.is_excluded & ~np.isnan(self.velocity)
+        slowest = self._slowest_cores.copy()
+        cored_kinds = {core.transmission for core in self.cores}
+        if Transmission.INDIRECT not in cored_kinds:
+            slowest[Transmission.INDIRECT] -= INDIRECT_ALLOWANCE_M_S
+        least = slowest - np.minimum(reach_m_s, FURTHEST_BELOW_CORES * slowest)
+        is_slow = counts & (self.velocity < least[self.transmission])
+        is_as_cored = np.isin(self.transmission, list(cored_kinds))
+        if (is_slow & ~is_as_cored).any():  # a place that was read as the cores were goes by that
+            comparable = self.places.take(np.flatnonzero(counts & is_as_cored))
+            is_slow &= is_as_cored | ~self.places.named_as(comparable)
+        is_slow |= self._is_slow_and_uncored & ~self.is_excluded
+
+        found = self._slower_than_cores(is_slow)
+        is_refused, is_damaged = counts & self.is_refused_by_model, counts & self.has_uncored_damage
+        if is_refused.any():
+            found.append(notes.RefusedByModel(self.labels(is_refused)))
+        if is_damaged.any():
+            found.append(notes.DamageNotCored(self.labels(is_damaged)))
+        return found, (is_slow | is_damaged) & counts & ~is_refused & ~self.too_slow
+
+    def slowest_first(self, flags: Flags) -> Ints:
+        rows = np.flatnonzero(flags)
+        return rows[np.argsort(self.velocity[rows], kind="stable")]
+
+    def _slower_than_cores(self, flags: Flags) -> list[Note]:
+        rows = self.slowest_first(flags).tolist()
+        if not rows or not self.cores:
+            return []
+        labels = tuple(dict.fromkeys(map(self._label, rows)))
+        slowest_core = float(self._slowest_cores[self.transmission[rows[0]]])
+        return [notes.SlowerThanCores(labels, float(self.velocity[rows[0]]), slowest_core)]
+
+    @cached_property
+    def _slowest_cores(self) -> Floats:
+        """The slowest cored place's velocity, by transmission. One with no core takes any's."""
+        at_place = defaultdict(list)
+        for core in self.cores:
+            at_place[core.transmission, core.place.key].append(core.inputs[VELOCITY.name])
+        slowest = np.full(len(Transmission), np.inf)
+        for (kind, _), velocities in at_place.items():
+            slowest[kind] = min(slowest[kind], np.mean(velocities))
+        return np.where(np.isinf(slowest), slowest.min(), slowest)
+
+    @cached_property
+    def _is_slow_and_uncored(self) -> Flags:
+        """Of poor quality, and with no core from a place as slow to show what that is worth."""
+        as_slow_as_cores = (1 - REPEATABILITY) * self._slowest_cores[self.transmission]
+        return self.velocity < np.minimum(FAR_SLOWER_M_S, as_slow_as_cores)
 
     def _cores_off_the_survey(self) -> list[Core]:
         surveyed = {
@@ -202,18 +271,13 @@ class Region:
     @cached_property
     def _is_far_slower(self) -> Flags:
         share = self.velocity / self._usual_velocity
-        is_slow = (self.velocity < FAR_SLOWER_M_S) & (share < FAR_SLOWER_SHARE)
+        is_slow = self._is_slow_and_uncored & (share < FAR_SLOWER_SHARE)
         for kind in Transmission:
             of_kind = self.transmission == kind
             if not (is_slow & of_kind).any():
                 continue
             # An old structure's velocities tail off without a break, and that tail is for coring.
-            is_apart = share <= _top_of_those_apart(share[of_kind])
-            # A core from a place as slow has shown what such concrete is worth. An exported
-            # velocity is rounded, so a core's may differ from its place's in a decimal.
-            cored = [core.inputs[VELOCITY.name] for core in self.cores if core.transmission == kind]
-            is_unknown = self.velocity < min(cored, default=np.inf) - 1
-            is_slow &= ~of_kind | (is_apart & is_unknown)
+            is_slow &= ~of_kind | (share <= _top_of_those_apart(share[of_kind]))
         return is_slow
 
 

@@ -60,6 +60,11 @@ class Sheet(NamedTuple):
         row_names = [names[row] for row in rows.tolist()]
         return cls(kept, rows, row_names, said + _caution_on_zero_offset(kept, row_names))
 
+    def take(self, rows: Ints) -> "Sheet":
+        """Some of its rows. The two sheets share their notes."""
+        row_names = [self.row_names[row] for row in rows.tolist()]
+        return Sheet(self.readings.take(rows), self.rows[rows], row_names, self.notes)
+
 
 def _has_nothing(readings: Readings) -> Flags:
     """Which rows are a heading or a footnote. A value that holds for all rows says nothing."""

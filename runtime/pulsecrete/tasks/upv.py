@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.tasks.columns import MAX_AGGREGATE, YES_OR_NO, Column, age
+from pulsecrete.tasks.condition import CONDITION, read_condition
 from pulsecrete.tasks.pulse import (
     CONCRETE_TYPE,
     PATH,
@@ -102,9 +103,15 @@ UPV = Task(
         ),
         REBOUND,
     ),
-    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE, HAMMER),
+    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE, CONDITION, HAMMER),
     derivations=(Derivation(VELOCITY.name, (PATH.name, TIME.name), derive_velocity),),
-    checks=(caution_on_path, caution_on_velocity, caution_on_steel, set_aside_other_hammers),
+    checks=(
+        read_condition,
+        caution_on_path,
+        caution_on_velocity,
+        caution_on_steel,
+        set_aside_other_hammers,
+    ),
     effects=(
         Effect((VELOCITY.name,), _velocity_terms),
         Effect(("age_days",), _age_terms),

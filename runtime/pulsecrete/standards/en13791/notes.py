@@ -173,3 +173,12 @@ class RangeTooWide(Note, frozen=True):
 class StatedSmall(Note, frozen=True):
     def finding(self, voice: Voice) -> str:
         return f"the region is stated to be small, which is {SMALL_REGION_M3} m³ at most"
+
+
+class TooNarrowForSmallRegion(Note, frozen=True):
+    diameter_mm: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"it takes cores of {LARGE_DIAMETER_MM} mm or more, and one is {self.diameter_mm:g} mm"
+        )

@@ -32,7 +32,6 @@ from pulsecrete.standards.student import t_quantile
 
 _SAME_READING = 1.02  # repeated shots differ by this much
 _WIDER_THAN_SURVEY = 1.1
-_FASTER_THAN_SURVEY = 0.5  # in the survey's standard deviations
 
 
 class En13791:
@@ -52,8 +51,18 @@ class En13791:
             found.append(notes.TooNarrowForAggregate(narrowest, aggregate))
         return found
 
+    def reach_m_s(self, evidence: Evidence) -> float:
+        line = evidence.line
+        return 1000 * MOST_EXTRAPOLATION_MPA / line.slope if line and line.slope > 0 else math.inf
+
     def routes(self, evidence: Evidence) -> dict[Route, Outcome]:
         routes = {Route.LINE: _line_route(evidence), Route.CORES: _cores_route(evidence)}
+        rests_on_cores = (
+            routes[Route.CORES].characteristic and not routes[Route.LINE].characteristic
+        )
+        if rests_on_cores and (bias := _high_bias(evidence)):
+            # The small region's mean is higher still, so it must not step in.
+            return routes | {Route.CORES: Outcome(None, bias, needs_slower_cores=True)}
         if evidence.is_small_region:
             routes[Route.SMALL_REGION] = _small_region_route(evidence)
         return routes
@@ -112,23 +121,27 @@ def _cores_route(evidence: Evidence) -> Outcome:
         working.Factors(result, len(strengths), is_effective=False),
         working.Lesser(result),
     ]
-    return Outcome(result, [*_biases(evidence), *_assumptions(evidence)], steps)
+    return Outcome(
+        result, [*_low_bias(evidence), *_high_bias(evidence), *_assumptions(evidence)], steps
+    )
 
 
-def _biases(evidence: Evidence) -> list[Note]:
-    """The route takes the cores for a random sample of the region."""
-    cored = 1000 * evidence.pairs.km_s
-    surveyed = 1000 * evidence.survey.km_s if evidence.survey else cored
+def _low_bias(evidence: Evidence) -> list[Note]:
+    """The cores-alone route takes the cores for a random sample of the region."""
+    cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
     if len(cored) < 2 or len(surveyed) <= len(cored):
         return []
-    found: list[Note] = []
-    cored_sd, surveyed_sd = float(cored.std(ddof=1)), float(surveyed.std(ddof=1))
-    if cored_sd > _WIDER_THAN_SURVEY * surveyed_sd:
-        found.append(notes.ChosenForSpread(cored_sd, surveyed_sd))
-    excess = float(cored.mean() - surveyed.mean())
-    if excess > _FASTER_THAN_SURVEY * surveyed_sd:
-        found.append(notes.CoresFromFastPlaces(excess))
-    return found
+    cored_sd, surveyed_sd = 1000 * float(cored.std(ddof=1)), 1000 * float(surveyed.std(ddof=1))
+    is_wider = cored_sd > _WIDER_THAN_SURVEY * surveyed_sd
+    return [notes.ChosenForSpread(cored_sd, surveyed_sd)] if is_wider else []
+
+
+def _high_bias(evidence: Evidence) -> list[Note]:
+    """The limit is no multiple of the survey's scatter, which a slow place would widen."""
+    cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
+    if not len(surveyed) or cored.mean() <= _SAME_READING * surveyed.mean():
+        return []
+    return [notes.CoresFromFastPlaces(1000 * float(cored.mean() - surveyed.mean()))]
 
 
 def _line_route(evidence: Evidence) -> Outcome:
@@ -159,6 +172,8 @@ def _line_route(evidence: Evidence) -> Outcome:
 
 def _small_region_route(evidence: Evidence) -> Outcome:
     """The mean stands for a 5% value only because the cores are from the weakest places."""
+    if _narrowest_mm(evidence) < LARGE_DIAMETER_MM:
+        return Outcome(None, [notes.TooNarrowForSmallRegion(_narrowest_mm(evidence))])
     if evidence.has_other_places:
         return Outcome(None, [notes.LowestUnknown()])
     surveyed = np.sort((evidence.survey or evidence.pairs).km_s)[:SMALL_REGION_CORES]
