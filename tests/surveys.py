@@ -42,3 +42,9 @@ def columns(rows):
 
 def without(rows, *names):
     return [{name: cell for name, cell in row.items() if name not in names} for row in rows]
+
+
+def reasons(answer, kind):
+    """An answer's notes of one kind, with those that are another note's reason."""
+    notes = [getattr(note, "reason", note) for note in answer.own_notes] + answer.own_notes
+    return list(dict.fromkeys(note for note in notes if isinstance(note, kind)))

@@ -161,7 +161,11 @@ def _keyed(readings: list[NewReading], file_name: str) -> Iterator[NewReading]:
 
 
 def _store_cores(
-    station: Station, project_id: int, sheet: Sheet, excluded: list[ExcludedCore], stated_basis: str | None
+    station: Station,
+    project_id: int,
+    sheet: Sheet,
+    excluded: list[ExcludedCore],
+    stated_basis: str | None,
 ) -> tuple[int, int]:
     """Returns how many are new, and how many the sheet has."""
     record = station.record

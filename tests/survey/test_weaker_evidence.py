@@ -1,0 +1,205 @@
+"""Slowing an undrilled place never gives a higher answer, through any interface."""
+
+import csv
+from itertools import count, pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, Phase, event, given, settings
+from hypothesis import strategies as st
+
+import pulsecrete
+from pulsecrete.survey.notes import RefusedByModel, SlowerThanCores
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.regions import regions_of
+from surveys import FROM_CORES, FROM_LINE, SIZE, columns, cores, reasons, shots, without
+
+UPV = pulsecrete.load("upv")
+CAR_PARK = Path(__file__).parents[2] / "examples" / "car-park"
+_records = count()
+
+
+def generated(seed):
+    """A region's sheets. Old and new concrete, cored well and badly, with a line of any slope."""
+    random = np.random.default_rng(seed)
+    size, level = int(random.integers(14, 40)), random.choice([3050, 3600, 4200])
+    velocities = np.round(random.normal(level, random.choice([40, 100, 160]), size))
+    order = random.choice(
+        [random.permutation(size), *[np.argsort(s * velocities) for s in (1, -1)]]
+    )
+    if random.random() < 0.5:  # the extremes, and others at random
+        order = [velocities.argmin(), velocities.argmax(), *random.permutation(size)]
+    drilled = list(dict.fromkeys(order))[: random.choice([3, 8, 9, 12])]
+    survey = [{"location": f"P{row}", "velocity_m_s": v} for row, v in enumerate(velocities)]
+    for row in set(range(size)) - set(drilled):
+        if random.random() < 0.05:
+            survey[row]["transmission"] = "indirect"
+    slope, scatter = random.choice([0, 0.01, 0.03]), random.choice([0.5, 2, 4])
+    strengths = level / 110 - 8 + slope * (velocities - level) + random.normal(0, scatter, size)
+    lab = [
+        {"location": f"P{row}", "measured_mpa": round(max(strengths[row], 5), 1)} | SIZE
+        for row in drilled
+    ]
+    return survey, lab, random
+
+
+def slowed(survey, lab, random, steps):
+    """The survey, and then versions in which undrilled places below the mean are ever slower."""
+    drilled = {core["location"] for core in lab}
+    mean = np.mean([shot["velocity_m_s"] for shot in survey])
+    rows = [
+        row
+        for row, shot in enumerate(survey)
+        if shot["velocity_m_s"] < mean and shot["location"] not in drilled
+    ]
+    yield survey
+    for step in np.geomspace(15, 1800, steps):
+        survey = list(survey)
+        direct = [shot["velocity_m_s"] for shot in survey if "transmission" not in shot]
+        for row in rows:
+            velocity = survey[row]["velocity_m_s"]
+            if random.random() < 0.4 and velocity < np.mean(direct):
+                survey[row] = survey[row] | {"velocity_m_s": max(velocity - round(step), 500)}
+        yield survey
+
+
+def leading(answers):
+    return next(answer for answer in answers if answer.is_leading)
+
+
+def assert_no_higher(before, after):
+    if before.fifth_percentile_mpa is None:
+        assert after.fifth_percentile_mpa is None
+    elif after.fifth_percentile_mpa:
+        assert after.fifth_percentile_mpa <= before.fifth_percentile_mpa + 1e-3
+    if before.characteristic_mpa is None:
+        assert after.characteristic_mpa is None
+    elif after.characteristic_mpa:
+        assert after.route == before.route
+        # More scatter among the places gives more degrees of freedom, and so a smaller k.
+        old, new = (a.findings.conventional.characteristic(a.route) for a in (before, after))
+        through_k = max(old.k - new.k, 0) * new.sd_mpa
+        assert after.characteristic_mpa <= before.characteristic_mpa + min(through_k, 0.3) + 1e-9
+
+
+@settings(max_examples=120, phases=[Phase.generate])
+@given(seed=st.integers(0, 10**6), is_small=st.booleans())
+def test_slowing_places_never_raises_a_result(seed, is_small):
+    survey, lab, random = generated(seed)
+    answers = [
+        leading(UPV.assess(columns(version), columns(lab), small_regions=is_small))
+        for version in slowed(survey, lab, random, steps=8)
+    ]
+    event(f"the first route is {answers[0].route}")
+    for before, after in pairwise(answers):
+        assert_no_higher(before, after)
+
+
+@settings(
+    max_examples=6,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(seed=st.integers(0, 10**6))
+def test_the_command_and_the_station_answer_as_python_does(seed, cli, save, tmp_path):
+    survey, lab, random = generated(seed)
+    for version in slowed(survey, lab, random, steps=4):
+        expected = leading(UPV.assess(columns(version), columns(lab)))
+        sheets = (save("field.csv", version), "--cores", save("lab.csv", lab))
+        printed = cli("assess", "upv", *sheets, "--format", "json").json[0]
+        record = tmp_path / f"{next(_records)}.db"
+        assert cli("import", *sheets, "--record", record).status == 0
+        with Record(record) as opened:
+            stored = leading(next(regions_of(opened, 1)).assessments)
+            for name in ("characteristic_mpa", "fifth_percentile_mpa", "drill_at"):
+                assert getattr(stored, name) == pytest.approx(getattr(expected, name))
+                assert printed[name] == pytest.approx(getattr(expected, name), rel=1e-5)
+
+
+def car_park_with_slow_columns(velocity):
+    with (CAR_PARK / "survey.csv").open(encoding="utf-8") as file:
+        survey = list(csv.DictReader(file))
+    with (CAR_PARK / "cores.csv").open(encoding="utf-8") as file:
+        lab = list(csv.DictReader(file))
+    drilled = {(core["Element"], core["Location"]) for core in lab}
+    undrilled = [
+        row
+        for row in survey
+        if row["Region"] == "Columns" and not row["Exclusion reason"]
+        if (row["Element"], row["Location"]) not in drilled
+    ]
+    for row in sorted(undrilled, key=lambda row: -float(row["Time 1 (us)"]))[:18]:
+        time = 1000 * float(row["Path (mm)"]) / velocity + float(row["Zero offset (us)"])
+        row.update({name: f"{time:.2f}" for name in row if name.startswith("Time")})
+    return UPV.assess(columns(survey), columns(lab), region="Columns")[0]
+
+
+def test_the_car_park_with_18_slow_places():
+    assert car_park_with_slow_columns(3790).characteristic_mpa == pytest.approx(24.4, abs=0.3)
+    answer = car_park_with_slow_columns(3130)
+    assert (answer.characteristic_mpa, answer.strength_class) == (None, None)
+    (reason,) = reasons(answer, SlowerThanCores)
+    assert len(reason.places) == 18
+    assert answer.drill_at.split("; ") == list(reason.places[:3])
+    assert [answer.findings.places[p].label for p in answer.findings.next_cores] == list(
+        reason.places[:3]
+    )
+
+
+def with_place(strengths=None, **place):
+    lab = without(cores(strengths) if strengths else cores(), "velocity_m_s")
+    return UPV.assess(columns([*shots(), {"location": "X"} | place]), columns(lab))[0]
+
+
+FLAT = [33, 34, 33, 34, 33, 34, 33, 34.5]
+FALLING = [40, 34, 37, 31, 35, 30, 33, 28]
+
+
+@pytest.mark.parametrize(
+    ("strengths", "place", "is_given"),
+    [
+        (None, {"velocity_m_s": 3484}, True),  # 4 MPa on the line is 317 m/s
+        (None, {"velocity_m_s": 3482}, False),
+        (FLAT, {"velocity_m_s": 3421}, True),  # 10% of the slowest core's 3,800
+        (FLAT, {"velocity_m_s": 3419}, False),
+        (FALLING, {"velocity_m_s": 3419}, False),
+        (None, {"velocity_m_s": 3001, "transmission": "indirect"}, True),
+        (None, {"velocity_m_s": 2999, "transmission": "indirect"}, False),
+        (None, {"velocity_m_s": 3400, "transmission": "semi-direct"}, False),
+        (None, {"velocity_m_s": 3400, "exclusion_reason": "repaired"}, True),
+    ],
+)
+def test_how_far_below_the_cores_a_place_may_be(strengths, place, is_given):
+    answer = with_place(strengths, **place)
+    assert (answer.characteristic_mpa is not None) == is_given
+    assert answer.drill_at == ("" if is_given else "X")
+
+
+def test_a_place_that_was_also_read_as_the_cores_were_goes_by_that_reading():
+    survey = [*shots(), {"location": "P1", "velocity_m_s": 3300, "transmission": "semi-direct"}]
+    answer = UPV.assess(columns(survey), columns(without(cores(), "velocity_m_s")))[0]
+    assert answer.characteristic_mpa == pytest.approx(FROM_LINE, abs=0.005)
+
+
+def test_a_place_that_the_model_refuses_withholds_the_result():
+    answer = with_place(velocity_m_s=4000, water_cement_ratio=1.45)
+    assert answer.characteristic_mpa is None
+    assert reasons(answer, RefusedByModel) == [RefusedByModel(("X",))]
+
+
+@pytest.mark.parametrize(("others_m_s", "expected"), [(4000, FROM_CORES), (3950, None)])
+def test_cores_alone_must_not_be_from_the_faster_places(others_m_s, expected):
+    survey = [*shots(), *({"location": f"X{n}", "velocity_m_s": others_m_s} for n in range(8))]
+    lab = without(cores(FALLING), "velocity_m_s")
+    answer = UPV.assess(columns(survey), columns(lab), small_regions=True)[0]
+    assert answer.characteristic_mpa == (expected and pytest.approx(expected, abs=0.005))
+    assert answer.drill_at == ("" if expected else "X0; X1; X2")
+
+
+def test_a_site_file_keeps_why_its_result_is_withheld(tmp_path):
+    for place in ({"water_cement_ratio": 1.45}, {"condition": "fire-damaged"}):
+        survey = [*shots(), {"location": "X", "velocity_m_s": 4000} | place]
+        UPV.calibrate(columns(cores()), survey=columns(survey)).save(tmp_path / "site.json")
+        results = UPV.load_site(tmp_path / "site.json").record.conventional
+        assert results.characteristic_from_line is results.characteristic_from_cores is None
