@@ -18,6 +18,9 @@ class LowestCore:
     def obstacles(self, evidence):
         return []
 
+    def reach_m_s(self, evidence):
+        return 100
+
     def routes(self, evidence):
         lowest = float(evidence.strengths.min())
         result = Characteristic(lowest, lowest, 0, len(evidence.strengths), 0, lowest)

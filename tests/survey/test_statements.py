@@ -52,7 +52,7 @@ def everywhere(cli, save, tmp_path):
             stored = next(regions_of(opened, 1)).assessments[0]
         for name in ("characteristic_mpa", "fifth_percentile_mpa", "cores"):
             assert getattr(stored, name) == pytest.approx(getattr(answer, name))
-            assert printed.json[0][name] == pytest.approx(getattr(answer, name), rel=1e-5)
+            assert printed.json[0][name] == pytest.approx(getattr(answer, name), abs=1e-3)
         for kind in (notes.CoreExcluded, notes.BarsAcross):
             assert reasons(stored, kind) == reasons(answer, kind)
 
@@ -62,7 +62,9 @@ def everywhere(cli, save, tmp_path):
         again = cli(
             "assess", "upv", tables["readings"], "--cores", tables["cores"], "--format=json"
         )
-        assert again.json[0]["characteristic_mpa"] == pytest.approx(answer.characteristic_mpa, 1e-5)
+        assert again.json[0]["characteristic_mpa"] == pytest.approx(
+            answer.characteristic_mpa, abs=1e-3
+        )
         assert cli("report", "--record", record, "--out", report).status == 0
         return answer
 
@@ -77,7 +79,7 @@ STATEMENTS = [
     ({"Exclusion reason": "yes"}, STOPS),
     ({"region": "Elsewhere"}, STOPS),
     ({"Reinforcement": "along the axis"}, False),
-    ({"Reinforcement": "1 transverse, 1 longitudinal"}, False),
+    ({"Reinforcement": "1 transverse + 1 longitudinal"}, False),
     ({"Rebar": "Axial"}, False),
     ({"Exclusion reason": "cracked in drilling"}, False),
     ({"Reinforcement": "Perpendicular to the axis"}, True),

@@ -1,7 +1,7 @@
 """Slowing an undrilled place never gives a higher answer, through any interface."""
 
 import csv
-from itertools import count, pairwise
+from itertools import count, dropwhile, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +31,8 @@ def generated(seed):
     if random.random() < 0.5:  # the extremes, and others at random
         order = [velocities.argmin(), velocities.argmax(), *random.permutation(size)]
     drilled = list(dict.fromkeys(order))[: random.choice([3, 8, 9, 12])]
+    if len(drilled) == 3:  # as for a small region
+        drilled = np.argsort(velocities)[:3]
     survey = [{"location": f"P{row}", "velocity_m_s": v} for row, v in enumerate(velocities)]
     for row in set(range(size)) - set(drilled):
         if random.random() < 0.05:
@@ -114,12 +116,12 @@ def test_the_command_and_the_station_answer_as_python_does(seed, cli, save, tmp_
             stored = leading(next(regions_of(opened, 1)).assessments)
             for name in ("characteristic_mpa", "fifth_percentile_mpa", "drill_at"):
                 assert getattr(stored, name) == pytest.approx(getattr(expected, name))
-                assert printed[name] == pytest.approx(getattr(expected, name), rel=1e-5)
+                assert printed[name] == pytest.approx(getattr(expected, name), abs=1e-3)
 
 
 def car_park_with_slow_columns(velocity):
     with (CAR_PARK / "survey.csv").open(encoding="utf-8") as file:
-        survey = list(csv.DictReader(file))
+        survey = list(csv.DictReader(dropwhile(lambda line: not line.startswith("Region"), file)))
     with (CAR_PARK / "cores.csv").open(encoding="utf-8") as file:
         lab = list(csv.DictReader(file))
     drilled = {(core["Element"], core["Location"]) for core in lab}

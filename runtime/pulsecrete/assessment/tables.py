@@ -64,7 +64,7 @@ class Tables:
             | {"core_length_mm": core.length_mm, "core_diameter_mm": core.diameter_mm}
             | {"measured_mpa": core.measured_mpa, "factor": factor, "converted_mpa": strength}
             | {"converted_to": self._presentation.result_scale.specimen}
-            | {BASIS.name: "" if core.length_mm else site.cores.basis}  # of what was crushed
+            | {BASIS.name: "" if core.length_mm else given.basis}  # of what was crushed
             for core, factor, strength in zip(
                 cores, converted.factors.tolist(), converted.strengths.tolist(), strict=True
             )

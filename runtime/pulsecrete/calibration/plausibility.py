@@ -12,16 +12,19 @@ from pulsecrete.tasks.readings import Readings
 
 # No study in the public tables has a median past 2.1. The load on a 75 mm core gives 4.4.
 MOST_OVER_ESTIMATE = 3.0
+MOST_OVER_UPPER_BOUND = 2.0  # of slow concrete the model knows little, and its bounds say so
 
 
 def refuse_implausible(file: ModelFile, cores: Sequence[Core]) -> None:
     """By their median, as a single outlier is flagged and kept. Weak results are never stopped."""
     readings = Readings.from_rows([core.reading for core in cores])
-    estimates = file.unguarded(file.envelope.fill_none(readings.features(file.envelope.names)))
-    measured = np.array([core.measured_mpa for core in cores])
-    known = estimates > 0
+    found = file.run(readings.features(file.envelope.names))
+    known = ~np.isnan(found.strength_mpa)
     if not known.any():
         return
-    ratio = float(np.median(measured[known] / estimates[known]))
-    if ratio > MOST_OVER_ESTIMATE:
-        raise InputError(FarAboveEstimates(float(np.median(measured)), ratio))
+    measured = np.array([core.measured_mpa for core in cores])[known]
+    estimates, upper = found.strength_mpa[known], found.upper_mpa[known]
+    highest = np.maximum(MOST_OVER_ESTIMATE * estimates, MOST_OVER_UPPER_BOUND * upper)
+    if np.median(measured / highest) > 1:
+        ratio = np.median(measured / estimates)
+        raise InputError(FarAboveEstimates(float(np.median(measured)), float(ratio)))

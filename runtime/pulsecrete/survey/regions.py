@@ -162,7 +162,7 @@ class Region:
         rows = self.slowest_first(flags).tolist()
         if not rows or not self.cores:
             return []
-        labels = tuple(dict.fromkeys(map(self._label, rows)))
+        labels = tuple(dict.fromkeys(map(self.label, rows)))
         slowest_core = float(self._slowest_cores[self.transmission[rows[0]]])
         return [notes.SlowerThanCores(labels, float(self.velocity[rows[0]]), slowest_core)]
 
