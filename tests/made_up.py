@@ -4,6 +4,10 @@ import csv
 from pathlib import Path
 
 import numpy as np
+from hypothesis import assume
+
+from pulsecrete import InputError
+from pulsecrete.calibration.notes import FarAboveEstimates
 
 REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -79,3 +83,12 @@ def write_csv(path, table):
 
 def set_options(settings):
     return [f"--set={name}={value}" for name, value in settings.items()]
+
+
+def calibrated_unless_far_too_high(model, table, basis):
+    """For generated results. Hypothesis rejects those that the product takes for loads."""
+    try:
+        return model.calibrate(table, basis)
+    except InputError as error:
+        assume(not isinstance(error.cause, FarAboveEstimates))
+        raise

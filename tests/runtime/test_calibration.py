@@ -95,7 +95,7 @@ def test_strength_never_falls_with_velocity_nor_rises_with_water(strengths, age,
         "age_days": age,
         "measured_mpa": strengths,
     }
-    site = UPV.calibrate(cores, "cylinder") if count else None
+    site = made_up.calibrated_unless_far_too_high(UPV, cores, "cylinder") if count else None
     reading = {"velocity_m_s": 4000, "age_days": age, "water_cement_ratio": ratio}
     faster = UPV.predict(reading | {"velocity_m_s": np.linspace(1000, 6000, 200)}, site)
     wetter = UPV.predict(reading | {"water_cement_ratio": np.linspace(0.2, 1.1, 50)}, site)
@@ -106,7 +106,7 @@ def test_strength_never_falls_with_velocity_nor_rises_with_water(strengths, age,
 @given(STRENGTHS, st.integers(0, 99), st.floats(0, 150), st.floats(0, 120))
 def test_strength_never_falls_with_age_nor_rises_with_water(strengths, seed, fly_ash, slag):
     batches = made_up.mixes(len(strengths), seed) | {"measured_mpa": strengths}
-    site = RAC.calibrate(batches, "cube") if strengths else None
+    site = made_up.calibrated_unless_far_too_high(RAC, batches, "cube") if strengths else None
     mix = MIX | {"cement": 280, "fly_ash": fly_ash, "slag": slag}
     older = RAC.predict(mix | {"age_days": np.linspace(0.6, 110, 200)}, site)
     wetter = RAC.predict(mix | {"water": np.linspace(120, 240, 50)}, site)
@@ -323,7 +323,7 @@ def test_a_characteristic_strength_below_zero_is_withheld():
 
 
 def test_a_single_wild_core_is_flagged_on_its_estimates():
-    site = UPV.calibrate({"velocity_m_s": 4200, "measured_mpa": 310}, "cylinder")
+    site = UPV.calibrate({"velocity_m_s": 4200, "measured_mpa": 3.1}, "cylinder")
     assert "outlier" in UPV.predict({"velocity_m_s": 4200}, site).reason[0]
 
 

@@ -42,7 +42,7 @@ def numbers(estimates):
 def calibrated(cores):
     velocity, rebound, measured = zip(*cores, strict=True)
     table = {"velocity_m_s": velocity, "rebound": rebound, "measured_mpa": measured}
-    return UPV.calibrate(table, "cylinder")
+    return made_up.calibrated_unless_far_too_high(UPV, table, "cylinder")
 
 
 def impacts(values, name="R"):

@@ -36,7 +36,7 @@ def test_the_line_applies_where_its_conditions_hold_and_the_cores_are_a_check():
 
 
 def test_else_the_cores_alone_apply_and_the_reason_says_why():
-    (answer,) = assess([*shots(), place("Q", 3300)], LAB)
+    (answer,) = assess([*shots(), place("Q", 4900)], LAB)
     assert answer.route == "cores alone"
     assert answer.characteristic_mpa == approx(FROM_CORES, abs=0.005)
     assert "extrapolated by more than 4 MPa at Q" in answer.reason

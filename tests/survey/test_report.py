@@ -98,7 +98,7 @@ def test_the_table_of_grades_is_named_and_can_be_chosen(report):
 
 
 def test_in_psi_no_strength_is_left_in_mpa(report):
-    page = " ".join(parts(report([*shots(), {"velocity_m_s": 3400}], LAB, "--unit", "psi")))
+    page = " ".join(parts(report([*shots(), {"velocity_m_s": 4900}], LAB, "--unit", "psi")))
     assert "3,730 psi" in page
     assert "MPa" not in page
 

@@ -100,9 +100,11 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     to_drill: list[int] = []
     if region:
         unrepresented, helps = region.unrepresented(code.reach_m_s(evidence))
-        if strengths and routes and unrepresented:
+        needs_slower_cores = any(outcome.needs_slower_cores for outcome in routes.values())
+        has_enough_cores = needs_slower_cores or bool(strengths and routes)
+        if has_enough_cores and unrepresented:
             obstacles, routes = unrepresented, {}
-        elif not helps.any() and any(outcome.needs_slower_cores for outcome in routes.values()):
+        elif needs_slower_cores:
             helps = region.counted(cores.kind) & ~region.is_cored
         to_drill = region.slowest_first(helps)[:_PLACES_TO_DRILL].tolist()
 
