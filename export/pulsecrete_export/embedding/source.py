@@ -1,7 +1,7 @@
 """A model file as one C source and its header."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -29,6 +29,9 @@ from pulsecrete_export.graph.symbols import Symbol
 
 _MODEL_FUNCTION = "run_model"
 _SCALAR_OUTPUTS = len(ModelOutputs._fields) - 1  # the site terms follow them
+_SIGNS = str.maketrans(
+    {"+": " plus ", "-": " minus ", "<": " lt ", ">": " gt ", "=": " eq ", "≤": " le ", "≥": " ge "}
+)
 _OWN_HEADERS = ("features", "float", "math", "stddef", "stdint", "string")  # which it would hide
 
 
@@ -54,9 +57,11 @@ def c_source(model: Model, prefix: str) -> Source:
 
     names = _identifiers(entry.name for entry in metadata.inputs)
     codes = {
-        f"{name} {label}": code
+        f"{name} {spelt}": (code, label)
         for name, entry in zip(names, metadata.inputs, strict=True)
-        for label, code in entry.categories.items()
+        for spelt, (label, code) in zip(
+            _told_apart(entry.categories), entry.categories.items(), strict=True
+        )
     }
     facts = {
         "prefix": prefix,
@@ -105,6 +110,15 @@ def _timing_graph() -> onnx.GraphProto:
     return graph.finish(
         {"timing": Input(DOUBLE, (3,))}, {"velocity": Output(velocity.tensor)}
     ).graph
+
+
+def _told_apart(labels: Collection[str]) -> list[str]:
+    """The labels, with signs in words where an identifier would lose all that tells two apart."""
+    bare = [_identifiers([label])[0] for label in labels]
+    return [
+        label.translate(_SIGNS) if bare.count(identifier) > 1 else label
+        for label, identifier in zip(labels, bare, strict=True)
+    ]
 
 
 def _identifiers(names: Iterable[str]) -> list[str]:

@@ -36,7 +36,9 @@ REINFORCEMENT = Column(
     changes_strength=False,
 )
 # A table of places, such as the station's, says in these what its shots showed.
-DEFECT = Column("possible_defect", categories=YES_OR_NO, changes_strength=False)
+DEFECT = Column(
+    "possible_defect", description="possible defect", categories=YES_OR_NO, changes_strength=False
+)
 REFUSED_SHOTS = Column("refused_shots", changes_strength=False)
 X = Column("x_m", "m", "x", aliases="x", changes_strength=False)
 Y = Column("y_m", "m", "y", aliases="y", changes_strength=False)

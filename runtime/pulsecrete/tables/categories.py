@@ -1,5 +1,6 @@
 """Columns whose cells are one of a few words."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -19,7 +20,7 @@ _MISSPELT = 0.85
 def parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int, Note]]:
     """Each cell's code, and why each unreadable row is so."""
     codes = _codes(column)
-    known = {cell: codes.get(category_key(cell), np.nan) for cell in set(cells)}
+    known = {cell: codes.get(_key(cell, column), np.nan) for cell in set(cells)}
     values = np.array([known[cell] for cell in cells], dtype=float)
     unknown = {cell for cell, code in known.items() if np.isnan(code) and not is_empty(cell)}
     if not unknown:
@@ -63,13 +64,19 @@ def is_known_by_content(cells: Sequence[str], column: Column) -> bool:
 
 def _codes(column: Column) -> dict[str, int]:
     coded = enumerate(column.categories)
-    return {category_key(name): code for code, names in coded for name in names if name}
+    return {_key(name, column): code for code, names in coded for name in names if name}
+
+
+def _key(cell: str, column: Column) -> str:
+    """Our own words are known to mean the same with any punctuation. A user's are not."""
+    key = category_key(cell)
+    if not column.description or is_number(cell):  # a user's own column has just its name
+        return key
+    return squash(key) + (key[-1] if key.endswith(("+", "-")) else "")
 
 
 def category_key(cell: str) -> str:
-    """What the spellings of one category share. "A+" and "A-" differ."""
-    cell = cell.strip()
-    if is_number(cell):  # a column of 0 and 1 that has gaps is often saved as 0.0 and 1.0
-        return cell.removesuffix(".0")
-    sign = cell[-1] if cell.endswith(("+", "-")) else ""
-    return squash(cell) + sign
+    """What the spellings of a user's category share: all but case and spacing."""
+    key = "".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    # A column of 0 and 1 that has gaps is often saved as 0.0 and 1.0.
+    return key.removesuffix(".0") if is_number(key) else key
