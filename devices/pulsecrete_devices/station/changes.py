@@ -8,7 +8,12 @@ from pulsecrete.model import Model, load, model_path
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
 from pulsecrete.survey.core_exclusions import split_excluded
-from pulsecrete.survey.core_sheets import checked_specimens, sheet_basis, stated_inputs
+from pulsecrete.survey.core_sheets import (
+    checked_specimens,
+    rebounds_not_used,
+    sheet_basis,
+    stated_inputs,
+)
 from pulsecrete.survey.forms import Form, core_form
 from pulsecrete.survey.survey import excluded
 from pulsecrete_devices.record.places import StoredPlace
@@ -99,6 +104,8 @@ class Station:
                 raise InputError("Give one core at a time.")
             sheet = sheet._replace(row_names=[place.place.label])
             (specimen,) = checked_specimens(row, sheet.row_names)
+            if doubts := rebounds_not_used(row, sheet.row_names):
+                raise InputError(doubts[0])
             sheet_basis(sheet, None)
             _, left_out = split_excluded(sheet)
             if specimen.ratio is None:

@@ -25,6 +25,7 @@ from pulsecrete.survey.places import Place
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
 from pulsecrete.tasks.condition import CONDITION
+from pulsecrete.tasks.hammer import HAMMER_ANGLE, as_typed
 from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete.tasks.scope import TEMPERATURE_COLUMN
@@ -39,6 +40,8 @@ from pulsecrete_devices.station.regions import open_model, regions_of
 _VOICE = Voice()
 _ROWS_PER_BLOCK = 1024
 _PLACE = ("location", "element", "region")
+_CORRECTED = "corrected_rebound"
+_ANGLE = (HAMMER_ANGLE.name, _CORRECTED)
 _MAKER = ("model", "calibration_id")
 
 Row = dict[str, Any]
@@ -109,6 +112,7 @@ def _readings(record: Record, project: Project, task: Task) -> Table:
     header += ["location_strength_now_mpa", "location_status_now", "reading", "replaced_by"]
     header += [WITHDRAWAL.name, "source", "clock", "cells", ZERO_OFFSET.name, *_inputs(task)]
     header += [STEEL.name, CONDITION.name, CONCRETE_TYPE.name, TEMPERATURE_COLUMN, EXCLUSION.name]
+    header += _ANGLE
     return Table(header, rows)
 
 
@@ -141,6 +145,7 @@ def _locations(record: Record, project: Project, task: Task) -> Table:
         REFUSED_SHOTS.name,
         *_inputs(task),
         CONDITION.name,
+        *_ANGLE,
     ]
     return Table(header, rows())
 
@@ -172,7 +177,7 @@ def _cores(record: Record, project: Project, task: Task) -> Table:
 
     header = [*_PLACE, VELOCITY.name, MEASURED.name, CORE_LENGTH.name, CORE_DIAMETER.name]
     header += [REBOUND.name, WITHDRAWAL.name, CORE_ID.name, BASIS.name, *_inputs(task)]
-    header += [CONDITION.name, REINFORCEMENT.name]
+    header += [CONDITION.name, REINFORCEMENT.name, *_ANGLE]
     return Table(header, rows())
 
 
@@ -211,13 +216,13 @@ def _inputs(task: Task) -> list[str]:
     return [column.name for column in task.inputs]
 
 
-def _spelt(inputs: Mapping[str, float | None], task: Task) -> Row:
-    """The inputs, with each category in its word."""
+def _spelt(inputs: Mapping[str, float], task: Task) -> Row:
+    """The inputs as they would be typed, with each category in its word."""
     worded = {column.name: column for column in task.columns if column.categories}
     return {
-        name: worded[name].spelt(value) if name in worded and value is not None else value
-        for name, value in inputs.items()
-    }
+        name: worded[name].spelt(value) if name in worded else value
+        for name, value in as_typed(inputs).items()
+    } | {_CORRECTED: inputs.get(REBOUND.name)}
 
 
 TABLES: dict[str, Callable[[Record, Project, Task], Table]] = {

@@ -16,6 +16,7 @@ from pulsecrete.tables.numbers import ExactCell
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import LOCATION, SPECIMEN
+from pulsecrete.tasks.hammer import as_typed
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.tasks.readings import Impossible
 from pulsecrete_devices.record.readings import StoredReading
@@ -121,7 +122,7 @@ def unread_cells(reading: StoredReading) -> dict[str, str]:
 
 def cells_to_correct(reading: StoredReading, form: Form) -> dict[str, str]:
     """A stored reading in our own names and units, as its file's may have needed options."""
-    inputs = dict(reading.inputs)
+    inputs = as_typed(reading.inputs)
     if {PATH.name, TIME.name} <= inputs.keys():
         inputs.pop(VELOCITY.name, None)
     columns = {column.name: column for column in form.columns}

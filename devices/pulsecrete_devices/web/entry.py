@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from flask import Blueprint, request
 
 from pulsecrete.survey.forms import Form
+from pulsecrete.tasks.hammer import as_typed
 from pulsecrete.tasks.pulse import PATH, TIME, TRANSMISSION, VELOCITY, Transmission
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.station.intake import read_typed
@@ -62,7 +63,7 @@ def _confirm(reading: StoredReading, form: Form) -> Confirmation:
 
 
 def _described(reading: StoredReading, form: Form) -> str:
-    inputs = reading.inputs
+    inputs = as_typed(reading.inputs)
     parts = [f"{inputs[VELOCITY.name]:.0f} m/s"]
     if PATH.name in inputs and TIME.name in inputs:
         parts[0] += f" from {inputs[PATH.name]:g} mm in {inputs[TIME.name]:g} µs"

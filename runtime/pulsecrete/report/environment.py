@@ -1,6 +1,7 @@
 """The templates' environment, which the report and the station's page share."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from pulsecrete.report.settings import DETAILS
 from pulsecrete.standards.codes import code_named
 from pulsecrete.standards.elasticity import dynamic_modulus_gpa
 from pulsecrete.survey.places import UNNAMED_REGION
+from pulsecrete.tasks.hammer import AS_READ, HAMMER_ANGLE
+from pulsecrete.tasks.rebound import REBOUND
 
 TEMPLATES = Path(__file__).parent / "templates"
 ASSUMED_DENSITY = 2400
@@ -32,6 +35,15 @@ def _as_given(value: Any) -> str:
     return "–" if is_missing(value) else f"{value:.6g}"
 
 
+def _rebound(inputs: Mapping[str, float]) -> str:
+    """The number that counts, and what it was corrected from."""
+    rebound, angle = inputs.get(REBOUND.name), inputs.get(HAMMER_ANGLE.name)
+    if not angle:
+        return _as_given(rebound if rebound is None else round(rebound, 1))
+    direction = "up" if angle > 0 else "down"
+    return f"{rebound:.1f} (read {inputs[AS_READ]:g}, {abs(angle):g}° {direction})"
+
+
 def _strength(mpa: Any, scale: Any, more_decimals: int = 0) -> str:
     return "–" if is_missing(mpa) else scale.number(mpa, more_decimals)
 
@@ -42,6 +54,7 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
     environment.filters |= {
         "number": _number,
         "as_given": _as_given,
+        "rebound": _rebound,
         "strength": _strength,
         "plural": plural,
         "sentence": lambda note, voice: voice.sentence(note),

@@ -26,6 +26,7 @@ from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, shape_of
+from pulsecrete.tasks.hammer import ReboundNotUsed
 from pulsecrete.tasks.readings import EmptyCell, Readings
 from pulsecrete.tasks.rebound import REBOUND
 
@@ -68,6 +69,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
                 Located(place.region, make_core(row + 1, place, specimen, inputs), inputs)
             )
         return batches
+    sheet.notes.extend(rebounds_not_used(readings, names))
     row_core = _number_cores(readings, row_place)
     specimens = checked_specimens(readings, names)
     first_rows = np.unique(row_core, return_index=True)[1].tolist()
@@ -124,6 +126,16 @@ def checked_specimens(readings: Readings, names: Sequence[str]) -> list[Specimen
         row = min(problems)
         raise InputError(notes.UnusableCore(names[row], tuple(problems[row])))
     return specimens_of(readings, names)
+
+
+def rebounds_not_used(readings: Readings, names: Sequence[str]) -> list[Note]:
+    """A core has no `reason` of its own, to say why its rebound number was set aside."""
+    by_cause: dict[Note, list[str]] = {}
+    for row, cautions in sorted(readings.cautions.items()):
+        for note in cautions:
+            if isinstance(note, ReboundNotUsed):
+                by_cause.setdefault(note, []).append(names[row])
+    return [notes.OwnReboundNotUsed(tuple(cores), cause) for cause, cores in by_cause.items()]
 
 
 def _name(place: Place, row_name: str) -> str:

@@ -13,8 +13,8 @@ from pulsecrete.standards.conversion import DEFAULT_RULE, Converted, Specimen, c
 from pulsecrete.survey.notes import CoreExcluded, SeveralTransmissions
 from pulsecrete.survey.places import Place
 from pulsecrete.tasks.condition import SOUND, condition_of
+from pulsecrete.tasks.hammer import OF_THE_HAMMER
 from pulsecrete.tasks.pulse import Transmission
-from pulsecrete.tasks.rebound import REBOUND
 
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 
@@ -36,6 +36,8 @@ class Core(Struct, frozen=True):
     number: int | None = None
     batch: str = ""  # a plant's name for the batch
     has_bar_across: bool = False
+    rebound_as_read: Amount | None = None  # where `rebound` is corrected for an angle
+    hammer_angle_deg: float | None = None
 
     @property
     def place(self) -> Place:
@@ -44,8 +46,9 @@ class Core(Struct, frozen=True):
 
     @property
     def reading(self) -> dict[str, float]:
-        """Its inputs, and any rebound number."""
-        return self.inputs if self.rebound is None else self.inputs | {REBOUND.name: self.rebound}
+        """Its inputs, and any rebound number, with what that was corrected from."""
+        hammer = {name: getattr(self, name) for name in OF_THE_HAMMER}
+        return self.inputs | {name: value for name, value in hammer.items() if value is not None}
 
     @property
     def transmission(self) -> Transmission:

@@ -237,6 +237,17 @@ class RowsAreShots(Note, frozen=True):
         return "if they are not, give each core a location"
 
 
+class OwnReboundNotUsed(Note, frozen=True):
+    cores: tuple[str, ...]
+    cause: Note
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {voice.listing(self.cores)} has {self.cause.finding(voice)}"
+
+    def advice(self, voice: Voice) -> str:
+        return self.cause.advice(voice)
+
+
 class UnusableCore(Note, frozen=True):
     core: str
     faults: tuple[Note, ...]

@@ -15,11 +15,12 @@ from pulsecrete.survey.places import Place
 from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, group_shots
 from pulsecrete.tasks.columns import AGE
+from pulsecrete.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
 from pulsecrete.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, transmissions
 from pulsecrete.tasks.rebound import REBOUND
 
 _SAME_AGE = 1.5  # a core is crushed some time after its reading, but within this factor
-_NO_INPUTS = (REBOUND.name, STEEL.name, REINFORCEMENT.name, X.name, Y.name)
+_NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, REINFORCEMENT.name, X.name, Y.name)
 
 
 class Drilled(NamedTuple):
@@ -57,7 +58,8 @@ def pair(survey: Survey, drilled: Sequence[Drilled]) -> list[Core | Note]:
             derived = _derived(survey, core.place, transmission[value])
             inputs = {**core.stated, **derived, **values.readings.row(value)}
             if REBOUND.name in core.stated:
-                inputs[REBOUND.name] = core.stated[REBOUND.name]
+                inputs.pop(HAMMER_ANGLE.name, None)  # the place's angle is not that of this number
+                inputs |= {name: core.stated[name] for name in OF_THE_HAMMER if name in core.stated}
             paired = make_core(core.number, survey.places[core.place], core.specimen, inputs)
             results.setdefault(int(owner[value]), []).append(paired)
     return [
@@ -72,6 +74,8 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     inputs = {name: numbers[name] for name in sorted(numbers) if name not in _NO_INPUTS}
     sizes = (specimen.measured_mpa, specimen.length_mm, specimen.diameter_mm)
     core = Core(place.location, inputs, *sizes, numbers.get(REBOUND.name), place.element, number)
+    if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
+        core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
     return replace(core, has_bar_across=REINFORCEMENT.name in numbers)
 
 

@@ -12,6 +12,7 @@ from pulsecrete.survey.columns import DEFECT, REFUSED_SHOTS
 from pulsecrete.survey.groups import Groups, only
 from pulsecrete.survey.traverses import Traverses, fit_traverses, is_timed_indirect
 from pulsecrete.tasks.columns import AGE, SPECIMEN
+from pulsecrete.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.tasks.pulse_rules import (
     ShortPath,
@@ -146,9 +147,22 @@ def _inputs(shots: Readings, groups: Groups, counts: Flags) -> Readings:
             readings.numbers[name] = groups.median(only(giving, values))
         elif name not in _OF_ONE_SHOT:
             readings.numbers[name] = groups.last(only(giving, values))
+    if AS_READ in shots.numbers:
+        readings.numbers |= _rebound_as_read(shots, groups, giving)
     if specimens := shots.texts.get(SPECIMEN.name):
         readings.texts[SPECIMEN.name] = [specimens[row] for row in groups.last_row(giving)]
     return readings
+
+
+def _rebound_as_read(shots: Readings, groups: Groups, giving: Flags) -> dict[str, Floats]:
+    """A group has a number as read, and an angle, only if its numbers all state the same angle."""
+    used = giving & ~np.isnan(shots.column(REBOUND.name))
+    angle = only(used, shots.column(HAMMER_ANGLE.name))
+    is_shared = (groups.span(angle) == 0) & ~groups.any(used & np.isnan(angle))
+    return {
+        AS_READ: only(is_shared, groups.median(only(used, shots.column(AS_READ)))),
+        HAMMER_ANGLE.name: only(is_shared, groups.last(angle)),
+    }
 
 
 def _add_notes(

@@ -22,6 +22,7 @@ from pulsecrete.tables.notes import (
 from pulsecrete.tables.numbers import excerpt
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import MEASURED, Column, shape_of
+from pulsecrete.tasks.hammer import HAMMER_ANGLE, holds_a_tilt, may_name_an_angle
 
 _HEADERS_SHOWN = 30
 
@@ -53,6 +54,16 @@ def doubt_unread(
         elif may_name_an_amount(header.strip(), columns, is_among_amounts):
             doubts[position] = Doubt(UnknownIngredient(header.strip()), holds_amounts)
     return doubts
+
+
+def doubt_angles(unread: Mapping[int, str], bindings: Mapping[str, Binding]) -> dict[int, Doubt]:
+    """Beside rebound numbers, a "Direction" may be the hammer's, the pulse's or the drill's."""
+    name = HAMMER_ANGLE.name
+    return {
+        position: Doubt(NearMiss(header.strip(), name, "", name), holds_a_tilt)
+        for position, header in unread.items()
+        if name not in bindings and may_name_an_angle(header)
+    }
 
 
 def unusable_stand_ins(task: Task, bindings: Mapping[str, Binding]) -> Iterator[Note]:

@@ -15,6 +15,7 @@ from pulsecrete.tables.categories import is_known_by_content, parse_codes
 from pulsecrete.tables.column_checks import (
     columns_named,
     cubes_beside_cores,
+    doubt_angles,
     doubt_unread,
     missing_columns,
     unusable_stand_ins,
@@ -24,14 +25,20 @@ from pulsecrete.tables.notes import (
     TwoColumns,
     UncalculatedFormula,
 )
-from pulsecrete.tables.numbers import Notation, UncalculatedCell, is_empty, parse_numbers
+from pulsecrete.tables.numbers import (
+    Notation,
+    UncalculatedCell,
+    is_empty,
+    is_unknown,
+    parse_numbers,
+)
 from pulsecrete.tables.recognition import recognise
 from pulsecrete.tables.scope import quantity_under, refusals_by_value, refusals_by_words
 from pulsecrete.tables.series import find_impacts, take_impacts
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import AGE, BASIS, MEASURED, Column, shape_of
 from pulsecrete.tasks.readings import Readings
-from pulsecrete.tasks.rebound import combine_impacts
+from pulsecrete.tasks.rebound import REBOUND, combine_impacts
 from pulsecrete.tasks.units import Unit, squash
 
 ROWS_SEARCHED = 8192  # for a column that is known by its content
@@ -135,7 +142,7 @@ class Layout:
             if isinstance(cells, np.ndarray):
                 readings.numbers[name] = cells if unit.factor == 1 else cells * unit.factor
             elif column.is_text:
-                readings.texts[name] = ["" if is_empty(c) else c.strip() for c in cells]
+                readings.texts[name] = _texts(cells, column)
             elif column.categories:
                 readings.numbers[name], readings.unreadable[name] = parse_codes(cells, column)
             else:
@@ -195,6 +202,8 @@ class Layout:
         given = {c.name for c in self._columns if self.task.is_given(c.name, found)}
         unread = {p: header for p, header in self._unread.items() if p not in self.quantities}
         self._doubts = doubt_unread(unread, self.bindings, self._columns, given)
+        if self.task.takes_rebound and (self._impacts or REBOUND.name in self.bindings):
+            self._doubts |= doubt_angles(unread, self.bindings)
         self._problems += unusable_stand_ins(self.task, self.bindings)
         self._problems += cubes_beside_cores(self.bindings, renames)
         found |= columns_named([*self._problems, *(doubt.note for doubt in self._doubts.values())])
@@ -215,6 +224,12 @@ class Layout:
             for binding in claimed:
                 for column, unit in recognise(binding.header, wanted):
                     self.bindings[column.name] = binding._replace(column=column, unit=unit)
+
+
+def _texts(cells: Sequence[str], column: Column) -> list[str]:
+    if column.unit:  # a quantity in words, where "?" is not the same as none
+        return ["" if is_empty(cell) and not is_unknown(cell) else cell.strip() for cell in cells]
+    return ["" if is_empty(cell) else cell.strip() for cell in cells]
 
 
 def _uncalculated_rows(cells: Sequence[str] | np.ndarray) -> list[int]:

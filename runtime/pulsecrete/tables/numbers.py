@@ -79,6 +79,11 @@ def is_empty(cell: str) -> bool:
     return cell.strip().lower() in _EMPTY
 
 
+def is_unknown(cell: str) -> bool:
+    """Whether the cell says that there is a value, and that it is not known."""
+    return cell.strip().lower() in _UNKNOWN
+
+
 def is_number(cell: str) -> bool:
     """Whether the cell is a number and nothing else, in any notation."""
     match = _NUMBER.fullmatch(plain(cell).strip())
@@ -139,7 +144,7 @@ def _parse(
 ) -> float | Note:
     """The cell's value, or what is wrong with it."""
     typed = excerpt(cell)
-    if column.can_be_none and cell.strip().lower() in _UNKNOWN:
+    if column.can_be_none and is_unknown(cell):
         return NotAnAmount(column.name, typed)
     if is_empty(cell):
         return math.nan

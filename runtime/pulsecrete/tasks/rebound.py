@@ -1,12 +1,10 @@
 """The rebound number of a Type N hammer, and how impacts give one. That rule is unconfirmed."""
 
-import re
-
 import numpy as np
 
 from pulsecrete.arrays import Floats
 from pulsecrete.notes import Note, Voice
-from pulsecrete.tasks.columns import Column, label
+from pulsecrete.tasks.columns import Column
 from pulsecrete.tasks.readings import Readings
 
 REBOUND = Column(
@@ -18,12 +16,10 @@ REBOUND = Column(
     "median rebound, rebound median",
     changes_strength=False,  # left unread, it leaves a sound estimate from the velocity
 )
-HAMMER = label("hammer", "hammer type, hammer model, rebound scale")
 
 FEWEST_IMPACTS = 9
 _FAR_FROM_MEDIAN = 0.25
 _MOST_FAR = 0.2
-_OTHER_HAMMER = re.compile(r"silver|\bq\b|\bq.?value|os ?8200|\b(l|lr|ld|m|p|pt)\b", re.IGNORECASE)
 
 
 class TooFewImpacts(Note, frozen=True):
@@ -45,26 +41,6 @@ class ImpactsScatter(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "repeat them"
-
-
-class OtherHammer(Note, frozen=True):
-    hammer: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"no rebound number: {self.hammer!r} reads on another scale than a Type N hammer's R"
-
-
-def set_aside_other_hammers(readings: Readings) -> None:
-    """A Q value is up to 20 above the rebound number, and would overstate the strength."""
-    hammers = readings.texts.get(HAMMER.name, ())
-    others = {hammer for hammer in set(hammers) if _OTHER_HAMMER.search(hammer)}
-    if not others:
-        return
-    rebound = readings.numbers[REBOUND.name] = readings.column(REBOUND.name).copy()
-    for row in np.flatnonzero(~np.isnan(rebound)).tolist():
-        if hammers[row] in others:
-            rebound[row] = np.nan
-            readings.cautions[row].append(OtherHammer(hammers[row]))
 
 
 def combine_impacts(readings: Readings, impacts: Floats) -> None:

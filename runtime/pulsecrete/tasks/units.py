@@ -54,6 +54,7 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
         "months": (365.25 / 12, "mo month"),
         "years": (365.25, "y yr yrs year"),
     },
+    "deg": {"deg": (1, "degree degrees o")},
     "kHz": {"kHz": (1, ""), "Hz": (1e-3, ""), "MHz": (1e3, "")},
     "kg/m3": {
         "kg/m3": (1, "kgm-3 kg/cum kg/cbm kg-per-m3 kg-per-cubic-metre kg-in-a-m3-mixture"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from pulsecrete.tasks.columns import MAX_AGGREGATE, YES_OR_NO, Column, age
 from pulsecrete.tasks.condition import CONDITION, read_condition
+from pulsecrete.tasks.hammer import HAMMER, HAMMER_ANGLE, correct_rebound
 from pulsecrete.tasks.pulse import (
     CONCRETE_TYPE,
     PATH,
@@ -22,7 +23,7 @@ from pulsecrete.tasks.pulse_rules import (
     caution_on_velocity,
     derive_velocity,
 )
-from pulsecrete.tasks.rebound import HAMMER, REBOUND, set_aside_other_hammers
+from pulsecrete.tasks.rebound import REBOUND
 from pulsecrete.tasks.scope import DENSITY, TEMPERATURE, Scope
 from pulsecrete.tasks.task import Derivation, Mix, Task
 from pulsecrete.tasks.terms import FALLS, RISES, Effect, Inputs, Term, log_effect, no_effect, ramps
@@ -103,14 +104,14 @@ UPV = Task(
         ),
         REBOUND,
     ),
-    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE, CONDITION, HAMMER),
+    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE, CONDITION, HAMMER, HAMMER_ANGLE),
     derivations=(Derivation(VELOCITY.name, (PATH.name, TIME.name), derive_velocity),),
     checks=(
         read_condition,
         caution_on_path,
         caution_on_velocity,
         caution_on_steel,
-        set_aside_other_hammers,
+        correct_rebound,
     ),
     effects=(
         Effect((VELOCITY.name,), _velocity_terms),

@@ -13,6 +13,7 @@ from pulsecrete.tables.layout import Layout
 from pulsecrete.tables.reader import Block, ReadOptions, Table
 from pulsecrete.tasks import CUSTOM, Task
 from pulsecrete.tasks.columns import BASIS, MEASURED, SPECIMEN, STUDY, shape_of
+from pulsecrete.tasks.hammer import ReboundNotUsed
 from pulsecrete.tasks.mix_notes import NoAbsorption, TakenAsNone, WorkedOut
 from pulsecrete.tasks.readings import Readings
 from pulsecrete_train.data.cores import convert_cores
@@ -70,6 +71,8 @@ def _tell_how_read(
         for note in cautions:
             if isinstance(note, WorkedOut | TakenAsNone | NoAbsorption):
                 alike.setdefault((type(note), note.column), []).append((block.lines[row], note))
+            elif isinstance(note, ReboundNotUsed):
+                alike.setdefault((type(note), ""), []).append((block.lines[row], note))
     for found in alike.values():
         tell(RowsCautioned(source, len(found), *found[0]))
 
