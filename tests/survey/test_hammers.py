@@ -201,6 +201,13 @@ def test_the_station_sets_another_hammer_aside_and_says_so(client, record):
     assert not at_station(record).stored_cores
 
 
+def test_an_import_says_that_a_cores_own_number_is_set_aside(cli, save, record):
+    survey = save("s.csv", [SHOT | {"location": "A", "Angle": "up"}])
+    cores = save("c.csv", [CORE | {"location": "A", "rebound": 55, "hammer": "Type LB"}])
+    assert "'Type LB'" in cli("import", survey, "--cores", cores, "--record", record).err
+    assert at_station(record).paired[0].rebound == approx(UP)
+
+
 def corrected(row):
     """The row as it would be, had the engineer corrected it by hand."""
     row = dict(row)

@@ -11,7 +11,6 @@ A core that matches no place, or two, stops the command, and then nothing is sto
 from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.options import add_reading_options, reading_options, say, split_inputs
-from pulsecrete.commands.voice import VOICE
 from pulsecrete.errors import InputError
 from pulsecrete.standards.conversion import SHAPES
 from pulsecrete_devices.commands.options import add_record, open_record
@@ -33,8 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from pulsecrete.commands.fieldwork import reading_sheets
     from pulsecrete.survey.forms import core_form
-    from pulsecrete.survey.reading import SheetFile, read_files
+    from pulsecrete.survey.reading import SheetFile
     from pulsecrete_devices.station.changes import Station
     from pulsecrete_devices.station.importing import import_sheets
 
@@ -47,12 +47,9 @@ def run(args: Namespace) -> int:
         if args.cores:
             form = core_form(station.model().task, has_survey=True)
             wanted.append(SheetFile(args.cores, form, args.cores_sheet))
-        sheets = read_files(wanted, reading_options(args, constants))
-        for sheet in sheets:
-            for sentence in sheet.account(VOICE):
-                say(sentence)
-        shots = sheets[0] if files else None
-        cores = sheets[-1] if args.cores else None
-        imported = import_sheets(station, shots, cores, args.basis, args.project)
+        with reading_sheets(wanted, reading_options(args, constants)) as sheets:
+            shots = sheets[0] if files else None
+            cores = sheets[-1] if args.cores else None
+            imported = import_sheets(station, shots, cores, args.basis, args.project)
         say(f"{imported.sentence()} The project is {station.project().name!r}.")
     return 0
