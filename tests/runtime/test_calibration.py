@@ -202,7 +202,7 @@ def test_a_possible_defect_withholds_the_characteristic_strength_until_excluded(
 
 def test_the_line_is_not_extrapolated_past_4_mpa():
     results = UPV.calibrate(
-        EIGHT, "cylinder", survey={"velocity_m_s": [3400, 4200]}
+        EIGHT, "cylinder", survey={"velocity_m_s": [4900, 4200]}
     ).record.conventional
     assert results.characteristic_from_line is None
     assert "more than 4 MPa at row 1" in results.notes[0]
