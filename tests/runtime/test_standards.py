@@ -7,7 +7,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pulsecrete import InputError
-from pulsecrete.standards.conversion import Specimen, convert
+from pulsecrete.standards.conversion import (
+    CubeAsCore,
+    InterpolatedFactor,
+    Specimen,
+    convert,
+    shape_factor,
+)
 from pulsecrete.standards.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
 from pulsecrete.standards.en13791 import rules as en13791
 from pulsecrete.standards.grades import DEFAULT_GRADES, GRADE_TABLES
@@ -61,30 +67,108 @@ def test_students_t_agrees_with_scipy(probability, freedom):
 
 
 @pytest.mark.parametrize(
-    ("table", "grades"),
+    ("table", "from_velocity"),
     [
-        (DEFAULT_GRADES, ["excellent", "excellent", "good", "doubtful", "doubtful", "poor"]),
-        ("is516-to-m25", ["excellent", "good", "good", "good", "doubtful", "doubtful"]),
-        ("is516-above-m25", ["excellent", "good", "good", "doubtful", "doubtful", "doubtful"]),
-        ("is13311", ["excellent", "good", "good", "good", "medium", "doubtful"]),
+        (DEFAULT_GRADES, {4400.01: "excellent", 3750: "good", 3000: "doubtful", 0: "poor"}),
+        ("is516-to-m25", {4500.01: "excellent", 3500: "good", 0: "doubtful"}),
+        ("is516-above-m25", {4500.01: "excellent", 3750: "good", 0: "doubtful"}),
+        ("is13311", {4500.01: "excellent", 3500: "good", 3000: "medium", 0: "doubtful"}),
     ],
 )
-def test_grades(table, grades):
-    velocities = (4501, 4500, 3750, 3500, 3000, 2999)
-    assert list(map(GRADE_TABLES[table].grade, velocities)) == grades
+def test_each_grade_begins_at_its_velocity(table, from_velocity):
+    grade, names = GRADE_TABLES[table].grade, list(from_velocity.values())
+    assert [grade(edge) for edge in from_velocity] == names
+    assert [grade(edge + 1) for edge in from_velocity] == names
+    assert [grade(edge - 0.01) for edge in from_velocity] == [*names[1:], ""]
+
+
+@pytest.mark.parametrize(("sd", "counted"), [(0, 2), (1.99, 2), (2.01, 2.01)])
+def test_the_scatter_about_the_line_is_2_mpa_at_least(sd, counted):
+    km_s = np.array([3.9, 4.0, 4.1])
+    line = fit_line(km_s, 10 * km_s + sd * np.array([1, -2, 1]) / np.sqrt(6))
+    assert (line.slope, line.residual_sd) == pytest.approx((10, counted))
+
+
+@pytest.mark.parametrize("km_s", [[3.9, 4.1], [4, 4, 4], [4, 4, 4 + 1e-9]])
+def test_a_line_takes_three_pairs_and_two_velocities(km_s):
+    assert fit_line(np.array(km_s), np.arange(30, 30 + len(km_s))) is None
+
+
+def converted(ratio, rule, strength=30):
+    """A core's factor, or None if the rule has none."""
+    try:
+        return convert([Specimen("A", strength, 100 * ratio, 100)], None, rule, None).factors[0]
+    except InputError as refusal:
+        assert refusal.cause.ratio == pytest.approx(ratio)
+        return None
 
 
 @pytest.mark.parametrize(
-    ("strength", "is_lightweight", "name"),
-    [(29.99, False, "C25/30"), (30, False, "C30/37"), (31, True, "LC30/33"), (7.9, False, None)],
+    ("rule", "factors"),
+    [
+        ("en", {0.899: None, 0.9: 0.82, 1: 0.82, 1.1: 0.82, 1.101: None}),
+        ("en", {1.949: None, 1.95: 1, 2: 1, 2.05: 1, 2.051: None}),
+        ("astm", {0.999: None, 1: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98}),
+        ("astm", {1.125: 0.9, 1.375: 0.945, 1.625: 0.97, 1.85: 0.99}),
+        ("astm", {1.95: 1, 2.05: 1, 2.051: None}),
+    ],
 )
-def test_the_class_that_a_strength_supports(strength, is_lightweight, name):
-    assert en13791.En13791().strength_class(strength, is_lightweight) == name
+def test_the_ranges_of_the_core_factors(rule, factors):
+    assert {ratio: converted(ratio, rule) for ratio in factors} == pytest.approx(factors)
+
+
+@pytest.mark.parametrize(
+    ("strength", "factor"), [(13.99, None), (14, 0.96), (41, 0.96), (41.01, None)]
+)
+def test_the_strengths_that_astm_converts(strength, factor):
+    assert converted(1.5, "astm", strength) == factor
+
+
+@pytest.mark.parametrize(
+    ("length", "basis", "rule", "shape", "expected"),
+    [
+        (100, None, "en", None, ()),
+        (150, None, "astm", None, ()),
+        (140, None, "astm", None, (InterpolatedFactor(),)),
+        (None, "cube", "en", None, ()),
+        (None, "cube", "en", "cylinder", (CubeAsCore(),)),
+        (200, None, "en", "cube", (CubeAsCore(),)),
+    ],
+)
+def test_an_unconfirmed_factor_is_noted(length, basis, rule, shape, expected):
+    assert convert([Specimen("A", 30, length, 100)], basis, rule, shape).notes == expected
+
+
+def test_a_cylinder_is_082_of_a_cube():
+    assert shape_factor("150 mm cube", "cylinder") == 0.82
+    assert shape_factor("cylinder", "cube") == pytest.approx(1 / 0.82)
+    assert convert([Specimen("A", 30)], "cylinder", "en", None).strengths == [30]
+
+
+@pytest.mark.parametrize(("basis", "shape"), [("prism", "cube"), ("cube", "prism")])
+def test_no_other_shape_is_converted(basis, shape):
+    with pytest.raises(InputError):
+        shape_factor(basis, shape)
+
+
+@pytest.mark.parametrize(("basis", "rule"), [("prism", "en"), ("cube", "bs")])
+def test_an_unknown_basis_or_rule_is_refused(basis, rule):
+    with pytest.raises(InputError):
+        convert([Specimen("A", 30)], basis, rule, None)
+
+
+def test_sonreb_takes_four_cores_and_has_three_degrees_of_freedom_fewer():
+    km_s, rebound = np.array([3.8, 3.8, 4.4, 4.4] * 2), np.array([30, 40] * 4)
+    strengths = km_s * rebound * np.exp(0.1 * np.array([1, -1, -1, 1] * 2))
+    assert fit_sonreb(km_s[:3], rebound[:3], strengths[:3]) is None
+    assert fit_sonreb(km_s[:4], rebound[:4], strengths[:4]).log_sd == pytest.approx(0.2)
+    assert fit_sonreb(km_s, rebound, strengths).log_sd == pytest.approx(np.sqrt(0.08 / 5))
 
 
 def test_elasticity():
     assert dynamic_modulus_gpa(4000, 2400, 0.2) == pytest.approx(34.56)
-    assert shear_velocity_ratio(0.2) == pytest.approx(0.61, abs=0.005)
+    assert dynamic_modulus_gpa(4000, 2400) == pytest.approx(34.56)
+    assert shear_velocity_ratio() == pytest.approx(0.6124, abs=0.00005)
 
 
 def test_sonreb_recovers_its_formula_and_needs_independent_readings():

@@ -1,0 +1,233 @@
+"""Which route gives a region's strength, and the edges at which a survey withholds it."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import pulsecrete
+from pulsecrete.assessment.notes import RouteApplies, RouteAsCheck, RoutePassedOver
+from pulsecrete.calibration import notes as calibration
+from pulsecrete.calibration.conventional import conventional_results
+from pulsecrete.standards.practice import Route
+from pulsecrete.survey import notes
+from pulsecrete.survey.cores import Core, Cores
+from pulsecrete.survey.place_list import PlaceList
+from pulsecrete.survey.places import Place
+from pulsecrete.survey.regions import Region, may_stand_out
+from pulsecrete.tasks.pulse import Transmission
+from surveys import FROM_CORES, FROM_LINE, STRENGTHS, VELOCITIES, columns, cores, shots
+
+UPV = pulsecrete.load("upv")
+FLAGS = ("too_slow", "has_refused_shot", "is_stray", "is_refused_by_model", "has_uncored_damage")
+
+
+def core(row, velocity, strength=30, **more):
+    return Core(f"P{row}", {"velocity_m_s": velocity}, strength, 200, 100, **more)
+
+
+def region(cored, uncored=(), excluded=(), indirect=(), strengths=None, **flagged):
+    """Places P0, P1 and so on, the cored ones first. Each option lists its places' numbers."""
+    velocity = np.array([*cored, *uncored], dtype=float)
+    rows = np.arange(len(velocity))
+    return Region(
+        "",
+        list(map(core, rows, cored, strengths or [30] * len(cored))),
+        PlaceList.of([Place("", "", f"P{row}", "repair" * (row in excluded)) for row in rows]),
+        np.where(np.isin(rows, indirect), Transmission.INDIRECT, Transmission.DIRECT),
+        velocity,
+        **{name: np.isin(rows, flagged.get(name, ())) for name in FLAGS},
+    )
+
+
+def results(surveyed):
+    return conventional_results(UPV.task, Cores("", None, rows=tuple(surveyed.cores)), surveyed)
+
+
+def without_survey(rows):
+    return conventional_results(UPV.task, Cores("", None, rows=tuple(rows)), None)
+
+
+def of_kind(found, kind):
+    return [note for note in found if isinstance(note, kind)]
+
+
+@pytest.mark.parametrize(
+    ("lab", "route", "strength", "passed_over", "checks"),
+    [
+        (cores(), "site line", FROM_LINE, [], [FROM_CORES]),
+        (cores(STRENGTHS[::-1]), "cores alone", FROM_CORES, ["site line"], []),
+        (cores([30, 31, 32]), "small region", 31, ["site line", "cores alone"], []),
+        (cores([30, 31]), None, None, [], []),
+    ],
+)
+def test_the_first_route_that_gives_a_strength_applies(lab, route, strength, passed_over, checks):
+    (answer,) = UPV.assess(columns(shots()), columns(lab), small_regions=True)
+    assert (answer.route, answer.characteristic_mpa) == approx((route, strength), abs=0.005)
+    assert (answer.is_leading, answer.cores) == (True, len(lab))
+    applying = [RouteApplies(Route(route), not passed_over)] if route else []
+    assert of_kind(answer.why, RouteApplies) == applying
+    assert bool(of_kind(answer.why, calibration.Withheld)) == (route is None)
+    assert [note.route for note in of_kind(answer.why, RoutePassedOver)] == passed_over
+    as_checks = [note.strength_mpa for note in of_kind(answer.checks, RouteAsCheck)]
+    assert as_checks == approx(checks, abs=0.005)
+
+
+def test_the_strength_goes_with_the_readings_that_have_cores():
+    others = [
+        {"location": f"Q{row}", "velocity_m_s": 4000, "transmission": "indirect"}
+        for row in range(9)
+    ]
+    direct, indirect = UPV.assess(columns(shots() + others), columns(cores()))
+    assert (direct.is_leading, direct.route) == (True, "site line")
+    assert (indirect.is_leading, indirect.characteristic_mpa) == (False, None)
+
+
+@pytest.mark.parametrize(
+    ("cored", "uncored", "is_defect"),
+    [
+        ([4000] * 4, [2999], True),
+        ([4000] * 4, [3000], False),
+        ([3500] * 4, [2799], True),
+        ([3500] * 4, [2800], False),
+        ([3500] * 6, [2700, 2981, 3250], True),
+        ([3500] * 6, [2700, 2979, 3250], False),
+        ([2500, *[4000] * 4], [2449], True),
+        ([2500, *[4000] * 4], [2450], False),
+        ([4000], [2900] * 5, True),
+        ([], [4000, 4000, 4000, 2900], True),
+        ([], [4000, 4000, 2900], False),
+    ],
+)
+def test_a_defect_is_under_3000_and_four_fifths_and_apart(cored, uncored, is_defect):
+    assert region(cored, uncored).possible_defect[len(cored) + np.argmin(uncored)] == is_defect
+
+
+@pytest.mark.parametrize(
+    ("uncored", "options", "expected"),
+    [
+        ([4000], {}, []),
+        ([2900], {}, [notes.OpenDefects(("P4",))]),
+        ([2900], {"is_stray": [4]}, [notes.OpenDefects(("P4 (no region)",))]),
+        ([2900], {"excluded": [4]}, []),
+        ([np.nan], {"too_slow": [4]}, [notes.OpenDefects(("P4",))]),
+        ([2900], {"too_slow": [4]}, [notes.OpenDefects(("P4",))]),
+        ([np.nan], {}, [notes.RefusedShots(("P4",))]),
+        ([np.nan], {"has_refused_shot": [4]}, [notes.RefusedShots(("P4",))]),
+        ([4000], {"has_refused_shot": [4]}, [notes.RefusedShots(("P4",))]),
+        ([np.nan], {"excluded": [4]}, []),
+        ([4000], {"excluded": [0, 1, 2, 3], "is_stray": [4]}, [notes.NoPlaceCounts()]),
+    ],
+)
+def test_what_must_be_settled_first(uncored, options, expected):
+    assert region([4000] * 4, uncored, **options).obstacles() == expected
+
+
+def test_poor_concrete_may_be_2_percent_slower_than_a_core():
+    assert region([3000] * 4, [2940]).obstacles() == []
+    assert region([3000] * 4, [2939, 2930]).obstacles() == [
+        notes.SlowerThanCores(("P5", "P4"), 2930, 3000)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("reach", "options", "least"),
+    [
+        (250, {}, 3750),
+        (np.inf, {}, 3600),
+        (250, {"indirect": [2]}, 3250),
+        (np.inf, {"indirect": [2]}, 3150),
+    ],
+)
+def test_the_slowest_place_that_cores_speak_for(reach, options, least):
+    assert region([4000, 4200], [least], **options).unrepresented(reach)[0] == []
+    found, to_drill = region([4000, 4200], [least - 1], **options).unrepresented(reach)
+    assert found == [notes.SlowerThanCores(("P2",), least - 1, 4000)]
+    assert to_drill.tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("velocity", "options", "expected", "is_drilled"),
+    [
+        (3500, {"is_stray": [1]}, [], False),
+        (2900, {"excluded": [1]}, [], False),
+        (2900, {}, [notes.SlowerThanCores], True),
+        (1900, {"too_slow": [1]}, [notes.SlowerThanCores], False),
+        (4000, {"is_refused_by_model": [1]}, [notes.RefusedByModel], False),
+        (3500, {"is_refused_by_model": [1]}, [notes.SlowerThanCores, notes.RefusedByModel], False),
+        (4000, {"has_uncored_damage": [1]}, [notes.DamageNotCored], True),
+        (3500, {"has_uncored_damage": [1]}, [notes.SlowerThanCores, notes.DamageNotCored], True),
+        (4000, {"has_uncored_damage": [1], "excluded": [1]}, [], False),
+    ],
+)
+def test_places_that_cores_do_not_speak_for(velocity, options, expected, is_drilled):
+    found, to_drill = region([4000], [velocity], **options).unrepresented(250)
+    assert [type(note) for note in found] == expected
+    assert to_drill.tolist() == [False, is_drilled]
+
+
+@pytest.mark.parametrize(("own", "expected"), [(3884, []), (3883, [117]), (4124, [-124])])
+def test_a_core_may_read_3_percent_unlike_its_place(own, expected):
+    surveyed = region([4000])
+    surveyed.cores = [core(0, own)]
+    found = surveyed.cores_unlike_their_places()
+    assert found == [notes.CoresReadOtherwise(("P0",), mean) for mean in expected]
+
+
+@pytest.mark.parametrize(
+    ("velocity", "is_shear"), [(2711, False), (2712, True), (3411, True), (3412, False)]
+)
+def test_a_shear_arrival_is_near_061_of_the_median(velocity, is_shear):
+    found = region([5000] * 4, [velocity]).cautions().get(4, [])
+    assert of_kind(found, notes.ShearArrival) == [notes.ShearArrival(velocity / 5000)] * is_shear
+    far_slower = [notes.FarSlower(velocity / 5000)] * (velocity < 3000)
+    assert of_kind(found, notes.FarSlower) == far_slower
+
+
+@pytest.mark.parametrize(("usual", "fastest"), [(3500, 2800), (4000, 3000), (5000, 3411)])
+def test_the_fastest_place_that_may_stand_out(usual, fastest):
+    assert may_stand_out(fastest - 1, usual) and may_stand_out(fastest, usual)
+    assert not may_stand_out(fastest + 1, usual)
+
+
+def test_slower_places_withhold_every_route_and_the_three_slowest_are_drilled():
+    found = results(region(VELOCITIES, [3400, 3300, 3450, 3350, 3700], strengths=STRENGTHS))
+    assert (found.routes, found.to_drill) == ({}, [9, 11, 8])
+    assert [type(note) for note in found.obstacles] == [notes.SlowerThanCores]
+
+
+def test_cores_from_fast_places_call_for_slower_ones():
+    found = results(region([4200] * 8, [4000, 3900, 3950, 4050] * 3))
+    assert found.characteristic(Route.CORES) is None
+    assert (found.obstacles, found.to_drill) == ([], [9, 13, 17])
+
+
+def test_too_few_cores_are_the_reason_before_slower_places():
+    found = results(region([4200] * 3, [3500]))
+    assert found.obstacles == []
+    assert [note.route for note in of_kind(found.notes, calibration.Withheld)] == [None]
+
+
+@pytest.mark.parametrize(("weak", "is_given"), [(11, False), (12, True)])
+def test_no_strength_at_or_below_zero_is_given(weak, is_given):
+    found = without_survey(map(core, range(8), [4000] * 8, [weak, 32] * 4))
+    assert found.obstacles == [calibration.ScatterTooWide()] * (not is_given)
+    assert found.remarks == [calibration.NoLine(), *[calibration.NoSurvey()] * is_given]
+
+
+def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():
+    rows = [*map(core, range(8), VELOCITIES, STRENGTHS), core(0, 3800, 10), core(0, 3800, 46)]
+    found = without_survey(rows)
+    result = found.characteristic(Route.CORES)
+    assert (result.mean_mpa, result.strength_mpa, found.line.mean_km_s) == approx((33.5, 11, 4.15))
+    assert calibration.CoresSharePlaces(10, 8) in found.remarks
+
+
+@pytest.mark.parametrize(
+    ("count", "exponent", "expected"),
+    [(3, 0.5, [calibration.NoSonReb(4)]), (4, 0.5, []), (4, -0.5, [calibration.SonRebFalls()])],
+)
+def test_sonreb_says_when_it_is_unfit(count, exponent, expected):
+    readings = [(3800, 30), (3800, 40), (4400, 30), (4400, 40)][:count]
+    rows = [core(n, v, v / 200 * r**exponent, rebound=r) for n, (v, r) in enumerate(readings)]
+    found = without_survey([*rows, core(9, 4000)]).remarks
+    assert of_kind(found, (calibration.NoSonReb, calibration.SonRebFalls)) == expected
