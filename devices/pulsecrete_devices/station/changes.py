@@ -7,6 +7,7 @@ from pulsecrete.errors import InputError
 from pulsecrete.model import Model, load, model_path
 from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
+from pulsecrete.survey.columns import DATE
 from pulsecrete.survey.core_exclusions import split_excluded
 from pulsecrete.survey.core_sheets import (
     checked_specimens,
@@ -15,7 +16,10 @@ from pulsecrete.survey.core_sheets import (
     stated_inputs,
 )
 from pulsecrete.survey.forms import Form, core_form
+from pulsecrete.survey.notes import UnreadableDates
 from pulsecrete.survey.survey import excluded
+from pulsecrete.survey.visits import DAY, is_unreadable
+from pulsecrete.tables.numbers import excerpt
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
@@ -108,6 +112,9 @@ class Station:
                 raise InputError(doubts[0])
             sheet_basis(sheet, None)
             _, left_out = split_excluded(sheet)
+            (typed_date,) = row.text(DATE.name)
+            if is_unreadable(typed_date, row.column(DAY)[0]):
+                raise InputError(UnreadableDates((repr(excerpt(typed_date)),)))
             if specimen.ratio is None:
                 lacking = CORE_DIAMETER if specimen.length_mm else CORE_LENGTH
                 raise InputError(NotGiven(lacking.name))

@@ -16,6 +16,7 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import (
     NewReading,
+    dated_cells,
     is_usable,
     place_cells,
     read_typed,
@@ -32,7 +33,7 @@ def correct_reading(
     """Cells that name another place move it there. Returns the id of its place."""
     with _changing(station, reading_id) as (old, arrivals):
         _refuse_withdrawn(old)
-        named = place_cells(old.place) | dict(cells)
+        named = place_cells(old.place) | dated_cells(old) | dict(cells)
         required_text(named[LOCATION.name], LOCATION.name)
         reading = read_typed(named, station.form())
         _refuse_impossible(reading)

@@ -12,6 +12,7 @@ from pulsecrete.output.writer import to_columns, write_table
 from pulsecrete.prediction.estimates import COLUMNS as ESTIMATE
 from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
 from pulsecrete.survey.columns import (
+    DATE,
     DEFECT,
     EXCLUSION,
     REFUSED_SHOTS,
@@ -22,6 +23,7 @@ from pulsecrete.survey.columns import (
 )
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.places import Place
+from pulsecrete.survey.visits import UNDATED
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
 from pulsecrete.tasks.condition import CONDITION
@@ -63,7 +65,7 @@ def export_table(
         task = open_model(record, record.projects.model(project.model_id)).task
         table = TABLES[name](record, project, reading_form(task).task)
         header = list(dict.fromkeys([*table.header, "project"]))
-        rows = (row | {"project": project.name} for row in table.rows)
+        rows = (row | {"project": project.name} for row in _marking_undated(table.rows))
 
         def blocks() -> Iterator[list[Any]]:
             while part := list(islice(rows, _ROWS_PER_BLOCK)):
@@ -71,6 +73,14 @@ def export_table(
                 yield to_columns(scale.records(records))
 
         write_table(scale.names(header), blocks(), output=path)
+
+
+def _marking_undated(rows: Iterable[Row]) -> Iterator[Row]:
+    """Read back, an empty cell would take the date above it."""
+    follows_a_date = False
+    for row in rows:
+        follows_a_date = follows_a_date or bool(row.get(DATE.name))
+        yield row | {DATE.name: row.get(DATE.name) or UNDATED} if follows_a_date else row
 
 
 def _with_todays_estimates(record: Record, project: Project) -> Iterator[tuple[StoredReading, Row]]:
@@ -113,7 +123,7 @@ def _readings(record: Record, project: Project, task: Task) -> Table:
     header += [WITHDRAWAL.name, "source", "clock", "cells", ZERO_OFFSET.name, *_inputs(task)]
     header += [STEEL.name, CONDITION.name, CONCRETE_TYPE.name, TEMPERATURE_COLUMN, EXCLUSION.name]
     header += _ANGLE
-    return Table(header, rows)
+    return Table([*header, DATE.name], rows)
 
 
 def _locations(record: Record, project: Project, task: Task) -> Table:
@@ -147,7 +157,7 @@ def _locations(record: Record, project: Project, task: Task) -> Table:
         CONDITION.name,
         *_ANGLE,
     ]
-    return Table(header, rows())
+    return Table([*header, DATE.name], rows())
 
 
 def _cores(record: Record, project: Project, task: Task) -> Table:
@@ -159,11 +169,13 @@ def _cores(record: Record, project: Project, task: Task) -> Table:
 
     def rows() -> Iterator[Row]:
         for stored in record.cores.of_project(project.id):
-            readings: list[Mapping[str, float]] = [c.reading for c in paired.get(stored.id, ())]
-            for inputs in readings or [stored.stated]:
+            readings = [
+                _core_reading(core, stored.stated, task) for core in paired.get(stored.id, ())
+            ]
+            for reading in readings or [_spelt(stored.stated, task)]:
                 yield (
                     _named(stored.place)
-                    | _spelt(inputs, task)
+                    | reading
                     | {
                         MEASURED.name: stored.specimen.measured_mpa,
                         CORE_LENGTH.name: stored.specimen.length_mm,
@@ -178,11 +190,17 @@ def _cores(record: Record, project: Project, task: Task) -> Table:
     header = [*_PLACE, VELOCITY.name, MEASURED.name, CORE_LENGTH.name, CORE_DIAMETER.name]
     header += [REBOUND.name, WITHDRAWAL.name, CORE_ID.name, BASIS.name, *_inputs(task)]
     header += [CONDITION.name, REINFORCEMENT.name, *_ANGLE]
-    return Table(header, rows())
+    return Table([*header, DATE.name], rows())
 
 
 def _bar_in(stated: Mapping[str, float]) -> str:
     return REINFORCEMENT.spelt(stated[REINFORCEMENT.name]) if REINFORCEMENT.name in stated else ""
+
+
+def _core_reading(core: Core, stated: Mapping[str, float], task: Task) -> Row:
+    """With the core's own velocity, if it has one, even where the survey's counts."""
+    velocity = stated.get(VELOCITY.name, core.inputs[VELOCITY.name])
+    return _spelt(core.reading, task) | {VELOCITY.name: velocity, DATE.name: core.date}
 
 
 def _estimates(record: Record, project: Project, task: Task) -> Table:
@@ -217,7 +235,7 @@ def _inputs(task: Task) -> list[str]:
 
 
 def _spelt(inputs: Mapping[str, float], task: Task) -> Row:
-    """The inputs as they would be typed, with each category in its word."""
+    """The inputs as they would be typed, with each category in its word, and any date as text."""
     worded = {column.name: column for column in task.columns if column.categories}
     return {
         name: worded[name].spelt(value) if name in worded else value

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from pulsecrete.survey.notes import CoreMatchesNoPlace
 from pulsecrete.survey.places import region_key
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.survey.sheets import Sheet
+from pulsecrete.survey.visits import DAY, DAY_IF_MONTH_FIRST
+from pulsecrete.tables.dates import swapped
 from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record
@@ -154,10 +157,19 @@ def _keyed(readings: list[NewReading], file_name: str) -> Iterator[NewReading]:
     repeats: Counter[str] = Counter()
     for reading in readings:
         where = reading.place.key if reading.place.is_named else (file_name, *reading.place.key)
-        content = repr((where, sorted(reading.inputs.items()), reading.faults))
+        content = repr((where, _as_typed(reading.inputs), reading.faults))
         repeats[content] += 1
         digest = hashlib.sha256(f"{repeats[content]} {content}".encode()).hexdigest()[:32]
         yield reading._replace(key=f"sheet {digest}")
+
+
+def _as_typed(inputs: dict[str, float]) -> list[tuple[str, float]]:
+    """With a date that stays the same when a sheet's later rows settle its day and month."""
+    typed = {name: value for name, value in inputs.items() if name != DAY_IF_MONTH_FIRST}
+    if DAY in typed:
+        day = date.fromordinal(int(typed[DAY]))
+        typed[DAY] = min(day, swapped(day)).toordinal()
+    return sorted(typed.items())
 
 
 def _store_cores(

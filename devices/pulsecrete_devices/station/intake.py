@@ -7,11 +7,12 @@ import numpy as np
 
 from pulsecrete.errors import InputError
 from pulsecrete.notes import Note
-from pulsecrete.survey.columns import ELEMENT, REGION, shot_task
+from pulsecrete.survey.columns import DATE, ELEMENT, REGION, shot_task
 from pulsecrete.survey.forms import Form, survey_form
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.survey.survey import places_of
+from pulsecrete.survey.visits import date_cell
 from pulsecrete.tables.numbers import ExactCell
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tasks import Task
@@ -131,7 +132,13 @@ def cells_to_correct(reading: StoredReading, form: Form) -> dict[str, str]:
         for name, value in inputs.items()
         if name in columns
     }
-    return place_cells(reading.place) | cells | unread_cells(reading)
+    return place_cells(reading.place) | cells | dated_cells(reading) | unread_cells(reading)
+
+
+def dated_cells(reading: StoredReading) -> dict[str, str]:
+    """Its date, if it has one."""
+    cell = date_cell(reading.inputs)
+    return {DATE.name: cell} if cell else {}
 
 
 def place_cells(place: Place) -> dict[str, str]:

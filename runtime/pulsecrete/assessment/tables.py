@@ -1,6 +1,6 @@
 """An assessment as tables: of regions, elements, cores, places and shots."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pulsecrete.assessment.answer import Assessment
@@ -9,8 +9,9 @@ from pulsecrete.output.scale import Scale
 from pulsecrete.output.writer import to_columns
 from pulsecrete.report.settings import Presentation
 from pulsecrete.standards.conversion import CYLINDER
-from pulsecrete.survey.columns import X, Y
+from pulsecrete.survey.columns import DATE, X, Y
 from pulsecrete.survey.places import Place
+from pulsecrete.survey.visits import DAY, UNDATED, date_cells
 from pulsecrete.tasks.columns import AGE, BASIS
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.tasks.rebound import REBOUND
@@ -69,7 +70,8 @@ class Tables:
                 cores, converted.factors.tolist(), converted.strengths.tolist(), strict=True
             )
         ]
-        return Scale(self._presentation.unit).record(_columns(rows))
+        dates = _dates(assessment, lambda: [core.date for core in cores]) if rows else {}
+        return Scale(self._presentation.unit).record(_columns(rows)) | dates
 
     def _places(self, assessment: Assessment) -> Columns:
         findings = assessment.findings
@@ -92,6 +94,7 @@ class Tables:
         names = (PATH.name, TIME.name, ZERO_OFFSET.name, VELOCITY.name, AGE, REBOUND.name)
         columns = {name: shots.column(name)[findings.shots] for name in names}
         counts = findings.survey.values.counts[findings.shots].astype(int)
+        columns |= _dates(assessment, lambda: date_cells(shots, findings.shots))
         return _named(assessment, places) | columns | {"counts": counts}
 
 
@@ -100,6 +103,13 @@ NAMES = ("regions", "elements", "cores", "places", "shots")
 
 def _heading(assessment: Assessment) -> dict[str, Any]:
     return {"region": assessment.region, "transmission": assessment.transmission}
+
+
+def _dates(assessment: Assessment, cells: Callable[[], list[str]]) -> Columns:
+    """A column of dates, if the survey has any."""
+    if DAY not in assessment.findings.survey.shots.numbers:
+        return {}
+    return {DATE.name: [cell or UNDATED for cell in cells()]}
 
 
 def _named(assessment: Assessment, places: Sequence[Place]) -> Columns:

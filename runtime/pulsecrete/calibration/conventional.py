@@ -17,6 +17,7 @@ from pulsecrete.standards.practice import Characteristic, Evidence, Outcome, Poi
 from pulsecrete.standards.sonreb import FEWEST_CORES, SonReb, fit_sonreb
 from pulsecrete.survey.cores import Core, Cores, distinct
 from pulsecrete.survey.notes import BarsAcross
+from pulsecrete.survey.pairing import unused_readings
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.regions import Region, defects_at_cores
 from pulsecrete.tasks import VELOCITY, Task
@@ -116,7 +117,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     if line is None:
         remarks.append(notes.NoLine())
     if region:
-        remarks += [*region.cores_unlike_their_places(), *region.left_out(cores.kind)]
+        remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
     elif strengths and routes:
         remarks.append(notes.NoSurvey())
     sonreb = _sonreb(pairs, remarks)

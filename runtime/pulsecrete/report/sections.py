@@ -13,6 +13,7 @@ from pulsecrete.calibration.sitefile import CoreCheck
 from pulsecrete.standards.conversion import CYLINDER
 from pulsecrete.survey.cores import Core, distinct
 from pulsecrete.survey.places import UNNAMED_REGION
+from pulsecrete.survey.visits import date_cell
 from pulsecrete.tasks.columns import AGE
 from pulsecrete.tasks.pulse import VELOCITY, Transmission
 
@@ -33,6 +34,8 @@ class CoreRow(NamedTuple):
 class ShotRow(NamedTuple):
     inputs: dict[str, float]
     counts: bool
+    is_earlier: bool
+    date: str
 
 
 class PlaceRow(NamedTuple):
@@ -120,6 +123,13 @@ class Section:
             by_place[position].append(shot)
         for position, shots in enumerate(by_place):
             shown = shots[-MOST_SHOTS:]
-            rows = [ShotRow(survey.shots.row(s), bool(survey.values.counts[s])) for s in shown]
+            rows = list(map(self._shot_row, shown))
             is_slope = bool(survey.values.is_slope[findings.values[position]])
             yield PlaceRow(findings.at(position), is_slope, rows, len(shots) - len(shown))
+
+    def _shot_row(self, shot: int) -> ShotRow:
+        survey = self.findings.survey
+        inputs, values = survey.shots.row(shot), survey.values
+        return ShotRow(
+            inputs, bool(values.counts[shot]), bool(values.is_earlier[shot]), date_cell(inputs)
+        )

@@ -35,6 +35,16 @@ REINFORCEMENT = Column(
     is_text=True,
     changes_strength=False,
 )
+DATE = replace(
+    label("date", "date tested, date read, survey date, date surveyed, visit date, date time"),
+    never_with="concrete",  # "Concrete date" is when it was cast
+    prevails_with="^date$",
+)
+CORE_DATE = replace(
+    DATE,
+    aliases=f"{DATE.aliases}, core date, coring date, date cored, drilling date, date drilled",
+    prevails_with="^date$|cor|drill",
+)
 # A table of places, such as the station's, says in these what its shots showed.
 DEFECT = Column(
     "possible_defect", description="possible defect", categories=YES_OR_NO, changes_strength=False

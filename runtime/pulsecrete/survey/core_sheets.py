@@ -19,11 +19,12 @@ from pulsecrete.survey.columns import takes_velocity
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.groups import Groups
 from pulsecrete.survey.matching import Matcher
-from pulsecrete.survey.pairing import Drilled, make_core, pair
+from pulsecrete.survey.pairing import Drilled, make_core, pair_each
 from pulsecrete.survey.places import Place, name_key
 from pulsecrete.survey.sheets import Sheet, row_places
 from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, derive_across_places, group_shots
+from pulsecrete.survey.visits import refuse_unclear_visits
 from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, shape_of
 from pulsecrete.tasks.hammer import ReboundNotUsed
@@ -72,6 +73,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
     sheet.notes.extend(rebounds_not_used(readings, names))
     row_core = _number_cores(readings, row_place)
     specimens = checked_specimens(readings, names)
+    refuse_unclear_visits(readings, row_core, sheet.row_names)
     first_rows = np.unique(row_core, return_index=True)[1].tolist()
     has_shots = Groups(row_core, len(first_rows)).any(~np.isnan(readings.column(VELOCITY.name)))
     matcher = Matcher(survey) if survey else None
@@ -88,8 +90,16 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
             raise InputError(notes.UnusableCore(names[row], (EmptyCell(VELOCITY.name),)))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, row_core, own_places, by_core)
-    if survey:
-        cores += _joined(survey, drilled)
+    if survey and matcher:
+        off_the_survey = []
+        for own in cores:
+            number = own.core.number or 0
+            at = matcher.index_of(places[row_place[first_rows[number - 1]]])
+            if at is None:
+                off_the_survey.append(own)
+            else:
+                drilled.append(Drilled(number, at, by_core[number - 1], own.stated))
+        cores = off_the_survey + _joined(survey, drilled)
     return sorted(cores, key=lambda located: located.core.number or 0)
 
 
@@ -194,11 +204,10 @@ def _with_own_shots(
 
 
 def _joined(survey: Survey, drilled: list[Drilled]) -> list[Located]:
-    by_number = {core.number: core for core in drilled}
     cores = []
-    for result in pair(survey, drilled):
-        if isinstance(result, Note):
-            raise InputError(result)
-        own = by_number[result.number or 0]
-        cores.append(Located(survey.places[own.place].region, result, own.stated))
+    for own, results in zip(drilled, pair_each(survey, drilled), strict=True):
+        for result in results:
+            if isinstance(result, Note):
+                raise InputError(result)
+            cores.append(Located(survey.places[own.place].region, result, own.stated))
     return cores

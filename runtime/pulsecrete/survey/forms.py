@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pulsecrete.errors import InputError
 from pulsecrete.survey.columns import (
     CORE_COLUMNS,
+    DATE,
     ELEMENT,
     SHOT_COLUMNS,
     X,
@@ -88,7 +89,8 @@ def survey_form(task: Task) -> Form:
     """A model of mixes has no shots, and its rows are read as they stand."""
     reading = shot_task(task) if takes_velocity(task) else task
     incidental = (REBOUND,) if reading.takes_rebound else ()
-    return Form(reading, _beside(task, SHOT_COLUMNS), (*_beside(task, (X, Y)), *incidental))
+    columns = (*SHOT_COLUMNS, DATE) if takes_velocity(task) else SHOT_COLUMNS
+    return Form(reading, _beside(task, columns), (*_beside(task, (X, Y)), *incidental))
 
 
 @lru_cache(maxsize=16)

@@ -23,11 +23,16 @@ class Matcher:
 
     def completed(self, place: Place) -> Place:
         """The survey's spelling of the place, if it has just one such."""
-        found = self._matches(place)
-        return replace(self._places[found[0]], exclusion="") if len(found) == 1 else place
+        index = self.index_of(place)
+        return place if index is None else replace(self._places[index], exclusion="")
 
     def has(self, place: Place) -> bool:
         return bool(self._matches(place))
+
+    def index_of(self, place: Place) -> int | None:
+        """Where the survey has the place, if it has just one such."""
+        found = self._matches(place)
+        return found[0] if len(found) == 1 else None
 
     def only_match(self, place: Place, name: str) -> int:
         if not self._has_locations:

@@ -187,19 +187,43 @@ class NoPlaceCounts(Note, frozen=True):
         return "every place of the region is excluded"
 
 
-class CoresReadOtherwise(Note, frozen=True):
-    places: Names
-    difference_m_s: float
+class FasterReadingCounts(Note, frozen=True):
+    cores: Names
+    used_m_s: tuple[float, ...]
+    unused_m_s: tuple[float, ...]
 
     def finding(self, voice: Voice) -> str:
-        side = "faster" if self.difference_m_s > 0 else "slower"
+        each = zip(self.cores, self.used_m_s, self.unused_m_s, strict=True)
+        cores = voice.listing(
+            [f"{at} ({used:.0f} m/s, not {other:.0f})" for at, used, other in each]
+        )
         return (
-            f"the survey reads {abs(self.difference_m_s):.0f} m/s {side} than the cores' own "
-            f"readings at {voice.listing(self.places)}"
+            "where a core's own velocity differs from the survey's, the faster counts, as it gives "
+            f"the survey's places the lower strengths: {cores}"
+        )
+
+
+class UnreadableDates(Note, frozen=True):
+    cells: Names
+
+    def finding(self, voice: Voice) -> str:
+        return f"a date that tells visits apart cannot be read: {voice.listing(self.cells)}"
+
+    def advice(self, voice: Voice) -> str:
+        return "write it as year-month-day, such as 2027-01-25"
+
+
+class DayOrMonthFirst(Note, frozen=True):
+    cells: Names
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            "which visit counts depends on whether the day or the month comes first in "
+            f"{voice.listing(self.cells)}"
         )
 
     def advice(self, voice: Voice) -> str:
-        return "unless the concrete has aged since, pair the cores with the survey's readings"
+        return "write the dates as year-month-day, such as 2027-01-25, or name the months"
 
 
 class ReadOtherwise(Note, frozen=True):
@@ -309,6 +333,20 @@ class CoreOfWhichAge(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "give the age at which the core's reading was taken"
+
+
+class CoreOfWhichDate(Note, frozen=True):
+    core: str
+    dates: Names
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the core at {self.core} has no readable date, and its place was read on several "
+            f"({voice.listing(self.dates)})"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "give the date on which it was drilled, such as 2027-01-25"
 
 
 class CoreNamesNoRegion(Note, frozen=True):

@@ -10,17 +10,18 @@ from pulsecrete.notes import Note
 from pulsecrete.standards.conversion import Specimen
 from pulsecrete.survey.columns import REINFORCEMENT, X, Y
 from pulsecrete.survey.cores import Core
-from pulsecrete.survey.notes import CoreHasNoReading, CoreOfWhichAge
+from pulsecrete.survey.notes import CoreHasNoReading, CoreOfWhichAge, FasterReadingCounts
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.shots import combine
 from pulsecrete.survey.survey import Survey, group_shots
+from pulsecrete.survey.visits import DATE_NUMBERS, DAY, date_cell, visit_of_core
 from pulsecrete.tasks.columns import AGE
 from pulsecrete.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
-from pulsecrete.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, transmissions
+from pulsecrete.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
 from pulsecrete.tasks.rebound import REBOUND
 
-_SAME_AGE = 1.5  # a core is crushed some time after its reading, but within this factor
-_NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, REINFORCEMENT.name, X.name, Y.name)
+_ROUNDING_M_S = 5  # a velocity is often noted to 0.01 km/s
+_NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, REINFORCEMENT.name, X.name, Y.name, *DATE_NUMBERS)
 
 
 class Drilled(NamedTuple):
@@ -35,14 +36,57 @@ class Drilled(NamedTuple):
 
 def pair(survey: Survey, drilled: Sequence[Drilled]) -> list[Core | Note]:
     """Each core once for each way in which its place was read, or else why it has no reading."""
-    results: dict[int, list[Core | Note]] = {}
+    return [result for results in pair_each(survey, drilled) for result in results]
+
+
+def pair_each(survey: Survey, drilled: Sequence[Drilled]) -> list[list[Core | Note]]:
+    """The same, core by core. One with a velocity of its own has one result."""
+    results = []
+    for core, surveyed in zip(drilled, _with_the_surveys_readings(survey, drilled), strict=True):
+        if VELOCITY.name in core.stated:
+            results.append([_with_the_safer_reading(survey, core, surveyed)])
+        else:
+            results.append(surveyed or [CoreHasNoReading(core.specimen.name)])
+    return results
+
+
+def unused_readings(cores: Sequence[Core]) -> list[Note]:
+    """What to say of the cores that had two velocities."""
+    found = [
+        (core.place.label, core.inputs[VELOCITY.name], core.unused_velocity_m_s)
+        for core in cores
+        if core.unused_velocity_m_s is not None
+    ]
+    return [FasterReadingCounts(*zip(*found, strict=True))] if found else []
+
+
+def _with_the_safer_reading(
+    survey: Survey, drilled: Drilled, surveyed: list[Core | Note]
+) -> Core | Note:
+    """The faster of a core's two velocities gives the survey's places the lower strengths."""
+    core = make_core(drilled.number, survey.places[drilled.place], drilled.specimen, drilled.stated)
+    other = next(iter(surveyed), None)
+    is_of_another_age = isinstance(other, CoreOfWhichAge) and AGE in drilled.stated
+    if other is None or is_of_another_age:
+        return core
+    if isinstance(other, Note):
+        return other
+    slower, faster = sorted(each.inputs[VELOCITY.name] for each in (core, other))
+    return replace(
+        core,
+        inputs=core.inputs | {VELOCITY.name: faster},
+        date=other.date,
+        unused_velocity_m_s=slower if faster - slower > _ROUNDING_M_S else None,
+    )
+
+
+def _with_the_surveys_readings(
+    survey: Survey, drilled: Sequence[Drilled]
+) -> list[list[Core | Note]]:
+    results: list[list[Core | Note]] = [[] for _ in drilled]
     rows: list[int] = []
     owners: list[int] = []
     for index, core in enumerate(drilled):
-        if VELOCITY.name in core.stated:
-            place = survey.places[core.place]
-            results[index] = [make_core(core.number, place, core.specimen, core.stated)]
-            continue
         own = _shots_of(survey, core)
         if isinstance(own, Note):
             results[index] = [own]
@@ -61,12 +105,10 @@ def pair(survey: Survey, drilled: Sequence[Drilled]) -> list[Core | Note]:
                 inputs.pop(HAMMER_ANGLE.name, None)  # the place's angle is not that of this number
                 inputs |= {name: core.stated[name] for name in OF_THE_HAMMER if name in core.stated}
             paired = make_core(core.number, survey.places[core.place], core.specimen, inputs)
-            results.setdefault(int(owner[value]), []).append(paired)
-    return [
-        result
-        for index, core in enumerate(drilled)
-        for result in results.get(index, [CoreHasNoReading(core.specimen.name)])
-    ]
+            if DAY in core.stated:
+                paired = replace(paired, date=date_cell(core.stated))
+            results[owner[value]].append(paired)
+    return results
 
 
 def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[str, float]) -> Core:
@@ -80,27 +122,16 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
 
 
 def _shots_of(survey: Survey, core: Drilled) -> list[int] | Note:
-    rows = np.flatnonzero(survey.shot_place[: core.shots_before] == core.place)
-    shots = survey.shots.take(rows)
-    chosen = np.ones(len(rows), dtype=bool)
-    if TRANSMISSION.name in core.stated:
-        chosen = transmissions(shots) == core.stated[TRANSMISSION.name]
-    age = shots.column(AGE)
-    ages = np.unique(age[chosen & (age > 0)]).tolist()
-    if ages:
-        own_age = _own_age(core.stated.get(AGE), ages)
-        if own_age is None:
-            return CoreOfWhichAge(core.specimen.name, tuple(ages))
-        chosen &= np.isnan(age) | (age == own_age)
-    return rows[chosen].tolist()
-
-
-def _own_age(stated: float | None, ages: list[float]) -> float | None:
-    """Which of the ages at which a place was read is its core's."""
-    if stated is None:
-        return ages[0] if len(ages) == 1 else None
-    near = [age for age in ages if age / _SAME_AGE <= stated <= age * _SAME_AGE]
-    return min(near, key=lambda age: abs(age - stated), default=None)
+    """Those of its place, its transmission and its visit."""
+    rows = np.flatnonzero(survey.shot_place == core.place)
+    has_velocity = VELOCITY.name in core.stated
+    if has_velocity or TRANSMISSION.name in core.stated:
+        rows = rows[transmissions(survey.shots.take(rows)) == Transmission.of(core.stated)]
+    came_before = rows < (survey.shots.size if core.shots_before is None else core.shots_before)
+    if has_velocity and not came_before.any():  # its place was first surveyed after it came
+        came_before[:] = True
+    chosen = visit_of_core(survey.shots.take(rows), came_before, core.stated, core.specimen.name)
+    return chosen if isinstance(chosen, Note) else rows[chosen].tolist()
 
 
 def _derived(survey: Survey, place: int, transmission: int) -> dict[str, float]:

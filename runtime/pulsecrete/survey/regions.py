@@ -27,7 +27,6 @@ from pulsecrete.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
 FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
 FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 _FEWEST_TO_COMPARE = 4
-_SAME_READING = 0.03
 _SHEAR_WINDOW = 0.07
 FURTHEST_BELOW_CORES = 0.1  # of the slowest core's velocity, however flat the site line is
 INDIRECT_ALLOWANCE_M_S = 500  # by which an indirect reading may be slower, as IS 516 has it
@@ -200,23 +199,6 @@ class Region:
             places = [self.places[row] for row in np.flatnonzero(self.counted(other)).tolist()]
             found[other] = [place for place in places if place not in covered]
         return {other: places for other, places in found.items() if places}
-
-    def cores_unlike_their_places(self) -> list[Note]:
-        """A line through one set of readings says little of another."""
-        surveyed = {
-            (self.places[row].key_in_region, self.transmission[row]): self.velocity[row]
-            for row in np.flatnonzero(self.is_cored).tolist()
-        }
-        differences = {}
-        for core in self.cores:
-            own = core.inputs[VELOCITY.name]
-            difference = surveyed.get((core.place.key_in_region, core.transmission), np.nan) - own
-            if abs(difference) > _SAME_READING * own:
-                differences[core.place.label] = difference
-        if not differences:
-            return []
-        mean = float(np.mean(list(differences.values())))
-        return [notes.CoresReadOtherwise(tuple(differences), mean)]
 
     def left_out(self, kind: Transmission) -> list[Note]:
         """The places that a calibration of one kind does not speak for."""

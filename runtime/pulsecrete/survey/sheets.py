@@ -9,10 +9,11 @@ import numpy as np
 from pulsecrete.arrays import Flags, Ints
 from pulsecrete.notes import Note
 from pulsecrete.survey import notes
-from pulsecrete.survey.columns import ELEMENT, FLOOR, PLACE_COLUMNS, REGION, WITHDRAWAL
+from pulsecrete.survey.columns import DATE, ELEMENT, FLOOR, PLACE_COLUMNS, REGION, WITHDRAWAL
 from pulsecrete.survey.places import Place, PlaceKey, name_key
+from pulsecrete.survey.visits import read_dates
 from pulsecrete.tables.notes import SummaryRow
-from pulsecrete.tasks.columns import CORE_ID, LOCATION, SPECIMEN
+from pulsecrete.tasks.columns import CORE_ID, LOCATION, MEASURED, SPECIMEN
 from pulsecrete.tasks.pulse import (
     PATH,
     TRANSMISSION,
@@ -53,10 +54,11 @@ class Sheet(NamedTuple):
         kept = readings.take(rows)
         # A heading may name the region of the rows below it, so it goes only after the filling.
         has_nothing = _has_nothing(kept)
-        said += fill_down(kept)
+        said += fill_down(kept) + _fill_dates_down(kept)
         if has_nothing.any():
             said.append(notes.EmptyLeftOut(tuple(names[row] for row in rows[has_nothing].tolist())))
             rows, kept = rows[~has_nothing], kept.take(np.flatnonzero(~has_nothing))
+        read_dates(kept)
         row_names = [names[row] for row in rows.tolist()]
         return cls(kept, rows, row_names, said + _caution_on_zero_offset(kept, row_names))
 
@@ -135,6 +137,24 @@ def fill_down(readings: Readings) -> list[Note]:
     if continued:
         said.append(notes.FilledDown(TRANSMISSION.name, continued))
     return said
+
+
+def _fill_dates_down(readings: Readings) -> list[Note]:
+    """A shot is of the date above it. A core is so only under a date that heads a group."""
+    typed = readings.texts.get(DATE.name)
+    if typed is None:
+        return []
+    cells = ["" if cell.lower() in _DITTO else cell for cell in typed]
+    is_of_cores = MEASURED.name in readings.numbers
+    heads = _group_heads(cells, is_location=False) if is_of_cores else set(cells)
+    filled = 0
+    for row in range(1, readings.size):
+        above, is_ditto = cells[row - 1], bool(typed[row])
+        if above and not cells[row] and (above in heads or is_ditto):
+            cells[row] = above
+            filled += 1
+    readings.texts[DATE.name] = cells
+    return [notes.FilledDown(DATE.name, filled)] if filled else []
 
 
 def has_gaps_in(names: Sequence[str]) -> bool:

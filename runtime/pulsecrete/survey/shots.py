@@ -11,7 +11,8 @@ from pulsecrete.survey import notes
 from pulsecrete.survey.columns import DEFECT, REFUSED_SHOTS
 from pulsecrete.survey.groups import Groups, only
 from pulsecrete.survey.traverses import Traverses, fit_traverses, is_timed_indirect
-from pulsecrete.tasks.columns import AGE, SPECIMEN
+from pulsecrete.survey.visits import ambiguous_dates, group_visits, of_earlier_visits
+from pulsecrete.tasks.columns import SPECIMEN
 from pulsecrete.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.tasks.pulse_rules import (
@@ -44,6 +45,7 @@ class Combined(NamedTuple):
     too_slow: Flags  # whether a shot, or the value, is too slow for sound concrete
     has_refused_shot: Flags
     counts: Flags  # for each shot, whether it is behind its group's value
+    is_earlier: Flags  # for each shot, whether its group has a later visit
 
     @property
     def velocity(self) -> Floats:
@@ -57,8 +59,8 @@ class Combined(NamedTuple):
 def combine(shots: Readings, groups: Groups) -> Combined:
     """The median of each group's shots, or the slope of indirect ones at several spacings.
 
-    A group's shots share a transmission. Those at its greatest age count, with any that state no
-    age. Refused shots never count, and any shot can mark a possible defect.
+    A group's shots share a transmission. Those of its latest visit count, with any that state no
+    date or age. Refused shots never count, and any shot can mark a possible defect.
     """
     problems = shots.problems()
     readable = np.ones(shots.size, dtype=bool)
@@ -66,8 +68,7 @@ def combine(shots: Readings, groups: Groups) -> Combined:
     alone = shots.column(VELOCITY.name)
     possible = readable & VELOCITY.allows(alone)
     timed = readable & is_timed_indirect(shots)
-    age = shots.column(AGE)
-    is_earlier = age < groups.to_rows(groups.highest(only(possible | timed, age)))
+    is_earlier, is_open = of_earlier_visits(shots, groups, possible | timed)
 
     traverses = fit_traverses(shots, groups, timed & ~is_earlier)
     on_traverse = timed & ~is_earlier & groups.to_rows(traverses.is_traverse)
@@ -83,6 +84,8 @@ def combine(shots: Readings, groups: Groups) -> Combined:
     for row, faults in sorted(problems.items()):
         if not has_value[group := int(groups.of_row[row])]:
             readings.faults[group] = faults
+    for group in _where(is_open):
+        readings.faults[group] = [ambiguous_dates(shots, groups.of_row == group)]
 
     slow_shot = groups.any(is_too_slow(alone) & ~explained)
     is_marked = groups.any(shots.column(DEFECT.name) == 1)
@@ -94,6 +97,7 @@ def combine(shots: Readings, groups: Groups) -> Combined:
         slow_shot | is_too_slow(velocity) | is_marked,
         groups.any(is_refused),
         counts,
+        is_earlier,
     )
     _add_notes(combined, shots, groups, traverses, only(~explained, alone))
     return combined
@@ -107,7 +111,7 @@ def take_slopes(shots: Readings, shot_place: Ints) -> None:
     if len(rows) < 2:
         return
     members = shots.take(rows)
-    visits = _visits(members, shot_place[rows])
+    visits = group_visits(members, shot_place[rows])
     values = combine(members, visits)
     slopes = values.readings.column(VELOCITY.name)
     velocity = shots.numbers[VELOCITY.name] = shots.column(VELOCITY.name).copy()
@@ -120,21 +124,11 @@ def take_slopes(shots: Readings, shot_place: Ints) -> None:
             shots.cautions[row] = [source, *values.readings.cautions.get(visit, ())]
 
 
-def _visits(shots: Readings, owners: Ints) -> Groups:
-    """A group for each owner and age. A shot that states none has its owner's greatest."""
-    age = shots.column(AGE)
-    by_owner = Groups(owners, owners.max() + 1)
-    age = np.where(np.isnan(age), by_owner.to_rows(by_owner.highest(age)), age)
-    pairs = np.column_stack([owners, np.nan_to_num(age)])
-    distinct, visit = np.unique(pairs, axis=0, return_inverse=True)
-    return Groups(visit.ravel(), len(distinct))
-
-
 def _explained_by_a_line(shots: Readings, groups: Groups, timed: Flags) -> Flags:
-    """Which shots lie on a straight traverse, of whichever age."""
+    """Which shots lie on a straight traverse, of whichever visit."""
     if not timed.any():
         return timed
-    visits = _visits(shots, groups.of_row)
+    visits = group_visits(shots, groups.of_row)
     return timed & visits.to_rows(fit_traverses(shots, visits, timed).explains_shots)
 
 

@@ -15,6 +15,7 @@ from pulsecrete.survey.place_list import PlaceList
 from pulsecrete.survey.places import Place, find_place, name_key, region_key
 from pulsecrete.survey.sheets import SAYS_NO, Sheet, row_places
 from pulsecrete.survey.shots import Combined, combine, take_slopes
+from pulsecrete.survey.visits import refuse_unclear_visits
 from pulsecrete.tasks import VELOCITY, Task
 from pulsecrete.tasks.columns import SAYS_YES, SPECIMEN
 from pulsecrete.tasks.pulse import Transmission, transmissions
@@ -97,6 +98,7 @@ class Survey:
 def places_of(sheet: Sheet) -> tuple[list[Place], Ints]:
     """The sheet's places, with any reasons that it gives to exclude them, and each row's place."""
     places, row_place = row_places(sheet.readings, sheet.row_names)
+    refuse_unclear_visits(sheet.readings, row_place, sheet.row_names)
     for index, reason in zip(row_place.tolist(), sheet.readings.text(EXCLUSION.name), strict=True):
         if reason.lower() not in SAYS_NO:
             places[index] = excluded(places[index], reason)

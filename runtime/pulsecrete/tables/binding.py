@@ -132,7 +132,7 @@ def _settle_rivals(bound: dict[str, Binding], rival: Binding) -> list[Note]:
 def _clarity(binding: Binding) -> int:
     """How surely the header means its column: "Time" less than "t (us)" or "Transit time"."""
     column, key = binding.column, squash(binding.header)
-    if column.changes_strength:
+    if column.changes_strength or column.prevails_with:
         return bool(column.prevails_with and re.search(column.prevails_with, key))
     if column.stands_in_for:
         return "eff" in key

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.errors import InputError
+from pulsecrete.tables.binding import Binding
 from pulsecrete.tables.layout import ROWS_SEARCHED, Layout
 from pulsecrete.tables.numbers import Notation, to_cell
 from pulsecrete.tables.summaries import refuse_labelled_summaries, refuse_summaries
@@ -41,9 +42,7 @@ def layout_of(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Layou
 
 def read_laid_out(columns: Any, layout: Layout) -> Readings:
     items = list(columns.items())
-    arrays = {
-        b.position: _to_array(b.header, items[b.position][1]) for b in layout.bindings.values()
-    }
+    arrays = {b.position: _to_array(b, items[b.position][1]) for b in layout.bindings.values()}
     sizes = {len(array) for array in arrays.values() if array.ndim}
     if len(sizes) > 1:
         lengths = ", ".join(f"{items[p][0]} has {len(a)}" for p, a in arrays.items() if a.ndim)
@@ -101,7 +100,8 @@ def _first_cells(values: Any) -> list[str]:
     return list(map(to_cell, islice(values, ROWS_SEARCHED)))
 
 
-def _to_array(header: str, values: Any) -> np.ndarray:
+def _to_array(binding: Binding, values: Any) -> np.ndarray:
+    header = binding.header
     if hasattr(values, "filled"):  # a masked array, whose mask asarray would drop
         values = values.tolist()
     try:
@@ -111,6 +111,8 @@ def _to_array(header: str, values: Any) -> np.ndarray:
     is_container = isinstance(values, Iterable) and not isinstance(values, str | np.ndarray)
     if array is None or array.ndim > 1 or (is_container and not array.ndim):
         raise InputError(f"{header} must be one value or a flat sequence of values.")
+    if array.dtype.kind == "M" and binding.column.is_text:
+        return array.astype("datetime64[D]")
     if array.dtype.kind in "mM":
         raise InputError(f"{header} holds dates or durations. Give plain numbers.")
     # numpy turns a list of numbers and text into text, which would lose the numbers' exactness.

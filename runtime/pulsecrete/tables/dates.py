@@ -1,0 +1,96 @@
+"""Dates as people type them and as programs save them. A time of day is ignored."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
+_TIME_OF_DAY = re.compile(r"(t|,? +(at )?)\d\d?(:\d\d.*| ?[ap]m)$")
+_ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b( of\b)?")
+_SERIAL = re.compile(r"([2-7]\d{4})([.,]\d+)?")  # a spreadsheet's date that has lost its format
+_SERIAL_ZERO = date(1899, 12, 30)
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
+_YEARS = range(1900, 2200)
+_LONGEST = 60
+
+
+class Date(NamedTuple):
+    """One that may be month-first is ambiguous, and `day` then takes it as day-first."""
+
+    day: date
+    is_ambiguous: bool = False
+
+    @property
+    def month_first(self) -> date:
+        return swapped(self.day) if self.is_ambiguous else self.day
+
+    def __str__(self) -> str:
+        """ISO 8601, unless that would settle what its sheet left open."""
+        day = self.day
+        return f"{day.day}/{day.month}/{day.year}" if self.is_ambiguous else day.isoformat()
+
+
+def swapped(day: date) -> date:
+    """With its day and month exchanged, where that gives a date."""
+    return date(day.year, day.day, day.month) if day.day <= len(_MONTHS) else day
+
+
+def parse_dates(cells: Iterable[str]) -> dict[str, Date]:
+    """A column's readable cells. One such as 25/1/27 settles the order for them all."""
+    meanings = {cell: _meanings(cell) for cell in set(cells)}
+    shows_day_first = any(first and not second for first, second in meanings.values())
+    shows_month_first = any(second and not first for first, second in meanings.values())
+    dates = {}
+    for cell, (day_first, month_first) in meanings.items():
+        if day_first and month_first and day_first != month_first:
+            if shows_day_first != shows_month_first:
+                dates[cell] = Date(day_first if shows_day_first else month_first)
+            else:  # where dates are written with points, the day comes first
+                has_points = bool(re.match(r"\d+\. ?\d+\.", cell))
+                dates[cell] = Date(day_first, shows_month_first or not has_points)
+        elif day := day_first or month_first:
+            dates[cell] = Date(day)
+    return dates
+
+
+def _meanings(cell: str) -> tuple[date | None, date | None]:
+    """The cell's date if days come before months, and if months come before days."""
+    text = _TIME_OF_DAY.sub("", cell[:_LONGEST].lower().strip(" '"))
+    text = _ORDINAL.sub("", _WEEKDAY.sub("", text))
+    if serial := _SERIAL.fullmatch(text):
+        day = _SERIAL_ZERO + timedelta(int(serial[1]))
+        return day, day
+    compact = _COMPACT.fullmatch(text)
+    parts = list(compact.groups()) if compact else re.findall(r"\d+|[^\W\d_]+", text)
+    numbers = [part for part in parts if part.isdecimal()]
+    months = [month for part in parts if (month := _month_named(part))]
+    if len(parts) != 3 or len(numbers) + len(months) != 3 or len(months) > 1:
+        return None, None
+    if len(numbers[0]) == 4:
+        found = _date(numbers[0], (months or numbers[1:])[0], numbers[-1])
+    elif months:
+        found = _date(numbers[1], months[0], numbers[0])
+    else:
+        first, second, year = numbers
+        return _date(year, second, first), _date(year, first, second)
+    return found, found
+
+
+def _month_named(word: str) -> str:
+    """Its number, or "" if the word is no month."""
+    named = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(word))
+    return str(next(named, "")) if len(word) >= 3 else ""
+
+
+def _date(year: str, month: str, day: str) -> date | None:
+    century = 0 if len(year) != 2 else 2000 if int(year) < 69 else 1900  # as in POSIX
+    try:
+        found = date(century + int(year), int(month), int(day))
+    except (ValueError, OverflowError):
+        return None
+    return found if found.year in _YEARS else None
