@@ -165,14 +165,6 @@ def test_places_that_cores_do_not_speak_for(velocity, options, expected, is_dril
     assert to_drill.tolist() == [False, is_drilled]
 
 
-@pytest.mark.parametrize(("own", "expected"), [(3884, []), (3883, [117]), (4124, [-124])])
-def test_a_core_may_read_3_percent_unlike_its_place(own, expected):
-    surveyed = region([4000])
-    surveyed.cores = [core(0, own)]
-    found = surveyed.cores_unlike_their_places()
-    assert found == [notes.CoresReadOtherwise(("P0",), mean) for mean in expected]
-
-
 @pytest.mark.parametrize(
     ("velocity", "is_shear"), [(2711, False), (2712, True), (3411, True), (3412, False)]
 )

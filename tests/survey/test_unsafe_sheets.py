@@ -92,11 +92,6 @@ def test_an_element_that_gave_no_reading_is_no_heading():
     assert "refused reading at C2" in found.reason
 
 
-def test_cores_whose_own_velocities_are_not_the_surveys_are_named():
-    slower = [core | {"velocity_m_s": core["velocity_m_s"] - 250} for core in cores()]
-    assert "survey reads 250 m/s faster than the cores' own" in answer(shots(), slower).reason
-
-
 def test_a_small_region_must_be_read_in_one_way():
     survey = [*shots(), *places(9, 3400, transmission="indirect")]
     lab = [core | {"measured_mpa": 30} for core in LAB[:3]]

@@ -23,7 +23,7 @@ from pulsecrete.survey.columns import (
 )
 from pulsecrete.survey.cores import Core
 from pulsecrete.survey.places import Place
-from pulsecrete.survey.visits import UNDATED
+from pulsecrete.survey.visits import UNDATED, date_cell
 from pulsecrete.tasks import Task
 from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
 from pulsecrete.tasks.condition import CONDITION
@@ -240,7 +240,7 @@ def _spelt(inputs: Mapping[str, float], task: Task) -> Row:
     return {
         name: worded[name].spelt(value) if name in worded else value
         for name, value in as_typed(inputs).items()
-    } | {_CORRECTED: inputs.get(REBOUND.name)}
+    } | {_CORRECTED: inputs.get(REBOUND.name), DATE.name: date_cell(inputs)}
 
 
 TABLES: dict[str, Callable[[Record, Project, Task], Table]] = {

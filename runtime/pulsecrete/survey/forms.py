@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pulsecrete.errors import InputError
 from pulsecrete.survey.columns import (
     CORE_COLUMNS,
+    CORE_DATE,
     DATE,
     ELEMENT,
     SHOT_COLUMNS,
@@ -97,7 +98,9 @@ def survey_form(task: Task) -> Form:
 def core_form(task: Task, has_survey: bool) -> Form:
     """Beside a survey, a laboratory's sheet needs no velocities."""
     reading = shot_task(task, not has_survey) if takes_velocity(task) else task
-    columns = (*CORE_COLUMNS, BATCH) if task.has_mix_amounts else CORE_COLUMNS
+    columns: tuple[Column, ...] = (*CORE_COLUMNS, BATCH) if task.has_mix_amounts else CORE_COLUMNS
+    if takes_velocity(task):
+        columns += (CORE_DATE,)
     # On this sheet, "Rebar" is a bar in the core.
     helpers = (replace(c, aliases="") if c == STEEL else c for c in reading.helpers)
     return Form(replace(reading, helpers=tuple(helpers)), _beside(task, columns))

@@ -118,7 +118,7 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     core = Core(place.location, inputs, *sizes, numbers.get(REBOUND.name), place.element, number)
     if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
         core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
-    return replace(core, has_bar_across=REINFORCEMENT.name in numbers)
+    return replace(core, has_bar_across=REINFORCEMENT.name in numbers, date=date_cell(numbers))
 
 
 def _shots_of(survey: Survey, core: Drilled) -> list[int] | Note:
