@@ -158,6 +158,22 @@ def test_the_order_stops_only_a_sheet_whose_answer_it_changes():
     assert cause == notes.DayOrMonthFirst(("'2/1/27' (row 1)", "'1/3/27' (row 2)"))
 
 
+@pytest.mark.parametrize(
+    ("header", "latest"), [("Date (dd/mm/yy)", 3552), ("Test date (MM/DD/YYYY)", 3980)]
+)
+def test_a_header_may_state_the_order(header, latest):
+    survey = {"location": ["A", "A"], "velocity_m_s": [3980, 3552], header: ["2/1/27", "1/3/27"]}
+    assert UPV.assess(survey)[0].findings.velocity.tolist() == [latest]
+
+
+def test_a_plants_dates_may_hold_anything():
+    rac = pulsecrete.load("rac")
+    mix = {"cement": 350, "water": 175, "nfa": 750, "nca": 550, "rca": 450}
+    batches = mix | {"age_days": 28, "measured_mpa": [36, 38, 40], "basis": "cylinder"}
+    dated = rac.calibrate(batches | {"date": ["2/1/27", "1/3/27", "soon"]})
+    assert dated.cores == rac.calibrate(batches).cores
+
+
 def test_an_unreadable_date_matters_only_beside_another():
     one_visit = [shot(3980, "week 1"), shot(3990, "week 1")]
     assert velocities([*one_visit, shot(3552, "2027-01-02", "B")]) == [3985, 3552]
@@ -240,7 +256,8 @@ def test_the_station_refuses_a_place_until_its_visits_order_is_known(client, rec
     client.post("/api/readings", json=shot(3552, "1/3/27"))
     assert np.isnan(at_the_station(record).findings.velocity).all()
     correction = {"velocity_m_s": 3552, "date": "2027-03-01", "reason": "the date"}
-    client.post("/locations/1/readings/2", data=correction)
+    for day in ("March", correction["date"]):  # the first is refused, and changes nothing
+        client.post("/locations/1/readings/2", data=correction | {"date": day})
     assert at_the_station(record).findings.velocity.tolist() == [3552]
 
 

@@ -16,10 +16,8 @@ from pulsecrete.survey.core_sheets import (
     stated_inputs,
 )
 from pulsecrete.survey.forms import Form, core_form
-from pulsecrete.survey.notes import UnreadableDates
 from pulsecrete.survey.survey import excluded
-from pulsecrete.survey.visits import DAY, is_unreadable
-from pulsecrete.tables.numbers import excerpt
+from pulsecrete.survey.visits import refuse_unreadable_date
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
@@ -112,9 +110,7 @@ class Station:
                 raise InputError(doubts[0])
             sheet_basis(sheet, None)
             _, left_out = split_excluded(sheet)
-            (typed_date,) = row.text(DATE.name)
-            if is_unreadable(typed_date, row.column(DAY)[0]):
-                raise InputError(UnreadableDates((repr(excerpt(typed_date)),)))
+            refuse_unreadable_date(row.text(DATE.name)[0], row.row(0))
             if specimen.ratio is None:
                 lacking = CORE_DIAMETER if specimen.length_mm else CORE_LENGTH
                 raise InputError(NotGiven(lacking.name))

@@ -12,7 +12,7 @@ from pulsecrete.survey.forms import Form, survey_form
 from pulsecrete.survey.places import Place
 from pulsecrete.survey.reading import ReadSheet
 from pulsecrete.survey.survey import places_of
-from pulsecrete.survey.visits import date_cell
+from pulsecrete.survey.visits import date_cell, refuse_unreadable_date
 from pulsecrete.tables.numbers import ExactCell
 from pulsecrete.tables.reader import ReadOptions, open_table
 from pulsecrete.tasks import Task
@@ -88,6 +88,7 @@ def read_typed(cells: Mapping[str, str], form: Form) -> NewReading:
     reading = read_one(cells, form)
     if reading.faults:
         raise InputError(reading.faults[0])
+    refuse_unreadable_date(cells.get(DATE.name, ""), reading.inputs)
     if not reading.has_velocity:
         raise InputError(NotGiven(TIME.name if PATH.name in reading.inputs else PATH.name))
     for caution in reading.cautions:

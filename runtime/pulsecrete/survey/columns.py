@@ -35,8 +35,10 @@ REINFORCEMENT = Column(
     is_text=True,
     changes_strength=False,
 )
+_DATE_NAMES = "date tested, date read, survey date, date surveyed, visit date, date time"
+_DATE_FORMATS = ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
 DATE = replace(
-    label("date", "date tested, date read, survey date, date surveyed, visit date, date time"),
+    label("date", ", ".join([_DATE_NAMES, *(f"date {form}" for form in _DATE_FORMATS)])),
     never_with="concrete",  # "Concrete date" is when it was cast
     prevails_with="^date$",
 )

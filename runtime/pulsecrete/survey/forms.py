@@ -74,7 +74,9 @@ class Plan(NamedTuple):
         for column in self.point:
             _take_points(readings, readings.texts.pop(column.name, ()))
         _pardon(readings, self.form.incidental)
-        sheet = _one_strength_a_row(Sheet.of(readings, names), layout)
+        dates = layout.bindings.get(DATE.name)
+        sheet = Sheet.of(readings, names, dates.header if dates else "")
+        sheet = _one_strength_a_row(sheet, layout)
         if self.task is self.form.task:
             return sheet
         found = {*layout.bindings, *self.series}

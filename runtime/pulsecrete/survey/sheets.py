@@ -37,7 +37,9 @@ class Sheet(NamedTuple):
     notes: list[Note]
 
     @classmethod
-    def of(cls, readings: Readings, row_names: Sequence[str] = ()) -> "Sheet":
+    def of(
+        cls, readings: Readings, row_names: Sequence[str] = (), date_header: str = ""
+    ) -> "Sheet":
         """Leave out summaries and withdrawn rows, and fill down names that are typed once."""
         names = row_names or [f"row {number}" for number in range(1, readings.size + 1)]
         summaries = summary_rows(readings)
@@ -58,7 +60,7 @@ class Sheet(NamedTuple):
         if has_nothing.any():
             said.append(notes.EmptyLeftOut(tuple(names[row] for row in rows[has_nothing].tolist())))
             rows, kept = rows[~has_nothing], kept.take(np.flatnonzero(~has_nothing))
-        read_dates(kept)
+        read_dates(kept, date_header)
         row_names = [names[row] for row in rows.tolist()]
         return cls(kept, rows, row_names, said + _caution_on_zero_offset(kept, row_names))
 

@@ -25,10 +25,10 @@ UNDATED = "undated"  # unlike an empty cell, it takes no date from the row above
 _SAME_AGE = 1.5  # a core is crushed some time after its reading, but within this factor
 
 
-def read_dates(readings: Readings) -> None:
+def read_dates(readings: Readings, header: str) -> None:
     """Add the numbers of any column of dates, in place."""
     cells = readings.texts.get(DATE.name, ())
-    dates = parse_dates(cells)
+    dates = parse_dates(cells, header)
     days = {cell: found.day.toordinal() for cell, found in dates.items()}
     others = {cell: d.month_first.toordinal() for cell, d in dates.items() if d.is_ambiguous}
     for name, by_cell in ((DAY, days), (DAY_IF_MONTH_FIRST, others)):
@@ -47,7 +47,13 @@ def date_cells(readings: Readings, rows: Ints) -> list[str]:
     return [date_cell(readings.row(row)) for row in rows.tolist()]
 
 
-def is_unreadable(cell: str, day: float) -> bool:
+def refuse_unreadable_date(cell: str, numbers: Mapping[str, float]) -> None:
+    """For one reading or core from a person, who can put a slip right at once."""
+    if _is_unreadable(cell.strip(), numbers.get(DAY, math.nan)):
+        raise InputError(notes.UnreadableDates((repr(excerpt(cell)),)))
+
+
+def _is_unreadable(cell: str, day: float) -> bool:
     """Whether a date's cell says something, and yet gave no day."""
     return math.isnan(day) and cell.lower() not in ("", UNDATED)
 
@@ -88,7 +94,7 @@ def refuse_unclear_visits(shots: Readings, owners: Ints, row_names: Sequence[str
         in_order = sorted(first_rows.values())
         return tuple(f"{excerpt(cells[row])!r} ({row_names[row]})" for row in in_order)
 
-    unreadable = np.array(list(map(is_unreadable, cells, shots.column(DAY).tolist())))
+    unreadable = np.array(list(map(_is_unreadable, cells, shots.column(DAY).tolist())))
     if unreadable.any():
         codes = {cell: code for code, cell in enumerate(set(cells))}
         by_owner = Groups(owners, int(owners.max()) + 1)

@@ -40,11 +40,15 @@ def swapped(day: date) -> date:
     return date(day.year, day.day, day.month) if day.day <= len(_MONTHS) else day
 
 
-def parse_dates(cells: Iterable[str]) -> dict[str, Date]:
-    """A column's readable cells. One such as 25/1/27 settles the order for them all."""
+def parse_dates(cells: Iterable[str], header: str = "") -> dict[str, Date]:
+    """A column's readable cells. One such as 25/1/27 settles the order for them all, and so does
+    a header such as "Date (dd/mm/yy)".
+    """
     meanings = {cell: _meanings(cell) for cell in set(cells)}
     shows_day_first = any(first and not second for first, second in meanings.values())
     shows_month_first = any(second and not first for first, second in meanings.values())
+    shows_day_first |= bool(re.search(r"(?i)dd\Wmm\Wyy", header))
+    shows_month_first |= bool(re.search(r"(?i)mm\Wdd\Wyy", header))
     dates = {}
     for cell, (day_first, month_first) in meanings.items():
         if day_first and month_first and day_first != month_first:
