@@ -307,3 +307,8 @@ def test_cores_that_scatter_a_tenth_more_than_the_survey(cored, survey, expected
     found = outcome(Route.CORES, km_s=cored, survey=survey).notes
     scatters = [sd for note in found for sd in (note.cores_sd_m_s, note.survey_sd_m_s)]
     assert scatters == approx(expected, abs=0.001)
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_pair_has_no_scatter_to_compare():
+    assert outcome(Route.CORES, km_s=[4], survey=[4, 4.1]).notes == []

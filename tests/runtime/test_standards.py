@@ -1,5 +1,7 @@
 """Worked examples of the field rules."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,9 +9,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pulsecrete import InputError
+from pulsecrete.notes import Voice
 from pulsecrete.standards.conversion import (
     CubeAsCore,
     InterpolatedFactor,
+    NoFactor,
     Specimen,
     convert,
     shape_factor,
@@ -223,3 +227,32 @@ def test_another_rule_is_offered_only_if_it_converts_every_core(others, offered)
     with pytest.raises(InputError) as refusal:
         convert([Specimen("A", 30, 150, 100), *others], None, "en", "cylinder")
     assert refusal.value.cause.other_rules == offered
+
+
+@pytest.mark.parametrize(
+    ("probability", "freedom", "t"),
+    [(0.95, 1, 6.314), (0.95, 5, 2.015), (0.99, 1, 31.821), (0.99, 7, 2.998), (0.5, 4, 0)],
+)
+def test_students_t_agrees_with_the_printed_tables(probability, freedom, t):
+    assert t_quantile(probability, freedom) == pytest.approx(t, abs=0.0005)
+
+
+def test_every_tabled_factor_together_needs_no_note():
+    lengths = (100, 125, 150, 175, 200)
+    assert convert([Specimen("A", 30, n, 100) for n in lengths], None, "astm", None).notes == ()
+
+
+def test_a_refusal_names_the_first_core_and_the_rules_that_were_tried():
+    with pytest.raises(InputError) as refusal:
+        convert([Specimen("A", 30, 150, 100), Specimen("B", 30, 160, 100)], None, "en", None)
+    assert refusal.value.cause == NoFactor("A", 1.5, 30, "en", ("astm",))
+    quoted = re.findall(r"\d+\.\d+", refusal.value.cause.finding(Voice()))
+    assert quoted[-4:] == ["0.90", "1.10", "1.95", "2.05"]
+
+
+def test_sonreb_refuses_readings_that_hardly_vary_apart():
+    km_s, apart = np.array([3.8, 4.0, 4.2, 4.4, 4.1]), np.array([1, -1, 0, 1, -1])
+    assert fit_sonreb(km_s, 9 * km_s * (1 + 1e-11 * apart), 7 * km_s) is None
+    rebound = 35.0 + 5 * apart
+    assert fit_sonreb(km_s, rebound, np.exp(-99.5) * km_s**72)
+    assert fit_sonreb(km_s, rebound, np.exp(-100.5) * km_s**72) is None

@@ -5,7 +5,14 @@ import pytest
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.assessment.notes import RouteApplies, RouteAsCheck, RoutePassedOver
+from pulsecrete.assessment.notes import (
+    NoCores,
+    NoPercentile,
+    NotSettled,
+    RouteApplies,
+    RouteAsCheck,
+    RoutePassedOver,
+)
 from pulsecrete.calibration import notes as calibration
 from pulsecrete.calibration.conventional import conventional_results
 from pulsecrete.standards.practice import Route
@@ -223,3 +230,109 @@ def test_sonreb_says_when_it_is_unfit(count, exponent, expected):
     rows = [core(n, v, v / 200 * r**exponent, rebound=r) for n, (v, r) in enumerate(readings)]
     found = without_survey([*rows, core(9, 4000)]).remarks
     assert of_kind(found, (calibration.NoSonReb, calibration.SonRebFalls)) == expected
+
+
+def test_a_survey_with_no_cores_gives_no_strength():
+    (answer,) = UPV.assess(columns(shots()))
+    assert (answer.cores, answer.route, answer.why) == (0, None, [NoCores()])
+
+
+def test_a_withheld_5_percent_point_has_its_reason():
+    refused = [{"location": "Q", "velocity_m_s": 1500}]
+    (answer,) = UPV.assess(columns(shots() + refused), columns(cores()))
+    assert (answer.characteristic_mpa, answer.fifth_percentile_mpa) == (None, None)
+    assert answer.why == [
+        calibration.Withheld(notes.OpenDefects(("Q",))),
+        NoPercentile(NotSettled()),
+    ]
+
+
+def test_each_route_that_is_withheld_has_its_reason():
+    found = results(region([4200] * 8, [3900] * 8, excluded=[8]))
+    withheld = of_kind(found.notes, calibration.Withheld)
+    assert [note.route for note in withheld] == [Route.LINE, Route.CORES]
+    assert found.to_drill == [9, 10, 11]
+
+
+def test_a_route_that_applies_hides_no_later_one():
+    surveyed = region(VELOCITIES, strengths=STRENGTHS)
+    drilled = Cores("", None, rows=tuple(surveyed.cores), is_small_region=True)
+    found = conventional_results(UPV.task, drilled, surveyed).notes
+    assert [note.route for note in of_kind(found, calibration.Withheld)] == [Route.SMALL_REGION]
+
+
+@pytest.mark.parametrize(("aggregate", "route"), [(33, "site line"), (34, None)])
+def test_the_surveys_aggregate_limits_the_cores(aggregate, route):
+    rows = [*shots(), {"location": "Q", "velocity_m_s": 4100, "max_aggregate_mm": aggregate}]
+    (answer,) = UPV.assess(columns(rows), columns(cores()))
+    assert answer.route == route
+
+
+def test_a_defect_in_no_region_withholds_a_named_one():
+    rows = [*shots(region="Slab"), {"location": "Q", "velocity_m_s": 2500}]
+    answers = UPV.assess(columns(rows), columns(cores(region="Slab")))
+    (slab,) = (answer for answer in answers if answer.region == "Slab")
+    assert slab.why[0] == calibration.Withheld(notes.OpenDefects(("Q (no region)",)))
+    assert (slab.characteristic_mpa, slab.findings.region.max_aggregate_mm) == (None, None)
+
+
+def test_the_places_that_count_and_those_left_out():
+    surveyed = region([4000], [4100, 4200, 4300, np.nan], excluded=[1], indirect=[2], is_stray=[3])
+    assert list(surveyed.points(Transmission.DIRECT).names) == ["P0"]
+    assert surveyed.left_out(Transmission.DIRECT) == [
+        notes.ReadOtherwise(Transmission.INDIRECT, ("P2",)),
+        notes.InNoRegion(("P3 (no region)",)),
+    ]
+    assert region([4000], [4100]).left_out(Transmission.DIRECT) == []
+
+
+def test_a_place_that_was_read_as_the_cores_were_goes_by_that_reading():
+    surveyed = region([4000], [4000, 3100], indirect=[2])
+    surveyed.places = surveyed.places.take(np.array([0, 1, 1]))
+    assert surveyed.unrepresented(250)[0] == []
+
+
+def test_the_slowest_place_is_compared_with_cores_that_were_read_as_it_was():
+    surveyed = region([4000], [3000, 3500, 3600], indirect=[1, 3])
+    inputs = {"velocity_m_s": 3600, "transmission": Transmission.INDIRECT}
+    surveyed.cores.append(Core("P3", inputs, 30))
+    assert surveyed.unrepresented(250)[0] == [notes.SlowerThanCores(("P1", "P2"), 3000, 3600)]
+
+
+def test_a_gap_is_judged_among_readings_of_one_kind():
+    surveyed = region([3500] * 6, [2700, 2950, 3200, 3450], indirect=[6])
+    assert np.flatnonzero(surveyed.possible_defect).tolist() == [6]
+
+
+def test_a_gap_among_the_faster_places_makes_no_defect():
+    assert not region([3500] * 8, [2700, 2950, 3200, 3450, 4500]).possible_defect.any()
+
+
+def test_a_defect_is_judged_against_the_regions_own_places():
+    assert not region(
+        [], [3400] * 4 + [2800] + [4500] * 9, is_stray=range(5, 14)
+    ).possible_defect.any()
+
+
+def test_with_no_usual_velocity_a_place_is_compared_with_5500():
+    assert may_stand_out(3753) and not may_stand_out(3754)
+
+
+def test_a_slow_tail_of_indirect_readings_is_no_defect():
+    surveyed = region([3500] * 6, [2700, 2950, 3200, 3450], indirect=[6, 7, 8, 9])
+    assert not surveyed.possible_defect.any()
+
+
+def test_other_readings_of_the_cored_places_give_no_second_strength():
+    survey = columns(shots() + shots(transmission="indirect"))
+    lab = [{"location": core["location"], "measured_mpa": core["measured_mpa"]} for core in cores()]
+    direct, indirect = UPV.assess(survey, columns(lab), "cylinder")
+    assert direct.characteristic_mpa == approx(FROM_LINE, abs=0.005)
+    assert (indirect.characteristic_mpa, indirect.checks) == (None, [])
+
+
+def test_a_region_takes_no_strength_from_anothers_cores():
+    lab = cores(region="Wall")
+    survey = columns(shots(region="Slab") + shots(region="Wall"))
+    slab, wall = UPV.assess(survey, columns(lab))
+    assert [(each.cores, each.route) for each in (slab, wall)] == [(0, None), (8, "site line")]
