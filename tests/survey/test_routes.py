@@ -5,7 +5,10 @@ import pytest
 from pytest import approx
 
 import pulsecrete
+from pulsecrete.assessment.answer import assess_region
+from pulsecrete.assessment.findings import Findings
 from pulsecrete.assessment.notes import (
+    CoresUnusable,
     NoCores,
     NoPercentile,
     NotSettled,
@@ -336,3 +339,10 @@ def test_a_region_takes_no_strength_from_anothers_cores():
     survey = columns(shots(region="Slab") + shots(region="Wall"))
     slab, wall = UPV.assess(survey, columns(lab))
     assert [(each.cores, each.route) for each in (slab, wall)] == [(0, None), (8, "site line")]
+
+
+def test_cores_that_cannot_be_used_count_as_none():
+    found = UPV.assess(columns(shots()))[0].findings
+    unusable = Findings(found.file, found.survey, found.region, found.kind, None, None)
+    (answer,) = assess_region([unusable], "no size")
+    assert (answer.cores, answer.route, answer.why) == (0, None, [CoresUnusable("no size")])
