@@ -31,18 +31,25 @@ def places(velocities, prefix="Q"):
 def test_a_worked_example():
     """The cores' estimates are 24, 30 and 37.5 MPa, so their logs lie 0.2231 apart.
 
-    Slope variance: 1 / (1 / 0.5² + 2 * 0.2231² / 0.15²) = 0.11868.
     Variance of log scatter: 1 / (1 / 0.7² + 2 * 2) = 0.16554.
-    At 30 MPa, the shared variance is 0.1² + 0.16554 * (1.6449 * 0.15)² = 0.020077.
-    At 15 MPa, the scatter is 0.15 * 2^0.4 = 0.19793, and the shared variance is
-    0.1² + 0.11868 * 0.6931² + 0.16554 * (1.6449 * 0.19793)² = 0.084566.
+    Scatter at the cores: 0.15 * exp(-0.16554 / 2) = 0.13808.
+    Slope variance: 1 / (1 / 0.5² + 2 * 0.2231² / 0.13808²) = 0.10843.
+    At 30 MPa, the shared variance is 0.1² + 0.16554 * (1.6449 * 0.13808)² = 0.018540.
+    At 15 MPa, the scatter is 0.13808 * 2^0.4 = 0.18220, and the shared variance is
+    0.1² + 0.10843 * 0.6931² + 0.16554 * (1.6449 * 0.18220)² = 0.076962.
     Each median is lowered by 0.6745 of the shared deviation.
     """
     curve = CurveAtCores(np.array([24, 30, 37.5]), level_sd=0.1, scatter=0.15)
     medians, deviations = with_confidence(np.array([30.0, 15.0]), curve, -0.4, 0.7)
-    assert medians == approx([27.266, 12.328], abs=0.001)
-    assert deviations == approx([0.15, 0.19793], abs=1e-5)
-    assert mixed_point(medians[:1], deviations[:1]) == approx(21.304, abs=0.001)
+    assert medians == approx([27.368, 12.440], abs=0.001)
+    assert deviations == approx([0.13808, 0.18220], abs=1e-5)
+    assert mixed_point(medians[:1], deviations[:1]) == approx(21.807, abs=0.001)
+
+
+def test_cores_that_agree_closely_still_leave_a_scatter_of_3_mpa():
+    curve = CurveAtCores(np.array([16, 20, 25]), level_sd=0.1, scatter=0.05)
+    _, deviations = with_confidence(np.array([20.0]), curve, -0.4, 0.7)
+    assert deviations == approx([3 / 20])
 
 
 @pytest.mark.parametrize("with_rebound", [False, True])

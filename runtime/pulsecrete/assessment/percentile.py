@@ -25,6 +25,8 @@ _SHARE = 0.05
 _CONFIDENCE = 0.75
 # Of a site's slope of log strength on log estimate. It is 0.48 over the training studies.
 _SLOPE_SD = 0.5
+# A few cores often agree by chance, and weak sites scatter more than the model expects.
+_LEAST_SCATTER_MPA = 3.0
 _STEPS = 30
 _Z = np.linspace(-8, 8, 4001)
 _BELOW_Z = np.array([NormalDist().cdf(z) for z in _Z])
@@ -120,12 +122,15 @@ def with_confidence(
     A place enters by its estimate alone, so a weaker place never gives a higher point.
     """
     of_cores = np.log(curve.strength_mpa)
-    distance = np.log(strengths) - of_cores.mean()
-    scatter = curve.scatter * np.exp(noise_exponent * distance)
-
-    slope_variance = 1 / (_SLOPE_SD**-2 + len(of_cores) * of_cores.var() / curve.scatter**2)
     # The prior's precision of log scatter, 1 / spread², grows by 2 for each degree of freedom.
     log_scatter_variance = noise_spread**2 / (1 + 2 * (len(of_cores) - 1) * noise_spread**2)
+    # The mean of a log-normal scatter, from its root mean square.
+    mean_scatter = curve.scatter * math.exp(-log_scatter_variance / 2)
+    at_cores = max(mean_scatter, _LEAST_SCATTER_MPA / math.exp(of_cores.mean()))
+    slope_variance = 1 / (_SLOPE_SD**-2 + len(of_cores) * of_cores.var() / at_cores**2)
+
+    distance = np.log(strengths) - of_cores.mean()
+    scatter = at_cores * np.exp(noise_exponent * distance)
     tail = NormalDist().inv_cdf(_SHARE) * scatter
     shared = np.sqrt(
         curve.level_sd**2 + slope_variance * distance**2 + log_scatter_variance * tail**2
