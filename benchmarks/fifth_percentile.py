@@ -22,6 +22,7 @@ from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.evaluation.splits import make_splits
 
 DRAWS = 100
+IN_SITU_DRAWS = 400  # those studies are few, and most of their draws may be withheld
 CORES = (3, 4, 8)
 STANDARDS_CORES = 8
 
@@ -74,7 +75,8 @@ def measure(on_training: bool) -> pandas.DataFrame:
             if site.features[:, site.names.index("in_situ")].mean() > 0.5:
                 groups |= {"in situ": all_inputs, "in situ, velocity alone": ["velocity_m_s"]}
             for group, only in groups.items():
-                found = trials(model, site, only, DRAWS // 10 if on_training else DRAWS)
+                draws = DRAWS if group == "all studies" else IN_SITU_DRAWS
+                found = trials(model, site, only, draws // 10 if on_training else draws)
                 rows += [trial | {"sites": group, "study": study} for trial in found]
     return pandas.DataFrame(rows)
 

@@ -51,7 +51,7 @@ def test_the_readme_writes_the_report_in_its_picture(reader, cli, tmp_path):
     cli("examples", tmp_path / "examples")  # the README starts in the Pulsecrete folder
     reader.follow(TEXTS["README.md"])
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
-    for pictured in ("30.1 MPa", "Supports class C30/37", "29.5 MPa", "18.8 MPa"):
+    for pictured in ("30.1 MPa", "Supports class C30/37", "28.7 MPa", "17.9 MPa"):
         assert pictured in report
 
 
