@@ -12,7 +12,7 @@ import treelite
 from lightgbm import LGBMRegressor
 from xgboost import XGBRegressor
 
-from pulsecrete.arrays import Floats
+from pulsecrete.core.arrays import Floats
 from pulsecrete_train.runfolder.run import Run
 
 PEERS_PYTHON = os.environ.get("PULSECRETE_PEERS")

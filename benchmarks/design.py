@@ -18,8 +18,8 @@ import numpy as np
 
 import pulsecrete
 from benchmarks.timing import COMMAND
-from pulsecrete.arrays import Flags, Floats
-from pulsecrete.tasks.ingredients import USUAL_DENSITIES
+from pulsecrete.core.arrays import Flags, Floats
+from pulsecrete.core.tasks.ingredients import USUAL_DENSITIES
 
 PLANT = Path(__file__).resolve().parents[1] / "examples" / "plant"
 ADDITIONS = ("fly_ash", "slag", "silica_fume")

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.stock import stock_stack
-from pulsecrete.output.scale import Scale
+from pulsecrete.core.scale import Scale
 from pulsecrete_export import export, verify
 from pulsecrete_train import Recipe, load_samples, train
 

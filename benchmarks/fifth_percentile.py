@@ -15,8 +15,8 @@ import pandas
 from benchmarks import rebound
 from benchmarks.new_site import SMALLEST_SITE, columns_of, fold_model, fold_of
 from pulsecrete import Model
-from pulsecrete.standards.en13791.rules import from_cores, from_line
-from pulsecrete.standards.line import fit_line
+from pulsecrete.structures.codes.en13791.rules import from_cores, from_line
+from pulsecrete.structures.codes.line import fit_line
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.evaluation.splits import make_splits

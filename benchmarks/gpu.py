@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pulsecrete.output.writer import write_records
+from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete_export import export, verify
 from pulsecrete_train import Recipe, load_run, load_samples, train
 from pulsecrete_train.compute.hardware import gpu_present

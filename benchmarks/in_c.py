@@ -12,7 +12,7 @@ from benchmarks.compilers import PEERS_PYTHON, SKIPPED, run_child, save_for_tree
 from benchmarks.runs import STORE, bare, fitted, rows_of, samples_of
 from benchmarks.stock import litert
 from benchmarks.timing import Work, in_turn, race, report
-from pulsecrete.arrays import Floats
+from pulsecrete.core.arrays import Floats
 from pulsecrete.model import Model
 from pulsecrete_export.embedding.native import NativeModel, load_library
 from pulsecrete_export.embedding.source import c_source

@@ -17,8 +17,8 @@ from catboost import CatBoostRegressor
 from sklearn.model_selection import GroupShuffleSplit
 
 from pulsecrete import Model
-from pulsecrete.arrays import Floats, Ints
-from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete_export.exporting import build_model_file
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.samples import Samples

@@ -16,9 +16,9 @@ import pandas
 import pulsecrete
 from benchmarks.new_site import Record, catboost, columns_of, fold_model, fold_of
 from pulsecrete import Model
-from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.calibration.posterior import Updater
-from pulsecrete.calibration.site import Site
+from pulsecrete.core.arrays import Flags, Floats, Ints
+from pulsecrete.structures.site import Site
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples

@@ -25,10 +25,10 @@ from benchmarks.new_site import (
     three_numbers,
 )
 from pulsecrete import Model
-from pulsecrete.arrays import Floats, Ints
-from pulsecrete.standards.conversion import CYLINDER
-from pulsecrete.tables.reader import ReadOptions
-from pulsecrete.tasks import UPV
+from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.specimens import CYLINDER
+from pulsecrete.core.tasks import UPV
+from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.data.tables import read_named

@@ -10,8 +10,8 @@ import pandas
 
 from benchmarks.stock import stock_network, stock_stack
 from benchmarks.timing import Work, at_best_chunk, in_turn
-from pulsecrete.arrays import Floats
-from pulsecrete.modelfile.session import open_session
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.modelfile.session import open_session
 from pulsecrete_export.exporting import export
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.simulation import simulate_lwac

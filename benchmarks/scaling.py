@@ -12,7 +12,7 @@ import numpy as np
 import pulsecrete
 from benchmarks.station import fill
 from benchmarks.timing import COMMAND, Work, race
-from pulsecrete.report.settings import Presentation
+from pulsecrete.structures.report.settings import Presentation
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.reporting import project_report
 from pulsecrete_devices.web.app import create_app

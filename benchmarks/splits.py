@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.runs import samples_of
 from benchmarks.stock import looped_network
-from pulsecrete.arrays import Floats, Ints
+from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.networks.epoch import compile_epoch
 from pulsecrete_train.evaluation.splits import make_splits

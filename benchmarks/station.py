@@ -14,8 +14,8 @@ import psutil
 from benchmarks.browser import chromium
 from benchmarks.kills import post, serve
 from benchmarks.timing import COMMAND
-from pulsecrete.survey.reading import ReadSheet
-from pulsecrete.tables.reader import ReadOptions, open_table
+from pulsecrete.sheets.reading.reader import ReadOptions, open_table
+from pulsecrete.sheets.sheet_files import ReadSheet
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import new_readings

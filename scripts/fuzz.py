@@ -12,11 +12,11 @@ import atheris
 
 with atheris.instrument_imports(include=["pulsecrete", "pulsecrete_devices"]):
     import pulsecrete
-    from pulsecrete.modelfile.file import ModelFile, find_stamp, seal
-    from pulsecrete.notes import Voice
-    from pulsecrete.prediction.scoring import Scoring
-    from pulsecrete.survey.forms import survey_form
-    from pulsecrete.tables.reader import ReadOptions
+    from pulsecrete.core.modelfile.file import ModelFile, find_stamp, seal
+    from pulsecrete.core.notes import Voice
+    from pulsecrete.scoring import Scoring
+    from pulsecrete.sheets.reading.reader import ReadOptions
+    from pulsecrete.structures.survey.columns import survey_form
     from pulsecrete_devices.instruments.profile import Profile
 
 UPV, RAC = pulsecrete.load("upv"), pulsecrete.load("rac")

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
-    from pulsecrete.errors import InputError, ModelFileError, OutOfReachError, PulsecreteError
+    from pulsecrete.core.errors import InputError, ModelFileError, PulsecreteError
+    from pulsecrete.core.estimates import Estimates, Explanation
     from pulsecrete.model import Model, load
-    from pulsecrete.prediction.estimates import Estimates, Explanation
+    from pulsecrete.plants.design.result import OutOfReachError
 
 __version__ = "0.2.0"
 __all__ = [
@@ -29,7 +30,9 @@ def __getattr__(name: str) -> Any:
     """Names load on first use, so that the command can set up its process before numpy loads."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "errors" if name.endswith("Error") else "model"
+    home = "core.errors" if name.endswith("Error") else "model"
+    if name == "OutOfReachError":
+        home = "plants.design.result"
     found = globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
     return found
 

@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from pulsecrete import sizes
-from pulsecrete.arrays import Ints
-from pulsecrete.errors import InputError, ModelFileError
-from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.modelfile.releases import RELEASED
-from pulsecrete.prediction.estimates import Estimates, Explanation, screen
-from pulsecrete.prediction.shapley import shapley_values
-from pulsecrete.tables.memory import layout_of, read_columns, read_laid_out
-from pulsecrete.tasks import task_named
-from pulsecrete.tasks.batches import EARLY_STRENGTH
-from pulsecrete.tasks.pulse import may_hold_traverses
-from pulsecrete.tasks.readings import Readings
+from pulsecrete.core import sizes
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.errors import InputError, ModelFileError
+from pulsecrete.core.estimates import Estimates, Explanation, screen
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.modelfile.releases import RELEASED
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.shapley import shapley_values
+from pulsecrete.core.tasks import task_named
+from pulsecrete.core.tasks.batches import EARLY_STRENGTH
+from pulsecrete.core.tasks.pulse import may_hold_traverses
+from pulsecrete.sheets.reading.memory import layout_of, read_columns, read_laid_out
 
 # Surveys and calibration are imported on use, to keep a cold start short.
 if TYPE_CHECKING:
-    from pulsecrete.assessment.answer import Assessment
-    from pulsecrete.calibration.site import Site
-    from pulsecrete.design.result import Design
+    from pulsecrete.plants.design.result import Design
+    from pulsecrete.structures.assessment.answer import Assessment
+    from pulsecrete.structures.site import Site
 
 Sites: TypeAlias = "Site | Sequence[Site] | None"
 
@@ -74,8 +74,8 @@ class Model:
         characteristic strength by the code of practice `code`, and `exclusions` a reason for each
         place to leave out of that.
         """
-        from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
-        from pulsecrete.survey.forms import core_form, survey_form
+        from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
+        from pulsecrete.structures.survey.columns import core_form, survey_form
 
         choices = Choices(basis, rule, code, region, transmission, exclusions or {})
         drilled = core_form(self.task, survey is not None).read_columns(cores)
@@ -100,9 +100,9 @@ class Model:
         `small_regions` names the regions of 30 m3 or less, or is True for all. The other
         arguments are as for `calibrate`.
         """
-        from pulsecrete.assessment.surveys import assess_sheets
-        from pulsecrete.calibration.fitting import Choices
-        from pulsecrete.survey.forms import core_form, survey_form
+        from pulsecrete.structures.assessment.surveys import assess_sheets
+        from pulsecrete.structures.fieldwork import Choices
+        from pulsecrete.structures.survey.columns import core_form, survey_form
 
         choices = Choices(basis, rule, code, region, None, exclusions or {})
         shots = survey_form(self.task).read_columns(survey)
@@ -127,9 +127,9 @@ class Model:
         end. The air is 2% unless it is given. Raises InputError if the limits cannot all hold,
         and OutOfReachError if no mix reaches the target.
         """
-        from pulsecrete.design.designing import USUAL_AIR, Brief, basis_of, design_mix
-        from pulsecrete.design.materials import materials_of
-        from pulsecrete.design.target import target_of
+        from pulsecrete.plants.design.designing import USUAL_AIR, Brief, basis_of, design_mix
+        from pulsecrete.plants.design.materials import materials_of
+        from pulsecrete.plants.design.target import target_of
 
         sites = self.own_sites(site)
         if len(sites) > 1:
@@ -146,9 +146,9 @@ class Model:
         One made with an earlier release of this shipped model is refitted, as `origin_notes` says.
         """
         from pulsecrete.calibration.notes import AnotherModel, Refitted
-        from pulsecrete.calibration.plant_notes import NowOnCubes
-        from pulsecrete.calibration.site import Site
-        from pulsecrete.calibration.sitefile import read_site_file
+        from pulsecrete.plants.notes import NowOnCubes
+        from pulsecrete.structures.site import Site
+        from pulsecrete.structures.sitefile import read_site_file
 
         given = read_site_file(path)
         if given.task != self.metadata.task:
@@ -172,8 +172,8 @@ class Model:
 
     def suggest(self, survey: Any, cores: int = 3, site: Sites = None) -> Ints:
         """The positions of the survey's rows at which to drill, one for each place."""
-        from pulsecrete.assessment.drilling import suggest_rows
-        from pulsecrete.survey.forms import survey_form
+        from pulsecrete.structures.assessment.drilling import suggest_rows
+        from pulsecrete.structures.survey.columns import survey_form
 
         sheet = survey_form(self.task).read_columns(survey)
         found = suggest_rows(self.file, self.task, sheet, cores, self.own_sites(site))
@@ -197,7 +197,7 @@ class Model:
 
             apply_sites(sites, readings, features, estimates)
         if self.task.has_mix_amounts and EARLY_STRENGTH.name in readings.numbers:
-            from pulsecrete.calibration.early import apply_early_results
+            from pulsecrete.plants.early import apply_early_results
 
             apply_early_results(sites, readings, features, estimates)
         return estimates
@@ -206,7 +206,7 @@ class Model:
         layout = layout_of(columns, self.task)
         if not by_region and not may_hold_traverses(layout.bindings):
             return read_laid_out(columns, layout)
-        from pulsecrete.survey.row_rules import naming_columns, relate_rows
+        from pulsecrete.structures.survey.row_rules import naming_columns, relate_rows
 
         readings = read_columns(columns, self.task, naming_columns(self.task, layout.bindings))
         relate_rows(readings)

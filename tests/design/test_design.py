@@ -11,10 +11,10 @@ import pytest
 import made_up
 import pulsecrete
 from benchmarks.design import PLANT
-from pulsecrete.design.sweeps import replaced, varied
-from pulsecrete.design.target import target_of
-from pulsecrete.modelfile.file import seal
-from pulsecrete.tasks.ingredients import USUAL_DENSITIES
+from pulsecrete.core.modelfile.file import seal
+from pulsecrete.core.tasks.ingredients import USUAL_DENSITIES
+from pulsecrete.plants.design.sweeps import replaced, varied
+from pulsecrete.plants.design.target import target_of
 
 MATERIALS = PLANT / "materials.csv"
 HALF_RECYCLED = ("--class", "C30/37", "--minimise", "co2", "recycled_share=0.5")

@@ -5,8 +5,8 @@ import math
 import pytest
 
 from benchmarks.design import PLANT
-from pulsecrete.design.limits import read_limits
-from pulsecrete.design.materials import materials_of
+from pulsecrete.plants.design.limits import read_limits
+from pulsecrete.plants.design.materials import materials_of
 
 TABLE = (PLANT / "materials.csv").read_text(encoding="utf-8")
 ASKED = ("--strength", 25, "--minimise", "cost")

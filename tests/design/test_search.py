@@ -10,8 +10,8 @@ from scipy.optimize import linprog
 
 import pulsecrete
 from benchmarks.design import AIR, PLANT, Problem, columns_of, example_materials, random_search
-from pulsecrete.design.polytope import Planes, Polytope
-from pulsecrete.design.quantities import MATERIALS
+from pulsecrete.plants.design.polytope import Planes, Polytope
+from pulsecrete.plants.design.quantities import MATERIALS
 
 LIMITS = {
     "recycled_share": [(0, 0), (0.3, 0.3), (0.5, 0.5), (0.2, 0.7), (1, 1)],

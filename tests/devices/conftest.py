@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 from benchmarks.timing import COMMAND
-from pulsecrete.notes import Voice
-from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import read_one

@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from pulsecrete import InputError
-from pulsecrete.report.maps import draw_map
-from pulsecrete.survey.places import Place
+from pulsecrete.core.places import Place
+from pulsecrete.structures.report.maps import draw_map
 from pulsecrete_devices.station import renaming
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.corrections import correct_reading, withdraw_reading

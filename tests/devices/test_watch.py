@@ -4,7 +4,7 @@ from itertools import count
 import openpyxl
 import pytest
 
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_devices.instruments.folder import Watcher
 from pulsecrete_devices.station.watching import take_file
 

@@ -6,7 +6,7 @@ import pytest
 import made_up
 import pulsecrete
 from embedded import COMPILER, compiled, folder_of, predicted
-from pulsecrete.modelfile.session import open_session
+from pulsecrete.core.modelfile.session import open_session
 
 pytestmark = pytest.mark.skipif(not COMPILER, reason="needs a C compiler")
 

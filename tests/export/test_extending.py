@@ -7,10 +7,10 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 import made_up
 import pulsecrete
-from pulsecrete.tasks import RAC, TASKS, UPV, Task
-from pulsecrete.tasks.columns import YES_OR_NO, Column, age
-from pulsecrete.tasks.task import Mix
-from pulsecrete.tasks.terms import RISES, Effect, Term, log_effect
+from pulsecrete.core.columns import YES_OR_NO, Column, age
+from pulsecrete.core.tasks import RAC, TASKS, UPV, Task
+from pulsecrete.core.tasks.task import Mix
+from pulsecrete.core.tasks.terms import RISES, Effect, Term, log_effect
 from pulsecrete_export.converters import convert
 from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_train import Recipe, load_run, load_samples, train

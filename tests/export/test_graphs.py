@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import pulsecrete
 from made_up import SMALL_NETWORK
-from pulsecrete.modelfile.envelope import REFUSED
+from pulsecrete.core.modelfile.envelope import REFUSED
 from pulsecrete_export import export
 from pulsecrete_export.graph.nesting import all_nodes
 from pulsecrete_train import Recipe, train

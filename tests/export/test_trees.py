@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
 from pulsecrete import InputError
-from pulsecrete.modelfile.session import open_session
+from pulsecrete.core.modelfile.session import open_session
 from pulsecrete_export.converters import convert
 from pulsecrete_export.forests.reading import read_forest
 from pulsecrete_export.graph.builder import FEATURES, Graph, Output, features_input

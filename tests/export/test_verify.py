@@ -7,7 +7,7 @@ from onnx import numpy_helper
 
 import made_up
 from benchmarks.stock import stock_stack
-from pulsecrete.errors import CheckFailedError
+from pulsecrete.core.errors import CheckFailedError
 from pulsecrete_export import export, exporting, verify
 from pulsecrete_train import Recipe, train
 

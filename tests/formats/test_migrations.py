@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.notes import Voice
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.core.notes import Voice
+from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_devices.instruments.folder import Watcher
 from pulsecrete_devices.record import version1
 from pulsecrete_devices.record.record import Record

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from pulsecrete.notes import Voice
-from pulsecrete.standards.codes import code_named
-from pulsecrete.standards.conversion import Specimen
-from pulsecrete.standards.en13791 import notes
-from pulsecrete.standards.en13791.rules import from_cores, from_line, k_factor
-from pulsecrete.standards.line import Line, fit_line
-from pulsecrete.standards.practice import Evidence, Points, Route
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.specimens import Specimen
+from pulsecrete.structures.codes.en13791 import notes
+from pulsecrete.structures.codes.en13791.rules import from_cores, from_line, k_factor
+from pulsecrete.structures.codes.line import Line, fit_line
+from pulsecrete.structures.codes.practice import Evidence, Points, Route
+from pulsecrete.structures.codes.registry import code_named
 
 CODE = code_named("en13791")
 KM_S = [3.8, 3.9, 4.0, 4.1, 4.2, 4.3, 4.4, 4.5]

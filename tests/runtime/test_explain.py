@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
-from pulsecrete.prediction.shapley import shapley_values
-from pulsecrete.tables.memory import read_columns
+from pulsecrete.core.shapley import shapley_values
+from pulsecrete.sheets.reading.memory import read_columns
 
 SURVEY = {"velocity_m_s": [4200, 3600, 4700], "age_days": [28, None, 365], "in_situ": True}
 

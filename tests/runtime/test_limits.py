@@ -10,8 +10,8 @@ import pytest
 
 import pulsecrete
 from benchmarks.timing import COMMAND
-from pulsecrete import sizes
-from pulsecrete.modelfile.file import seal
+from pulsecrete.core import sizes
+from pulsecrete.core.modelfile.file import seal
 
 
 def cap():

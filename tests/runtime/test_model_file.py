@@ -4,8 +4,8 @@ import onnx
 import pytest
 
 import pulsecrete
+from pulsecrete.core.modelfile.file import seal
 from pulsecrete.model import model_path
-from pulsecrete.modelfile.file import seal
 
 CONTENT = model_path("upv-convgru").read_bytes()
 

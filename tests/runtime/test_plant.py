@@ -18,8 +18,8 @@ from pulsecrete.calibration.arithmetic import DriftingCurve
 from pulsecrete.calibration.device_values import MOST_ANCHORS, FitValues, packed_root
 from pulsecrete.calibration.drift import COORDINATES, coordinates_of, drift_variances, drifting
 from pulsecrete.calibration.results import Results
-from pulsecrete.errors import InputError
-from pulsecrete.survey.groups import Groups
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.groups import Groups
 
 RAC = pulsecrete.load("rac")
 AMOUNTS = {name: value for name, value in MIX.items() if name != "age_days"}

@@ -10,10 +10,11 @@ from unittest.mock import Mock
 import pytest
 
 from benchmarks.timing import COMMAND
-from pulsecrete import InputError, PulsecreteError, files
+from pulsecrete import InputError, PulsecreteError
 from pulsecrete.commands import main
-from pulsecrete.files import names_in, replacing, replacing_folder
-from pulsecrete.modelfile.session import open_session
+from pulsecrete.core import files
+from pulsecrete.core.files import names_in, replacing, replacing_folder
+from pulsecrete.core.modelfile.session import open_session
 
 
 @pytest.fixture

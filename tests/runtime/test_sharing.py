@@ -15,7 +15,7 @@ import pytest
 import made_up
 import pulsecrete
 from benchmarks.timing import COMMAND
-from pulsecrete.files import replacing
+from pulsecrete.core.files import replacing
 
 EXAMPLES = made_up.REPOSITORY / "examples"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and modes")

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from pulsecrete import InputError
-from pulsecrete.notes import Voice
-from pulsecrete.standards.conversion import (
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.specimens import (
     CubeAsCore,
     InterpolatedFactor,
     NoFactor,
@@ -18,13 +18,13 @@ from pulsecrete.standards.conversion import (
     convert,
     shape_factor,
 )
-from pulsecrete.standards.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
-from pulsecrete.standards.en13791 import rules as en13791
-from pulsecrete.standards.grades import DEFAULT_GRADES, GRADE_TABLES
-from pulsecrete.standards.line import fit_line
-from pulsecrete.standards.outliers import grubbs_limit, grubbs_outliers
-from pulsecrete.standards.sonreb import fit_sonreb
-from pulsecrete.standards.student import t_quantile
+from pulsecrete.structures.codes.en13791 import rules as en13791
+from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES
+from pulsecrete.structures.codes.line import fit_line
+from pulsecrete.structures.codes.outliers import grubbs_limit, grubbs_outliers
+from pulsecrete.structures.codes.sonreb import fit_sonreb
+from pulsecrete.structures.codes.student import t_quantile
+from pulsecrete.structures.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
 
 WITH_OUTLIER = np.array([15, 28, 29, 30, 30, 31, 31, 32, 32, 33.0])
 

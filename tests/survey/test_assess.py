@@ -10,7 +10,7 @@ from scipy import stats
 
 import pulsecrete
 from made_up import MIX, REPOSITORY
-from pulsecrete.assessment.percentile import mixed_point
+from pulsecrete.structures.assessment.percentile import mixed_point
 from surveys import FROM_CORES, FROM_LINE, SIZE, columns, cores, shots, without
 
 UPV = pulsecrete.load("upv")

@@ -3,12 +3,12 @@
 import pytest
 
 import pulsecrete
-from pulsecrete.standards.conversion import (
+from pulsecrete.core.specimens import (
     CubeContradicted,
     RatioContradicted,
     RatioWithoutDiameter,
 )
-from pulsecrete.survey.notes import UnusableCore
+from pulsecrete.structures.survey.notes import UnusableCore
 from surveys import columns, cores, shots
 
 UPV = pulsecrete.load("upv")

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.calibration.conventional import conventional_results
-from pulsecrete.notes import Voice
-from pulsecrete.standards.practice import Route
-from pulsecrete.tasks import LWAC
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.tasks import LWAC
+from pulsecrete.structures.codes.practice import Route
+from pulsecrete.structures.conventional import conventional_results
 from surveys import FROM_CORES, FROM_LINE, SIZE, STRENGTHS, columns, cores, shots, without
 
 UPV = pulsecrete.load("upv")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from pulsecrete.survey.crack import crack_depths_of
+from pulsecrete.structures.survey.crack import crack_depths_of
 
 WORKED = {"x_mm": 150, "t1_us": 90.14, "t2_us": 158.11}
 

@@ -8,8 +8,8 @@ from pytest import approx
 from scipy import stats
 
 import pulsecrete
-from pulsecrete.assessment.percentile import mixed_point, with_confidence
-from pulsecrete.calibration.site import CurveAtCores
+from pulsecrete.structures.assessment.percentile import mixed_point, with_confidence
+from pulsecrete.structures.site import CurveAtCores
 from surveys import SIZE, columns, cores, shots, without
 
 UPV = pulsecrete.load("upv")

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.errors import InputError
-from pulsecrete.tables.memory import read_columns
-from pulsecrete.tables.notes import NearMiss
-from pulsecrete.tasks.hammer import OtherHammer, ReboundNotUsed, UnknownAngle
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks.hammer import OtherHammer, ReboundNotUsed, UnknownAngle
+from pulsecrete.sheets.reading.memory import read_columns
+from pulsecrete.sheets.reading.notes import NearMiss
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import cells_to_correct

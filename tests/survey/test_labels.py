@@ -11,9 +11,9 @@ from pytest import approx
 
 import made_up
 import pulsecrete
-from pulsecrete.assessment.notes import ExcludedPlace, PlacesExcluded
 from pulsecrete.calibration.notes import UNCALIBRATED
-from pulsecrete.output.scale import scale_for
+from pulsecrete.core.specimens import scale_for
+from pulsecrete.structures.assessment.notes import ExcludedPlace, PlacesExcluded
 from surveys import STRENGTHS, columns, cores, shots, without
 
 LAB = without(cores(), "velocity_m_s")

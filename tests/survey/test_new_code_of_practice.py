@@ -1,8 +1,8 @@
 """A code of practice is one class and one entry in CODES."""
 
-from pulsecrete.notes import Note
-from pulsecrete.standards.codes import CODES
-from pulsecrete.standards.practice import Characteristic, Outcome, Route
+from pulsecrete.core.notes import Note
+from pulsecrete.structures.codes.practice import Characteristic, Outcome, Route
+from pulsecrete.structures.codes.registry import CODES
 from surveys import cores, shots, without
 
 

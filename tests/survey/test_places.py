@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.tables.reader import ROWS_PER_BLOCK
+from pulsecrete.sheets.reading.reader import ROWS_PER_BLOCK
 from surveys import FROM_CORES, FROM_LINE, columns, cores, shots, traverse, without
 
 UPV = pulsecrete.load("upv")

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from made_up import REPOSITORY
-from pulsecrete.report import sections
+from pulsecrete.structures.report import sections
 from surveys import cores, shots, without
 
 LAB = without(cores(), "velocity_m_s")

@@ -5,9 +5,11 @@ import pytest
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.assessment.answer import assess_region
-from pulsecrete.assessment.findings import Findings
-from pulsecrete.assessment.notes import (
+from pulsecrete.core.places import Place
+from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.structures.assessment.answer import assess_region
+from pulsecrete.structures.assessment.findings import Findings
+from pulsecrete.structures.assessment.notes import (
     CoresUnusable,
     NoCores,
     NoPercentile,
@@ -16,15 +18,21 @@ from pulsecrete.assessment.notes import (
     RouteAsCheck,
     RoutePassedOver,
 )
-from pulsecrete.calibration import notes as calibration
-from pulsecrete.calibration.conventional import conventional_results
-from pulsecrete.standards.practice import Route
-from pulsecrete.survey import notes
-from pulsecrete.survey.cores import Core, Cores
-from pulsecrete.survey.place_list import PlaceList
-from pulsecrete.survey.places import Place
-from pulsecrete.survey.regions import Region, may_stand_out
-from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.structures.codes.practice import Route
+from pulsecrete.structures.conventional import conventional_results
+from pulsecrete.structures.conventional_notes import (
+    CoresSharePlaces,
+    NoLine,
+    NoSonReb,
+    NoSurvey,
+    ScatterTooWide,
+    SonRebFalls,
+    Withheld,
+)
+from pulsecrete.structures.survey import notes
+from pulsecrete.structures.survey.cores import Core, Cores
+from pulsecrete.structures.survey.place_list import PlaceList
+from pulsecrete.structures.survey.regions import Region, may_stand_out
 from surveys import FROM_CORES, FROM_LINE, STRENGTHS, VELOCITIES, columns, cores, shots
 
 UPV = pulsecrete.load("upv")
@@ -76,7 +84,7 @@ def test_the_first_route_that_gives_a_strength_applies(lab, route, strength, pas
     assert (answer.is_leading, answer.cores) == (True, len(lab))
     applying = [RouteApplies(Route(route), not passed_over)] if route else []
     assert of_kind(answer.why, RouteApplies) == applying
-    assert bool(of_kind(answer.why, calibration.Withheld)) == (route is None)
+    assert bool(of_kind(answer.why, Withheld)) == (route is None)
     assert [note.route for note in of_kind(answer.why, RoutePassedOver)] == passed_over
     as_checks = [note.strength_mpa for note in of_kind(answer.checks, RouteAsCheck)]
     assert as_checks == approx(checks, abs=0.005)
@@ -121,9 +129,9 @@ def test_a_defect_is_under_3000_and_four_fifths_and_apart(cored, uncored, is_def
         ([2900], {"excluded": [4]}, []),
         ([np.nan], {"too_slow": [4]}, [notes.OpenDefects(("P4",))]),
         ([2900], {"too_slow": [4]}, [notes.OpenDefects(("P4",))]),
-        ([np.nan], {}, [notes.RefusedShots(("P4",))]),
-        ([np.nan], {"has_refused_shot": [4]}, [notes.RefusedShots(("P4",))]),
-        ([4000], {"has_refused_shot": [4]}, [notes.RefusedShots(("P4",))]),
+        ([np.nan], {}, [notes.PlacesWithRefusedShots(("P4",))]),
+        ([np.nan], {"has_refused_shot": [4]}, [notes.PlacesWithRefusedShots(("P4",))]),
+        ([4000], {"has_refused_shot": [4]}, [notes.PlacesWithRefusedShots(("P4",))]),
         ([np.nan], {"excluded": [4]}, []),
         ([4000], {"excluded": [0, 1, 2, 3], "is_stray": [4]}, [notes.NoPlaceCounts()]),
     ],
@@ -206,14 +214,14 @@ def test_cores_from_fast_places_call_for_slower_ones():
 def test_too_few_cores_are_the_reason_before_slower_places():
     found = results(region([4200] * 3, [3500]))
     assert found.obstacles == []
-    assert [note.route for note in of_kind(found.notes, calibration.Withheld)] == [None]
+    assert [note.route for note in of_kind(found.notes, Withheld)] == [None]
 
 
 @pytest.mark.parametrize(("weak", "is_given"), [(11, False), (12, True)])
 def test_no_strength_at_or_below_zero_is_given(weak, is_given):
     found = without_survey(map(core, range(8), [4000] * 8, [weak, 32] * 4))
-    assert found.obstacles == [calibration.ScatterTooWide()] * (not is_given)
-    assert found.remarks == [calibration.NoLine(), *[calibration.NoSurvey()] * is_given]
+    assert found.obstacles == [ScatterTooWide()] * (not is_given)
+    assert found.remarks == [NoLine(), *[NoSurvey()] * is_given]
 
 
 def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():
@@ -221,18 +229,18 @@ def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():
     found = without_survey(rows)
     result = found.characteristic(Route.CORES)
     assert (result.mean_mpa, result.strength_mpa, found.line.mean_km_s) == approx((33.5, 11, 4.15))
-    assert calibration.CoresSharePlaces(10, 8) in found.remarks
+    assert CoresSharePlaces(10, 8) in found.remarks
 
 
 @pytest.mark.parametrize(
     ("count", "exponent", "expected"),
-    [(3, 0.5, [calibration.NoSonReb(4)]), (4, 0.5, []), (4, -0.5, [calibration.SonRebFalls()])],
+    [(3, 0.5, [NoSonReb(4)]), (4, 0.5, []), (4, -0.5, [SonRebFalls()])],
 )
 def test_sonreb_says_when_it_is_unfit(count, exponent, expected):
     readings = [(3800, 30), (3800, 40), (4400, 30), (4400, 40)][:count]
     rows = [core(n, v, v / 200 * r**exponent, rebound=r) for n, (v, r) in enumerate(readings)]
     found = without_survey([*rows, core(9, 4000)]).remarks
-    assert of_kind(found, (calibration.NoSonReb, calibration.SonRebFalls)) == expected
+    assert of_kind(found, (NoSonReb, SonRebFalls)) == expected
 
 
 def test_a_survey_with_no_cores_gives_no_strength():
@@ -245,14 +253,14 @@ def test_a_withheld_5_percent_point_has_its_reason():
     (answer,) = UPV.assess(columns(shots() + refused), columns(cores()))
     assert (answer.characteristic_mpa, answer.fifth_percentile_mpa) == (None, None)
     assert answer.why == [
-        calibration.Withheld(notes.OpenDefects(("Q",))),
+        Withheld(notes.OpenDefects(("Q",))),
         NoPercentile(NotSettled()),
     ]
 
 
 def test_each_route_that_is_withheld_has_its_reason():
     found = results(region([4200] * 8, [3900] * 8, excluded=[8]))
-    withheld = of_kind(found.notes, calibration.Withheld)
+    withheld = of_kind(found.notes, Withheld)
     assert [note.route for note in withheld] == [Route.LINE, Route.CORES]
     assert found.to_drill == [9, 10, 11]
 
@@ -261,7 +269,7 @@ def test_a_route_that_applies_hides_no_later_one():
     surveyed = region(VELOCITIES, strengths=STRENGTHS)
     drilled = Cores("", None, rows=tuple(surveyed.cores), is_small_region=True)
     found = conventional_results(UPV.task, drilled, surveyed).notes
-    assert [note.route for note in of_kind(found, calibration.Withheld)] == [Route.SMALL_REGION]
+    assert [note.route for note in of_kind(found, Withheld)] == [Route.SMALL_REGION]
 
 
 @pytest.mark.parametrize(("aggregate", "route"), [(33, "site line"), (34, None)])
@@ -275,7 +283,7 @@ def test_a_defect_in_no_region_withholds_a_named_one():
     rows = [*shots(region="Slab"), {"location": "Q", "velocity_m_s": 2500}]
     answers = UPV.assess(columns(rows), columns(cores(region="Slab")))
     (slab,) = (answer for answer in answers if answer.region == "Slab")
-    assert slab.why[0] == calibration.Withheld(notes.OpenDefects(("Q (no region)",)))
+    assert slab.why[0] == Withheld(notes.OpenDefects(("Q (no region)",)))
     assert (slab.characteristic_mpa, slab.findings.region.max_aggregate_mm) == (None, None)
 
 

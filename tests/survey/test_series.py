@@ -4,12 +4,12 @@ import pytest
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.notes import Voice
-from pulsecrete.survey.forms import survey_form
-from pulsecrete.survey.reading import SheetFile, read_files
-from pulsecrete.survey.survey import Survey
-from pulsecrete.tables.reader import ReadOptions
-from pulsecrete.tasks import UPV
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.tasks import UPV
+from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.sheets.sheet_files import SheetFile, read_files
+from pulsecrete.structures.survey.columns import survey_form
+from pulsecrete.structures.survey.survey import Survey
 
 FORM = survey_form(UPV)
 ROWS = "A,400,100,80,125\nB,300,75,,"

@@ -10,10 +10,11 @@ import made_up
 import pulsecrete
 from pulsecrete import InputError
 from pulsecrete.calibration.notes import FarAboveEstimates
-from pulsecrete.standards.conversion import CubeContradicted, RatioContradicted
-from pulsecrete.standards.en13791.notes import TooNarrowForSmallRegion
-from pulsecrete.survey import notes
-from pulsecrete.tasks.condition import DamagedConcrete
+from pulsecrete.core.specimens import CoreExcluded, CubeContradicted, RatioContradicted
+from pulsecrete.core.tasks.condition import DamagedConcrete
+from pulsecrete.sheets.region_choice import CoreMayBeOfRegion
+from pulsecrete.structures.codes.en13791.notes import TooNarrowForSmallRegion
+from pulsecrete.structures.survey import notes
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from surveys import FROM_LINE, SIZE, STRENGTHS, columns, cores, reasons, shots, without
@@ -53,7 +54,7 @@ def everywhere(cli, save, tmp_path):
         for name in ("characteristic_mpa", "fifth_percentile_mpa", "cores"):
             assert getattr(stored, name) == pytest.approx(getattr(answer, name))
             assert printed.json[0][name] == pytest.approx(getattr(answer, name), abs=1e-3)
-        for kind in (notes.CoreExcluded, notes.BarsAcross):
+        for kind in (CoreExcluded, notes.BarsAcross):
             assert reasons(stored, kind) == reasons(answer, kind)
 
         tables = {name: tmp_path / f"{name}.csv" for name in ("readings", "cores")}
@@ -99,7 +100,7 @@ def test_a_statement_on_a_core(statement, counts, everywhere):
         return
     expected = UPV.assess(columns(survey), columns([*lab(), core] if counts else lab()))[0]
     assert answer.characteristic_mpa == expected.characteristic_mpa
-    left_out = [(note.core, note.measured_mpa) for note in reasons(answer, notes.CoreExcluded)]
+    left_out = [(note.core, note.measured_mpa) for note in reasons(answer, CoreExcluded)]
     assert left_out == ([] if counts else [("X", 21)])
 
 
@@ -123,16 +124,14 @@ def test_any_statements_are_used_or_stop(everywhere, stated):
         assert answer == STOPS
     else:
         assert answer.cores == 8 - effects.count(False)
-        assert len(reasons(answer, notes.CoreExcluded)) == effects.count(False)
+        assert len(reasons(answer, CoreExcluded)) == effects.count(False)
 
 
 def test_an_excluded_core_need_not_be_readable():
     broken = {"location": "Z", "measured_mpa": "broke", "exclusion_reason": "broke in the saw"}
     answer = UPV.assess(columns(shots()), columns([*lab(), broken]))[0]
     assert answer.characteristic_mpa == pytest.approx(FROM_LINE, abs=0.005)
-    assert reasons(answer, notes.CoreExcluded) == [
-        notes.CoreExcluded("Z", None, "broke in the saw")
-    ]
+    assert reasons(answer, CoreExcluded) == [CoreExcluded("Z", None, "broke in the saw")]
 
 
 def test_a_reason_on_one_row_leaves_out_all_of_a_cores_shots():
@@ -176,9 +175,7 @@ def test_a_stated_basis_is_for_the_cores_that_have_no_size():
 def test_choosing_a_region_drops_no_core_of_it(typed):
     survey = [*shots(region="Columns"), EXTRA_PLACE | {"region": "Deck"}]
     sheet = [lab(region=typed)[0], *lab(region="Columns")[1:]]
-    assert cause_of(survey, sheet, region="Columns") == notes.CoreMayBeOfRegion(
-        "P1", typed, "Columns"
-    )
+    assert cause_of(survey, sheet, region="Columns") == CoreMayBeOfRegion("P1", typed, "Columns")
 
 
 def test_with_no_survey_a_misspelt_region_stops_and_others_are_named(calibrate):

@@ -13,8 +13,8 @@ from openpyxl import Workbook
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.survey import notes
-from pulsecrete.tables.dates import parse_dates
+from pulsecrete.sheets.reading.dates import parse_dates
+from pulsecrete.structures.survey import notes
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from surveys import FROM_LINE, VELOCITIES, columns, cores, shots, without

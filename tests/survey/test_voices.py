@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 import pulsecrete
-from pulsecrete.assessment.notes import ExcludedPlace
 from pulsecrete.commands.main import all_commands
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.design.limits import Limit, Source
-from pulsecrete.design.quantities import WATER_BINDER
-from pulsecrete.notes import Note
-from pulsecrete.standards.en13791.rules import from_cores
-from pulsecrete.standards.line import Line, fit_line
-from pulsecrete.standards.practice import Characteristic, Route
-from pulsecrete.tables.notes import SummaryRow
-from pulsecrete.tasks.pulse import Transmission
-from pulsecrete.voices import LABELS, PAGE, REPORT
+from pulsecrete.core.notes import Note
+from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.plants.design.limits import Limit, Source
+from pulsecrete.plants.design.quantities import WATER_BINDER
+from pulsecrete.sheets.reading.notes import SummaryRow
+from pulsecrete.structures.assessment.notes import ExcludedPlace
+from pulsecrete.structures.codes.en13791.rules import from_cores
+from pulsecrete.structures.codes.line import Line, fit_line
+from pulsecrete.structures.codes.practice import Characteristic, Route
+from pulsecrete.structures.voices import LABELS, PAGE, REPORT
 from pulsecrete_devices.record.faults import kinds_of_note
 from surveys import cores, shots, without
 

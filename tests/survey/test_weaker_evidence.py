@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, event, given, settings
 from hypothesis import strategies as st
 
 import pulsecrete
-from pulsecrete.survey.notes import RefusedByModel, SlowerThanCores
+from pulsecrete.structures.survey.notes import RefusedByModel, SlowerThanCores
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from surveys import FROM_CORES, FROM_LINE, SIZE, columns, cores, reasons, shots, without

@@ -11,8 +11,8 @@ import pytest
 import pulsecrete
 from pulsecrete.commands.main import main
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.tables.reader import ReadOptions, open_table
-from pulsecrete.tasks import UPV
+from pulsecrete.core.tasks import UPV
+from pulsecrete.sheets.reading.reader import ReadOptions, open_table
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pulsecrete import sizes
-from pulsecrete.errors import InputError
-from pulsecrete.tables.sources import find_grids
+from pulsecrete.core import sizes
+from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.reading.sources import find_grids
 
 WORDS = ["Träger", "é", "µs", "Pilar nº 3", "–", "kg/m³", "Ø 100", "20°C", "“x”", "½", "±5", "A1"]
 

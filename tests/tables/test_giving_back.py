@@ -10,7 +10,7 @@ import pytest
 import xlsxwriter
 
 from made_up import MIX, REPOSITORY
-from pulsecrete import sizes
+from pulsecrete.core import sizes
 
 GERMAN = "Ort;Vp (km/s);Notiz\nA;4,2;nass, rau\nB;3,95;a.b\n"
 needs_libreoffice = pytest.mark.skipif(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pulsecrete.errors import InputError
-from pulsecrete.tasks import RAC
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks import RAC
 
 MIX, AMOUNTS = "cement,water,nca,rca,nfa,age", "350,175,500,500,700,28"
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import pulsecrete
 from made_up import MIX
-from pulsecrete.errors import InputError
-from pulsecrete.tables import notes
-from pulsecrete.tables.memory import read_columns
-from pulsecrete.tasks import RAC
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks import RAC
+from pulsecrete.sheets.reading import notes
+from pulsecrete.sheets.reading.memory import read_columns
 
 MODEL = pulsecrete.load("rac")
 ABSORPTION = {"RCA absorption (%)": 5, "Water absorption of NCA (%)": 1, "Sand absorption": 2}

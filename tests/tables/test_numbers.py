@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pulsecrete.tables.numbers import Notation, parse_numbers
-from pulsecrete.tasks import RAC
-from pulsecrete.tasks.columns import Column
-from pulsecrete.tasks.units import Unit
+from pulsecrete.core.columns import Column
+from pulsecrete.core.tasks import RAC
+from pulsecrete.core.units import Unit
+from pulsecrete.sheets.reading.numbers import Notation, parse_numbers
 
 QUICK = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 

@@ -8,8 +8,8 @@ import numpy as np
 import openpyxl
 import pytest
 
-from pulsecrete.errors import InputError
-from pulsecrete.output.writer import write_records, write_table
+from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.writing.writer import write_records, write_table
 
 FORMULAS = ["=1+1", "+A1", "-1+A1", "@SUM(A1)", "\t=1+1"]
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pulsecrete.errors import InputError
-from pulsecrete.tables.memory import read_columns
-from pulsecrete.tables.reader import ROWS_PER_BLOCK
-from pulsecrete.tasks import UPV
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks import UPV
+from pulsecrete.sheets.reading.memory import read_columns
+from pulsecrete.sheets.reading.reader import ROWS_PER_BLOCK
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 CLEAN = "location,velocity_m_s,age_days\nA,4200,28\nB,3900,28\n"

@@ -5,8 +5,8 @@ import pytest
 
 import pulsecrete
 from made_up import MIX
-from pulsecrete.survey.forms import survey_form
-from pulsecrete.tasks import LWAC, UPV
+from pulsecrete.core.tasks import LWAC, UPV
+from pulsecrete.structures.survey.columns import survey_form
 
 MODELS = {name: pulsecrete.load(name) for name in ("upv", "rac")}
 ROWS = {"upv": {"velocity_m_s": 4000}, "rac": MIX}

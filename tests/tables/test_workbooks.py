@@ -9,8 +9,8 @@ import pytest
 import xlsxwriter
 
 from made_up import MIX
-from pulsecrete.errors import InputError
-from pulsecrete.tasks import RAC
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks import RAC
 
 
 def test_a_table_away_from_the_corner_keeps_its_row_numbers_and_merged_values(read, save):

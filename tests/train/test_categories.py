@@ -7,8 +7,8 @@ import pytest
 
 import pulsecrete
 from made_up import write_csv
-from pulsecrete.tables.categories import parse_codes
-from pulsecrete.tasks.pulse import TRANSMISSION
+from pulsecrete.core.tasks.pulse import TRANSMISSION
+from pulsecrete.sheets.reading.categories import parse_codes
 from pulsecrete_export import export
 from pulsecrete_export.embedding.source import c_source
 from pulsecrete_train import Recipe, load_run, load_samples, train

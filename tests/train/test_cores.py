@@ -5,7 +5,7 @@ import pytest
 
 import made_up
 from pulsecrete import InputError
-from pulsecrete.notes import Voice
+from pulsecrete.core.notes import Voice
 from pulsecrete_train import load_run, load_samples
 
 ROWS = 24

@@ -10,8 +10,8 @@ import pytest
 import made_up
 from made_up import write_csv
 from pulsecrete import InputError
-from pulsecrete.notes import Voice
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.core.notes import Voice
+from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_train import load_samples
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.named import NAMED_SETS, studies_by_citation

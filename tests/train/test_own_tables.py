@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 import made_up
 import pulsecrete
 from made_up import write_csv
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_export import export
 from pulsecrete_train import Recipe, load_run, load_samples, train
 from pulsecrete_train.data.mixes import mixes as mix_numbers

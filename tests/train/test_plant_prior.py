@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import made_up
-from pulsecrete.modelfile.site_prior import PlantPrior
+from pulsecrete.core.modelfile.site_prior import PlantPrior
 from pulsecrete_train import Recipe, load_samples, train
 
 

@@ -15,9 +15,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pulsecrete.commands.options import say
-from pulsecrete.errors import InputError
-from pulsecrete.files import replacing_folder
-from pulsecrete.modelfile.session import VISUAL_CPP
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import replacing_folder
+from pulsecrete.core.modelfile.session import VISUAL_CPP
 
 _GLIBC = ("_2_31", "_2_28", "_2_27", "_2_17", "2014")
 PLATFORMS = {

@@ -11,8 +11,8 @@ A core that matches no place, or two, stops the command, and then nothing is sto
 from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.options import add_reading_options, reading_options, say, split_inputs
-from pulsecrete.errors import InputError
-from pulsecrete.standards.conversion import SHAPES
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.specimens import SHAPES
 from pulsecrete_devices.commands.options import add_record, open_record
 
 
@@ -33,8 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from pulsecrete.commands.fieldwork import reading_sheets
-    from pulsecrete.survey.forms import core_form
-    from pulsecrete.survey.reading import SheetFile
+    from pulsecrete.sheets.sheet_files import SheetFile
+    from pulsecrete.structures.survey.columns import core_form
     from pulsecrete_devices.station.changes import Station
     from pulsecrete_devices.station.importing import import_sheets
 

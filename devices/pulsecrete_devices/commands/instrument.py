@@ -13,7 +13,7 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.options import say
-from pulsecrete.errors import InputError
+from pulsecrete.core.errors import InputError
 from pulsecrete_devices.instruments.simulator import simulated_lines
 
 

@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING
 
 from pulsecrete.commands.options import add_model, parse_pairs, say
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.errors import InputError
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import plural
+from pulsecrete.core.tasks import Task
 from pulsecrete.model import load
-from pulsecrete.notes import plural
-from pulsecrete.tasks import Task
 from pulsecrete_devices.commands.options import (
     IN_SERVICE,
     add_intake,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from pulsecrete.commands.options import add_unit, say
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import to_columns, write_table
+from pulsecrete.core.scale import Scale
+from pulsecrete.sheets.writing.writer import to_columns, write_table
 
 if TYPE_CHECKING:
     from pulsecrete_devices.record.record import Record

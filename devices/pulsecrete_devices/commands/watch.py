@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pulsecrete.commands.options import add_model, add_reading_options, reading_options, say
-from pulsecrete.notes import plural
+from pulsecrete.core.notes import plural
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.errors import InputError
-from pulsecrete.survey.forms import Form
-from pulsecrete.survey.reading import ReadSheet
-from pulsecrete.tables.reader import ReadOptions, open_table
+from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.forms import Form
+from pulsecrete.sheets.reading.reader import ReadOptions, open_table
+from pulsecrete.sheets.sheet_files import ReadSheet
 from pulsecrete_devices.station.intake import new_readings
 from pulsecrete_devices.station.numbering import names_elements
 from pulsecrete_devices.station.watching import ExportedFile

@@ -7,9 +7,9 @@ from typing import Literal
 
 import msgspec
 
-from pulsecrete.errors import InputError
-from pulsecrete.notes import plural
-from pulsecrete.survey.forms import Form
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import plural
+from pulsecrete.sheets.forms import Form
 from pulsecrete_devices.station.intake import NewReading, read_one
 
 

@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pulsecrete.arrays import Ints
-from pulsecrete.errors import PulsecreteError
-from pulsecrete.files import replacing
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.errors import PulsecreteError
+from pulsecrete.core.files import replacing
 
 _IDS_AT_ONCE = 1024
 _BUSY_SECONDS = 2  # SQLite's own wait, which Ctrl-C cannot end

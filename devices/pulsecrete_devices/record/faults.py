@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from pulsecrete.notes import Note, Voice
+from pulsecrete.core.notes import Note, Voice
 
 
 class WordedFault(Note, frozen=True):

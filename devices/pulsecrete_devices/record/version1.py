@@ -6,12 +6,12 @@ places become one. Every reading, core, exclusion, calibration and estimate keep
 
 import json
 
-from pulsecrete.survey.columns import X, Y
-from pulsecrete.survey.places import name_key, region_key
-from pulsecrete.tables.recognition import recognise
-from pulsecrete.tasks.columns import AGE, Column
-from pulsecrete.tasks.pulse import STEEL, Transmission
-from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete.core.columns import AGE, Column
+from pulsecrete.core.places import name_key, region_key
+from pulsecrete.core.tasks.pulse import STEEL, Transmission
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.structures.survey.columns import X, Y
 from pulsecrete_devices.record.connection import Connection
 from pulsecrete_devices.record.faults import WordedFault, encode_faults
 

@@ -3,21 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pulsecrete.errors import InputError
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import excluded
+from pulsecrete.core.specimens import CORE_DIAMETER, CORE_LENGTH
 from pulsecrete.model import Model, load, model_path
-from pulsecrete.notes import Note
-from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
-from pulsecrete.survey.columns import DATE
-from pulsecrete.survey.core_exclusions import split_excluded
-from pulsecrete.survey.core_sheets import (
+from pulsecrete.sheets.exclusions import split_excluded
+from pulsecrete.sheets.forms import Form
+from pulsecrete.structures.survey.columns import DATE, core_form
+from pulsecrete.structures.survey.core_sheets import (
     checked_specimens,
     rebounds_not_used,
     sheet_basis,
     stated_inputs,
 )
-from pulsecrete.survey.forms import Form, core_form
-from pulsecrete.survey.survey import excluded
-from pulsecrete.survey.visits import refuse_unreadable_date
+from pulsecrete.structures.survey.visits import refuse_unreadable_date
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading

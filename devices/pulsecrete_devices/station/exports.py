@@ -6,31 +6,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pulsecrete.notes import Note, Voice
-from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import to_columns, write_table
-from pulsecrete.prediction.estimates import COLUMNS as ESTIMATE
-from pulsecrete.standards.conversion import CORE_DIAMETER, CORE_LENGTH
-from pulsecrete.survey.columns import (
-    DATE,
-    DEFECT,
-    EXCLUSION,
-    REFUSED_SHOTS,
-    REINFORCEMENT,
-    WITHDRAWAL,
-    X,
-    Y,
-)
-from pulsecrete.survey.cores import Core
-from pulsecrete.survey.places import Place
-from pulsecrete.survey.visits import UNDATED, date_cell
-from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import BASIS, CORE_ID, MEASURED
-from pulsecrete.tasks.condition import CONDITION
-from pulsecrete.tasks.hammer import HAMMER_ANGLE, as_typed
-from pulsecrete.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
-from pulsecrete.tasks.rebound import REBOUND
-from pulsecrete.tasks.scope import TEMPERATURE_COLUMN
+from pulsecrete.core.columns import BASIS, CORE_ID, MEASURED
+from pulsecrete.core.estimates import COLUMNS as ESTIMATE
+from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.places import EXCLUSION, WITHDRAWAL, Place
+from pulsecrete.core.scale import Scale
+from pulsecrete.core.specimens import CORE_DIAMETER, CORE_LENGTH, REINFORCEMENT
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.condition import CONDITION
+from pulsecrete.core.tasks.hammer import HAMMER_ANGLE, as_typed
+from pulsecrete.core.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN
+from pulsecrete.sheets.writing.writer import to_columns, write_table
+from pulsecrete.structures.survey.columns import DATE, DEFECT, REFUSED_SHOTS, X, Y
+from pulsecrete.structures.survey.cores import Core
+from pulsecrete.structures.survey.visits import UNDATED, date_cell
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading

@@ -9,21 +9,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pulsecrete.calibration.fitting import only_region
-from pulsecrete.errors import InputError
-from pulsecrete.notes import Note, Voice, plural
-from pulsecrete.standards.conversion import Specimen
-from pulsecrete.survey.columns import REGION
-from pulsecrete.survey.core_exclusions import split_excluded
-from pulsecrete.survey.core_sheets import Located, sheet_basis, take_cores
-from pulsecrete.survey.cores import ExcludedCore
-from pulsecrete.survey.matching import Matcher
-from pulsecrete.survey.notes import CoreMatchesNoPlace
-from pulsecrete.survey.places import region_key
-from pulsecrete.survey.reading import ReadSheet
-from pulsecrete.survey.sheets import Sheet
-from pulsecrete.survey.visits import DAY, DAY_IF_MONTH_FIRST
-from pulsecrete.tables.dates import swapped
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.places import REGION, region_key
+from pulsecrete.core.specimens import ExcludedCore, Specimen
+from pulsecrete.sheets.exclusions import split_excluded
+from pulsecrete.sheets.reading.dates import swapped
+from pulsecrete.sheets.rows import Sheet
+from pulsecrete.sheets.sheet_files import ReadSheet
+from pulsecrete.structures.fieldwork import only_region
+from pulsecrete.structures.survey.core_sheets import Located, sheet_basis, take_cores
+from pulsecrete.structures.survey.matching import Matcher
+from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
+from pulsecrete.structures.survey.visits import DAY, DAY_IF_MONTH_FIRST
 from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record

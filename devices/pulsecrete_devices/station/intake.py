@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.errors import InputError
-from pulsecrete.notes import Note
-from pulsecrete.survey.columns import DATE, ELEMENT, REGION, shot_task
-from pulsecrete.survey.forms import Form, survey_form
-from pulsecrete.survey.places import Place
-from pulsecrete.survey.reading import ReadSheet
-from pulsecrete.survey.survey import places_of
-from pulsecrete.survey.visits import date_cell, refuse_unreadable_date
-from pulsecrete.tables.numbers import ExactCell
-from pulsecrete.tables.reader import ReadOptions, open_table
-from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import LOCATION, SPECIMEN
-from pulsecrete.tasks.hammer import as_typed
-from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
-from pulsecrete.tasks.readings import Impossible
+from pulsecrete.core.columns import LOCATION, SPECIMEN
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import ELEMENT, REGION, Place
+from pulsecrete.core.readings import Impossible
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.hammer import as_typed
+from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
+from pulsecrete.sheets.forms import Form
+from pulsecrete.sheets.reading.numbers import ExactCell
+from pulsecrete.sheets.reading.reader import ReadOptions, open_table
+from pulsecrete.sheets.sheet_files import ReadSheet
+from pulsecrete.structures.survey.columns import DATE, shot_task, survey_form
+from pulsecrete.structures.survey.survey import places_of
+from pulsecrete.structures.survey.visits import date_cell, refuse_unreadable_date
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.station.notes import NotGiven, TooLong
 

@@ -1,7 +1,7 @@
 """Why the station refuses a change. A note's `column` is the field that it is about."""
 
-from pulsecrete.errors import InputError
-from pulsecrete.notes import Note, Voice
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note, Voice
 
 
 class ConflictError(InputError):

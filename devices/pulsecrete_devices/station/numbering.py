@@ -4,10 +4,10 @@ import re
 
 from msgspec.structs import replace
 
-from pulsecrete.survey.columns import ELEMENT, FLOOR
-from pulsecrete.survey.reading import ReadSheet
-from pulsecrete.survey.sheets import element_name
-from pulsecrete.tasks.columns import SPECIMEN
+from pulsecrete.core.columns import SPECIMEN
+from pulsecrete.core.places import ELEMENT, FLOOR
+from pulsecrete.sheets.rows import element_name
+from pulsecrete.sheets.sheet_files import ReadSheet
 from pulsecrete_devices.station.intake import NewReading
 
 _RUNNING_NUMBER = re.compile(r"(?i)(#|no|nr|p|pt|tp|point)?[-. ]*\d+")

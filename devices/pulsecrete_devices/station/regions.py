@@ -7,22 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Ints
-from pulsecrete.assessment.answer import Assessment, assess_region
-from pulsecrete.assessment.findings import Findings, PlaceFinding, findings_of
-from pulsecrete.errors import InputError
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.columns import SPECIMEN
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.estimates import Estimate
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import Place, name_key
+from pulsecrete.core.specimens import ExcludedCore
+from pulsecrete.core.tasks import VELOCITY, Task
 from pulsecrete.model import Model
-from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.notes import Note
-from pulsecrete.prediction.estimates import Estimate
-from pulsecrete.survey.columns import shot_task
-from pulsecrete.survey.cores import Core, Cores, ExcludedCore
-from pulsecrete.survey.pairing import Drilled, pair
-from pulsecrete.survey.places import Place, name_key
-from pulsecrete.survey.regions import may_stand_out
-from pulsecrete.survey.survey import Survey
-from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.tasks.columns import SPECIMEN
+from pulsecrete.structures.assessment.answer import Assessment, assess_region
+from pulsecrete.structures.assessment.findings import Findings, PlaceFinding, findings_of
+from pulsecrete.structures.survey.columns import shot_task
+from pulsecrete.structures.survey.cores import Core, Cores
+from pulsecrete.structures.survey.pairing import Drilled, pair
+from pulsecrete.structures.survey.regions import may_stand_out
+from pulsecrete.structures.survey.survey import Survey
 from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record

@@ -1,8 +1,8 @@
 """Hand a project to the runtime's report."""
 
-from pulsecrete.errors import InputError
-from pulsecrete.report.document import Subject, Withdrawal, render_report
-from pulsecrete.report.settings import Presentation
+from pulsecrete.core.errors import InputError
+from pulsecrete.structures.report.document import Subject, Withdrawal, render_report
+from pulsecrete.structures.report.settings import Presentation
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, current_app, render_template, request, url_for
 
-from pulsecrete.calibration.site import Site
-from pulsecrete.design.designing import USUAL_AIR, basis_of, design_mix, require_mixes
-from pulsecrete.design.limits import STANDARD_AGE
-from pulsecrete.design.quantities import MATERIALS
-from pulsecrete.design.result import Design, Mix
-from pulsecrete.design.target import CLASS_NAMES
-from pulsecrete.errors import OutOfReachError, PulsecreteError
-from pulsecrete.output.writer import write_records
-from pulsecrete.prediction.estimates import Estimates
-from pulsecrete.report.plots import Plot
-from pulsecrete.tasks.columns import AGE
+from pulsecrete.core.columns import AGE
+from pulsecrete.core.errors import PulsecreteError
+from pulsecrete.core.estimates import Estimates
+from pulsecrete.plants.design.designing import USUAL_AIR, basis_of, design_mix, require_mixes
+from pulsecrete.plants.design.limits import STANDARD_AGE
+from pulsecrete.plants.design.quantities import MATERIALS
+from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
+from pulsecrete.plants.design.target import CLASS_NAMES
+from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete.structures.report.plots import Plot
+from pulsecrete.structures.site import Site
 from pulsecrete_devices.web.design_form import (
     LABELS,
     LIMIT_COLUMNS,

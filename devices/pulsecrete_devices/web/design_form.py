@@ -6,22 +6,27 @@ from collections.abc import Iterable, Mapping
 
 from werkzeug.datastructures import FileStorage
 
-from pulsecrete import voices
-from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
-from pulsecrete.calibration.site import Site
-from pulsecrete.design.designing import USUAL_AIR, Brief
-from pulsecrete.design.limits import LIMITED
-from pulsecrete.design.materials import MATERIAL, MATERIALS_TABLE, materials_of, read_materials
-from pulsecrete.design.quantities import MATERIALS
-from pulsecrete.design.target import STRENGTH, target_of
-from pulsecrete.errors import InputError, PulsecreteError
+from pulsecrete.core.columns import AGE, Column
+from pulsecrete.core.errors import InputError, PulsecreteError
+from pulsecrete.core.notes import Voice
 from pulsecrete.model import Model
-from pulsecrete.notes import Voice
-from pulsecrete.survey.forms import core_form
-from pulsecrete.survey.reading import SheetFile, read_files
-from pulsecrete.tables.binding import IGNORE
-from pulsecrete.tables.reader import ReadOptions
-from pulsecrete.tasks.columns import AGE, Column
+from pulsecrete.plants.design.designing import USUAL_AIR, Brief
+from pulsecrete.plants.design.limits import LIMITED
+from pulsecrete.plants.design.materials import (
+    MATERIAL,
+    MATERIALS_TABLE,
+    materials_of,
+    read_materials,
+)
+from pulsecrete.plants.design.quantities import MATERIALS
+from pulsecrete.plants.design.target import STRENGTH, target_of
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.sheets.sheet_files import SheetFile, read_files
+from pulsecrete.structures import voices
+from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
+from pulsecrete.structures.site import Site
+from pulsecrete.structures.survey.columns import core_form
 from pulsecrete_devices.web.forms import settled_number
 from pulsecrete_devices.web.mix import notation_of
 from pulsecrete_devices.web.scratch import KeptFile, scratch

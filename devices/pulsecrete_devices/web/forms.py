@@ -7,12 +7,19 @@ from urllib.parse import urlsplit
 
 from flask import g, request
 
-from pulsecrete.errors import InputError, PulsecreteError
-from pulsecrete.notes import Note
-from pulsecrete.survey.notes import NoReason, UnusableCore
-from pulsecrete.tables.numbers import ExactCell, Notation, find_marks, parse_numbers, to_cell
-from pulsecrete.tasks.columns import Column
-from pulsecrete.tasks.units import Unit
+from pulsecrete.core.columns import Column
+from pulsecrete.core.errors import InputError, PulsecreteError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import NoReason
+from pulsecrete.core.units import Unit
+from pulsecrete.sheets.reading.numbers import (
+    ExactCell,
+    Notation,
+    find_marks,
+    parse_numbers,
+    to_cell,
+)
+from pulsecrete.structures.survey.notes import UnusableCore
 from pulsecrete_devices.station.notes import WouldMerge
 from pulsecrete_devices.web.context import View, wants_json
 from pulsecrete_devices.web.refusals import status_of

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from flask import abort, current_app
 
+from pulsecrete.core.tasks import RAC
 from pulsecrete.model import SHIPPED, Model, load
-from pulsecrete.tasks import RAC
 
 
 class OfferedModels:

@@ -4,10 +4,10 @@ from typing import Any
 
 from flask import Blueprint, abort, g, redirect, render_template, send_file, url_for
 
-from pulsecrete.output.scale import UNITS
-from pulsecrete.standards.codes import CODES
-from pulsecrete.standards.conversion import RULES
-from pulsecrete.standards.grades import GRADE_TABLES
+from pulsecrete.core.scale import UNITS
+from pulsecrete.core.specimens import RULES
+from pulsecrete.structures.codes.grades import GRADE_TABLES
+from pulsecrete.structures.codes.registry import CODES
 from pulsecrete_devices.station.exports import TABLES, export_table
 from pulsecrete_devices.station.project_form import project_fields, save_project
 from pulsecrete_devices.station.reporting import project_report

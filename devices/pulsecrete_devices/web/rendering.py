@@ -5,10 +5,10 @@ from pathlib import Path
 import jinja2
 from flask import Flask
 
-from pulsecrete.report.environment import TEMPLATES, configure
-from pulsecrete.tasks.columns import Column
-from pulsecrete.tasks.pulse import Transmission
-from pulsecrete.voices import LABELS, PAGE
+from pulsecrete.core.columns import Column
+from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.structures.report.environment import TEMPLATES, configure
+from pulsecrete.structures.voices import LABELS, PAGE
 
 VOICE = PAGE
 

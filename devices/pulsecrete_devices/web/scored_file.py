@@ -8,27 +8,27 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from pulsecrete.errors import InputError
+from pulsecrete.core.columns import Column
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.estimates import EXTRAPOLATED, Estimates
+from pulsecrete.core.notes import Note
+from pulsecrete.core.tasks.pulse_rules import TooSlow
+from pulsecrete.core.units import Unit
 from pulsecrete.model import Model
-from pulsecrete.notes import Note
-from pulsecrete.prediction.estimates import EXTRAPOLATED, Estimates
-from pulsecrete.prediction.scoring import Scoring
-from pulsecrete.tables.binding import IGNORE
-from pulsecrete.tables.layout import Layout
-from pulsecrete.tables.notes import (
+from pulsecrete.scoring import Scoring
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.layout import Layout
+from pulsecrete.sheets.reading.notes import (
     AmbiguousNumber,
     MissingColumns,
     SeveralProblems,
     SeveralSheets,
     TwoColumns,
 )
-from pulsecrete.tables.numbers import excerpt
-from pulsecrete.tables.reader import Block, ReadOptions, Table, open_table
-from pulsecrete.tables.recognition import recognise
-from pulsecrete.tables.sources import find_grids, read_bytes
-from pulsecrete.tasks.columns import Column
-from pulsecrete.tasks.pulse_rules import TooSlow
-from pulsecrete.tasks.units import Unit
+from pulsecrete.sheets.reading.numbers import excerpt
+from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table, open_table
+from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.sources import find_grids, read_bytes
 from pulsecrete_devices.web.rendering import VOICE, caption
 from pulsecrete_devices.web.scratch import KeptFile, scratch
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from pulsecrete.errors import InputError
-from pulsecrete.survey.forms import core_form
-from pulsecrete.survey.reading import ReadSheet, SheetFile, read_files
-from pulsecrete.tables.binding import IGNORE
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
+from pulsecrete.structures.survey.columns import core_form
 from pulsecrete_devices.station.importing import import_sheets
 from pulsecrete_devices.web.context import holds_a_region, station
 from pulsecrete_devices.web.rendering import VOICE

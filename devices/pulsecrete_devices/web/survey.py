@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from flask import Blueprint, g, render_template, request
 
-from pulsecrete.arrays import Ints
-from pulsecrete.assessment.answer import Assessment
-from pulsecrete.assessment.findings import PlaceFinding
-from pulsecrete.survey.places import region_key
-from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.places import region_key
+from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.structures.assessment.answer import Assessment
+from pulsecrete.structures.assessment.findings import PlaceFinding
 from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.station.regions import FetchedRegion, ShotFinding, regions_around
 from pulsecrete_devices.web.context import holds_a_few_places, holds_a_region, station

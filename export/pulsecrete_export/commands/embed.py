@@ -12,9 +12,9 @@ from pathlib import Path
 
 from pulsecrete.commands.options import add_format, add_model, marked, say
 from pulsecrete.commands.voice import voice_in
+from pulsecrete.core.scale import Scale
 from pulsecrete.model import load
-from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import write_records
+from pulsecrete.sheets.writing.writer import write_records
 
 EXTRA = "embed"
 

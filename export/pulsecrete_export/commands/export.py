@@ -9,9 +9,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pulsecrete.commands.options import add_format, marked, say
-from pulsecrete.errors import InputError
-from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import write_records
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.scale import Scale
+from pulsecrete.sheets.writing.writer import write_records
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
 from pulsecrete.commands.options import (
     add_format,
     add_reading_options,
@@ -25,13 +24,14 @@ from pulsecrete.commands.options import (
     say,
 )
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.errors import InputError
-from pulsecrete.files import refuse_overwriting
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.core.modelfile.file import TOLERANCE_MPA
+from pulsecrete.core.scale import Scale
 from pulsecrete.model import load
-from pulsecrete.modelfile.file import TOLERANCE_MPA
-from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import write_records
-from pulsecrete.tables.reader import open_table
+from pulsecrete.sheets.reading.reader import open_table
+from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete_export.verification.verdict import Verdict
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ import numpy as np
 
 from pulsecrete.calibration.arithmetic import calibrated
 from pulsecrete.calibration.device_values import SiteValues, marks
-from pulsecrete.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
-from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.tasks.pulse import PATH, TIME, TRANSMISSION, ZERO_OFFSET, transmission_codes
-from pulsecrete.tasks.pulse_rules import velocity_over
+from pulsecrete.core.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.tasks.pulse import PATH, TIME, TRANSMISSION, ZERO_OFFSET, transmission_codes
+from pulsecrete.core.tasks.pulse_rules import velocity_over
 
 
 class ModelOutputs(NamedTuple):

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pulsecrete.errors import CheckFailedError, InputError
-from pulsecrete.files import replacing
+from pulsecrete.core.errors import CheckFailedError, InputError
+from pulsecrete.core.files import replacing
+from pulsecrete.core.modelfile.file import find_stamp
+from pulsecrete.core.modelfile.notes import SimulatedModel
+from pulsecrete.core.notes import Note
 from pulsecrete.model import Model
-from pulsecrete.modelfile.file import find_stamp
-from pulsecrete.modelfile.notes import SimulatedModel
-from pulsecrete.notes import Note
 from pulsecrete_export.embedding import notes
 from pulsecrete_export.embedding.judging import DEVICE_TOLERANCE_MPA, device_verdict
 from pulsecrete_export.embedding.native import NativeModel, find_compiler

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.calibration.site import Site
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.estimates import CALIBRATED, STATUSES
+from pulsecrete.core.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
+from pulsecrete.core.tasks.pulse_rules import derive_velocity
 from pulsecrete.model import Model
-from pulsecrete.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
-from pulsecrete.prediction.estimates import CALIBRATED, STATUSES
-from pulsecrete.tasks.pulse import PATH, TIME, VELOCITY
-from pulsecrete.tasks.pulse_rules import derive_velocity
-from pulsecrete.tasks.readings import Readings
+from pulsecrete.structures.site import Site
 from pulsecrete_export.verification.verdict import STATUS, Comparison, Verdict
 
 DEVICE_TOLERANCE_MPA = 0.01

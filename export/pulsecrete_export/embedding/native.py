@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.errors import CheckFailedError
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import CheckFailedError
 
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-pedantic")
 _COMPILERS = ("cc", "gcc", "clang")

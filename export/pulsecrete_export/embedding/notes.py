@@ -1,6 +1,6 @@
 """What embedding a model, or judging a device's results, has to say."""
 
-from pulsecrete.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Voice, plural
 
 
 class BadPrefix(Note, frozen=True):

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 
 from pulsecrete.calibration.device_values import SiteValues
-from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete_export.embedding.answers import (
     Answers,
     ModelOutputs,

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pulsecrete import sizes
-from pulsecrete.arrays import Floats
-from pulsecrete.calibration.site import Site
-from pulsecrete.errors import CheckFailedError, InputError
+from pulsecrete.core import sizes
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import CheckFailedError, InputError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.tasks.pulse import PATH, TIME, ZERO_OFFSET
 from pulsecrete.model import Model
-from pulsecrete.notes import Note
-from pulsecrete.output.giving_back import header_with
-from pulsecrete.tasks.pulse import PATH, TIME, ZERO_OFFSET
+from pulsecrete.sheets.writing.giving_back import header_with
+from pulsecrete.structures.site import Site
 from pulsecrete_export.embedding import notes
 from pulsecrete_export.embedding.judging import (
     ANSWERS,

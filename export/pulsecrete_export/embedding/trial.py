@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.calibration.site import Site
-from pulsecrete.errors import CheckFailedError
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import CheckFailedError
+from pulsecrete.core.modelfile.session import open_session
+from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.model import Model
-from pulsecrete.modelfile.session import open_session
-from pulsecrete.survey.cores import Core, Cores
-from pulsecrete.tasks.pulse import Transmission
-from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete.structures.site import Site
+from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete_export.embedding.judging import (
     ANSWERS,
     DEVICE_TOLERANCE_MPA,

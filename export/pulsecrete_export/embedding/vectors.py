@@ -6,9 +6,9 @@ serial line and a spreadsheet.
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.modelfile.envelope import REFUSED
-from pulsecrete.modelfile.file import ModelFile
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.modelfile.envelope import REFUSED
+from pulsecrete.core.modelfile.file import ModelFile
 
 SIGNIFICANT_DIGITS = 7
 _ROWS_PER_KIND = 48

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.modelfile.envelope import EXTRAPOLATED, REFUSED, Envelope
+from pulsecrete.core.modelfile.envelope import EXTRAPOLATED, REFUSED, Envelope
 
 # Added to the deviation of log strength, in quadrature, for an input at its refusal limit.
 # No data lies out there to fit it to.

@@ -5,8 +5,10 @@ import math
 import numpy as np
 from sklearn.linear_model import QuantileRegressor
 
-from pulsecrete.arrays import Floats
-from pulsecrete.design.quantities import (
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import Interval
+from pulsecrete.core.modelfile.metadata import RealMixes, Spread
+from pulsecrete.plants.design.quantities import (
     EQUIVALENT_RATIO,
     EQUIVALENT_WATER,
     MATERIALS,
@@ -14,8 +16,6 @@ from pulsecrete.design.quantities import (
     Quantity,
     signs_of_a_real_mix,
 )
-from pulsecrete.modelfile.metadata import RealMixes, Spread
-from pulsecrete.tasks.columns import Interval
 from pulsecrete_train.data.samples import Samples
 
 # The percentiles between which a quantity is usual, and the widest to which a design may go.

@@ -8,13 +8,13 @@ import msgspec
 import numpy as np
 import onnx
 
-from pulsecrete.arrays import Floats
-from pulsecrete.errors import InputError
-from pulsecrete.modelfile.envelope import Envelope
-from pulsecrete.modelfile.file import Outputs
-from pulsecrete.modelfile.metadata import METADATA_KEY
-from pulsecrete.modelfile.session import open_session
-from pulsecrete.modelfile.site_prior import SitePrior
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.envelope import Envelope
+from pulsecrete.core.modelfile.file import Outputs
+from pulsecrete.core.modelfile.metadata import METADATA_KEY
+from pulsecrete.core.modelfile.session import open_session
+from pulsecrete.core.modelfile.site_prior import SitePrior
 
 _TYPES = {"tensor(double)": np.float64, "tensor(float)": np.float32}
 _OUR_OUTPUTS = (*Outputs._fields, "unguarded_mpa", "site_terms", "site_noise")

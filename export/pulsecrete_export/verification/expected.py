@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
 from pulsecrete.calibration.posterior import Updater
-from pulsecrete.modelfile.envelope import REFUSED
-from pulsecrete.modelfile.site_prior import SitePrior
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.modelfile.envelope import REFUSED
+from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete_export.modelfile import guard
 from pulsecrete_export.modelfile.outputs import scatter
 from pulsecrete_export.verification.candidate import Candidate

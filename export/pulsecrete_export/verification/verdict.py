@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.output.scale import Scale
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.scale import Scale
 
 STATUS = "status"
 Pairs = Mapping[str, tuple[Floats, Floats]]  # by output: what is expected, and what was found

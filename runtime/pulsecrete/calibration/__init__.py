@@ -1,1 +1,1 @@
-"""Tie a model to one site with a few cores. docs/calibration.md has the method."""
+"""The arithmetic that sites, plants and training share. docs/calibration.md has the method."""

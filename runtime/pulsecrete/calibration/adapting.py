@@ -6,10 +6,10 @@ Its sand may matter more than other plants' does, or its mixes may all gain stre
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.arrays import Floats, Ints
 from pulsecrete.calibration.drift import COORDINATES, drifting
 from pulsecrete.calibration.results import Results
-from pulsecrete.modelfile.site_prior import SitePrior
+from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.modelfile.site_prior import SitePrior
 
 FEWEST_MIXES = 12
 _MOST_RESULTS = 300  # that are looked at, as time grows with their cube

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Floats, Ints
 from pulsecrete.calibration.device_values import MOST_ANCHORS
 from pulsecrete.calibration.drift import nearness
+from pulsecrete.core.arrays import Floats, Ints
 
 # An anchor that adds less would change no estimate, and float32 could not hold its weight.
 _NEGLIGIBLE_VARIANCE = 0.004**2

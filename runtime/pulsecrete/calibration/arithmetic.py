@@ -18,8 +18,8 @@ from pulsecrete.calibration.device_values import (
 )
 from pulsecrete.calibration.drift import coordinates_of, drifting, nearness
 from pulsecrete.calibration.reach import FACTOR_MARGIN
-from pulsecrete.modelfile.metadata import Metadata
-from pulsecrete.modelfile.site_prior import SitePrior
+from pulsecrete.core.modelfile.metadata import Metadata
+from pulsecrete.core.modelfile.site_prior import SitePrior
 
 # For each matrix of rows: the model's strength, site terms and site noise.
 Evaluate = Callable[[Sequence[Any]], Sequence[Sequence[Any]]]

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pulsecrete.arrays import Floats, Ints
-from pulsecrete.calibration import notes, plant_notes
-from pulsecrete.calibration.site import Site
-from pulsecrete.errors import InputError
-from pulsecrete.prediction.estimates import Estimates
-from pulsecrete.survey.places import region_key
-from pulsecrete.tasks.readings import Readings
+from pulsecrete.calibration import notes
+from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.estimates import Estimates
+from pulsecrete.core.places import region_key
+from pulsecrete.core.readings import Readings
+from pulsecrete.plants import notes as plant_notes
+from pulsecrete.structures.site import Site
 
 
 def covering(sites: Sequence[Site], readings: Readings) -> Ints:

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
 from pulsecrete.calibration.drift import COORDINATES, drifting
-from pulsecrete.modelfile.metadata import Metadata
-from pulsecrete.tasks import TASKS
-from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.modelfile.metadata import Metadata
+from pulsecrete.core.tasks import TASKS
+from pulsecrete.core.tasks.rebound import REBOUND
 
 CORES_LAYOUT, PLANT_LAYOUT = 1, 2
 MOST_ANCHORS = 256

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.modelfile.site_prior import SitePrior
-from pulsecrete.tasks.rac import mix_coordinates
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.modelfile.site_prior import SitePrior
+from pulsecrete.core.tasks.rac import mix_coordinates
 
 COORDINATES = tuple(mix_coordinates(defaultdict(lambda: 1.0)))
 

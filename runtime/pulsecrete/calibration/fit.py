@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
 from pulsecrete.calibration.device_values import FitValues, packed_root
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.reach import Reach
-from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.survey.groups import Groups
-from pulsecrete.tasks import Task
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.groups import Groups
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.tasks import Task
 
 
 class _Results(NamedTuple):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pulsecrete.calibration.notes import FarAboveEstimates
-from pulsecrete.errors import InputError
-from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.survey.cores import Core
-from pulsecrete.tasks.readings import Readings
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.readings import Readings
+from pulsecrete.structures.survey.cores import Core
 
 # No study in the public tables has a median past 2.1. The load on a 75 mm core gives 4.4.
 MOST_OVER_ESTIMATE = 3.0

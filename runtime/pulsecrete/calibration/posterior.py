@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.errors import ModelFileError
-from pulsecrete.modelfile.site_prior import SitePrior
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import ModelFileError
+from pulsecrete.core.modelfile.site_prior import SitePrior
 
 _FURTHEST_NOISE = 3  # in standard deviations of the log noise level
 

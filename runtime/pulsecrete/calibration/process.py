@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.arrays import Floats, Ints
 from pulsecrete.calibration.adapting import adapted
 from pulsecrete.calibration.anchors import choose_anchors
 from pulsecrete.calibration.device_values import MOST_AXES, DriftValues
 from pulsecrete.calibration.drift import COORDINATES, drift_variances, drifting
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.results import Results
-from pulsecrete.modelfile.site_prior import SitePrior
+from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.modelfile.site_prior import SitePrior
 
 _NOISE_LEVELS = 121  # thousands of results tell levels apart that a few cores cannot
 _STEP_VARIANCE = 1.3**2

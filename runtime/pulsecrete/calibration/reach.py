@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
 from pulsecrete.calibration.device_values import NO_EDGE
 from pulsecrete.calibration.notes import UNCALIBRATED, OutsideCalibration
-from pulsecrete.modelfile.metadata import Input
-from pulsecrete.survey.columns import takes_velocity
-from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.tasks.columns import Interval
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import Interval
+from pulsecrete.core.modelfile.metadata import Input
+from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.core.tasks.task import takes_velocity
 
 VELOCITY_MARGIN = 300.0
 FACTOR_MARGIN = 1.25

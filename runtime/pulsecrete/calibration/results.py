@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from pulsecrete.arrays import Floats
-from pulsecrete.survey.groups import Groups
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.groups import Groups
 
 
 class Results(NamedTuple):

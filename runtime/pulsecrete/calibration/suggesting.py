@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pulsecrete.arrays import Floats, Ints
-from pulsecrete.calibration.site import Site
-from pulsecrete.modelfile.file import ModelFile
-from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.structures.site import Site
 
 _EXCHANGE_ROUNDS = 3
 _MOST_CANDIDATES = 2000

@@ -16,9 +16,6 @@ from pathlib import Path
 
 import numpy as np
 
-from pulsecrete.assessment.answer import Assessment
-from pulsecrete.assessment.surveys import assess_sheets
-from pulsecrete.assessment.tables import NAMES, Columns, Tables
 from pulsecrete.commands.fieldwork import (
     add_core_options,
     check_both_outputs,
@@ -36,18 +33,21 @@ from pulsecrete.commands.options import (
 )
 from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.commands.voice import voice_in
-from pulsecrete.errors import InputError
-from pulsecrete.files import replacing
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import replacing
+from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.model import load, model_path
-from pulsecrete.output.cells import Blocks
-from pulsecrete.output.writer import choose_form, write_table
-from pulsecrete.output.xlsx import write_sheets
-from pulsecrete.report.settings import DETAILS, Presentation
-from pulsecrete.survey.forms import core_form, survey_form
-from pulsecrete.survey.places import UNNAMED_REGION
-from pulsecrete.survey.reading import SheetFile
-from pulsecrete.tables.numbers import Dialect
-from pulsecrete.voices import REPORT
+from pulsecrete.sheets.reading.numbers import Dialect
+from pulsecrete.sheets.sheet_files import SheetFile
+from pulsecrete.sheets.writing.cells import Blocks
+from pulsecrete.sheets.writing.writer import choose_form, write_table
+from pulsecrete.sheets.writing.xlsx import write_sheets
+from pulsecrete.structures.assessment.answer import Assessment
+from pulsecrete.structures.assessment.surveys import assess_sheets
+from pulsecrete.structures.assessment.tables import NAMES, Columns, Tables
+from pulsecrete.structures.report.settings import DETAILS, Presentation
+from pulsecrete.structures.survey.columns import core_form, survey_form
+from pulsecrete.structures.voices import REPORT
 
 _EVERY_REGION = ""
 _IN_WORDS = ("drill_at", "reason")  # too long for a terminal's table
@@ -108,7 +108,7 @@ def run(args: Namespace) -> int:
     if args.out and args.out.suffix.lower() == ".xlsx":
         _write_workbook(assessments, presentation, args.out)
     elif args.out:
-        from pulsecrete.report.document import Subject, render_report
+        from pulsecrete.structures.report.document import Subject, render_report
 
         project = args.project or (Path(source).stem if source and source != "-" else "Survey")
         subject = Subject(project, details, model_path(args.model).stem)

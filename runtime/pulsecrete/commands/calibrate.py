@@ -22,9 +22,7 @@ from typing import Any
 
 import msgspec
 
-from pulsecrete.calibration.fitting import Choices, fit_site, join_sheets
 from pulsecrete.calibration.notes import UNCALIBRATED
-from pulsecrete.calibration.site import Site
 from pulsecrete.commands.fieldwork import (
     add_core_options,
     check_both_outputs,
@@ -41,20 +39,23 @@ from pulsecrete.commands.options import (
     split_inputs,
 )
 from pulsecrete.commands.voice import voice_in
-from pulsecrete.errors import InputError
-from pulsecrete.files import replacing
+from pulsecrete.core.columns import AGE
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import replacing
+from pulsecrete.core.notes import Voice, plural
+from pulsecrete.core.scale import CORE, Scale
+from pulsecrete.core.specimens import scale_for
+from pulsecrete.core.tasks.batches import BATCH
+from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.model import Model, load
-from pulsecrete.notes import Voice, plural
-from pulsecrete.output.scale import CORE, Scale, scale_for
-from pulsecrete.output.writer import write_records
-from pulsecrete.standards.codes import code_named
-from pulsecrete.survey.forms import core_form, survey_form
-from pulsecrete.survey.reading import SheetFile
-from pulsecrete.tables.numbers import Dialect
-from pulsecrete.tables.reader import ReadOptions
-from pulsecrete.tasks.batches import BATCH
-from pulsecrete.tasks.columns import AGE
-from pulsecrete.tasks.pulse import Transmission
+from pulsecrete.sheets.reading.numbers import Dialect
+from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.sheets.sheet_files import SheetFile
+from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete.structures.codes.registry import code_named
+from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
+from pulsecrete.structures.site import Site
+from pulsecrete.structures.survey.columns import core_form, survey_form
 
 
 def add_arguments(parser: ArgumentParser) -> None:

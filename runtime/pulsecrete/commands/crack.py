@@ -20,10 +20,10 @@ from pulsecrete.commands.options import (
     split_inputs,
 )
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.files import refuse_overwriting
-from pulsecrete.output.giving_back import give_back
-from pulsecrete.survey.crack import CRACK, crack_depths
-from pulsecrete.tables.reader import open_table
+from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.sheets.reading.reader import open_table
+from pulsecrete.sheets.writing.giving_back import give_back
+from pulsecrete.structures.survey.crack import CRACK, crack_depths
 
 
 def add_arguments(parser: ArgumentParser) -> None:

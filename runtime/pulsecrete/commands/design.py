@@ -31,17 +31,18 @@ from pulsecrete.commands.options import (
     say,
 )
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.design.designing import USUAL_AIR, Brief, basis_of, design_mix
-from pulsecrete.design.materials import OBJECTIVES, read_materials
-from pulsecrete.design.quantities import MATERIALS
-from pulsecrete.design.result import Design, Mix
-from pulsecrete.design.target import target_of
-from pulsecrete.errors import InputError, OutOfReachError
-from pulsecrete.files import refuse_overwriting
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.scale import Scale
+from pulsecrete.core.specimens import scale_for
 from pulsecrete.model import load
-from pulsecrete.notes import Voice
-from pulsecrete.output.scale import Scale, scale_for
-from pulsecrete.output.writer import choose_form, write_records
+from pulsecrete.plants.design.designing import USUAL_AIR, Brief, basis_of, design_mix
+from pulsecrete.plants.design.materials import OBJECTIVES, read_materials
+from pulsecrete.plants.design.quantities import MATERIALS
+from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
+from pulsecrete.plants.design.target import target_of
+from pulsecrete.sheets.writing.writer import choose_form, write_records
 
 _MIXES, _TRADE_OFF, _REPLACEMENT, _TRIALS = _TABLES = (
     "mixes",

@@ -12,9 +12,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pulsecrete.commands.options import say
-from pulsecrete.errors import InputError
-from pulsecrete.files import replacing
-from pulsecrete.notes import plural
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import replacing
+from pulsecrete.core.notes import plural
 
 _PACKAGE = Path(__file__).parents[1]
 _IN_A_WHEEL = _PACKAGE / "examples"

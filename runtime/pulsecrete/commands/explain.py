@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pulsecrete.commands.scoring import add_scoring_arguments, finish_scoring, start_scoring
-from pulsecrete.tables.reader import Block
+from pulsecrete.sheets.reading.reader import Block
 
 
 def add_arguments(parser: ArgumentParser) -> None:

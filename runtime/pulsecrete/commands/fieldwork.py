@@ -4,16 +4,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pulsecrete.calibration.fitting import Choices
 from pulsecrete.commands.options import parse_pairs, say
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.errors import InputError
-from pulsecrete.files import refuse_overwriting
-from pulsecrete.output.writer import choose_form
-from pulsecrete.standards.codes import CODES, DEFAULT_CODE
-from pulsecrete.standards.conversion import DEFAULT_RULE, RULES, SHAPES
-from pulsecrete.survey.reading import ReadSheet, SheetFile, read_files
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.core.specimens import DEFAULT_RULE, RULES, SHAPES
+from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
+from pulsecrete.sheets.writing.writer import choose_form
+from pulsecrete.structures.codes.registry import CODES, DEFAULT_CODE
+from pulsecrete.structures.fieldwork import Choices
 
 
 def add_core_options(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pulsecrete import __version__
-from pulsecrete.errors import InputError, PulsecreteError
+from pulsecrete.core.errors import InputError, PulsecreteError
 
 _OWN = {
     name: f"pulsecrete.commands.{name}"

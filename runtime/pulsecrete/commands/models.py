@@ -14,11 +14,11 @@ import msgspec
 
 from pulsecrete.commands.options import add_format
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.files import refuse_overwriting, replacing
+from pulsecrete.core.files import refuse_overwriting, replacing
+from pulsecrete.core.modelfile.metadata import Derived, Input, Metadata
+from pulsecrete.core.scale import Scale
 from pulsecrete.model import SHIPPED, load
-from pulsecrete.modelfile.metadata import Derived, Input, Metadata
-from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import choose_form, write_records
+from pulsecrete.sheets.writing.writer import choose_form, write_records
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pulsecrete.errors import InputError
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.scale import UNITS
 from pulsecrete.model import SHIPPED
-from pulsecrete.output.scale import UNITS
-from pulsecrete.output.writer import FORMATS
-from pulsecrete.tables.binding import IGNORE
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.sheets.writing.writer import FORMATS
 
 
 def say(message: str) -> None:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from msgspec.structs import replace
 
 from pulsecrete.commands.options import add_output_basis
-from pulsecrete.report.settings import DEFAULT_TITLE, Presentation
-from pulsecrete.standards.grades import DEFAULT_GRADES, GRADE_TABLES
+from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES
+from pulsecrete.structures.report.settings import DEFAULT_TITLE, Presentation
 
 
 def add_presentation(parser: ArgumentParser) -> None:

@@ -13,14 +13,15 @@ from pulsecrete.commands.options import (
     split_inputs,
 )
 from pulsecrete.commands.voice import voice_in
-from pulsecrete.files import refuse_overwriting
+from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.core.scale import Scale
+from pulsecrete.core.specimens import scale_for
 from pulsecrete.model import Model, load
-from pulsecrete.output.scale import Scale, scale_for
-from pulsecrete.prediction.scoring import Scoring
-from pulsecrete.tables.reader import ReadOptions
+from pulsecrete.scoring import Scoring
+from pulsecrete.sheets.reading.reader import ReadOptions
 
 if TYPE_CHECKING:
-    from pulsecrete.calibration.site import Site
+    from pulsecrete.structures.site import Site
 
 
 def add_scoring_arguments(parser: ArgumentParser) -> None:

@@ -15,11 +15,11 @@ from typing import Any
 from pulsecrete.commands.options import say
 from pulsecrete.commands.scoring import add_scoring_arguments, add_site_option, open_inputs
 from pulsecrete.commands.voice import voice_in
-from pulsecrete.errors import CheckFailedError
-from pulsecrete.output.giving_back import header_with
-from pulsecrete.output.writer import to_columns, write_table
-from pulsecrete.prediction.estimates import COLUMNS
-from pulsecrete.prediction.scoring import basis_sentence
+from pulsecrete.core.errors import CheckFailedError
+from pulsecrete.core.estimates import COLUMNS
+from pulsecrete.scoring import basis_sentence
+from pulsecrete.sheets.writing.giving_back import header_with
+from pulsecrete.sheets.writing.writer import to_columns, write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,9 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete.assessment.drilling import suggest_rows
-    from pulsecrete.survey.forms import survey_form
-    from pulsecrete.survey.reading import SheetFile, read_files
+    from pulsecrete.sheets.sheet_files import SheetFile, read_files
+    from pulsecrete.structures.assessment.drilling import suggest_rows
+    from pulsecrete.structures.survey.columns import survey_form
 
     model, source, options, sites, scale = open_inputs(args)
     voice = voice_in(args.unit)

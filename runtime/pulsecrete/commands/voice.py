@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from pulsecrete.notes import Voice
-from pulsecrete.output.scale import Scale
-from pulsecrete.tasks.ingredients import SHARE_OF_BINDER
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.scale import Scale
+from pulsecrete.core.tasks.ingredients import SHARE_OF_BINDER
 
 
 def voice_in(unit: str) -> Voice:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import pulsecrete
 from made_up import MIX, REPOSITORY
-from pulsecrete.voices import LABELS
+from pulsecrete.structures.voices import LABELS
 from pulsecrete_devices.web.rendering import caption
 
 PLANT = REPOSITORY / "examples" / "plant"

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import pulsecrete
 from made_up import MIX
-from pulsecrete.voices import LABELS
+from pulsecrete.structures.voices import LABELS
 from pulsecrete_devices.web.rendering import caption
 
 DROP = """files => {

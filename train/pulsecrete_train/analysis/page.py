@@ -10,8 +10,8 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from pulsecrete.commands.options import marked
-from pulsecrete.files import replacing
-from pulsecrete.output.writer import write_records
+from pulsecrete.core.files import replacing
+from pulsecrete.sheets.writing.writer import write_records
 
 _HEADINGS = {
     "r2": "R²",

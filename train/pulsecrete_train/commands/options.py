@@ -13,10 +13,10 @@ from pulsecrete.commands.options import (
     split_inputs,
 )
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.errors import InputError
-from pulsecrete.notes import Note
-from pulsecrete.standards.conversion import DEFAULT_RULE, RULES, SHAPES
-from pulsecrete.tasks import TASKS
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.specimens import DEFAULT_RULE, RULES, SHAPES
+from pulsecrete.core.tasks import TASKS
 
 if TYPE_CHECKING:
     from pulsecrete_train.data.samples import Samples

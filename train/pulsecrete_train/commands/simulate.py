@@ -8,8 +8,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pulsecrete.commands.options import say
-from pulsecrete.errors import InputError
-from pulsecrete.output.writer import write_table
+from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.writing.writer import write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:

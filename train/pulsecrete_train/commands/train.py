@@ -13,9 +13,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pulsecrete.commands.options import add_format, marked, say
-from pulsecrete.files import refuse_overwriting
-from pulsecrete.output.scale import Scale
-from pulsecrete.output.writer import write_records
+from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.core.scale import Scale
+from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
     add_data_options,

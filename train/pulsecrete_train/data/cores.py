@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from pulsecrete.errors import InputError
-from pulsecrete.notes import Note
-from pulsecrete.standards.conversion import (
+from pulsecrete.core.columns import MEASURED
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.specimens import (
     CORE_LENGTH,
     CORE_RATIO,
     CYLINDER,
@@ -13,9 +15,7 @@ from pulsecrete.standards.conversion import (
     convert,
     specimens_of,
 )
-from pulsecrete.tables.reader import Block
-from pulsecrete.tasks.columns import MEASURED
-from pulsecrete.tasks.readings import Readings
+from pulsecrete.sheets.reading.reader import Block
 from pulsecrete_train.data.notes import CoresConverted, Listener
 
 

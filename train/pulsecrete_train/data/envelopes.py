@@ -5,11 +5,11 @@ import sys
 import msgspec
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.modelfile.envelope import REFUSED, Envelope
-from pulsecrete.modelfile.metadata import Derived, Input
-from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import Column, Interval
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import Column, Interval
+from pulsecrete.core.modelfile.envelope import REFUSED, Envelope
+from pulsecrete.core.modelfile.metadata import Derived, Input
+from pulsecrete.core.tasks import Task
 from pulsecrete_train.data.samples import Samples
 
 # How far past the training range an estimate is still given, as a share of that range.

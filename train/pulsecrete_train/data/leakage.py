@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.stats import spearmanr
 
-from pulsecrete.arrays import Floats
-from pulsecrete.errors import InputError
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import InputError
 from pulsecrete_train.data.notes import GivesTargetAway
 from pulsecrete_train.data.samples import Samples
 

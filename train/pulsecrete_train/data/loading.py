@@ -6,11 +6,11 @@ from os import PathLike, fspath
 
 import numpy as np
 
-from pulsecrete.errors import InputError
-from pulsecrete.standards.conversion import DEFAULT_RULE
-from pulsecrete.tables.reader import ReadOptions
-from pulsecrete.tasks import TASKS
-from pulsecrete.tasks.columns import shape_of
+from pulsecrete.core.columns import shape_of
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.specimens import DEFAULT_RULE
+from pulsecrete.core.tasks import TASKS
+from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import BasesDiffer, BasisAssumed, InputsFound, Listener

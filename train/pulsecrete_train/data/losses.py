@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pulsecrete.arrays import Flags
-from pulsecrete.errors import InputError
-from pulsecrete.survey.sheets import summary_rows
-from pulsecrete.tables.reader import Block
-from pulsecrete.tasks.columns import MEASURED
-from pulsecrete.tasks.readings import Readings
+from pulsecrete.core.arrays import Flags
+from pulsecrete.core.columns import MEASURED
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.readings import Readings
+from pulsecrete.sheets.reading.reader import Block
+from pulsecrete.sheets.rows import summary_rows
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.notes import (
     Listener,

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from pulsecrete.notes import Note, Voice, plural
-from pulsecrete.tasks.columns import MEASURED
+from pulsecrete.core.columns import MEASURED
+from pulsecrete.core.notes import Note, Voice, plural
 
 Listener = Callable[[Note], None]
 BadLines = tuple[tuple[int, tuple[Note, ...]], ...]  # each line's number, and what is wrong with it

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pulsecrete.arrays import Floats, Ints
-from pulsecrete.tasks import VELOCITY
-from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.tasks import VELOCITY
+from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete_train.data.samples import Samples
 
 # How far apart two readings of one published plot may be, in the logarithm of each number.

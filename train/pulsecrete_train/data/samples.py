@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pulsecrete.arrays import Flags, Floats, Ints, Texts
-from pulsecrete.modelfile.metadata import Provenance
-from pulsecrete.tasks import Task
-from pulsecrete.tasks.columns import Column
-from pulsecrete.tasks.rebound import REBOUND
+from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
+from pulsecrete.core.columns import Column
+from pulsecrete.core.modelfile.metadata import Provenance
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.rebound import REBOUND
 
 UNSTATED_BASIS = "unstated"
 

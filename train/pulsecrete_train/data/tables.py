@@ -5,17 +5,17 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from pulsecrete.errors import InputError
-from pulsecrete.notes import Note
-from pulsecrete.standards.conversion import SIZE_COLUMNS
-from pulsecrete.tables.binding import IGNORE
-from pulsecrete.tables.layout import Layout
-from pulsecrete.tables.reader import Block, ReadOptions, Table
-from pulsecrete.tasks import CUSTOM, Task
-from pulsecrete.tasks.columns import BASIS, MEASURED, SPECIMEN, STUDY, shape_of
-from pulsecrete.tasks.hammer import ReboundNotUsed
-from pulsecrete.tasks.mix_notes import NoAbsorption, TakenAsNone, WorkedOut
-from pulsecrete.tasks.readings import Readings
+from pulsecrete.core.columns import BASIS, MEASURED, SPECIMEN, STUDY, shape_of
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.specimens import SIZE_COLUMNS
+from pulsecrete.core.tasks import CUSTOM, Task
+from pulsecrete.core.tasks.hammer import ReboundNotUsed
+from pulsecrete.core.tasks.mix_notes import NoAbsorption, TakenAsNone, WorkedOut
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.layout import Layout
+from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table
 from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.losses import readable_samples, refuse_unusable_strengths

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from pulsecrete.errors import InputError
-from pulsecrete.tables.binding import IGNORE
-from pulsecrete.tables.reader import ReadOptions, Table, open_table
-from pulsecrete.tables.recognition import names_of, recognise
-from pulsecrete.tasks import Task, custom_task
-from pulsecrete.tasks.columns import BASIS, MEASURED, STUDY, Column, label
-from pulsecrete.tasks.units import squash
+from pulsecrete.core.columns import BASIS, MEASURED, STUDY, Column, label
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks import Task, custom_task
+from pulsecrete.core.units import squash
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.reader import ReadOptions, Table, open_table
+from pulsecrete.sheets.reading.recognition import names_of, recognise
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import Listener, NotInputs
 from pulsecrete_train.data.own_columns import as_input

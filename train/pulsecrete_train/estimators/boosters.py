@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from sklearn.base import BaseEstimator
 
-from pulsecrete.errors import InputError
-from pulsecrete.modelfile.session import VISUAL_CPP
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.session import VISUAL_CPP
 
 Booster = Literal["xgboost", "lightgbm"]
 

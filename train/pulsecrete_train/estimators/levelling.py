@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.arrays import Floats, Ints, Texts
-from pulsecrete.tasks import Task
+from pulsecrete.core.arrays import Floats, Ints, Texts
+from pulsecrete.core.tasks import Task
 from pulsecrete_train.estimators.mixed_model import MixedModel
 from pulsecrete_train.estimators.rebound_model import mixed_model_for
 

@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from pulsecrete.arrays import Floats
-from pulsecrete.tasks.columns import AGE
-from pulsecrete.tasks.rac import binder
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import AGE
+from pulsecrete.core.tasks.rac import binder
 from pulsecrete_train.estimators.stored_names import stored_as
 
 _LEAST_LOGGED = 0.01

@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import SimpleImputer
 
-from pulsecrete.arrays import Floats
-from pulsecrete.errors import InputError
-from pulsecrete.tasks import VELOCITY, Task
-from pulsecrete.tasks.terms import FREE, RISES, Effect, Term, ramps
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.core.tasks.terms import FREE, RISES, Effect, Term, ramps
 from pulsecrete_train.estimators.encoder import NOTHING_VARIES
 from pulsecrete_train.estimators.stored_names import stored_as
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.arrays import Floats
-from pulsecrete.output.scale import Scale
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.scale import Scale
 from pulsecrete_train.evaluation.metrics import METRICS, error_bands
 from pulsecrete_train.evaluation.splits import Splits
 

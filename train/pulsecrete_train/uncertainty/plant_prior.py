@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
-from pulsecrete.arrays import Flags, Floats, Ints
 from pulsecrete.calibration.arithmetic import DriftingCurve
 from pulsecrete.calibration.device_values import FitValues, packed_root
 from pulsecrete.calibration.drift import (
@@ -19,8 +18,9 @@ from pulsecrete.calibration.drift import (
 )
 from pulsecrete.calibration.process import Process
 from pulsecrete.calibration.results import Results
-from pulsecrete.modelfile.site_prior import PlantPrior, SitePrior
-from pulsecrete.survey.groups import Groups
+from pulsecrete.core.arrays import Flags, Floats, Ints
+from pulsecrete.core.groups import Groups
+from pulsecrete.core.modelfile.site_prior import PlantPrior, SitePrior
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.uncertainty.residuals import PRIOR_STUDIES, Residuals, tail_points

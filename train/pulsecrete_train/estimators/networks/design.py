@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pulsecrete.errors import InputError
+from pulsecrete.core.errors import InputError
 
 POOLINGS = ("flatten", "max", "average", "attention")
 

@@ -1,0 +1,1 @@
+"""The model file, tasks, estimates and messages: all that one estimate needs."""

@@ -1,0 +1,113 @@
+"""What a table's column can be, and the columns that belong to no one task."""
+
+import math
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from pulsecrete.core.arrays import Flags, Floats
+from pulsecrete.core.units import PERCENT, Unit, spellings
+
+Empty = Literal["required", "unknown", "none"]
+Interval = tuple[float, float]
+YES_OR_NO = (("false", "no", "n", "0"), ("true", "yes", "y", "1"))
+SAYS_YES = {*YES_OR_NO[1], "x"}
+
+
+class Column(Struct, frozen=True, cache_hash=True):
+    """A column that Pulsecrete reads: a number, a category or free text."""
+
+    name: str
+    unit: str = ""
+    description: str = ""  # up to its first comma, the label on a page or in a report
+    limits: Interval = (-math.inf, math.inf)  # what is physically possible
+    empty: Empty = "unknown"  # what an empty cell means
+    aliases: str = ""  # other names, comma-separated
+    # A category's code is its position. Its first spelling is its label.
+    categories: tuple[tuple[str, ...], ...] = ()
+    is_text: bool = False
+    changes_strength: bool = True  # if so, a header that nearly names it is an error
+    never_with: str = ""  # words that make a header another thing's, as "bar" does a diameter
+    known_by_content: bool = False  # its categories' words give it away under any header
+    # Beside the first, a column's name, the second holds further aliases, which outrank others'.
+    aliases_beside: tuple[str, str] | None = None
+    prevails_with: str = ""  # a pattern: of two headers for the column, the one that has it is read
+    also_in: str = ""  # a unit that equals its own, as litres do for water
+    stands_in_for: str = ""  # the input that it can give, where that is empty
+    takes_class: bool = False  # "C25/30" is read as its cylinder strength
+
+    @property
+    def units(self) -> dict[str, Unit]:
+        return spellings(self.unit, self.also_in)
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it has an ingredient's names, and only its unit tells it from the amount."""
+        return bool(self.stands_in_for) and self.unit.startswith(PERCENT)
+
+    @property
+    def can_be_none(self) -> bool:
+        return self.is_share or (self.unit == "kg/m3" and self.limits[0] == 0)
+
+    @property
+    def is_number(self) -> bool:
+        return not self.is_text and not self.categories
+
+    @property
+    def label(self) -> str:
+        return self.description.partition(",")[0] or self.name.replace("_", " ")
+
+    def spelt(self, value: float) -> str:
+        """The cell that is read as this value."""
+        return self.categories[int(value)][0] if self.categories else f"{value:.12g}"
+
+    def allows(self, values: Floats) -> Flags:
+        """Which values are given, and physically possible."""
+        return (values >= self.limits[0]) & (values <= self.limits[1])
+
+
+def label(name: str, aliases: str = "") -> Column:
+    """A free-text column that names a thing and has no effect on a strength."""
+    return Column(name, aliases=aliases, is_text=True, changes_strength=False)
+
+
+def amount(name: str, description: str, limits: Interval, empty: Empty, aliases: str) -> Column:
+    return Column(name, "kg/m3", description, limits, empty, aliases)
+
+
+def shape_of(basis: str) -> str | None:
+    """The specimen shape that the text names, if any."""
+    found = re.search(r"cube|cylinder", basis.lower())
+    return found[0] if found else None
+
+
+def age(empty: Empty) -> Column:
+    aliases = "age, curing age, curing time, curing period, structure age, curing days"
+    return Column(AGE, "days", "age at testing", (0.25, 55_000), empty, aliases)
+
+
+AGE = "age_days"
+MAX_AGGREGATE = "max_aggregate_mm"
+MEASURED = Column(
+    "measured_mpa",
+    "MPa",
+    "measured strength",
+    limits=(0.1, 400),
+    empty="required",
+    aliases="measured, measured strength, strength, compressive strength, cs, cs fck, fc, fcm, "
+    "core strength, crushing strength, cube strength, cube compressive strength, "
+    "compressive strength cube, strength cube, fc cube, cylinder strength, "
+    "cylinder compressive strength, compressive strength cylinder, strength cylinder",
+    prevails_with="^(?!.*(cube|cylinder))",
+)
+STUDY = label("study", "laboratory, lab, ref, literature, citation")
+BASIS = label("basis")
+SPECIMEN = label("specimen", "specimen id")
+LOCATION = label(
+    "location", "location id, location no, point, point id, point no, test point, place"
+)
+CORE_ID = label(
+    "core", "core id, core no, core number, core ref, core mark, sample, sample id, sample no"
+)
+SAYS_NO = {"", "no", "n", "false", "0", "ok", "included"}

@@ -1,0 +1,118 @@
+"""Estimates, and how a model file gives them without a site's cores."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
+from pulsecrete.core.modelfile.envelope import INSIDE, REFUSED
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.modelfile.notes import NoStrength, SimulatedModel
+from pulsecrete.core.notes import Note, RowNotes, Voice
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.condition import damage_refusals
+
+SCREENING, CALIBRATED, EXTRAPOLATED = "screening", "calibrated", "extrapolated"
+STATUSES = np.array([SCREENING, EXTRAPOLATED, "refused"], dtype=object)  # by the graph's code
+COLUMNS = ("strength_mpa", "lower_mpa", "upper_mpa", "status", "cores", "reason")
+
+
+class Estimate(NamedTuple):
+    """One row of `Estimates`."""
+
+    strength_mpa: float
+    lower_mpa: float
+    upper_mpa: float
+    status: str
+    cores: int
+    notes: Sequence[Note]
+
+    def to_dict(self, voice: Voice) -> dict[str, Any]:
+        return dict(zip(COLUMNS, (*self[:-1], voice.joined(self.notes)), strict=True))
+
+
+@dataclass(eq=False)
+class Estimates:
+    """One entry per input row, in order. A refused row has NaN for its three numbers."""
+
+    strength_mpa: Floats
+    lower_mpa: Floats
+    upper_mpa: Floats
+    status: Texts
+    cores: Ints
+    notes: RowNotes = field(default_factory=dict)  # what `reason` puts in words
+    basis: str = ""  # the specimen whose strengths these are, such as "cube"
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    @property
+    def scored(self) -> Flags:
+        return ~np.isnan(self.strength_mpa)
+
+    @cached_property
+    def reason(self) -> Texts:
+        return self.reasons(Voice())
+
+    def reasons(self, voice: Voice) -> Texts:
+        """Each row's notes, in words."""
+        reasons = np.full(len(self), "", dtype=object)
+        for row, notes in self.notes.items():
+            reasons[row] = voice.joined(notes)
+        return reasons
+
+    def add_note(self, rows: Iterable[int], note: Note) -> None:
+        for row in rows:
+            self.notes.setdefault(row, []).append(note)
+
+    def refuse(self, rows: Any) -> None:
+        """Withhold the numbers of one row or several."""
+        self.strength_mpa[rows] = self.lower_mpa[rows] = self.upper_mpa[rows] = np.nan
+        self.status[rows] = STATUSES[REFUSED]
+        self.cores[rows] = 0
+
+    def at(self, row: int) -> Estimate:
+        numbers = (self.strength_mpa[row], self.lower_mpa[row], self.upper_mpa[row])
+        strength, lower, upper = map(float, numbers)
+        notes = self.notes.get(row, ())
+        return Estimate(strength, lower, upper, self.status[row], int(self.cores[row]), notes)
+
+    def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
+        """The columns by name, for instance for `pandas.DataFrame`."""
+        numbers = {name: getattr(self, name) for name in COLUMNS if name != "reason"}
+        return numbers | {"reason": self.reasons(voice) if voice else self.reason}
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """For each row, the baseline plus the contributions is the estimate. NaN if it is refused."""
+
+    estimates: Estimates
+    baseline_mpa: Floats
+    contributions_mpa: dict[str, Floats]
+
+
+def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
+    """The uncalibrated estimates of the readings, whose inputs are `features`."""
+    strength, lower, upper, level = file.run(features)
+    cores = np.zeros(readings.size, dtype=np.int64)
+    estimates = Estimates(strength, lower, upper, STATUSES[level], cores)
+    estimates.basis = file.metadata.data.basis
+    flagged = (level != INSIDE).nonzero()[0]
+    if len(flagged):
+        for row, notes in zip(
+            flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
+        ):
+            estimates.notes[row] = notes or [NoStrength()]
+    refusals = damage_refusals(readings, file.envelope.names) | readings.problems()
+    for row, faults in refusals.items():
+        estimates.refuse(row)
+        estimates.notes[row] = faults
+    for row, cautions in readings.cautions.items():
+        estimates.notes.setdefault(row, []).extend(cautions)
+    if file.metadata.data.simulated:
+        estimates.add_note(range(readings.size), SimulatedModel())
+    return estimates

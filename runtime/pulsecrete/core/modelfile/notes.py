@@ -1,0 +1,89 @@
+"""Why a row lies outside what a model has seen."""
+
+from pulsecrete.core.columns import Interval
+from pulsecrete.core.notes import Note, Voice
+
+
+class OutsideTraining(Note, frozen=True):
+    column: str
+    value: float
+    range: Interval
+    unit: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{voice.reading(self.column, self.value)}, outside the training range of "
+            f"{voice.span(self.range, self.unit)}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "confirm the strength by a test"
+
+
+class OutsideLimits(Note, frozen=True):
+    column: str
+    value: float
+    limits: Interval
+    unit: str
+    is_derived: bool
+    likely_unit: str
+
+    def finding(self, voice: Voice) -> str:
+        found = voice.reading(self.column, self.value)
+        limits = voice.span(self.limits, self.unit)
+        if self._is_negative():
+            return f"{found}, and cannot be negative (limits {limits})"
+        return f"{found}, outside the limits of {limits}"
+
+    def advice(self, voice: Voice) -> str:
+        if self._is_negative():
+            return "check it"
+        if self.is_derived:
+            return "check that the amounts are all there, and make one cubic metre of concrete"
+        if self.likely_unit:
+            return f"it looks like {self.likely_unit}, so give m/s or state the unit"
+        return "check the value and its unit, or train on data that covers it"
+
+    def _is_negative(self) -> bool:
+        return self.value < 0 <= self.limits[0]
+
+
+class NeverVaried(Note, frozen=True):
+    column: str
+    value: float
+    only: float
+    unit: str
+
+    def finding(self, voice: Voice) -> str:
+        only = f"{self.only:g} {voice.unit(self.unit)}".rstrip()
+        return f"{voice.reading(self.column, self.value)}, but the model has only seen {only}"
+
+    def advice(self, voice: Voice) -> str:
+        return "train on data in which it varies"
+
+
+class UnseenCategory(Note, frozen=True):
+    column: str
+    known: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{voice.name(self.column)} is of a kind that the model never saw "
+            f"(it knows {', '.join(self.known)})"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "train on such readings"
+
+
+class NoStrength(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the model gives no positive strength for these inputs"
+
+    def advice(self, voice: Voice) -> str:
+        return "test the concrete"
+
+
+class SimulatedModel(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the model was trained on simulated data, and says nothing about real concrete"

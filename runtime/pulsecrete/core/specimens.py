@@ -1,0 +1,336 @@
+"""Bring the strengths of cores and cubes to one specimen shape."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import (
+    BASIS,
+    MEASURED,
+    Column,
+    shape_of,
+)
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.places import (
+    Place,
+)
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.scale import UNITS, Scale
+
+CYLINDER, CUBE = SHAPES = ("cylinder", "cube")
+DEFAULT_RULE = "en"
+SQUAT_FACTOR = 0.82
+_STANDARD_RATIOS = (1.95, 2.05)
+_SQUAT_RATIOS = (0.9, 1.1)
+_RATIO_ROUNDING = 0.101  # sheets give any 1:1 core's ratio as 1
+_ASTM_FACTORS = {1.0: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98, 1.95: 1.0}
+_ASTM_STRENGTHS = (14, 41)
+
+CORE_DIAMETER = Column(
+    "core_diameter_mm",
+    "mm",
+    "core diameter",
+    (20, 350),
+    aliases="core diameter, core dia, diameter, dia, ø",
+    never_with="transducer probe bar rebar steel aggregate fibre fiber duct column pile",
+)
+CORE_LENGTH = Column(
+    "core_length_mm",
+    "mm",
+    "core length",
+    (20, 700),
+    aliases="core length, core height, capped length, prepared length",
+    aliases_beside=(CORE_DIAMETER.name, "length, l, height, h"),
+)
+CORE_RATIO = Column(
+    "core_length_ratio",
+    description="length/diameter ratio",
+    limits=(0.3, 5),
+    aliases="l/d, l/d ratio, h/d, h/d ratio, length/diameter, length/diameter ratio",
+    changes_strength=False,
+)
+SIZE_COLUMNS = (CORE_LENGTH, CORE_DIAMETER, CORE_RATIO)
+
+
+class Specimen(NamedTuple):
+    """What was crushed. `name` is for messages."""
+
+    name: str
+    measured_mpa: float
+    length_mm: float | None = None
+    diameter_mm: float | None = None
+
+    @property
+    def ratio(self) -> float | None:
+        if self.length_mm and self.diameter_mm:
+            return round(self.length_mm / self.diameter_mm, 6)
+        return None
+
+
+class Rule(NamedTuple):
+    """A standard's factors from a short core to a 2:1 core."""
+
+    standard: str
+    scope: str
+    factor: Callable[[float, float], float | None]  # of a ratio and a strength; None if it has none
+    cube_factor: float | None
+
+
+class Converted(NamedTuple):
+    shape: str
+    factors: Floats
+    strengths: Floats
+    notes: tuple[Note, ...]
+
+
+class NoShape(Note, frozen=True):
+    core: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the core at {self.core} has no {voice.name(CORE_LENGTH.name)} and "
+            f"{voice.name(CORE_DIAMETER.name)}, and a cube reads about 20% above a cylinder"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "give both, or give no length and state the basis, cylinder or cube"
+
+
+class RatioWithoutDiameter(Note, frozen=True):
+    core: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the core at {self.core} has a length/diameter ratio, and no diameter"
+
+    def advice(self, voice: Voice) -> str:
+        return "give its diameter too"
+
+
+class RatioContradicted(Note, frozen=True):
+    core: str
+    stated: float
+    ratio: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the core at {self.core} has a length/diameter ratio of {self.stated:g}, "
+            f"but its length and diameter give {self.ratio:.2f}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "correct one of them"
+
+
+class CubeContradicted(Note, frozen=True):
+    core: str
+    ratio: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the basis is cube, but the specimen at {self.core} has a length/diameter ratio of "
+            f"{self.ratio:.2f}, so its strength may or may not be converted already"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "if it is as crushed, state no basis; if it is a cube's, leave the sizes out"
+
+
+class NoFactor(Note, frozen=True):
+    core: str
+    ratio: float
+    measured_mpa: float
+    rule: str
+    other_rules: tuple[str, ...]  # those that convert every core
+
+    def finding(self, voice: Voice) -> str:
+        rules = [RULES[self.rule]] if self.other_rules else RULES.values()
+        scopes = ", and ".join(f"{rule.standard} converts {rule.scope}" for rule in rules)
+        return (
+            f"the core at {self.core} has a length/diameter ratio of {self.ratio:.2f} and "
+            f"{voice.strength(self.measured_mpa)}, where {scopes}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        if self.other_rules:
+            return f"check its size, or convert by {RULES[self.other_rules[0]].standard}"
+        return "no one rule converts all of these cores, so check its size, or test another core"
+
+
+class CubeAsCore(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return f"unconfirmed rule: a cube counts as a 1:1 core, so cylinder = {SQUAT_FACTOR} x cube"
+
+
+class InterpolatedFactor(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "unconfirmed rule: ASTM C42's factors are interpolated, up to 1.00 at a 2:1 core"
+
+
+def _en_factor(ratio: float, measured_mpa: float) -> float | None:
+    return SQUAT_FACTOR if _SQUAT_RATIOS[0] <= ratio <= _SQUAT_RATIOS[1] else None
+
+
+def _astm_factor(ratio: float, measured_mpa: float) -> float | None:
+    low, high = _ASTM_STRENGTHS
+    if not (1 <= ratio < 2 and low <= measured_mpa <= high):
+        return None
+    return float(np.interp(ratio, list(_ASTM_FACTORS), list(_ASTM_FACTORS.values())))
+
+
+RULES = {
+    "en": Rule("EN 13791", "0.90 to 1.10 and 1.95 to 2.05 only", _en_factor, SQUAT_FACTOR),
+    "astm": Rule("ASTM C42", "1.00 to 2.05, from 14 to 41 MPa", _astm_factor, None),
+}
+
+
+def shape_factor(basis: str, shape: str) -> float:
+    """From strengths on a basis, such as "150 x 300 mm cylinder", to those of a shape."""
+    own = shape_of(basis)
+    if own is None or shape not in SHAPES:
+        raise InputError(f"Strengths whose basis is {basis!r} cannot be given for a {shape}.")
+    as_cylinder = {CYLINDER: 1.0, CUBE: SQUAT_FACTOR}
+    return as_cylinder[own] / as_cylinder[shape]
+
+
+def convert(
+    specimens: Sequence[Specimen], basis: str | None, rule: str, shape: str | None
+) -> Converted:
+    """Strengths as `shape`: a 2:1 cylinder, a cube, or for None whichever the specimens are.
+
+    A core's own length and diameter decide; `basis` is for specimens with neither.
+    """
+    if basis not in (None, *SHAPES) or rule not in RULES:
+        raise InputError(f"The basis is {' or '.join(SHAPES)}, and the rule {' or '.join(RULES)}.")
+    shape = shape or basis or CYLINDER
+    for specimen in specimens:
+        if specimen.ratio is None and (basis is None or specimen.length_mm):
+            raise InputError(NoShape(specimen.name))
+    shapes = {shape} | {CYLINDER if specimen.ratio else basis for specimen in specimens}
+    if CUBE in shapes and RULES[rule].cube_factor is None:
+        standard = RULES[rule].standard
+        raise InputError(f"{standard} has no factor for cubes, and is never combined with EN's.")
+    factors = np.array([_to_cylinder(specimen, basis, rule) for specimen in specimens], dtype=float)
+    if unconverted := np.flatnonzero(np.isnan(factors)).tolist():
+        raise InputError(_no_factor(specimens[unconverted[0]], specimens, basis, rule, shape))
+    notes: list[Note] = []
+    if len(shapes) > 1:
+        notes.append(CubeAsCore())
+    if not set(factors.tolist()) <= {SQUAT_FACTOR, *_ASTM_FACTORS.values()}:
+        notes.append(InterpolatedFactor())
+    if shape == CUBE:
+        factors /= SQUAT_FACTOR
+    measured = [specimen.measured_mpa for specimen in specimens]
+    return Converted(shape, factors, factors * measured, tuple(notes))
+
+
+def _to_cylinder(specimen: Specimen, basis: str | None, rule: str) -> float | None:
+    ratio = specimen.ratio
+    if ratio is None:
+        return RULES[rule].cube_factor if basis == CUBE else 1.0
+    if _STANDARD_RATIOS[0] <= ratio <= _STANDARD_RATIOS[1]:
+        return 1.0
+    return RULES[rule].factor(ratio, specimen.measured_mpa)
+
+
+def _no_factor(
+    core: Specimen, specimens: Sequence[Specimen], basis: str | None, rule: str, shape: str
+) -> NoFactor:
+    others = tuple(
+        other
+        for other, candidate in RULES.items()
+        if all(_to_cylinder(each, basis, other) for each in specimens)
+        and (shape != CUBE or candidate.cube_factor)
+    )
+    return NoFactor(core.name, core.ratio or 0, core.measured_mpa, rule, others)
+
+
+def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
+    """Each row's specimen, from its measured strength and SIZE_COLUMNS."""
+    lengths, diameters = _sizes(readings)
+    ratios = readings.column(CORE_RATIO.name)
+    if differing := np.flatnonzero(np.abs(lengths / diameters - ratios) > _RATIO_ROUNDING).tolist():
+        row = differing[0]
+        found = float(ratios[row]), float(lengths[row] / diameters[row])
+        raise InputError(RatioContradicted(names[row], *found))
+    if lacking := np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
+        raise InputError(RatioWithoutDiameter(names[lacking[0]]))
+    columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
+    return [
+        Specimen(name, measured, _given(length), _given(diameter))
+        for name, measured, length, diameter in zip(names, *columns, strict=True)
+    ]
+
+
+def refuse_cubes_of_other_sizes(
+    readings: Readings, names: Sequence[str], basis: str | None
+) -> None:
+    """A sheet's stated `basis` is for its rows with no size, or for all if each has one."""
+    lengths, diameters = _sizes(readings)
+    with np.errstate(all="ignore"):
+        ratios = np.round(lengths / diameters, 6)
+    is_cube = np.array([shape_of(cell) == CUBE for cell in readings.text(BASIS.name)], dtype=bool)
+    is_cube |= basis == CUBE and not np.isnan(ratios).any()
+    is_other = (ratios < _SQUAT_RATIOS[0]) | (ratios > _SQUAT_RATIOS[1])
+    if rows := np.flatnonzero(is_cube & is_other).tolist():
+        raise InputError(CubeContradicted(names[rows[0]], float(ratios[rows[0]])))
+
+
+def _sizes(readings: Readings) -> tuple[Floats, Floats]:
+    """Lengths and diameters. A ratio gives the length where none is stated."""
+    lengths, diameters = readings.column(CORE_LENGTH.name), readings.column(CORE_DIAMETER.name)
+    by_ratio = readings.column(CORE_RATIO.name) * diameters
+    return np.where(np.isnan(lengths), by_ratio, lengths), diameters
+
+
+def _given(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+_UNSTATED = "specimen not stated"
+
+
+def scale_for(unit: str, own_basis: str = "", shown_basis: str | None = None) -> Scale:
+    """For strengths on `own_basis`, to be shown on `shown_basis`, or for None on their own."""
+    if unit not in UNITS:
+        raise InputError(f"The unit is {' or '.join(UNITS)}, not {unit!r}.")
+    if shown_basis is None:
+        return Scale(unit, specimen=shape_of(own_basis) or _UNSTATED)
+    return Scale(unit, shape_factor(own_basis, shown_basis), shown_basis)
+
+
+REINFORCEMENT = Column(
+    "reinforcement",
+    description="bar in the core",
+    aliases="reinforcement in core, rebar, rebar present, bar, bars, steel, steel in core",
+    categories=(("none",), ("across the axis",), ("along the axis",)),
+    is_text=True,
+    changes_strength=False,
+)
+
+
+class CoreExcluded(Note, frozen=True):
+    core: str
+    measured_mpa: float | None
+    reason: str
+
+    def finding(self, voice: Voice) -> str:
+        strength = f" of {voice.strength(self.measured_mpa)}" if self.measured_mpa else ""
+        return f"the result{strength} at {self.core} is left out: {self.reason}"
+
+
+class ExcludedCore(Struct, frozen=True):
+    """A core that counts nowhere. It has no specimen if it gave no strength."""
+
+    place: Place
+    specimen: Specimen | None
+    reason: str
+
+    @property
+    def note(self) -> Note:
+        measured_mpa = self.specimen.measured_mpa if self.specimen else None
+        return CoreExcluded(self.place.label, measured_mpa, self.reason)

@@ -1,0 +1,73 @@
+"""Damage that changes what a reading means. The model refuses it, and cores still count."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import Column
+from pulsecrete.core.notes import Note, RowNotes, Voice
+from pulsecrete.core.readings import Readings
+
+SOUND = 0
+_DAMAGE = {
+    "fire-damaged": r"fire(?!.?(proof|rated|door|escape))|burn(t|ed)|scorch|heat.?(damag|affect)",
+    "frost-damaged": r"frost|freeze",
+    "chemically attacked": r"chemical|sul(ph|f)ate|\bacid|\basr\b|alkali",
+}
+_DENIED = r"\b(no|not|non|without)\b[^,;.]*"
+
+CONDITION = Column(
+    "condition",
+    description="condition of the concrete",
+    aliases="concrete condition, surface condition, damage",
+    categories=(("sound",), *((name,) for name in _DAMAGE)),
+    is_text=True,
+    changes_strength=False,
+)
+
+
+class DamagedConcrete(Note, frozen=True):
+    condition: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the concrete is {self.condition}, and the model is for undamaged concrete"
+
+    def advice(self, voice: Voice) -> str:
+        return "test cores instead"
+
+
+def read_condition(readings: Readings) -> None:
+    """Give each stated condition its code. Words that name no damage, such as "dry", are sound."""
+    cells = readings.texts.pop(CONDITION.name, None)
+    if cells is not None:
+        codes = {cell: _code(cell) for cell in set(cells)}
+        readings.numbers[CONDITION.name] = np.array([codes[cell] for cell in cells], dtype=float)
+
+
+def _code(cell: str) -> float:
+    if not cell:
+        return np.nan
+    text = re.sub(_DENIED, "", cell.lower())
+    found = (code for code, words in enumerate(_DAMAGE.values(), 1) if re.search(words, text))
+    return next(found, SOUND)
+
+
+def conditions(readings: Readings, inputs: list[str]) -> Floats:
+    """Each row's code. A model's own input of that name is something else."""
+    if CONDITION.name in inputs:
+        return np.zeros(readings.size)
+    return np.nan_to_num(readings.column(CONDITION.name))
+
+
+def condition_of(numbers: Mapping[str, float], inputs: list[str]) -> float:
+    return SOUND if CONDITION.name in inputs else numbers.get(CONDITION.name, SOUND)
+
+
+def damage_refusals(readings: Readings, inputs: list[str]) -> RowNotes:
+    if CONDITION.name not in readings.numbers:
+        return {}
+    codes = conditions(readings, inputs)
+    damaged = np.flatnonzero(codes).tolist()
+    return {row: [DamagedConcrete(CONDITION.spelt(codes[row]))] for row in damaged}

@@ -1,0 +1,140 @@
+"""What one pulse-velocity reading gives, and when it is refused or calls for caution."""
+
+from typing import Any
+
+import numpy as np
+
+from pulsecrete.core.arrays import Flags, Floats
+from pulsecrete.core.columns import MAX_AGGREGATE
+from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.pulse import PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
+
+USUAL_VELOCITY = (2000, 5500)
+# Covers a velocity rounded to 0.1 km/s, and the 1% to which a path is measured.
+_VELOCITY_AGREEMENT = 0.02
+_SLOWEST_READING = 10  # below this, a value is in km/s
+_TIMING = (PATH, TIME, ZERO_OFFSET)
+
+
+class VelocitiesDisagree(Note, frozen=True):
+    stated_m_s: float
+    derived_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"{voice.reading(VELOCITY.name, self.stated_m_s)}, but {voice.name(PATH.name)} and "
+            f"{voice.name(TIME.name)} give {self.derived_m_s:.0f}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "correct one of them"
+
+
+class ShortPath(Note, frozen=True):
+    path_mm: float
+    advised_mm: int
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"short path: {voice.reading(PATH.name, self.path_mm)}, "
+            f"and at least {self.advised_mm} mm is advised"
+        )
+
+
+class TooSlow(Note, frozen=True):
+    velocity_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return f"possible defect: {_unusual(self.velocity_m_s, voice)}"
+
+    def advice(self, voice: Voice) -> str:
+        return "examine this place"
+
+
+class TooFast(Note, frozen=True):
+    velocity_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return _unusual(self.velocity_m_s, voice)
+
+    def advice(self, voice: Voice) -> str:
+        return "look for steel near the path"
+
+
+class SteelNearby(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "steel near the path raises the velocity, which is not corrected"
+
+
+def _unusual(velocity: float, voice: Voice) -> str:
+    return (
+        f"{voice.reading(VELOCITY.name, round(velocity))}, outside the usual "
+        f"{voice.span(USUAL_VELOCITY, VELOCITY.unit)} (an unconfirmed rule)"
+    )
+
+
+def net_times(readings: Readings) -> Floats:
+    """Each row's transit time, less its zero offset."""
+    return readings.column(TIME.name) - np.nan_to_num(readings.column(ZERO_OFFSET.name))
+
+
+def velocity_over(path_mm: Any, net_time_us: Any) -> Any:
+    """In m/s, of arrays or of the export's symbols."""
+    return 1000 * path_mm / net_time_us
+
+
+def derive_velocity(readings: Readings) -> None:
+    """Path over time, where no velocity is stated. Where one is, the two must agree."""
+    if not any(column.name in readings.numbers for column in _TIMING):
+        return
+    stated = readings.column(VELOCITY.name)
+    needed = np.isnan(stated)
+    for column in _TIMING:
+        # Beside a velocity, an unreadable "time" is most likely the time of day.
+        unreadable = readings.unreadable.get(column.name, {})
+        readings.unreadable[column.name] = {
+            row: note for row, note in unreadable.items() if needed[row]
+        }
+        readings.refuse_outside_limits(column, among=needed)
+    with np.errstate(all="ignore"):
+        derived = velocity_over(readings.column(PATH.name), net_times(readings))
+        disagrees = np.abs(derived - stated) > _VELOCITY_AGREEMENT * np.abs(stated)
+    for row in np.flatnonzero(disagrees).tolist():
+        readings.faults[row].append(VelocitiesDisagree(float(stated[row]), float(derived[row])))
+    readings.numbers[VELOCITY.name] = np.where(needed, derived, stated)
+
+
+def caution_on_path(readings: Readings) -> None:
+    path = readings.numbers.get(PATH.name)
+    if path is None:
+        return
+    advised = np.where(readings.column(MAX_AGGREGATE) > 20, 150, 100)
+    for row in np.flatnonzero(path < advised).tolist():
+        readings.cautions[row].append(ShortPath(float(path[row]), int(advised[row])))
+
+
+def is_too_slow(velocity: Floats) -> Flags:
+    """Whether each reading is too low for sound concrete, and too high to be a slip of units."""
+    # Instruments show zero when no pulse gets through.
+    return (velocity == 0) | ((velocity >= _SLOWEST_READING) & (velocity < USUAL_VELOCITY[0]))
+
+
+def caution_on_velocity(readings: Readings) -> None:
+    velocity = readings.column(VELOCITY.name)
+    low, high = USUAL_VELOCITY
+    for row in ((velocity < low) | (velocity > high)).nonzero()[0].tolist():
+        if is_too_slow(velocity[row]):
+            readings.cautions[row].append(TooSlow(float(velocity[row])))
+        elif high < velocity[row] <= VELOCITY.limits[1]:
+            readings.cautions[row].append(TooFast(float(velocity[row])))
+
+
+def caution_on_steel(readings: Readings) -> None:
+    steel = readings.numbers.get(STEEL.name)
+    if steel is None:
+        return
+    # Other words, such as a bar's size, describe the steel.
+    steel[list(readings.unreadable.pop(STEEL.name, {}))] = 1
+    for row in np.flatnonzero(steel == 1).tolist():
+        readings.cautions[row].append(SteelNearby())

@@ -1,0 +1,111 @@
+"""What a task is."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from pulsecrete.core.columns import (
+    Column,
+    Interval,
+)
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.pulse import VELOCITY
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.scope import Scope
+from pulsecrete.core.tasks.terms import Effect
+
+Rule = Callable[[Readings], None]  # completes or checks the readings in place
+
+
+class Combination(Struct, frozen=True):
+    """A sum of inputs, or a ratio of two sums, that has limits of its own."""
+
+    name: str
+    unit: str
+    limits: Interval
+    sum_of: tuple[str, ...]
+    divided_by: tuple[str, ...] = ()
+
+
+class Derivation(NamedTuple):
+    """One way to work an input out from other columns. Several may share a rule."""
+
+    target: str
+    sources: tuple[str, ...]
+    derive: Rule
+    spans_rows: bool = False  # whether a row's value depends on other rows
+
+
+class Mix(NamedTuple):
+    """What tells one mix from another."""
+
+    inputs: tuple[str, ...] = ()
+    only_within_study: bool = False  # two laboratories' mixes may agree in all of these inputs
+
+
+class Task(Struct, frozen=True, eq=False):
+    """A kind of estimate. `helpers` are read too, to derive or check the inputs."""
+
+    name: str
+    summary: str
+    inputs: tuple[Column, ...]
+    helpers: tuple[Column, ...] = ()
+    combinations: tuple[Combination, ...] = ()
+    derivations: tuple[Derivation, ...] = ()
+    checks: tuple[Rule, ...] = ()
+    effects: tuple[Effect, ...] = ()
+    # The terms that hold where there is a rebound number. Their inputs are NaN where unknown.
+    rebound_effect: Effect | None = None
+    mix: Mix = Mix()
+    scope: Scope = Scope()
+    is_lightweight: bool = False
+    has_mix_amounts: bool = False  # its inputs are the ingredients of a cubic metre, and an age
+    needs_every_column: bool = False  # a column may have gaps, but may not be absent
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.inputs + self.helpers
+
+    @property
+    def takes_rebound(self) -> bool:
+        """Whether a hammer's reading is an optional input. A user's own namesake is not."""
+        return REBOUND in self.inputs
+
+    def has_input(self, name: str) -> bool:
+        return any(column.name == name for column in self.inputs)
+
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        """The columns from which an input can be derived instead, if any."""
+        return next((d.sources for d in self.derivations if d.target == name), ())
+
+    def is_given(self, name: str, found: Collection[str]) -> bool:
+        """Whether the found columns hold the column, or can derive it."""
+        ways = (d.sources for d in self.derivations if d.target == name)
+        return name in found or any(all(s in found for s in sources) for sources in ways)
+
+    def missing(self, found: Collection[str]) -> list[str]:
+        """The needed inputs that the found columns neither hold nor can derive."""
+        needed = [c.name for c in self.inputs if c.empty == "required" or self.needs_every_column]
+        return [name for name in needed if not self.is_given(name, found)]
+
+    def spans_rows(self, found: Collection[str]) -> bool:
+        """Whether a table with these columns cannot be read in parts."""
+        spanning = [d for d in self.derivations if d.spans_rows]
+        return any(source in found for d in spanning for source in d.sources)
+
+    def apply_rules(self, readings: Readings) -> None:
+        """Complete and check the readings in place."""
+        for derive in dict.fromkeys(derivation.derive for derivation in self.derivations):
+            derive(readings)
+        self.apply_checks(readings)
+
+    def apply_checks(self, readings: Readings) -> None:
+        for check in self.checks:
+            check(readings)
+
+
+def takes_velocity(task: Task) -> bool:
+    """Whether the task's rows are shots at places. Other tasks' rows each stand alone."""
+    return task.has_input(VELOCITY.name)

@@ -1,0 +1,1 @@
+"""A plant's batches, early results and mix design."""

@@ -1,0 +1,236 @@
+"""From materials, a target and limits to a design."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import Interval
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.metadata import RealMixes
+from pulsecrete.core.modelfile.notes import SimulatedModel
+from pulsecrete.core.notes import Note
+from pulsecrete.model import Model, load
+from pulsecrete.plants.design import limits, notes
+from pulsecrete.plants.design.alternatives import BEST, alternative_goals, chosen
+from pulsecrete.plants.design.limits import Limit, Source, between
+from pulsecrete.plants.design.materials import OBJECTIVES, Materials
+from pulsecrete.plants.design.quantities import BINDER, LITRES, MATERIALS, Quantity, amount_of
+from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
+from pulsecrete.plants.design.scoring import Scorer
+from pulsecrete.plants.design.search import Goal, Search
+from pulsecrete.plants.design.space import Space
+from pulsecrete.plants.design.sweeps import COARSE, replaced
+from pulsecrete.plants.design.target import Target
+
+if TYPE_CHECKING:
+    from pulsecrete.structures.site import Site
+
+USUAL_AIR = 2.0  # percent: what compacted concrete traps
+MOST_TRAPPED_AIR, MOST_AIR = 3.0, 8.0
+_BEYOND_ANY_MPA = 1000.0
+# Populations and generations for the best mix. Many find the hollows, and a few reach the bottom.
+_ROUNDS = ((16, 14), (6, 14), (2, 16))
+# Two rounds for all that stands beside it. A large model is slow, so it gets fewer generations.
+_GENERATIONS_BESIDE, _GENERATIONS_BESIDE_IF_LARGE = (14, 24), (3, 7)
+_LARGE_BYTES = 3_000_000
+_BATCHING_TOLERANCE = 0.03  # of each amount
+_NARROW_PEAK = 0.93  # of the best mix's lower bound, for the median of mixes within that tolerance
+_TRADE_OFF_LEVELS = 10
+_REPLACEMENT_SHARES = np.linspace(0, 1, 11)
+
+
+class Brief(NamedTuple):
+    """What the user asks for."""
+
+    materials: Materials
+    target: Target
+    minimise: str | None  # may be None if the materials have one kind of figure
+    limits: Mapping[str, Any]  # as `read_limits` takes them
+    air_percent: float = USUAL_AIR
+
+
+def require_mixes(model: Model) -> None:
+    if not model.task.has_mix_amounts:
+        raise InputError(
+            f"A design needs a model of mixes, such as rac, and this one is for {model.task.name}."
+        )
+
+
+def basis_of(model: Model, site: "Site | None") -> str:
+    """That of a design's estimates. Raises InputError for a model that cannot design."""
+    require_mixes(model)
+    return site.basis if site else model.metadata.data.basis
+
+
+def design_mix(model: Model, site: "Site | None", brief: Brief) -> Design:
+    """Raises InputError, or OutOfReachError if no mix reaches the target."""
+    minimised = _objective(brief)
+    goal = Goal(brief.materials.rates(minimised), brief.target.mpa)
+    stated = limits.read_limits(brief.limits)
+    _check_air(brief.air_percent, site)
+    space = Space(list(_all_limits(model, brief, stated)))
+    scorer = Scorer(model, site, limits.age_of(stated, model.file.envelope))
+    search, levels, others = _explore(space, scorer, goal, minimised, brief.materials)
+
+    def described(positions: Mapping[str, int]) -> list[Mix]:
+        mixes = search.mixes[list(positions.values())]
+        return scorer.described(mixes, list(positions), brief.materials)
+
+    best = search.best(goal)
+    mix = None if best is None else search.mixes[best]
+    found = {}
+    if best is not None:
+        found = {BEST[minimised]: best} | chosen(search, best, others, goal.rates)
+    trials, savings = ({}, []) if site else _trials(search, space, goal, scorer, mix)
+    design = Design(
+        target=brief.target,
+        basis=basis_of(model, site),
+        age_days=scorer.age_days,
+        minimised=minimised,
+        mixes=described(found),
+        trade_off=_trade_off(search, [*levels, goal], scorer, brief.materials, minimised),
+        replacement=[] if mix is None else _replacement(mix, scorer, brief.materials),
+        trial_batches=described(trials),
+        limits=space.limits,
+        notes=[*_on_a_peak(mix, scorer), *savings, *_cautions(model, brief, space, mix)],
+    )
+    if best is None:
+        highest = float(search.lower_mpa.max())
+        error = OutOfReachError(notes.OutOfReach(goal.target_mpa, highest, site is not None))
+        error.design = design
+        raise error
+    return design
+
+
+def _objective(brief: Brief) -> str:
+    possible = brief.materials.objectives
+    if brief.minimise is None and len(possible) == 1:
+        return possible[0]
+    if brief.minimise not in OBJECTIVES:
+        raise InputError(f"Say what to minimise: {' or '.join(OBJECTIVES)}.")
+    if brief.minimise not in possible:
+        needed = OBJECTIVES[brief.minimise].name
+        raise InputError(f"To minimise {brief.minimise}, the materials need {needed}.")
+    return brief.minimise
+
+
+def _check_air(percent: float, site: "Site | None") -> None:
+    if not 0 <= percent <= MOST_AIR:
+        raise InputError(f"The air is {percent:g}%, and must be from 0 to {MOST_AIR:g}%.")
+    if percent > MOST_TRAPPED_AIR and site is None:
+        raise InputError(
+            f"Over {MOST_TRAPPED_AIR:g}% of air is entrained, and costs strength that the model "
+            "does not see. Calibrate with batches that hold as much air, and design with those."
+        )
+
+
+def _all_limits(model: Model, brief: Brief, stated: Mapping[str, Interval]) -> Iterator[Limit]:
+    yield from limits.of_user(stated)
+    materials = brief.materials
+    for position in np.flatnonzero(~materials.is_listed):
+        yield Limit(amount_of(MATERIALS[position]), True, 0, Source.MATERIALS)
+    litres_per_kg = dict(zip(MATERIALS, materials.litres_per_kg.tolist(), strict=True))
+    solid = LITRES * (1 - brief.air_percent / 100)
+    yield from between(Quantity("volume", "litres", litres_per_kg), (solid, solid), Source.VOLUME)
+    yield from limits.of_model(model.file.envelope)
+    yield from limits.of_real_mixes(_real_mixes(model))
+
+
+def _real_mixes(model: Model) -> RealMixes:
+    """What can be placed does not depend on the model, so an older file borrows the summary."""
+    real = model.metadata.real_mixes or load("rac").metadata.real_mixes
+    assert real is not None
+    return real
+
+
+def _explore(
+    space: Space, scorer: Scorer, goal: Goal, minimised: str, materials: Materials
+) -> tuple[Search, list[Goal], dict[str, Goal]]:
+    """A finished search, with its goals for the trade-off and for the alternatives."""
+    search = Search(space, scorer.lower_bounds)
+    search.scatter()
+    if not search.lower_mpa.any():
+        reasons = scorer.estimates(search.mixes[-1:]).at(0).notes
+        raise InputError(notes.NothingInside(tuple(reasons)))
+    strongest = goal._replace(target_mpa=_BEYOND_ANY_MPA)
+    for populations, generations in _ROUNDS:
+        search.evolve([*[goal] * populations, strongest], generations)
+
+    weakest = search.lower_mpa[search.best(goal._replace(target_mpa=0))]
+    targets = np.linspace(weakest, search.lower_mpa.max(), _TRADE_OFF_LEVELS)
+    is_apart = np.abs(targets - goal.target_mpa) > (targets[1] - targets[0]) / 3
+    is_apart[-1] = True
+    levels = [goal._replace(target_mpa=t) for t in (0, *targets[1:][is_apart[1:]].tolist())]
+    best = search.best(goal)
+    others = {}
+    if best is not None:
+        others = alternative_goals(search.mixes[best], goal, minimised, materials, space)
+    is_large = len(scorer.model.file.content) > _LARGE_BYTES
+    first, second = _GENERATIONS_BESIDE_IF_LARGE if is_large else _GENERATIONS_BESIDE
+    search.evolve([*levels, *others.values(), *others.values()], first)
+    search.evolve([goal, goal, *levels, *others.values()], second)
+    return search, levels, others
+
+
+def _trade_off(
+    search: Search, goals: list[Goal], scorer: Scorer, materials: Materials, minimised: str
+) -> list[Mix]:
+    found = {position for position in map(search.best, goals) if position is not None}
+    mixes = search.mixes[sorted(found, key=search.lower_mpa.__getitem__)]
+    return scorer.described(mixes, [f"{BEST[minimised]} at its strength"] * len(mixes), materials)
+
+
+def _replacement(mix: Floats, scorer: Scorer, materials: Materials) -> list[Mix]:
+    """It needs the densities of both coarse aggregates."""
+    if not materials.is_listed[np.isin(MATERIALS, COARSE)].all():
+        return []
+    mixes = replaced(mix, _REPLACEMENT_SHARES, materials)
+    mixes = np.where(np.isin(MATERIALS, COARSE), mixes.round(1), mixes)
+    return scorer.described(mixes, [f"{s:.0%} recycled" for s in _REPLACEMENT_SHARES], materials)
+
+
+def _trials(
+    search: Search, space: Space, goal: Goal, scorer: Scorer, best: Floats | None
+) -> tuple[dict[str, int], list[Note]]:
+    """The trial batches by name, and what they may save."""
+    from pulsecrete.plants.design.trials import best_once_calibrated, trial_batches
+
+    positions = trial_batches(search, goal, scorer)
+    trials = {f"trial {number}": int(p) for number, p in enumerate(positions, start=1)}
+    leaner = best_once_calibrated(search, space, goal, scorer, search.mixes[positions])
+    if leaner is None:
+        return trials, []
+    binder = None if best is None else float(BINDER.of(best))
+    return trials, [notes.CostOfNoBatches(binder, float(BINDER.of(leaner)))]
+
+
+def _on_a_peak(best: Floats | None, scorer: Scorer) -> Iterator[Note]:
+    """Deep trees have narrow peaks that are noise, and a search finds them."""
+    if best is None:
+        return
+    errors = np.random.default_rng(0).uniform(-1, 1, (100, len(best))) * _BATCHING_TOLERANCE
+    own, *nearby = scorer.estimates(best * (1 + np.vstack([0 * best, errors, -errors]))).lower_mpa
+    typical = float(np.nanmedian([own, *nearby]))
+    if typical < _NARROW_PEAK * own:
+        yield notes.NarrowPeak(_BATCHING_TOLERANCE, typical)
+
+
+def _cautions(model: Model, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:
+    if model.metadata.data.simulated:
+        yield SimulatedModel()
+    if model.metadata.real_mixes is None:
+        yield notes.BorrowedSummary()
+    seen = {entry.name for entry in model.metadata.inputs if entry.range[1] > 0}
+    listed = np.array(MATERIALS)[brief.materials.is_listed].tolist()
+    if unseen := tuple(name for name in listed if name not in seen):
+        yield notes.UnseenMaterials(unseen)
+    if brief.air_percent > MOST_TRAPPED_AIR:
+        yield notes.EntrainedAir(brief.air_percent)
+    if space.loosened:
+        yield notes.Loosened(tuple(space.loosened))
+    touched = [] if best is None else space.touched_by(best)
+    if edges := tuple(limit for limit in touched if limit.source == Source.REAL_MIXES):
+        yield notes.AtTheEdge(edges)
+    yield notes.NeedsATrial()

@@ -1,0 +1,179 @@
+"""The limits on a mix: the user's, the materials', the model's, and those of real mixes."""
+
+import math
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import AGE, Column, Interval, age
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.envelope import Envelope
+from pulsecrete.core.modelfile.metadata import RealMixes
+from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.tasks import ingredients
+from pulsecrete.core.units import Unit
+from pulsecrete.plants.design import quantities
+from pulsecrete.plants.design.quantities import MATERIALS, Quantity, amount_of, each, vector
+from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers, to_cell
+from pulsecrete.sheets.reading.recognition import recognise
+
+STANDARD_AGE = 28.0
+BETWEEN = ".."
+
+
+def _share(name: str, description: str, aliases: str = "") -> Column:
+    return Column(name, "", description, (0, 1), aliases=aliases)
+
+
+RECYCLED_SHARE = _share(
+    "recycled_share", "recycled share, of the coarse aggregate, by mass", "rca share, replacement"
+)
+# What a user may limit. An amount beyond all sense is a limit like any other, and harms no one.
+LIMITED = (
+    RECYCLED_SHARE,
+    ingredients.WATER_BINDER,
+    ingredients.WATER_CEMENT,
+    ingredients.BINDER,
+    _share("sand_share", "sand share, of all aggregate, by mass"),
+    *(_share(f"{c.name}_share", f"{c.label}'s share of the binder") for c in ingredients.ADDITIONS),
+    *(replace(column, limits=(0, 5000)) for column in ingredients.AMOUNTS),
+    age("unknown"),
+)
+_QUANTITIES = {
+    quantity.name: quantity
+    for quantity in (
+        quantities.RECYCLED_SHARE,
+        quantities.WATER_BINDER,
+        quantities.WATER_CEMENT,
+        quantities.BINDER,
+        quantities.SAND_SHARE,
+        *quantities.SHARES_OF_BINDER,
+        *map(amount_of, MATERIALS),
+    )
+}
+
+
+class Source(Enum):
+    USER = "as you ask"
+    MATERIALS = "not among the materials"
+    VOLUME = "one cubic metre, less its air"
+    MODEL = "the model's training range"
+    REAL_MIXES = "as in real mixes"
+
+
+class Limit(NamedTuple):
+    """The least or the most of one quantity."""
+
+    quantity: Quantity
+    is_most: bool
+    value: float
+    source: Source
+    widest: float | None = None  # how far it gives way to other limits, if it does
+
+    def plane(self) -> tuple[Floats, float]:
+        """A normal and a bound: the limit holds where normal @ mix <= bound."""
+        sign = 1 if self.is_most else -1
+        total, divisor = vector(self.quantity.sum_of), vector(self.quantity.divided_by)
+        if divisor.any():
+            return sign * (total - self.value * divisor), 0.0
+        return sign * total, sign * self.value
+
+
+class BadLimit(Note, frozen=True):
+    column: str
+    typed: str
+    why: str
+
+    def finding(self, voice: Voice) -> str:
+        return f"the limit on {voice.name(self.column)} is {self.typed!r}, {self.why}"
+
+
+def between(quantity: Quantity, interval: Interval, source: Source) -> Iterator[Limit]:
+    """No amount is negative, so a least of zero is no limit."""
+    low, high = interval
+    if low > 0:
+        yield Limit(quantity, False, low, source)
+    if high < math.inf:
+        yield Limit(quantity, True, high, source)
+
+
+def of_model(envelope: Envelope) -> Iterator[Limit]:
+    """Past these, an estimate would be extrapolated."""
+    ranges = {entry.name: entry.range for entry in envelope.inputs}
+    for name in MATERIALS:
+        yield from between(amount_of(name), ranges.get(name, (0, 0)), Source.MODEL)
+    for derived in envelope.derived:
+        sums = each(*derived.sum_of), each(*derived.divided_by)
+        yield from between(Quantity(derived.name, derived.unit, *sums), derived.range, Source.MODEL)
+
+
+def of_real_mixes(real: RealMixes) -> Iterator[Limit]:
+    for quantity in quantities.signs_of_a_real_mix(real.water_per_superplasticizer):
+        if spread := real.spreads.get(quantity.name):
+            for limit in between(quantity, spread.usual, Source.REAL_MIXES):
+                yield limit._replace(widest=spread.widest[limit.is_most])
+
+
+def of_user(stated: Mapping[str, Interval]) -> Iterator[Limit]:
+    for name, interval in stated.items():
+        if name != AGE:
+            yield from between(_QUANTITIES[name], interval, Source.USER)
+
+
+def age_of(stated: Mapping[str, Interval], envelope: Envelope) -> float:
+    """Concrete gains strength, so of a range of ages the latest that the model knows is best."""
+    low, high = stated.get(AGE, (STANDARD_AGE, STANDARD_AGE))
+    latest_seen = next(entry.range[1] for entry in envelope.inputs if entry.name == AGE)
+    return max(low, min(high, latest_seen))
+
+
+def read_limits(given: Mapping[str, Any]) -> dict[str, Interval]:
+    """Each is a value, a pair with None for an open end, or text such as "160..180" or "..0.5"."""
+    if not isinstance(given, Mapping):
+        raise InputError('Give the limits by name, such as {"water": (160, 180)}.')
+    stated: dict[str, Interval] = {}
+    for name, value in given.items():
+        meanings = recognise(str(name), LIMITED)
+        if len(meanings) != 1:
+            known = ", ".join(column.name for column in LIMITED)
+            raise InputError(f"There is no limit {excerpt(str(name))!r}. The limits: {known}.")
+        column, unit = meanings[0]
+        if column.name in stated:
+            raise InputError(f"{column.name} is given twice. Write LOW{BETWEEN}HIGH for both ends.")
+        stated[column.name] = _interval(column, unit, value)
+    return stated
+
+
+def _interval(column: Column, unit: Unit, value: Any) -> Interval:
+    if isinstance(value, str):
+        ends = [end.strip() for end in value.split(BETWEEN)]
+    else:
+        ends = [to_cell(end) for end in (value if isinstance(value, tuple | list) else [value])]
+    typed = excerpt(BETWEEN.join(ends))
+    if not any(ends) or len(ends) > 2 or "..." in typed:
+        raise InputError(BadLimit(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
+    if ends[-1].endswith("%") and ends[0][-1:].isdigit():  # as in 30..50%
+        ends[0] += "%"
+    low, high = (
+        _end(end, column, unit, typed) if end else open_end
+        for end, open_end in ((ends[0], 0.0), (ends[-1], math.inf))
+    )
+    if low > high:
+        raise InputError(BadLimit(column.name, typed, "whose low end is above its high end"))
+    return low, high
+
+
+def _end(cell: str, column: Column, unit: Unit, typed: str) -> float:
+    values, unreadable = parse_numbers([cell], column, unit, Notation())
+    if unreadable and "-" not in cell[1:]:
+        raise InputError(unreadable[0])
+    if math.isnan(values[0]):
+        raise InputError(BadLimit(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
+    if not column.allows(values)[0]:
+        span = Voice().span(column.limits, column.unit)
+        hint = ", as 0.5 or 50% for half" if column.limits[1] == 1 else ""
+        raise InputError(BadLimit(column.name, typed, f"and must be from {span}{hint}"))
+    return float(values[0])

@@ -1,0 +1,154 @@
+"""What a design says beside its mixes."""
+
+from itertools import groupby
+
+from pulsecrete.core.notes import Note, Voice
+from pulsecrete.plants.design.limits import LIMITED, Limit, Source
+from pulsecrete.plants.design.quantities import EQUIVALENT_RATIO, EQUIVALENT_WATER
+
+# For the quantities that a user does not name, whatever the voice.
+_IN_WORDS = {column.name: column.label for column in LIMITED} | {
+    EQUIVALENT_WATER: "water (with what superplasticizer saves)",
+    EQUIVALENT_RATIO: "water/binder ratio (with what superplasticizer saves)",
+    "paste_volume": "paste volume",
+    "superplasticizer_share": "superplasticizer's share of the binder",
+    "additions_share": "the additions' share of the binder",
+}
+
+
+def _in_words(limit: Limit, voice: Voice) -> str:
+    name, unit, _, _ = limit.quantity
+    called = _IN_WORDS[name] if limit.source == Source.REAL_MIXES else voice.name(name)
+    if limit.is_most and limit.value == 0:
+        return f"no {called}"
+    side = "at most" if limit.is_most else "at least"
+    if limit.source == Source.REAL_MIXES and name.endswith("_share"):
+        return f"{called} {side} {100 * limit.value:.3g}%"
+    return f"{called} {side} {limit.value:.4g} {voice.unit(unit)}".rstrip()
+
+
+def _listed(limits: tuple[Limit, ...], voice: Voice) -> str:
+    return "; ".join(_in_words(limit, voice) for limit in limits)
+
+
+class LimitsConflict(Note, frozen=True):
+    limits: tuple[Limit, ...]
+
+    def finding(self, voice: Voice) -> str:
+        named = (
+            f"{', '.join(_in_words(limit, voice) for limit in limits)} ({source.value})"
+            for source, limits in groupby(self.limits, key=lambda limit: limit.source)
+        )
+        return f"these limits cannot all hold: {'; '.join(named)}"
+
+
+class NothingInside(Note, frozen=True):
+    """Every mix within the limits would be extrapolated, as one of them is for these reasons."""
+
+    reasons: tuple[Note, ...]
+
+    def finding(self, voice: Voice) -> str:
+        found = "; ".join(reason.finding(voice) for reason in self.reasons)
+        return f"every mix within the limits would be extrapolated or refused. In one, {found}"
+
+
+class OutOfReach(Note, frozen=True):
+    target_mpa: float
+    highest_mpa: float
+    is_calibrated: bool
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"no mix within the limits has a lower bound of {voice.strength(self.target_mpa)}, "
+            f"and the highest that was found is {voice.strength(self.highest_mpa)}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        batches = "stronger batches" if self.is_calibrated else "trial batches"
+        return f"widen the limits, add a material, or calibrate with {batches}"
+
+
+class NeedsATrial(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the model knows nothing of slump or durability"
+
+    def advice(self, voice: Voice) -> str:
+        return "check workability in a trial batch, and set your exposure class's limits"
+
+
+class NarrowPeak(Note, frozen=True):
+    tolerance: float
+    typical_mpa: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            "the best mix stands on a narrow peak of the model, which is likely to be noise. "
+            f"Mixes within {self.tolerance:.0%} of it have a lower bound of about "
+            f"{voice.strength(round(self.typical_mpa, 1))}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "design with a smoother model, such as rac"
+
+
+class AtTheEdge(Note, frozen=True):
+    limits: tuple[Limit, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"the best mix stands at these limits of real mixes: {_listed(self.limits, voice)}"
+
+
+class Loosened(Note, frozen=True):
+    usual: tuple[Limit, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"to meet your limits, the mixes leave what is usual: {_listed(self.usual, voice)}"
+
+
+class CostOfNoBatches(Note, frozen=True):
+    """The binder of the best mix, and that of the best once the trial batches are calibrated on."""
+
+    binder_kg: float | None  # None if no mix reaches the target now
+    calibrated_binder_kg: float
+
+    def finding(self, voice: Voice) -> str:
+        unit = voice.unit("kg/m3")
+        would_do = (
+            f"the trial batches test as estimated, {self.calibrated_binder_kg:.0f} {unit} "
+            "of binder will reach the target"
+        )
+        if self.binder_kg is None:
+            return f"if {would_do}"
+        extra = round(self.binder_kg) - round(self.calibrated_binder_kg)
+        wide = "without your own batches the bounds are wide"
+        if extra <= 0:
+            return f"{wide}, but that costs no binder here, as the limits allow little less"
+        return (
+            f"{wide}, which costs about {extra} {unit} of binder. "
+            f"The best mix has {self.binder_kg:.0f}, and if {would_do}"
+        )
+
+
+class BorrowedSummary(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "the model file has no summary of its mixes, so that of the shipped rac is used"
+
+    def advice(self, voice: Voice) -> str:
+        return "export the model again to design among its own"
+
+
+class UnseenMaterials(Note, frozen=True):
+    materials: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"not used, as the model has seen none: {voice.names(self.materials)}"
+
+
+class EntrainedAir(Note, frozen=True):
+    percent: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the model does not see the {self.percent:g}% of air, so the strengths hold only if "
+            "the calibration's batches had as much"
+        )

@@ -1,0 +1,81 @@
+"""What is measured of a mix. Each quantity is a weighted sum of its amounts, or a ratio of two.
+
+So a limit on any of them is a plane, and the mixes within all limits are one convex body.
+"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.tasks.ingredients import ADDITIONS, AMOUNTS, USUAL_DENSITIES
+from pulsecrete.core.tasks.rac import BINDERS
+
+# The columns of every array of mixes in this package.
+MATERIALS = tuple(column.name for column in AMOUNTS)
+LITRES = 1000.0  # in a cubic metre
+
+Weights = Mapping[str, float]  # by material
+
+
+def vector(weights: Weights) -> Floats:
+    return np.array([weights.get(name, 0.0) for name in MATERIALS], dtype=float)
+
+
+def each(*materials: str) -> dict[str, float]:
+    """The weights that add these materials up."""
+    return dict.fromkeys(materials, 1.0)
+
+
+class Quantity(NamedTuple):
+    name: str
+    unit: str
+    sum_of: Weights
+    divided_by: Weights = MappingProxyType({})
+
+    def of(self, mixes: Floats) -> Floats:
+        """Its value for each mix. NaN where a ratio has nothing to divide by."""
+        total = mixes @ vector(self.sum_of)
+        if not self.divided_by:
+            return total
+        divisor = mixes @ vector(self.divided_by)
+        return total / np.where(divisor > 0, divisor, np.nan)
+
+
+def amount_of(material: str) -> Quantity:
+    return Quantity(material, "kg/m3", each(material))
+
+
+_BINDER = each(*BINDERS)
+_ADDITIONS = [column.name for column in ADDITIONS]
+_IN_PASTE = (*BINDERS, "water", "superplasticizer")
+
+BINDER = Quantity("total_binder", "kg/m3", _BINDER)
+WATER_BINDER = Quantity("water_binder_ratio", "", each("water"), _BINDER)
+WATER_CEMENT = Quantity("water_cement_ratio", "", each("water"), each("cement"))
+RECYCLED_SHARE = Quantity("recycled_share", "", each("rca"), each("rca", "nca"))
+SAND_SHARE = Quantity("sand_share", "", each("nfa", "rfa"), each("nfa", "rfa", "nca", "rca"))
+# Training tables give no densities, so a design's paste is measured as theirs has to be.
+PASTE = Quantity("paste_volume", "litres", {m: LITRES / USUAL_DENSITIES[m] for m in _IN_PASTE})
+SHARES_OF_BINDER = (
+    *(Quantity(f"{m}_share", "", each(m), _BINDER) for m in (*_ADDITIONS, "superplasticizer")),
+    Quantity("additions_share", "", each(*_ADDITIONS), _BINDER),
+)
+EQUIVALENT_WATER, EQUIVALENT_RATIO = "equivalent_water", "equivalent_water_binder_ratio"
+
+
+def signs_of_a_real_mix(water_per_superplasticizer: float) -> tuple[Quantity, ...]:
+    """The quantities that a model file sums up, which stand in for workability.
+
+    The equivalent water is the water, plus what the superplasticizer saves of it.
+    """
+    water = {"water": 1.0, "superplasticizer": water_per_superplasticizer}
+    return (
+        Quantity(EQUIVALENT_WATER, "kg/m3", water),
+        Quantity(EQUIVALENT_RATIO, "", water, _BINDER),
+        SAND_SHARE,
+        PASTE,
+        *SHARES_OF_BINDER,
+    )

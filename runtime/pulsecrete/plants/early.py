@@ -1,0 +1,116 @@
+"""A batch's later strength, given its own early result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pulsecrete.calibration.arithmetic import curve_at
+from pulsecrete.calibration.coverage import covering
+from pulsecrete.core.arrays import Flags, Floats, Ints
+from pulsecrete.core.columns import AGE
+from pulsecrete.core.estimates import EXTRAPOLATED, Estimates
+from pulsecrete.core.notes import Note
+from pulsecrete.core.readings import Impossible, Readings
+from pulsecrete.core.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY_DAYS
+from pulsecrete.plants import notes as plant_notes
+from pulsecrete.plants.fit import PlantFit
+from pulsecrete.structures.site import ROWS_AT_ONCE, Site
+
+# In deviations of an early result from what is expected of it.
+_MOST_BY_CHANCE = 2.0
+_SURPRISING = 3.5
+
+
+def apply_early_results(
+    sites: Sequence[Site], readings: Readings, features: Floats, estimates: Estimates
+) -> None:
+    """Update, in place, the calibrated estimates of the rows that have an early result."""
+    measured = readings.column(EARLY_STRENGTH.name)
+    days = np.nan_to_num(readings.column(EARLY_AGE.name), nan=USUAL_EARLY_DAYS)
+    asked_days, site_of_row = readings.column(AGE), covering(sites, readings)
+    has_early = ~np.isnan(measured)
+    for row in np.flatnonzero(has_early & estimates.scored).tolist():
+        if fault := _fault(measured[row], days[row], asked_days[row], site_of_row[row] >= 0):
+            estimates.refuse(row)
+            estimates.notes[row] = [fault]
+    for index, site in enumerate(sites):
+        rows = np.flatnonzero(has_early & estimates.scored & (site_of_row == index))
+        if site.plant is None or not len(rows):
+            continue
+        early = site.like_the_cores(features[rows])
+        early[:, site.file.envelope.names.index(AGE)] = days[rows]
+        is_known = _is_among_results(site.plant, early, measured[rows])
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            update = _Update(site, site.plant, features[rows[part]], early[part])
+            update.apply(measured[rows[part]], is_known[part], estimates, rows[part])
+        for row in rows[~estimates.scored[rows]].tolist():
+            estimates.refuse(row)
+            estimates.notes[row] = [plant_notes.EarlyAgeRefused(float(days[row]))]
+
+
+def _fault(measured: float, days: float, asked_days: float, is_covered: bool) -> Note | None:
+    low, high = EARLY_STRENGTH.limits
+    if not low <= measured <= high:
+        return Impossible(EARLY_STRENGTH.name, float(measured), (low, high), EARLY_STRENGTH.unit)
+    if days >= asked_days:
+        return plant_notes.NotEarlier(float(days), float(asked_days))
+    return None if is_covered else plant_notes.EarlyNeedsCalibration()
+
+
+def _is_among_results(plant: PlantFit, early: Floats, measured: Floats) -> Flags:
+    """Which early results the calibration has learnt from already."""
+    known = set(map(tuple, np.column_stack([plant.features, plant.strengths]).tolist()))
+    return np.array([tuple(row) in known for row in np.column_stack([early, measured]).tolist()])
+
+
+class _Update:
+    """The normal update of a batch's log strength by that at an earlier age.
+
+    The two share what is uncertain of their mix, and their batch's effect.
+    """
+
+    def __init__(self, site: Site, plant: PlantFit, features: Floats, early: Floats) -> None:
+        (self._fit,) = site.values.fits
+        later = site.like_the_cores(features)
+        self._curve = curve_at(site.values, site.file.metadata, later)
+        self._batch_share = plant.process.batch_share
+        later_estimate, self._terms, noise = site.file.site_outputs(later)
+        estimate, self._early_terms, early_noise = site.file.site_outputs(early)
+        self._noise = self._curve.noise(noise, later_estimate) * self._fit.noise_ratio**0.5
+        self._early_noise = self._curve.noise(early_noise, estimate) * self._fit.noise_ratio**0.5
+        self._expected = estimate * np.exp(self._curve.shift(self._fit, self._early_terms))
+
+    def apply(self, measured: Floats, is_known: Flags, estimates: Estimates, rows: Ints) -> None:
+        surprise = np.log(measured / self._expected)
+        of_later, of_early = self._variance_less(0.0), self._early_variance()
+        covariance = (of_later + of_early - self._variance_less(1.0)) / 2
+        # What chance cannot explain is a fault of the whole batch, and will show later too.
+        fault = np.maximum(surprise**2 - _MOST_BY_CHANCE**2 * of_early, 0)
+        # The curve has already moved towards a known result, which leaves the batch's own effect.
+        known_gain = self._batch_share * self._noise / self._early_noise
+        usual_gain = np.where(is_known, known_gain, covariance / of_early)
+        # To be safe, the estimate follows a fault only downwards.
+        followed = np.where(surprise < 0, fault, 0)
+        gain = (usual_gain * of_early + followed) / (of_early + followed)
+        variance = self._variance_less(gain) + (1 - gain) ** 2 * fault
+
+        strength = estimates.strength_mpa[rows] * np.exp(gain * surprise)
+        estimates.strength_mpa[rows] = strength
+        estimates.lower_mpa[rows] = strength * np.exp(self._fit.lower_z * np.sqrt(variance))
+        estimates.upper_mpa[rows] = strength * np.exp(self._fit.upper_z * np.sqrt(variance))
+        for index in np.flatnonzero(surprise**2 > _SURPRISING**2 * of_early).tolist():
+            found = float(measured[index]), float(self._expected[index])
+            estimates.add_note([int(rows[index])], plant_notes.SurprisingEarlyResult(*found))
+            estimates.status[rows[index]] = EXTRAPOLATED
+
+    def _early_variance(self) -> Floats:
+        return self._curve.variance(self._fit, self._early_terms) + self._early_noise**2
+
+    def _variance_less(self, gain: Floats | float) -> Floats:
+        """Of the later log strength less `gain` times the early one."""
+        terms = self._terms - np.reshape(gain, (-1, 1)) * self._early_terms
+        early_noise = gain * self._early_noise
+        of_batch = self._batch_share * (self._noise - early_noise) ** 2
+        of_results = (1 - self._batch_share) * (self._noise**2 + early_noise**2)
+        return self._curve.variance(self._fit, terms) + of_batch + of_results

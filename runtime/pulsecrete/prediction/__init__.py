@@ -1,1 +1,0 @@
-"""From readings to estimates, one row at a time."""

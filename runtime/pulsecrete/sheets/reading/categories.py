@@ -1,0 +1,82 @@
+"""Columns whose cells are one of a few words."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import Column
+from pulsecrete.core.notes import Note
+from pulsecrete.core.units import squash
+from pulsecrete.sheets.reading.notes import UnknownCategory
+from pulsecrete.sheets.reading.numbers import excerpt, is_empty, is_number
+
+_MOST_SPELLINGS = 20  # a column with more distinct cells holds no categories
+_MISSPELT = 0.85
+
+
+def parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int, Note]]:
+    """Each cell's code, and why each unreadable row is so."""
+    codes = _codes(column)
+    known = {cell: codes.get(_key(cell, column), np.nan) for cell in set(cells)}
+    values = np.array([known[cell] for cell in cells], dtype=float)
+    unknown = {cell for cell, code in known.items() if np.isnan(code) and not is_empty(cell)}
+    if not unknown:
+        return values, {}
+    choices = tuple(names[0] for names in column.categories if names[0])
+    return values, {
+        row: UnknownCategory(column.name, excerpt(cell), choices)
+        for row, cell in enumerate(cells)
+        if cell in unknown
+    }
+
+
+def is_known_by_content(cells: Sequence[str], column: Column) -> bool:
+    """Whether half of the filled cells or more are the column's words, a label among them.
+
+    A misspelt word counts too, so that its row is refused and not read as if it were empty.
+    """
+    counts = Counter(cells)
+    if len(counts) > _MOST_SPELLINGS:
+        return False
+    from difflib import get_close_matches
+
+    filled = {cell: count for cell, count in counts.items() if not is_empty(cell)}
+    # Other spellings, such as "surface", are at home in other columns too.
+    labels = [
+        squash(name)
+        for names in column.categories
+        for name in names
+        if name == names[0] or " " in name
+    ]
+    labelled = {
+        cell for cell in filled if get_close_matches(squash(cell), labels, cutoff=_MISSPELT)
+    }
+    # Initials count only as a set, such as D and I, with nothing else among them.
+    initials = {squash(cell) for cell in filled}
+    if len(initials) > 1 and initials <= {key for key in _codes(column) if len(key) <= 2}:
+        return True
+    known = labelled | {cell for cell in filled if squash(cell) in _codes(column)}
+    return bool(labelled) and 2 * sum(filled[cell] for cell in known) >= sum(filled.values())
+
+
+def _codes(column: Column) -> dict[str, int]:
+    coded = enumerate(column.categories)
+    return {_key(name, column): code for code, names in coded for name in names if name}
+
+
+def _key(cell: str, column: Column) -> str:
+    """Our own words are known to mean the same with any punctuation. A user's are not."""
+    key = category_key(cell)
+    if not column.description or is_number(cell):  # a user's own column has just its name
+        return key
+    return squash(key) + (key[-1] if key.endswith(("+", "-")) else "")
+
+
+def category_key(cell: str) -> str:
+    """What the spellings of a user's category share: all but case and spacing."""
+    key = "".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    # A column of 0 and 1 that has gaps is often saved as 0.0 and 1.0.
+    return key.removesuffix(".0") if is_number(key) else key

@@ -1,0 +1,255 @@
+"""Find the table in a file, and read it a block of rows at a time."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from pulsecrete.core import sizes
+from pulsecrete.core.columns import Column
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.units import is_unit, squash
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
+from pulsecrete.sheets.reading.header_labels import Heading
+from pulsecrete.sheets.reading.header_rows import find_heading
+from pulsecrete.sheets.reading.layout import ROWS_SEARCHED, Layout
+from pulsecrete.sheets.reading.notes import AssumedEncoding, TooFewCells
+from pulsecrete.sheets.reading.numbers import Dialect, ExactCell, Notation, find_marks
+from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.sources import find_grids, read_bytes
+from pulsecrete.sheets.reading.summaries import refuse_summaries
+
+ROWS_PER_BLOCK = 8192
+_PLAIN_DECIMAL = re.compile(r"\d+\.\d+", re.ASCII)
+
+
+class ReadOptions(NamedTuple):
+    """What the user says about a file, beyond what it says itself."""
+
+    renames: Mapping[str, str] = {}  # header -> the name to read it as
+    constants: Mapping[str, str] = {}  # header -> the cell for every row
+    decimal: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+
+
+class Block(NamedTuple):
+    """Consecutive rows: their line numbers, their cells by column as typed, and as read."""
+
+    lines: Sequence[int]
+    cells: list[Sequence[str]]
+    readings: Readings
+
+
+class Table:
+    """A header and the rows under it."""
+
+    def __init__(self, name: str, heading: Heading | None, options: ReadOptions) -> None:
+        self.name = name
+        self._heading = heading
+        self.sheet = heading.grid.sheet if heading else None
+        self.workbook = heading.grid.workbook if heading else None
+        self.header_line = heading.names_line if heading else 0
+        own = heading.labels if heading else []
+        self._width = len(own)
+        if self._width > sizes.COLUMNS:
+            raise InputError(f"{name} is over the limit of {sizes.COLUMNS} columns.")
+        self.header = [*own, *options.constants]
+        self.options = options._replace(renames=self._by_label(options.renames))
+
+    def layout(self, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
+        """Bind the header to a task's columns."""
+        try:
+            layout = Layout(self.header, task, extra, self.options.renames)
+            return layout.with_content(lambda position: self._first_cells[position])
+        except InputError as error:
+            raise error.within(self.name) from None
+
+    def peek(self, task: Task) -> set[str]:
+        """Which of the task's columns the table has, whatever else its headers are renamed to."""
+        renames = {
+            header: name if recognise(name, task.columns) else IGNORE
+            for header, name in self.options.renames.items()
+        }
+        return set(self.with_options(self.options._replace(renames=renames)).layout(task).bindings)
+
+    def has_column(self, header: str) -> bool:
+        return bool(self._labels_of(header))
+
+    def _labels_of(self, header: str) -> list[str]:
+        """A header of several rows answers to its name alone, too."""
+        names = self._heading.rows[0][: self._width] if self._heading else []
+        return [
+            label
+            for label, name in zip_longest(self.header, names, fillvalue="")
+            if squash(header) in (squash(label), squash(name))
+        ]
+
+    def _by_label(self, renames: Mapping[str, str]) -> dict[str, str]:
+        by_label: dict[str, str] = {}
+        for header, name in renames.items():
+            labels = self._labels_of(header)
+            if not labels:
+                raise InputError(f"{self.name or 'The input'} has no column {header!r}.")
+            by_label |= dict.fromkeys(labels, name)
+        return by_label
+
+    def with_options(self, options: ReadOptions) -> "Table":
+        return Table(self.name, self._heading, options)
+
+    @cached_property
+    def _first_cells(self) -> list[Sequence[str]]:
+        return next(self._shaped(ROWS_SEARCHED)).cells
+
+    def dialect(self, layout: Layout) -> Dialect:
+        """The separator and decimal mark of a text file, for a file that is written from it."""
+        delimiter = self._heading.grid.delimiter if self._heading else None
+        if delimiter is None or delimiter == ",":
+            return Dialect()
+        mark = self._find_notation(self._first_cells, layout).mark
+        if mark is None and delimiter == ";":  # whole numbers only, or both marks
+            own = self._first_cells[: self._width]
+            mark = "." if find_marks(chain.from_iterable(own)) - {""} == {"."} else ","
+        return Dialect(delimiter, mark or ".")
+
+    def notes(self, layout: Layout, voice: Voice) -> Iterator[str]:
+        """How the columns were read."""
+        if self.sheet:
+            yield f"Read the sheet {self.sheet!r}."
+        encoding = self._heading.grid.encoding if self._heading else None
+        if encoding and not encoding.startswith("utf") and not self.options.encoding:
+            yield voice.sentence(AssumedEncoding())
+        if renamed := layout.describe(voice):
+            yield f"Read {renamed}."
+        for name, headers in layout.worked_out().items():
+            yield f"Worked out {voice.name(name)} from {' and '.join(map(repr, headers))}."
+        if checked := [repr(self.header[position]) for position in layout.quantities]:
+            yield f"Checked that the model is for such concrete: {', '.join(checked)}."
+        if passed := layout.unread_headers():
+            yield f"Left unread: {', '.join(map(repr, passed))}."
+
+    def blocks(
+        self,
+        layout: Layout,
+        size: int | None = ROWS_PER_BLOCK,
+        needs_the_rest: Callable[[Readings], bool] = lambda readings: False,
+    ) -> Iterator[Block]:
+        """The rows, `size` at a time, or all at once for None.
+
+        A block whose rows depend on later ones, by `needs_the_rest`, comes with all of those.
+        """
+        if layout.task.spans_rows(layout.bindings):
+            size = None
+        notation, done = None, 0
+        for shaped in self._shaped(size):
+            notation = notation or self._find_notation(shaped.cells, layout)
+            block = self._read(shaped, layout, notation)
+            if len(block.lines) == size and needs_the_rest(block.readings):
+                yield self._read(next(self._shaped(None, skipped=done)), layout, notation)
+                return
+            done += len(block.lines)
+            yield block
+
+    def whole(self, layout: Layout) -> Block:
+        """All the rows."""
+        return next(self.blocks(layout, None))
+
+    def cells(self) -> list[Sequence[str]]:
+        """All the cells as typed, by column."""
+        return next(self._shaped(None)).cells
+
+    def _read(self, shaped: Shaped, layout: Layout, notation: Notation) -> Block:
+        lines, cells, faults, short = shaped
+        readings = layout.read(cells, len(lines), notation, range(self._width, len(cells)))
+        self._refuse_second_header(lines, cells, layout, readings)
+        for row, fault in faults.items():
+            readings.refuse_whole_row(row, fault)
+        refuse_summaries(readings, layout, dict(enumerate(cells[: self._width])))
+        own = [b.position for b in layout.bindings.values() if b.position < self._width]
+        last_read = max(own, default=-1)
+        for row, length in short.items():
+            if length <= last_read:
+                readings.cautions[row].append(TooFewCells(length, self._width))
+        return Block(lines, cells, readings)
+
+    def _shaped(self, size: int | None, skipped: int = 0) -> Iterator[Shaped]:
+        # A value from the command line is in its notation, whatever the file's.
+        constants = [
+            ExactCell(cell) if _PLAIN_DECIMAL.fullmatch(cell) and not self.options.decimal else cell
+            for cell in self.options.constants.values()
+        ]
+        if self._heading is None:
+            yield Shaped([0], [[cell] for cell in constants], {}, {})
+            return
+        rows = islice(body_rows(self._heading), skipped, None)
+        found = False
+        while block := list(islice(rows, size)):
+            found = True
+            shaped = shape_rows(block, self._width)
+            shaped.cells.extend([cell] * len(block) for cell in constants)
+            yield shaped
+        if not found:
+            raise InputError(f"{self.name} has a header but no rows.")
+
+    def _refuse_second_header(
+        self, lines: Sequence[int], cells: list[Sequence[str]], layout: Layout, readings: Readings
+    ) -> None:
+        """Under new names or units, the rows would be read by the old ones."""
+        numeric = [
+            b for b in layout.bindings.values() if b.column.is_number and b.position < self._width
+        ]
+        columns = (*layout.task.columns, *(b.column for b in layout.bindings.values()))
+        for row in sorted(set().union(*readings.unreadable.values())):
+            typed = [cells[binding.position][row].strip()[:200] for binding in numeric]
+            if any(cell[:1].isdigit() for cell in typed):
+                continue
+            same = [squash(self.header[b.position]) for b in numeric] == list(map(squash, typed))
+            if not same and any(
+                len(c) > 1 and (is_unit(c) or recognise(c, columns)) for c in typed
+            ):
+                raise InputError(
+                    f"{self.name}, line {lines[row]}: another header starts here. "
+                    "Put each table in a file or on a sheet of its own."
+                )
+
+    def _find_notation(self, cells: list[Sequence[str]], layout: Layout) -> Notation:
+        if self.options.decimal:
+            return Notation(self.options.decimal)
+        own = cells[: self._width] or cells
+        # Programs that write decimal commas do not put commas between cells.
+        point_is_likely = self._heading is None or self._heading.grid.delimiter == ","
+        positions = layout.numeric_positions
+        marks = find_marks(chain.from_iterable(c for p, c in enumerate(own) if p in positions))
+        marks -= {""}
+        if not marks:
+            marks = find_marks(chain.from_iterable(c[:1000] for c in own)) - {""}
+            if marks == {"."} and not point_is_likely:  # it may be a label, such as grid line 1.2
+                marks = set()
+        if len(marks) == 1:
+            return Notation(marks.pop())
+        return Notation(point_is_likely=point_is_likely and not marks)
+
+
+def open_table(
+    source: str | Path | None,
+    columns: tuple[Column, ...],
+    options: ReadOptions,
+    also_known: Iterable[str] = (),
+) -> Table:
+    """Open a file, "-" for standard input, or None for just the constants.
+
+    The header is the row, under any delimiter or on any sheet, that names most of `columns`,
+    of the renamed headers and of those in `also_known`.
+    """
+    if source is None:
+        return Table("", None, options)
+    name = "standard input" if source == "-" else str(source)
+    grids = find_grids(read_bytes(source), name, options.sheet, options.encoding)
+    heading = find_heading(grids, name, columns, [*options.renames, *also_known])
+    return Table(name, heading, options)

@@ -1,0 +1,75 @@
+"""Find the rows that sum up other rows, such as an average under a table of cores."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from pulsecrete.core.columns import CORE_ID, LOCATION
+from pulsecrete.core.readings import Readings
+from pulsecrete.sheets.reading.layout import Layout
+from pulsecrete.sheets.reading.notes import SummaryRow
+from pulsecrete.sheets.reading.numbers import is_empty
+from pulsecrete.sheets.reading.recognition import recognise
+
+_NAMES = (LOCATION, CORE_ID)
+_TELLING_LETTERS = "atisv"  # each summary word has one, and a letter is quick to find
+_MAY_BE_SUMMARY = r"\n\W?(?:grand|sub|overall|site|tot|sum|me[ad]|av|min|max|lowest|highest|s\.|st)"
+# A name may start as the shorter words do, so those must stand nearly alone.
+_SUMMARY = (
+    r"(?is)\W*(?:grand |sub|overall |site )?(?:"
+    r"(?:totals?|mean|average|avg|median|minimum|maximum|st(?:d|andard)?\.? ?dev\w*)\b.*"
+    r"|(?:sum|ave|min|max|lowest|highest|s\.d)"
+    r"(?:\W+(?:of|all|the|values?|results?|strengths?|cores?|velocity|mpa|\d+\)))*\W*)"
+)
+
+
+def refuse_summaries(
+    readings: Readings, layout: Layout, texts: Mapping[int, Sequence[str]]
+) -> None:
+    """Refuse each summary row. `texts` has the cells of the columns that hold any, by position.
+
+    The word counts in any column. But "Max" may be an operator and "average" a grade, so away from
+    the first column and the names it counts only in a row that has no name of its own.
+    """
+    bound = {binding.position: binding.column for binding in layout.bindings.values()}
+    naming = [
+        position
+        for position in texts
+        if bound.get(position) in _NAMES or recognise(layout.headers[position], _NAMES)
+    ]
+    summaries: dict[int, str] = {}
+    for position, cells in texts.items():
+        column = bound.get(position)
+        if column and not column.is_text:
+            unread = readings.unreadable.get(column.name, ())
+            summaries |= {
+                row: cells[row].strip() for row in unread if re.fullmatch(_SUMMARY, cells[row])
+            }
+        elif position == 0 or position in naming:
+            summaries |= _summary_words(cells)
+        else:
+            summaries |= _without_descriptions(_summary_words(cells), [texts[p] for p in naming])
+    for row, word in summaries.items():
+        readings.refuse_whole_row(row, SummaryRow(word))
+
+
+def refuse_labelled_summaries(readings: Readings, labels: Sequence[str]) -> None:
+    """The same by the rows' own labels, such as a DataFrame's index."""
+    for row, word in _summary_words(labels).items():
+        readings.refuse_whole_row(row, SummaryRow(word))
+
+
+def _summary_words(cells: Sequence[str]) -> dict[int, str]:
+    text = "\n" + "\n".join(cells).lower()
+    has_letter = any(letter in text for letter in _TELLING_LETTERS)
+    if not has_letter or not re.search(_MAY_BE_SUMMARY, text):
+        return {}
+    words = {cell for cell in set(cells) if re.fullmatch(_SUMMARY, cell)}
+    return {row: cell.strip() for row, cell in enumerate(cells) if cell in words}
+
+
+def _without_descriptions(words: dict[int, str], names: list[Sequence[str]]) -> dict[int, str]:
+    if names:
+        return {row: word for row, word in words.items() if all(is_empty(n[row]) for n in names)}
+    # With no names to go by, a word that recurs describes its rows.
+    recurs = len(set(words.values())) < len(words)
+    return {} if recurs else words

@@ -1,0 +1,90 @@
+"""Keep to one region's cores, without losing one whose region is mistyped."""
+
+from collections import Counter
+from difflib import SequenceMatcher
+
+import numpy as np
+from msgspec.structs import replace
+
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.places import (
+    REGION,
+    Place,
+    region_key,
+)
+from pulsecrete.sheets.rows import (
+    Sheet,
+    row_places,
+)
+from pulsecrete.structures.survey.matching import Matcher
+from pulsecrete.structures.survey.survey import Survey
+
+_SHORTEST_WORD = 4  # shorter ones, such as the A of "Wall A", tell regions apart by one letter
+_MISSPELT = 0.8
+
+
+def in_region(sheet: Sheet, region: str, survey: Survey | None) -> Sheet:
+    """The rows that name the region, or none. `survey` is one that names its own regions."""
+    wanted = region_key(region)
+    names = sheet.readings.text(REGION.name)
+    is_other = np.array([bool(name) and region_key(name) != wanted for name in names], dtype=bool)
+    if not is_other.any():
+        return sheet
+    places, _ = row_places(sheet.readings, sheet.row_names)
+    matcher = Matcher(survey) if survey else None
+    surveyed = survey.region_names if survey else {}
+    for place in places:
+        key = region_key(place.region)
+        if not place.region or key == wanted:
+            continue
+        is_misspelt = key not in surveyed and _is_misspelt(key, wanted)
+        if is_misspelt or (matcher and _fits_only(matcher, place, region)):
+            raise InputError(CoreMayBeOfRegion(place.label, place.region, region))
+    others = Counter(name for name, other in zip(names, is_other, strict=True) if other)
+    sheet.notes.append(OtherRegionsLeftOut(tuple(others.items())))
+    return sheet.take(np.flatnonzero(~is_other))
+
+
+def _fits_only(matcher: Matcher, place: Place, region: str) -> bool:
+    """Whether the survey has the place in this region, and not in the one that it names."""
+    return matcher.has(replace(place, region=region)) and not matcher.has(place)
+
+
+def _is_misspelt(name: str, wanted: str) -> bool:
+    words, wanted_words = name.split(), wanted.split()
+    if len(words) != len(wanted_words):
+        return "".join(words) == "".join(wanted_words)
+    return all(
+        word == other or _are_alike(word, other)
+        for word, other in zip(words, wanted_words, strict=True)
+    )
+
+
+def _are_alike(word: str, other: str) -> bool:
+    are_words = (word + other).isalpha() and max(len(word), len(other)) >= _SHORTEST_WORD
+    is_transposed = sorted(word) == sorted(other)
+    return are_words and (is_transposed or SequenceMatcher(a=word, b=other).ratio() >= _MISSPELT)
+
+
+class CoreMayBeOfRegion(Note, frozen=True):
+    core: str
+    stated: str
+    region: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the result at {self.core} names the region {self.stated!r}, "
+            f"and seems to be of {self.region!r}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "correct its region, or take it out of the sheet"
+
+
+class OtherRegionsLeftOut(Note, frozen=True):
+    rows: tuple[tuple[str, int], ...]  # how many each region has
+
+    def finding(self, voice: Voice) -> str:
+        counts = [f"{plural(count, 'row')} of {region!r}" for region, count in self.rows]
+        return f"left out, as of other regions: {voice.listing(counts)}"

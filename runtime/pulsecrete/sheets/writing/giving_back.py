@@ -1,0 +1,86 @@
+"""Give a user's table back with columns added, in the form in which it came."""
+
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from pulsecrete.core import sizes
+from pulsecrete.core.files import replacing
+from pulsecrete.core.notes import Note, Voice
+from pulsecrete.sheets.reading.layout import Layout
+from pulsecrete.sheets.reading.reader import Block, Table
+from pulsecrete.sheets.writing.writer import choose_form, write_table
+
+Added = Iterable[tuple[Block, Sequence[Any]]]  # rows, with a column of values for each added name
+
+
+class NotKept(Note, frozen=True):
+    things: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return f"the new workbook cannot keep these of the original: {', '.join(self.things)}"
+
+
+class TableOnly(Note, frozen=True):
+    most_cells: int
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the workbook would have over {self.most_cells:,} cells, so the new one holds "
+            "only the table, without its title, formats and other sheets"
+        )
+
+
+def give_back(
+    table: Table,
+    layout: Layout,
+    names: Sequence[str],
+    added: Added,
+    form: str | None,
+    output: Path | None,
+    decimals: int,
+) -> list[Note]:
+    """Write each of the table's rows, followed by its added values. Returns what is not kept."""
+    notes: list[Note] = []
+    if output and table.workbook and table.sheet and choose_form(form, output) == "xlsx":
+        from pulsecrete.sheets.writing.workbook_copy import is_small_enough
+
+        if is_small_enough(table.workbook, table.sheet, len(names)):
+            return _into_workbook(table, names, added, output, decimals)
+        notes.append(TableOnly(sizes.COPIED_CELLS))
+    blocks = ([*block.cells, *values] for block, values in added)
+    header = header_with(table.header, names)
+    write_table(
+        header, blocks, form, output, layout.numeric_positions, decimals, table.dialect(layout)
+    )
+    return notes
+
+
+def header_with(header: Sequence[str], added: Collection[str]) -> list[str]:
+    """An input's header and then `added`. An input column of the same name gives way."""
+    return [*(f"input_{name}" if name in added else name for name in header), *added]
+
+
+def _into_workbook(
+    table: Table, names: Sequence[str], added: Added, output: Path, decimals: int
+) -> list[Note]:
+    from pulsecrete.sheets.writing.added_columns import add_columns
+    from pulsecrete.sheets.writing.workbook_copy import copy_of
+
+    assert table.workbook and table.sheet
+    constants = table.options.constants
+    with replacing(output) as draft:
+        copy = copy_of(table.workbook)
+        blocks = (
+            (block.lines, [*([_typed(c)] * len(block.lines) for c in constants.values()), *values])
+            for block, values in added
+        )
+        sheet = copy.book[copy.titles[table.sheet]]
+        add_columns(sheet, table.header_line, [*constants, *names], blocks, decimals)
+        copy.save(draft)
+    return [NotKept(tuple(copy.lost))] if copy.lost else []
+
+
+def _typed(constant: str) -> str | int:
+    is_whole = constant.isascii() and constant.isdecimal() and str(int(constant)) == constant[:15]
+    return int(constant) if is_whole else constant

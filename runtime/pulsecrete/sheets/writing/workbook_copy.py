@@ -1,0 +1,171 @@
+"""A copy of a user's workbook that can be added to, and what the copy cannot keep."""
+
+import io
+import re
+import warnings
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.utils import range_boundaries
+
+from pulsecrete.core import sizes
+from pulsecrete.sheets.reading.workbooks import Workbook
+from pulsecrete.sheets.reading.xlsx_parts import sheet_parts
+from pulsecrete.sheets.writing.pictures import restore_pictures
+
+# What openpyxl drops or simplifies, by a pattern of the parts' names or of their content.
+_LOST_PARTS = {
+    "macros": r"vbaProject",
+    "form controls": r"ctrlProps/|activeX/",
+    "embedded objects": r"embeddings/",
+    "slicers": r"slicers/|timelines/",
+    "data connections": r"connections\.xml",
+    "the threads of comments": r"threadedComments/",
+    "pictures inside cells": r"richData/",
+    "some of the charts' formatting": r"charts/",
+    "printer settings": r"printerSettings/",
+    "the signature": r"_xmlsignatures/",
+}
+_LOST_CONTENT = {
+    "shapes and text boxes": rb"<(\w+:)?(sp|cxnSp|grpSp)[ >]",
+    "sparklines": rb"sparklineGroup",
+    "newer kinds of validation and conditional format": rb"x14:(dataValid|conditionalFormat)",
+    "pictures in headers and backgrounds": rb"<legacyDrawingHF|<picture ",
+    "the spilling of array formulas": rb'<c [^>]*\bcm="',
+}
+_RANGE = re.compile(rb'<(?:\w+:)?(?:mergeCell|hyperlink) [^>]*ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_FORMULA_CELL = re.compile(
+    rb"<(?:\w+:)?c (?P<attributes>[^>]*)(?<!/)>\s*"
+    rb"(?P<formula><(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</(?:\w+:)?f>))\s*"
+    rb"<(?:\w+:)?v(?: ?/>|(?: [^>]*)?>(?P<value>[^<]*)</(?:\w+:)?v>)"
+)
+_ADDRESS = re.compile(rb'\br="(\w+)"')
+_TYPE = re.compile(rb' ?\bt="\w+"')
+
+
+class Copy(NamedTuple):
+    source: Workbook
+    book: Any  # openpyxl's
+    titles: dict[str, str]  # the copy's sheets, by their names in the source
+    lost: list[str]
+    keeps_formulas: bool
+
+    def save(self, path: Path) -> None:
+        saved = io.BytesIO()
+        self.book.save(saved)
+        if self.keeps_formulas and self.source.archive:
+            _restore_results(self.source.archive, ZipFile(saved), path)
+        else:
+            path.write_bytes(saved.getvalue())
+
+
+def is_small_enough(source: Workbook, title: str, added_columns: int) -> bool:
+    """openpyxl holds an object for each cell, be it empty and merged, or only formatted."""
+    cells = source.cells
+    if cells > sizes.COPIED_CELLS:
+        return False
+    if source.is_xlsx and source.archive:
+        contents = [source.archive.read(part) for part in _parts(source.archive, "xl/worksheets/")]
+        cells = sum(content.count(b"<c ") for content in contents)
+        for address in (a for content in contents for a in _RANGE.findall(content)):
+            left, top, right, bottom = range_boundaries(address.decode())
+            cells += (right - left + 1) * (bottom - top + 1)
+    sheet, _ = source.sheet(title)
+    return cells + sheet.height * added_columns <= sizes.COPIED_CELLS
+
+
+def copy_of(source: Workbook) -> Copy:
+    """All that openpyxl keeps of an xlsx file, or else every sheet's values."""
+    if not source.is_xlsx or not source.archive:
+        return _copy_values(source)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of what it drops, which `lost` tells
+            book = openpyxl.load_workbook(io.BytesIO(source.content), rich_text=True)
+            restore_pictures(source.archive, book)
+    except Exception:  # openpyxl is stricter than spreadsheet programs, in many ways
+        return _copy_values(source)
+    titles = {title: title for title in book.sheetnames}
+    return Copy(source, book, titles, _lost(source.archive, book), keeps_formulas=True)
+
+
+def put(cell: Any, value: object) -> None:
+    """Text stays text, whatever it starts with."""
+    if isinstance(value, str):
+        cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
+        cell.data_type = "s"
+    else:
+        cell.value = value
+
+
+def _parts(archive: ZipFile, *folders: str) -> list[str]:
+    return [n for n in archive.namelist() if n.startswith(folders) and n.endswith(".xml")]
+
+
+def _lost(archive: ZipFile, book: Any) -> list[str]:
+    names = "\n".join(archive.namelist())
+    content = b"".join(map(archive.read, _parts(archive, "xl/worksheets/", "xl/drawings/")))
+    lost = [thing for thing, pattern in _LOST_PARTS.items() if re.search(pattern, names)]
+    lost += [thing for thing, pattern in _LOST_CONTENT.items() if re.search(pattern, content)]
+    pictures = len(re.findall(rb"<(?:\w+:)?pic[ >]", content))
+    if pictures > sum(len(sheet._images) for sheet in book.worksheets):
+        lost.append("pictures other than PNG, JPEG and GIF")
+    return lost
+
+
+def _copy_values(source: Workbook) -> Copy:
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    titles = {}
+    for title, is_visible in source.titles().items():
+        sheet = book.create_sheet(re.sub(r"[\\*?:/\[\]]", " ", title)[:31])
+        sheet.sheet_state = "visible" if is_visible else "hidden"
+        titles[title] = sheet.title
+        values, merged = source.sheet(title)
+        percents = source.percent_cells(title)
+        rows: Any = values.to_python(skip_empty_area=False, preserve_errors=True)
+        for row, cells in enumerate(rows):
+            for column, value in enumerate(cells):
+                if value == "":
+                    continue
+                cell = sheet.cell(row + 1, column + 1)
+                put(cell, getattr(value, "value", value))  # an error, such as #DIV/0!, has one
+                if column in percents.get(row, ()):
+                    cell.number_format = "0.0%"
+        for (top, left), (bottom, right) in merged:
+            bottom, right = min(bottom + 1, sheet.max_row), min(right + 1, sheet.max_column)
+            if top < bottom and left < right:
+                sheet.merge_cells(None, top + 1, left + 1, bottom, right)
+    lost = ["formats", "formulas (their results are kept)", "charts", "pictures"]
+    return Copy(source, book, titles, lost, keeps_formulas=False)
+
+
+def _restore_results(source: ZipFile, saved: ZipFile, path: Path) -> None:
+    """openpyxl saves a formula without its result, which would then read as an empty cell."""
+    originals = sheet_parts(source)
+    original_of = {part: originals[title] for title, part in sheet_parts(saved).items()}
+    with ZipFile(path, "w", ZIP_DEFLATED) as restored:
+        for part in saved.namelist():
+            content = saved.read(part)
+            if part in original_of and b"<f" in content:
+                content = _with_results(content, source.read(original_of[part]))
+            restored.writestr(part, content)
+
+
+def _with_results(sheet: bytes, original: bytes) -> bytes:
+    def address(cell: re.Match[bytes]) -> bytes:
+        return b"".join(_ADDRESS.findall(cell["attributes"]))
+
+    results = {address(cell): cell for cell in _FORMULA_CELL.finditer(original)}
+
+    def restored(cell: re.Match[bytes]) -> bytes:
+        result = results.get(address(cell))
+        if not result or result["value"] is None:
+            return cell[0]
+        kind = b"".join(_TYPE.findall(result["attributes"])).strip()
+        attributes = _TYPE.sub(b"", cell["attributes"]) + b" " + kind
+        return b"<c %b>%b<v>%b</v>" % (attributes, cell["formula"], result["value"])
+
+    return _FORMULA_CELL.sub(restored, sheet)

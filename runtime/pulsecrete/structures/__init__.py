@@ -1,0 +1,1 @@
+"""Surveys, cores, codes of practice, assessment and the report."""

@@ -1,0 +1,88 @@
+"""Where to drill, for each region and kind of transmission of a table."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.calibration.coverage import apply_sites, covering
+from pulsecrete.calibration.suggesting import choose_rows
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.estimates import Estimate, screen
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.places import REGION, region_key
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.sheets.rows import Sheet
+from pulsecrete.structures.assessment.findings import Findings
+from pulsecrete.structures.site import Site
+from pulsecrete.structures.survey.regions import Region
+from pulsecrete.structures.survey.survey import Survey
+
+
+class Suggestion(NamedTuple):
+    """A row of the table, with the estimate of its place."""
+
+    row: int
+    estimate: Estimate
+
+
+def suggest_rows(
+    file: ModelFile, task: Task, sheet: Sheet, count: int, sites: Sequence[Site]
+) -> list[Suggestion]:
+    """`count` for each region and kind of transmission, as each needs its own calibration."""
+    if count < 1:
+        raise InputError("Ask for one core or more.")
+    # The position of each row's site, or -1.
+    site_of_row = covering(sites, sheet.readings)
+    choose = _places if takes_velocity(task) else _batches
+    found = choose(file, task, sheet, count, [*sites, None], site_of_row)
+    return sorted(found, key=lambda suggestion: suggestion.row)
+
+
+def _places(
+    file: ModelFile,
+    task: Task,
+    sheet: Sheet,
+    count: int,
+    sites: Sequence[Site | None],
+    site_of_row: np.ndarray,
+) -> list[Suggestion]:
+    survey = Survey.of_sheet(task, sheet)
+    shot_of_value = survey.shot_groups.last_row(np.ones(survey.shots.size, dtype=bool))
+    counted_shot = survey.shot_groups.first_row(survey.values.counts)
+    found = []
+    for name in survey.region_names.values():
+        own = shot_of_value[survey.in_region(name)]
+        own_sites = [sites[index] for index in np.unique(site_of_row[own]).tolist()]
+        by_kind = {site.cores.kind: site for site in own_sites if site}
+        cores = [core for site in by_kind.values() for core in site.cores.rows]
+        region = Region.of(file, survey, name, cores)
+        for kind in region.kinds:
+            findings = Findings(file, survey, region, kind, by_kind.get(kind))
+            for place in findings.suggest(count):
+                row = sheet.rows[counted_shot[findings.values[place]]]
+                found.append(Suggestion(int(row), findings.estimates.at(place)))
+    return found
+
+
+def _batches(
+    file: ModelFile,
+    task: Task,
+    sheet: Sheet,
+    count: int,
+    sites: Sequence[Site | None],
+    site_of_row: np.ndarray,
+) -> list[Suggestion]:
+    regions = np.array(list(map(region_key, sheet.readings.text(REGION.name))))
+    found = []
+    for region in np.unique(regions):
+        rows = np.flatnonzero(regions == region)
+        readings, site = sheet.readings.take(rows), sites[site_of_row[rows[0]]]
+        features = readings.features(file.envelope.names)
+        estimates = screen(file, readings, features)
+        if given := [each for each in sites if each]:
+            apply_sites(given, readings, features, estimates)
+        for index in choose_rows(file, features, np.flatnonzero(estimates.scored), count, site):
+            found.append(Suggestion(int(sheet.rows[rows[index]]), estimates.at(index)))
+    return found

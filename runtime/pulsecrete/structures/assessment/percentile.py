@@ -1,0 +1,153 @@
+"""The calibrated model's 5% point of a region's strengths. It is no result of a standard.
+
+It is a lower tolerance limit. All places share the errors of the calibration, so those errors do
+not average out over a region: they lower every place before the places are pooled.
+"""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.calibration.reach import FACTOR_MARGIN
+from pulsecrete.core.arrays import Flags, Floats
+from pulsecrete.core.modelfile.envelope import EXTRAPOLATED
+from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.pulse import VELOCITY
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.structures.site import CurveAtCores, Site
+
+FEWEST_CORES = 3
+MOST_EXTRAPOLATED = 0.5
+_SHARE = 0.05
+_CONFIDENCE = 0.75
+# Of a site's slope of log strength on log estimate. It is 0.48 over the training studies.
+_SLOPE_SD = 0.5
+# A few cores often agree by chance, and weak sites scatter more than the model expects.
+_LEAST_SCATTER_MPA = 3.0
+_STEPS = 30
+_Z = np.linspace(-8, 8, 4001)
+_BELOW_Z = np.array([NormalDist().cdf(z) for z in _Z])
+
+
+class FifthPercentile(NamedTuple):
+    """With no strength, the notes say why."""
+
+    strength_mpa: float | None
+    notes: tuple[Note, ...] = ()
+
+
+class TooFewForPercentile(Note, frozen=True):
+    places: int
+
+    def finding(self, voice: Voice) -> str:
+        return f"it takes cores at {FEWEST_CORES} places, and there are {self.places}"
+
+
+class MostlyExtrapolated(Note, frozen=True):
+    outside: int
+    places: int
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the calibration does not reach {self.outside} of the region's "
+            f"{plural(self.places, 'place')}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "core where the estimates are extrapolated"
+
+
+class NotEstimated(Note, frozen=True):
+    places: int
+
+    def finding(self, voice: Voice) -> str:
+        return f"the model refuses {plural(self.places, 'place')}, which may be the weakest"
+
+    def advice(self, voice: Voice) -> str:
+        return "correct their inputs, or exclude them with a reason"
+
+
+def fifth_percentile(
+    site: Site, readings: Readings, strengths: Floats, counts: Flags, cored_places: int
+) -> FifthPercentile:
+    """Over the readings that count. `strengths` are the site's estimates, NaN where refused."""
+    if cored_places < FEWEST_CORES:
+        return FifthPercentile(None, (TooFewForPercentile(cored_places),))
+    strengths = strengths[counts]
+    refused = int(np.isnan(strengths).sum())
+    if refused:
+        return FifthPercentile(None, (NotEstimated(refused),))
+
+    has_rebound = ~np.isnan(readings.column(REBOUND.name)[counts])
+    is_outside = _has_input_out_of_reach(site, readings)[counts]
+    medians, deviations = np.empty((2, len(strengths)))
+    prior = site.file.metadata.site_prior
+    for with_rebound in np.unique(has_rebound).tolist():
+        rows, curve = has_rebound == with_rebound, site.curve_at_cores(with_rebound)
+        is_outside[rows] |= strengths[rows] < curve.strength_mpa.min() / FACTOR_MARGIN
+        medians[rows], deviations[rows] = with_confidence(
+            strengths[rows], curve, prior.noise_exponent, prior.noise_spread
+        )
+    outside = int(is_outside.sum())
+    if outside > MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
+        return FifthPercentile(None, (MostlyExtrapolated(outside, len(strengths)),))
+    return FifthPercentile(mixed_point(medians, deviations))
+
+
+def _has_input_out_of_reach(site: Site, readings: Readings) -> Flags:
+    """Outside the cores' reach or the training range, other than by being too fast.
+
+    If fast places counted, slowing them could turn a withheld point into a given one.
+    """
+    envelope = site.file.envelope
+    low, high = envelope.edges(EXTRAPOLATED)
+    cores_low, cores_high = site.reach.edges(envelope.names)[:, :-1]
+    inputs = slice(len(envelope.names))
+    low[inputs] = np.maximum(low[inputs], cores_low)
+    high[inputs] = np.minimum(high[inputs], cores_high)
+    high[[check.name == VELOCITY.name for check in envelope.checks]] = np.inf
+    quantities = envelope.quantities(readings.features(envelope.names))
+    return ((quantities < low) | (quantities > high)).any(axis=1)
+
+
+def with_confidence(
+    strengths: Floats, curve: CurveAtCores, noise_exponent: float, noise_spread: float
+) -> tuple[Floats, Floats]:
+    """Each place's median, lowered for the errors that places share, and its own deviation.
+
+    The cores leave three things in doubt: the curve's level, its slope, and the scatter about it.
+    A place enters by its estimate alone, so a weaker place never gives a higher point.
+    """
+    of_cores = np.log(curve.strength_mpa)
+    # The prior's precision of log scatter, 1 / spread², grows by 2 for each degree of freedom.
+    log_scatter_variance = noise_spread**2 / (1 + 2 * (len(of_cores) - 1) * noise_spread**2)
+    # The mean of a log-normal scatter, from its root mean square.
+    mean_scatter = curve.scatter * math.exp(-log_scatter_variance / 2)
+    at_cores = max(mean_scatter, _LEAST_SCATTER_MPA / math.exp(of_cores.mean()))
+    slope_variance = 1 / (_SLOPE_SD**-2 + len(of_cores) * of_cores.var() / at_cores**2)
+
+    distance = np.log(strengths) - of_cores.mean()
+    scatter = at_cores * np.exp(noise_exponent * distance)
+    tail = NormalDist().inv_cdf(_SHARE) * scatter
+    shared = np.sqrt(
+        curve.level_sd**2 + slope_variance * distance**2 + log_scatter_variance * tail**2
+    )
+    return strengths * np.exp(-NormalDist().inv_cdf(_CONFIDENCE) * shared), scatter
+
+
+def mixed_point(medians: Floats, deviations: Floats) -> float:
+    """The 5% point of an equal mixture of log-normals. The deviations are of log strength."""
+    in_order = np.argsort(medians)  # interp is several times as fast on values in order
+    centres, deviations = np.log(medians)[in_order], deviations[in_order]
+    tails = centres + NormalDist().inv_cdf(_SHARE) * deviations
+    low, high = tails.min(), tails.max()
+    for _ in range(_STEPS):
+        middle = (low + high) / 2
+        if np.interp((middle - centres) / deviations, _Z, _BELOW_Z).mean() < _SHARE:
+            low = middle
+        else:
+            high = middle
+    return math.exp(low)

@@ -1,0 +1,1 @@
+"""Conventional results, from cores and the site line alone. No model is used here."""

@@ -1,0 +1,215 @@
+"""The method's conditions and sums."""
+
+import math
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.notes import Note
+from pulsecrete.core.specimens import CUBE, RULES, Specimen
+from pulsecrete.core.strength_classes import CLASSES, LIGHTWEIGHT_CLASSES
+from pulsecrete.structures.codes.en13791 import notes, working
+from pulsecrete.structures.codes.en13791.figures import (
+    FEWEST_CORES,
+    FEWEST_SMALL_CORES,
+    GRUBBS_LEVEL,
+    GRUBBS_PASSES,
+    LARGE_DIAMETER_MM,
+    LEAST_VARIATION,
+    MARGINS_MPA,
+    MOST_EXTRAPOLATION_MPA,
+    SMALL_DIAMETER_MM,
+    SMALL_REGION_CORES,
+    SMALL_REGION_RANGE,
+    WIDTHS_OF_AGGREGATE,
+    K,
+)
+from pulsecrete.structures.codes.line import Line
+from pulsecrete.structures.codes.outliers import grubbs_outliers
+from pulsecrete.structures.codes.practice import Characteristic, Evidence, Outcome, Route
+from pulsecrete.structures.codes.student import t_quantile
+
+_SAME_READING = 1.02  # repeated shots differ by this much
+_WIDER_THAN_SURVEY = 1.1
+
+
+class En13791:
+    title = "EN 13791"
+    constants = working.Constants()
+
+    def obstacles(self, evidence: Evidence) -> list[Note]:
+        found: list[Note] = []
+        if evidence.rule != "en":
+            found.append(notes.OtherFactors(RULES[evidence.rule].standard))
+        if evidence.is_lightweight and any(_is_squat(s, evidence) for s in evidence.specimens):
+            found.append(notes.SquatLightweight())
+        narrowest, aggregate = _narrowest_mm(evidence), evidence.max_aggregate_mm
+        if narrowest < SMALL_DIAMETER_MM:
+            found.append(notes.TooNarrow(narrowest))
+        elif aggregate and narrowest < WIDTHS_OF_AGGREGATE * aggregate:
+            found.append(notes.TooNarrowForAggregate(narrowest, aggregate))
+        return found
+
+    def reach_m_s(self, evidence: Evidence) -> float:
+        line = evidence.line
+        return 1000 * MOST_EXTRAPOLATION_MPA / line.slope if line and line.slope > 0 else math.inf
+
+    def routes(self, evidence: Evidence) -> dict[Route, Outcome]:
+        routes = {Route.LINE: _line_route(evidence), Route.CORES: _cores_route(evidence)}
+        rests_on_cores = (
+            routes[Route.CORES].characteristic and not routes[Route.LINE].characteristic
+        )
+        if rests_on_cores and (bias := _high_bias(evidence)):
+            # The small region's mean is higher still, so it must not step in.
+            return routes | {Route.CORES: Outcome(None, bias, needs_slower_cores=True)}
+        if evidence.is_small_region:
+            routes[Route.SMALL_REGION] = _small_region_route(evidence)
+        return routes
+
+    def strength_class(self, characteristic_mpa: float, is_lightweight: bool) -> str | None:
+        """No credit is taken for concrete in place being weaker than its standard specimens."""
+        prefix, classes = ("LC", LIGHTWEIGHT_CLASSES) if is_lightweight else ("C", CLASSES)
+        reached = [cylinder for cylinder in classes if cylinder <= round(characteristic_mpa, 6)]
+        return f"{prefix}{reached[-1]}/{classes[reached[-1]]}" if reached else None
+
+    def remarks(self, evidence: Evidence) -> list[Note]:
+        flagged = grubbs_outliers(evidence.strengths, GRUBBS_LEVEL, GRUBBS_PASSES)
+        return [notes.GrubbsOutlier(evidence.cored[index]) for index in flagged]
+
+
+def from_cores(strengths: Floats, lowest_core: float = math.inf) -> Characteristic:
+    count, lowest = len(strengths), min(strengths.min(), lowest_core)
+    return _characteristic(strengths.mean(), strengths.std(ddof=1), count, count, lowest)
+
+
+def from_line(line: Line, survey_km_s: Floats, core_strengths: Floats) -> Characteristic:
+    """From the line's estimates at all the survey's places."""
+    estimates = line.strength(survey_km_s)
+    between, within = estimates.var(ddof=1), line.residual_sd**2
+    variance = within + between
+    freedom = variance**2 / (within**2 / (line.pairs - 2) + between**2 / (len(estimates) - 1))
+    lowest = min(estimates.min(), core_strengths.min())
+    sd = math.sqrt(variance)
+    return _characteristic(estimates.mean(), sd, freedom, round(freedom + 1), lowest)
+
+
+def k_factor(count: int) -> float:
+    """The table, interpolated in 1/n; below it, the formula that the table follows."""
+    if count < FEWEST_CORES:
+        return t_quantile(0.95, count - 1) * math.sqrt(1 + 1 / count)
+    return float(np.interp(1 / count, [1 / n for n in K], list(K.values())))
+
+
+def _characteristic(
+    mean: float, sd: float, effective: float, count: int, lowest: float
+) -> Characteristic:
+    sd = max(sd, LEAST_VARIATION * mean)
+    k = k_factor(count)
+    margin = next(margin for edge, margin in MARGINS_MPA.items() if lowest >= edge)
+    strength = min(mean - k * sd, lowest + margin)
+    return Characteristic(*map(float, (strength, mean, sd, effective, k, lowest, margin)))
+
+
+def _cores_route(evidence: Evidence) -> Outcome:
+    if too_few := _too_few(evidence, len(evidence.cored)):
+        return Outcome(None, [too_few])
+    strengths = evidence.strengths
+    result = from_cores(strengths, evidence.lowest_mpa)
+    steps = [
+        working.CoreStatistics(len(strengths), result.mean_mpa, float(strengths.std(ddof=1))),
+        working.Factors(result, len(strengths), is_effective=False),
+        working.Lesser(result),
+    ]
+    return Outcome(
+        result, [*_low_bias(evidence), *_high_bias(evidence), *_assumptions(evidence)], steps
+    )
+
+
+def _low_bias(evidence: Evidence) -> list[Note]:
+    """The cores-alone route takes the cores for a random sample of the region."""
+    cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
+    if len(cored) < 2 or len(surveyed) <= len(cored):
+        return []
+    cored_sd, surveyed_sd = 1000 * float(cored.std(ddof=1)), 1000 * float(surveyed.std(ddof=1))
+    is_wider = cored_sd > _WIDER_THAN_SURVEY * surveyed_sd
+    return [notes.ChosenForSpread(cored_sd, surveyed_sd)] if is_wider else []
+
+
+def _high_bias(evidence: Evidence) -> list[Note]:
+    """The limit is no multiple of the survey's scatter, which a slow place would widen."""
+    cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
+    if not len(surveyed) or cored.mean() <= _SAME_READING * surveyed.mean():
+        return []
+    return [notes.CoresFromFastPlaces(1000 * float(cored.mean() - surveyed.mean()))]
+
+
+def _line_route(evidence: Evidence) -> Outcome:
+    line, pairs = evidence.line, evidence.pairs
+    if too_few := _too_few(evidence, len(pairs.names)):
+        return Outcome(None, [too_few])
+    if line is None or line.slope <= 0:
+        return Outcome(None, [notes.LineDoesNotRise()])
+    places = evidence.survey or pairs
+    if len(places.km_s) < 2:
+        return Outcome(None, [notes.TooFewPlaces()])
+    past_km_s = np.maximum(pairs.km_s.min() - places.km_s, places.km_s - pairs.km_s.max())
+    too_far = np.flatnonzero(line.slope * past_km_s > MOST_EXTRAPOLATION_MPA).tolist()
+    if too_far:
+        return Outcome(None, [notes.LineExtrapolated(tuple(places.names[row] for row in too_far))])
+    result = from_line(line, places.km_s, np.array([evidence.lowest_mpa]))
+    mean_km_s, sd_km_s = float(places.km_s.mean()), float(places.km_s.std(ddof=1))
+    between = line.slope * sd_km_s
+    steps = [
+        working.LineFit(line),
+        working.LineOverSurvey(len(places.km_s), mean_km_s, sd_km_s, result.mean_mpa, between),
+        working.CombinedScatter(math.hypot(line.residual_sd, between), result.effective_count),
+        working.Factors(result, round(result.effective_count + 1), is_effective=True),
+        working.Lesser(result),
+    ]
+    return Outcome(result, [notes.UnconfirmedLine(), *_assumptions(evidence)], steps)
+
+
+def _small_region_route(evidence: Evidence) -> Outcome:
+    """The mean stands for a 5% value only because the cores are from the weakest places."""
+    if _narrowest_mm(evidence) < LARGE_DIAMETER_MM:
+        return Outcome(None, [notes.TooNarrowForSmallRegion(_narrowest_mm(evidence))])
+    if evidence.has_other_places:
+        return Outcome(None, [notes.LowestUnknown()])
+    surveyed = np.sort((evidence.survey or evidence.pairs).km_s)[:SMALL_REGION_CORES]
+    at_lowest = int((evidence.pairs.km_s <= _SAME_READING * surveyed.max(initial=0)).sum())
+    if len(surveyed) and evidence.pairs.km_s.min() > _SAME_READING * surveyed[0]:
+        return Outcome(None, [notes.LowestNotCored()])
+    if at_lowest < SMALL_REGION_CORES:
+        return Outcome(None, [notes.TooFewForSmallRegion(at_lowest)])
+    strengths = evidence.strengths
+    count, mean = len(strengths), float(strengths.mean())
+    share = (float(strengths.max()) - evidence.lowest_mpa) / mean
+    if round(share, 9) > SMALL_REGION_RANGE:
+        return Outcome(None, [notes.RangeTooWide(share)])
+    sd, lowest = float(strengths.std(ddof=1)), evidence.lowest_mpa
+    result = Characteristic(mean, mean, sd, count, 0.0, lowest)
+    return Outcome(
+        result,
+        [notes.StatedSmall(), *_assumptions(evidence)],
+        [working.MeanOfFew(count, mean, share)],
+    )
+
+
+def _too_few(evidence: Evidence, places: int) -> Note | None:
+    are_small = _narrowest_mm(evidence) < LARGE_DIAMETER_MM
+    needed = FEWEST_SMALL_CORES if are_small else FEWEST_CORES
+    return notes.TooFewCores(places, needed, are_small) if places < needed else None
+
+
+def _assumptions(evidence: Evidence) -> list[Note]:
+    if all(specimen.diameter_mm for specimen in evidence.specimens):
+        return []
+    return [notes.AssumedWide()]
+
+
+def _narrowest_mm(evidence: Evidence) -> float:
+    return min(specimen.diameter_mm or math.inf for specimen in evidence.specimens)
+
+
+def _is_squat(specimen: Specimen, evidence: Evidence) -> bool:
+    return specimen.ratio < 1.5 if specimen.ratio else evidence.basis == CUBE

@@ -1,0 +1,159 @@
+"""The results that a region's cores allow without a model, and why the others are withheld."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import MAX_AGGREGATE
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import Place
+from pulsecrete.core.specimens import CYLINDER
+from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.structures.codes.line import Line, fit_line
+from pulsecrete.structures.codes.practice import Characteristic, Evidence, Outcome, Points, Route
+from pulsecrete.structures.codes.registry import code_named
+from pulsecrete.structures.codes.sonreb import FEWEST_CORES, SonReb, fit_sonreb
+from pulsecrete.structures.conventional_notes import (
+    CoresSharePlaces,
+    NoLine,
+    NoSonReb,
+    NoSurvey,
+    ScatterTooWide,
+    SonRebFalls,
+    Withheld,
+)
+from pulsecrete.structures.survey.cores import Core, Cores, distinct
+from pulsecrete.structures.survey.notes import BarsAcross
+from pulsecrete.structures.survey.pairing import unused_readings
+from pulsecrete.structures.survey.regions import Region, defects_at_cores
+
+_PLACES_TO_DRILL = 3
+
+
+@dataclass(frozen=True)
+class Conventional:
+    """All strengths are those of a 2:1 core."""
+
+    line: Line | None = None
+    sonreb: SonReb | None = None
+    obstacles: Sequence[Note] = ()  # why no route may be taken
+    routes: dict[Route, Outcome] = field(default_factory=dict)
+    remarks: Sequence[Note] = ()
+    exclusions: Sequence[Place] = ()
+    to_drill: Sequence[int] = ()  # the region's values at which a core would give a result
+
+    def characteristic(self, route: Route) -> Characteristic | None:
+        return self.routes[route].characteristic if route in self.routes else None
+
+    @property
+    def notes(self) -> list[Note]:
+        """All that there is to say, with what is withheld first."""
+        withheld: list[Note] = [Withheld(obstacle) for obstacle in self.obstacles]
+        given: list[Note] = []
+        for route, outcome in self.routes.items():
+            if outcome.characteristic:
+                given += outcome.notes
+                continue
+            for reason in outcome.notes:
+                stops_all = all(reason in other.notes for other in self.routes.values())
+                withheld.append(Withheld(reason, None if stops_all else route))
+        return list(dict.fromkeys([*withheld, *given, *self.remarks]))
+
+
+class _PlaceResults(NamedTuple):
+    """The mean of each place's cores."""
+
+    points: Points
+    strengths: Floats
+    rebound: Floats
+
+
+def conventional_results(task: Task, cores: Cores, region: Region | None) -> Conventional:
+    """Without a survey, the cores' own places stand for it. Trial batches have no results."""
+    if not all(VELOCITY.name in core.inputs for core in cores.rows):
+        return Conventional()
+    code = code_named(cores.code)
+    every_core = distinct(cores.rows)
+    converted = cores.converted(every_core, CYLINDER)
+    everywhere = _by_place(every_core, cores)
+    pairs = _by_place(cores.calibrating, cores)
+    line = fit_line(pairs.points.km_s, pairs.strengths)
+    sizes = [core.inputs[MAX_AGGREGATE] for core in cores.rows if MAX_AGGREGATE in core.inputs]
+    if region and region.max_aggregate_mm:
+        sizes.append(region.max_aggregate_mm)
+    evidence = Evidence(
+        specimens=[core.specimen for core in every_core],
+        basis=cores.basis,
+        rule=cores.rule,
+        is_lightweight=task.is_lightweight,
+        max_aggregate_mm=max(sizes, default=None),
+        cored=everywhere.points.names,
+        strengths=everywhere.strengths,
+        lowest_mpa=float(converted.strengths.min()),
+        pairs=pairs.points,
+        line=line,
+        is_small_region=cores.is_small_region,
+        survey=region.points(cores.kind) if region else None,
+        has_other_places=bool(region and region.uncovered(cores.kind)),
+    )
+    obstacles = code.obstacles(evidence)
+    obstacles += region.obstacles() if region else defects_at_cores(cores.rows)
+    routes = {} if obstacles else code.routes(evidence)
+    strengths = [o.characteristic.strength_mpa for o in routes.values() if o.characteristic]
+    if strengths and min(strengths) <= 0:
+        obstacles, routes = [ScatterTooWide()], {}
+    to_drill: list[int] = []
+    if region:
+        unrepresented, helps = region.unrepresented(code.reach_m_s(evidence))
+        needs_slower_cores = any(outcome.needs_slower_cores for outcome in routes.values())
+        has_enough_cores = needs_slower_cores or bool(strengths and routes)
+        if has_enough_cores and unrepresented:
+            obstacles, routes = unrepresented, {}
+        elif needs_slower_cores:
+            helps = region.counted(cores.kind) & ~region.is_cored
+        to_drill = region.slowest_first(helps)[:_PLACES_TO_DRILL].tolist()
+
+    remarks = [*converted.notes, *code.remarks(evidence)]
+    if len(everywhere.strengths) < len(every_core):
+        remarks.append(CoresSharePlaces(len(every_core), len(everywhere.strengths)))
+    if with_bars := [core.place.label for core in every_core if core.has_bar_across]:
+        remarks.append(BarsAcross(tuple(with_bars)))
+    if line is None:
+        remarks.append(NoLine())
+    if region:
+        remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
+    elif strengths and routes:
+        remarks.append(NoSurvey())
+    sonreb = _sonreb(pairs, remarks)
+    exclusions = region.exclusions() if region else []
+    return Conventional(line, sonreb, obstacles, routes, remarks, exclusions, to_drill)
+
+
+def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:
+    """One result for each place: the mean of its cores."""
+    strengths = cores.converted(chosen, CYLINDER).strengths
+    at_place = defaultdict(list)
+    for row, core in enumerate(chosen):
+        at_place[core.place.key].append(row)
+    names, results = [], []
+    for rows in at_place.values():
+        velocity = np.mean([chosen[row].inputs[VELOCITY.name] for row in rows])
+        rebounds = [rebound for row in rows if (rebound := chosen[row].rebound)]
+        names.append(chosen[rows[0]].place.label)
+        results.append([velocity, strengths[rows].mean(), np.mean(rebounds or np.nan)])
+    velocities, means, rebound = np.array(results).T
+    return _PlaceResults(Points(names, velocities / 1000), means, rebound)
+
+
+def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:
+    known = ~np.isnan(pairs.rebound)
+    fitted = fit_sonreb(pairs.points.km_s[known], pairs.rebound[known], pairs.strengths[known])
+    if known.any() and fitted is None:
+        remarks.append(NoSonReb(FEWEST_CORES))
+    if fitted and min(fitted.b, fitted.c) < 0:
+        remarks.append(SonRebFalls())
+    return fitted

@@ -1,0 +1,135 @@
+"""From a sheet of cores, and any survey's sheet, to each region's cores."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.places import REGION, region_key
+from pulsecrete.core.specimens import DEFAULT_RULE, ExcludedCore
+from pulsecrete.core.tasks import Task
+from pulsecrete.plants.batch_sheets import take_results
+from pulsecrete.sheets.exclusions import split_excluded
+from pulsecrete.sheets.region_choice import in_region
+from pulsecrete.sheets.rows import Sheet
+from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
+from pulsecrete.structures.site import Site
+from pulsecrete.structures.survey.columns import shot_task
+from pulsecrete.structures.survey.core_sheets import sheet_basis, take_cores
+from pulsecrete.structures.survey.cores import Core, Cores, only_transmission
+from pulsecrete.structures.survey.matching import Matcher
+from pulsecrete.structures.survey.notes import CoreNamesNoRegion, SeveralRegions
+from pulsecrete.structures.survey.regions import Region
+from pulsecrete.structures.survey.survey import Survey
+
+
+class Choices(NamedTuple):
+    """What the user says, beyond what the sheets do."""
+
+    basis: str | None = None
+    rule: str = DEFAULT_RULE
+    code: str = DEFAULT_CODE
+    region: str | None = None
+    transmission: str | None = None
+    exclusions: Mapping[str, str] = {}
+
+
+class Fieldwork(NamedTuple):
+    """The sheets, joined."""
+
+    survey: Survey | None
+    cores: dict[str, Cores]  # by the region's key
+
+
+def join_sheets(
+    task: Task, cores: Sheet | None, shots: Sheet | None, choices: Choices
+) -> Fieldwork:
+    """A sheet with no region column is of the chosen region, or of the other's only one."""
+    code_named(choices.code)
+    if task.has_mix_amounts and shots:
+        shot_task(task)  # a model of mixes has no survey
+    survey_names_regions = bool(shots and any(shots.readings.text(REGION.name)))
+    default = choices.region or only_region(cores) or only_region(shots)
+    survey = None
+    if shots:
+        survey = Survey.of_sheet(task, shots, default).excluding(choices.exclusions, choices.region)
+    elif choices.exclusions:
+        raise InputError("Exclusions name places of a survey. Give the survey too.")
+    if not cores:
+        return Fieldwork(survey, {})
+    if choices.region is not None:
+        cores = in_region(cores, choices.region, survey if survey_names_regions else None)
+    cores, excluded = split_excluded(cores)
+
+    names_regions = any(cores.readings.text(REGION.name))
+    by_region: dict[str, list[Core]] = defaultdict(list)
+    spelt = dict(survey.region_names) if survey else {}
+    basis = sheet_basis(cores, choices.basis)
+    is_plant = task.has_mix_amounts
+    taken = take_results(task, cores, basis) if is_plant else take_cores(task, cores, survey)
+    for region, core, _ in taken:
+        if names_regions and not region:
+            raise InputError(CoreNamesNoRegion(core.place.label))
+        name = region or default
+        spelt.setdefault(region_key(name), name)
+        by_region[region_key(name)].append(core)
+    left_out = _by_region(excluded, survey, default, [*spelt] or [region_key(default)])
+    return Fieldwork(
+        survey,
+        {
+            key: Cores(
+                spelt.get(key, default),
+                basis,
+                choices.rule,
+                tuple(by_region.get(key, ())),
+                code=choices.code,
+                excluded=tuple(left_out.get(key, ())),
+            )
+            for key in by_region | left_out
+            if choices.region is None or key == region_key(choices.region)
+        },
+    )
+
+
+def _by_region(
+    excluded: list[ExcludedCore], survey: Survey | None, default: str, regions: list[str]
+) -> dict[str, list[ExcludedCore]]:
+    """One whose region is not known is listed in all."""
+    found = defaultdict(list)
+    matcher = Matcher(survey) if survey and excluded else None
+    for core in excluded:
+        place = matcher.completed(core.place) if matcher else core.place
+        key = region_key(place.region or default)
+        for region in [key] if key in regions else regions:
+            found[region].append(replace(core, place=replace(place, region="")))
+    return found
+
+
+def fit_site(file: ModelFile, task: Task, fieldwork: Fieldwork, choices: Choices) -> Site:
+    """The calibration of one region, read in one way."""
+    cored = [cores for cores in fieldwork.cores.values() if cores.rows]
+    if not cored:
+        where = f" in region {choices.region!r}" if choices.region else ""
+        raise InputError(f"There is no {'batch' if task.has_mix_amounts else 'core'}{where}.")
+    if len(cored) > 1:
+        raise InputError(SeveralRegions(tuple(cores.region for cores in cored)))
+    (cores,) = cored
+    cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
+    if fieldwork.survey is None:
+        return Site(file, task, cores)
+    region = Region.of(file, fieldwork.survey, cores.region, cores.rows)
+    if not region.own(cores.kind).any():
+        raise InputError(
+            f"The survey has no {cores.transmission} reading in the cores' region "
+            f"({cores.region or 'they name none'})."
+        )
+    return Site(file, task, cores, region)
+
+
+def only_region(sheet: Sheet | None) -> str:
+    """The region that all of a sheet's rows name, if they name one."""
+    names = {region_key(name): name for name in sheet.readings.text(REGION.name)} if sheet else {}
+    return next(iter(names.values())) if len(names) == 1 else ""

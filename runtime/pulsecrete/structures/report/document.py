@@ -1,0 +1,91 @@
+"""The report, as one self-contained page."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import jinja2
+
+from pulsecrete.core.places import Place
+from pulsecrete.core.scale import Scale
+from pulsecrete.core.specimens import RULES, SQUAT_FACTOR, scale_for
+from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
+from pulsecrete.structures.assessment.answer import Assessment
+from pulsecrete.structures.report.environment import TEMPLATES, configure
+from pulsecrete.structures.report.sections import MOST_PLACES, Section
+from pulsecrete.structures.report.settings import Presentation
+from pulsecrete.structures.survey.regions import (
+    FAR_SLOWER_GAP,
+    FAR_SLOWER_M_S,
+    FAR_SLOWER_SHARE,
+    FURTHEST_BELOW_CORES,
+    INDIRECT_ALLOWANCE_M_S,
+)
+from pulsecrete.structures.voices import REPORT
+
+PRINT_SCRIPT = 'document.getElementById("print").onclick = () => window.print();'
+
+
+class Withdrawal(NamedTuple):
+    """A reading or a core that was taken back, and counts nowhere."""
+
+    place: Place
+    inputs: Mapping[str, float]  # of a reading
+    measured_mpa: float | None  # of a core
+    reason: str
+    is_replaced: bool = False
+
+
+class Subject(NamedTuple):
+    """What the report is about."""
+
+    project: str
+    details: Mapping[str, str]
+    model_name: str
+    withdrawals: Sequence[Withdrawal] = ()
+
+
+def render_report(
+    assessments: Sequence[Assessment],
+    subject: Subject,
+    presentation: Presentation,
+    way_back: str | None = None,
+) -> str:
+    """`way_back` is the address of the page that the report was opened from, if any."""
+    kinds = Counter(answer.region for answer in assessments)
+    sections = [Section(answer, kinds[answer.region] > 1) for answer in assessments]
+    cored = [answer.findings.cores for answer in assessments if answer.findings.conventional]
+    return _template().render(
+        sections=sections,
+        subject=subject,
+        presentation=presentation,
+        metadata=assessments[0].findings.file.metadata,
+        choices=cored[0] if cored else None,
+        voice=presentation.speaking(REPORT),
+        result_scale=presentation.result_scale,
+        unit_scale=Scale(presentation.unit),
+        way_back=way_back,
+    )
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(TEMPLATES)
+    environment = configure(jinja2.Environment(loader=loader, autoescape=True))
+    environment.globals |= {
+        "MOST_PLACES": MOST_PLACES,
+        "PRINT_SCRIPT": PRINT_SCRIPT,
+        "LIMITS": {
+            "too_slow": f"{USUAL_VELOCITY[0]:,}",
+            "far_slower": f"{FAR_SLOWER_M_S:,}",
+            "far_slower_gap": f"{FAR_SLOWER_GAP:.0%}",
+            "below_cores": f"{FURTHEST_BELOW_CORES:.0%}",
+            "indirect_allowance": INDIRECT_ALLOWANCE_M_S,
+            "far_slower_share": f"{FAR_SLOWER_SHARE:.0%}",
+        },
+        "RULES": RULES,
+        "scale_for": scale_for,
+        "SQUAT_FACTOR": SQUAT_FACTOR,
+    }
+    return environment.get_template("report.html")

@@ -1,0 +1,73 @@
+"""The templates' environment, which the report and the station's page share."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from pulsecrete import __version__
+from pulsecrete.core.notes import plural
+from pulsecrete.core.places import UNNAMED_REGION
+from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.structures.codes.registry import code_named
+from pulsecrete.structures.elasticity import dynamic_modulus_gpa
+from pulsecrete.structures.report.maps import draw_map
+from pulsecrete.structures.report.plots import calibration_plot
+from pulsecrete.structures.report.settings import DETAILS
+
+TEMPLATES = Path(__file__).parent / "templates"
+ASSUMED_DENSITY = 2400
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or isinstance(value, jinja2.Undefined) or not math.isfinite(value)
+
+
+def _number(value: Any, decimals: int = 1) -> str:
+    return "–" if is_missing(value) else f"{value:.{decimals}f}"
+
+
+def _as_given(value: Any) -> str:
+    """With all the digits that it came with."""
+    return "–" if is_missing(value) else f"{value:.6g}"
+
+
+def _rebound(inputs: Mapping[str, float]) -> str:
+    """The number that counts, and what it was corrected from."""
+    rebound, angle = inputs.get(REBOUND.name), inputs.get(HAMMER_ANGLE.name)
+    if not angle:
+        return _as_given(rebound if rebound is None else round(rebound, 1))
+    direction = "up" if angle > 0 else "down"
+    return f"{rebound:.1f} (read {inputs[AS_READ]:g}, {abs(angle):g}° {direction})"
+
+
+def _strength(mpa: Any, scale: Any, more_decimals: int = 0) -> str:
+    return "–" if is_missing(mpa) else scale.number(mpa, more_decimals)
+
+
+def configure(environment: jinja2.Environment) -> jinja2.Environment:
+    """Add what the templates use."""
+    environment.trim_blocks = environment.lstrip_blocks = True
+    environment.filters |= {
+        "number": _number,
+        "as_given": _as_given,
+        "rebound": _rebound,
+        "strength": _strength,
+        "plural": plural,
+        "sentence": lambda note, voice: voice.sentence(note),
+        "unit": lambda unit: unit.replace("m3", "m³"),
+        "region_name": lambda name: name or UNNAMED_REGION,
+        "modulus": lambda velocity: dynamic_modulus_gpa(velocity, ASSUMED_DENSITY),
+    }
+    environment.globals |= {
+        "version": __version__,
+        "code_named": code_named,
+        "draw_map": draw_map,
+        "calibration_plot": calibration_plot,
+        "DETAILS": DETAILS,
+        "DENSITY": ASSUMED_DENSITY,
+    }
+    return environment

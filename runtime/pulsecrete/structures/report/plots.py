@@ -1,0 +1,111 @@
+"""Curves of strength with their bounds."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import shape_of
+from pulsecrete.core.estimates import Estimates
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.scale import Scale
+from pulsecrete.core.specimens import CYLINDER, shape_factor
+from pulsecrete.core.tasks import VELOCITY
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.structures.assessment.findings import Findings, estimate_with
+
+WIDTH, HEIGHT = 480, 320
+LEFT, RIGHT, TOP, BOTTOM = 62, 462, 12, 268
+
+
+@dataclass
+class Plot:
+    x_label: str
+    scale: Scale = field(default_factory=Scale)
+    _bands: list[tuple[str, Floats]] = field(default_factory=list)
+    _points: list[tuple[str, float, float, str]] = field(default_factory=list)
+
+    @property
+    def y_label(self) -> str:
+        return f"Strength ({self.scale.label})"
+
+    def add_line(self, kind: str, x: Floats, strengths: Floats) -> None:
+        """A curve without bounds."""
+        self._bands.append((kind, np.array([x, *[self.scale.value(strengths)] * 3])))
+
+    def add_band(self, kind: str, x: Floats, estimates: Estimates) -> None:
+        """`kind` is its class in the style sheet. Refused rows are left out."""
+        strengths = np.array([estimates.strength_mpa, estimates.lower_mpa, estimates.upper_mpa])
+        if estimates.scored.any():
+            rows = np.vstack([x, self.scale.value(strengths)])
+            self._bands.append((kind, rows[:, estimates.scored]))
+
+    def add_point(self, label: str, x: float, y: float, kind: str = "") -> None:
+        if math.isfinite(x + y):
+            self._points.append((label, x, self.scale.value(y), kind))
+
+    def layout(self) -> dict[str, Any] | None:
+        """Everything in the picture's own coordinates, or None if there is nothing to draw."""
+        if not self._bands:
+            return None
+        xs = np.hstack([*(rows[0] for _, rows in self._bands), [x for _, x, _, _ in self._points]])
+        ys = np.hstack([*(rows[3] for _, rows in self._bands), [y for _, _, y, _ in self._points]])
+
+        def across(x: Any) -> Any:
+            return np.interp(x, [xs.min(), xs.max()], [LEFT, RIGHT]).round(1)
+
+        def up(y: Any) -> Any:
+            return np.interp(y, [0, 1.04 * ys.max()], [BOTTOM, TOP]).round(1)
+
+        def path(x: Floats, y: Floats) -> str:
+            return " ".join(f"{a},{b}" for a, b in zip(across(x), up(y), strict=True))
+
+        return {
+            "size": (WIDTH, HEIGHT),
+            "frame": (LEFT, RIGHT, TOP, BOTTOM),
+            "x_ticks": [(across(x), f"{x:g}") for x in _ticks(xs.min(), xs.max())],
+            "y_ticks": [(up(y), f"{y:g}") for y in _ticks(0, ys.max())],
+            "bands": [
+                (kind, path(x, middle), path(np.r_[x, x[::-1]], np.r_[lower, upper[::-1]]))
+                for kind, (x, middle, lower, upper) in self._bands
+            ],
+            "points": [(label, across(x), up(y), kind) for label, x, y, kind in self._points],
+        }
+
+
+def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
+    """Strength against velocity, before and after the cores, with other inputs as last read."""
+    site = findings.site
+    scored = findings.estimates.scored & ~np.isnan(findings.velocity)
+    if not scored.any():
+        return None
+    sound = scored & ~findings.possible_defect
+    cores = site.used if site else []
+    shown = findings.velocity[sound if sound.any() else scored]
+    shown = np.append(shown, [core.inputs[VELOCITY.name] for core in cores])
+    velocities = np.linspace(shown.min() - 100, shown.max() + 100, 40)
+    inputs = findings.readings.row(int(np.flatnonzero(scored)[-1]))
+    inputs.pop(REBOUND.name, None)  # one place's number would not hold along the whole curve
+    readings = Readings.from_rows([inputs | {VELOCITY.name: v} for v in velocities])
+    plot = Plot("Pulse velocity (m/s)", scale)
+    plot.add_band("screening", velocities, estimate_with(findings.file, readings, None))
+    if site:
+        plot.add_band("calibrated", velocities, estimate_with(findings.file, readings, site))
+        if findings.conventional and (line := findings.conventional.line):
+            on_basis = shape_factor(CYLINDER, shape_of(site.basis) or CYLINDER)
+            strengths = on_basis * line.strength(velocities / 1000)
+            plot.add_line("line", velocities[strengths > 0], strengths[strengths > 0])
+        for core, check in zip(cores, site.checks, strict=True):
+            plot.add_point(core.place.label, core.inputs[VELOCITY.name], check.strength_mpa)
+    return plot
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Up to seven round values."""
+    if high <= low:
+        return [low]
+    power = 10 ** math.floor(math.log10((high - low) / 6))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= (high - low) / 6)
+    return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

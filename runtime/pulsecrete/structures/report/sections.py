@@ -1,0 +1,135 @@
+"""What the report shows of one region, read in one way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.columns import AGE
+from pulsecrete.core.places import UNNAMED_REGION
+from pulsecrete.core.specimens import CYLINDER
+from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
+from pulsecrete.structures.assessment.answer import Assessment
+from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
+from pulsecrete.structures.sitefile import CoreCheck
+from pulsecrete.structures.survey.cores import Core, distinct
+from pulsecrete.structures.survey.visits import date_cell
+
+MOST_PLACES = 2000  # that are listed for a region; its figures use them all
+MOST_SHOTS = 12  # that are listed for a place
+
+
+class CoreRow(NamedTuple):
+    core: Core
+    factor: float
+    strength_mpa: float  # as a 2:1 core
+    on_line_mpa: float | None
+    check: CoreCheck | None  # None for a core that did not calibrate the model
+    exclusion: str
+    place_mean_mpa: float | None  # where its place has several cores
+
+
+class ShotRow(NamedTuple):
+    inputs: dict[str, float]
+    counts: bool
+    is_earlier: bool
+    date: str
+
+
+class PlaceRow(NamedTuple):
+    found: PlaceFinding
+    is_slope: bool
+    shots: list[ShotRow]
+    shots_not_listed: int
+
+
+@dataclass
+class Section:
+    answer: Assessment
+    has_siblings: bool  # whether its region was also read in another way
+
+    @property
+    def findings(self) -> Findings:
+        return self.answer.findings
+
+    @property
+    def title(self) -> str:
+        name = self.answer.region or UNNAMED_REGION
+        is_plain = self.findings.kind == Transmission.DIRECT and not self.has_siblings
+        return name if is_plain else f"{name}, {self.answer.transmission} readings"
+
+    @cached_property
+    def cores(self) -> list[CoreRow]:
+        """Its own, and with the region's answer those that were read in other ways too."""
+        site, given, results = self.findings.site, self.findings.cores, self.findings.conventional
+        if given is None or results is None:
+            return []
+        own = given.calibrating
+        checks = dict(zip(map(id, site.used), site.checks, strict=True)) if site else {}
+        numbers = {core.number for core in own}
+        others = [core for core in distinct(given.rows) if core.number not in numbers]
+        cores = own + others if self.answer.is_leading else own
+        converted = given.converted(cores, CYLINDER)
+        excluded = {
+            place.key_in_region: place.exclusion for place in self.findings.region.exclusions()
+        }
+        line = results.line
+        keys = [core.place.key for core in cores]
+        rows = []
+        for index, core in enumerate(cores):
+            check = checks.get(id(core))
+            km_s = np.array(core.inputs[VELOCITY.name] / 1000)
+            on_line = float(line.strength(km_s)) if line and index < len(own) else None
+            at_place = converted.strengths[[key == keys[index] for key in keys]]
+            rows.append(
+                CoreRow(
+                    core,
+                    converted.factors[index],
+                    converted.strengths[index],
+                    on_line,
+                    check,
+                    excluded.get(core.place.key_in_region, ""),
+                    at_place.mean() if len(at_place) > 1 else None,
+                )
+            )
+        return rows
+
+    @property
+    def ages(self) -> list[float]:
+        """Those that its shots state."""
+        ages = self.findings.survey.shots.column(AGE)[self.findings.shots]
+        return np.unique(ages[~np.isnan(ages)]).tolist()
+
+    @property
+    def flagged(self) -> Iterator[PlaceFinding]:
+        """Every possible defect, refused reading and exclusion."""
+        findings = self.findings
+        is_refused = findings.region.has_refused_shot[findings.rows] | np.isnan(findings.velocity)
+        flagged = findings.possible_defect | findings.is_excluded | is_refused
+        return map(findings.at, np.flatnonzero(flagged).tolist())
+
+    @property
+    def places(self) -> Iterator[PlaceRow]:
+        findings = self.findings
+        survey = findings.survey
+        listed = min(len(findings.places), MOST_PLACES)
+        by_place: list[list[int]] = [[] for _ in range(listed)]
+        among = findings.shot_positions < listed
+        for shot, position in zip(
+            findings.shots[among], findings.shot_positions[among], strict=True
+        ):
+            by_place[position].append(shot)
+        for position, shots in enumerate(by_place):
+            shown = shots[-MOST_SHOTS:]
+            rows = list(map(self._shot_row, shown))
+            is_slope = bool(survey.values.is_slope[findings.values[position]])
+            yield PlaceRow(findings.at(position), is_slope, rows, len(shots) - len(shown))
+
+    def _shot_row(self, shot: int) -> ShotRow:
+        survey = self.findings.survey
+        inputs, values = survey.shots.row(shot), survey.values
+        return ShotRow(
+            inputs, bool(values.counts[shot]), bool(values.is_earlier[shot]), date_cell(inputs)
+        )

@@ -1,0 +1,52 @@
+"""What a report says of its project, and how it shows its results."""
+
+from dataclasses import replace
+
+from msgspec import Struct
+
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Voice
+from pulsecrete.core.scale import CORE, Scale
+from pulsecrete.core.specimens import CYLINDER, scale_for
+from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES, GradeTable
+
+DEFAULT_TITLE = "Concrete strength assessment"
+DETAILS = {
+    "site": "Site and structure",
+    "client": "Client",
+    "operator": "Operator",
+    "date": "Date of the survey",
+    "instrument": "Instrument and frequency",
+    "concrete": "Concrete mix and age",
+    "conditions": "Surface, moisture and temperature",
+    "remarks": "Path accuracy, corrections and deviations",
+}
+
+
+class Presentation(Struct, frozen=True):
+    title: str = DEFAULT_TITLE
+    unit: str = "MPa"
+    output_basis: str | None = None  # None: a 2:1 core for the standard, and the model's own
+    grades: str = DEFAULT_GRADES
+
+    def __post_init__(self) -> None:
+        self.scale(CYLINDER)
+        if self.grades not in GRADE_TABLES:
+            raise InputError(f"The table of grades is one of {', '.join(GRADE_TABLES)}.")
+
+    @property
+    def grade_table(self) -> GradeTable:
+        return GRADE_TABLES[self.grades]
+
+    def scale(self, own_basis: str) -> Scale:
+        """For strengths on a basis."""
+        return scale_for(self.unit, own_basis, self.output_basis)
+
+    @property
+    def result_scale(self) -> Scale:
+        """For a region's results, which are worked out for a 2:1 core."""
+        scale = self.scale(CYLINDER)
+        return scale._replace(specimen=CORE) if scale.specimen == CYLINDER else scale
+
+    def speaking(self, voice: Voice) -> Voice:
+        return replace(voice, scale=Scale(self.unit))

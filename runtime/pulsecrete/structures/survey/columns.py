@@ -1,0 +1,101 @@
+"""The columns of a survey's sheets, beyond a model's inputs."""
+
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from pulsecrete.core.columns import (
+    BASIS,
+    CORE_ID,
+    MEASURED,
+    SPECIMEN,
+    YES_OR_NO,
+    Column,
+    label,
+)
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL
+from pulsecrete.core.specimens import REINFORCEMENT, SIZE_COLUMNS
+from pulsecrete.core.tasks import UPV, VELOCITY, Task
+from pulsecrete.core.tasks.batches import BATCH
+from pulsecrete.core.tasks.pulse import STEEL, VELOCITY
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.sheets.forms import Form, unclaimed
+
+_DATE_NAMES = "date tested, date read, survey date, date surveyed, visit date, date time"
+_DATE_FORMATS = ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
+DATE = replace(
+    label("date", ", ".join([_DATE_NAMES, *(f"date {form}" for form in _DATE_FORMATS)])),
+    never_with="concrete",  # "Concrete date" is when it was cast
+    prevails_with="^date$",
+)
+CORE_DATE = replace(
+    DATE,
+    aliases=f"{DATE.aliases}, core date, coring date, date cored, drilling date, date drilled",
+    prevails_with="^date$|cor|drill",
+)
+# A table of places, such as the station's, says in these what its shots showed.
+DEFECT = Column(
+    "possible_defect", description="possible defect", categories=YES_OR_NO, changes_strength=False
+)
+REFUSED_SHOTS = Column("refused_shots", changes_strength=False)
+X = Column("x_m", "m", "x", aliases="x", changes_strength=False)
+Y = Column("y_m", "m", "y", aliases="y", changes_strength=False)
+
+SHOT_COLUMNS = (
+    *PLACE_COLUMNS,
+    SPECIMEN,
+    X,
+    Y,
+    EXCLUSION,
+    WITHDRAWAL,
+    DEFECT,
+    REFUSED_SHOTS,
+)
+CORE_COLUMNS = (
+    *PLACE_COLUMNS,
+    SPECIMEN,
+    CORE_ID,
+    MEASURED,
+    *SIZE_COLUMNS,
+    BASIS,
+    REINFORCEMENT,
+    EXCLUSION,
+    WITHDRAWAL,
+)
+
+
+@lru_cache(maxsize=16)
+def shot_task(task: Task, needs_velocity: bool = True) -> Task:
+    """What one shot may hold: all that a upv reading may, and the model's other inputs.
+
+    Those are optional here, as another of the place's shots may give them.
+    """
+    if not takes_velocity(task):
+        raise InputError("A survey needs a model that takes a pulse velocity: upv or lwac.")
+    velocity = VELOCITY if needs_velocity else replace(VELOCITY, empty="unknown")
+    usual = [velocity if column == VELOCITY else column for column in UPV.inputs]
+    others = [replace(c, empty="unknown") for c in task.inputs if not UPV.has_input(c.name)]
+    helpers = [c for c in UPV.helpers if not task.has_input(c.name)]
+    return replace(UPV, inputs=(*usual, *others), helpers=tuple(helpers), scope=task.scope)
+
+
+def survey_form(task: Task) -> Form:
+    """A model of mixes has no shots, and its rows are read as they stand."""
+    reading = shot_task(task) if takes_velocity(task) else task
+    incidental = (REBOUND,) if reading.takes_rebound else ()
+    columns = (*SHOT_COLUMNS, DATE) if takes_velocity(task) else SHOT_COLUMNS
+    return Form(reading, unclaimed(task, columns), (*unclaimed(task, (X, Y)), *incidental))
+
+
+@lru_cache(maxsize=16)
+def core_form(task: Task, has_survey: bool) -> Form:
+    """Beside a survey, a laboratory's sheet needs no velocities."""
+    reading = shot_task(task, not has_survey) if takes_velocity(task) else task
+    columns: tuple[Column, ...] = (*CORE_COLUMNS, BATCH) if task.has_mix_amounts else CORE_COLUMNS
+    if takes_velocity(task):
+        columns += (CORE_DATE,)
+    # On this sheet, "Rebar" is a bar in the core.
+    helpers = (replace(c, aliases="") if c == STEEL else c for c in reading.helpers)
+    return Form(replace(reading, helpers=tuple(helpers)), unclaimed(task, columns))

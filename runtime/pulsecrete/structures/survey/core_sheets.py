@@ -1,0 +1,213 @@
+"""Take cores from a sheet: with their own readings, or joined to a survey by place."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, shape_of
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.groups import Groups
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import Place, name_key
+from pulsecrete.core.readings import EmptyCell, Readings
+from pulsecrete.core.specimens import (
+    SIZE_COLUMNS,
+    Specimen,
+    refuse_cubes_of_other_sizes,
+    specimens_of,
+)
+from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.core.tasks.hammer import ReboundNotUsed
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.sheets.rows import Sheet, row_places
+from pulsecrete.structures.survey import notes
+from pulsecrete.structures.survey.cores import Core
+from pulsecrete.structures.survey.matching import Matcher
+from pulsecrete.structures.survey.pairing import Drilled, make_core, pair_each
+from pulsecrete.structures.survey.shots import combine
+from pulsecrete.structures.survey.survey import Survey, derive_across_places, group_shots
+from pulsecrete.structures.survey.visits import refuse_unclear_visits
+
+_OF_THE_SPECIMEN = (MEASURED, *SIZE_COLUMNS)
+_ONE_CORES_SPREAD = 0.05
+
+
+class Located(NamedTuple):
+    region: str
+    core: Core
+    stated: Mapping[str, float]  # what its own rows give: any reading, age or rebound
+
+
+def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
+    """The one that the user states, or that a basis column gives."""
+    shapes = {shape_of(cell) or cell for cell in sheet.readings.text(BASIS.name) if cell}
+    if stated:
+        shapes.add(stated)
+    if len(shapes) > 1:
+        raise InputError(f"The strengths must share one basis, and are given {sorted(shapes)}.")
+    refuse_cubes_of_other_sizes(sheet.readings, sheet.row_names, stated)
+    return next(iter(shapes), None)
+
+
+def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[Located]:
+    """A core that cannot be used stops the work, as it may be the weakest."""
+    readings = sheet.readings
+    if SPECIMEN.name in readings.texts and not _names_segments(task, readings, survey):
+        readings.texts.setdefault(CORE_ID.name, readings.texts.pop(SPECIMEN.name))
+    if takes_velocity(task):
+        _name_runs_of_shots(sheet)
+    places, row_place = row_places(readings, sheet.row_names)
+    names = [_name(places[p], row) for p, row in zip(row_place, sheet.row_names, strict=True)]
+    if not takes_velocity(task):
+        specimens = checked_specimens(readings, names)
+        batches = []
+        for row, specimen in enumerate(specimens):
+            place, inputs = places[row_place[row]], stated_inputs(readings, row)
+            batches.append(
+                Located(place.region, make_core(row + 1, place, specimen, inputs), inputs)
+            )
+        return batches
+    sheet.notes.extend(rebounds_not_used(readings, names))
+    row_core = _number_cores(readings, row_place)
+    specimens = checked_specimens(readings, names)
+    refuse_unclear_visits(readings, row_core, sheet.row_names)
+    first_rows = np.unique(row_core, return_index=True)[1].tolist()
+    has_shots = Groups(row_core, len(first_rows)).any(~np.isnan(readings.column(VELOCITY.name)))
+    matcher = Matcher(survey) if survey else None
+
+    own_places, drilled = {}, []
+    for index, row in enumerate(first_rows):
+        place = places[row_place[row]]
+        if has_shots[index]:
+            own_places[index] = matcher.completed(place) if matcher else place
+        elif matcher:
+            found = matcher.only_match(place, names[row])
+            drilled.append(Drilled(index + 1, found, specimens[row], stated_inputs(readings, row)))
+        else:
+            raise InputError(notes.UnusableCore(names[row], (EmptyCell(VELOCITY.name),)))
+    by_core = [specimens[row] for row in first_rows]
+    cores = _with_own_shots(task, readings, row_core, own_places, by_core)
+    if survey and matcher:
+        off_the_survey = []
+        for own in cores:
+            number = own.core.number or 0
+            at = matcher.index_of(places[row_place[first_rows[number - 1]]])
+            if at is None:
+                off_the_survey.append(own)
+            else:
+                drilled.append(Drilled(number, at, by_core[number - 1], own.stated))
+        cores = off_the_survey + _joined(survey, drilled)
+    return sorted(cores, key=lambda located: located.core.number or 0)
+
+
+def _names_segments(task: Task, readings: Readings, survey: Survey | None) -> bool:
+    """Whether a specimen holds several places. If not, it is the laboratory's name for a core."""
+    if survey:
+        return SPECIMEN.name in survey.shots.texts
+    return LOCATION.name in readings.texts or task.spans_rows([SPECIMEN.name])
+
+
+def _name_runs_of_shots(sheet: Sheet) -> None:
+    """With no names to go by, rows that all repeat a strength and a velocity are cores' shots."""
+    readings = sheet.readings
+    if readings.texts.keys() & {LOCATION.name, CORE_ID.name, SPECIMEN.name} or not readings.size:
+        return
+    measured, velocity = readings.column(MEASURED.name), readings.column(VELOCITY.name)
+    starts = np.append(True, measured[1:] != measured[:-1])
+    runs = Groups(np.cumsum(starts) - 1, int(starts.sum()))
+    agree = runs.span(velocity) <= _ONE_CORES_SPREAD * runs.mean(velocity)
+    if runs.count > 1 and agree.all() and (np.bincount(runs.of_row) > 1).all():
+        first_rows = runs.to_rows(np.flatnonzero(starts)).tolist()
+        readings.texts[LOCATION.name] = [sheet.row_names[row] for row in first_rows]
+        sheet.notes.append(notes.RowsAreShots(readings.size, runs.count))
+
+
+def checked_specimens(readings: Readings, names: Sequence[str]) -> list[Specimen]:
+    """Each row's specimen. Raises InputError for a row with any fault."""
+    for column in (*_OF_THE_SPECIMEN, REBOUND):
+        readings.refuse_outside_limits(column)
+    problems = readings.problems()
+    for row in np.flatnonzero(np.isnan(readings.column(MEASURED.name))).tolist():
+        problems.setdefault(row, [EmptyCell(MEASURED.name)])
+    if problems:
+        row = min(problems)
+        raise InputError(notes.UnusableCore(names[row], tuple(problems[row])))
+    return specimens_of(readings, names)
+
+
+def rebounds_not_used(readings: Readings, names: Sequence[str]) -> list[Note]:
+    """A core has no `reason` of its own, to say why its rebound number was set aside."""
+    by_cause: dict[Note, list[str]] = {}
+    for row, cautions in sorted(readings.cautions.items()):
+        for note in cautions:
+            if isinstance(note, ReboundNotUsed):
+                by_cause.setdefault(note, []).append(names[row])
+    return [notes.OwnReboundNotUsed(tuple(cores), cause) for cause, cores in by_cause.items()]
+
+
+def _name(place: Place, row_name: str) -> str:
+    return place.label if place.location == row_name else f"{place.label} ({row_name})"
+
+
+def stated_inputs(readings: Readings, row: int) -> dict[str, float]:
+    sizes = [column.name for column in _OF_THE_SPECIMEN]
+    return {name: value for name, value in readings.row(row).items() if name not in sizes}
+
+
+def _number_cores(readings: Readings, row_place: Ints) -> Ints:
+    """Each row's core, from 0. Rows at one place that agree in all of these are its shots.
+
+    A row that leaves them empty continues the core above, and is filled from it.
+    """
+    given = [column.name for column in _OF_THE_SPECIMEN if column.name in readings.numbers]
+    sizes = readings.features(given)
+    ids = list(readings.text(CORE_ID.name))
+    has_shot = ~np.isnan(readings.column(VELOCITY.name))
+    numbers: dict[tuple[object, ...], int] = {}
+    row_core = []
+    for row, place in enumerate(row_place.tolist()):
+        if row and place == row_place[row - 1] and ids[row] in ("", ids[row - 1]):
+            agrees = np.isnan(sizes[row]) | (sizes[row] == sizes[row - 1])
+            if has_shot[row] and agrees.all():
+                sizes[row], ids[row] = sizes[row - 1], ids[row - 1]
+        key = (place, name_key(ids[row]), *np.nan_to_num(sizes[row]).tolist())
+        row_core.append(numbers.setdefault(key, len(numbers)))
+    readings.numbers |= dict(zip(given, sizes.T, strict=True))
+    return np.array(row_core, dtype=np.int64)
+
+
+def _with_own_shots(
+    task: Task,
+    readings: Readings,
+    row_core: Ints,
+    places: dict[int, Place],
+    specimens: list[Specimen],
+) -> list[Located]:
+    rows = np.flatnonzero(~np.isnan(readings.column(VELOCITY.name)))
+    if not len(rows):
+        return []
+    shots = readings.take(rows)
+    owner, transmission, groups = group_shots(shots, row_core[rows])
+    values = combine(shots, groups)
+    derive_across_places(task, values, [places[index].region for index in owner], transmission)
+    cores = []
+    for value, index in enumerate(owner.tolist()):
+        if faults := values.readings.faults.get(value):
+            raise InputError(notes.UnusableCore(specimens[index].name, tuple(faults)))
+        place, inputs = places[index], stated_inputs(values.readings, value)
+        core = make_core(index + 1, place, specimens[index], inputs)
+        cores.append(Located(place.region, core, inputs))
+    return cores
+
+
+def _joined(survey: Survey, drilled: list[Drilled]) -> list[Located]:
+    cores = []
+    for own, results in zip(drilled, pair_each(survey, drilled), strict=True):
+        for result in results:
+            if isinstance(result, Note):
+                raise InputError(result)
+            cores.append(Located(survey.places[own.place].region, result, own.stated))
+    return cores

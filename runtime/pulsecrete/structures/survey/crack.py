@@ -1,0 +1,91 @@
+"""The depth of a surface crack, from two transit times across it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import Column
+from pulsecrete.core.notes import Note, RowNotes, Voice
+from pulsecrete.core.readings import EmptyCell, Readings
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.pulse import TIME, ZERO_OFFSET
+from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
+from pulsecrete.sheets.reading.memory import read_columns
+
+DISTANCE = Column(
+    "x_mm", "mm", "distance x", (20, 2000), "required", "distance, spacing", changes_strength=False
+)
+NEAR_TIME = Column("t1_us", "us", "time at x", TIME.limits, "required", "time 1")
+FAR_TIME = Column("t2_us", "us", "time at 2x", TIME.limits, "required", "time 2")
+CRACK = Task("crack", "The depth of a surface crack", (DISTANCE, NEAR_TIME, FAR_TIME, ZERO_OFFSET))
+
+
+class CrackDepths(NamedTuple):
+    """An entry for each row, NaN where it is refused."""
+
+    depth_mm: Floats
+    velocity_m_s: Floats  # in the concrete around the crack's tip, as a check
+    notes: RowNotes
+
+
+class NoCrackInTimes(Note, frozen=True):
+    ratio: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the time at 2x is {self.ratio:.2f} times that at x, and a crack gives more than 1 "
+            "and less than 2"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "check the times, the distances and the zero offset"
+
+
+class ImpliedVelocity(Note, frozen=True):
+    velocity_m_s: float
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"these times need a velocity of {self.velocity_m_s:.0f} m/s around the crack, "
+            f"outside the usual {voice.span(USUAL_VELOCITY, 'm/s')}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "check that x is from the crack to each transducer, and repeat the readings"
+
+
+class MayReadShallow(Note, frozen=True):
+    def finding(self, voice: Voice) -> str:
+        return "water or steel across the crack makes it read shallow"
+
+
+def crack_depths(readings: Readings) -> CrackDepths:
+    """With the transducers at x, and then at 2x, on either side of the crack."""
+    for column in CRACK.inputs:
+        readings.refuse_outside_limits(column)
+    notes = readings.problems()
+    for column in (DISTANCE, NEAR_TIME, FAR_TIME):
+        for row in np.flatnonzero(np.isnan(readings.column(column.name))).tolist():
+            notes.setdefault(row, [EmptyCell(column.name)])
+    x, offset = readings.column(DISTANCE.name), np.nan_to_num(readings.column(ZERO_OFFSET.name))
+    near = readings.column(NEAR_TIME.name) - offset
+    far = readings.column(FAR_TIME.name) - offset
+    with np.errstate(all="ignore"):
+        ratio = far / near
+        depth = x * np.sqrt((4 * near**2 - far**2) / (far**2 - near**2))
+        velocity = 2000 * np.hypot(x, depth) / near
+    for row in np.flatnonzero(~((ratio > 1) & (ratio < 2))).tolist():
+        notes.setdefault(row, [NoCrackInTimes(float(ratio[row]))])
+    low, high = USUAL_VELOCITY
+    for row in np.flatnonzero((velocity < low) | (velocity > high)).tolist():
+        notes.setdefault(row, [ImpliedVelocity(float(velocity[row]))])
+    depth[list(notes)] = velocity[list(notes)] = np.nan
+    for row in range(readings.size):
+        notes.setdefault(row, [MayReadShallow()])
+    return CrackDepths(depth, velocity, notes)
+
+
+def crack_depths_of(columns: Any) -> CrackDepths:
+    """The same for a mapping of names to values, or a DataFrame."""
+    return crack_depths(read_columns(columns, CRACK))

@@ -1,0 +1,76 @@
+"""Find a core's place in a survey."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.places import Place, name_key
+from pulsecrete.structures.survey import notes
+from pulsecrete.structures.survey.survey import Survey
+
+
+class Matcher:
+    """An element or a region that the core leaves empty may be any."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._places = survey.places
+        self._has_locations = any(place.is_named for place in survey.places)
+        self._has_elements = any(place.element for place in survey.places)
+        self._by_location = defaultdict(list)
+        for index, place in enumerate(survey.places):
+            self._by_location[name_key(place.location)].append(index)
+
+    def completed(self, place: Place) -> Place:
+        """The survey's spelling of the place, if it has just one such."""
+        index = self.index_of(place)
+        return place if index is None else replace(self._places[index], exclusion="")
+
+    def has(self, place: Place) -> bool:
+        return bool(self._matches(place))
+
+    def index_of(self, place: Place) -> int | None:
+        """Where the survey has the place, if it has just one such."""
+        found = self._matches(place)
+        return found[0] if len(found) == 1 else None
+
+    def only_match(self, place: Place, name: str) -> int:
+        if not self._has_locations:
+            raise InputError(notes.NoLocations("the survey"))
+        if not place.is_named:
+            raise InputError(notes.NoLocations(f"the core at {name}"))
+        found = self._matches(place)
+        if not found:
+            if place.region:
+                name = f"{name} in region {place.region!r}"
+            raise InputError(notes.CoreMatchesNoPlace(name, self._similar(place)))
+        if len(found) > 1:
+            labels = tuple(self._places[index].full_label for index in found)
+            raise InputError(notes.CoreMatchesSeveral(name, labels))
+        return found[0]
+
+    def _matches(self, place: Place) -> list[int]:
+        if not place.is_named:
+            return []
+        region, element, location = place.key
+        found, exact = [], []
+        for index in self._by_location.get(location, ()):
+            own_region, own_element, _ = self._places[index].key
+            if region in ("", own_region) and self._may_be(element, own_element):
+                found.append(index)
+                if element and element == own_element:
+                    exact.append(index)
+        return exact or found
+
+    def _may_be(self, of_core: str, of_place: str) -> bool:
+        """A core's element may lack its floor, and a survey may name no elements at all."""
+        if of_core in ("", of_place) or not self._has_elements:
+            return True
+        return of_core[0].isalpha() and of_place.endswith(f" {of_core}")
+
+    def _similar(self, place: Place) -> tuple[str, ...]:
+        from difflib import get_close_matches
+
+        locations = get_close_matches(name_key(place.location), self._by_location, 3)
+        labels = [self._places[i].full_label for name in locations for i in self._by_location[name]]
+        return tuple(get_close_matches(place.full_label, labels, 3, cutoff=0))

@@ -1,0 +1,144 @@
+"""Give each core the reading that it was taken with."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from pulsecrete.core.columns import AGE
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import Place
+from pulsecrete.core.specimens import REINFORCEMENT, Specimen
+from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
+from pulsecrete.core.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.structures.survey.columns import X, Y
+from pulsecrete.structures.survey.cores import Core
+from pulsecrete.structures.survey.notes import CoreHasNoReading, CoreOfWhichAge, FasterReadingCounts
+from pulsecrete.structures.survey.shots import combine
+from pulsecrete.structures.survey.survey import Survey, group_shots
+from pulsecrete.structures.survey.visits import DATE_NUMBERS, DAY, date_cell, visit_of_core
+
+_ROUNDING_M_S = 5  # a velocity is often noted to 0.01 km/s
+_NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, REINFORCEMENT.name, X.name, Y.name, *DATE_NUMBERS)
+
+
+class Drilled(NamedTuple):
+    """A core at one of a survey's places, before it has a reading."""
+
+    number: int
+    place: int
+    specimen: Specimen
+    stated: Mapping[str, float] = {}  # its own rebound and inputs, such as its age or a velocity
+    shots_before: int | None = None  # how many of the survey's shots were taken before it
+
+
+def pair(survey: Survey, drilled: Sequence[Drilled]) -> list[Core | Note]:
+    """Each core once for each way in which its place was read, or else why it has no reading."""
+    return [result for results in pair_each(survey, drilled) for result in results]
+
+
+def pair_each(survey: Survey, drilled: Sequence[Drilled]) -> list[list[Core | Note]]:
+    """The same, core by core. One with a velocity of its own has one result."""
+    results = []
+    for core, surveyed in zip(drilled, _with_the_surveys_readings(survey, drilled), strict=True):
+        if VELOCITY.name in core.stated:
+            results.append([_with_the_safer_reading(survey, core, surveyed)])
+        else:
+            results.append(surveyed or [CoreHasNoReading(core.specimen.name)])
+    return results
+
+
+def unused_readings(cores: Sequence[Core]) -> list[Note]:
+    """What to say of the cores that had two velocities."""
+    found = [
+        (core.place.label, core.inputs[VELOCITY.name], core.unused_velocity_m_s)
+        for core in cores
+        if core.unused_velocity_m_s is not None
+    ]
+    return [FasterReadingCounts(*zip(*found, strict=True))] if found else []
+
+
+def _with_the_safer_reading(
+    survey: Survey, drilled: Drilled, surveyed: list[Core | Note]
+) -> Core | Note:
+    """The faster of a core's two velocities gives the survey's places the lower strengths."""
+    core = make_core(drilled.number, survey.places[drilled.place], drilled.specimen, drilled.stated)
+    other = next(iter(surveyed), None)
+    is_of_another_age = isinstance(other, CoreOfWhichAge) and AGE in drilled.stated
+    if other is None or is_of_another_age:
+        return core
+    if isinstance(other, Note):
+        return other
+    slower, faster = sorted(each.inputs[VELOCITY.name] for each in (core, other))
+    return replace(
+        core,
+        inputs=core.inputs | {VELOCITY.name: faster},
+        date=other.date,
+        unused_velocity_m_s=slower if faster - slower > _ROUNDING_M_S else None,
+    )
+
+
+def _with_the_surveys_readings(
+    survey: Survey, drilled: Sequence[Drilled]
+) -> list[list[Core | Note]]:
+    results: list[list[Core | Note]] = [[] for _ in drilled]
+    rows: list[int] = []
+    owners: list[int] = []
+    for index, core in enumerate(drilled):
+        own = _shots_of(survey, core)
+        if isinstance(own, Note):
+            results[index] = [own]
+        else:
+            rows += own
+            owners += [index] * len(own)
+    if rows:
+        shots = survey.shots.take(np.array(rows))
+        owner, transmission, groups = group_shots(shots, np.array(owners))
+        values = combine(shots, groups)
+        for value in np.flatnonzero(~np.isnan(values.velocity)).tolist():
+            core = drilled[owner[value]]
+            derived = _derived(survey, core.place, transmission[value])
+            inputs = {**core.stated, **derived, **values.readings.row(value)}
+            if REBOUND.name in core.stated:
+                inputs.pop(HAMMER_ANGLE.name, None)  # the place's angle is not that of this number
+                inputs |= {name: core.stated[name] for name in OF_THE_HAMMER if name in core.stated}
+            paired = make_core(core.number, survey.places[core.place], core.specimen, inputs)
+            if DAY in core.stated:
+                paired = replace(paired, date=date_cell(core.stated))
+            results[owner[value]].append(paired)
+    return results
+
+
+def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[str, float]) -> Core:
+    """The core with those of a reading's numbers that are inputs."""
+    inputs = {name: numbers[name] for name in sorted(numbers) if name not in _NO_INPUTS}
+    sizes = (specimen.measured_mpa, specimen.length_mm, specimen.diameter_mm)
+    core = Core(place.location, inputs, *sizes, numbers.get(REBOUND.name), place.element, number)
+    if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
+        core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
+    return replace(core, has_bar_across=REINFORCEMENT.name in numbers, date=date_cell(numbers))
+
+
+def _shots_of(survey: Survey, core: Drilled) -> list[int] | Note:
+    """Those of its place, its transmission and its visit."""
+    rows = np.flatnonzero(survey.shot_place == core.place)
+    has_velocity = VELOCITY.name in core.stated
+    if has_velocity or TRANSMISSION.name in core.stated:
+        rows = rows[transmissions(survey.shots.take(rows)) == Transmission.of(core.stated)]
+    came_before = rows < (survey.shots.size if core.shots_before is None else core.shots_before)
+    if has_velocity and not came_before.any():  # its place was first surveyed after it came
+        came_before[:] = True
+    chosen = visit_of_core(survey.shots.take(rows), came_before, core.stated, core.specimen.name)
+    return chosen if isinstance(chosen, Note) else rows[chosen].tolist()
+
+
+def _derived(survey: Survey, place: int, transmission: int) -> dict[str, float]:
+    """The place's inputs that rest on other places too."""
+    targets = [derivation.target for derivation in survey.task.derivations if derivation.spans_rows]
+    if not targets:
+        return {}
+    is_value = (survey.value_place == place) & (survey.value_transmission == transmission)
+    numbers = survey.values.readings.row(int(is_value.argmax()))
+    return {name: numbers[name] for name in targets if name in numbers}

@@ -1,0 +1,128 @@
+"""Many places, kept by column. A region may have 100,000, too many for an object each."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pulsecrete.core.arrays import Flags, Ints
+from pulsecrete.core.groups import Groups
+from pulsecrete.core.places import Place, group_names, name_key, region_key
+
+Parent = tuple[str, str]  # a region and an element
+
+
+@dataclass(frozen=True, eq=False)
+class PlaceList(Sequence[Place]):
+    """A `Place` is made only when it is asked for. Parts of a list share its columns."""
+
+    parents: Sequence[Parent]
+    parent_of: Ints
+    locations: str  # one after another
+    starts: Ints  # of each location, and then the end of the last
+    exclusions: Mapping[int, str]
+    rows: Ints  # those of the columns that are in this list
+
+    @classmethod
+    def of(cls, places: Sequence[Place]) -> "PlaceList":
+        if isinstance(places, PlaceList):
+            return places
+        parents: dict[Parent, int] = {}
+        parent_of = [parents.setdefault((p.region, p.element), len(parents)) for p in places]
+        return cls.of_columns(
+            list(parents),
+            np.array(parent_of, dtype=np.int64),
+            [[place.location for place in places]],
+            {row: place.exclusion for row, place in enumerate(places) if place.exclusion},
+        )
+
+    @classmethod
+    def of_columns(
+        cls,
+        parents: Sequence[Parent],
+        parent_of: Ints,
+        locations: Iterable[Sequence[str]],
+        exclusions: Mapping[int, str],
+    ) -> "PlaceList":
+        """The locations come in parts."""
+        texts, lengths = [], [np.zeros(1, dtype=np.int64)]
+        for part in locations:
+            texts.append("".join(part))
+            lengths.append(np.fromiter(map(len, part), dtype=np.int64))
+        starts = np.cumsum(np.concatenate(lengths), dtype=np.int32)
+        rows = np.arange(len(parent_of), dtype=np.int32)
+        return cls(parents, parent_of.astype(np.int32), "".join(texts), starts, exclusions, rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return replace(self, rows=self.rows[index])
+        row = self.rows[index]
+        location = self.locations[self.starts[row] : self.starts[row + 1]]
+        region, element = self.parents[self.parent_of[row]]
+        return Place(region, element, location, self.exclusions.get(row, ""))
+
+    def take(self, positions: Ints) -> "PlaceList":
+        return replace(self, rows=self.rows[positions])
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return _Labels(self)
+
+    @property
+    def is_excluded(self) -> Flags:
+        return np.isin(self.rows, list(self.exclusions))
+
+    @property
+    def regions(self) -> list[str]:
+        """Each spelling once, in the order of first use."""
+        return list(dict.fromkeys(self.parents[parent][0] for parent in self._parents_in_use()))
+
+    def in_region(self, name: str) -> Flags:
+        spellings = {region for region, _ in self.parents}
+        matching = {spelt for spelt in spellings if region_key(spelt) == region_key(name)}
+        of_parent = np.array([region in matching for region, _ in self.parents], dtype=bool)
+        return of_parent[self.parent_of[self.rows]]
+
+    def by_element(self) -> tuple[list[str], Groups]:
+        """The elements, as first spelt, and each place's."""
+        in_use = self._parents_in_use()
+        names, groups = group_names([self.parents[parent][1] for parent in in_use])
+        of_parent = np.zeros(len(self.parents), dtype=np.int64)
+        of_parent[in_use] = groups.of_row
+        return names, Groups(of_parent[self.parent_of[self.rows]], len(names))
+
+    def named_as(self, others: Collection[Place]) -> Flags:
+        """Which have the element and the location of one of the others."""
+        wanted = {place.key_in_region for place in others}
+        locations = {location for _, location in wanted}
+        found = np.zeros(len(self), dtype=bool)
+        if not wanted:
+            return found
+        for position, location in enumerate(self.each_location()):
+            if name_key(location) in locations:
+                found[position] = self[position].key_in_region in wanted
+        return found
+
+    def each_location(self) -> Iterator[str]:
+        spans = map(slice, self.starts[self.rows].data, self.starts[self.rows + 1].data)
+        return map(self.locations.__getitem__, spans)
+
+    def _parents_in_use(self) -> list[int]:
+        parents, first_use = np.unique(self.parent_of[self.rows], return_index=True)
+        return parents[np.argsort(first_use)].tolist()
+
+
+class _Labels(Sequence[str]):
+    def __init__(self, places: PlaceList) -> None:
+        self._places = places
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self._places[index]
+        return _Labels(found) if isinstance(index, slice) else found.label

@@ -1,0 +1,202 @@
+"""How shots combine into a place's value."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from pulsecrete.core.arrays import Flags, Floats, Ints
+from pulsecrete.core.columns import SPECIMEN
+from pulsecrete.core.groups import Groups, only
+from pulsecrete.core.notes import Note, RowNotes
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
+from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.core.tasks.pulse_rules import (
+    ShortPath,
+    TooFast,
+    TooSlow,
+    caution_on_velocity,
+    is_too_slow,
+)
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.structures.survey import notes
+from pulsecrete.structures.survey.columns import DEFECT, REFUSED_SHOTS
+from pulsecrete.structures.survey.traverses import Traverses, fit_traverses, is_timed_indirect
+from pulsecrete.structures.survey.visits import ambiguous_dates, group_visits, of_earlier_visits
+
+REPEATABILITY = 0.02
+_OF_ONE_SHOT = (
+    VELOCITY.name,
+    PATH.name,
+    TIME.name,
+    ZERO_OFFSET.name,
+    DEFECT.name,
+    REFUSED_SHOTS.name,
+)
+
+
+class Combined(NamedTuple):
+    """What each group of shots comes to."""
+
+    readings: Readings  # its inputs, with its one velocity
+    shots: Ints  # how many of its shots are behind that
+    is_slope: Flags
+    too_slow: Flags  # whether a shot, or the value, is too slow for sound concrete
+    has_refused_shot: Flags
+    counts: Flags  # for each shot, whether it is behind its group's value
+    is_earlier: Flags  # for each shot, whether its group has a later visit
+
+    @property
+    def velocity(self) -> Floats:
+        """NaN where there is no usable one."""
+        velocity = self.readings.column(VELOCITY.name)
+        usable = VELOCITY.allows(velocity)
+        usable[list(self.readings.faults)] = False
+        return only(usable, velocity)
+
+
+def combine(shots: Readings, groups: Groups) -> Combined:
+    """The median of each group's shots, or the slope of indirect ones at several spacings.
+
+    A group's shots share a transmission. Those of its latest visit count, with any that state no
+    date or age. Refused shots never count, and any shot can mark a possible defect.
+    """
+    problems = shots.problems()
+    readable = np.ones(shots.size, dtype=bool)
+    readable[list(problems)] = False
+    alone = shots.column(VELOCITY.name)
+    possible = readable & VELOCITY.allows(alone)
+    timed = readable & is_timed_indirect(shots)
+    is_earlier, is_open = of_earlier_visits(shots, groups, possible | timed)
+
+    traverses = fit_traverses(shots, groups, timed & ~is_earlier)
+    on_traverse = timed & ~is_earlier & groups.to_rows(traverses.is_traverse)
+    counts = np.where(groups.to_rows(traverses.is_traverse), on_traverse, possible & ~is_earlier)
+    explained = _explained_by_a_line(shots, groups, timed)
+
+    readings = _inputs(shots, groups, counts)
+    median = groups.median(only(counts, alone))
+    velocity = np.where(traverses.is_traverse, traverses.velocity, median)
+    has_value = groups.any(counts)
+    # With no shot that counts, the last one's own velocity shows what was wrong.
+    readings.numbers[VELOCITY.name] = np.where(has_value, velocity, groups.last(alone))
+    for row, faults in sorted(problems.items()):
+        if not has_value[group := int(groups.of_row[row])]:
+            readings.faults[group] = faults
+    for group in _where(is_open):
+        readings.faults[group] = [ambiguous_dates(shots, groups.of_row == group)]
+
+    slow_shot = groups.any(is_too_slow(alone) & ~explained)
+    is_marked = groups.any(shots.column(DEFECT.name) == 1)
+    is_refused = (~possible & ~explained) | (shots.column(REFUSED_SHOTS.name) > 0)
+    combined = Combined(
+        readings,
+        groups.total(counts),
+        traverses.is_traverse,
+        slow_shot | is_too_slow(velocity) | is_marked,
+        groups.any(is_refused),
+        counts,
+        is_earlier,
+    )
+    _add_notes(combined, shots, groups, traverses, only(~explained, alone))
+    return combined
+
+
+def take_slopes(shots: Readings, shot_place: Ints) -> None:
+    """Give each shot of a traverse the traverse's velocity and cautions, in place."""
+    timed = is_timed_indirect(shots)
+    timed[list(shots.problems())] = False
+    rows = np.flatnonzero(timed)
+    if len(rows) < 2:
+        return
+    members = shots.take(rows)
+    visits = group_visits(members, shot_place[rows])
+    values = combine(members, visits)
+    slopes = values.readings.column(VELOCITY.name)
+    velocity = shots.numbers[VELOCITY.name] = shots.column(VELOCITY.name).copy()
+    for row, visit in zip(rows.tolist(), visits.of_row.tolist(), strict=True):
+        if visit in values.readings.faults and values.is_slope[visit]:
+            shots.faults[row] = list(values.readings.faults[visit])
+        elif values.is_slope[visit]:
+            velocity[row] = slopes[visit]
+            source = notes.FromTraverse(int(values.shots[visit]), float(slopes[visit]))
+            shots.cautions[row] = [source, *values.readings.cautions.get(visit, ())]
+
+
+def _explained_by_a_line(shots: Readings, groups: Groups, timed: Flags) -> Flags:
+    """Which shots lie on a straight traverse, of whichever visit."""
+    if not timed.any():
+        return timed
+    visits = group_visits(shots, groups.of_row)
+    return timed & visits.to_rows(fit_traverses(shots, visits, timed).explains_shots)
+
+
+def _inputs(shots: Readings, groups: Groups, counts: Flags) -> Readings:
+    """Each input but the velocity, as the last shot that has it gave it."""
+    giving = counts | ~groups.to_rows(groups.any(counts))
+    readings = Readings(groups.count)
+    for name, values in shots.numbers.items():
+        if name == REBOUND.name:
+            readings.numbers[name] = groups.median(only(giving, values))
+        elif name not in _OF_ONE_SHOT:
+            readings.numbers[name] = groups.last(only(giving, values))
+    if AS_READ in shots.numbers:
+        readings.numbers |= _rebound_as_read(shots, groups, giving)
+    if specimens := shots.texts.get(SPECIMEN.name):
+        readings.texts[SPECIMEN.name] = [specimens[row] for row in groups.last_row(giving)]
+    return readings
+
+
+def _rebound_as_read(shots: Readings, groups: Groups, giving: Flags) -> dict[str, Floats]:
+    """A group has a number as read, and an angle, only if its numbers all state the same angle."""
+    used = giving & ~np.isnan(shots.column(REBOUND.name))
+    angle = only(used, shots.column(HAMMER_ANGLE.name))
+    is_shared = (groups.span(angle) == 0) & ~groups.any(used & np.isnan(angle))
+    return {
+        AS_READ: only(is_shared, groups.median(only(used, shots.column(AS_READ)))),
+        HAMMER_ANGLE.name: only(is_shared, groups.last(angle)),
+    }
+
+
+def _add_notes(
+    combined: Combined, shots: Readings, groups: Groups, traverses: Traverses, alone: Floats
+) -> None:
+    readings = combined.readings
+    velocity = readings.column(VELOCITY.name)
+    caution_on_velocity(readings)
+    for group, cautions in _shots_cautions(combined, shots, groups).items():
+        readings.cautions[group] += cautions
+
+    slowest = groups.lowest(only(is_too_slow(alone), alone))
+    for group in _where(~np.isnan(slowest) & ~is_too_slow(velocity)):
+        readings.cautions[group].append(notes.SlowShot(float(slowest[group])))
+    for group in _where(traverses.is_traverse & np.isnan(velocity)):
+        readings.faults[group] = [notes.TimeDoesNotGrow()]
+    for group in _where(~np.isnan(traverses.velocity) & ~traverses.is_straight):
+        readings.cautions[group].append(notes.NoStraightLine())
+
+    repeated = only(combined.counts & ~groups.to_rows(traverses.is_traverse), alone)
+    low, high = groups.lowest(repeated), groups.highest(repeated)
+    for group in _where(high - low > REPEATABILITY * velocity):
+        readings.cautions[group].append(notes.ShotsScatter(float(low[group]), float(high[group])))
+    left_out = groups.total(~combined.counts)
+    for group in _where((left_out > 0) & (combined.shots > 0)):
+        readings.cautions[group].append(notes.ShotsLeftOut(int(left_out[group])))
+
+
+def _shots_cautions(combined: Combined, shots: Readings, groups: Groups) -> RowNotes:
+    """One caution of each kind that also holds for the group's value."""
+    by_kind: dict[int, dict[type, Note]] = defaultdict(dict)
+    for row, cautions in shots.cautions.items():
+        group = int(groups.of_row[row])
+        judged_anew: tuple[type, ...] = (TooSlow, TooFast)
+        if combined.is_slope[group]:
+            judged_anew += (ShortPath,)
+        if combined.counts[row]:
+            by_kind[group] |= {type(c): c for c in cautions if type(c) not in judged_anew}
+    return {group: list(kinds.values()) for group, kinds in by_kind.items() if kinds}
+
+
+def _where(flags: Flags) -> list[int]:
+    return np.flatnonzero(flags).tolist()

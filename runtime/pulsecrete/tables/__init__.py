@@ -1,1 +1,0 @@
-"""Tables in and out: the one reader and the one writer behind every command."""
