@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import assume
 
 from pulsecrete import InputError
-from pulsecrete.calibration.notes import FarAboveEstimates
+from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
 
 REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -90,5 +90,5 @@ def calibrated_unless_far_too_high(model, table, basis):
     try:
         return model.calibrate(table, basis)
     except InputError as error:
-        assume(not isinstance(error.cause, FarAboveEstimates))
+        assume(not FAR_ABOVE_ESTIMATES.matches(error.cause))
         raise

@@ -47,4 +47,4 @@ def without(rows, *names):
 def reasons(answer, kind):
     """An answer's notes of one kind, with those that are another note's reason."""
     notes = [getattr(note, "reason", note) for note in answer.own_notes] + answer.own_notes
-    return list(dict.fromkeys(note for note in notes if isinstance(note, kind)))
+    return list(dict.fromkeys(note for note in notes if getattr(note, "code", "") == kind.code))

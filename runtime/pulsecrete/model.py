@@ -145,8 +145,8 @@ class Model:
 
         One made with an earlier release of this shipped model is refitted, as `origin_notes` says.
         """
-        from pulsecrete.calibration.notes import AnotherModel, Refitted
-        from pulsecrete.plants.notes import NowOnCubes
+        from pulsecrete.calibration.notes import ANOTHER_MODEL, Refitted
+        from pulsecrete.plants.notes import NOW_ON_CUBES
         from pulsecrete.structures.site import Site
         from pulsecrete.structures.sitefile import read_site_file
 
@@ -155,13 +155,13 @@ class Model:
             raise InputError(f"{path} is for the task {given.task}, not {self.metadata.task}.")
         is_successor = self.succeeds(given.model_checksum)
         if given.model_checksum != self.metadata.checksum and not is_successor and not refit:
-            raise InputError(AnotherModel(os.fspath(path)))
+            raise InputError(ANOTHER_MODEL(os.fspath(path)))
         region = given.survey.region(given.cores.region, given.cores.rows) if given.survey else None
         site = Site(self.file, self.task, given.cores, region)
         if is_successor:
             site.origin_notes.append(Refitted(os.fspath(path), RELEASED[given.model_checksum]))
         if given.format_version == 1 and site.shape_factor > 1:
-            site.origin_notes.append(NowOnCubes(os.fspath(path)))
+            site.origin_notes.append(NOW_ON_CUBES(os.fspath(path)))
         return site
 
     def succeeds(self, checksum: str) -> bool:

@@ -115,16 +115,16 @@ def test_each_class_of_en_206_begins_at_its_cylinder_strength(table, is_light):
     ("changes", "expected"),
     [
         ({"diameter": 50}, []),
-        ({"diameter": 49.9}, [notes.TooNarrow(49.9)]),
+        ({"diameter": 49.9}, [notes.TOO_NARROW(49.9)]),
         ({"diameter": 96.1, "max_aggregate_mm": 32}, []),
         ({"diameter": 96, "max_aggregate_mm": 32}, []),
         ({"diameter": 95.9, "max_aggregate_mm": 32}, [notes.TooNarrowForAggregate(95.9, 32)]),
-        ({"rule": "astm"}, [notes.OtherFactors("ASTM C42")]),
+        ({"rule": "astm"}, [notes.OTHER_FACTORS("ASTM C42")]),
         ({"ratio": 1.1}, []),
         ({"is_lightweight": True, "ratio": 1.95}, []),
-        ({"is_lightweight": True, "ratio": 1.1}, [notes.SquatLightweight()]),
+        ({"is_lightweight": True, "ratio": 1.1}, [notes.SQUAT_LIGHTWEIGHT()]),
         ({"is_lightweight": True, "diameter": None, "basis": "cylinder"}, []),
-        ({"is_lightweight": True, "diameter": None, "basis": "cube"}, [notes.SquatLightweight()]),
+        ({"is_lightweight": True, "diameter": None, "basis": "cube"}, [notes.SQUAT_LIGHTWEIGHT()]),
     ],
 )
 def test_cores_that_the_method_does_not_take(changes, expected):
@@ -141,7 +141,7 @@ def test_the_fewest_cores_by_diameter(route, diameter, needed):
     assert short[:2] == (None, [notes.TooFewCores(needed - 1, needed, needed == 12)])
     assert not short.needs_slower_cores
     assert enough.characteristic and more.characteristic
-    assert (notes.AssumedWide() in enough.notes) == (diameter is None)
+    assert (notes.ASSUMED_WIDE() in enough.notes) == (diameter is None)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,9 @@ def test_the_line_reaches_4_mpa_past_either_end(km_s, is_given):
     cored = np.arange(3.25, 5.1, 0.25)
     found = outcome(Route.LINE, km_s=cored, survey=[4, km_s], line=line_of(16))
     assert bool(found.characteristic) == is_given
-    assert found.notes == [notes.UnconfirmedLine() if is_given else notes.LineExtrapolated(("P1",))]
+    assert found.notes == [
+        notes.UNCONFIRMED_LINE() if is_given else notes.LINE_EXTRAPOLATED(("P1",))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -162,12 +164,14 @@ def test_the_line_reaches_4_mpa_past_either_end(km_s, is_given):
 )
 def test_only_a_rising_line_gives_a_strength_and_a_reach(line, reach):
     assert CODE.reach_m_s(evidence(line=line)) == approx(reach)
-    assert (outcome(Route.LINE, line=line).notes == [notes.LineDoesNotRise()]) == math.isinf(reach)
+    assert (outcome(Route.LINE, line=line).notes == [notes.LINE_DOES_NOT_RISE()]) == math.isinf(
+        reach
+    )
 
 
 @pytest.mark.parametrize("survey", [[], [4.2]])
 def test_the_line_needs_two_places(survey):
-    assert outcome(Route.LINE, survey=survey)[:2] == (None, [notes.TooFewPlaces()])
+    assert outcome(Route.LINE, survey=survey)[:2] == (None, [notes.TOO_FEW_PLACES()])
 
 
 @pytest.mark.parametrize(("slowest", "core", "lowest"), [(1.7, 25, 17), (4, 13, 13)])
@@ -199,17 +203,17 @@ def test_the_numbers_in_the_working(route, steps):
 @pytest.mark.parametrize(
     ("note", "expected"),
     [
-        (notes.TooNarrow(45), [45, 13791, 50]),
+        (notes.TOO_NARROW(45), [45, 13791, 50]),
         (notes.TooNarrowForAggregate(75, 32), [75, 32, 13791, 96]),
         (notes.TooFewCores(9, 12, True), [9, 13791, 12, 75]),
         (notes.TooFewCores(7, 8, False), [7, 13791, 8]),
-        (notes.LineExtrapolated(("A",)), [4]),
-        (notes.AssumedWide(), [75]),
-        (notes.GrubbsOutlier("A"), [1]),
-        (notes.TooFewForSmallRegion(2), [3, 2]),
-        (notes.RangeTooWide(0.2), [20, 15]),
-        (notes.StatedSmall(), [30]),
-        (notes.TooNarrowForSmallRegion(50), [75, 50]),
+        (notes.LINE_EXTRAPOLATED(("A",)), [4]),
+        (notes.ASSUMED_WIDE(), [75]),
+        (notes.GRUBBS_OUTLIER("A"), [1]),
+        (notes.TOO_FEW_FOR_SMALL_REGION(2), [3, 2]),
+        (notes.RANGE_TOO_WIDE(0.2), [20, 15]),
+        (notes.STATED_SMALL(), [30]),
+        (notes.TOO_NARROW_FOR_SMALL_REGION(50), [75, 50]),
     ],
 )
 def test_the_limits_that_notes_quote(note, expected):
@@ -248,30 +252,30 @@ def test_a_small_region_takes_the_mean_of_cores_within_15_percent(strengths):
     result, mean = found.characteristic, sum(strengths) / len(strengths)
     assert (result.strength_mpa, result.k, result.margin_mpa) == (mean, 0, 0)
     assert result.sd_mpa == approx(np.std(strengths, ddof=1))
-    assert found.notes == [notes.StatedSmall()]
+    assert found.notes == [notes.STATED_SMALL()]
     assert numbers(found.working[0]) == [len(strengths), 15, 15, mean]
 
 
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"strengths": (36.99, 40, 43.01)}, notes.RangeTooWide),
-        ({"strengths": (30.525, 33, 35.475)}, notes.StatedSmall),
-        ({"lowest_mpa": 27}, notes.RangeTooWide),
-        ({"diameter": 74.9}, notes.TooNarrowForSmallRegion),
-        ({"has_other_places": True}, notes.LowestUnknown),
-        ({"strengths": (30, 31), "km_s": (4, 4)}, notes.TooFewForSmallRegion),
-        ({"survey": []}, notes.TooFewForSmallRegion),
-        ({"km_s": (4.08, 4.1, 4.1), "survey": [4.1, 4.1, 4]}, notes.StatedSmall),
-        ({"km_s": (4.081, 4.1, 4.1), "survey": [4.1, 4.1, 4]}, notes.LowestNotCored),
-        ({"km_s": (3.9, 3.9, 4.08), "survey": [3.9, 3.9, 4, 5]}, notes.StatedSmall),
-        ({"km_s": (3.9, 3.9, 4.081), "survey": [3.9, 3.9, 4, 5]}, notes.TooFewForSmallRegion),
+        ({"strengths": (36.99, 40, 43.01)}, notes.RANGE_TOO_WIDE),
+        ({"strengths": (30.525, 33, 35.475)}, notes.STATED_SMALL),
+        ({"lowest_mpa": 27}, notes.RANGE_TOO_WIDE),
+        ({"diameter": 74.9}, notes.TOO_NARROW_FOR_SMALL_REGION),
+        ({"has_other_places": True}, notes.LOWEST_UNKNOWN),
+        ({"strengths": (30, 31), "km_s": (4, 4)}, notes.TOO_FEW_FOR_SMALL_REGION),
+        ({"survey": []}, notes.TOO_FEW_FOR_SMALL_REGION),
+        ({"km_s": (4.08, 4.1, 4.1), "survey": [4.1, 4.1, 4]}, notes.STATED_SMALL),
+        ({"km_s": (4.081, 4.1, 4.1), "survey": [4.1, 4.1, 4]}, notes.LOWEST_NOT_CORED),
+        ({"km_s": (3.9, 3.9, 4.08), "survey": [3.9, 3.9, 4, 5]}, notes.STATED_SMALL),
+        ({"km_s": (3.9, 3.9, 4.081), "survey": [3.9, 3.9, 4, 5]}, notes.TOO_FEW_FOR_SMALL_REGION),
     ],
 )
 def test_the_conditions_of_a_small_region(changes, reason):
     found = small(**changes)
-    assert [type(note) for note in found.notes] == [reason]
-    assert bool(found.characteristic) == (reason is notes.StatedSmall)
+    assert [note.code for note in found.notes] == [reason.code]
+    assert bool(found.characteristic) == (reason is notes.STATED_SMALL)
 
 
 @pytest.mark.parametrize("is_small", [False, True])

@@ -209,7 +209,7 @@ def test_suggested_batches_of_another_region_are_on_cubes_too(cli, plant):
 
 def test_a_site_of_cubes_from_version_1_says_that_its_basis_has_changed(plant):
     plant.write_text(json.dumps(json.loads(plant.read_text()) | {"format_version": 1}))
-    assert [type(note).__name__ for note in RAC.load_site(plant).origin_notes] == ["NowOnCubes"]
+    assert [note.code for note in RAC.load_site(plant).origin_notes] == ["now_on_cubes"]
 
 
 def test_the_commands_and_the_file_speak_of_batches(cli, sheet, tmp_path):

@@ -11,8 +11,8 @@ from scipy import stats
 from pulsecrete import InputError
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.specimens import (
-    CubeAsCore,
-    InterpolatedFactor,
+    CUBE_AS_CORE,
+    INTERPOLATED_FACTOR,
     NoFactor,
     Specimen,
     convert,
@@ -133,10 +133,10 @@ def test_the_strengths_that_astm_converts(strength, factor):
     [
         (100, None, "en", None, ()),
         (150, None, "astm", None, ()),
-        (140, None, "astm", None, (InterpolatedFactor(),)),
+        (140, None, "astm", None, (INTERPOLATED_FACTOR(),)),
         (None, "cube", "en", None, ()),
-        (None, "cube", "en", "cylinder", (CubeAsCore(),)),
-        (200, None, "en", "cube", (CubeAsCore(),)),
+        (None, "cube", "en", "cylinder", (CUBE_AS_CORE(),)),
+        (200, None, "en", "cube", (CUBE_AS_CORE(),)),
     ],
 )
 def test_an_unconfirmed_factor_is_noted(length, basis, rule, shape, expected):

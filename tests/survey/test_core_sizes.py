@@ -4,11 +4,11 @@ import pytest
 
 import pulsecrete
 from pulsecrete.core.specimens import (
-    CubeContradicted,
-    RatioContradicted,
-    RatioWithoutDiameter,
+    CUBE_CONTRADICTED,
+    RATIO_CONTRADICTED,
+    RATIO_WITHOUT_DIAMETER,
 )
-from pulsecrete.structures.survey.notes import UnusableCore
+from pulsecrete.structures.survey.notes import UNUSABLE_CORE
 from surveys import columns, cores, shots
 
 UPV = pulsecrete.load("upv")
@@ -29,13 +29,13 @@ def refusal(*changes, basis=None):
 @pytest.mark.parametrize(("stated", "is_taken"), [(0.8985, False), (0.8995, True), (1.1, True)])
 def test_a_stated_ratio_may_be_a_tenth_from_the_sizes(stated, is_taken):
     found = refusal(*[{"core_length_ratio": stated}] * 2)
-    assert found == (None if is_taken else RatioContradicted("P2 (row 2)", stated, 1))
+    assert found == (None if is_taken else RATIO_CONTRADICTED("P2 (row 2)", stated, 1))
 
 
 def test_a_ratio_stands_for_the_length_but_not_the_diameter():
     by_ratio = {"core_length_ratio": 2, "core_length_mm": None}
     assert refusal(by_ratio) is None
-    assert refusal(*[by_ratio | {"core_diameter_mm": None}] * 2) == RatioWithoutDiameter(
+    assert refusal(*[by_ratio | {"core_diameter_mm": None}] * 2) == RATIO_WITHOUT_DIAMETER(
         "P2 (row 2)"
     )
 
@@ -46,7 +46,7 @@ def test_a_ratio_stands_for_the_length_but_not_the_diameter():
 def test_a_cube_has_a_ratio_of_090_to_110(length, is_taken):
     last = {"core_length_mm": 100 if is_taken else 200}
     found = refusal({"core_length_mm": length}, last, basis="cube")
-    assert found == (None if is_taken else CubeContradicted("row 2", round(length / 100, 3)))
+    assert found == (None if is_taken else CUBE_CONTRADICTED("row 2", round(length / 100, 3)))
 
 
 @pytest.mark.parametrize(
@@ -55,4 +55,4 @@ def test_a_cube_has_a_ratio_of_090_to_110(length, is_taken):
 )
 def test_the_sizes_that_a_sheet_may_hold(name, low, high):
     found = [refusal({name: size}) for size in (low - 0.001, low, high, high + 0.001)]
-    assert [isinstance(cause, UnusableCore) for cause in found] == [True, False, False, True]
+    assert [UNUSABLE_CORE.matches(cause) for cause in found] == [True, False, False, True]

@@ -10,23 +10,23 @@ from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.assessment.answer import assess_region
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.assessment.notes import (
+    NO_CORES,
+    NO_PERCENTILE,
+    NOT_SETTLED,
+    ROUTE_PASSED_OVER,
     CoresUnusable,
-    NoCores,
-    NoPercentile,
-    NotSettled,
     RouteApplies,
     RouteAsCheck,
-    RoutePassedOver,
 )
 from pulsecrete.structures.codes.practice import Route
 from pulsecrete.structures.conventional import conventional_results
 from pulsecrete.structures.conventional_notes import (
-    CoresSharePlaces,
-    NoLine,
-    NoSonReb,
-    NoSurvey,
-    ScatterTooWide,
-    SonRebFalls,
+    CORES_SHARE_PLACES,
+    NO_LINE,
+    NO_SON_REB,
+    NO_SURVEY,
+    SCATTER_TOO_WIDE,
+    SON_REB_FALLS,
     Withheld,
 )
 from pulsecrete.structures.survey import notes
@@ -85,7 +85,7 @@ def test_the_first_route_that_gives_a_strength_applies(lab, route, strength, pas
     applying = [RouteApplies(Route(route), not passed_over)] if route else []
     assert of_kind(answer.why, RouteApplies) == applying
     assert bool(of_kind(answer.why, Withheld)) == (route is None)
-    assert [note.route for note in of_kind(answer.why, RoutePassedOver)] == passed_over
+    assert [note.route for note in of_kind(answer.why, ROUTE_PASSED_OVER)] == passed_over
     as_checks = [note.strength_mpa for note in of_kind(answer.checks, RouteAsCheck)]
     assert as_checks == approx(checks, abs=0.005)
 
@@ -124,16 +124,16 @@ def test_a_defect_is_under_3000_and_four_fifths_and_apart(cored, uncored, is_def
     ("uncored", "options", "expected"),
     [
         ([4000], {}, []),
-        ([2900], {}, [notes.OpenDefects(("P4",))]),
-        ([2900], {"is_stray": [4]}, [notes.OpenDefects(("P4 (no region)",))]),
+        ([2900], {}, [notes.OPEN_DEFECTS(("P4",))]),
+        ([2900], {"is_stray": [4]}, [notes.OPEN_DEFECTS(("P4 (no region)",))]),
         ([2900], {"excluded": [4]}, []),
-        ([np.nan], {"too_slow": [4]}, [notes.OpenDefects(("P4",))]),
-        ([2900], {"too_slow": [4]}, [notes.OpenDefects(("P4",))]),
-        ([np.nan], {}, [notes.PlacesWithRefusedShots(("P4",))]),
-        ([np.nan], {"has_refused_shot": [4]}, [notes.PlacesWithRefusedShots(("P4",))]),
-        ([4000], {"has_refused_shot": [4]}, [notes.PlacesWithRefusedShots(("P4",))]),
+        ([np.nan], {"too_slow": [4]}, [notes.OPEN_DEFECTS(("P4",))]),
+        ([2900], {"too_slow": [4]}, [notes.OPEN_DEFECTS(("P4",))]),
+        ([np.nan], {}, [notes.PLACES_WITH_REFUSED_SHOTS(("P4",))]),
+        ([np.nan], {"has_refused_shot": [4]}, [notes.PLACES_WITH_REFUSED_SHOTS(("P4",))]),
+        ([4000], {"has_refused_shot": [4]}, [notes.PLACES_WITH_REFUSED_SHOTS(("P4",))]),
         ([np.nan], {"excluded": [4]}, []),
-        ([4000], {"excluded": [0, 1, 2, 3], "is_stray": [4]}, [notes.NoPlaceCounts()]),
+        ([4000], {"excluded": [0, 1, 2, 3], "is_stray": [4]}, [notes.NO_PLACE_COUNTS()]),
     ],
 )
 def test_what_must_be_settled_first(uncored, options, expected):
@@ -143,7 +143,7 @@ def test_what_must_be_settled_first(uncored, options, expected):
 def test_poor_concrete_may_be_2_percent_slower_than_a_core():
     assert region([3000] * 4, [2940]).obstacles() == []
     assert region([3000] * 4, [2939, 2930]).obstacles() == [
-        notes.SlowerThanCores(("P5", "P4"), 2930, 3000)
+        notes.SLOWER_THAN_CORES(("P5", "P4"), 2930, 3000)
     ]
 
 
@@ -159,7 +159,7 @@ def test_poor_concrete_may_be_2_percent_slower_than_a_core():
 def test_the_slowest_place_that_cores_speak_for(reach, options, least):
     assert region([4000, 4200], [least], **options).unrepresented(reach)[0] == []
     found, to_drill = region([4000, 4200], [least - 1], **options).unrepresented(reach)
-    assert found == [notes.SlowerThanCores(("P2",), least - 1, 4000)]
+    assert found == [notes.SLOWER_THAN_CORES(("P2",), least - 1, 4000)]
     assert to_drill.tolist() == [False, False, True]
 
 
@@ -168,18 +168,28 @@ def test_the_slowest_place_that_cores_speak_for(reach, options, least):
     [
         (3500, {"is_stray": [1]}, [], False),
         (2900, {"excluded": [1]}, [], False),
-        (2900, {}, [notes.SlowerThanCores], True),
-        (1900, {"too_slow": [1]}, [notes.SlowerThanCores], False),
-        (4000, {"is_refused_by_model": [1]}, [notes.RefusedByModel], False),
-        (3500, {"is_refused_by_model": [1]}, [notes.SlowerThanCores, notes.RefusedByModel], False),
-        (4000, {"has_uncored_damage": [1]}, [notes.DamageNotCored], True),
-        (3500, {"has_uncored_damage": [1]}, [notes.SlowerThanCores, notes.DamageNotCored], True),
+        (2900, {}, [notes.SLOWER_THAN_CORES], True),
+        (1900, {"too_slow": [1]}, [notes.SLOWER_THAN_CORES], False),
+        (4000, {"is_refused_by_model": [1]}, [notes.REFUSED_BY_MODEL], False),
+        (
+            3500,
+            {"is_refused_by_model": [1]},
+            [notes.SLOWER_THAN_CORES, notes.REFUSED_BY_MODEL],
+            False,
+        ),
+        (4000, {"has_uncored_damage": [1]}, [notes.DAMAGE_NOT_CORED], True),
+        (
+            3500,
+            {"has_uncored_damage": [1]},
+            [notes.SLOWER_THAN_CORES, notes.DAMAGE_NOT_CORED],
+            True,
+        ),
         (4000, {"has_uncored_damage": [1], "excluded": [1]}, [], False),
     ],
 )
 def test_places_that_cores_do_not_speak_for(velocity, options, expected, is_drilled):
     found, to_drill = region([4000], [velocity], **options).unrepresented(250)
-    assert [type(note) for note in found] == expected
+    assert [note.code for note in found] == [kind.code for kind in expected]
     assert to_drill.tolist() == [False, is_drilled]
 
 
@@ -188,9 +198,9 @@ def test_places_that_cores_do_not_speak_for(velocity, options, expected, is_dril
 )
 def test_a_shear_arrival_is_near_061_of_the_median(velocity, is_shear):
     found = region([5000] * 4, [velocity]).cautions().get(4, [])
-    assert of_kind(found, notes.ShearArrival) == [notes.ShearArrival(velocity / 5000)] * is_shear
-    far_slower = [notes.FarSlower(velocity / 5000)] * (velocity < 3000)
-    assert of_kind(found, notes.FarSlower) == far_slower
+    assert of_kind(found, notes.SHEAR_ARRIVAL) == [notes.SHEAR_ARRIVAL(velocity / 5000)] * is_shear
+    far_slower = [notes.FAR_SLOWER(velocity / 5000)] * (velocity < 3000)
+    assert of_kind(found, notes.FAR_SLOWER) == far_slower
 
 
 @pytest.mark.parametrize(("usual", "fastest"), [(3500, 2800), (4000, 3000), (5000, 3411)])
@@ -202,7 +212,7 @@ def test_the_fastest_place_that_may_stand_out(usual, fastest):
 def test_slower_places_withhold_every_route_and_the_three_slowest_are_drilled():
     found = results(region(VELOCITIES, [3400, 3300, 3450, 3350, 3700], strengths=STRENGTHS))
     assert (found.routes, found.to_drill) == ({}, [9, 11, 8])
-    assert [type(note) for note in found.obstacles] == [notes.SlowerThanCores]
+    assert [note.code for note in found.obstacles] == ["slower_than_cores"]
 
 
 def test_cores_from_fast_places_call_for_slower_ones():
@@ -220,8 +230,8 @@ def test_too_few_cores_are_the_reason_before_slower_places():
 @pytest.mark.parametrize(("weak", "is_given"), [(11, False), (12, True)])
 def test_no_strength_at_or_below_zero_is_given(weak, is_given):
     found = without_survey(map(core, range(8), [4000] * 8, [weak, 32] * 4))
-    assert found.obstacles == [ScatterTooWide()] * (not is_given)
-    assert found.remarks == [NoLine(), *[NoSurvey()] * is_given]
+    assert found.obstacles == [SCATTER_TOO_WIDE()] * (not is_given)
+    assert found.remarks == [NO_LINE(), *[NO_SURVEY()] * is_given]
 
 
 def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():
@@ -229,23 +239,23 @@ def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():
     found = without_survey(rows)
     result = found.characteristic(Route.CORES)
     assert (result.mean_mpa, result.strength_mpa, found.line.mean_km_s) == approx((33.5, 11, 4.15))
-    assert CoresSharePlaces(10, 8) in found.remarks
+    assert CORES_SHARE_PLACES(10, 8) in found.remarks
 
 
 @pytest.mark.parametrize(
     ("count", "exponent", "expected"),
-    [(3, 0.5, [NoSonReb(4)]), (4, 0.5, []), (4, -0.5, [SonRebFalls()])],
+    [(3, 0.5, [NO_SON_REB(4)]), (4, 0.5, []), (4, -0.5, [SON_REB_FALLS()])],
 )
 def test_sonreb_says_when_it_is_unfit(count, exponent, expected):
     readings = [(3800, 30), (3800, 40), (4400, 30), (4400, 40)][:count]
     rows = [core(n, v, v / 200 * r**exponent, rebound=r) for n, (v, r) in enumerate(readings)]
     found = without_survey([*rows, core(9, 4000)]).remarks
-    assert of_kind(found, (NoSonReb, SonRebFalls)) == expected
+    assert of_kind(found, (NO_SON_REB, SON_REB_FALLS)) == expected
 
 
 def test_a_survey_with_no_cores_gives_no_strength():
     (answer,) = UPV.assess(columns(shots()))
-    assert (answer.cores, answer.route, answer.why) == (0, None, [NoCores()])
+    assert (answer.cores, answer.route, answer.why) == (0, None, [NO_CORES()])
 
 
 def test_a_withheld_5_percent_point_has_its_reason():
@@ -253,8 +263,8 @@ def test_a_withheld_5_percent_point_has_its_reason():
     (answer,) = UPV.assess(columns(shots() + refused), columns(cores()))
     assert (answer.characteristic_mpa, answer.fifth_percentile_mpa) == (None, None)
     assert answer.why == [
-        Withheld(notes.OpenDefects(("Q",))),
-        NoPercentile(NotSettled()),
+        Withheld(notes.OPEN_DEFECTS(("Q",))),
+        NO_PERCENTILE(NOT_SETTLED()),
     ]
 
 
@@ -283,7 +293,7 @@ def test_a_defect_in_no_region_withholds_a_named_one():
     rows = [*shots(region="Slab"), {"location": "Q", "velocity_m_s": 2500}]
     answers = UPV.assess(columns(rows), columns(cores(region="Slab")))
     (slab,) = (answer for answer in answers if answer.region == "Slab")
-    assert slab.why[0] == Withheld(notes.OpenDefects(("Q (no region)",)))
+    assert slab.why[0] == Withheld(notes.OPEN_DEFECTS(("Q (no region)",)))
     assert (slab.characteristic_mpa, slab.findings.region.max_aggregate_mm) == (None, None)
 
 
@@ -292,7 +302,7 @@ def test_the_places_that_count_and_those_left_out():
     assert list(surveyed.points(Transmission.DIRECT).names) == ["P0"]
     assert surveyed.left_out(Transmission.DIRECT) == [
         notes.ReadOtherwise(Transmission.INDIRECT, ("P2",)),
-        notes.InNoRegion(("P3 (no region)",)),
+        notes.IN_NO_REGION(("P3 (no region)",)),
     ]
     assert region([4000], [4100]).left_out(Transmission.DIRECT) == []
 
@@ -307,7 +317,7 @@ def test_the_slowest_place_is_compared_with_cores_that_were_read_as_it_was():
     surveyed = region([4000], [3000, 3500, 3600], indirect=[1, 3])
     inputs = {"velocity_m_s": 3600, "transmission": Transmission.INDIRECT}
     surveyed.cores.append(Core("P3", inputs, 30))
-    assert surveyed.unrepresented(250)[0] == [notes.SlowerThanCores(("P1", "P2"), 3000, 3600)]
+    assert surveyed.unrepresented(250)[0] == [notes.SLOWER_THAN_CORES(("P1", "P2"), 3000, 3600)]
 
 
 def test_a_gap_is_judged_among_readings_of_one_kind():

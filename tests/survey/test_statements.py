@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 import made_up
 import pulsecrete
 from pulsecrete import InputError
-from pulsecrete.calibration.notes import FarAboveEstimates
-from pulsecrete.core.specimens import CoreExcluded, CubeContradicted, RatioContradicted
-from pulsecrete.core.tasks.condition import DamagedConcrete
-from pulsecrete.sheets.region_choice import CoreMayBeOfRegion
-from pulsecrete.structures.codes.en13791.notes import TooNarrowForSmallRegion
+from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
+from pulsecrete.core.specimens import CUBE_CONTRADICTED, RATIO_CONTRADICTED, CoreExcluded
+from pulsecrete.core.tasks.condition import DAMAGED_CONCRETE
+from pulsecrete.sheets.region_choice import CORE_MAY_BE_OF_REGION
+from pulsecrete.structures.codes.en13791.notes import TOO_NARROW_FOR_SMALL_REGION
 from pulsecrete.structures.survey import notes
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
@@ -54,7 +54,7 @@ def everywhere(cli, save, tmp_path):
         for name in ("characteristic_mpa", "fifth_percentile_mpa", "cores"):
             assert getattr(stored, name) == pytest.approx(getattr(answer, name))
             assert printed.json[0][name] == pytest.approx(getattr(answer, name), abs=1e-3)
-        for kind in (CoreExcluded, notes.BarsAcross):
+        for kind in (CoreExcluded, notes.BARS_ACROSS):
             assert reasons(stored, kind) == reasons(answer, kind)
 
         tables = {name: tmp_path / f"{name}.csv" for name in ("readings", "cores")}
@@ -160,9 +160,9 @@ def test_the_stations_form_takes_a_bar(bar, standing, client):
 
 
 def test_the_contradictions_are_named():
-    assert cause_of(shots(), lab(), basis="cube") == CubeContradicted("row 1", 2)
+    assert cause_of(shots(), lab(), basis="cube") == CUBE_CONTRADICTED("row 1", 2)
     sheet = lab(core_length_ratio=1.0)
-    assert cause_of(shots(), sheet) == RatioContradicted("P1 (row 1)", 1, 2)
+    assert cause_of(shots(), sheet) == RATIO_CONTRADICTED("P1 (row 1)", 1, 2)
 
 
 def test_a_stated_basis_is_for_the_cores_that_have_no_size():
@@ -175,7 +175,9 @@ def test_a_stated_basis_is_for_the_cores_that_have_no_size():
 def test_choosing_a_region_drops_no_core_of_it(typed):
     survey = [*shots(region="Columns"), EXTRA_PLACE | {"region": "Deck"}]
     sheet = [lab(region=typed)[0], *lab(region="Columns")[1:]]
-    assert cause_of(survey, sheet, region="Columns") == CoreMayBeOfRegion("P1", typed, "Columns")
+    assert cause_of(survey, sheet, region="Columns") == CORE_MAY_BE_OF_REGION(
+        "P1", typed, "Columns"
+    )
 
 
 def test_with_no_survey_a_misspelt_region_stops_and_others_are_named(calibrate):
@@ -195,7 +197,7 @@ def test_loads_in_kn_stop(factor, stops, everywhere):
     sheet = lab([round(strength * factor, 1) for strength in STRENGTHS])
     assert (everywhere(shots(), sheet) == STOPS) == stops
     if stops:
-        assert isinstance(cause_of(shots(condition="burnt"), sheet), FarAboveEstimates)
+        assert FAR_ABOVE_ESTIMATES.matches(cause_of(shots(condition="burnt"), sheet))
 
 
 def test_a_plants_results_six_times_too_high_stop():
@@ -225,7 +227,7 @@ def test_a_plants_results_six_times_too_high_stop():
 def test_the_model_refuses_damaged_concrete(condition, damage):
     found = UPV.predict({"velocity_m_s": 4000, "Condition": condition})
     assert found.status[0] == ("refused" if damage else "screening")
-    assert found.notes.get(0, []) == ([DamagedConcrete(damage)] if damage else [])
+    assert found.notes.get(0, []) == ([DAMAGED_CONCRETE(damage)] if damage else [])
 
 
 def test_cores_of_damaged_concrete_still_count(everywhere):
@@ -251,4 +253,4 @@ def test_a_small_region_takes_wide_cores(diameter, expected):
     sheet = lab([37, 38, 39], core_diameter_mm=diameter, core_length_mm=2 * diameter)
     answer = UPV.assess(columns(shots()), columns(sheet), small_regions=True)[0]
     assert answer.characteristic_mpa == expected
-    assert bool(reasons(answer, TooNarrowForSmallRegion)) == (expected is None)
+    assert bool(reasons(answer, TOO_NARROW_FOR_SMALL_REGION)) == (expected is None)

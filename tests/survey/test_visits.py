@@ -155,7 +155,7 @@ def test_a_date_holds_for_the_rows_below():
 def test_the_order_stops_only_a_sheet_whose_answer_it_changes():
     assert velocities([shot(3980, "2/1/27"), shot(3552, "1/3/27", "B")]) == [3980, 3552]
     cause = refusal([shot(3980, "2/1/27"), shot(3552, "1/3/27")])
-    assert cause == notes.DayOrMonthFirst(("'2/1/27' (row 1)", "'1/3/27' (row 2)"))
+    assert cause == notes.DAY_OR_MONTH_FIRST(("'2/1/27' (row 1)", "'1/3/27' (row 2)"))
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_an_unreadable_date_matters_only_beside_another():
     one_visit = [shot(3980, "week 1"), shot(3990, "week 1")]
     assert velocities([*one_visit, shot(3552, "2027-01-02", "B")]) == [3985, 3552]
     cause = refusal([*one_visit, shot(3552, "2027-01-02")])
-    assert cause == notes.UnreadableDates(("'week 1' (row 1)",))
+    assert cause == notes.UNREADABLE_DATES(("'week 1' (row 1)",))
 
 
 def test_each_visits_traverse_is_its_own():
@@ -207,8 +207,8 @@ def test_a_core_pairs_with_its_own_visit(drilled, gain, everywhere):
 @pytest.mark.parametrize("lab", [LAB, cores()])
 def test_a_core_must_say_which_visit(lab):
     cause = refusal(TWO_VISITS, lab)
-    assert cause == notes.CoreOfWhichDate("P1 (row 1)", ("2026-03-01", "2026-09-15"))
-    assert type(refusal(TWO_VISITS, [lab[0] | {"date": "4/10/26"}])) is notes.DayOrMonthFirst
+    assert cause == notes.CORE_OF_WHICH_DATE("P1 (row 1)", ("2026-03-01", "2026-09-15"))
+    assert type(refusal(TWO_VISITS, [lab[0] | {"date": "4/10/26"}])) is notes.DAY_OR_MONTH_FIRST
 
 
 def test_an_age_settles_an_undated_core():

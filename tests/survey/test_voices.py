@@ -1,7 +1,9 @@
 """Each interface words a note in its own way."""
 
+import pickle
 import re
 import typing
+from string import Formatter
 
 import msgspec
 import numpy as np
@@ -10,33 +12,34 @@ import pytest
 import pulsecrete
 from pulsecrete.commands.main import all_commands
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.core.notes import Note
+from pulsecrete.core.notes import KINDS, Note, Template
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.plants.design.limits import Limit, Source
 from pulsecrete.plants.design.quantities import WATER_BINDER
-from pulsecrete.sheets.reading.notes import SummaryRow
+from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 from pulsecrete.structures.assessment.notes import ExcludedPlace
 from pulsecrete.structures.codes.en13791.rules import from_cores
 from pulsecrete.structures.codes.line import Line, fit_line
 from pulsecrete.structures.codes.practice import Characteristic, Route
 from pulsecrete.structures.voices import LABELS, PAGE, REPORT
-from pulsecrete_devices.record.faults import kinds_of_note
 from surveys import cores, shots, without
 
 LOADED_ON_USE = ("pulsecrete_devices.web.app", "pulsecrete_train.data.notes")
 for module in (*all_commands().values(), *LOADED_ON_USE):
     __import__(module)
 
-KINDS = [kind for kind in kinds_of_note() if kind.finding is not Note.finding]
 VARIABLES = "|".join(name for name in LABELS if "_" in name)
 BY_FIELD = {"column": "path_mm", "columns": ("path_mm",), "rule": "en", "other_rules": ("astm",)}
+BY_FORMAT = dict.fromkeys(("", "name", "unit"), "A1")
+BY_FORMAT |= dict.fromkeys(("names", "list", "quoted", "count"), ("A1", "A2"))
+BY_FORMAT |= {"span": (1, 2), "words": SUMMARY_ROW("Max"), "joined": (SUMMARY_ROW("Max"),)}
 BY_TYPE = {
     ExcludedPlace: ExcludedPlace("A1", (1745.0,), True, "honeycomb"),
     str: "A1",
     int: 2,
     float: 2.5,
     bool: True,
-    Note: SummaryRow("Max"),
+    Note: SUMMARY_ROW("Max"),
     Limit: Limit(WATER_BINDER, is_most=True, value=0.5, source=Source.USER),
     Route: Route.LINE,
     Transmission: Transmission.INDIRECT,
@@ -53,19 +56,37 @@ def example(annotation):
     return BY_TYPE.get(origin or annotation) or example(arguments[0])
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
-def test_a_page_and_a_report_name_no_option_and_no_variable(kind):
-    fields = msgspec.structs.fields(kind)
-    note = kind(*(BY_FIELD.get(field.name) or example(field.type) for field in fields))
+def example_of(kind):
+    if not isinstance(kind, Template):
+        fields = msgspec.structs.fields(kind)
+        return kind(*(BY_FIELD.get(field.name) or example(field.type) for field in fields))
+    parts = Formatter().parse(kind.finding + kind.advice)
+    formats = {name: spec.partition(" ")[0] for _, name, spec, _ in parts if name}
+    by_format = [BY_FORMAT.get(formats.get(name, ""), 2) for name in kind.fields]
+    return kind(*map(BY_FIELD.get, kind.fields, by_format))
+
+
+@pytest.mark.parametrize("code", sorted(KINDS))
+def test_a_page_and_a_report_name_no_option_and_no_variable(code):
+    note = example_of(KINDS[code])
+    assert note.code == code
+    assert pickle.loads(pickle.dumps(note)) == note
     assert VOICE.words(note)
     for voice in (PAGE, REPORT):
         assert not re.search(rf"--\w|{VARIABLES}", voice.words(note))
 
 
-def test_codes_are_unique_and_the_commands_advice_is_for_known_ones():
-    codes = [kind.__name__ for kind in KINDS]
-    assert len(set(codes)) == len(codes)
-    assert set(VOICE.own_advice) <= set(codes)
+def test_the_commands_advice_is_for_known_codes():
+    assert set(VOICE.own_advice) <= set(KINDS)
+
+
+def test_a_code_is_used_once():
+    with pytest.raises(ValueError, match="summary_row"):
+        Template("summary_row", "", "other words")
+
+
+def test_a_users_braces_stay_text():
+    assert PAGE.words(SUMMARY_ROW("{word.__class__}")).startswith("'{word.__class__}'")
 
 
 def test_one_refusal_in_each_interfaces_words(calibrate, client):

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, event, given, settings
 from hypothesis import strategies as st
 
 import pulsecrete
-from pulsecrete.structures.survey.notes import RefusedByModel, SlowerThanCores
+from pulsecrete.structures.survey.notes import REFUSED_BY_MODEL, SLOWER_THAN_CORES
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from surveys import FROM_CORES, FROM_LINE, SIZE, columns, cores, reasons, shots, without
@@ -141,7 +141,7 @@ def test_the_car_park_with_18_slow_places():
     assert car_park_with_slow_columns(3790).characteristic_mpa == pytest.approx(24.4, abs=0.3)
     answer = car_park_with_slow_columns(3130)
     assert (answer.characteristic_mpa, answer.strength_class) == (None, None)
-    (reason,) = reasons(answer, SlowerThanCores)
+    (reason,) = reasons(answer, SLOWER_THAN_CORES)
     assert len(reason.places) == 18
     assert answer.drill_at.split("; ") == list(reason.places[:3])
     assert [answer.findings.places[p].label for p in answer.findings.next_cores] == list(
@@ -187,7 +187,7 @@ def test_a_place_that_was_also_read_as_the_cores_were_goes_by_that_reading():
 def test_a_place_that_the_model_refuses_withholds_the_result():
     answer = with_place(velocity_m_s=4000, water_cement_ratio=1.45)
     assert answer.characteristic_mpa is None
-    assert reasons(answer, RefusedByModel) == [RefusedByModel(("X",))]
+    assert reasons(answer, REFUSED_BY_MODEL) == [REFUSED_BY_MODEL(("X",))]
 
 
 @pytest.mark.parametrize(("others_m_s", "expected"), [(4000, FROM_CORES), (3950, None)])

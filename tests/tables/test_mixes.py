@@ -89,7 +89,7 @@ def test_our_own_data_set_needs_only_its_missing_column(predict, real_data):
 )
 def test_an_unread_column_that_could_be_an_ingredient_stops(header, predict, save):
     columns = MIX | {header: 40}
-    assert cause(columns) == notes.UnknownIngredient(header)
+    assert cause(columns) == notes.UNKNOWN_INGREDIENT(header)
     assert cause({name: np.array([value]) for name, value in columns.items()}).header == header
     assert predict("rac", save(as_csv(columns))).status == 2
     assert predict("rac", save(as_csv(columns)), "--ignore", header).status == 0
@@ -186,10 +186,10 @@ def test_a_row_that_does_not_settle_an_amount_is_refused(columns, words):
 @pytest.mark.parametrize(
     ("columns", "kind"),
     [
-        (mix() | {"Fly ash (%)": 25}, notes.Percentage),
-        (mix("water") | {"Water/powder ratio": 0.4}, notes.Percentage),
-        (mix("water") | {"Total water": 200}, notes.NotEnough),
-        (mix("water") | {"Total water": 200, "w/c": 0.57}, notes.NotEnough),
+        (mix() | {"Fly ash (%)": 25}, notes.PERCENTAGE),
+        (mix("water") | {"Water/powder ratio": 0.4}, notes.PERCENTAGE),
+        (mix("water") | {"Total water": 200}, notes.NOT_ENOUGH),
+        (mix("water") | {"Total water": 200, "w/c": 0.57}, notes.NOT_ENOUGH),
         (mix() | {"SP (l/m3)": 3}, notes.ForeignUnit),
         (mix() | {"Class F fly ash": 60}, notes.NearMiss),
     ],
@@ -219,10 +219,10 @@ def test_every_problem_is_named_at_once(predict, save):
     columns = mix("rca", "water") | {"flyahs": 1, "MK": 2, "LS": 30, "Total water": 200, "OPC": 9}
     assert [type(problem) for problem in cause(columns).problems] == [
         notes.TwoColumns,
-        notes.NotEnough,
+        notes.NOT_ENOUGH,
         notes.NearMiss,
-        notes.UnknownIngredient,
-        notes.UnknownIngredient,
+        notes.UNKNOWN_INGREDIENT,
+        notes.UNKNOWN_INGREDIENT,
         notes.MissingColumns,
     ]
     assert '--ignore "LS"' in predict("rac", save(as_csv(columns))).err

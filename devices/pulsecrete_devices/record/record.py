@@ -7,7 +7,7 @@ from typing import Self
 
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.versions import refuse_newer
-from pulsecrete_devices.record import version1
+from pulsecrete_devices.record import version1, version2
 from pulsecrete_devices.record.connection import Connection, RecordError
 from pulsecrete_devices.record.cores import CoreQueries
 from pulsecrete_devices.record.history import HistoryQueries
@@ -18,7 +18,7 @@ from pulsecrete_devices.record.projects import ProjectQueries
 from pulsecrete_devices.record.readings import ReadingQueries
 from pulsecrete_devices.record.watched import WatchedQueries
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 _APPLICATION_ID = 0x50435245  # "PCRE"
 _FIRST_PROJECT = "Survey"
 _SCHEMA = Path(__file__).with_name("schema.sql")
@@ -126,3 +126,8 @@ class Record:
                     version1.set_aside(self._db)
                     self._create_tables()
                     version1.copy_over(self._db)
+        if self._version() == 2:
+            with self._db.transaction("IMMEDIATE"):
+                if self._version() == 2:
+                    version2.upgrade(self._db)
+                    self._db.run("PRAGMA user_version = 3")

@@ -1,4 +1,4 @@
--- Version 2. Order comes from ids, never from times: a Raspberry Pi has no clock.
+-- Version 3. Order comes from ids, never from times: a Raspberry Pi has no clock.
 -- Readings, cores and estimates are only ever added. A correction is a new row that names the old.
 -- A `key` is its name as the runtime compares names.
 -- AUTOINCREMENT never gives an id out twice, as an open page may still hold one that was merged away.

@@ -10,7 +10,8 @@ from pulsecrete.core.specimens import CORE_DIAMETER, CORE_LENGTH
 from pulsecrete.model import Model, load, model_path
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.forms import Form
-from pulsecrete.structures.survey.columns import DATE, core_form
+from pulsecrete.sheets.reading.dates import DATE
+from pulsecrete.structures.survey.columns import core_form
 from pulsecrete.structures.survey.core_sheets import (
     checked_specimens,
     rebounds_not_used,
@@ -24,7 +25,7 @@ from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.intake import NewReading, reading_form, required_text
 from pulsecrete_devices.station.logbook import log_project, log_region, log_regions
-from pulsecrete_devices.station.notes import ConflictError, NotGiven
+from pulsecrete_devices.station.notes import NOT_GIVEN, ConflictError
 from pulsecrete_devices.station.regions import calibration_problem, fetch_region, open_model
 from pulsecrete_devices.station.storing import Arrivals
 
@@ -113,7 +114,7 @@ class Station:
             refuse_unreadable_date(row.text(DATE.name)[0], row.row(0))
             if specimen.ratio is None:
                 lacking = CORE_DIAMETER if specimen.length_mm else CORE_LENGTH
-                raise InputError(NotGiven(lacking.name))
+                raise InputError(NOT_GIVEN(lacking.name))
             # A second press of the button must not count as another core.
             for other in record.cores.at_place(place_id):
                 if other.specimen == specimen and not other.withdrawal_reason:

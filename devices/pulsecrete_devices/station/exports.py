@@ -18,10 +18,10 @@ from pulsecrete.core.tasks.hammer import HAMMER_ANGLE, as_typed
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN
+from pulsecrete.sheets.reading.dates import DATE, UNDATED, date_cell
 from pulsecrete.sheets.writing.writer import to_columns, write_table
-from pulsecrete.structures.survey.columns import DATE, DEFECT, REFUSED_SHOTS, X, Y
+from pulsecrete.structures.survey.columns import DEFECT, REFUSED_SHOTS, X, Y
 from pulsecrete.structures.survey.cores import Core
-from pulsecrete.structures.survey.visits import UNDATED, date_cell
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading

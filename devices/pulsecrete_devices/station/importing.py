@@ -14,14 +14,13 @@ from pulsecrete.core.notes import Note, Voice, plural
 from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.sheets.exclusions import split_excluded
-from pulsecrete.sheets.reading.dates import swapped
+from pulsecrete.sheets.reading.dates import DAY, DAY_IF_MONTH_FIRST, swapped
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.sheets.sheet_files import ReadSheet
 from pulsecrete.structures.fieldwork import only_region
 from pulsecrete.structures.survey.core_sheets import Located, sheet_basis, take_cores
 from pulsecrete.structures.survey.matching import Matcher
 from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
-from pulsecrete.structures.survey.visits import DAY, DAY_IF_MONTH_FIRST
 from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record
@@ -132,11 +131,16 @@ def _store_shots(record: Record, project_id: int, shots: list[NewReading], file_
     for reading in _keyed(shots, file_name):
         if known := arrivals.known(reading):
             listed.add(known.id)
+            if known in (alike := refused[known.source, repr(known.cells)]):
+                alike.remove(known)
             versions.add(known.source)
             arrivals.take_exclusion(reading, known.place_id)
-        elif not reading.faults and (earlier := refused.get((file_name, repr(reading.cells)))):
+        elif earlier := refused.get((file_name, repr(reading.cells))):
             old = earlier.pop(0)
-            arrivals.replace(old, reading, old.place_id, READ_AGAIN)
+            if reading.faults:
+                listed.add(old.id)
+            else:
+                arrivals.replace(old, reading, old.place_id, READ_AGAIN)
         else:
             arrivals.add(reading)
     if arrivals.new_ids:
@@ -155,7 +159,8 @@ def _keyed(readings: list[NewReading], file_name: str) -> Iterator[NewReading]:
     repeats: Counter[str] = Counter()
     for reading in readings:
         where = reading.place.key if reading.place.is_named else (file_name, *reading.place.key)
-        content = repr((where, _as_typed(reading.inputs), reading.faults))
+        faults = [(fault.code, fault.values) for fault in reading.faults]
+        content = repr((where, _as_typed(reading.inputs), faults))
         repeats[content] += 1
         digest = hashlib.sha256(f"{repeats[content]} {content}".encode()).hexdigest()[:32]
         yield reading._replace(key=f"sheet {digest}")

@@ -14,14 +14,15 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import as_typed
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.sheets.forms import Form
+from pulsecrete.sheets.reading.dates import DATE, date_cell
 from pulsecrete.sheets.reading.numbers import ExactCell
 from pulsecrete.sheets.reading.reader import ReadOptions, open_table
 from pulsecrete.sheets.sheet_files import ReadSheet
-from pulsecrete.structures.survey.columns import DATE, shot_task, survey_form
+from pulsecrete.structures.survey.columns import shot_task, survey_form
 from pulsecrete.structures.survey.survey import places_of
-from pulsecrete.structures.survey.visits import date_cell, refuse_unreadable_date
+from pulsecrete.structures.survey.visits import refuse_unreadable_date
 from pulsecrete_devices.record.readings import StoredReading
-from pulsecrete_devices.station.notes import NotGiven, TooLong
+from pulsecrete_devices.station.notes import NOT_GIVEN, TOO_LONG
 
 LONGEST_CELL = 500
 
@@ -55,13 +56,13 @@ def is_usable(reading: NewReading | StoredReading) -> bool:
 def checked_text(text: str, column: str, most: int = LONGEST_CELL) -> str:
     """A user's text, which is refused if it is too long, and never cut."""
     if len(text) > most:
-        raise InputError(TooLong(column, len(text), most))
+        raise InputError(TOO_LONG(column, len(text), most))
     return text.strip()
 
 
 def required_text(text: str, column: str) -> str:
     if not text.strip():
-        raise InputError(NotGiven(column))
+        raise InputError(NOT_GIVEN(column))
     return checked_text(text, column)
 
 
@@ -90,7 +91,7 @@ def read_typed(cells: Mapping[str, str], form: Form) -> NewReading:
         raise InputError(reading.faults[0])
     refuse_unreadable_date(cells.get(DATE.name, ""), reading.inputs)
     if not reading.has_velocity:
-        raise InputError(NotGiven(TIME.name if PATH.name in reading.inputs else PATH.name))
+        raise InputError(NOT_GIVEN(TIME.name if PATH.name in reading.inputs else PATH.name))
     for caution in reading.cautions:
         if isinstance(caution, Impossible) or caution.typed_cell():
             raise InputError(caution)

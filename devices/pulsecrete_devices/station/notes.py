@@ -1,34 +1,26 @@
 """Why the station refuses a change. A note's `column` is the field that it is about."""
 
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 
 
 class ConflictError(InputError):
     """The record already holds something else under that key."""
 
 
-class NotGiven(Note, frozen=True):
-    column: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"give a {voice.name(self.column)}"
-
-
-class TooLong(Note, frozen=True):
-    column: str
-    length: int
-    most: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"the text has {self.length:,} characters, and {self.most:,} is the limit"
-
-    def advice(self, voice: Voice) -> str:
-        return "shorten it"
+NOT_GIVEN = Template("not_given", "column", "give a {column:name}")
+TOO_LONG = Template(
+    "too_long",
+    "column length most",
+    "the text has {length:,} characters, and {most:,} is the limit",
+    advice="shorten it",
+)
 
 
 class SheetDiffers(Note, frozen=True):
     """A sheet may correct an earlier value or add to it, and only its author knows which."""
+
+    code = "sheet_differs"
 
     place: str
     kind: str
@@ -44,29 +36,21 @@ class SheetDiffers(Note, frozen=True):
         )
 
 
-class ChangedMeanwhile(Note, frozen=True):
-    column: str
-    theirs: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"someone else has meanwhile changed this to {self.theirs!r}"
-
-    def advice(self, voice: Voice) -> str:
-        return "save again to replace that with yours"
-
-
-class WouldMerge(Note, frozen=True):
-    column: str
-    name: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{self.name!r} exists already. Merging the two joins places of the same name, "
-            "and cannot be undone"
-        )
+CHANGED_MEANWHILE = Template(
+    "changed_meanwhile",
+    "column theirs",
+    "someone else has meanwhile changed this to {theirs!r}",
+    advice="save again to replace that with yours",
+)
+WOULD_MERGE = Template(
+    "would_merge",
+    "column name",
+    "{name!r} exists already. Merging the two joins places of the same name, and cannot be undone",
+)
 
 
 class WouldUncalibrate(Note, frozen=True):
+    code = "would_uncalibrate"
     region: str
     cause: Note | str
 

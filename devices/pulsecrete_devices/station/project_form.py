@@ -9,7 +9,7 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import checked_text
 from pulsecrete_devices.station.logbook import log_project
-from pulsecrete_devices.station.notes import ChangedMeanwhile
+from pulsecrete_devices.station.notes import CHANGED_MEANWHILE
 
 LONGEST_DETAIL = 10_000
 
@@ -35,7 +35,7 @@ def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str,
             if text == before:
                 continue
             if fields[name].strip() not in (before, text):
-                raise InputError(ChangedMeanwhile(name, fields[name]))
+                raise InputError(CHANGED_MEANWHILE(name, fields[name]))
             fields[name] = text
 
         settings = _settings(fields)

@@ -12,7 +12,7 @@ from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.corrections import keeping_calibration
 from pulsecrete_devices.station.intake import checked_text, place_cells, required_text
 from pulsecrete_devices.station.logbook import log_project, log_regions
-from pulsecrete_devices.station.notes import WouldMerge
+from pulsecrete_devices.station.notes import WOULD_MERGE
 
 
 def rename_project(station: Station, name: str, may_merge: bool = False) -> None:
@@ -128,7 +128,7 @@ def _refuse_unless_empty(entry: Entry) -> None:
 
 def _confirm_merge(column: str, name: str, may_merge: bool) -> None:
     if not may_merge:
-        raise InputError(WouldMerge(column, name))
+        raise InputError(WOULD_MERGE(column, name))
 
 
 def _joined_details(first: Project, second: Project) -> dict[str, str]:

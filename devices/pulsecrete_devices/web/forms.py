@@ -10,7 +10,7 @@ from flask import g, request
 from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError, PulsecreteError
 from pulsecrete.core.notes import Note
-from pulsecrete.core.places import NoReason
+from pulsecrete.core.places import NO_REASON
 from pulsecrete.core.units import Unit
 from pulsecrete.sheets.reading.numbers import (
     ExactCell,
@@ -19,8 +19,8 @@ from pulsecrete.sheets.reading.numbers import (
     parse_numbers,
     to_cell,
 )
-from pulsecrete.structures.survey.notes import UnusableCore
-from pulsecrete_devices.station.notes import WouldMerge
+from pulsecrete.structures.survey.notes import UNUSABLE_CORE
+from pulsecrete_devices.station.notes import WOULD_MERGE
 from pulsecrete_devices.web.context import View, wants_json
 from pulsecrete_devices.web.refusals import status_of
 from pulsecrete_devices.web.rendering import VOICE
@@ -34,9 +34,9 @@ class Refusal(NamedTuple):
     @classmethod
     def of(cls, error: PulsecreteError) -> "Refusal":
         cause = error.cause
-        if isinstance(cause, UnusableCore):
+        if UNUSABLE_CORE.matches(cause):
             cause = cause.faults[0]
-        column = "reason" if isinstance(cause, NoReason) else getattr(cause, "column", "")
+        column = "reason" if NO_REASON.matches(cause) else getattr(cause, "column", "")
         field = column if column in request.values else None
         return cls(InputError(cause).words(VOICE), field, cause)
 
@@ -58,7 +58,7 @@ class PageForm:
 
     @property
     def asks_to_merge(self) -> bool:
-        return bool(self.refusal and isinstance(self.refusal.cause, WouldMerge))
+        return bool(self.refusal and WOULD_MERGE.matches(self.refusal.cause))
 
 
 def refused_on(page: View) -> Callable[[View], View]:

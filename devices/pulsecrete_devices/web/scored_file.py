@@ -19,7 +19,7 @@ from pulsecrete.scoring import Scoring
 from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.notes import (
-    AmbiguousNumber,
+    AMBIGUOUS_NUMBER,
     MissingColumns,
     SeveralProblems,
     SeveralSheets,
@@ -68,7 +68,7 @@ class _Summing(Scoring):
                 for note in notes:
                     if isinstance(note, TooSlow):
                         self.defects.append(str(block.lines[row]))
-                    elif isinstance(note, AmbiguousNumber):
+                    elif AMBIGUOUS_NUMBER.matches(note):
                         self.ambiguous = self.ambiguous or note
             yield block, estimates
 
@@ -178,7 +178,7 @@ def _question(problem: Note | str) -> str:
     asking = "Say below how to read it."
     if isinstance(problem, SeveralSheets):
         asking = "Choose the sheet below."
-    elif isinstance(problem, AmbiguousNumber):
+    elif AMBIGUOUS_NUMBER.matches(problem):
         asking = "Choose the decimal mark below."
     elif isinstance(problem, MissingColumns):
         asking = "Say below which column it is, or give one value for all rows."

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from pulsecrete.core.errors import CheckFailedError, InputError
 from pulsecrete.core.files import replacing
 from pulsecrete.core.modelfile.file import find_stamp
-from pulsecrete.core.modelfile.notes import SimulatedModel
+from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.notes import Note
 from pulsecrete.model import Model
 from pulsecrete_export.embedding import notes
@@ -55,9 +55,9 @@ def embed(model: Model, folder: str | os.PathLike[str], prefix: str = DEFAULT_PR
     if not verdict.passed:
         raise CheckFailedError(f"Nothing was written. {verdict.describe()}")
     if source.table_bytes > _USUAL_FLASH_BYTES:
-        found.append(notes.LargeTables(source.table_bytes / 1e6))
+        found.append(notes.LARGE_TABLES(source.table_bytes / 1e6))
     if model.metadata.data.simulated:
-        found.append(SimulatedModel())
+        found.append(SIMULATED_MODEL())
 
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as drafts:
@@ -71,7 +71,7 @@ def _check_destination(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"Cannot write into {folder}: it is not a folder.")
     if (folder / _PORTABLE).is_file() and find_stamp((folder / _PORTABLE).read_bytes()):
-        raise InputError(notes.WouldReplaceModel(str(folder / _PORTABLE)))
+        raise InputError(notes.WOULD_REPLACE_MODEL(str(folder / _PORTABLE)))
 
 
 def _verified(model: Model, contents: dict[str, bytes], prefix: str) -> tuple[Verdict, list[Note]]:
@@ -79,7 +79,7 @@ def _verified(model: Model, contents: dict[str, bytes], prefix: str) -> tuple[Ve
     comparisons = trial.of_portable(contents[_PORTABLE])
     compiler = find_compiler()
     if compiler is None:
-        return device_verdict(comparisons, DEVICE_TOLERANCE_MPA), [notes.NoCompiler()]
+        return device_verdict(comparisons, DEVICE_TOLERANCE_MPA), [notes.NO_COMPILER()]
     with TemporaryDirectory() as scratch:
         for name in (f"{prefix}.c", f"{prefix}.h"):
             Path(scratch, name).write_bytes(contents[name])

@@ -65,7 +65,7 @@ def verify_results(
         raise error.within(name) from error
     if not columns:
         if len(found) != len(vectors):
-            raise CheckFailedError(notes.AnswersUncounted(len(found), len(vectors)), name)
+            raise CheckFailedError(notes.ANSWERS_UNCOUNTED(len(found), len(vectors)), name)
         columns = columns_of(model, vectors)
 
     empty = np.full(len(found), np.nan)
@@ -79,22 +79,22 @@ def verify_results(
     kind = "with the site" if site else "without a site"
     verdict = device_verdict([compare(kind, columns, expected, found, tolerance)], tolerance)
     if verdict.passed and are_vectors and missing:
-        raise CheckFailedError(notes.VectorsMissing(missing, len(vectors)), name)
+        raise CheckFailedError(notes.VECTORS_MISSING(missing, len(vectors)), name)
     if verdict.passed and np.isnan(expected[:, 0]).all():
-        raise CheckFailedError(notes.NothingScored(), name)
-    return Judgement(verdict, [] if are_vectors else [notes.NotTheVectors(len(found))])
+        raise CheckFailedError(notes.NOTHING_SCORED(), name)
+    return Judgement(verdict, [] if are_vectors else [notes.NOT_THE_VECTORS(len(found))])
 
 
 def _read(model: Model, content: bytes) -> tuple[dict[str, Floats], Floats]:
     """The inputs that are there, by name, and rows x ANSWERS."""
     (first_line, header), *rows = _lines(content)
     if missing := [name for name in ANSWERS if name not in header]:
-        raise InputError(notes.BadResults(first_line, f"lacks the columns {', '.join(missing)}"))
+        raise InputError(notes.BAD_RESULTS(first_line, f"lacks the columns {', '.join(missing)}"))
     if not rows:
-        raise CheckFailedError(notes.NoResults())
+        raise CheckFailedError(notes.NO_RESULTS())
     for line, cells in rows:
         if len(cells) != len(header):
-            raise InputError(notes.BadResults(line, f"has {len(cells)} cells, not {len(header)}"))
+            raise InputError(notes.BAD_RESULTS(line, f"has {len(cells)} cells, not {len(header)}"))
 
     def column(heading: str, words: dict[str, int]) -> Floats:
         at = header.index(heading)
@@ -120,7 +120,7 @@ def _lines(content: bytes) -> list[tuple[int, list[str]]]:
     try:
         lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
-        raise InputError(notes.BadResults(reader.line_num, f"is no CSV ({error})")) from error
+        raise InputError(notes.BAD_RESULTS(reader.line_num, f"is no CSV ({error})")) from error
     # An input's name, which starts the header, may itself start with the mark.
     kept = [
         (line, cells)
@@ -128,7 +128,7 @@ def _lines(content: bytes) -> list[tuple[int, list[str]]]:
         if cells not in ([], [""]) and (not cells[0].startswith("#") or ANSWERS[0] in cells)
     ]
     if not kept:
-        raise CheckFailedError(notes.NoResults())
+        raise CheckFailedError(notes.NO_RESULTS())
     return kept
 
 
@@ -137,5 +137,5 @@ def _number(cell: str, words: dict[str, int], line: int) -> float:
         return words[cell] if cell in words else float(cell or "nan") + 0.0
     except ValueError:
         raise InputError(
-            notes.BadResults(line, f"holds {cell[:40]!r}, which is no number")
+            notes.BAD_RESULTS(line, f"holds {cell[:40]!r}, which is no number")
         ) from None

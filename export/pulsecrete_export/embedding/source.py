@@ -23,7 +23,7 @@ from pulsecrete_export.embedding.answers import (
     velocity_of,
 )
 from pulsecrete_export.embedding.judging import takes_timing
-from pulsecrete_export.embedding.notes import BadPrefix
+from pulsecrete_export.embedding.notes import BAD_PREFIX
 from pulsecrete_export.graph.builder import DOUBLE, FEATURES, Graph, Input, Output, features_input
 from pulsecrete_export.graph.symbols import Symbol
 
@@ -47,7 +47,7 @@ class Source(NamedTuple):
 def c_source(model: Model, prefix: str) -> Source:
     """Each name that the files export starts with `prefix`."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix) or prefix.lower() in _OWN_HEADERS:
-        raise InputError(BadPrefix(prefix))
+        raise InputError(BAD_PREFIX(prefix))
     file, metadata, unit = model.file, model.metadata, Unit()
     graph = onnx.load_from_string(file.content).graph
     array_bytes = compile_function(unit, _MODEL_FUNCTION, graph, ModelOutputs._fields)

@@ -51,6 +51,6 @@ def apply_sites(
 def _take_basis(plants: Sequence[Site], estimates: Estimates) -> None:
     """Bring every row to the plants' basis, as a row that none covers stands beside theirs."""
     if len({plant.basis for plant in plants}) > 1:
-        raise InputError(plant_notes.SeveralBases())
+        raise InputError(plant_notes.SEVERAL_BASES())
     for numbers in (estimates.strength_mpa, estimates.lower_mpa, estimates.upper_mpa):
         numbers *= plants[0].shape_factor

@@ -1,35 +1,26 @@
 """What can be said of a calibration, and of the estimates that it gives."""
 
 from pulsecrete.core.columns import Interval
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 
 UNCALIBRATED = "uncalibrated strength"
 
 
-class LightweightFactor(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the cores were converted by a factor for normal-weight concrete, and this is light"
-
-
-class CoreRefused(Note, frozen=True):
-    core: str
-    reasons: tuple[Note, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"the core at {self.core} is refused: {voice.joined(self.reasons)}"
-
-
-class AnotherModel(Note, frozen=True):
-    path: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.path} was made with another model"
-
-    def advice(self, voice: Voice) -> str:
-        return "refit it to this one"
+LIGHTWEIGHT_FACTOR = Template(
+    "lightweight_factor",
+    "",
+    "the cores were converted by a factor for normal-weight concrete, and this is light",
+)
+CORE_REFUSED = Template(
+    "core_refused", "core reasons", "the core at {core} is refused: {reasons:joined}"
+)
+ANOTHER_MODEL = Template(
+    "another_model", "path", "{path} was made with another model", advice="refit it to this one"
+)
 
 
 class Refitted(Note, frozen=True):
+    code = "refitted"
     path: str
     model: str
 
@@ -41,6 +32,7 @@ class Refitted(Note, frozen=True):
 
 
 class NotCovered(Note, frozen=True):
+    code = "not_covered"
     calibrated: tuple[tuple[str, str], ...]  # each site's region and transmission
 
     def finding(self, voice: Voice) -> str:
@@ -56,43 +48,31 @@ class NotCovered(Note, frozen=True):
         return "calibrate this one with cores of its own"
 
 
-class InputsSetAside(Note, frozen=True):
-    columns: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"inputs that no core has ({voice.names(self.columns)}) are not used"
-
-    def advice(self, voice: Voice) -> str:
-        return "give them for the cores too"
-
-
-class ReboundSetAside(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the rebound number is not used, as fewer than two thirds of the cores have one"
-
-    def advice(self, voice: Voice) -> str:
-        return "give it for the cores too"
-
-
-class OutlyingCores(Note, frozen=True):
-    places: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"the core at {voice.listing(self.places)} is an outlier to the model, and is kept"
-
-    def advice(self, voice: Voice) -> str:
-        return "check it"
-
-
-class RestsOnOutlier(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "one of the cores behind it is an outlier"
-
-    def advice(self, voice: Voice) -> str:
-        return "check that core"
+INPUTS_SET_ASIDE = Template(
+    "inputs_set_aside",
+    "columns",
+    "inputs that no core has ({columns:names}) are not used",
+    advice="give them for the cores too",
+)
+REBOUND_SET_ASIDE = Template(
+    "rebound_set_aside",
+    "",
+    "the rebound number is not used, as fewer than two thirds of the cores have one",
+    advice="give it for the cores too",
+)
+OUTLYING_CORES = Template(
+    "outlying_cores",
+    "places",
+    "the core at {places:list} is an outlier to the model, and is kept",
+    advice="check it",
+)
+RESTS_ON_OUTLIER = Template(
+    "rests_on_outlier", "", "one of the cores behind it is an outlier", advice="check that core"
+)
 
 
 class OutsideCalibration(Note, frozen=True):
+    code = "outside_calibration"
     column: str
     value: float
     range: Interval
@@ -113,30 +93,19 @@ class OutsideCalibration(Note, frozen=True):
         return "take a core here"
 
 
-class NoStrengthFromCoresInputs(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the model gives no strength from the cores' inputs alone"
-
-
-class FarAboveEstimates(Note, frozen=True):
-    median_mpa: float
-    ratio: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the measured strengths are about {voice.strength(self.median_mpa)}, which is "
-            f"{self.ratio:.1f} times what the model expects, and real concrete reaches about twice"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "check that they are no loads in kN, and state their unit in the header"
-
-
-class DamagedCoresSetAside(Note, frozen=True):
-    places: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the damaged concrete at {voice.listing(self.places)} does not calibrate the model, "
-            "and its cores count for the characteristic strength"
-        )
+NO_STRENGTH_FROM_CORES_INPUTS = Template(
+    "no_strength_from_cores_inputs", "", "the model gives no strength from the cores' inputs alone"
+)
+FAR_ABOVE_ESTIMATES = Template(
+    "far_above_estimates",
+    "median_mpa ratio",
+    "the measured strengths are about {median_mpa:strength}, which is {ratio:.1f} times what the "
+    "model expects, and real concrete reaches about twice",
+    advice="check that they are no loads in kN, and state their unit in the header",
+)
+DAMAGED_CORES_SET_ASIDE = Template(
+    "damaged_cores_set_aside",
+    "places",
+    "the damaged concrete at {places:list} does not calibrate the model, and its cores count for "
+    "the characteristic strength",
+)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pulsecrete.calibration.notes import FarAboveEstimates
+from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.readings import Readings
@@ -27,4 +27,4 @@ def refuse_implausible(file: ModelFile, cores: Sequence[Core]) -> None:
     highest = np.maximum(MOST_OVER_ESTIMATE * estimates, MOST_OVER_UPPER_BOUND * upper)
     if np.median(measured / highest) > 1:
         ratio = np.median(measured / estimates)
-        raise InputError(FarAboveEstimates(float(np.median(measured)), float(ratio)))
+        raise InputError(FAR_ABOVE_ESTIMATES(float(np.median(measured)), float(ratio)))

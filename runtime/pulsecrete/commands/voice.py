@@ -43,37 +43,37 @@ def _another_rule(note: Any) -> str:
 
 VOICE = Voice(
     own_advice={
-        "AmbiguousNumber": lambda _: "retype it, or give --decimal point or --decimal comma",
-        "AssumedEncoding": lambda _: "if its letters look wrong, give --encoding, such as cp1250",
-        "SeveralSheets": lambda _: "choose with --sheet",
-        "MissingColumns": _map_or_give,
-        "TwoMeanings": lambda note: _map_or_ignore(note.header, note.columns[0]),
-        "NearMiss": lambda note: _map_or_ignore(note.header, note.suggestion),
-        "UnknownIngredient": lambda note: _map_or_ignore(note.header, "NAME"),
-        "Percentage": _convert_or_ignore,
-        "ForeignUnit": lambda note: (
+        "ambiguous_number": lambda _: "retype it, or give --decimal point or --decimal comma",
+        "assumed_encoding": lambda _: "if its letters look wrong, give --encoding, such as cp1250",
+        "several_sheets": lambda _: "choose with --sheet",
+        "missing_columns": _map_or_give,
+        "two_meanings": lambda note: _map_or_ignore(note.header, note.columns[0]),
+        "near_miss": lambda note: _map_or_ignore(note.header, note.suggestion),
+        "unknown_ingredient": lambda note: _map_or_ignore(note.header, "NAME"),
+        "percentage": _convert_or_ignore,
+        "foreign_unit": lambda note: (
             f"convert its values, or if they are in {note.unit} already, say so with "
             f'--column "{note.header}={note.suggestion}"'
         ),
-        "TwoColumns": lambda _: "remove one, or pass it through with --ignore",
-        "CubeOrCore": lambda note: (
+        "two_columns": lambda _: "remove one, or pass it through with --ignore",
+        "cube_or_core": lambda note: (
             "if it is converted already, pass the core's sizes through with --ignore; "
             f'if not, give --column "{note.header}=measured"'
         ),
-        "GivesTargetAway": lambda note: (
+        "gives_target_away": lambda note: (
             "leave them out with "
             + " ".join(f'--ignore "{name}"' for name in note.names)
             + ", or use --keep for one that is truly known before the test"
         ),
-        "EarlierRun": lambda _: "choose a new folder, or give --replace",
-        "NoShape": lambda _: "give both, or give no length and state --basis cylinder or cube",
-        "NoBasis": lambda _: "give --basis cube or --basis cylinder",
-        "EarlyNeedsCalibration": lambda _: "run `pulsecrete calibrate`, and give --site",
-        "NoFactor": _another_rule,
-        "NoLocations": lambda _: 'say which column does, with --column "HEADER=location"',
-        "SeveralRegions": lambda _: "choose one with --region",
-        "SeveralTransmissions": lambda _: "choose one with --transmission",
-        "AnotherModel": lambda note: (
+        "earlier_run": lambda _: "choose a new folder, or give --replace",
+        "no_shape": lambda _: "give both, or give no length and state --basis cylinder or cube",
+        "no_basis": lambda _: "give --basis cube or --basis cylinder",
+        "early_needs_calibration": lambda _: "run `pulsecrete calibrate`, and give --site",
+        "no_factor": _another_rule,
+        "no_locations": lambda _: 'say which column does, with --column "HEADER=location"',
+        "several_regions": lambda _: "choose one with --region",
+        "several_transmissions": lambda _: "choose one with --transmission",
+        "another_model": lambda note: (
             f"refit it with `pulsecrete calibrate MODEL {note.path} --out NEW.json`"
         ),
     }

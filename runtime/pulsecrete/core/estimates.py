@@ -10,7 +10,7 @@ import numpy as np
 from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
 from pulsecrete.core.modelfile.envelope import INSIDE, REFUSED
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.modelfile.notes import NoStrength, SimulatedModel
+from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL
 from pulsecrete.core.notes import Note, RowNotes, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.condition import damage_refusals
@@ -106,7 +106,7 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
         for row, notes in zip(
             flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
         ):
-            estimates.notes[row] = notes or [NoStrength()]
+            estimates.notes[row] = notes or [NO_STRENGTH()]
     refusals = damage_refusals(readings, file.envelope.names) | readings.problems()
     for row, faults in refusals.items():
         estimates.refuse(row)
@@ -114,5 +114,5 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
     for row, cautions in readings.cautions.items():
         estimates.notes.setdefault(row, []).extend(cautions)
     if file.metadata.data.simulated:
-        estimates.add_note(range(readings.size), SimulatedModel())
+        estimates.add_note(range(readings.size), SIMULATED_MODEL())
     return estimates

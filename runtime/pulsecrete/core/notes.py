@@ -1,22 +1,37 @@
 """Cautions, refusals and remarks as codes with their values, and the voices that word them.
 
-A rule returns a `Note`. The interface that shows it chooses a `Voice`, which decides what a column
-is called, the unit of a strength, and what advice follows.
+A rule returns a `Note`, most often by filling in a `Template`. The interface that shows it chooses
+a `Voice`, which decides what a column is called, the unit of a strength, and what advice follows.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from string import Formatter
+from typing import Any, ClassVar, TypeGuard
 
+import msgspec
 from msgspec import Struct
 
-if TYPE_CHECKING:
-    from pulsecrete.core.columns import Column
-    from pulsecrete.core.scale import Scale
+from pulsecrete.core.columns import Column
+from pulsecrete.core.scale import Scale
+
+# Each kind of note by its code, once its module is loaded. The record stores these codes.
+KINDS: dict[str, "Template | type[Note]"] = {}
 
 
-class Note(Struct, frozen=True, tag_field="code", tag=True):
-    """Its class is its code, and its fields are its values."""
+class Note(Struct, frozen=True):
+    """Subclass it, and state a `code`, only where the words take logic."""
+
+    code: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        if isinstance(code := vars(cls).get("code"), str):
+            _register(code, cls)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return msgspec.structs.asdict(self)
 
     def finding(self, voice: "Voice") -> str:
         """What was found."""
@@ -28,7 +43,75 @@ class Note(Struct, frozen=True, tag_field="code", tag=True):
 
     def typed_cell(self) -> tuple[str, str] | None:
         """The column and the text of a cell that gave no number, if that is what was found."""
-        return None
+        values = self.values
+        return (values["column"], values["cell"]) if {"column", "cell"} <= values.keys() else None
+
+
+class Template:
+    """A code, the names of its values, and its words. Calling it with the values gives a note.
+
+    Besides Python's own formats, a field may have one of `_FORMATS`, as in "{places:list}".
+    "{@path_mm}" is a column's name in the voice, and `constants` are further fields.
+    """
+
+    def __init__(
+        self, code: str, fields: str, finding: str, advice: str = "", **constants: Any
+    ) -> None:
+        self.code, self.fields = code, tuple(fields.split())
+        self.finding, self.advice, self.constants = finding, advice, constants
+        _register(code, self)
+
+    def __call__(self, *values: Any, **named: Any) -> "FilledTemplate":
+        values += tuple(named.pop(name) for name in self.fields[len(values) :])
+        if named or len(values) != len(self.fields):
+            raise TypeError(f"{self.code} takes {self.fields}")
+        return FilledTemplate(self.code, values)
+
+    def matches(self, note: object) -> TypeGuard["FilledTemplate"]:
+        return isinstance(note, FilledTemplate) and note.kind == self.code
+
+
+class FilledTemplate(Note, frozen=True):
+    """A template's note. Its values are its attributes."""
+
+    kind: str
+    arguments: tuple[Any, ...]
+
+    @property
+    def code(self) -> str:  # type: ignore[override]
+        return self.kind
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return dict(zip(self._template.fields, self.arguments, strict=True))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._template.fields:
+            raise AttributeError(name)
+        return self.values[name]
+
+    def finding(self, voice: "Voice") -> str:
+        return voice.fill(self._template.finding, self._template.constants | self.values)
+
+    def advice(self, voice: "Voice") -> str:
+        return voice.fill(self._template.advice, self._template.constants | self.values)
+
+    @property
+    def _template(self) -> Any:
+        return KINDS[self.kind]
+
+
+def _register(code: str, kind: "Template | type[Note]") -> None:
+    if KINDS.setdefault(code, kind) is not kind:
+        raise ValueError(f"Two notes have the code {code}.")
+
+
+def note_of(code: str, values: Mapping[str, Any]) -> Note:
+    """The note that has this code and these values, which may have come through JSON."""
+    kind = KINDS[code]
+    if isinstance(kind, Template):
+        return kind(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})
+    return msgspec.convert(values, kind)
 
 
 RowNotes = dict[int, list[Note]]
@@ -39,18 +122,18 @@ Advice = Mapping[str, Callable[[Any], str]]  # by code
 class Voice:
     """How one interface words notes."""
 
-    labels: Mapping[str, "Column"] = field(default_factory=dict)  # columns to call by their label
+    labels: Mapping[str, Column] = field(default_factory=dict)  # columns to call by their label
     own_advice: Advice = field(default_factory=dict)  # advice that names the interface's controls
     advises: bool = True
     most_listed: int | None = 20
-    scale: "Scale | None" = None  # for strengths; None is MPa
+    scale: Scale | None = None  # for strengths; None is MPa
 
     def words(self, note: Note) -> str:
         """The finding and any advice, to stand in a cell."""
         finding = note.finding(self)
         if not self.advises:
             return finding
-        own = self.own_advice.get(type(note).__name__)
+        own = self.own_advice.get(note.code)
         advice = own(note) if own else note.advice(self)
         return f"{finding}: {advice}" if advice else finding
 
@@ -65,6 +148,22 @@ class Voice:
         if first_word.rstrip(",:").replace("-", "").isalpha():
             words = words[0].upper() + words[1:]
         return words.removesuffix(".") + "."
+
+    def fill(self, template: str, values: Mapping[str, Any]) -> str:
+        """A template's words. A format's argument is another field, or else stands for itself."""
+        words = []
+        for text, name, spec, conversion in _parsed(template):
+            words.append(text)
+            if name is None:
+                continue
+            if name.startswith("@"):
+                words.append(self.name(name[1:]))
+            elif spec and spec[0] in _FORMATS:
+                arguments = (values.get(argument, argument) for argument in spec[1:])
+                words.append(_FORMATS[spec[0]](self, values[name], *arguments))
+            else:
+                words.append(repr(values[name]) if conversion else format(values[name], *spec))
+        return "".join(words)
 
     def name(self, column: str) -> str:
         known = self.labels.get(column)
@@ -110,3 +209,27 @@ class Voice:
 def plural(count: float, noun: str) -> str:
     """Such as "1 core" or "3 cores"."""
     return f"{count:.0f} {noun}{'' if count == 1 else 's'}"
+
+
+@cache
+def _parsed(template: str) -> list[tuple[str, str | None, list[str], str | None]]:
+    parts = Formatter().parse(template)
+    return [(text, name, (spec or "").split(), convert) for text, name, spec, convert in parts]
+
+
+# Each takes the voice, the field's value, and the words that follow the format's name.
+_FORMATS: dict[str, Callable[..., str]] = {
+    "name": Voice.name,
+    "names": Voice.names,
+    "unit": Voice.unit,
+    "strength": Voice.strength,
+    "number": Voice.number,
+    "list": Voice.listing,
+    "quoted": lambda voice, names: voice.listing(list(map(repr, names))),
+    "words": Voice.words,
+    "joined": Voice.joined,
+    "span": Voice.span,  # {limits:span unit}
+    "reading": lambda voice, value, column: voice.reading(column, value),  # {value:reading column}
+    "plural": lambda voice, count, noun: plural(count, noun),  # {count:plural core}
+    "count": lambda voice, items, noun: plural(len(items), noun),  # {places:count place}
+}

@@ -16,7 +16,7 @@ from pulsecrete.core.columns import (
 )
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Template
 
 UNNAMED_REGION = "Site"  # what readings that name no region are shown under
 
@@ -85,9 +85,9 @@ def find_place(places: Sequence[Place], reference: str) -> int:
     wanted = _words(reference)
     found = [index for index, place in enumerate(places) if _answers_to(place, wanted)]
     if not found:
-        raise InputError(NoSuchPlace(reference))
+        raise InputError(NO_SUCH_PLACE(reference))
     if len(found) > 1:
-        raise InputError(AmbiguousPlace(reference, tuple(places[i].full_label for i in found)))
+        raise InputError(AMBIGUOUS_PLACE(reference, tuple(places[i].full_label for i in found)))
     return found[0]
 
 
@@ -110,40 +110,26 @@ def _words(name: str) -> list[str]:
 Names = tuple[str, ...]
 
 
-class NoSuchPlace(Note, frozen=True):
-    reference: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the survey has no place {self.reference!r}"
-
-
-class AmbiguousPlace(Note, frozen=True):
-    reference: str
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.reference!r} may be any of {voice.listing(list(map(repr, self.places)))}"
-
-    def advice(self, voice: Voice) -> str:
-        return "say which"
-
-
-class NoReason(Note, frozen=True):
-    place: str
-    given: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.given!r} is no reason to exclude {self.place}"
-
-    def advice(self, voice: Voice) -> str:
-        return "say why it is excluded"
+NO_SUCH_PLACE = Template("no_such_place", "reference", "the survey has no place {reference!r}")
+AMBIGUOUS_PLACE = Template(
+    "ambiguous_place",
+    "reference places",
+    "{reference!r} may be any of {places:quoted}",
+    advice="say which",
+)
+NO_REASON = Template(
+    "no_reason",
+    "place given",
+    "{given!r} is no reason to exclude {place}",
+    advice="say why it is excluded",
+)
 
 
 def excluded(place: Place, reason: str) -> Place:
     """The place, left out for a reason that says something."""
     reason = reason.strip()
     if reason.lower() in SAYS_NO | SAYS_YES:
-        raise InputError(NoReason(place.label, reason))
+        raise InputError(NO_REASON(place.label, reason))
     return replace(place, exclusion=reason)
 
 

@@ -15,6 +15,7 @@ Found = TypeVar("Found")
 
 
 class Impossible(Note, frozen=True):
+    code = "impossible"
     column: str
     value: float
     limits: Interval
@@ -31,6 +32,7 @@ class Impossible(Note, frozen=True):
 
 
 class EmptyCell(Note, frozen=True):
+    code = "empty_cell"
     column: str
 
     def finding(self, voice: Voice) -> str:

@@ -15,7 +15,7 @@ from pulsecrete.core.columns import (
     shape_of,
 )
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.places import (
     Place,
 )
@@ -88,59 +88,37 @@ class Converted(NamedTuple):
     notes: tuple[Note, ...]
 
 
-class NoShape(Note, frozen=True):
-    core: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the core at {self.core} has no {voice.name(CORE_LENGTH.name)} and "
-            f"{voice.name(CORE_DIAMETER.name)}, and a cube reads about 20% above a cylinder"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "give both, or give no length and state the basis, cylinder or cube"
-
-
-class RatioWithoutDiameter(Note, frozen=True):
-    core: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the core at {self.core} has a length/diameter ratio, and no diameter"
-
-    def advice(self, voice: Voice) -> str:
-        return "give its diameter too"
-
-
-class RatioContradicted(Note, frozen=True):
-    core: str
-    stated: float
-    ratio: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the core at {self.core} has a length/diameter ratio of {self.stated:g}, "
-            f"but its length and diameter give {self.ratio:.2f}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "correct one of them"
-
-
-class CubeContradicted(Note, frozen=True):
-    core: str
-    ratio: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the basis is cube, but the specimen at {self.core} has a length/diameter ratio of "
-            f"{self.ratio:.2f}, so its strength may or may not be converted already"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "if it is as crushed, state no basis; if it is a cube's, leave the sizes out"
+NO_SHAPE = Template(
+    "no_shape",
+    "core",
+    "the core at {core} has no {@core_length_mm} and {@core_diameter_mm}, and a cube reads about "
+    "20% above a cylinder",
+    advice="give both, or give no length and state the basis, cylinder or cube",
+)
+RATIO_WITHOUT_DIAMETER = Template(
+    "ratio_without_diameter",
+    "core",
+    "the core at {core} has a length/diameter ratio, and no diameter",
+    advice="give its diameter too",
+)
+RATIO_CONTRADICTED = Template(
+    "ratio_contradicted",
+    "core stated ratio",
+    "the core at {core} has a length/diameter ratio of {stated:g}, but its length and diameter "
+    "give {ratio:.2f}",
+    advice="correct one of them",
+)
+CUBE_CONTRADICTED = Template(
+    "cube_contradicted",
+    "core ratio",
+    "the basis is cube, but the specimen at {core} has a length/diameter ratio of {ratio:.2f}, "
+    "so its strength may or may not be converted already",
+    advice="if it is as crushed, state no basis; if it is a cube's, leave the sizes out",
+)
 
 
 class NoFactor(Note, frozen=True):
+    code = "no_factor"
     core: str
     ratio: float
     measured_mpa: float
@@ -161,14 +139,17 @@ class NoFactor(Note, frozen=True):
         return "no one rule converts all of these cores, so check its size, or test another core"
 
 
-class CubeAsCore(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return f"unconfirmed rule: a cube counts as a 1:1 core, so cylinder = {SQUAT_FACTOR} x cube"
-
-
-class InterpolatedFactor(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "unconfirmed rule: ASTM C42's factors are interpolated, up to 1.00 at a 2:1 core"
+CUBE_AS_CORE = Template(
+    "cube_as_core",
+    "",
+    "unconfirmed rule: a cube counts as a 1:1 core, so cylinder = {squat_factor} x cube",
+    squat_factor=SQUAT_FACTOR,
+)
+INTERPOLATED_FACTOR = Template(
+    "interpolated_factor",
+    "",
+    "unconfirmed rule: ASTM C42's factors are interpolated, up to 1.00 at a 2:1 core",
+)
 
 
 def _en_factor(ratio: float, measured_mpa: float) -> float | None:
@@ -209,7 +190,7 @@ def convert(
     shape = shape or basis or CYLINDER
     for specimen in specimens:
         if specimen.ratio is None and (basis is None or specimen.length_mm):
-            raise InputError(NoShape(specimen.name))
+            raise InputError(NO_SHAPE(specimen.name))
     shapes = {shape} | {CYLINDER if specimen.ratio else basis for specimen in specimens}
     if CUBE in shapes and RULES[rule].cube_factor is None:
         standard = RULES[rule].standard
@@ -219,9 +200,9 @@ def convert(
         raise InputError(_no_factor(specimens[unconverted[0]], specimens, basis, rule, shape))
     notes: list[Note] = []
     if len(shapes) > 1:
-        notes.append(CubeAsCore())
+        notes.append(CUBE_AS_CORE())
     if not set(factors.tolist()) <= {SQUAT_FACTOR, *_ASTM_FACTORS.values()}:
-        notes.append(InterpolatedFactor())
+        notes.append(INTERPOLATED_FACTOR())
     if shape == CUBE:
         factors /= SQUAT_FACTOR
     measured = [specimen.measured_mpa for specimen in specimens]
@@ -256,9 +237,9 @@ def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
     if differing := np.flatnonzero(np.abs(lengths / diameters - ratios) > _RATIO_ROUNDING).tolist():
         row = differing[0]
         found = float(ratios[row]), float(lengths[row] / diameters[row])
-        raise InputError(RatioContradicted(names[row], *found))
+        raise InputError(RATIO_CONTRADICTED(names[row], *found))
     if lacking := np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
-        raise InputError(RatioWithoutDiameter(names[lacking[0]]))
+        raise InputError(RATIO_WITHOUT_DIAMETER(names[lacking[0]]))
     columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
     return [
         Specimen(name, measured, _given(length), _given(diameter))
@@ -277,7 +258,7 @@ def refuse_cubes_of_other_sizes(
     is_cube |= basis == CUBE and not np.isnan(ratios).any()
     is_other = (ratios < _SQUAT_RATIOS[0]) | (ratios > _SQUAT_RATIOS[1])
     if rows := np.flatnonzero(is_cube & is_other).tolist():
-        raise InputError(CubeContradicted(names[rows[0]], float(ratios[rows[0]])))
+        raise InputError(CUBE_CONTRADICTED(names[rows[0]], float(ratios[rows[0]])))
 
 
 def _sizes(readings: Readings) -> tuple[Floats, Floats]:
@@ -314,6 +295,7 @@ REINFORCEMENT = Column(
 
 
 class CoreExcluded(Note, frozen=True):
+    code = "core_excluded"
     core: str
     measured_mpa: float | None
     reason: str

@@ -21,7 +21,7 @@ from pulsecrete.plants import notes as plant_notes
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.survey.core_sheets import Located, take_cores
 from pulsecrete.structures.survey.cores import Core
-from pulsecrete.structures.survey.notes import UnusableCore
+from pulsecrete.structures.survey.notes import UNUSABLE_CORE
 
 
 def take_results(task: Task, sheet: Sheet, basis: str | None) -> list[Located]:
@@ -32,16 +32,16 @@ def take_results(task: Task, sheet: Sheet, basis: str | None) -> list[Located]:
         raise InputError("No batch has a measured strength.")
     if awaits_test.any():
         names, tested = np.array(sheet.row_names), np.flatnonzero(~awaits_test)
-        sheet.notes.append(plant_notes.NotTestedYet(tuple(names[awaits_test].tolist())))
+        sheet.notes.append(plant_notes.NOT_TESTED_YET(tuple(names[awaits_test].tolist())))
         sheet = Sheet(sheet.readings.take(tested), sheet.rows[tested], names[tested].tolist(), [])
     if basis is None and not sheet.readings.numbers.keys() & {CORE_LENGTH.name, CORE_DIAMETER.name}:
-        raise InputError(plant_notes.NoBasis())
+        raise InputError(plant_notes.NO_BASIS())
     sheet.readings.refuse_outside_limits(EARLY_STRENGTH)
     try:
         results = take_cores(task, sheet)
     except InputError as error:
-        if isinstance(error.cause, UnusableCore):
-            reworded = plant_notes.UnusableResult(error.cause.core, error.cause.faults)
+        if UNUSABLE_CORE.matches(error.cause):
+            reworded = plant_notes.UNUSABLE_RESULT(error.cause.core, error.cause.faults)
             raise InputError(reworded) from None
         raise
     batches = sheet.readings.text(BATCH.name)

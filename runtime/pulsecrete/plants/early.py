@@ -46,7 +46,7 @@ def apply_early_results(
             update.apply(measured[rows[part]], is_known[part], estimates, rows[part])
         for row in rows[~estimates.scored[rows]].tolist():
             estimates.refuse(row)
-            estimates.notes[row] = [plant_notes.EarlyAgeRefused(float(days[row]))]
+            estimates.notes[row] = [plant_notes.EARLY_AGE_REFUSED(float(days[row]))]
 
 
 def _fault(measured: float, days: float, asked_days: float, is_covered: bool) -> Note | None:
@@ -54,8 +54,8 @@ def _fault(measured: float, days: float, asked_days: float, is_covered: bool) ->
     if not low <= measured <= high:
         return Impossible(EARLY_STRENGTH.name, float(measured), (low, high), EARLY_STRENGTH.unit)
     if days >= asked_days:
-        return plant_notes.NotEarlier(float(days), float(asked_days))
-    return None if is_covered else plant_notes.EarlyNeedsCalibration()
+        return plant_notes.NOT_EARLIER(float(days), float(asked_days))
+    return None if is_covered else plant_notes.EARLY_NEEDS_CALIBRATION()
 
 
 def _is_among_results(plant: PlantFit, early: Floats, measured: Floats) -> Flags:

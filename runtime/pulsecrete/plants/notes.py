@@ -1,56 +1,37 @@
 """What can be said of a plant's calibration, in a plant's words."""
 
 from pulsecrete.calibration.notes import OutsideCalibration
-from pulsecrete.core.columns import AGE
-from pulsecrete.core.notes import Note, Voice, plural
-from pulsecrete.core.tasks.batches import EARLY_AGE, EARLY_STRENGTH
+from pulsecrete.core.notes import Note, Template, Voice, plural
 
-
-class UnusableResult(Note, frozen=True):
-    result: str
-    reasons: tuple[Note, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"the result of {self.result} cannot be used: {voice.joined(self.reasons)}"
-
-
-class NoBasis(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return (
-            "the table does not say whether its strengths are of cubes or of cylinders, "
-            "and a cube reads about 20% above a cylinder"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "state the basis, cube or cylinder"
-
-
-class SeveralBases(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "one of the calibrations is on cubes and another on cylinders"
-
-    def advice(self, voice: Voice) -> str:
-        return "use each by itself, so that a column holds one kind of strength"
-
-
-class NowOnCubes(Note, frozen=True):
-    path: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{self.path} holds cube results, so its estimates are cube strengths, about 20% "
-            "above the cylinder strengths that the release which wrote it gave"
-        )
-
-
-class NotTestedYet(Note, frozen=True):
-    rows: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"left out, as there is no strength yet: {voice.listing(self.rows)}"
+UNUSABLE_RESULT = Template(
+    "unusable_result", "result reasons", "the result of {result} cannot be used: {reasons:joined}"
+)
+NO_BASIS = Template(
+    "no_basis",
+    "",
+    "the table does not say whether its strengths are of cubes or of cylinders, and a cube reads "
+    "about 20% above a cylinder",
+    advice="state the basis, cube or cylinder",
+)
+SEVERAL_BASES = Template(
+    "several_bases",
+    "",
+    "one of the calibrations is on cubes and another on cylinders",
+    advice="use each by itself, so that a column holds one kind of strength",
+)
+NOW_ON_CUBES = Template(
+    "now_on_cubes",
+    "path",
+    "{path} holds cube results, so its estimates are cube strengths, about 20% above the "
+    "cylinder strengths that the release which wrote it gave",
+)
+NOT_TESTED_YET = Template(
+    "not_tested_yet", "rows", "left out, as there is no strength yet: {rows:list}"
+)
 
 
 class AgesLeftOut(Note, frozen=True):
+    code = "ages_left_out"
     results: int
     ages: tuple[float, ...]
 
@@ -60,6 +41,7 @@ class AgesLeftOut(Note, frozen=True):
 
 
 class OfAnotherRegion(Note, frozen=True):
+    code = "of_another_region"
     calibrated: tuple[tuple[str, str], ...]  # as NotCovered's
 
     def finding(self, voice: Voice) -> str:
@@ -70,61 +52,48 @@ class OfAnotherRegion(Note, frozen=True):
         return "calibrate this one with batches of its own"
 
 
-class OutlyingResults(Note, frozen=True):
-    results: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the result of {voice.listing(self.results)} is far from what the other batches "
-            "suggest, and is kept"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "check the mix and the strength"
-
-
-class RestsOnOutlyingBatch(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "one of the batches behind it is an outlier"
-
-    def advice(self, voice: Voice) -> str:
-        return "check that batch"
+OUTLYING_RESULTS = Template(
+    "outlying_results",
+    "results",
+    "the result of {results:list} is far from what the other batches suggest, and is kept",
+    advice="check the mix and the strength",
+)
+RESTS_ON_OUTLYING_BATCH = Template(
+    "rests_on_outlying_batch",
+    "",
+    "one of the batches behind it is an outlier",
+    advice="check that batch",
+)
 
 
 class UnlikeTheBatches(OutsideCalibration, frozen=True):
+    code = "unlike_the_batches"
+
     def advice(self, voice: Voice) -> str:
         return "test a batch of this mix at this age"
 
 
-class EarlyNeedsCalibration(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return f"{voice.name(EARLY_STRENGTH.name)} can be used only with the plant's calibration"
-
-    def advice(self, voice: Voice) -> str:
-        return "calibrate on one batch or more, and give that calibration"
-
-
-class NotEarlier(Note, frozen=True):
-    early_days: float
-    days: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the early result is at {self.early_days:g} days, and {voice.reading(AGE, self.days)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return f"ask for a later age, or correct {voice.name(EARLY_AGE.name)}"
-
-
-class EarlyAgeRefused(Note, frozen=True):
-    early_days: float
-
-    def finding(self, voice: Voice) -> str:
-        return f"{voice.reading(EARLY_AGE.name, self.early_days)}, an age that the model refuses"
+EARLY_NEEDS_CALIBRATION = Template(
+    "early_needs_calibration",
+    "",
+    "{@early_mpa} can be used only with the plant's calibration",
+    advice="calibrate on one batch or more, and give that calibration",
+)
+NOT_EARLIER = Template(
+    "not_earlier",
+    "early_days days",
+    "the early result is at {early_days:g} days, and {days:reading age_days}",
+    advice="ask for a later age, or correct {@early_age_days}",
+)
+EARLY_AGE_REFUSED = Template(
+    "early_age_refused",
+    "early_days",
+    "{early_days:reading early_age_days}, an age that the model refuses",
+)
 
 
 class SurprisingEarlyResult(Note, frozen=True):
+    code = "surprising_early_result"
     measured_mpa: float
     expected_mpa: float
 

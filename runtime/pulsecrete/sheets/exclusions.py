@@ -6,7 +6,7 @@ import numpy as np
 
 from pulsecrete.core.columns import CORE_ID, MEASURED, SAYS_NO
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Template
 from pulsecrete.core.places import (
     EXCLUSION,
     excluded,
@@ -54,7 +54,7 @@ def split_excluded(sheet: Sheet) -> tuple[Sheet, list[ExcludedCore]]:
     for row in kept:
         if bars[row] is None:
             cell = readings.text(REINFORCEMENT.name)[row]
-            raise InputError(BarOfWhichDirection(places[row_place[row]].label, cell))
+            raise InputError(BAR_OF_WHICH_DIRECTION(places[row_place[row]].label, cell))
     if readings.texts.pop(REINFORCEMENT.name, None):
         readings.numbers[REINFORCEMENT.name] = np.array([bar or np.nan for bar in bars])
     return sheet.take(np.array(kept, dtype=np.int64)), list(left_out.values())
@@ -97,15 +97,10 @@ def _crushed(sheet: Sheet, row: int) -> Specimen | None:
     return Specimen(sheet.row_names[row], numbers[MEASURED.name], *sizes)
 
 
-class BarOfWhichDirection(Note, frozen=True):
-    core: str
-    cell: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the reinforcement of the core at {self.core} is {self.cell!r}, "
-            "and a core with a bar along its axis does not count"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return 'write "along", "across" or "none"'
+BAR_OF_WHICH_DIRECTION = Template(
+    "bar_of_which_direction",
+    "core cell",
+    "the reinforcement of the core at {core} is {cell!r}, and a core with a bar along its axis "
+    "does not count",
+    advice='write "along", "across" or "none"',
+)

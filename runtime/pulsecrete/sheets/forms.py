@@ -16,15 +16,13 @@ from pulsecrete.core.tasks.pulse import TIME, VELOCITY
 from pulsecrete.core.tasks.task import takes_velocity
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.column_checks import missing_columns
+from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import headers_of, layout_of, read_laid_out
 from pulsecrete.sheets.reading.recognition import recognise
 from pulsecrete.sheets.reading.series import Series
 from pulsecrete.sheets.rows import Sheet, element_name
 from pulsecrete.sheets.shot_series import find_shots, unfold_shots
-from pulsecrete.structures.survey.columns import (
-    DATE,
-)
 
 
 class Form(NamedTuple):

@@ -1,13 +1,14 @@
 """Keep to one region's cores, without losing one whose region is mistyped."""
 
 from collections import Counter
+from collections.abc import Callable, Collection
 from difflib import SequenceMatcher
 
 import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.places import (
     REGION,
     Place,
@@ -17,38 +18,34 @@ from pulsecrete.sheets.rows import (
     Sheet,
     row_places,
 )
-from pulsecrete.structures.survey.matching import Matcher
-from pulsecrete.structures.survey.survey import Survey
 
 _SHORTEST_WORD = 4  # shorter ones, such as the A of "Wall A", tell regions apart by one letter
 _MISSPELT = 0.8
 
 
-def in_region(sheet: Sheet, region: str, survey: Survey | None) -> Sheet:
-    """The rows that name the region, or none. `survey` is one that names its own regions."""
+def in_region(
+    sheet: Sheet,
+    region: str,
+    known_regions: Collection[str] = (),
+    exists: Callable[[Place], bool] = lambda place: False,
+) -> Sheet:
+    """The rows that name the region, or none. A survey gives its regions' keys and its places."""
     wanted = region_key(region)
     names = sheet.readings.text(REGION.name)
     is_other = np.array([bool(name) and region_key(name) != wanted for name in names], dtype=bool)
     if not is_other.any():
         return sheet
     places, _ = row_places(sheet.readings, sheet.row_names)
-    matcher = Matcher(survey) if survey else None
-    surveyed = survey.region_names if survey else {}
     for place in places:
         key = region_key(place.region)
         if not place.region or key == wanted:
             continue
-        is_misspelt = key not in surveyed and _is_misspelt(key, wanted)
-        if is_misspelt or (matcher and _fits_only(matcher, place, region)):
-            raise InputError(CoreMayBeOfRegion(place.label, place.region, region))
+        is_misspelt = key not in known_regions and _is_misspelt(key, wanted)
+        if is_misspelt or (exists(replace(place, region=region)) and not exists(place)):
+            raise InputError(CORE_MAY_BE_OF_REGION(place.label, place.region, region))
     others = Counter(name for name, other in zip(names, is_other, strict=True) if other)
     sheet.notes.append(OtherRegionsLeftOut(tuple(others.items())))
     return sheet.take(np.flatnonzero(~is_other))
-
-
-def _fits_only(matcher: Matcher, place: Place, region: str) -> bool:
-    """Whether the survey has the place in this region, and not in the one that it names."""
-    return matcher.has(replace(place, region=region)) and not matcher.has(place)
 
 
 def _is_misspelt(name: str, wanted: str) -> bool:
@@ -67,22 +64,16 @@ def _are_alike(word: str, other: str) -> bool:
     return are_words and (is_transposed or SequenceMatcher(a=word, b=other).ratio() >= _MISSPELT)
 
 
-class CoreMayBeOfRegion(Note, frozen=True):
-    core: str
-    stated: str
-    region: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the result at {self.core} names the region {self.stated!r}, "
-            f"and seems to be of {self.region!r}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "correct its region, or take it out of the sheet"
+CORE_MAY_BE_OF_REGION = Template(
+    "core_may_be_of_region",
+    "core stated region",
+    "the result at {core} names the region {stated!r}, and seems to be of {region!r}",
+    advice="correct its region, or take it out of the sheet",
+)
 
 
 class OtherRegionsLeftOut(Note, frozen=True):
+    code = "other_regions_left_out"
     rows: tuple[tuple[str, int], ...]  # how many each region has
 
     def finding(self, voice: Voice) -> str:

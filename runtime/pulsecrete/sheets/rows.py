@@ -8,7 +8,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Flags, Ints
 from pulsecrete.core.columns import CORE_ID, LOCATION, MEASURED, SAYS_NO, SPECIMEN
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.places import (
     ELEMENT,
     FLOOR,
@@ -29,9 +29,8 @@ from pulsecrete.core.tasks.pulse import (
     Transmission,
     transmissions,
 )
-from pulsecrete.sheets.reading.notes import SummaryRow
-from pulsecrete.structures.survey.columns import DATE
-from pulsecrete.structures.survey.visits import read_dates
+from pulsecrete.sheets.reading.dates import DATE, read_dates
+from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 
 _DITTO = {'"', "''", "〃", "”", ",,", "-do-", "do.", "ditto"}
 
@@ -55,18 +54,18 @@ class Sheet(NamedTuple):
         withdrawn = [row for row, reason in enumerate(reasons) if reason.lower() not in SAYS_NO]
         said: list[Note] = []
         if summaries:
-            said.append(SummariesLeftOut(tuple(names[row] for row in summaries)))
+            said.append(SUMMARIES_LEFT_OUT(tuple(names[row] for row in summaries)))
         if withdrawn:
             locations = readings.text(LOCATION.name)
             described = [f"{locations[r]} ({names[r]}: {reasons[r]})".strip() for r in withdrawn]
-            said.append(WithdrawnLeftOut(tuple(described)))
+            said.append(WITHDRAWN_LEFT_OUT(tuple(described)))
         rows = np.delete(np.arange(readings.size), [*summaries, *withdrawn])
         kept = readings.take(rows)
         # A heading may name the region of the rows below it, so it goes only after the filling.
         has_nothing = _has_nothing(kept)
         said += fill_down(kept) + _fill_dates_down(kept)
         if has_nothing.any():
-            said.append(EmptyLeftOut(tuple(names[row] for row in rows[has_nothing].tolist())))
+            said.append(EMPTY_LEFT_OUT(tuple(names[row] for row in rows[has_nothing].tolist())))
             rows, kept = rows[~has_nothing], kept.take(np.flatnonzero(~has_nothing))
         read_dates(kept, date_header)
         row_names = [names[row] for row in rows.tolist()]
@@ -107,7 +106,7 @@ def _caution_on_zero_offset(readings: Readings, row_names: list[str]) -> list[No
     needs_one = ~is_stated & (transmissions(readings) != Transmission.INDIRECT)
     rows = np.flatnonzero(needs_one & np.isnan(offsets)).tolist()
     for row in rows:
-        readings.cautions[row].append(NoZeroOffset())
+        readings.cautions[row].append(NO_ZERO_OFFSET())
     return [ZeroOffsetGaps(tuple(row_names[row] for row in rows))] if rows else []
 
 
@@ -115,7 +114,7 @@ def summary_rows(readings: Readings) -> list[int]:
     return sorted(
         row
         for row, faults in readings.faults.items()
-        if any(isinstance(fault, SummaryRow) for fault in faults)
+        if any(SUMMARY_ROW.matches(fault) for fault in faults)
     )
 
 
@@ -222,6 +221,7 @@ def element_name(*parts: str) -> str:
 
 
 class FilledDown(Note, frozen=True):
+    code = "filled_down"
     column: str
     cells: int
 
@@ -229,40 +229,27 @@ class FilledDown(Note, frozen=True):
         return f"filled {plural(self.cells, 'empty cell')} of {voice.name(self.column)} from above"
 
 
-class SummariesLeftOut(Note, frozen=True):
-    rows: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"left out, as summing up other rows: {voice.listing(self.rows)}"
-
-
-class WithdrawnLeftOut(Note, frozen=True):
-    rows: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"left out, as withdrawn: {voice.listing(self.rows)}"
-
-
-class EmptyLeftOut(Note, frozen=True):
-    rows: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"left out, as holding no location and no number: {voice.listing(self.rows)}"
-
-
-class NoZeroOffset(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "no zero offset is given, though other rows have one, so none is taken off"
-
-    def advice(self, voice: Voice) -> str:
-        return "give it on every row, or 0 for none"
+SUMMARIES_LEFT_OUT = Template(
+    "summaries_left_out", "rows", "left out, as summing up other rows: {rows:list}"
+)
+WITHDRAWN_LEFT_OUT = Template("withdrawn_left_out", "rows", "left out, as withdrawn: {rows:list}")
+EMPTY_LEFT_OUT = Template(
+    "empty_left_out", "rows", "left out, as holding no location and no number: {rows:list}"
+)
+NO_ZERO_OFFSET = Template(
+    "no_zero_offset",
+    "",
+    "no zero offset is given, though other rows have one, so none is taken off",
+    advice="give it on every row, or 0 for none",
+)
 
 
 class ZeroOffsetGaps(Note, frozen=True):
+    code = "zero_offset_gaps"
     rows: Names
 
     def finding(self, voice: Voice) -> str:
         return f"taken with no zero offset, though other rows have one: {voice.listing(self.rows)}"
 
     def advice(self, voice: Voice) -> str:
-        return NoZeroOffset().advice(voice)
+        return NO_ZERO_OFFSET().advice(voice)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from pulsecrete.core.arrays import Ints
+from pulsecrete.core.notes import note_of
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
-from pulsecrete.sheets.reading.notes import BadCell
 from pulsecrete.sheets.reading.series import Series, find_series
 
 OF_A_SHOT = (PATH, TIME, VELOCITY)
@@ -34,8 +33,7 @@ def unfold_shots(readings: Readings, series: Series) -> tuple[Readings, Ints]:
             del readings.numbers[member.column.name]
             for row, note in readings.unreadable.pop(member.column.name, {}).items():
                 is_shot[row, index] = True
-                renamed = replace(note, column=name) if isinstance(note, BadCell) else note
-                unreadable[name, row, index] = renamed
+                unreadable[name, row, index] = note_of(note.code, note.values | {"column": name})
         # A spacing that is printed on the form is no shot until it has a time.
         if name != PATH.name or len(repeated) == 1:
             is_shot |= ~np.isnan(values[name])

@@ -18,16 +18,16 @@ from pulsecrete.structures.codes.practice import Characteristic, Evidence, Outco
 from pulsecrete.structures.codes.registry import code_named
 from pulsecrete.structures.codes.sonreb import FEWEST_CORES, SonReb, fit_sonreb
 from pulsecrete.structures.conventional_notes import (
-    CoresSharePlaces,
-    NoLine,
-    NoSonReb,
-    NoSurvey,
-    ScatterTooWide,
-    SonRebFalls,
+    CORES_SHARE_PLACES,
+    NO_LINE,
+    NO_SON_REB,
+    NO_SURVEY,
+    SCATTER_TOO_WIDE,
+    SON_REB_FALLS,
     Withheld,
 )
 from pulsecrete.structures.survey.cores import Core, Cores, distinct
-from pulsecrete.structures.survey.notes import BarsAcross
+from pulsecrete.structures.survey.notes import BARS_ACROSS
 from pulsecrete.structures.survey.pairing import unused_readings
 from pulsecrete.structures.survey.regions import Region, defects_at_cores
 
@@ -105,7 +105,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     routes = {} if obstacles else code.routes(evidence)
     strengths = [o.characteristic.strength_mpa for o in routes.values() if o.characteristic]
     if strengths and min(strengths) <= 0:
-        obstacles, routes = [ScatterTooWide()], {}
+        obstacles, routes = [SCATTER_TOO_WIDE()], {}
     to_drill: list[int] = []
     if region:
         unrepresented, helps = region.unrepresented(code.reach_m_s(evidence))
@@ -119,15 +119,15 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
 
     remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
-        remarks.append(CoresSharePlaces(len(every_core), len(everywhere.strengths)))
+        remarks.append(CORES_SHARE_PLACES(len(every_core), len(everywhere.strengths)))
     if with_bars := [core.place.label for core in every_core if core.has_bar_across]:
-        remarks.append(BarsAcross(tuple(with_bars)))
+        remarks.append(BARS_ACROSS(tuple(with_bars)))
     if line is None:
-        remarks.append(NoLine())
+        remarks.append(NO_LINE())
     if region:
         remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
     elif strengths and routes:
-        remarks.append(NoSurvey())
+        remarks.append(NO_SURVEY())
     sonreb = _sonreb(pairs, remarks)
     exclusions = region.exclusions() if region else []
     return Conventional(line, sonreb, obstacles, routes, remarks, exclusions, to_drill)
@@ -153,7 +153,7 @@ def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:
     known = ~np.isnan(pairs.rebound)
     fitted = fit_sonreb(pairs.points.km_s[known], pairs.rebound[known], pairs.strengths[known])
     if known.any() and fitted is None:
-        remarks.append(NoSonReb(FEWEST_CORES))
+        remarks.append(NO_SON_REB(FEWEST_CORES))
     if fitted and min(fitted.b, fitted.c) < 0:
-        remarks.append(SonRebFalls())
+        remarks.append(SON_REB_FALLS())
     return fitted

@@ -1,11 +1,13 @@
 """Why a conventional result is withheld, and what is said beside one."""
 
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.structures.codes.practice import Route
 
 
 class Withheld(Note, frozen=True):
     """No characteristic strength: by one route, or for None by any."""
+
+    code = "withheld"
 
     reason: Note
     route: Route | None = None
@@ -15,44 +17,31 @@ class Withheld(Note, frozen=True):
         return f"no characteristic strength{route}: {voice.words(self.reason)}"
 
 
-class ScatterTooWide(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return (
-            "the results scatter so widely that the method gives none above zero. "
-            "The region is likely to hold more than one concrete"
-        )
-
-
-class CoresSharePlaces(Note, frozen=True):
-    cores: int
-    places: int
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the {self.cores} cores are from {plural(self.places, 'place')}, "
-            "and each place counts once, by the mean of its cores"
-        )
-
-
-class NoLine(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "no site line: it takes cores at three places, with two velocities or more"
-
-
-class NoSurvey(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "with no survey, the characteristic strengths cover the cores' places only"
-
-
-class NoSonReb(Note, frozen=True):
-    needed: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"no SonReb: it takes {self.needed} cores whose velocity and rebound vary apart"
-
-
-class SonRebFalls(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return (
-            "SonReb has a negative exponent, which is not how concrete behaves: it is unfit for use"
-        )
+SCATTER_TOO_WIDE = Template(
+    "scatter_too_wide",
+    "",
+    "the results scatter so widely that the method gives none above zero. The region is likely "
+    "to hold more than one concrete",
+)
+CORES_SHARE_PLACES = Template(
+    "cores_share_places",
+    "cores places",
+    "the {cores} cores are from {places:plural place}, and each place counts once, by the mean "
+    "of its cores",
+)
+NO_LINE = Template(
+    "no_line", "", "no site line: it takes cores at three places, with two velocities or more"
+)
+NO_SURVEY = Template(
+    "no_survey", "", "with no survey, the characteristic strengths cover the cores' places only"
+)
+NO_SON_REB = Template(
+    "no_son_reb",
+    "needed",
+    "no SonReb: it takes {needed} cores whose velocity and rebound vary apart",
+)
+SON_REB_FALLS = Template(
+    "son_reb_falls",
+    "",
+    "SonReb has a negative exponent, which is not how concrete behaves: it is unfit for use",
+)

@@ -21,7 +21,7 @@ from pulsecrete.structures.survey.columns import shot_task
 from pulsecrete.structures.survey.core_sheets import sheet_basis, take_cores
 from pulsecrete.structures.survey.cores import Core, Cores, only_transmission
 from pulsecrete.structures.survey.matching import Matcher
-from pulsecrete.structures.survey.notes import CoreNamesNoRegion, SeveralRegions
+from pulsecrete.structures.survey.notes import CORE_NAMES_NO_REGION, SeveralRegions
 from pulsecrete.structures.survey.regions import Region
 from pulsecrete.structures.survey.survey import Survey
 
@@ -60,8 +60,10 @@ def join_sheets(
         raise InputError("Exclusions name places of a survey. Give the survey too.")
     if not cores:
         return Fieldwork(survey, {})
-    if choices.region is not None:
-        cores = in_region(cores, choices.region, survey if survey_names_regions else None)
+    if choices.region is not None and survey and survey_names_regions:
+        cores = in_region(cores, choices.region, survey.region_names, Matcher(survey).has)
+    elif choices.region is not None:
+        cores = in_region(cores, choices.region)
     cores, excluded = split_excluded(cores)
 
     names_regions = any(cores.readings.text(REGION.name))
@@ -72,7 +74,7 @@ def join_sheets(
     taken = take_results(task, cores, basis) if is_plant else take_cores(task, cores, survey)
     for region, core, _ in taken:
         if names_regions and not region:
-            raise InputError(CoreNamesNoRegion(core.place.label))
+            raise InputError(CORE_NAMES_NO_REGION(core.place.label))
         name = region or default
         spelt.setdefault(region_key(name), name)
         by_region[region_key(name)].append(core)

@@ -20,7 +20,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.estimates import CALIBRATED, EXTRAPOLATED, SCREENING, Estimates, screen
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.modelfile.notes import SimulatedModel
+from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.readings import Readings
@@ -157,14 +157,14 @@ class Site:
     def notes(self) -> list[Note]:
         found = list(self._converted.notes)
         if self.task.is_lightweight and (self._converted.factors != 1).any():
-            found.append(notes.LightweightFactor())
+            found.append(notes.LIGHTWEIGHT_FACTOR())
         if self.plant:
             found += ages_left_out(self.cores.rows, self.used)
         elif damaged := [core for core in self.cores.calibrating if core not in self.used]:
-            found.append(notes.DamagedCoresSetAside(tuple(core.place.label for core in damaged)))
+            found.append(notes.DAMAGED_CORES_SET_ASIDE(tuple(core.place.label for core in damaged)))
         found += self.cores.exclusion_notes
         if self.file.metadata.data.simulated:
-            found.append(SimulatedModel())
+            found.append(SIMULATED_MODEL())
         return found
 
     @property
@@ -175,9 +175,9 @@ class Site:
         ]
         found = [*self.origin_notes, *self.notes]
         if outliers and self.plant:
-            found.append(plant_notes.OutlyingResults(tuple(map(result_label, outliers))))
+            found.append(plant_notes.OUTLYING_RESULTS(tuple(map(result_label, outliers))))
         elif outliers:
-            found.append(notes.OutlyingCores(tuple(core.place.label for core in outliers)))
+            found.append(notes.OUTLYING_CORES(tuple(core.place.label for core in outliers)))
         return found
 
     @cached_property
@@ -185,8 +185,8 @@ class Site:
         """For every estimate that outliers may have swayed."""
         share = np.mean([check.outlier for check in self.checks])
         if self.plant:
-            return plant_notes.RestsOnOutlyingBatch() if share >= _SWAYING_SHARE else None
-        return notes.RestsOnOutlier() if share else None
+            return plant_notes.RESTS_ON_OUTLYING_BATCH() if share >= _SWAYING_SHARE else None
+        return notes.RESTS_ON_OUTLIER() if share else None
 
     @cached_property
     def conventional(self) -> Conventional:
@@ -264,7 +264,7 @@ class Site:
             self._apply(self.without_rebound, features, estimates, rows[~has_rebound])
         else:
             self._apply(self.without_rebound, features, estimates, rows)
-            estimates.add_note(rows[has_rebound].tolist(), notes.ReboundSetAside())
+            estimates.add_note(rows[has_rebound].tolist(), notes.REBOUND_SET_ASIDE())
 
     def _apply(
         self, fit: Fit | PlantFit, features: Floats, estimates: Estimates, rows: Ints
@@ -286,7 +286,7 @@ class Site:
         if (effect > _NOTICEABLE).any():
             lacking = np.array(self.file.envelope.names)[self._unknown_to_all].tolist()
             estimates.add_note(
-                rows[effect > _NOTICEABLE].tolist(), notes.InputsSetAside(tuple(lacking))
+                rows[effect > _NOTICEABLE].tolist(), notes.INPUTS_SET_ASIDE(tuple(lacking))
             )
         if self._outlier_note:
             estimates.add_note(rows.tolist(), self._outlier_note)
@@ -298,7 +298,7 @@ class Site:
         # Only where the model gives no positive strength without the inputs that were set aside.
         lost = rows[np.isnan(found.strength_mpa)]
         estimates.refuse(lost)
-        estimates.add_note(lost.tolist(), notes.NoStrengthFromCoresInputs())
+        estimates.add_note(lost.tolist(), notes.NO_STRENGTH_FROM_CORES_INPUTS())
 
     def curve_at_cores(self, with_rebound: bool) -> CurveAtCores:
         """For readings that have a rebound number, or that have none."""
@@ -332,8 +332,8 @@ class Site:
             row = int(screened.scored.argmin())
             reasons = tuple(screened.notes[row])
             if self.task.has_mix_amounts:
-                raise InputError(plant_notes.UnusableResult(result_label(cores[row]), reasons))
-            raise InputError(notes.CoreRefused(cores[row].place.label, reasons))
+                raise InputError(plant_notes.UNUSABLE_RESULT(result_label(cores[row]), reasons))
+            raise InputError(notes.CORE_REFUSED(cores[row].place.label, reasons))
         return self.file.envelope.fill_none(features)
 
 

@@ -13,7 +13,7 @@ from pulsecrete.core.tasks import TASKS
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
-from pulsecrete_train.data.notes import BasesDiffer, BasisAssumed, InputsFound, Listener
+from pulsecrete_train.data.notes import BASIS_ASSUMED, INPUTS_FOUND, BasesDiffer, Listener
 from pulsecrete_train.data.repeats import share_specimens
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 from pulsecrete_train.data.tables import read_file, read_named
@@ -57,7 +57,7 @@ def load_samples(
     samples = _without_empty_inputs(_join(parts, _shared_basis(parts, basis, tell)))
     if target:
         refuse_leaks(samples, tuple(keep))
-        tell(InputsFound(tuple(samples.names)))
+        tell(INPUTS_FOUND(tuple(samples.names)))
     return samples
 
 
@@ -78,7 +78,7 @@ def _shared_basis(parts: dict[str, Samples], stated: str | None, tell: Listener)
         shared = shape_of(shared) or shared
     for name in parts:
         if name not in bases:
-            tell(BasisAssumed(name, shared))
+            tell(BASIS_ASSUMED(name, shared))
     return shared
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from pulsecrete.core.columns import MEASURED
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice, plural
 
 Listener = Callable[[Note], None]
 BadLines = tuple[tuple[int, tuple[Note, ...]], ...]  # each line's number, and what is wrong with it
@@ -12,15 +12,11 @@ BadLines = tuple[tuple[int, tuple[Note, ...]], ...]  # each line's number, and w
 _LINES_SHOWN = 3
 
 
-class HeadersRead(Note, frozen=True):
-    source: str
-    described: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.source}: read {self.described}."
+HEADERS_READ = Template("headers_read", "source described", "{source}: read {described}.")
 
 
 class ColumnsUnread(Note, frozen=True):
+    code = "columns_unread"
     source: str
     headers: tuple[str, ...]
 
@@ -29,6 +25,7 @@ class ColumnsUnread(Note, frozen=True):
 
 
 class NotInputs(Note, frozen=True):
+    code = "not_inputs"
     source: str
     unread: tuple[tuple[str, str], ...]  # each header, and why
 
@@ -38,6 +35,7 @@ class NotInputs(Note, frozen=True):
 
 
 class RowsCautioned(Note, frozen=True):
+    code = "rows_cautioned"
     source: str
     rows: int
     line: int
@@ -49,6 +47,7 @@ class RowsCautioned(Note, frozen=True):
 
 
 class GivesTargetAway(Note, frozen=True):
+    code = "gives_target_away"
     names: tuple[str, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -62,6 +61,7 @@ class GivesTargetAway(Note, frozen=True):
 
 
 class BasesDiffer(Note, frozen=True):
+    code = "bases_differ"
     bases: tuple[tuple[str, str], ...]  # each table, and its basis
 
     def finding(self, voice: Voice) -> str:
@@ -75,35 +75,22 @@ class BasesDiffer(Note, frozen=True):
         return "convert the strengths first"
 
 
-class EarlierRun(Note, frozen=True):
-    folder: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.folder} already holds a run"
-
-    def advice(self, voice: Voice) -> str:
-        return "choose a new folder, or say that it is to be replaced"
-
-
-class InputsFound(Note, frozen=True):
-    names: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"Inputs: {voice.names(self.names)}."
-
-
-class BasisAssumed(Note, frozen=True):
-    source: str
-    basis: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{self.source}: its strengths are taken to be on the same basis as the others' "
-            f"({self.basis})."
-        )
+EARLIER_RUN = Template(
+    "earlier_run",
+    "folder",
+    "{folder} already holds a run",
+    advice="choose a new folder, or say that it is to be replaced",
+)
+INPUTS_FOUND = Template("inputs_found", "names", "Inputs: {names:names}.")
+BASIS_ASSUMED = Template(
+    "basis_assumed",
+    "source basis",
+    "{source}: its strengths are taken to be on the same basis as the others' ({basis}).",
+)
 
 
 class CoresConverted(Note, frozen=True):
+    code = "cores_converted"
     source: str
     cores: int
     shape: str
@@ -126,6 +113,8 @@ class CoresConverted(Note, frozen=True):
 class UnusableStrength(Note, frozen=True):
     """It names no column, as with a target of the user's own the header may be anything."""
 
+    code = "unusable_strength"
+
     value: float
 
     def finding(self, voice: Voice) -> str:
@@ -136,6 +125,7 @@ class UnusableStrength(Note, frozen=True):
 
 
 class RowsLeftOut(Note, frozen=True):
+    code = "rows_left_out"
     source: str
     lines: BadLines
     total: int
@@ -146,6 +136,7 @@ class RowsLeftOut(Note, frozen=True):
 
 
 class NoUsableRow(Note, frozen=True):
+    code = "no_usable_row"
     source: str
     lines: BadLines
 
@@ -154,6 +145,7 @@ class NoUsableRow(Note, frozen=True):
 
 
 class TooMuchLost(Note, frozen=True):
+    code = "too_much_lost"
     source: str
     lines: BadLines
     total: int

@@ -12,7 +12,7 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import SIZE_COLUMNS
 from pulsecrete.core.tasks import CUSTOM, Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
-from pulsecrete.core.tasks.mix_notes import NoAbsorption, TakenAsNone, WorkedOut
+from pulsecrete.core.tasks.mix_notes import NO_ABSORPTION, TAKEN_AS_NONE, WorkedOut
 from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table
@@ -20,7 +20,7 @@ from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.losses import readable_samples, refuse_unusable_strengths
 from pulsecrete_train.data.named import NamedSet, studies_by_citation
-from pulsecrete_train.data.notes import ColumnsUnread, HeadersRead, Listener, RowsCautioned
+from pulsecrete_train.data.notes import HEADERS_READ, ColumnsUnread, Listener, RowsCautioned
 from pulsecrete_train.data.own_columns import mix_names
 from pulsecrete_train.data.repeats import without_q_values
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
@@ -63,16 +63,18 @@ def _tell_how_read(
     block: Block, layout: Layout, source: str, target: str | None, tell: Listener
 ) -> None:
     if described := layout.describe():
-        tell(HeadersRead(source, described))
+        tell(HEADERS_READ(source, described))
     if not target and (unread := layout.unread_headers()):
         tell(ColumnsUnread(source, tuple(unread)))
-    alike: dict[tuple[type, str], list[tuple[int, Note]]] = {}
+    alike: dict[tuple[str, str], list[tuple[int, Note]]] = {}
     for row, cautions in sorted(block.readings.cautions.items()):
         for note in cautions:
-            if isinstance(note, WorkedOut | TakenAsNone | NoAbsorption):
-                alike.setdefault((type(note), note.column), []).append((block.lines[row], note))
+            if note.code in (WorkedOut.code, TAKEN_AS_NONE.code, NO_ABSORPTION.code):
+                alike.setdefault((note.code, note.values["column"]), []).append(
+                    (block.lines[row], note)
+                )
             elif isinstance(note, ReboundNotUsed):
-                alike.setdefault((type(note), ""), []).append((block.lines[row], note))
+                alike.setdefault((note.code, ""), []).append((block.lines[row], note))
     for found in alike.values():
         tell(RowsCautioned(source, len(found), *found[0]))
 

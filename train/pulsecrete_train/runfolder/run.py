@@ -15,7 +15,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import names_in, replacing_folder
 from pulsecrete.core.versions import refuse_newer
 from pulsecrete.sheets.reading.memory import read_columns
-from pulsecrete_train.data.notes import EarlierRun
+from pulsecrete_train.data.notes import EARLIER_RUN
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.runfolder.originals import load_estimator, save_estimator
 from pulsecrete_train.runfolder.record import FORMAT_VERSION, RunRecord
@@ -65,7 +65,7 @@ def check_destination(folder: Path, replace: bool) -> None:
     if not folder.is_dir() or names_in(folder) != {_RECORD, _ROWS, _ORIGINALS}:
         raise InputError(f"{folder} holds other files than a run's. Choose a new folder.")
     if not replace:
-        raise InputError(EarlierRun(str(folder)))
+        raise InputError(EARLIER_RUN(str(folder)))
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:

@@ -9,9 +9,9 @@ from msgspec import Struct
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.modelfile.metadata import Derived, Input
 from pulsecrete.core.modelfile.notes import (
+    OUTSIDE_TRAINING,
     NeverVaried,
     OutsideLimits,
-    OutsideTraining,
     UnseenCategory,
 )
 from pulsecrete.core.notes import Note
@@ -105,7 +105,7 @@ class Envelope(Struct, frozen=True):
 
 
 def _extrapolation(check: Input | Derived, value: float) -> Note:
-    return OutsideTraining(check.name, value, check.range, check.unit)
+    return OUTSIDE_TRAINING(check.name, value, check.range, check.unit)
 
 
 def _refusal(check: Input | Derived, value: float) -> Note:

@@ -1,26 +1,18 @@
 """Why a row lies outside what a model has seen."""
 
 from pulsecrete.core.columns import Interval
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 
-
-class OutsideTraining(Note, frozen=True):
-    column: str
-    value: float
-    range: Interval
-    unit: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.reading(self.column, self.value)}, outside the training range of "
-            f"{voice.span(self.range, self.unit)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "confirm the strength by a test"
+OUTSIDE_TRAINING = Template(
+    "outside_training",
+    "column value range unit",
+    "{value:reading column}, outside the training range of {range:span unit}",
+    advice="confirm the strength by a test",
+)
 
 
 class OutsideLimits(Note, frozen=True):
+    code = "outside_limits"
     column: str
     value: float
     limits: Interval
@@ -49,6 +41,7 @@ class OutsideLimits(Note, frozen=True):
 
 
 class NeverVaried(Note, frozen=True):
+    code = "never_varied"
     column: str
     value: float
     only: float
@@ -63,6 +56,7 @@ class NeverVaried(Note, frozen=True):
 
 
 class UnseenCategory(Note, frozen=True):
+    code = "unseen_category"
     column: str
     known: tuple[str, ...]
 
@@ -76,14 +70,14 @@ class UnseenCategory(Note, frozen=True):
         return "train on such readings"
 
 
-class NoStrength(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the model gives no positive strength for these inputs"
-
-    def advice(self, voice: Voice) -> str:
-        return "test the concrete"
-
-
-class SimulatedModel(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the model was trained on simulated data, and says nothing about real concrete"
+NO_STRENGTH = Template(
+    "no_strength",
+    "",
+    "the model gives no positive strength for these inputs",
+    advice="test the concrete",
+)
+SIMULATED_MODEL = Template(
+    "simulated_model",
+    "",
+    "the model was trained on simulated data, and says nothing about real concrete",
+)

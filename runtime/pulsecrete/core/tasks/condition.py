@@ -7,7 +7,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column
-from pulsecrete.core.notes import Note, RowNotes, Voice
+from pulsecrete.core.notes import RowNotes, Template
 from pulsecrete.core.readings import Readings
 
 SOUND = 0
@@ -26,16 +26,12 @@ CONDITION = Column(
     is_text=True,
     changes_strength=False,
 )
-
-
-class DamagedConcrete(Note, frozen=True):
-    condition: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the concrete is {self.condition}, and the model is for undamaged concrete"
-
-    def advice(self, voice: Voice) -> str:
-        return "test cores instead"
+DAMAGED_CONCRETE = Template(
+    "damaged_concrete",
+    "condition",
+    "the concrete is {condition}, and the model is for undamaged concrete",
+    advice="test cores instead",
+)
 
 
 def read_condition(readings: Readings) -> None:
@@ -70,4 +66,4 @@ def damage_refusals(readings: Readings, inputs: list[str]) -> RowNotes:
         return {}
     codes = conditions(readings, inputs)
     damaged = np.flatnonzero(codes).tolist()
-    return {row: [DamagedConcrete(CONDITION.spelt(codes[row]))] for row in damaged}
+    return {row: [DAMAGED_CONCRETE(CONDITION.spelt(codes[row]))] for row in damaged}

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Template
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.task import Mix, Task
 
@@ -15,19 +15,15 @@ CUSTOM = "custom"
 _NAMES_AN_AGE = r"(?i)(?<![a-z])(age|days?|weeks?|months?|maturity)(?![a-z])|\(d\)"
 
 
-class NoInput(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the row gives none of the model's inputs"
-
-    def advice(self, voice: Voice) -> str:
-        return "give them, or remove the row"
-
-
-class TakenAsTypical(Note, frozen=True):
-    columns: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"a typical value stands in for the empty {voice.names(self.columns)}"
+NO_INPUT = Template(
+    "no_input",
+    "",
+    "the row gives none of the model's inputs",
+    advice="give them, or remove the row",
+)
+TAKEN_AS_TYPICAL = Template(
+    "taken_as_typical", "columns", "a typical value stands in for the empty {columns:names}"
+)
 
 
 def names_an_age(name: str) -> bool:
@@ -46,10 +42,10 @@ def _check_gaps(names: tuple[str, ...], readings: Readings) -> None:
         if row in unreadable:
             continue
         if of_its_own[row].all():
-            readings.faults[row].append(NoInput())
+            readings.faults[row].append(NO_INPUT())
         else:
             empty = tuple(names[index] for index in np.flatnonzero(is_empty[row]))
-            readings.cautions[row].append(TakenAsTypical(empty))
+            readings.cautions[row].append(TAKEN_AS_TYPICAL(empty))
 
 
 def custom_task(inputs: Sequence[Column]) -> Task:

@@ -58,6 +58,8 @@ _MAY_NAME_AN_ANGLE = r"\bangle|direction|\bdir\b|orient|inclin|α|(hammer|impact
 class ReboundNotUsed(Note, frozen=True):
     """All that is known of a stored reading. The two kinds below say why."""
 
+    code = "rebound_not_used"
+
     def finding(self, voice: Voice) -> str:
         return "no rebound number: the hammer is not known to be of Type N, or its angle is unclear"
 
@@ -66,6 +68,7 @@ class ReboundNotUsed(Note, frozen=True):
 
 
 class OtherHammer(ReboundNotUsed, frozen=True):
+    code = "other_hammer"
     hammer: str
 
     def finding(self, voice: Voice) -> str:
@@ -76,6 +79,7 @@ class OtherHammer(ReboundNotUsed, frozen=True):
 
 
 class UnknownAngle(ReboundNotUsed, frozen=True):
+    code = "unknown_angle"
     cell: str
 
     def finding(self, voice: Voice) -> str:

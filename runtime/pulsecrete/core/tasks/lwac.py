@@ -3,7 +3,7 @@
 import numpy as np
 
 from pulsecrete.core.columns import SPECIMEN, Column, amount
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Template
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.task import Derivation, Mix, Task
@@ -11,14 +11,12 @@ from pulsecrete.core.tasks.task import Derivation, Mix, Task
 SEGREGATION = "segregation_index"
 
 
-class NoSegregationIndex(Note, frozen=True):
-    specimen: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.name(SEGREGATION)} cannot be derived for specimen {self.specimen!r}: "
-            f"it needs two segments or more, each with a plausible {voice.name(VELOCITY.name)}"
-        )
+NO_SEGREGATION_INDEX = Template(
+    "no_segregation_index",
+    "specimen",
+    "{@segregation_index} cannot be derived for specimen {specimen!r}: it needs two segments or "
+    "more, each with a plausible {@velocity_m_s}",
+)
 
 
 def _derive_segregation(readings: Readings) -> None:
@@ -36,7 +34,7 @@ def _derive_segregation(readings: Readings) -> None:
     mean[(segments < 2) | (names == "")] = np.nan
     index = np.where(np.isnan(given), velocity / mean[specimen], given)
     for row in np.flatnonzero(np.isnan(index)).tolist():
-        readings.faults[row].append(NoSegregationIndex(specimens[row]))
+        readings.faults[row].append(NO_SEGREGATION_INDEX(specimens[row]))
     readings.numbers[SEGREGATION] = index
 
 

@@ -1,9 +1,10 @@
 """How a mix's amounts were worked out, or why they could not be."""
 
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 
 
 class WorkedOut(Note, frozen=True):
+    code = "worked_out"
     column: str
     value: float
     method: str
@@ -12,24 +13,18 @@ class WorkedOut(Note, frozen=True):
         return f"{voice.reading(self.column, round(self.value, 2))}, worked out as {self.method}"
 
 
-class NoAbsorption(Note, frozen=True):
-    column: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"no absorption is given for {voice.name(self.column)}, so it is taken as none"
-
-
-class TakenAsNone(Note, frozen=True):
-    column: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.name(self.column)} is empty, and is taken as none, "
-            "as the rest of the mix fills a cubic metre"
-        )
+NO_ABSORPTION = Template(
+    "no_absorption", "column", "no absorption is given for {column:name}, so it is taken as none"
+)
+TAKEN_AS_NONE = Template(
+    "taken_as_none",
+    "column",
+    "{column:name} is empty, and is taken as none, as the rest of the mix fills a cubic metre",
+)
 
 
 class ShareWithoutAmount(Note, frozen=True):
+    code = "share_without_amount"
     column: str
     percent: float
 
@@ -44,6 +39,7 @@ class ShareWithoutAmount(Note, frozen=True):
 
 
 class BinderDisagrees(Note, frozen=True):
+    code = "binder_disagrees"
     stated: float
     summed: float
 

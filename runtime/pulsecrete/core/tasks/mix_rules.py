@@ -30,10 +30,10 @@ from pulsecrete.core.tasks.ingredients import (
     WATER_CEMENT,
 )
 from pulsecrete.core.tasks.mix_notes import (
+    NO_ABSORPTION,
+    TAKEN_AS_NONE,
     BinderDisagrees,
-    NoAbsorption,
     ShareWithoutAmount,
-    TakenAsNone,
     WorkedOut,
 )
 
@@ -160,7 +160,7 @@ def _absorbed(readings: Readings, rows: Flags) -> Floats:
     is_known = rows & has_any & ~lacks[RCA] & ~lacks[RFA]
     for natural in (NCA, NFA):
         for row in np.flatnonzero(is_known & lacks[natural]).tolist():
-            readings.cautions[row].append(NoAbsorption(natural.name))
+            readings.cautions[row].append(NO_ABSORPTION(natural.name))
     absorbed = _total(readings.column(c.name) * percent[c] / 100 for c in AGGREGATES)
     return np.where(is_known, absorbed, np.nan)
 
@@ -186,4 +186,4 @@ def _take_gaps_as_none(readings: Readings) -> None:
         rows = _is_empty(readings, column) & is_full
         readings.numbers[column.name] = np.where(rows, 0.0, readings.numbers[column.name])
         for row in np.flatnonzero(rows).tolist():
-            readings.cautions[row].append(TakenAsNone(column.name))
+            readings.cautions[row].append(TAKEN_AS_NONE(column.name))

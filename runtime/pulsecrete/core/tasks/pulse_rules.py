@@ -6,7 +6,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.columns import MAX_AGGREGATE
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 
@@ -15,34 +15,22 @@ USUAL_VELOCITY = (2000, 5500)
 _VELOCITY_AGREEMENT = 0.02
 _SLOWEST_READING = 10  # below this, a value is in km/s
 _TIMING = (PATH, TIME, ZERO_OFFSET)
-
-
-class VelocitiesDisagree(Note, frozen=True):
-    stated_m_s: float
-    derived_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.reading(VELOCITY.name, self.stated_m_s)}, but {voice.name(PATH.name)} and "
-            f"{voice.name(TIME.name)} give {self.derived_m_s:.0f}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "correct one of them"
-
-
-class ShortPath(Note, frozen=True):
-    path_mm: float
-    advised_mm: int
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"short path: {voice.reading(PATH.name, self.path_mm)}, "
-            f"and at least {self.advised_mm} mm is advised"
-        )
+VELOCITIES_DISAGREE = Template(
+    "velocities_disagree",
+    "stated_m_s derived_m_s",
+    "{stated_m_s:reading velocity_m_s}, but {@path_mm} and {@time_us} give {derived_m_s:.0f}",
+    advice="correct one of them",
+)
+SHORT_PATH = Template(
+    "short_path",
+    "path_mm advised_mm",
+    "short path: {path_mm:reading column}, and at least {advised_mm} mm is advised",
+    column=PATH.name,
+)
 
 
 class TooSlow(Note, frozen=True):
+    code = "too_slow"
     velocity_m_s: float
 
     def finding(self, voice: Voice) -> str:
@@ -53,6 +41,7 @@ class TooSlow(Note, frozen=True):
 
 
 class TooFast(Note, frozen=True):
+    code = "too_fast"
     velocity_m_s: float
 
     def finding(self, voice: Voice) -> str:
@@ -62,9 +51,9 @@ class TooFast(Note, frozen=True):
         return "look for steel near the path"
 
 
-class SteelNearby(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "steel near the path raises the velocity, which is not corrected"
+STEEL_NEARBY = Template(
+    "steel_nearby", "", "steel near the path raises the velocity, which is not corrected"
+)
 
 
 def _unusual(velocity: float, voice: Voice) -> str:
@@ -101,7 +90,7 @@ def derive_velocity(readings: Readings) -> None:
         derived = velocity_over(readings.column(PATH.name), net_times(readings))
         disagrees = np.abs(derived - stated) > _VELOCITY_AGREEMENT * np.abs(stated)
     for row in np.flatnonzero(disagrees).tolist():
-        readings.faults[row].append(VelocitiesDisagree(float(stated[row]), float(derived[row])))
+        readings.faults[row].append(VELOCITIES_DISAGREE(float(stated[row]), float(derived[row])))
     readings.numbers[VELOCITY.name] = np.where(needed, derived, stated)
 
 
@@ -111,7 +100,7 @@ def caution_on_path(readings: Readings) -> None:
         return
     advised = np.where(readings.column(MAX_AGGREGATE) > 20, 150, 100)
     for row in np.flatnonzero(path < advised).tolist():
-        readings.cautions[row].append(ShortPath(float(path[row]), int(advised[row])))
+        readings.cautions[row].append(SHORT_PATH(float(path[row]), int(advised[row])))
 
 
 def is_too_slow(velocity: Floats) -> Flags:
@@ -137,4 +126,4 @@ def caution_on_steel(readings: Readings) -> None:
     # Other words, such as a bar's size, describe the steel.
     steel[list(readings.unreadable.pop(STEEL.name, {}))] = 1
     for row in np.flatnonzero(steel == 1).tolist():
-        readings.cautions[row].append(SteelNearby())
+        readings.cautions[row].append(STEEL_NEARBY())

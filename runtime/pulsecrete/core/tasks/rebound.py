@@ -4,7 +4,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Template
 from pulsecrete.core.readings import Readings
 
 REBOUND = Column(
@@ -22,25 +22,20 @@ _FAR_FROM_MEDIAN = 0.25
 _MOST_FAR = 0.2
 
 
-class TooFewImpacts(Note, frozen=True):
-    impacts: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"no rebound number: it takes {FEWEST_IMPACTS} impacts, and {self.impacts} were read"
-
-
-class ImpactsScatter(Note, frozen=True):
-    far: int
-    impacts: int
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"no rebound number: {self.far} of {self.impacts} impacts are more than "
-            f"{_FAR_FROM_MEDIAN:.0%} from their median"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "repeat them"
+TOO_FEW_IMPACTS = Template(
+    "too_few_impacts",
+    "impacts",
+    "no rebound number: it takes {fewest_impacts} impacts, and {impacts} were read",
+    fewest_impacts=FEWEST_IMPACTS,
+)
+IMPACTS_SCATTER = Template(
+    "impacts_scatter",
+    "far impacts",
+    "no rebound number: {far} of {impacts} impacts are more than {far_from_median:.0%} from "
+    "their median",
+    advice="repeat them",
+    far_from_median=_FAR_FROM_MEDIAN,
+)
 
 
 def combine_impacts(readings: Readings, impacts: Floats) -> None:
@@ -57,8 +52,8 @@ def combine_impacts(readings: Readings, impacts: Floats) -> None:
     for row, median, off in zip(rows.tolist(), medians[:, 0].tolist(), far.tolist(), strict=True):
         count = int(counts[row])
         if count < FEWEST_IMPACTS:
-            readings.cautions[row].append(TooFewImpacts(count))
+            readings.cautions[row].append(TOO_FEW_IMPACTS(count))
         elif off / count > _MOST_FAR:
-            readings.cautions[row].append(ImpactsScatter(off, count))
+            readings.cautions[row].append(IMPACTS_SCATTER(off, count))
         else:
             rebound[row] = median

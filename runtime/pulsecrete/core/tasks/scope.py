@@ -43,6 +43,7 @@ _NAMES_A_KIND = r"concrete|aggregate|^type$|material|weight|density"
 
 
 class OtherConcrete(Note, frozen=True):
+    code = "other_concrete"
     stated: str
     is_lightweight: bool
     column: str = CONCRETE_TYPE.name
@@ -65,6 +66,7 @@ class OtherConcrete(Note, frozen=True):
 
 
 class OtherTemperature(Note, frozen=True):
+    code = "other_temperature"
     column: str
     stated: str
     celsius: float

@@ -10,7 +10,6 @@ from pulsecrete.core.columns import (
     Interval,
 )
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.tasks.scope import Scope

@@ -9,7 +9,7 @@ from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.metadata import RealMixes
-from pulsecrete.core.modelfile.notes import SimulatedModel
+from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.notes import Note
 from pulsecrete.model import Model, load
 from pulsecrete.plants.design import limits, notes
@@ -219,18 +219,18 @@ def _on_a_peak(best: Floats | None, scorer: Scorer) -> Iterator[Note]:
 
 def _cautions(model: Model, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:
     if model.metadata.data.simulated:
-        yield SimulatedModel()
+        yield SIMULATED_MODEL()
     if model.metadata.real_mixes is None:
-        yield notes.BorrowedSummary()
+        yield notes.BORROWED_SUMMARY()
     seen = {entry.name for entry in model.metadata.inputs if entry.range[1] > 0}
     listed = np.array(MATERIALS)[brief.materials.is_listed].tolist()
     if unseen := tuple(name for name in listed if name not in seen):
-        yield notes.UnseenMaterials(unseen)
+        yield notes.UNSEEN_MATERIALS(unseen)
     if brief.air_percent > MOST_TRAPPED_AIR:
-        yield notes.EntrainedAir(brief.air_percent)
+        yield notes.ENTRAINED_AIR(brief.air_percent)
     if space.loosened:
         yield notes.Loosened(tuple(space.loosened))
     touched = [] if best is None else space.touched_by(best)
     if edges := tuple(limit for limit in touched if limit.source == Source.REAL_MIXES):
         yield notes.AtTheEdge(edges)
-    yield notes.NeedsATrial()
+    yield notes.NEEDS_A_TRIAL()

@@ -12,7 +12,7 @@ from pulsecrete.core.columns import AGE, Column, Interval, age
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.envelope import Envelope
 from pulsecrete.core.modelfile.metadata import RealMixes
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Template, Voice
 from pulsecrete.core.tasks import ingredients
 from pulsecrete.core.units import Unit
 from pulsecrete.plants.design import quantities
@@ -82,13 +82,9 @@ class Limit(NamedTuple):
         return sign * total, sign * self.value
 
 
-class BadLimit(Note, frozen=True):
-    column: str
-    typed: str
-    why: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the limit on {voice.name(self.column)} is {self.typed!r}, {self.why}"
+BAD_LIMIT = Template(
+    "bad_limit", "column typed why", "the limit on {column:name} is {typed!r}, {why}"
+)
 
 
 def between(quantity: Quantity, interval: Interval, source: Source) -> Iterator[Limit]:
@@ -154,7 +150,7 @@ def _interval(column: Column, unit: Unit, value: Any) -> Interval:
         ends = [to_cell(end) for end in (value if isinstance(value, tuple | list) else [value])]
     typed = excerpt(BETWEEN.join(ends))
     if not any(ends) or len(ends) > 2 or "..." in typed:
-        raise InputError(BadLimit(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
+        raise InputError(BAD_LIMIT(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
     if ends[-1].endswith("%") and ends[0][-1:].isdigit():  # as in 30..50%
         ends[0] += "%"
     low, high = (
@@ -162,7 +158,7 @@ def _interval(column: Column, unit: Unit, value: Any) -> Interval:
         for end, open_end in ((ends[0], 0.0), (ends[-1], math.inf))
     )
     if low > high:
-        raise InputError(BadLimit(column.name, typed, "whose low end is above its high end"))
+        raise InputError(BAD_LIMIT(column.name, typed, "whose low end is above its high end"))
     return low, high
 
 
@@ -171,9 +167,9 @@ def _end(cell: str, column: Column, unit: Unit, typed: str) -> float:
     if unreadable and "-" not in cell[1:]:
         raise InputError(unreadable[0])
     if math.isnan(values[0]):
-        raise InputError(BadLimit(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
+        raise InputError(BAD_LIMIT(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
     if not column.allows(values)[0]:
         span = Voice().span(column.limits, column.unit)
         hint = ", as 0.5 or 50% for half" if column.limits[1] == 1 else ""
-        raise InputError(BadLimit(column.name, typed, f"and must be from {span}{hint}"))
+        raise InputError(BAD_LIMIT(column.name, typed, f"and must be from {span}{hint}"))
     return float(values[0])

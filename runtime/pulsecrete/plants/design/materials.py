@@ -68,6 +68,7 @@ MATERIALS_TABLE = Task(
 
 
 class BadMaterial(Note, frozen=True):
+    code = "bad_material"
     material: str
     fault: Note
 
@@ -79,11 +80,15 @@ class BadMaterial(Note, frozen=True):
 
 
 class UnlikelyDensity(Impossible, frozen=True):
+    code = "unlikely_density"
+
     def advice(self, voice: Voice) -> str:
         return "give the density of its particles, not a bulk density or a specific gravity"
 
 
 class NoRate(EmptyCell, frozen=True):
+    code = "no_rate"
+
     def advice(self, voice: Voice) -> str:
         return "give a value, or 0 for none"
 

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.plants.design.limits import LIMITED, Limit, Source
 from pulsecrete.plants.design.quantities import EQUIVALENT_RATIO, EQUIVALENT_WATER
 
@@ -32,6 +32,7 @@ def _listed(limits: tuple[Limit, ...], voice: Voice) -> str:
 
 
 class LimitsConflict(Note, frozen=True):
+    code = "limits_conflict"
     limits: tuple[Limit, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -45,6 +46,8 @@ class LimitsConflict(Note, frozen=True):
 class NothingInside(Note, frozen=True):
     """Every mix within the limits would be extrapolated, as one of them is for these reasons."""
 
+    code = "nothing_inside"
+
     reasons: tuple[Note, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -53,6 +56,7 @@ class NothingInside(Note, frozen=True):
 
 
 class OutOfReach(Note, frozen=True):
+    code = "out_of_reach"
     target_mpa: float
     highest_mpa: float
     is_calibrated: bool
@@ -68,15 +72,16 @@ class OutOfReach(Note, frozen=True):
         return f"widen the limits, add a material, or calibrate with {batches}"
 
 
-class NeedsATrial(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the model knows nothing of slump or durability"
-
-    def advice(self, voice: Voice) -> str:
-        return "check workability in a trial batch, and set your exposure class's limits"
+NEEDS_A_TRIAL = Template(
+    "needs_a_trial",
+    "",
+    "the model knows nothing of slump or durability",
+    advice="check workability in a trial batch, and set your exposure class's limits",
+)
 
 
 class NarrowPeak(Note, frozen=True):
+    code = "narrow_peak"
     tolerance: float
     typical_mpa: float
 
@@ -92,6 +97,7 @@ class NarrowPeak(Note, frozen=True):
 
 
 class AtTheEdge(Note, frozen=True):
+    code = "at_the_edge"
     limits: tuple[Limit, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -99,6 +105,7 @@ class AtTheEdge(Note, frozen=True):
 
 
 class Loosened(Note, frozen=True):
+    code = "loosened"
     usual: tuple[Limit, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -107,6 +114,8 @@ class Loosened(Note, frozen=True):
 
 class CostOfNoBatches(Note, frozen=True):
     """The binder of the best mix, and that of the best once the trial batches are calibrated on."""
+
+    code = "cost_of_no_batches"
 
     binder_kg: float | None  # None if no mix reaches the target now
     calibrated_binder_kg: float
@@ -129,26 +138,18 @@ class CostOfNoBatches(Note, frozen=True):
         )
 
 
-class BorrowedSummary(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the model file has no summary of its mixes, so that of the shipped rac is used"
-
-    def advice(self, voice: Voice) -> str:
-        return "export the model again to design among its own"
-
-
-class UnseenMaterials(Note, frozen=True):
-    materials: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"not used, as the model has seen none: {voice.names(self.materials)}"
-
-
-class EntrainedAir(Note, frozen=True):
-    percent: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the model does not see the {self.percent:g}% of air, so the strengths hold only if "
-            "the calibration's batches had as much"
-        )
+BORROWED_SUMMARY = Template(
+    "borrowed_summary",
+    "",
+    "the model file has no summary of its mixes, so that of the shipped rac is used",
+    advice="export the model again to design among its own",
+)
+UNSEEN_MATERIALS = Template(
+    "unseen_materials", "materials", "not used, as the model has seen none: {materials:names}"
+)
+ENTRAINED_AIR = Template(
+    "entrained_air",
+    "percent",
+    "the model does not see the {percent:g}% of air, so the strengths hold only if the "
+    "calibration's batches had as much",
+)

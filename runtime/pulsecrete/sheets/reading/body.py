@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pulsecrete.core.notes import Note
 from pulsecrete.sheets.reading.header_labels import Heading
-from pulsecrete.sheets.reading.notes import TooManyCells
+from pulsecrete.sheets.reading.notes import TOO_MANY_CELLS
 from pulsecrete.sheets.reading.sources import Rows
 
 
@@ -45,7 +45,7 @@ def shape_rows(block: list[tuple[int, list[str]]], width: int) -> Shaped:
         for index, row in enumerate(rows):
             pushed = ends_empty and len(row) > usual and _is_split(row)
             if pushed or "".join(row[width:]).strip():
-                faults[index] = TooManyCells(len(row), width)
+                faults[index] = TOO_MANY_CELLS(len(row), width)
             elif len(row) < width:
                 short[index] = len(row)
             row[:] = row[:width] + [""] * (width - len(row))

@@ -10,7 +10,7 @@ from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import Note
 from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading.notes import UnknownCategory
+from pulsecrete.sheets.reading.notes import UNKNOWN_CATEGORY
 from pulsecrete.sheets.reading.numbers import excerpt, is_empty, is_number
 
 _MOST_SPELLINGS = 20  # a column with more distinct cells holds no categories
@@ -27,7 +27,7 @@ def parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int,
         return values, {}
     choices = tuple(names[0] for names in column.categories if names[0])
     return values, {
-        row: UnknownCategory(column.name, excerpt(cell), choices)
+        row: UNKNOWN_CATEGORY(column.name, excerpt(cell), choices)
         for row, cell in enumerate(cells)
         if cell in unknown
     }

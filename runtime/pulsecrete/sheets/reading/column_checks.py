@@ -15,12 +15,12 @@ from pulsecrete.sheets.reading.doubts import (
     may_name_an_amount,
 )
 from pulsecrete.sheets.reading.notes import (
-    CubeOrCore,
+    CUBE_OR_CORE,
+    NOT_ENOUGH,
+    PERCENTAGE,
+    UNKNOWN_INGREDIENT,
     MissingColumns,
     NearMiss,
-    NotEnough,
-    Percentage,
-    UnknownIngredient,
 )
 from pulsecrete.sheets.reading.numbers import excerpt
 
@@ -52,7 +52,7 @@ def doubt_unread(
         elif note:
             doubts[position] = Doubt(note)
         elif may_name_an_amount(header.strip(), columns, is_among_amounts):
-            doubts[position] = Doubt(UnknownIngredient(header.strip()), holds_amounts)
+            doubts[position] = Doubt(UNKNOWN_INGREDIENT(header.strip()), holds_amounts)
     return doubts
 
 
@@ -76,9 +76,9 @@ def unusable_stand_ins(task: Task, bindings: Mapping[str, Binding]) -> Iterator[
         if any(bindings.keys() >= set(sources) for sources in ways):
             continue
         if column.is_share:
-            yield Percentage(header.strip(), target, "kg/m3")
+            yield PERCENTAGE(header.strip(), target, "kg/m3")
         else:
-            yield NotEnough(header.strip(), target)
+            yield NOT_ENOUGH(header.strip(), target)
 
 
 def cubes_beside_cores(bindings: Mapping[str, Binding], renamed: Collection[str]) -> Iterator[Note]:
@@ -86,7 +86,7 @@ def cubes_beside_cores(bindings: Mapping[str, Binding], renamed: Collection[str]
     if strength is None or strength.header in renamed or shape_of(strength.header) != "cube":
         return
     if any(name.startswith("core_length") for name in bindings):
-        yield CubeOrCore(strength.header.strip())
+        yield CUBE_OR_CORE(strength.header.strip())
 
 
 def columns_named(problems: Sequence[Note]) -> set[str]:

@@ -1,9 +1,18 @@
 """Dates as people type them and as programs save them. A time of day is ignored."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.columns import (
+    label,
+)
+from pulsecrete.core.readings import Readings
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -98,3 +107,40 @@ def _date(year: str, month: str, day: str) -> date | None:
     except (ValueError, OverflowError):
         return None
     return found if found.year in _YEARS else None
+
+
+_DATE_NAMES = "date tested, date read, survey date, date surveyed, visit date, date time"
+_DATE_FORMATS = ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
+DATE = replace(
+    label("date", ", ".join([_DATE_NAMES, *(f"date {form}" for form in _DATE_FORMATS)])),
+    never_with="concrete",  # "Concrete date" is when it was cast
+    prevails_with="^date$",
+)
+
+
+# A date travels among a reading's numbers as its ordinal day. One that may be month-first has a
+# second, as its order matters only beside other dates, and those may come in a later sheet.
+DAY, DAY_IF_MONTH_FIRST = DATE_NUMBERS = ("date_ordinal", "date_ordinal_if_month_first")
+UNDATED = "undated"  # unlike an empty cell, it takes no date from the row above
+
+
+def read_dates(readings: Readings, header: str) -> None:
+    """Add the numbers of any column of dates, in place."""
+    cells = readings.texts.get(DATE.name, ())
+    dates = parse_dates(cells, header)
+    days = {cell: found.day.toordinal() for cell, found in dates.items()}
+    others = {cell: d.month_first.toordinal() for cell, d in dates.items() if d.is_ambiguous}
+    for name, by_cell in ((DAY, days), (DAY_IF_MONTH_FIRST, others)):
+        if by_cell:
+            readings.numbers[name] = np.array([by_cell.get(cell, np.nan) for cell in cells], float)
+
+
+def date_cell(numbers: Mapping[str, float]) -> str:
+    """A reading's date, as text that is read back as the same. Empty if it has none."""
+    if DAY not in numbers:
+        return ""
+    return str(Date(date.fromordinal(int(numbers[DAY])), DAY_IF_MONTH_FIRST in numbers))
+
+
+def date_cells(readings: Readings, rows: Ints) -> list[str]:
+    return [date_cell(readings.row(row)) for row in rows.tolist()]

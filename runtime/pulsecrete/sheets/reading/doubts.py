@@ -7,7 +7,7 @@ from itertools import pairwise
 from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import Note
 from pulsecrete.core.units import bracketed, is_unit, spellings, squash
-from pulsecrete.sheets.reading.notes import ForeignUnit, NearMiss, Percentage, UnknownIngredient
+from pulsecrete.sheets.reading.notes import PERCENTAGE, UNKNOWN_INGREDIENT, ForeignUnit, NearMiss
 from pulsecrete.sheets.reading.numbers import is_empty, is_number
 from pulsecrete.sheets.reading.recognition import (
     FILLER,
@@ -66,7 +66,7 @@ def doubt_header(header: str, columns: tuple[Column, ...], given: Collection[str
         return None  # "SP/binder" may stand beside "SP (kg/m3)"
     is_amount = _is_in_kg_m3(header) and not re.search(_NOT_AN_AMOUNT, text)
     if is_amount or re.search(_OTHER_INGREDIENT, text):
-        return UnknownIngredient(header)
+        return UNKNOWN_INGREDIENT(header)
     return None
 
 
@@ -126,7 +126,7 @@ def _may_be_unit(aside: str) -> bool:
 
 def _near_miss(header: str, column: Column) -> Note:
     if column.unit and ("%" in header or (column.unit == "kg/m3" and _is_share(header))):
-        return Percentage(header, column.name, column.unit)
+        return PERCENTAGE(header, column.name, column.unit)
     name, asides = re.sub(r"[(\[].*", "", header), bracketed(header)
     is_per_volume = any(re.match(r"(?i)(m?l|lit|gal|oz|fl|m3|kg\b|lbs?\b)", a) for a in asides)
     if is_per_volume and not _is_in_kg_m3(header) and recognise(name, (column,)):

@@ -26,9 +26,9 @@ from pulsecrete.sheets.reading.column_checks import (
     unusable_stand_ins,
 )
 from pulsecrete.sheets.reading.notes import (
+    UNCALCULATED_FORMULA,
     SeveralProblems,
     TwoColumns,
-    UncalculatedFormula,
 )
 from pulsecrete.sheets.reading.numbers import (
     Notation,
@@ -149,7 +149,7 @@ class Layout:
                 parsed = parse_numbers(cells, column, unit, notation)
                 readings.numbers[name], readings.unreadable[name] = parsed
             for row in _uncalculated_rows(cells):
-                readings.faults[row].append(UncalculatedFormula(name))
+                readings.faults[row].append(UNCALCULATED_FORMULA(name))
         if self._states_basis and (shapes := self.stated_shapes()):
             readings.texts[BASIS.name] = [" and ".join(sorted(shapes))] * size
         for row, refusal in self._out_of_scope(columns, notation):

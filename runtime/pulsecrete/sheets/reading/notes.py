@@ -1,125 +1,69 @@
 """What can be wrong with a table's header, rows and cells."""
 
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 
-
-class BadCell(Note, frozen=True):
-    """A cell that cannot be read."""
-
-    column: str
-    cell: str
-
-    def typed_cell(self) -> tuple[str, str]:
-        return self.column, self.cell
-
-    def _is(self, voice: Voice) -> str:
-        return f"{voice.name(self.column)} is {self.cell!r}"
-
-
-class NotANumber(BadCell, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return f"{self._is(voice)}, which is not a number"
-
-    def advice(self, voice: Voice) -> str:
-        return "correct it"
-
-
-class UncalculatedFormula(Note, frozen=True):
-    column: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{voice.name(self.column)} is a formula that has never been calculated"
-
-    def advice(self, voice: Voice) -> str:
-        return "open the workbook in a spreadsheet program, recalculate it and save it"
-
-
-class UnknownUnit(BadCell, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return f"{self._is(voice)}, which is not a number in a known unit"
-
-    def advice(self, voice: Voice) -> str:
-        return "correct it"
-
-
-class PercentCell(BadCell, frozen=True):
-    unit: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self._is(voice)}, a percentage, and is read in {voice.unit(self.unit)}"
-
-    def advice(self, voice: Voice) -> str:
-        return 'convert it, or say in the header what it is of, such as "(% of binder)"'
-
-
-class NotAnAmount(BadCell, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return f"{self._is(voice)}, which is not an amount"
-
-    def advice(self, voice: Voice) -> str:
-        return "give one, or 0 for none"
-
-
-class AmbiguousNumber(BadCell, frozen=True):
-    as_decimal: float
-    as_thousands: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{self._is(voice)}, which is ambiguous, as its separator may mark decimals "
-            f"({self.as_decimal:g}) or thousands ({self.as_thousands:g})"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "retype it"
-
-
-class UnknownCategory(BadCell, frozen=True):
-    choices: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return self._is(voice)
-
-    def advice(self, voice: Voice) -> str:
-        return f"give one of {voice.listing(self.choices)}"
-
-
-class TooManyCells(Note, frozen=True):
-    cells: int
-    width: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"the row has {self.cells} cells and the header {self.width}"
-
-    def advice(self, voice: Voice) -> str:
-        return "look for a separator inside a value"
-
-
-class TooFewCells(Note, frozen=True):
-    cells: int
-    width: int
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the row has {self.cells} cells and the header {self.width}, "
-            "so the last were taken as empty"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "check that none is missing before them"
-
-
-class SummaryRow(Note, frozen=True):
-    word: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.word!r} marks a summary of other rows"
-
-    def advice(self, voice: Voice) -> str:
-        return "remove it"
+NOT_A_NUMBER = Template(
+    "not_a_number",
+    "column cell",
+    "{column:name} is {cell!r}, which is not a number",
+    advice="correct it",
+)
+UNCALCULATED_FORMULA = Template(
+    "uncalculated_formula",
+    "column",
+    "{column:name} is a formula that has never been calculated",
+    advice="open the workbook in a spreadsheet program, recalculate it and save it",
+)
+UNKNOWN_UNIT = Template(
+    "unknown_unit",
+    "column cell",
+    "{column:name} is {cell!r}, which is not a number in a known unit",
+    advice="correct it",
+)
+PERCENT_CELL = Template(
+    "percent_cell",
+    "column cell unit",
+    "{column:name} is {cell!r}, a percentage, and is read in {unit:unit}",
+    advice='convert it, or say in the header what it is of, such as "(% of binder)"',
+)
+NOT_AN_AMOUNT = Template(
+    "not_an_amount",
+    "column cell",
+    "{column:name} is {cell!r}, which is not an amount",
+    advice="give one, or 0 for none",
+)
+AMBIGUOUS_NUMBER = Template(
+    "ambiguous_number",
+    "column cell as_decimal as_thousands",
+    "{column:name} is {cell!r}, which is ambiguous, as its separator may mark decimals "
+    "({as_decimal:g}) or thousands ({as_thousands:g})",
+    advice="retype it",
+)
+UNKNOWN_CATEGORY = Template(
+    "unknown_category",
+    "column cell choices",
+    "{column:name} is {cell!r}",
+    advice="give one of {choices:list}",
+)
+TOO_MANY_CELLS = Template(
+    "too_many_cells",
+    "cells width",
+    "the row has {cells} cells and the header {width}",
+    advice="look for a separator inside a value",
+)
+TOO_FEW_CELLS = Template(
+    "too_few_cells",
+    "cells width",
+    "the row has {cells} cells and the header {width}, so the last were taken as empty",
+    advice="check that none is missing before them",
+)
+SUMMARY_ROW = Template(
+    "summary_row", "word", "{word!r} marks a summary of other rows", advice="remove it"
+)
 
 
 class SeveralSheets(Note, frozen=True):
+    code = "several_sheets"
     file: str
     sheets: tuple[str, ...]
 
@@ -130,15 +74,16 @@ class SeveralSheets(Note, frozen=True):
         return "choose one"
 
 
-class AssumedEncoding(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the file is not UTF-8, and is read as Western European text"
-
-    def advice(self, voice: Voice) -> str:
-        return "if its letters look wrong, save it as CSV UTF-8"
+ASSUMED_ENCODING = Template(
+    "assumed_encoding",
+    "",
+    "the file is not UTF-8, and is read as Western European text",
+    advice="if its letters look wrong, save it as CSV UTF-8",
+)
 
 
 class SeveralProblems(Note, frozen=True):
+    code = "several_problems"
     problems: tuple[Note, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -147,6 +92,7 @@ class SeveralProblems(Note, frozen=True):
 
 
 class UnknownName(Note, frozen=True):
+    code = "unknown_name"
     header: str
     name: str
     known: tuple[str, ...]
@@ -161,6 +107,7 @@ class UnknownName(Note, frozen=True):
 
 
 class MissingColumns(Note, frozen=True):
+    code = "missing_columns"
     missing: dict[str, tuple[str, ...]]  # each with the columns that could give it instead
     headers: tuple[str, ...]
 
@@ -186,6 +133,7 @@ class DoubtfulHeader(Note, frozen=True):
 
 
 class TwoMeanings(DoubtfulHeader, frozen=True):
+    code = "two_meanings"
     columns: tuple[str, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -193,6 +141,7 @@ class TwoMeanings(DoubtfulHeader, frozen=True):
 
 
 class NearMiss(DoubtfulHeader, frozen=True):
+    code = "near_miss"
     column: str
     unit: str
     suggestion: str  # a header that would be read as the column
@@ -202,50 +151,37 @@ class NearMiss(DoubtfulHeader, frozen=True):
         return f"the column {self.header!r} is close to {voice.name(self.column)}{unit}, but not it"
 
 
-class UnknownIngredient(DoubtfulHeader, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return f"the column {self.header!r} may be an ingredient that the model does not know"
-
-
-class Percentage(DoubtfulHeader, frozen=True):
-    column: str
-    unit: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the column {self.header!r} is a percentage or a ratio that settles no amount, "
-            f"and {voice.name(self.column)} is read in {voice.unit(self.unit)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "convert it, or leave it out"
-
-
-class NotEnough(DoubtfulHeader, frozen=True):
-    column: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the column {self.header!r} includes what the aggregates absorb, "
-            "and the model takes effective water"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return 'add the effective water, or each absorption, such as "RCA absorption (%)"'
-
-
-class CubeOrCore(DoubtfulHeader, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the column {self.header!r} names cubes and stands beside a core's size, "
-            "so it may or may not be converted already"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "give the core's own strength, or leave its size out"
+UNKNOWN_INGREDIENT = Template(
+    "unknown_ingredient",
+    "header",
+    "the column {header!r} may be an ingredient that the model does not know",
+    advice="rename it, or leave it out",
+)
+PERCENTAGE = Template(
+    "percentage",
+    "header column unit",
+    "the column {header!r} is a percentage or a ratio that settles no amount, and {column:name} "
+    "is read in {unit:unit}",
+    advice="convert it, or leave it out",
+)
+NOT_ENOUGH = Template(
+    "not_enough",
+    "header column",
+    "the column {header!r} includes what the aggregates absorb, and the model takes effective "
+    "water",
+    advice='add the effective water, or each absorption, such as "RCA absorption (%)"',
+)
+CUBE_OR_CORE = Template(
+    "cube_or_core",
+    "header",
+    "the column {header!r} names cubes and stands beside a core's size, so it may or may not be "
+    "converted already",
+    advice="give the core's own strength, or leave its size out",
+)
 
 
 class ForeignUnit(DoubtfulHeader, frozen=True):
+    code = "foreign_unit"
     unit: str
     suggestion: str
     column: str = ""
@@ -258,6 +194,7 @@ class ForeignUnit(DoubtfulHeader, frozen=True):
 
 
 class TwoColumns(Note, frozen=True):
+    code = "two_columns"
     column: str
     headers: tuple[str, str]
 

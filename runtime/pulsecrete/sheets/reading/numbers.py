@@ -14,11 +14,11 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import Note
 from pulsecrete.core.units import PERCENT, Unit, plain, spellings, squash
 from pulsecrete.sheets.reading.notes import (
-    AmbiguousNumber,
-    NotAnAmount,
-    NotANumber,
-    PercentCell,
-    UnknownUnit,
+    AMBIGUOUS_NUMBER,
+    NOT_A_NUMBER,
+    NOT_AN_AMOUNT,
+    PERCENT_CELL,
+    UNKNOWN_UNIT,
 )
 
 # These say that there is a value and that it is not known, which is not to say none.
@@ -145,7 +145,7 @@ def _parse(
     """The cell's value, or what is wrong with it."""
     typed = excerpt(cell)
     if column.can_be_none and is_unknown(cell):
-        return NotAnAmount(column.name, typed)
+        return NOT_AN_AMOUNT(column.name, typed)
     if is_empty(cell):
         return math.nan
     text = "" if re.search(_RAISED, cell) else " ".join(plain(cell).split())
@@ -159,16 +159,16 @@ def _parse(
     match = _NUMBER.fullmatch(text)
     meanings = _meanings(match[2]) if match else {}
     if match is None or not meanings:
-        return NotANumber(column.name, typed)
+        return NOT_A_NUMBER(column.name, typed)
     sign, digits, exponent, suffix = match.groups("")
     if squash(suffix) == "percent":
         if not column.unit:  # a ratio, unless a user's own column is in percent
             unit = Unit(PERCENT, 1 if PERCENT in column.name else 0.01)
         elif not column.unit.startswith(PERCENT) and digits.strip("0.,"):
-            return PercentCell(column.name, typed, column.unit)
+            return PERCENT_CELL(column.name, typed, column.unit)
     elif suffix:
         if not squash(suffix) or squash(suffix) not in column.units:
-            return UnknownUnit(column.name, typed)
+            return UNKNOWN_UNIT(column.name, typed)
         unit = column.units[squash(suffix)]
     scale = unit.factor * (-1 if sign in ("-", "−") else 1)
     values = {mark: float(text + exponent) * scale for mark, text in meanings.items()}
@@ -186,7 +186,7 @@ def _parse(
         return as_decimal
     if holds_thousands:
         return as_thousands
-    return AmbiguousNumber(column.name, typed, as_decimal, as_thousands)
+    return AMBIGUOUS_NUMBER(column.name, typed, as_decimal, as_thousands)
 
 
 def _meanings(digits: str) -> dict[str, str]:

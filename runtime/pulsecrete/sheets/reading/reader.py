@@ -19,7 +19,7 @@ from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
 from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.header_rows import find_heading
 from pulsecrete.sheets.reading.layout import ROWS_SEARCHED, Layout
-from pulsecrete.sheets.reading.notes import AssumedEncoding, TooFewCells
+from pulsecrete.sheets.reading.notes import ASSUMED_ENCODING, TOO_FEW_CELLS
 from pulsecrete.sheets.reading.numbers import Dialect, ExactCell, Notation, find_marks
 from pulsecrete.sheets.reading.recognition import recognise
 from pulsecrete.sheets.reading.sources import find_grids, read_bytes
@@ -124,7 +124,7 @@ class Table:
             yield f"Read the sheet {self.sheet!r}."
         encoding = self._heading.grid.encoding if self._heading else None
         if encoding and not encoding.startswith("utf") and not self.options.encoding:
-            yield voice.sentence(AssumedEncoding())
+            yield voice.sentence(ASSUMED_ENCODING())
         if renamed := layout.describe(voice):
             yield f"Read {renamed}."
         for name, headers in layout.worked_out().items():
@@ -175,7 +175,7 @@ class Table:
         last_read = max(own, default=-1)
         for row, length in short.items():
             if length <= last_read:
-                readings.cautions[row].append(TooFewCells(length, self._width))
+                readings.cautions[row].append(TOO_FEW_CELLS(length, self._width))
         return Block(lines, cells, readings)
 
     def _shaped(self, size: int | None, skipped: int = 0) -> Iterator[Shaped]:

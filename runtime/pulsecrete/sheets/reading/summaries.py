@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pulsecrete.core.columns import CORE_ID, LOCATION
 from pulsecrete.core.readings import Readings
 from pulsecrete.sheets.reading.layout import Layout
-from pulsecrete.sheets.reading.notes import SummaryRow
+from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 from pulsecrete.sheets.reading.numbers import is_empty
 from pulsecrete.sheets.reading.recognition import recognise
 
@@ -49,13 +49,13 @@ def refuse_summaries(
         else:
             summaries |= _without_descriptions(_summary_words(cells), [texts[p] for p in naming])
     for row, word in summaries.items():
-        readings.refuse_whole_row(row, SummaryRow(word))
+        readings.refuse_whole_row(row, SUMMARY_ROW(word))
 
 
 def refuse_labelled_summaries(readings: Readings, labels: Sequence[str]) -> None:
     """The same by the rows' own labels, such as a DataFrame's index."""
     for row, word in _summary_words(labels).items():
-        readings.refuse_whole_row(row, SummaryRow(word))
+        readings.refuse_whole_row(row, SUMMARY_ROW(word))
 
 
 def _summary_words(cells: Sequence[str]) -> dict[int, str]:

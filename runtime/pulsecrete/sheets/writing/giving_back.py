@@ -6,7 +6,7 @@ from typing import Any
 
 from pulsecrete.core import sizes
 from pulsecrete.core.files import replacing
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, Table
 from pulsecrete.sheets.writing.writer import choose_form, write_table
@@ -15,20 +15,19 @@ Added = Iterable[tuple[Block, Sequence[Any]]]  # rows, with a column of values f
 
 
 class NotKept(Note, frozen=True):
+    code = "not_kept"
     things: tuple[str, ...]
 
     def finding(self, voice: Voice) -> str:
         return f"the new workbook cannot keep these of the original: {', '.join(self.things)}"
 
 
-class TableOnly(Note, frozen=True):
-    most_cells: int
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the workbook would have over {self.most_cells:,} cells, so the new one holds "
-            "only the table, without its title, formats and other sheets"
-        )
+TABLE_ONLY = Template(
+    "table_only",
+    "most_cells",
+    "the workbook would have over {most_cells:,} cells, so the new one holds only the table, "
+    "without its title, formats and other sheets",
+)
 
 
 def give_back(
@@ -47,7 +46,7 @@ def give_back(
 
         if is_small_enough(table.workbook, table.sheet, len(names)):
             return _into_workbook(table, names, added, output, decimals)
-        notes.append(TableOnly(sizes.COPIED_CELLS))
+        notes.append(TABLE_ONLY(sizes.COPIED_CELLS))
     blocks = ([*block.cells, *values] for block, values in added)
     header = header_with(table.header, names)
     write_table(

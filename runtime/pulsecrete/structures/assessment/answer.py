@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.core.columns import shape_of
-from pulsecrete.core.modelfile.notes import SimulatedModel
+from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
@@ -108,7 +108,7 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
     if problem:
         why = [notes.CoresUnusable(problem), *findings.region.obstacles()]
     elif cores is None or results is None:
-        why = [notes.NoCores(), *findings.region.obstacles()]
+        why = [notes.NO_CORES(), *findings.region.obstacles()]
     elif findings is not leading:
         why = [notes.AnswerIsElsewhere(leading.kind), *findings.region.obstacles()]
     else:
@@ -119,7 +119,7 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
             strength_class = code.strength_class(strength, findings.survey.task.is_lightweight)
     percentile = _percentile(findings)
     if site:
-        why += map(notes.NoPercentile, percentile.notes)
+        why += map(notes.NO_PERCENTILE, percentile.notes)
     remarks += [*_disagreements(findings), *_of_the_model(findings)]
     evenness = findings.uniformity
     return Assessment(
@@ -157,7 +157,7 @@ def _choose_route(results: Conventional) -> tuple[Route | None, list[Note], list
         return None, list(withheld), list(results.remarks)
     earlier = list(results.routes)[: list(results.routes).index(route)]
     passed_over = [
-        notes.RoutePassedOver(other, reason)
+        notes.ROUTE_PASSED_OVER(other, reason)
         for other in earlier
         for reason in results.routes[other].notes
     ]
@@ -181,7 +181,7 @@ def _percentile(findings: Findings) -> FifthPercentile:
     if site is None:
         return FifthPercentile(None)
     if findings.region.obstacles():
-        return FifthPercentile(None, (notes.NotSettled(),))
+        return FifthPercentile(None, (notes.NOT_SETTLED(),))
     strengths = findings.estimates.strength_mpa
     found = fifth_percentile(
         site, findings.readings, strengths, findings.counts, _cored_places(findings)
@@ -195,14 +195,14 @@ def _disagreements(findings: Findings) -> list[Note]:
     """Places that were merged under one name would hide the slower behind their median."""
     positions = np.flatnonzero(findings.counts & (findings.spread > _ONE_PLACE_SPREAD)).tolist()
     labels = tuple(findings.places[position].label for position in positions)
-    return [notes.ShotsDisagree(labels, _ONE_PLACE_SPREAD)] if labels else []
+    return [notes.SHOTS_DISAGREE(labels, _ONE_PLACE_SPREAD)] if labels else []
 
 
 def _of_the_model(findings: Findings) -> list[Note]:
     if findings.site:
         return findings.site.cautions
     found = findings.cores.exclusion_notes if findings.cores else []
-    return [*found, SimulatedModel()] if findings.file.metadata.data.simulated else found
+    return [*found, SIMULATED_MODEL()] if findings.file.metadata.data.simulated else found
 
 
 def _known(value: float) -> float | None:

@@ -16,7 +16,7 @@ def exclusion_notes(region: Region) -> list[Note]:
     places = tuple(_excluded(region, label, rows) for label, rows in rows_of_place.items())
     found: list[Note] = [notes.PlacesExcluded(places)] if places else []
     if cored := region.labels(region.is_excluded & region.is_cored):
-        found.append(notes.CoreAtExcludedPlace(cored))
+        found.append(notes.CORE_AT_EXCLUDED_PLACE(cored))
     return found
 
 

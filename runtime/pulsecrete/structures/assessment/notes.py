@@ -2,17 +2,15 @@
 
 from msgspec import Struct
 
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.practice import Route
 
-
-class NoCores(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "no cores, so the estimates are for screening only"
+NO_CORES = Template("no_cores", "", "no cores, so the estimates are for screening only")
 
 
 class CoresUnusable(Note, frozen=True):
+    code = "cores_unusable"
     cause: Note | str
 
     def finding(self, voice: Voice) -> str:
@@ -21,6 +19,7 @@ class CoresUnusable(Note, frozen=True):
 
 
 class AnswerIsElsewhere(Note, frozen=True):
+    code = "answer_is_elsewhere"
     transmission: Transmission
 
     def finding(self, voice: Voice) -> str:
@@ -31,6 +30,7 @@ class AnswerIsElsewhere(Note, frozen=True):
 
 
 class RouteApplies(Note, frozen=True):
+    code = "route_applies"
     route: Route
     is_first_choice: bool
 
@@ -40,23 +40,14 @@ class RouteApplies(Note, frozen=True):
         return f"the {self.route} route applies, as the first whose conditions hold"
 
 
-class RoutePassedOver(Note, frozen=True):
-    route: Route
-    reason: Note
-
-    def finding(self, voice: Voice) -> str:
-        return f"the {self.route} route does not apply: {voice.words(self.reason)}"
-
-
-class OfSheet(Note, frozen=True):
-    sheet: str
-    note: Note
-
-    def finding(self, voice: Voice) -> str:
-        return f"in {self.sheet}, {voice.words(self.note)}"
+ROUTE_PASSED_OVER = Template(
+    "route_passed_over", "route reason", "the {route} route does not apply: {reason:words}"
+)
+OF_SHEET = Template("of_sheet", "sheet note", "in {sheet}, {note:words}")
 
 
 class RouteAsCheck(Note, frozen=True):
+    code = "route_as_check"
     route: Route
     strength_mpa: float
 
@@ -65,16 +56,10 @@ class RouteAsCheck(Note, frozen=True):
         return f"as a check only, the {self.route} route gives {strength} for a 2:1 core"
 
 
-class NoPercentile(Note, frozen=True):
-    reason: Note
-
-    def finding(self, voice: Voice) -> str:
-        return f"no 5% point of the model: {voice.words(self.reason)}"
-
-
-class NotSettled(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the region has a possible defect or a refused reading that is not excluded"
+NO_PERCENTILE = Template("no_percentile", "reason", "no 5% point of the model: {reason:words}")
+NOT_SETTLED = Template(
+    "not_settled", "", "the region has a possible defect or a refused reading that is not excluded"
+)
 
 
 class ExcludedPlace(Struct, frozen=True):
@@ -91,6 +76,7 @@ class ExcludedPlace(Struct, frozen=True):
 
 
 class PlacesExcluded(Note, frozen=True):
+    code = "places_excluded"
     places: tuple[ExcludedPlace, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -98,22 +84,15 @@ class PlacesExcluded(Note, frozen=True):
         return f"{plural(len(self.places), 'place')} excluded: {listed}"
 
 
-class ShotsDisagree(Note, frozen=True):
-    places: tuple[str, ...]
-    share: float
-
-    def finding(self, voice: Voice) -> str:
-        return f"shots differ by over {self.share:.0%} at {voice.listing(self.places)}"
-
-    def advice(self, voice: Voice) -> str:
-        return "if they are of different places, give each its own name"
-
-
-class CoreAtExcludedPlace(Note, frozen=True):
-    places: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"a core still counts at an excluded place: {voice.listing(self.places)}"
-
-    def advice(self, voice: Voice) -> str:
-        return "take it out of the cores if it is not of this concrete"
+SHOTS_DISAGREE = Template(
+    "shots_disagree",
+    "places share",
+    "shots differ by over {share:.0%} at {places:list}",
+    advice="if they are of different places, give each its own name",
+)
+CORE_AT_EXCLUDED_PLACE = Template(
+    "core_at_excluded_place",
+    "places",
+    "a core still counts at an excluded place: {places:list}",
+    advice="take it out of the cores if it is not of this concrete",
+)

@@ -13,7 +13,7 @@ import numpy as np
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.modelfile.envelope import EXTRAPOLATED
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
@@ -39,35 +39,24 @@ class FifthPercentile(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
-class TooFewForPercentile(Note, frozen=True):
-    places: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"it takes cores at {FEWEST_CORES} places, and there are {self.places}"
-
-
-class MostlyExtrapolated(Note, frozen=True):
-    outside: int
-    places: int
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the calibration does not reach {self.outside} of the region's "
-            f"{plural(self.places, 'place')}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "core where the estimates are extrapolated"
-
-
-class NotEstimated(Note, frozen=True):
-    places: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"the model refuses {plural(self.places, 'place')}, which may be the weakest"
-
-    def advice(self, voice: Voice) -> str:
-        return "correct their inputs, or exclude them with a reason"
+TOO_FEW_FOR_PERCENTILE = Template(
+    "too_few_for_percentile",
+    "places",
+    "it takes cores at {fewest_cores} places, and there are {places}",
+    fewest_cores=FEWEST_CORES,
+)
+MOSTLY_EXTRAPOLATED = Template(
+    "mostly_extrapolated",
+    "outside places",
+    "the calibration does not reach {outside} of the region's {places:plural place}",
+    advice="core where the estimates are extrapolated",
+)
+NOT_ESTIMATED = Template(
+    "not_estimated",
+    "places",
+    "the model refuses {places:plural place}, which may be the weakest",
+    advice="correct their inputs, or exclude them with a reason",
+)
 
 
 def fifth_percentile(
@@ -75,11 +64,11 @@ def fifth_percentile(
 ) -> FifthPercentile:
     """Over the readings that count. `strengths` are the site's estimates, NaN where refused."""
     if cored_places < FEWEST_CORES:
-        return FifthPercentile(None, (TooFewForPercentile(cored_places),))
+        return FifthPercentile(None, (TOO_FEW_FOR_PERCENTILE(cored_places),))
     strengths = strengths[counts]
     refused = int(np.isnan(strengths).sum())
     if refused:
-        return FifthPercentile(None, (NotEstimated(refused),))
+        return FifthPercentile(None, (NOT_ESTIMATED(refused),))
 
     has_rebound = ~np.isnan(readings.column(REBOUND.name)[counts])
     is_outside = _has_input_out_of_reach(site, readings)[counts]
@@ -93,7 +82,7 @@ def fifth_percentile(
         )
     outside = int(is_outside.sum())
     if outside > MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
-        return FifthPercentile(None, (MostlyExtrapolated(outside, len(strengths)),))
+        return FifthPercentile(None, (MOSTLY_EXTRAPOLATED(outside, len(strengths)),))
     return FifthPercentile(mixed_point(medians, deviations))
 
 

@@ -12,7 +12,7 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.assessment.answer import Assessment, assess_region
 from pulsecrete.structures.assessment.findings import findings_of
-from pulsecrete.structures.assessment.notes import OfSheet
+from pulsecrete.structures.assessment.notes import OF_SHEET
 from pulsecrete.structures.fieldwork import Choices, join_sheets
 from pulsecrete.structures.survey.columns import shot_task
 from pulsecrete.structures.survey.cores import Cores
@@ -50,6 +50,6 @@ def assess_sheets(
         if choices.region is None or key == region_key(choices.region):
             own = replace(by_region.get(key) or Cores(name, None), is_small_region=key in small)
             assessments += assess_region(findings_of(file, survey, own))
-    said = [OfSheet("the survey", note) for note in shots.notes]
-    said += [OfSheet("the sheet of cores", note) for note in (cores.notes if cores else ())]
+    said = [OF_SHEET("the survey", note) for note in shots.notes]
+    said += [OF_SHEET("the sheet of cores", note) for note in (cores.notes if cores else ())]
     return [dataclasses.replace(each, of_sheets=said) for each in assessments]

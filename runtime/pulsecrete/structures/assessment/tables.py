@@ -10,11 +10,11 @@ from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.sheets.reading.dates import DATE, DAY, UNDATED, date_cells
 from pulsecrete.sheets.writing.writer import to_columns
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.report.settings import Presentation
-from pulsecrete.structures.survey.columns import DATE, X, Y
-from pulsecrete.structures.survey.visits import DAY, UNDATED, date_cells
+from pulsecrete.structures.survey.columns import X, Y
 
 Columns = dict[str, Any]  # each an array of numbers or a list of texts
 

@@ -11,11 +11,11 @@ from pulsecrete.core.columns import AGE
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
+from pulsecrete.sheets.reading.dates import date_cell
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
 from pulsecrete.structures.sitefile import CoreCheck
 from pulsecrete.structures.survey.cores import Core, distinct
-from pulsecrete.structures.survey.visits import date_cell
 
 MOST_PLACES = 2000  # that are listed for a region; its figures use them all
 MOST_SHOTS = 12  # that are listed for a place

@@ -11,25 +11,18 @@ from pulsecrete.core.columns import (
     SPECIMEN,
     YES_OR_NO,
     Column,
-    label,
 )
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL
 from pulsecrete.core.specimens import REINFORCEMENT, SIZE_COLUMNS
-from pulsecrete.core.tasks import UPV, VELOCITY, Task
+from pulsecrete.core.tasks import UPV, Task
 from pulsecrete.core.tasks.batches import BATCH
 from pulsecrete.core.tasks.pulse import STEEL, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.tasks.task import takes_velocity
 from pulsecrete.sheets.forms import Form, unclaimed
+from pulsecrete.sheets.reading.dates import DATE
 
-_DATE_NAMES = "date tested, date read, survey date, date surveyed, visit date, date time"
-_DATE_FORMATS = ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
-DATE = replace(
-    label("date", ", ".join([_DATE_NAMES, *(f"date {form}" for form in _DATE_FORMATS)])),
-    never_with="concrete",  # "Concrete date" is when it was cast
-    prevails_with="^date$",
-)
 CORE_DATE = replace(
     DATE,
     aliases=f"{DATE.aliases}, core date, coring date, date cored, drilling date, date drilled",

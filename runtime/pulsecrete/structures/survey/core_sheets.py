@@ -87,7 +87,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
             found = matcher.only_match(place, names[row])
             drilled.append(Drilled(index + 1, found, specimens[row], stated_inputs(readings, row)))
         else:
-            raise InputError(notes.UnusableCore(names[row], (EmptyCell(VELOCITY.name),)))
+            raise InputError(notes.UNUSABLE_CORE(names[row], (EmptyCell(VELOCITY.name),)))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, row_core, own_places, by_core)
     if survey and matcher:
@@ -122,7 +122,7 @@ def _name_runs_of_shots(sheet: Sheet) -> None:
     if runs.count > 1 and agree.all() and (np.bincount(runs.of_row) > 1).all():
         first_rows = runs.to_rows(np.flatnonzero(starts)).tolist()
         readings.texts[LOCATION.name] = [sheet.row_names[row] for row in first_rows]
-        sheet.notes.append(notes.RowsAreShots(readings.size, runs.count))
+        sheet.notes.append(notes.ROWS_ARE_SHOTS(readings.size, runs.count))
 
 
 def checked_specimens(readings: Readings, names: Sequence[str]) -> list[Specimen]:
@@ -134,7 +134,7 @@ def checked_specimens(readings: Readings, names: Sequence[str]) -> list[Specimen
         problems.setdefault(row, [EmptyCell(MEASURED.name)])
     if problems:
         row = min(problems)
-        raise InputError(notes.UnusableCore(names[row], tuple(problems[row])))
+        raise InputError(notes.UNUSABLE_CORE(names[row], tuple(problems[row])))
     return specimens_of(readings, names)
 
 
@@ -196,7 +196,7 @@ def _with_own_shots(
     cores = []
     for value, index in enumerate(owner.tolist()):
         if faults := values.readings.faults.get(value):
-            raise InputError(notes.UnusableCore(specimens[index].name, tuple(faults)))
+            raise InputError(notes.UNUSABLE_CORE(specimens[index].name, tuple(faults)))
         place, inputs = places[index], stated_inputs(values.readings, value)
         core = make_core(index + 1, place, specimens[index], inputs)
         cores.append(Located(place.region, core, inputs))

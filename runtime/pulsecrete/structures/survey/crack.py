@@ -6,7 +6,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column
-from pulsecrete.core.notes import Note, RowNotes, Voice
+from pulsecrete.core.notes import RowNotes, Template
 from pulsecrete.core.readings import EmptyCell, Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import TIME, ZERO_OFFSET
@@ -29,35 +29,23 @@ class CrackDepths(NamedTuple):
     notes: RowNotes
 
 
-class NoCrackInTimes(Note, frozen=True):
-    ratio: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the time at 2x is {self.ratio:.2f} times that at x, and a crack gives more than 1 "
-            "and less than 2"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "check the times, the distances and the zero offset"
-
-
-class ImpliedVelocity(Note, frozen=True):
-    velocity_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"these times need a velocity of {self.velocity_m_s:.0f} m/s around the crack, "
-            f"outside the usual {voice.span(USUAL_VELOCITY, 'm/s')}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "check that x is from the crack to each transducer, and repeat the readings"
-
-
-class MayReadShallow(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "water or steel across the crack makes it read shallow"
+NO_CRACK_IN_TIMES = Template(
+    "no_crack_in_times",
+    "ratio",
+    "the time at 2x is {ratio:.2f} times that at x, and a crack gives more than 1 and less than 2",
+    advice="check the times, the distances and the zero offset",
+)
+IMPLIED_VELOCITY = Template(
+    "implied_velocity",
+    "velocity_m_s",
+    "these times need a velocity of {velocity_m_s:.0f} m/s around the crack, outside the usual "
+    "{usual_velocity:span m/s}",
+    advice="check that x is from the crack to each transducer, and repeat the readings",
+    usual_velocity=USUAL_VELOCITY,
+)
+MAY_READ_SHALLOW = Template(
+    "may_read_shallow", "", "water or steel across the crack makes it read shallow"
+)
 
 
 def crack_depths(readings: Readings) -> CrackDepths:
@@ -76,13 +64,13 @@ def crack_depths(readings: Readings) -> CrackDepths:
         depth = x * np.sqrt((4 * near**2 - far**2) / (far**2 - near**2))
         velocity = 2000 * np.hypot(x, depth) / near
     for row in np.flatnonzero(~((ratio > 1) & (ratio < 2))).tolist():
-        notes.setdefault(row, [NoCrackInTimes(float(ratio[row]))])
+        notes.setdefault(row, [NO_CRACK_IN_TIMES(float(ratio[row]))])
     low, high = USUAL_VELOCITY
     for row in np.flatnonzero((velocity < low) | (velocity > high)).tolist():
-        notes.setdefault(row, [ImpliedVelocity(float(velocity[row]))])
+        notes.setdefault(row, [IMPLIED_VELOCITY(float(velocity[row]))])
     depth[list(notes)] = velocity[list(notes)] = np.nan
     for row in range(readings.size):
-        notes.setdefault(row, [MayReadShallow()])
+        notes.setdefault(row, [MAY_READ_SHALLOW()])
     return CrackDepths(depth, velocity, notes)
 
 

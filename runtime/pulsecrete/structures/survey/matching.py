@@ -36,9 +36,9 @@ class Matcher:
 
     def only_match(self, place: Place, name: str) -> int:
         if not self._has_locations:
-            raise InputError(notes.NoLocations("the survey"))
+            raise InputError(notes.NO_LOCATIONS("the survey"))
         if not place.is_named:
-            raise InputError(notes.NoLocations(f"the core at {name}"))
+            raise InputError(notes.NO_LOCATIONS(f"the core at {name}"))
         found = self._matches(place)
         if not found:
             if place.region:

@@ -1,116 +1,74 @@
 """What can be said of a survey's sheets, places and cores."""
 
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.places import Names
 from pulsecrete.core.tasks.pulse import Transmission
 
-
-class SlowShot(Note, frozen=True):
-    velocity_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return f"possible defect: one shot gave {self.velocity_m_s:.0f} m/s"
-
-    def advice(self, voice: Voice) -> str:
-        return "examine this place"
-
-
-class FarSlower(Note, frozen=True):
-    share: float
-
-    def finding(self, voice: Voice) -> str:
-        return f"possible defect: {self.share:.0%} of its region's usual velocity"
-
-    def advice(self, voice: Voice) -> str:
-        return "examine this place, or core it"
-
-
-class ShearArrival(Note, frozen=True):
-    share: float
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.share:.0%} of its region's median velocity: a shear arrival, or real damage"
-
-
-class ShotsScatter(Note, frozen=True):
-    lowest_m_s: float
-    highest_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return f"its shots range from {self.lowest_m_s:.0f} to {self.highest_m_s:.0f} m/s"
-
-    def advice(self, voice: Voice) -> str:
-        return "check them"
-
-
-class ShotsLeftOut(Note, frozen=True):
-    count: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"{plural(self.count, 'shot')} left out, as refused, earlier or taken differently"
-
-
-class TimeDoesNotGrow(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "time does not grow with spacing"
-
-    def advice(self, voice: Voice) -> str:
-        return "repeat the traverse"
-
-
-class NoStraightLine(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "time against spacing is no straight line"
-
-    def advice(self, voice: Voice) -> str:
-        return "look for a crack or a layer"
-
-
-class FromTraverse(Note, frozen=True):
-    shots: int
-    velocity_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the velocity is {self.velocity_m_s:.0f} m/s, the slope through this place's "
-            f"{self.shots} indirect shots"
-        )
-
-
-class UnnamedTraverse(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "an indirect shot taken alone, which reads slow if it is one of a traverse"
-
-    def advice(self, voice: Voice) -> str:
-        return "give a traverse's shots one location, for its slope"
-
-
-class OpenDefects(Note, frozen=True):
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"possible defect at {voice.listing(self.places)}"
-
-    def advice(self, voice: Voice) -> str:
-        return "examine it, and correct the reading or exclude the place with a reason"
-
-
-class PlacesWithRefusedShots(Note, frozen=True):
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"refused reading at {voice.listing(self.places)}"
-
-    def advice(self, voice: Voice) -> str:
-        return "correct the reading, or exclude the place with a reason"
-
-
-class NoPlaceCounts(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "every place of the region is excluded"
+SLOW_SHOT = Template(
+    "slow_shot",
+    "velocity_m_s",
+    "possible defect: one shot gave {velocity_m_s:.0f} m/s",
+    advice="examine this place",
+)
+FAR_SLOWER = Template(
+    "far_slower",
+    "share",
+    "possible defect: {share:.0%} of its region's usual velocity",
+    advice="examine this place, or core it",
+)
+SHEAR_ARRIVAL = Template(
+    "shear_arrival",
+    "share",
+    "{share:.0%} of its region's median velocity: a shear arrival, or real damage",
+)
+SHOTS_SCATTER = Template(
+    "shots_scatter",
+    "lowest_m_s highest_m_s",
+    "its shots range from {lowest_m_s:.0f} to {highest_m_s:.0f} m/s",
+    advice="check them",
+)
+SHOTS_LEFT_OUT = Template(
+    "shots_left_out",
+    "count",
+    "{count:plural shot} left out, as refused, earlier or taken differently",
+)
+TIME_DOES_NOT_GROW = Template(
+    "time_does_not_grow", "", "time does not grow with spacing", advice="repeat the traverse"
+)
+NO_STRAIGHT_LINE = Template(
+    "no_straight_line",
+    "",
+    "time against spacing is no straight line",
+    advice="look for a crack or a layer",
+)
+FROM_TRAVERSE = Template(
+    "from_traverse",
+    "shots velocity_m_s",
+    "the velocity is {velocity_m_s:.0f} m/s, the slope through this place's {shots} indirect shots",
+)
+UNNAMED_TRAVERSE = Template(
+    "unnamed_traverse",
+    "",
+    "an indirect shot taken alone, which reads slow if it is one of a traverse",
+    advice="give a traverse's shots one location, for its slope",
+)
+OPEN_DEFECTS = Template(
+    "open_defects",
+    "places",
+    "possible defect at {places:list}",
+    advice="examine it, and correct the reading or exclude the place with a reason",
+)
+PLACES_WITH_REFUSED_SHOTS = Template(
+    "places_with_refused_shots",
+    "places",
+    "refused reading at {places:list}",
+    advice="correct the reading, or exclude the place with a reason",
+)
+NO_PLACE_COUNTS = Template("no_place_counts", "", "every place of the region is excluded")
 
 
 class FasterReadingCounts(Note, frozen=True):
+    code = "faster_reading_counts"
     cores: Names
     used_m_s: tuple[float, ...]
     unused_m_s: tuple[float, ...]
@@ -126,30 +84,22 @@ class FasterReadingCounts(Note, frozen=True):
         )
 
 
-class UnreadableDates(Note, frozen=True):
-    cells: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"a date that tells visits apart cannot be read: {voice.listing(self.cells)}"
-
-    def advice(self, voice: Voice) -> str:
-        return "write it as year-month-day, such as 2027-01-25"
-
-
-class DayOrMonthFirst(Note, frozen=True):
-    cells: Names
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            "which visit counts depends on whether the day or the month comes first in "
-            f"{voice.listing(self.cells)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "write the dates as year-month-day, such as 2027-01-25, or name the months"
+UNREADABLE_DATES = Template(
+    "unreadable_dates",
+    "cells",
+    "a date that tells visits apart cannot be read: {cells:list}",
+    advice="write it as year-month-day, such as 2027-01-25",
+)
+DAY_OR_MONTH_FIRST = Template(
+    "day_or_month_first",
+    "cells",
+    "which visit counts depends on whether the day or the month comes first in {cells:list}",
+    advice="write the dates as year-month-day, such as 2027-01-25, or name the months",
+)
 
 
 class ReadOtherwise(Note, frozen=True):
+    code = "read_otherwise"
     transmission: Transmission
     places: Names
 
@@ -160,31 +110,22 @@ class ReadOtherwise(Note, frozen=True):
         )
 
 
-class InNoRegion(Note, frozen=True):
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{plural(len(self.places), 'place')} in no named region left out, "
-            f"but judged for defects: {voice.listing(self.places)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "name the region of any that belongs here"
-
-
-class RowsAreShots(Note, frozen=True):
-    rows: int
-    cores: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"the {self.rows} rows repeat their strengths, and are taken as {self.cores} cores"
-
-    def advice(self, voice: Voice) -> str:
-        return "if they are not, give each core a location"
+IN_NO_REGION = Template(
+    "in_no_region",
+    "places",
+    "{places:count place} in no named region left out, but judged for defects: {places:list}",
+    advice="name the region of any that belongs here",
+)
+ROWS_ARE_SHOTS = Template(
+    "rows_are_shots",
+    "rows cores",
+    "the {rows} rows repeat their strengths, and are taken as {cores} cores",
+    advice="if they are not, give each core a location",
+)
 
 
 class OwnReboundNotUsed(Note, frozen=True):
+    code = "own_rebound_not_used"
     cores: tuple[str, ...]
     cause: Note
 
@@ -195,15 +136,13 @@ class OwnReboundNotUsed(Note, frozen=True):
         return self.cause.advice(voice)
 
 
-class UnusableCore(Note, frozen=True):
-    core: str
-    faults: tuple[Note, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"the core at {self.core} cannot be used: {voice.joined(self.faults)}"
+UNUSABLE_CORE = Template(
+    "unusable_core", "core faults", "the core at {core} cannot be used: {faults:joined}"
+)
 
 
 class CoreMatchesNoPlace(Note, frozen=True):
+    code = "core_matches_no_place"
     core: str
     similar: Names
 
@@ -215,17 +154,16 @@ class CoreMatchesNoPlace(Note, frozen=True):
         return "name it as the survey does"
 
 
-class NoLocations(Note, frozen=True):
-    sheet: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the cores cannot be joined to the survey, as {self.sheet} names no location"
-
-    def advice(self, voice: Voice) -> str:
-        return "head the column that names each place Location"
+NO_LOCATIONS = Template(
+    "no_locations",
+    "sheet",
+    "the cores cannot be joined to the survey, as {sheet} names no location",
+    advice="head the column that names each place Location",
+)
 
 
 class CoreMatchesSeveral(Note, frozen=True):
+    code = "core_matches_several"
     core: str
     places: Names
 
@@ -239,14 +177,13 @@ class CoreMatchesSeveral(Note, frozen=True):
         return "give its element and region"
 
 
-class CoreHasNoReading(Note, frozen=True):
-    core: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the core at {self.core} has no usable reading to pair with"
+CORE_HAS_NO_READING = Template(
+    "core_has_no_reading", "core", "the core at {core} has no usable reading to pair with"
+)
 
 
 class CoreOfWhichAge(Note, frozen=True):
+    code = "core_of_which_age"
     core: str
     ages: tuple[float, ...]
 
@@ -258,31 +195,22 @@ class CoreOfWhichAge(Note, frozen=True):
         return "give the age at which the core's reading was taken"
 
 
-class CoreOfWhichDate(Note, frozen=True):
-    core: str
-    dates: Names
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the core at {self.core} has no readable date, and its place was read on several "
-            f"({voice.listing(self.dates)})"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "give the date on which it was drilled, such as 2027-01-25"
-
-
-class CoreNamesNoRegion(Note, frozen=True):
-    core: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the result at {self.core} names no region, and other results do"
-
-    def advice(self, voice: Voice) -> str:
-        return "give its region"
+CORE_OF_WHICH_DATE = Template(
+    "core_of_which_date",
+    "core dates",
+    "the core at {core} has no readable date, and its place was read on several ({dates:list})",
+    advice="give the date on which it was drilled, such as 2027-01-25",
+)
+CORE_NAMES_NO_REGION = Template(
+    "core_names_no_region",
+    "core",
+    "the result at {core} names no region, and other results do",
+    advice="give its region",
+)
 
 
 class SeveralRegions(Note, frozen=True):
+    code = "several_regions"
     regions: Names
 
     def finding(self, voice: Voice) -> str:
@@ -294,6 +222,7 @@ class SeveralRegions(Note, frozen=True):
 
 
 class SeveralTransmissions(Note, frozen=True):
+    code = "several_transmissions"
     transmissions: tuple[Transmission, ...]
 
     def finding(self, voice: Voice) -> str:
@@ -307,47 +236,26 @@ class SeveralTransmissions(Note, frozen=True):
         return "choose a transmission"
 
 
-class BarsAcross(Note, frozen=True):
-    cores: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"a bar lies across the core at {voice.listing(self.cores)}, which counts as it is"
-
-
-class SlowerThanCores(Note, frozen=True):
-    places: Names  # the slowest first
-    velocity_m_s: float
-    slowest_core_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the survey shows weaker concrete than the cores can speak for, as the slowest core "
-            f"reads {self.slowest_core_m_s:.0f} m/s, and {plural(len(self.places), 'place')} down "
-            f"to {self.velocity_m_s:.0f} m/s: {voice.listing(self.places)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "core the slowest"
-
-
-class RefusedByModel(Note, frozen=True):
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"the model refuses {voice.listing(self.places)}, which may be the weakest"
-
-    def advice(self, voice: Voice) -> str:
-        return "correct the inputs there, or exclude the place with a reason"
-
-
-class DamageNotCored(Note, frozen=True):
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"no core is from concrete that is damaged as at {voice.listing(self.places)}, "
-            "which may be the weakest"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "core there, or give the damaged concrete a region of its own"
+BARS_ACROSS = Template(
+    "bars_across", "cores", "a bar lies across the core at {cores:list}, which counts as it is"
+)
+SLOWER_THAN_CORES = Template(
+    "slower_than_cores",
+    "places velocity_m_s slowest_core_m_s",
+    "the survey shows weaker concrete than the cores can speak for, as the slowest core reads "
+    "{slowest_core_m_s:.0f} m/s, and {places:count place} down to {velocity_m_s:.0f} m/s: "
+    "{places:list}",
+    advice="core the slowest",
+)
+REFUSED_BY_MODEL = Template(
+    "refused_by_model",
+    "places",
+    "the model refuses {places:list}, which may be the weakest",
+    advice="correct the inputs there, or exclude the place with a reason",
+)
+DAMAGE_NOT_CORED = Template(
+    "damage_not_cored",
+    "places",
+    "no core is from concrete that is damaged as at {places:list}, which may be the weakest",
+    advice="core there, or give the damaged concrete a region of its own",
+)

@@ -13,12 +13,17 @@ from pulsecrete.core.specimens import REINFORCEMENT, Specimen
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
 from pulsecrete.core.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
 from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.sheets.reading.dates import DATE_NUMBERS, DAY, date_cell
 from pulsecrete.structures.survey.columns import X, Y
 from pulsecrete.structures.survey.cores import Core
-from pulsecrete.structures.survey.notes import CoreHasNoReading, CoreOfWhichAge, FasterReadingCounts
+from pulsecrete.structures.survey.notes import (
+    CORE_HAS_NO_READING,
+    CoreOfWhichAge,
+    FasterReadingCounts,
+)
 from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, group_shots
-from pulsecrete.structures.survey.visits import DATE_NUMBERS, DAY, date_cell, visit_of_core
+from pulsecrete.structures.survey.visits import visit_of_core
 
 _ROUNDING_M_S = 5  # a velocity is often noted to 0.01 km/s
 _NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, REINFORCEMENT.name, X.name, Y.name, *DATE_NUMBERS)
@@ -46,7 +51,7 @@ def pair_each(survey: Survey, drilled: Sequence[Drilled]) -> list[list[Core | No
         if VELOCITY.name in core.stated:
             results.append([_with_the_safer_reading(survey, core, surveyed)])
         else:
-            results.append(surveyed or [CoreHasNoReading(core.specimen.name)])
+            results.append(surveyed or [CORE_HAS_NO_READING(core.specimen.name)])
     return results
 
 

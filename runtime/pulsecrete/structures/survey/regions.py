@@ -118,12 +118,12 @@ class Region:
         refused = is_refused & ~self.possible_defect & ~self.is_excluded
         found: list[Note] = []
         if defects.any():
-            found.append(notes.OpenDefects(self.labels(defects)))
+            found.append(notes.OPEN_DEFECTS(self.labels(defects)))
         found += defects_at_cores(self._cores_off_the_survey())
         if refused.any():
-            found.append(notes.PlacesWithRefusedShots(self.labels(refused)))
+            found.append(notes.PLACES_WITH_REFUSED_SHOTS(self.labels(refused)))
         if self.is_excluded[~self.is_stray].all():
-            found.append(notes.NoPlaceCounts())
+            found.append(notes.NO_PLACE_COUNTS())
         # Whether a place is far slower depends on its fellows, and slowing them must not clear it.
         return found or self._slower_than_cores(self._is_slow_and_uncored & ~self.is_excluded)
 
@@ -148,9 +148,9 @@ class Region:
         found = self._slower_than_cores(is_slow)
         is_refused, is_damaged = counts & self.is_refused_by_model, counts & self.has_uncored_damage
         if is_refused.any():
-            found.append(notes.RefusedByModel(self.labels(is_refused)))
+            found.append(notes.REFUSED_BY_MODEL(self.labels(is_refused)))
         if is_damaged.any():
-            found.append(notes.DamageNotCored(self.labels(is_damaged)))
+            found.append(notes.DAMAGE_NOT_CORED(self.labels(is_damaged)))
         return found, (is_slow | is_damaged) & counts & ~is_refused & ~self.too_slow
 
     def slowest_first(self, flags: Flags) -> Ints:
@@ -163,7 +163,7 @@ class Region:
             return []
         labels = tuple(dict.fromkeys(map(self.label, rows)))
         slowest_core = float(self._slowest_cores[self.transmission[rows[0]]])
-        return [notes.SlowerThanCores(labels, float(self.velocity[rows[0]]), slowest_core)]
+        return [notes.SLOWER_THAN_CORES(labels, float(self.velocity[rows[0]]), slowest_core)]
 
     @cached_property
     def _slowest_cores(self) -> Floats:
@@ -208,7 +208,7 @@ class Region:
         ]
         strays = self.is_stray & ~self.is_excluded
         if strays.any():
-            found.append(notes.InNoRegion(self.labels(strays)))
+            found.append(notes.IN_NO_REGION(self.labels(strays)))
         return found
 
     def exclusions(self) -> list[Place]:
@@ -220,9 +220,9 @@ class Region:
         share = self.velocity / self._medians[self.transmission]
         found: RowNotes = {}
         for row in np.flatnonzero(self._is_far_slower & ~self.too_slow).tolist():
-            found[row] = [notes.FarSlower(float(self.velocity[row] / self._usual_velocity))]
+            found[row] = [notes.FAR_SLOWER(float(self.velocity[row] / self._usual_velocity))]
         for row in np.flatnonzero(np.abs(share - shear_velocity_ratio()) <= _SHEAR_WINDOW).tolist():
-            found.setdefault(row, []).append(notes.ShearArrival(float(share[row])))
+            found.setdefault(row, []).append(notes.SHEAR_ARRIVAL(float(share[row])))
         return found
 
     def labels(self, flags: Flags) -> tuple[str, ...]:
@@ -272,7 +272,7 @@ def may_stand_out(velocity: float, usual_m_s: float = USUAL_VELOCITY[1]) -> bool
 def defects_at_cores(cores: Sequence[Core]) -> list[Note]:
     """For cores whose own reading is all that is known of their place."""
     slow = [core.place.label for core in cores if is_too_slow(np.array(core.inputs[VELOCITY.name]))]
-    return [notes.OpenDefects(tuple(dict.fromkeys(slow)))] if slow else []
+    return [notes.OPEN_DEFECTS(tuple(dict.fromkeys(slow)))] if slow else []
 
 
 def _top_of_those_apart(shares: Floats) -> float:

@@ -11,7 +11,7 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import PATH, TRANSMISSION
 from pulsecrete.sheets.rows import fill_down, has_gaps_in, row_places, summary_rows
-from pulsecrete.structures.survey.notes import UnnamedTraverse
+from pulsecrete.structures.survey.notes import UNNAMED_TRAVERSE
 from pulsecrete.structures.survey.shots import take_slopes
 from pulsecrete.structures.survey.traverses import is_timed_indirect
 
@@ -40,7 +40,7 @@ def relate_rows(readings: Readings) -> list[Note]:
         unnamed = [row for row in rows.tolist() if not places[row_place[row]].is_named]
         if len(set(readings.column(PATH.name)[unnamed])) > 1:
             for row in unnamed:
-                readings.cautions[row].append(UnnamedTraverse())
+                readings.cautions[row].append(UNNAMED_TRAVERSE())
     return said
 
 

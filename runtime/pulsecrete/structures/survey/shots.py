@@ -13,7 +13,7 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.core.tasks.pulse_rules import (
-    ShortPath,
+    SHORT_PATH,
     TooFast,
     TooSlow,
     caution_on_velocity,
@@ -120,7 +120,7 @@ def take_slopes(shots: Readings, shot_place: Ints) -> None:
             shots.faults[row] = list(values.readings.faults[visit])
         elif values.is_slope[visit]:
             velocity[row] = slopes[visit]
-            source = notes.FromTraverse(int(values.shots[visit]), float(slopes[visit]))
+            source = notes.FROM_TRAVERSE(int(values.shots[visit]), float(slopes[visit]))
             shots.cautions[row] = [source, *values.readings.cautions.get(visit, ())]
 
 
@@ -170,31 +170,31 @@ def _add_notes(
 
     slowest = groups.lowest(only(is_too_slow(alone), alone))
     for group in _where(~np.isnan(slowest) & ~is_too_slow(velocity)):
-        readings.cautions[group].append(notes.SlowShot(float(slowest[group])))
+        readings.cautions[group].append(notes.SLOW_SHOT(float(slowest[group])))
     for group in _where(traverses.is_traverse & np.isnan(velocity)):
-        readings.faults[group] = [notes.TimeDoesNotGrow()]
+        readings.faults[group] = [notes.TIME_DOES_NOT_GROW()]
     for group in _where(~np.isnan(traverses.velocity) & ~traverses.is_straight):
-        readings.cautions[group].append(notes.NoStraightLine())
+        readings.cautions[group].append(notes.NO_STRAIGHT_LINE())
 
     repeated = only(combined.counts & ~groups.to_rows(traverses.is_traverse), alone)
     low, high = groups.lowest(repeated), groups.highest(repeated)
     for group in _where(high - low > REPEATABILITY * velocity):
-        readings.cautions[group].append(notes.ShotsScatter(float(low[group]), float(high[group])))
+        readings.cautions[group].append(notes.SHOTS_SCATTER(float(low[group]), float(high[group])))
     left_out = groups.total(~combined.counts)
     for group in _where((left_out > 0) & (combined.shots > 0)):
-        readings.cautions[group].append(notes.ShotsLeftOut(int(left_out[group])))
+        readings.cautions[group].append(notes.SHOTS_LEFT_OUT(int(left_out[group])))
 
 
 def _shots_cautions(combined: Combined, shots: Readings, groups: Groups) -> RowNotes:
     """One caution of each kind that also holds for the group's value."""
-    by_kind: dict[int, dict[type, Note]] = defaultdict(dict)
+    by_kind: dict[int, dict[str, Note]] = defaultdict(dict)
     for row, cautions in shots.cautions.items():
         group = int(groups.of_row[row])
-        judged_anew: tuple[type, ...] = (TooSlow, TooFast)
+        judged_anew = {TooSlow.code, TooFast.code}
         if combined.is_slope[group]:
-            judged_anew += (ShortPath,)
+            judged_anew.add(SHORT_PATH.code)
         if combined.counts[row]:
-            by_kind[group] |= {type(c): c for c in cautions if type(c) not in judged_anew}
+            by_kind[group] |= {c.code: c for c in cautions if c.code not in judged_anew}
     return {group: list(kinds.values()) for group, kinds in by_kind.items() if kinds}
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from datetime import date
 
 import numpy as np
 
@@ -13,44 +12,24 @@ from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import Transmission, transmissions
-from pulsecrete.sheets.reading.dates import Date, parse_dates
+from pulsecrete.sheets.reading.dates import (
+    DATE,
+    DAY,
+    DAY_IF_MONTH_FIRST,
+    UNDATED,
+    date_cell,
+    date_cells,
+)
 from pulsecrete.sheets.reading.numbers import excerpt
 from pulsecrete.structures.survey import notes
-from pulsecrete.structures.survey.columns import DATE
 
-# A date travels among a reading's numbers as its ordinal day. One that may be month-first has a
-# second, as its order matters only beside other dates, and those may come in a later sheet.
-DAY, DAY_IF_MONTH_FIRST = DATE_NUMBERS = ("date_ordinal", "date_ordinal_if_month_first")
-UNDATED = "undated"  # unlike an empty cell, it takes no date from the row above
 _SAME_AGE = 1.5  # a core is crushed some time after its reading, but within this factor
-
-
-def read_dates(readings: Readings, header: str) -> None:
-    """Add the numbers of any column of dates, in place."""
-    cells = readings.texts.get(DATE.name, ())
-    dates = parse_dates(cells, header)
-    days = {cell: found.day.toordinal() for cell, found in dates.items()}
-    others = {cell: d.month_first.toordinal() for cell, d in dates.items() if d.is_ambiguous}
-    for name, by_cell in ((DAY, days), (DAY_IF_MONTH_FIRST, others)):
-        if by_cell:
-            readings.numbers[name] = np.array([by_cell.get(cell, np.nan) for cell in cells], float)
-
-
-def date_cell(numbers: Mapping[str, float]) -> str:
-    """A reading's date, as text that is read back as the same. Empty if it has none."""
-    if DAY not in numbers:
-        return ""
-    return str(Date(date.fromordinal(int(numbers[DAY])), DAY_IF_MONTH_FIRST in numbers))
-
-
-def date_cells(readings: Readings, rows: Ints) -> list[str]:
-    return [date_cell(readings.row(row)) for row in rows.tolist()]
 
 
 def refuse_unreadable_date(cell: str, numbers: Mapping[str, float]) -> None:
     """For one reading or core from a person, who can put a slip right at once."""
     if _is_unreadable(cell.strip(), numbers.get(DAY, math.nan)):
-        raise InputError(notes.UnreadableDates((repr(excerpt(cell)),)))
+        raise InputError(notes.UNREADABLE_DATES((repr(excerpt(cell)),)))
 
 
 def _is_unreadable(cell: str, day: float) -> bool:
@@ -100,13 +79,13 @@ def refuse_unclear_visits(shots: Readings, owners: Ints, row_names: Sequence[str
         by_owner = Groups(owners, int(owners.max()) + 1)
         differ = by_owner.span(np.array([codes[cell] for cell in cells], dtype=float)) > 0
         if (matters := unreadable & by_owner.to_rows(differ)).any():
-            raise InputError(notes.UnreadableDates(quoted(matters)))
+            raise InputError(notes.UNREADABLE_DATES(quoted(matters)))
     if DAY_IF_MONTH_FIRST in shots.numbers:
         of_row = owners * len(Transmission) + transmissions(shots)
         groups = Groups(of_row, int(of_row.max()) + 1)
         _, is_open = of_earlier_visits(shots, groups, np.ones(shots.size, dtype=bool))
         if is_open.any():
-            raise InputError(notes.DayOrMonthFirst(quoted(groups.to_rows(is_open))))
+            raise InputError(notes.DAY_OR_MONTH_FIRST(quoted(groups.to_rows(is_open))))
 
 
 def visit_of_core(
@@ -128,7 +107,7 @@ def visit_of_core(
     if (first != second).any():
         of_core = [f"{date_cell(stated)!r} (the core at {name})"] if DAY in stated else []
         of_place = map(repr, _dates_among(shots, first | second))
-        return notes.DayOrMonthFirst((*of_core, *of_place))
+        return notes.DAY_OR_MONTH_FIRST((*of_core, *of_place))
     return first
 
 
@@ -147,7 +126,7 @@ def _visit_of_core(
     if visit_age is not None:
         chosen = chosen & (np.isnan(age) | (age == visit_age))
     if (kinds.span(only(chosen, day)) > 0).any():
-        return notes.CoreOfWhichDate(name, _dates_among(shots, chosen))
+        return notes.CORE_OF_WHICH_DATE(name, _dates_among(shots, chosen))
     if ages and visit_age is None:
         return notes.CoreOfWhichAge(name, tuple(ages))
     return chosen
@@ -162,7 +141,7 @@ def _nearest_age(stated: float | None, ages: list[float]) -> float | None:
 
 
 def ambiguous_dates(shots: Readings, rows: Flags) -> Note:
-    return notes.DayOrMonthFirst(tuple(map(repr, _dates_among(shots, rows))))
+    return notes.DAY_OR_MONTH_FIRST(tuple(map(repr, _dates_among(shots, rows))))
 
 
 def _dates_among(shots: Readings, rows: Flags) -> tuple[str, ...]:

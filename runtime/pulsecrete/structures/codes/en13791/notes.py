@@ -1,6 +1,6 @@
 """Why the method gives no strength, and what it says beside one."""
 
-from pulsecrete.core.notes import Note, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.structures.codes.en13791.figures import (
     LARGE_DIAMETER_MM,
     MOST_EXTRAPOLATION_MPA,
@@ -11,33 +11,28 @@ from pulsecrete.structures.codes.en13791.figures import (
     WIDTHS_OF_AGGREGATE,
 )
 
-
-class OtherFactors(Note, frozen=True):
-    standard: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the method of EN 13791 takes its own core factors, not those of {self.standard}"
-
-
-class SquatLightweight(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "EN 13791's factor for 1:1 cores is for normal-weight concrete, not lightweight"
-
-    def advice(self, voice: Voice) -> str:
-        return "test 2:1 cores"
-
-
-class TooNarrow(Note, frozen=True):
-    diameter_mm: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"a core is {self.diameter_mm:g} mm wide, and the method of EN 13791 takes none "
-            f"under {SMALL_DIAMETER_MM} mm"
-        )
+OTHER_FACTORS = Template(
+    "other_factors",
+    "standard",
+    "the method of EN 13791 takes its own core factors, not those of {standard}",
+)
+SQUAT_LIGHTWEIGHT = Template(
+    "squat_lightweight",
+    "",
+    "EN 13791's factor for 1:1 cores is for normal-weight concrete, not lightweight",
+    advice="test 2:1 cores",
+)
+TOO_NARROW = Template(
+    "too_narrow",
+    "diameter_mm",
+    "a core is {diameter_mm:g} mm wide, and the method of EN 13791 takes none under "
+    "{small_diameter_mm} mm",
+    small_diameter_mm=SMALL_DIAMETER_MM,
+)
 
 
 class TooNarrowForAggregate(Note, frozen=True):
+    code = "too_narrow_for_aggregate"
     diameter_mm: float
     aggregate_mm: float
 
@@ -49,6 +44,7 @@ class TooNarrowForAggregate(Note, frozen=True):
 
 
 class TooFewCores(Note, frozen=True):
+    code = "too_few_cores"
     places: int
     needed: int
     are_small: bool
@@ -61,124 +57,81 @@ class TooFewCores(Note, frozen=True):
         )
 
 
-class LineDoesNotRise(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "on these cores, strength does not rise with velocity"
-
-
-class TooFewPlaces(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "the survey has fewer than two places that count"
-
-
-class LineExtrapolated(Note, frozen=True):
-    places: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the line would be extrapolated by more than {voice.strength(MOST_EXTRAPOLATION_MPA)}"
-            f" at {voice.listing(self.places)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "core there"
-
-
-class UnconfirmedLine(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return (
-            "unconfirmed rule: the limits on the site line's use are not from EN 13791's own text"
-        )
-
-
-class AssumedWide(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"cores of no stated diameter are taken to be {LARGE_DIAMETER_MM} mm or wider, "
-            "and three times as wide as the largest aggregate"
-        )
-
-
-class GrubbsOutlier(Note, frozen=True):
-    core: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"Grubbs's test (at 1%, an unconfirmed level) flags the core at {self.core}, "
-            "which is kept"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "the engineer decides"
-
-
-class ChosenForSpread(Note, frozen=True):
-    cores_sd_m_s: float
-    survey_sd_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            "the cores look chosen for their spread, which biases the cores-alone route low: "
-            f"their velocities scatter by {self.cores_sd_m_s:.0f} m/s, and the survey's by "
-            f"{self.survey_sd_m_s:.0f}"
-        )
-
-
-class CoresFromFastPlaces(Note, frozen=True):
-    excess_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the cored places are {self.excess_m_s:.0f} m/s faster than the survey on average, "
-            "which biases the cores-alone route high"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "core the slower places too"
-
-
-class TooFewForSmallRegion(Note, frozen=True):
-    at_lowest: int
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"it takes {SMALL_REGION_CORES} cores where the readings are lowest, "
-            f"and there are {self.at_lowest}"
-        )
-
-
-class LowestUnknown(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "some places were read in another way, so it is not known where readings are lowest"
-
-
-class LowestNotCored(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return "no core is from where the readings are lowest"
-
-    def advice(self, voice: Voice) -> str:
-        return "core the slowest places"
-
-
-class RangeTooWide(Note, frozen=True):
-    share: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the cores range over {self.share:.1%} of their mean, "
-            f"and the limit is {SMALL_REGION_RANGE:.0%}"
-        )
-
-
-class StatedSmall(Note, frozen=True):
-    def finding(self, voice: Voice) -> str:
-        return f"the region is stated to be small, which is {SMALL_REGION_M3} m³ at most"
-
-
-class TooNarrowForSmallRegion(Note, frozen=True):
-    diameter_mm: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"it takes cores of {LARGE_DIAMETER_MM} mm or more, and one is {self.diameter_mm:g} mm"
-        )
+LINE_DOES_NOT_RISE = Template(
+    "line_does_not_rise", "", "on these cores, strength does not rise with velocity"
+)
+TOO_FEW_PLACES = Template("too_few_places", "", "the survey has fewer than two places that count")
+LINE_EXTRAPOLATED = Template(
+    "line_extrapolated",
+    "places",
+    "the line would be extrapolated by more than {most_extrapolation_mpa:strength} at "
+    "{places:list}",
+    advice="core there",
+    most_extrapolation_mpa=MOST_EXTRAPOLATION_MPA,
+)
+UNCONFIRMED_LINE = Template(
+    "unconfirmed_line",
+    "",
+    "unconfirmed rule: the limits on the site line's use are not from EN 13791's own text",
+)
+ASSUMED_WIDE = Template(
+    "assumed_wide",
+    "",
+    "cores of no stated diameter are taken to be {large_diameter_mm} mm or wider, and three "
+    "times as wide as the largest aggregate",
+    large_diameter_mm=LARGE_DIAMETER_MM,
+)
+GRUBBS_OUTLIER = Template(
+    "grubbs_outlier",
+    "core",
+    "Grubbs's test (at 1%, an unconfirmed level) flags the core at {core}, which is kept",
+    advice="the engineer decides",
+)
+CHOSEN_FOR_SPREAD = Template(
+    "chosen_for_spread",
+    "cores_sd_m_s survey_sd_m_s",
+    "the cores look chosen for their spread, which biases the cores-alone route low: their "
+    "velocities scatter by {cores_sd_m_s:.0f} m/s, and the survey's by {survey_sd_m_s:.0f}",
+)
+CORES_FROM_FAST_PLACES = Template(
+    "cores_from_fast_places",
+    "excess_m_s",
+    "the cored places are {excess_m_s:.0f} m/s faster than the survey on average, which biases "
+    "the cores-alone route high",
+    advice="core the slower places too",
+)
+TOO_FEW_FOR_SMALL_REGION = Template(
+    "too_few_for_small_region",
+    "at_lowest",
+    "it takes {small_region_cores} cores where the readings are lowest, and there are {at_lowest}",
+    small_region_cores=SMALL_REGION_CORES,
+)
+LOWEST_UNKNOWN = Template(
+    "lowest_unknown",
+    "",
+    "some places were read in another way, so it is not known where readings are lowest",
+)
+LOWEST_NOT_CORED = Template(
+    "lowest_not_cored",
+    "",
+    "no core is from where the readings are lowest",
+    advice="core the slowest places",
+)
+RANGE_TOO_WIDE = Template(
+    "range_too_wide",
+    "share",
+    "the cores range over {share:.1%} of their mean, and the limit is {small_region_range:.0%}",
+    small_region_range=SMALL_REGION_RANGE,
+)
+STATED_SMALL = Template(
+    "stated_small",
+    "",
+    "the region is stated to be small, which is {small_region_m3} m³ at most",
+    small_region_m3=SMALL_REGION_M3,
+)
+TOO_NARROW_FOR_SMALL_REGION = Template(
+    "too_narrow_for_small_region",
+    "diameter_mm",
+    "it takes cores of {large_diameter_mm} mm or more, and one is {diameter_mm:g} mm",
+    large_diameter_mm=LARGE_DIAMETER_MM,
+)

@@ -40,12 +40,12 @@ class En13791:
     def obstacles(self, evidence: Evidence) -> list[Note]:
         found: list[Note] = []
         if evidence.rule != "en":
-            found.append(notes.OtherFactors(RULES[evidence.rule].standard))
+            found.append(notes.OTHER_FACTORS(RULES[evidence.rule].standard))
         if evidence.is_lightweight and any(_is_squat(s, evidence) for s in evidence.specimens):
-            found.append(notes.SquatLightweight())
+            found.append(notes.SQUAT_LIGHTWEIGHT())
         narrowest, aggregate = _narrowest_mm(evidence), evidence.max_aggregate_mm
         if narrowest < SMALL_DIAMETER_MM:
-            found.append(notes.TooNarrow(narrowest))
+            found.append(notes.TOO_NARROW(narrowest))
         elif aggregate and narrowest < WIDTHS_OF_AGGREGATE * aggregate:
             found.append(notes.TooNarrowForAggregate(narrowest, aggregate))
         return found
@@ -74,7 +74,7 @@ class En13791:
 
     def remarks(self, evidence: Evidence) -> list[Note]:
         flagged = grubbs_outliers(evidence.strengths, GRUBBS_LEVEL, GRUBBS_PASSES)
-        return [notes.GrubbsOutlier(evidence.cored[index]) for index in flagged]
+        return [notes.GRUBBS_OUTLIER(evidence.cored[index]) for index in flagged]
 
 
 def from_cores(strengths: Floats, lowest_core: float = math.inf) -> Characteristic:
@@ -116,7 +116,7 @@ def _cores_route(evidence: Evidence) -> Outcome:
     strengths = evidence.strengths
     result = from_cores(strengths, evidence.lowest_mpa)
     steps = [
-        working.CoreStatistics(len(strengths), result.mean_mpa, float(strengths.std(ddof=1))),
+        working.CORE_STATISTICS(len(strengths), result.mean_mpa, float(strengths.std(ddof=1))),
         working.Factors(result, len(strengths), is_effective=False),
         working.Lesser(result),
     ]
@@ -132,7 +132,7 @@ def _low_bias(evidence: Evidence) -> list[Note]:
         return []
     cored_sd, surveyed_sd = 1000 * float(cored.std(ddof=1)), 1000 * float(surveyed.std(ddof=1))
     is_wider = cored_sd > _WIDER_THAN_SURVEY * surveyed_sd
-    return [notes.ChosenForSpread(cored_sd, surveyed_sd)] if is_wider else []
+    return [notes.CHOSEN_FOR_SPREAD(cored_sd, surveyed_sd)] if is_wider else []
 
 
 def _high_bias(evidence: Evidence) -> list[Note]:
@@ -140,7 +140,7 @@ def _high_bias(evidence: Evidence) -> list[Note]:
     cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
     if not len(surveyed) or cored.mean() <= _SAME_READING * surveyed.mean():
         return []
-    return [notes.CoresFromFastPlaces(1000 * float(cored.mean() - surveyed.mean()))]
+    return [notes.CORES_FROM_FAST_PLACES(1000 * float(cored.mean() - surveyed.mean()))]
 
 
 def _line_route(evidence: Evidence) -> Outcome:
@@ -148,50 +148,50 @@ def _line_route(evidence: Evidence) -> Outcome:
     if too_few := _too_few(evidence, len(pairs.names)):
         return Outcome(None, [too_few])
     if line is None or line.slope <= 0:
-        return Outcome(None, [notes.LineDoesNotRise()])
+        return Outcome(None, [notes.LINE_DOES_NOT_RISE()])
     places = evidence.survey or pairs
     if len(places.km_s) < 2:
-        return Outcome(None, [notes.TooFewPlaces()])
+        return Outcome(None, [notes.TOO_FEW_PLACES()])
     past_km_s = np.maximum(pairs.km_s.min() - places.km_s, places.km_s - pairs.km_s.max())
     too_far = np.flatnonzero(line.slope * past_km_s > MOST_EXTRAPOLATION_MPA).tolist()
     if too_far:
-        return Outcome(None, [notes.LineExtrapolated(tuple(places.names[row] for row in too_far))])
+        return Outcome(None, [notes.LINE_EXTRAPOLATED(tuple(places.names[row] for row in too_far))])
     result = from_line(line, places.km_s, np.array([evidence.lowest_mpa]))
     mean_km_s, sd_km_s = float(places.km_s.mean()), float(places.km_s.std(ddof=1))
     between = line.slope * sd_km_s
     steps = [
         working.LineFit(line),
-        working.LineOverSurvey(len(places.km_s), mean_km_s, sd_km_s, result.mean_mpa, between),
-        working.CombinedScatter(math.hypot(line.residual_sd, between), result.effective_count),
+        working.LINE_OVER_SURVEY(len(places.km_s), mean_km_s, sd_km_s, result.mean_mpa, between),
+        working.COMBINED_SCATTER(math.hypot(line.residual_sd, between), result.effective_count),
         working.Factors(result, round(result.effective_count + 1), is_effective=True),
         working.Lesser(result),
     ]
-    return Outcome(result, [notes.UnconfirmedLine(), *_assumptions(evidence)], steps)
+    return Outcome(result, [notes.UNCONFIRMED_LINE(), *_assumptions(evidence)], steps)
 
 
 def _small_region_route(evidence: Evidence) -> Outcome:
     """The mean stands for a 5% value only because the cores are from the weakest places."""
     if _narrowest_mm(evidence) < LARGE_DIAMETER_MM:
-        return Outcome(None, [notes.TooNarrowForSmallRegion(_narrowest_mm(evidence))])
+        return Outcome(None, [notes.TOO_NARROW_FOR_SMALL_REGION(_narrowest_mm(evidence))])
     if evidence.has_other_places:
-        return Outcome(None, [notes.LowestUnknown()])
+        return Outcome(None, [notes.LOWEST_UNKNOWN()])
     surveyed = np.sort((evidence.survey or evidence.pairs).km_s)[:SMALL_REGION_CORES]
     at_lowest = int((evidence.pairs.km_s <= _SAME_READING * surveyed.max(initial=0)).sum())
     if len(surveyed) and evidence.pairs.km_s.min() > _SAME_READING * surveyed[0]:
-        return Outcome(None, [notes.LowestNotCored()])
+        return Outcome(None, [notes.LOWEST_NOT_CORED()])
     if at_lowest < SMALL_REGION_CORES:
-        return Outcome(None, [notes.TooFewForSmallRegion(at_lowest)])
+        return Outcome(None, [notes.TOO_FEW_FOR_SMALL_REGION(at_lowest)])
     strengths = evidence.strengths
     count, mean = len(strengths), float(strengths.mean())
     share = (float(strengths.max()) - evidence.lowest_mpa) / mean
     if round(share, 9) > SMALL_REGION_RANGE:
-        return Outcome(None, [notes.RangeTooWide(share)])
+        return Outcome(None, [notes.RANGE_TOO_WIDE(share)])
     sd, lowest = float(strengths.std(ddof=1)), evidence.lowest_mpa
     result = Characteristic(mean, mean, sd, count, 0.0, lowest)
     return Outcome(
         result,
-        [notes.StatedSmall(), *_assumptions(evidence)],
-        [working.MeanOfFew(count, mean, share)],
+        [notes.STATED_SMALL(), *_assumptions(evidence)],
+        [working.MEAN_OF_FEW(count, mean, share)],
     )
 
 
@@ -204,7 +204,7 @@ def _too_few(evidence: Evidence, places: int) -> Note | None:
 def _assumptions(evidence: Evidence) -> list[Note]:
     if all(specimen.diameter_mm for specimen in evidence.specimens):
         return []
-    return [notes.AssumedWide()]
+    return [notes.ASSUMED_WIDE()]
 
 
 def _narrowest_mm(evidence: Evidence) -> float:

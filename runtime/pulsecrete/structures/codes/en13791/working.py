@@ -1,6 +1,6 @@
 """Each step of a route's sum, with its formula and its numbers, for checking by hand."""
 
-from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.structures.codes.en13791.figures import (
     FEWEST_CORES,
     LEAST_VARIATION,
@@ -11,20 +11,16 @@ from pulsecrete.structures.codes.en13791.figures import (
 from pulsecrete.structures.codes.line import LEAST_SD_MPA, Line
 from pulsecrete.structures.codes.practice import Characteristic
 
-
-class CoreStatistics(Note, frozen=True):
-    count: int
-    mean: float
-    sd: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"The n = {self.count} cored places have the mean fm = {voice.strength(self.mean)} "
-            f"and the standard deviation s = {voice.strength(self.sd)}"
-        )
+CORE_STATISTICS = Template(
+    "core_statistics",
+    "count mean sd",
+    "The n = {count} cored places have the mean fm = {mean:strength} and the standard deviation "
+    "s = {sd:strength}",
+)
 
 
 class LineFit(Note, frozen=True):
+    code = "line_fit"
     line: Line
 
     def finding(self, voice: Voice) -> str:
@@ -37,34 +33,23 @@ class LineFit(Note, frozen=True):
         )
 
 
-class LineOverSurvey(Note, frozen=True):
-    places: int
-    mean_km_s: float
-    sd_km_s: float
-    mean: float
-    sd: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"Over the m = {self.places} places that count, V has the mean {self.mean_km_s:.4f} "
-            f"and the standard deviation {self.sd_km_s:.4f} km/s. So fm = a + b × "
-            f"{self.mean_km_s:.4f} = {voice.strength(self.mean)}, and se = b × "
-            f"{self.sd_km_s:.4f} = {voice.strength(self.sd)}"
-        )
-
-
-class CombinedScatter(Note, frozen=True):
-    sd: float
-    effective_count: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"Together, s = √(sc² + se²) = {voice.strength(self.sd)}, and "
-            f"neff = s⁴ / (sc⁴ / (n − 2) + se⁴ / (m − 1)) = {self.effective_count:.2f}"
-        )
+LINE_OVER_SURVEY = Template(
+    "line_over_survey",
+    "places mean_km_s sd_km_s mean sd",
+    "Over the m = {places} places that count, V has the mean {mean_km_s:.4f} and the standard "
+    "deviation {sd_km_s:.4f} km/s. So fm = a + b × {mean_km_s:.4f} = {mean:strength}, and se = b "
+    "× {sd_km_s:.4f} = {sd:strength}",
+)
+COMBINED_SCATTER = Template(
+    "combined_scatter",
+    "sd effective_count",
+    "Together, s = √(sc² + se²) = {sd:strength}, and neff = s⁴ / (sc⁴ / (n − 2) + se⁴ / (m − 1)) "
+    "= {effective_count:.2f}",
+)
 
 
 class Factors(Note, frozen=True):
+    code = "factors"
     result: Characteristic
     count: int
     is_effective: bool
@@ -81,6 +66,7 @@ class Factors(Note, frozen=True):
 
 
 class Lesser(Note, frozen=True):
+    code = "lesser"
     result: Characteristic
 
     def finding(self, voice: Voice) -> str:
@@ -94,19 +80,18 @@ class Lesser(Note, frozen=True):
         )
 
 
-class MeanOfFew(Note, frozen=True):
-    count: int
-    mean: float
-    share: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"The {self.count} cored places range over {self.share:.1%} of their mean, within "
-            f"{SMALL_REGION_RANGE:.0%}. So fck,is is that mean, {voice.strength(self.mean)}"
-        )
+MEAN_OF_FEW = Template(
+    "mean_of_few",
+    "count mean share",
+    "The {count} cored places range over {share:.1%} of their mean, within "
+    "{small_region_range:.0%}. So fck,is is that mean, {mean:strength}",
+    small_region_range=SMALL_REGION_RANGE,
+)
 
 
 class Constants(Note, frozen=True):
+    code = "constants"
+
     def finding(self, voice: Voice) -> str:
         *tabled, (_, beyond) = reversed(K.items())
         factors = ", ".join(f"{k:.2f} at {count}" for count, k in tabled)

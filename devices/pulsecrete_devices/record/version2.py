@@ -1,0 +1,17 @@
+"""Bring a record of version 2 to version 3."""
+
+import json
+import re
+
+from pulsecrete_devices.record.connection import Connection
+
+
+def upgrade(db: Connection) -> None:
+    """Version 2 named a fault by its class, such as NotANumber. Its code is not_a_number."""
+    for reading_id, text in db.run("SELECT id, faults FROM readings WHERE faults != ''").fetchall():
+        faults = [fault | {"code": _code(fault["code"])} for fault in json.loads(text)]
+        db.update("readings", reading_id, faults=json.dumps(faults))
+
+
+def _code(class_name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", class_name).lower()
