@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pulsecrete
-from pulsecrete.model import SHIPPED, Model
+from pulsecrete.core.modelfile.shipped import SHIPPED
+from pulsecrete.model import Model
 from pulsecrete_export.c.values import initialiser, literal
 from pulsecrete_export.embedding.source import c_source
 from pulsecrete_export.embedding.trial import made_up_site

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from pulsecrete.model import model_path
+from pulsecrete.core.modelfile.shipped import model_path
 from pulsecrete_export import export
 from pulsecrete_train import Recipe, load_samples, train
 from pulsecrete_train.data.samples import Samples

@@ -4,6 +4,8 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pulsecrete.core.release import __version__ as __version__
+
 # onnxruntime reads this once, on import. Every stage imports this package first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -13,7 +15,6 @@ if TYPE_CHECKING:
     from pulsecrete.model import Model, load
     from pulsecrete.plants.design.result import OutOfReachError
 
-__version__ = "0.2.0"
 __all__ = [
     "Estimates",
     "Explanation",

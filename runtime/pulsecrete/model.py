@@ -2,34 +2,29 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 
-from pulsecrete.core import sizes
 from pulsecrete.core.arrays import Ints
-from pulsecrete.core.errors import InputError, ModelFileError
+from pulsecrete.core.errors import InputError
 from pulsecrete.core.estimates import Estimates, Explanation, screen
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.modelfile.releases import RELEASED
+from pulsecrete.core.modelfile.shipped import open_model_file
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.shapley import shapley_values
-from pulsecrete.core.tasks import task_named
 from pulsecrete.core.tasks.batches import EARLY_STRENGTH
 from pulsecrete.core.tasks.pulse import may_hold_traverses
 from pulsecrete.sheets.reading.memory import layout_of, read_columns, read_laid_out
 
 # Surveys and calibration are imported on use, to keep a cold start short.
 if TYPE_CHECKING:
+    from pulsecrete.calibration.base import Calibration
     from pulsecrete.plants.design.result import Design
+    from pulsecrete.plants.plant import Plant
     from pulsecrete.structures.assessment.answer import Assessment
-    from pulsecrete.structures.site import Site
 
-Sites: TypeAlias = "Site | Sequence[Site] | None"
-
-SHIPPED_FOLDER = Path(__file__).parent / "models"
-SHIPPED = ("upv", "rac", "upv-convgru", "rac-stack")
+Sites: TypeAlias = "Calibration | Sequence[Calibration] | None"
 
 
 class Model:
@@ -43,7 +38,7 @@ class Model:
         self.file = file
         self.metadata = file.metadata
         self.input_names = file.envelope.names
-        self.task = task_named(self.metadata.task, file.envelope.categories)
+        self.task = file.task
 
     def predict(self, columns: Any, site: Sites = None) -> Estimates:
         """Estimate strengths. A bad row is refused in the result. Each site covers its region."""
@@ -66,7 +61,7 @@ class Model:
         transmission: str | None = None,
         survey: Any = None,
         exclusions: Mapping[str, str] | None = None,
-    ) -> "Site":
+    ) -> "Calibration":
         """Calibrate to cores: columns of the inputs and `measured_mpa`.
 
         `basis` ("cylinder" or "cube") is for cores with no length and diameter, and `rule` ("en"
@@ -74,14 +69,14 @@ class Model:
         characteristic strength by the code of practice `code`, and `exclusions` a reason for each
         place to leave out of that.
         """
-        from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
-        from pulsecrete.structures.survey.columns import core_form, survey_form
+        from pulsecrete.calibrating import calibrate_sheets, results_form
+        from pulsecrete.structures.fieldwork import Choices
+        from pulsecrete.structures.survey.columns import survey_form
 
         choices = Choices(basis, rule, code, region, transmission, exclusions or {})
-        drilled = core_form(self.task, survey is not None).read_columns(cores)
+        results = results_form(self.task, survey is not None).read_columns(cores)
         shots = None if survey is None else survey_form(self.task).read_columns(survey)
-        fieldwork = join_sheets(self.task, drilled, shots, choices)
-        return fit_site(self.file, self.task, fieldwork, choices)
+        return calibrate_sheets(self.file, results, shots, choices)
 
     def assess(
         self,
@@ -117,7 +112,7 @@ class Model:
         *,
         strength_class: str | None = None,
         minimise: str | None = None,
-        site: "Site | None" = None,
+        site: "Calibration | None" = None,
         limits: Mapping[str, Any] | None = None,
         air_percent: float | None = None,
     ) -> "Design":
@@ -127,48 +122,30 @@ class Model:
         end. The air is 2% unless it is given. Raises InputError if the limits cannot all hold,
         and OutOfReachError if no mix reaches the target.
         """
-        from pulsecrete.plants.design.designing import USUAL_AIR, Brief, basis_of, design_mix
+        from pulsecrete.plants.design.designing import (
+            USUAL_AIR,
+            Brief,
+            basis_of,
+            design_mix,
+            only_plant,
+        )
         from pulsecrete.plants.design.materials import materials_of
         from pulsecrete.plants.design.target import target_of
 
-        sites = self.own_sites(site)
-        if len(sites) > 1:
-            raise InputError("A design is for one plant. Give one site.")
-        site = sites[0] if sites else None
-        target = target_of(strength, strength_class, basis_of(self, site))
+        plant = only_plant(self.file, self.own_sites(site))
+        target = target_of(strength, strength_class, basis_of(self.file, plant))
         air = USUAL_AIR if air_percent is None else air_percent
         brief = Brief(materials_of(materials), target, minimise, limits or {}, air)
-        return design_mix(self, site, brief)
+        return design_mix(self.file, plant, brief)
 
-    def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Site":
+    def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Calibration":
         """Open a SITE.json. One made with another model of this task opens only with `refit`.
 
         One made with an earlier release of this shipped model is refitted, as `origin_notes` says.
         """
-        from pulsecrete.calibration.notes import ANOTHER_MODEL, Refitted
-        from pulsecrete.plants.notes import NOW_ON_CUBES
-        from pulsecrete.structures.site import Site
-        from pulsecrete.structures.sitefile import read_site_file
+        from pulsecrete.calibrating import open_calibration
 
-        given = read_site_file(path)
-        if given.task != self.metadata.task:
-            raise InputError(f"{path} is for the task {given.task}, not {self.metadata.task}.")
-        is_successor = self.succeeds(given.model_checksum)
-        if given.model_checksum != self.metadata.checksum and not is_successor and not refit:
-            raise InputError(ANOTHER_MODEL(os.fspath(path)))
-        region = given.survey.region(given.cores.region, given.cores.rows) if given.survey else None
-        site = Site(self.file, self.task, given.cores, region)
-        if is_successor:
-            site.origin_notes.append(Refitted(os.fspath(path), RELEASED[given.model_checksum]))
-        if given.format_version == 1 and site.shape_factor > 1:
-            site.origin_notes.append(NOW_ON_CUBES(os.fspath(path)))
-        return site
-
-    def succeeds(self, checksum: str) -> bool:
-        """Whether this is the shipped model that took the place of a released one."""
-        if checksum not in RELEASED or checksum == self.metadata.checksum:
-            return False
-        return model_path(RELEASED[checksum]).read_bytes() == self.file.content
+        return open_calibration(self.file, path, refit)
 
     def suggest(self, survey: Any, cores: int = 3, site: Sites = None) -> Ints:
         """The positions of the survey's rows at which to drill, one for each place."""
@@ -179,7 +156,7 @@ class Model:
         found = suggest_rows(self.file, self.task, sheet, cores, self.own_sites(site))
         return np.array([suggestion.row for suggestion in found], dtype=np.int64)
 
-    def own_sites(self, site: Sites) -> list["Site"]:
+    def own_sites(self, site: Sites) -> list["Calibration"]:
         """None, one or several sites as a list. Raises InputError if one is another model's."""
         if site is None:
             return []
@@ -188,7 +165,7 @@ class Model:
             raise InputError("This site was calibrated with another model.")
         return sites
 
-    def estimate(self, readings: Readings, sites: Sequence["Site"] = ()) -> Estimates:
+    def estimate(self, readings: Readings, sites: Sequence["Calibration"] = ()) -> Estimates:
         """Estimate strengths for rows that are already read."""
         features = readings.features(self.input_names)
         estimates = screen(self.file, readings, features)
@@ -196,10 +173,10 @@ class Model:
             from pulsecrete.calibration.coverage import apply_sites
 
             apply_sites(sites, readings, features, estimates)
-        if self.task.has_mix_amounts and EARLY_STRENGTH.name in readings.numbers:
+        if EARLY_STRENGTH.name in readings.numbers and EARLY_STRENGTH in self.task.helpers:
             from pulsecrete.plants.early import apply_early_results
 
-            apply_early_results(sites, readings, features, estimates)
+            apply_early_results(cast("Sequence[Plant]", sites), readings, features, estimates)
         return estimates
 
     def _read(self, columns: Any, by_region: bool) -> Readings:
@@ -225,15 +202,4 @@ class Model:
 
 def load(model: str | os.PathLike[str], *, threads: int = 1) -> Model:
     """Open a shipped model by name, or a model file by path. Raises ModelFileError."""
-    path = model_path(model)
-    if not path.is_file():
-        raise ModelFileError(
-            f"There is no model {os.fspath(model)!r}. Name one of {', '.join(SHIPPED)}, "
-            "or the path of an exported .onnx file."
-        )
-    return Model(ModelFile(sizes.read_file(path, sizes.MODEL_BYTES), os.fspath(model), threads))
-
-
-def model_path(model: str | os.PathLike[str]) -> Path:
-    """The file that a shipped name or a path stands for."""
-    return SHIPPED_FOLDER / f"{model}.onnx" if model in SHIPPED else Path(model)
+    return Model(open_model_file(model, threads))

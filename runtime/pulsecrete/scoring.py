@@ -17,14 +17,15 @@ from pulsecrete.sheets.reading.ages import aged_strength
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, open_table
 from pulsecrete.sheets.writing.giving_back import Added, give_back
+from pulsecrete.sheets.writing.writer import choose_form
 
 if TYPE_CHECKING:
-    from pulsecrete.structures.site import Site
+    from pulsecrete.calibration.base import Calibration
 
 _REFUSALS_SHOWN = 3
 
 
-def basis_sentence(model: Model, sites: Sequence["Site"], scale: Scale) -> str:
+def basis_sentence(model: Model, sites: Sequence["Calibration"], scale: Scale) -> str:
     """The label of a table of estimates, whose columns' names are fixed."""
     if scale.shape_factor != 1:
         return f"The strengths are those of a {scale.specimen}."
@@ -41,7 +42,7 @@ class Scoring:
         source: str | Path | None,
         options: ReadOptions,
         voice: Voice,
-        sites: Sequence["Site"] = (),
+        sites: Sequence["Calibration"] = (),
         scale: Scale | None = None,
     ) -> None:
         self.model, self.voice, self.sites = model, voice, sites
@@ -54,6 +55,7 @@ class Scoring:
         self._taken_as_none: Counter[str] = Counter()
         self._filled: list[Note] = []
         self._not_kept: list[Note] = []
+        self._is_for_a_program = False
 
     def blocks(self) -> Iterator[tuple[Block, Estimates]]:
         """Each block of rows with its estimates, whose `reason` is in this scoring's voice."""
@@ -79,6 +81,7 @@ class Scoring:
         self, names: Sequence[str], added: Added, form: str | None, output: Path | None
     ) -> None:
         """Each input row, followed by its values in the named columns."""
+        self._is_for_a_program = not output and choose_form(form, output) != "table"
         names, decimals = self.scale.names(names), self.scale.decimals
         self._not_kept = give_back(self.table, self.layout, names, added, form, output, decimals)
 
@@ -150,7 +153,11 @@ class Scoring:
             yield f"Took the early strengths to be at {self._early_days:g} days."
         if self.sites:
             yield f"Calibrated {self._calibrated} of {self.rows} rows."
-        if self.refused < self.rows:
+        is_models_own = not self.sites and self.scale.shape_factor == 1
+        goes_unsaid = (
+            is_models_own and self._is_for_a_program and not self.model.task.has_mix_amounts
+        )
+        if self.refused < self.rows and not goes_unsaid:
             yield basis_sentence(self.model, self.sites, self.scale)
         yield from map(self.voice.sentence, self._not_kept)
         if self.refused:

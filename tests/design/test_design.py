@@ -181,14 +181,14 @@ def test_the_summary_is_of_distinct_mixes(mixes):
 
 def test_a_narrow_peak_of_the_model_is_found_and_named(monkeypatch, half_recycled):
     model = pulsecrete.load("rac")
-    smooth = model.estimate
+    smooth = model.file.run
 
-    def with_a_peak(readings, sites=()):
-        estimates = smooth(readings, sites)
-        estimates.lower_mpa[np.abs(readings.column("cement") - 150) < 1] *= 1.6
-        return estimates
+    def with_a_peak(features):
+        outputs = smooth(features)
+        outputs.lower_mpa[np.abs(features[:, 0] - 150) < 1] *= 1.6
+        return outputs
 
-    monkeypatch.setattr(model, "estimate", with_a_peak)
+    monkeypatch.setattr(model.file, "run", with_a_peak)
     found = model.design(MATERIALS, 30, minimise="co2")
     assert found.best.inputs["cement"] == pytest.approx(150, abs=1)
     assert "narrow peak" in found.remarks[0]

@@ -4,7 +4,7 @@ import pytest
 
 import pulsecrete
 from made_up import REPOSITORY
-from pulsecrete.core.modelfile.releases import RELEASED
+from pulsecrete.core.modelfile.shipped import RELEASED
 from pulsecrete_devices.instruments.profile import Profile
 
 UPV = pulsecrete.load("upv")

@@ -12,7 +12,7 @@ import pytest
 from benchmarks.kills import port_of, post
 from benchmarks.timing import COMMAND
 from made_up import REPOSITORY
-from pulsecrete.model import model_path
+from pulsecrete.core.modelfile.shipped import model_path
 from pulsecrete_devices.record.record import Record
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")

@@ -9,7 +9,7 @@ import pytest
 
 import pulsecrete
 from made_up import MIX
-from pulsecrete.model import model_path
+from pulsecrete.core.modelfile.shipped import model_path
 from pulsecrete_devices.station import regions
 from pulsecrete_devices.web import rate
 from pulsecrete_devices.web.app import create_app

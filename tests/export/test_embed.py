@@ -15,7 +15,7 @@ import made_up
 import pulsecrete
 from embedded import COMPILER, CORES, compiled, folder_of, predicted
 from pulsecrete.core.modelfile.session import open_session
-from pulsecrete.model import SHIPPED, model_path
+from pulsecrete.core.modelfile.shipped import SHIPPED, model_path
 from pulsecrete_export import embed, export
 from pulsecrete_export.c import elementwise
 from pulsecrete_export.embedding.native import STRICT

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import pulsecrete
 from made_up import SMALL_NETWORK
-from pulsecrete.core.modelfile.envelope import REFUSED
+from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
 from pulsecrete_export import export
 from pulsecrete_export.graph.nesting import all_nodes
 from pulsecrete_train import Recipe, train
@@ -63,7 +63,7 @@ def test_the_graphs_status_is_the_envelopes(name, data):
     rows = np.where(np.arange(len(row)) == column, np.c_[values], row)
     found = file.run(rows)
     assert found.status.tolist() == file.envelope.status(rows).tolist()
-    assert np.array_equal(np.isnan(found.lower_mpa), found.status == REFUSED)
+    assert np.array_equal(np.isnan(found.lower_mpa), found.status == OUTSIDE_LIMITS)
 
 
 def test_bounds_widen_without_a_step_past_the_range():

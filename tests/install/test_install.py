@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from made_up import MIX, REPOSITORY
 from pages import Reader, walk_through
 from pulsecrete import __version__, load
-from pulsecrete.model import SHIPPED
+from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete_export import export
 from pulsecrete_train import Recipe, train
 

@@ -5,7 +5,7 @@ import pytest
 
 import pulsecrete
 from pulsecrete.core.modelfile.file import seal
-from pulsecrete.model import model_path
+from pulsecrete.core.modelfile.shipped import model_path
 
 CONTENT = model_path("upv-convgru").read_bytes()
 

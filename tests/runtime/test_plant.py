@@ -17,7 +17,7 @@ from pulsecrete.calibration import process
 from pulsecrete.calibration.arithmetic import DriftingCurve
 from pulsecrete.calibration.device_values import MOST_ANCHORS, FitValues, packed_root
 from pulsecrete.calibration.drift import COORDINATES, coordinates_of, drift_variances, drifting
-from pulsecrete.calibration.results import Results
+from pulsecrete.calibration.observations import Observations
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
 
@@ -105,7 +105,7 @@ class Textbook:
     def process(self, count):
         columns = (self.terms, self.place, self.residuals, self.noise, self.estimate)
         groups = Groups(self.batch[: 3 * count], count)
-        return process.Process(self.prior, Results(*(c[: 3 * count] for c in columns), groups))
+        return process.Process(self.prior, Observations(*(c[: 3 * count] for c in columns), groups))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -133,7 +133,7 @@ def test_many_cubes_of_one_batch_say_less_than_as_many_batches():
     cubes = MIX | {"measured_mpa": [39, 41, 40, 42, 38, 40]}
     one = RAC.calibrate(cubes, "cube")
     six = RAC.calibrate(cubes | {"batch": list("ABCDEF")}, "cube")
-    assert [site.plant.batches.count for site in (one, six)] == [1, 6]
+    assert [site.batches.count for site in (one, six)] == [1, 6]
     assert width(RAC.predict(MIX, one)) > 1.15 * width(RAC.predict(MIX, six))
 
 

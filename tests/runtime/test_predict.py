@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import pulsecrete
 from made_up import MIX, REPOSITORY, write_csv
-from pulsecrete.model import SHIPPED, model_path
+from pulsecrete.core.modelfile.shipped import SHIPPED, model_path
 
 UPV, RAC = pulsecrete.load("upv"), pulsecrete.load("rac")
 ESTIMATE_COLUMNS = ["strength_mpa", "lower_mpa", "upper_mpa", "status", "cores", "reason"]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
-from pulsecrete.core.modelfile.releases import RELEASED
+from pulsecrete.core.modelfile.shipped import RELEASED
 
 UPV = pulsecrete.load("upv")
 READING = {"velocity_m_s": 4200}

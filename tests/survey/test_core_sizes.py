@@ -3,12 +3,12 @@
 import pytest
 
 import pulsecrete
-from pulsecrete.core.specimens import (
+from pulsecrete.sheets.results import (
     CUBE_CONTRADICTED,
     RATIO_CONTRADICTED,
     RATIO_WITHOUT_DIAMETER,
+    UNUSABLE_CORE,
 )
-from pulsecrete.structures.survey.notes import UNUSABLE_CORE
 from surveys import columns, cores, shots
 
 UPV = pulsecrete.load("upv")

@@ -60,7 +60,7 @@ def test_the_point_pools_all_places_with_the_calibrations_own_deviations(with_re
     ]
     answer = assess(survey, LAB[1::3])
     findings, prior = answer.findings, UPV.file.metadata.site_prior
-    strengths, posterior = findings.estimates.strength_mpa, findings.site.posterior
+    strengths, posterior = findings.estimates.strength_mpa, findings.site.fit.posterior
     _, terms, noise = UPV.file.site_outputs(findings.readings.features(UPV.input_names)[1::3])
     level_variance = np.trace(terms @ posterior.covariance @ terms.T) / 3
     scatter_variance = posterior.noise_ratio * np.mean(noise**2)

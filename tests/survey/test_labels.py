@@ -138,9 +138,9 @@ def test_the_labelled_tables_read_back_to_the_same_result(crushed, assess):
 @pytest.mark.parametrize("command", ["predict", "suggest"])
 def test_a_table_with_fixed_columns_has_its_specimen_beside_it(command, case, cli, save):
     model, options, of_estimates, _ = case
-    result = cli(command, model, save("s.csv", shots()), *options)
+    result = cli(command, model, save("s.csv", shots()), *options, "--format", "table")
     assert re.findall("cube|cylinder", result.err) == [of_estimates]
-    assert result.out.splitlines()[0].endswith("upper_mpa,status,cores,reason")
+    assert result.out.splitlines()[0].split()[-4:] == ["upper_mpa", "status", "cores", "reason"]
 
 
 def test_calibrate_tells_the_models_specimen_from_the_standards(cube_model, cli, save, tmp_path):

@@ -37,7 +37,7 @@ def test_page_one_has_the_answer_that_applies_and_no_other(report):
     assert first.startswith("Mill Lane · Results for all regions Deck check")
     assert "26.1 MPa characteristic in-situ strength" in first
     assert "site line applies" in first
-    assert "25.7" not in first
+    assert "cores alone" not in first
 
 
 def test_the_working_is_the_worked_example(report):

@@ -65,8 +65,8 @@ def without_survey(rows):
     return conventional_results(UPV.task, Cores("", None, rows=tuple(rows)), None)
 
 
-def of_kind(found, kind):
-    return [note for note in found if isinstance(note, kind)]
+def of_kind(found, *kinds):
+    return [note for note in found if note.code in [kind.code for kind in kinds]]
 
 
 @pytest.mark.parametrize(
@@ -250,7 +250,7 @@ def test_sonreb_says_when_it_is_unfit(count, exponent, expected):
     readings = [(3800, 30), (3800, 40), (4400, 30), (4400, 40)][:count]
     rows = [core(n, v, v / 200 * r**exponent, rebound=r) for n, (v, r) in enumerate(readings)]
     found = without_survey([*rows, core(9, 4000)]).remarks
-    assert of_kind(found, (NO_SON_REB, SON_REB_FALLS)) == expected
+    assert of_kind(found, NO_SON_REB, SON_REB_FALLS) == expected
 
 
 def test_a_survey_with_no_cores_gives_no_strength():

@@ -10,9 +10,10 @@ import made_up
 import pulsecrete
 from pulsecrete import InputError
 from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
-from pulsecrete.core.specimens import CUBE_CONTRADICTED, RATIO_CONTRADICTED, CoreExcluded
+from pulsecrete.core.specimens import CoreExcluded
 from pulsecrete.core.tasks.condition import DAMAGED_CONCRETE
 from pulsecrete.sheets.region_choice import CORE_MAY_BE_OF_REGION
+from pulsecrete.sheets.results import CUBE_CONTRADICTED, RATIO_CONTRADICTED
 from pulsecrete.structures.codes.en13791.notes import TOO_NARROW_FOR_SMALL_REGION
 from pulsecrete.structures.survey import notes
 from pulsecrete_devices.record.record import Record

@@ -171,7 +171,7 @@ def test_a_plants_dates_may_hold_anything():
     mix = {"cement": 350, "water": 175, "nfa": 750, "nca": 550, "rca": 450}
     batches = mix | {"age_days": 28, "measured_mpa": [36, 38, 40], "basis": "cylinder"}
     dated = rac.calibrate(batches | {"date": ["2/1/27", "1/3/27", "soon"]})
-    assert dated.cores == rac.calibrate(batches).cores
+    assert dated.results == rac.calibrate(batches).results
 
 
 def test_an_unreadable_date_matters_only_beside_another():
@@ -208,7 +208,7 @@ def test_a_core_pairs_with_its_own_visit(drilled, gain, everywhere):
 def test_a_core_must_say_which_visit(lab):
     cause = refusal(TWO_VISITS, lab)
     assert cause == notes.CORE_OF_WHICH_DATE("P1 (row 1)", ("2026-03-01", "2026-09-15"))
-    assert type(refusal(TWO_VISITS, [lab[0] | {"date": "4/10/26"}])) is notes.DAY_OR_MONTH_FIRST
+    assert refusal(TWO_VISITS, [lab[0] | {"date": "4/10/26"}]).code == "day_or_month_first"
 
 
 def test_an_age_settles_an_undated_core():

@@ -195,7 +195,7 @@ def test_a_row_that_does_not_settle_an_amount_is_refused(columns, words):
     ],
 )
 def test_a_table_that_does_not_settle_an_amount_stops(columns, kind):
-    assert type(cause(columns)) is kind
+    assert cause(columns).code == kind.code
 
 
 @pytest.mark.parametrize("above", ["Replacement %", "(L/m3)", "%", "Dosage (ml/kg)", "kg/batch"])
@@ -217,13 +217,13 @@ def test_a_series_named_for_its_share_gives_no_unit(read):
 
 def test_every_problem_is_named_at_once(predict, save):
     columns = mix("rca", "water") | {"flyahs": 1, "MK": 2, "LS": 30, "Total water": 200, "OPC": 9}
-    assert [type(problem) for problem in cause(columns).problems] == [
-        notes.TwoColumns,
-        notes.NOT_ENOUGH,
-        notes.NearMiss,
-        notes.UNKNOWN_INGREDIENT,
-        notes.UNKNOWN_INGREDIENT,
-        notes.MissingColumns,
+    assert [problem.code for problem in cause(columns).problems] == [
+        notes.TwoColumns.code,
+        notes.NOT_ENOUGH.code,
+        notes.NearMiss.code,
+        notes.UNKNOWN_INGREDIENT.code,
+        notes.UNKNOWN_INGREDIENT.code,
+        notes.MissingColumns.code,
     ]
     assert '--ignore "LS"' in predict("rac", save(as_csv(columns))).err
 

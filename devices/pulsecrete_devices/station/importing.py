@@ -15,10 +15,11 @@ from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.reading.dates import DAY, DAY_IF_MONTH_FIRST, swapped
+from pulsecrete.sheets.region_choice import only_region
+from pulsecrete.sheets.results import sheet_basis
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.sheets.sheet_files import ReadSheet
-from pulsecrete.structures.fieldwork import only_region
-from pulsecrete.structures.survey.core_sheets import Located, sheet_basis, take_cores
+from pulsecrete.structures.survey.core_sheets import Located, take_cores
 from pulsecrete.structures.survey.matching import Matcher
 from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
 from pulsecrete_devices.record.cores import StoredCore

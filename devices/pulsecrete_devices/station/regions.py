@@ -15,7 +15,8 @@ from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place, name_key
 from pulsecrete.core.specimens import ExcludedCore
-from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.model import Model
 from pulsecrete.structures.assessment.answer import Assessment, assess_region
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding, findings_of

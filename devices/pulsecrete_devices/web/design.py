@@ -14,9 +14,9 @@ from pulsecrete.plants.design.limits import STANDARD_AGE
 from pulsecrete.plants.design.quantities import MATERIALS
 from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
 from pulsecrete.plants.design.target import CLASS_NAMES
+from pulsecrete.plants.plant import Plant
 from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete.structures.report.plots import Plot
-from pulsecrete.structures.site import Site
 from pulsecrete_devices.web.design_form import (
     LABELS,
     LIMIT_COLUMNS,
@@ -44,9 +44,9 @@ def design() -> Any:
     model = chosen_model(request.form.get("model", "rac"))
     try:
         typed.take_files(request.files)
-        require_mixes(model)
+        require_mixes(model.file)
         site = typed.site(model)
-        found, shortfall = design_mix(model, site, typed.brief(basis_of(model, site))), ""
+        found, shortfall = design_mix(model.file, site, typed.brief(basis_of(model.file, site))), ""
     except OutOfReachError as error:
         found, shortfall = error.design, error.words(VOICE)
     except PulsecreteError as error:
@@ -109,7 +109,7 @@ def _plot(label: str, across: list[float], mixes: list[Mix], design: Design) -> 
     return plot
 
 
-def _downloads(design: Design, site: Site | None) -> dict[str, str]:
+def _downloads(design: Design, site: Plant | None) -> dict[str, str]:
     """The address of each table as the command writes it, and of the calibration."""
     tables = {
         "mixes.csv": [mix.to_dict() for mix in design.mixes],

@@ -10,6 +10,7 @@ from pulsecrete.core.columns import AGE, Column
 from pulsecrete.core.errors import InputError, PulsecreteError
 from pulsecrete.core.notes import Voice
 from pulsecrete.model import Model
+from pulsecrete.plants.batch_sheets import batch_form, read_batches
 from pulsecrete.plants.design.designing import USUAL_AIR, Brief
 from pulsecrete.plants.design.limits import LIMITED
 from pulsecrete.plants.design.materials import (
@@ -20,13 +21,11 @@ from pulsecrete.plants.design.materials import (
 )
 from pulsecrete.plants.design.quantities import MATERIALS
 from pulsecrete.plants.design.target import STRENGTH, target_of
+from pulsecrete.plants.plant import Plant
 from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import SheetFile, read_files
 from pulsecrete.structures import voices
-from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
-from pulsecrete.structures.site import Site
-from pulsecrete.structures.survey.columns import core_form
 from pulsecrete_devices.web.forms import settled_number
 from pulsecrete_devices.web.mix import notation_of
 from pulsecrete_devices.web.scratch import KeptFile, scratch
@@ -83,12 +82,12 @@ class DesignForm:
                 for name, value in zip(MATERIALS, values, strict=True):
                     self.fields[f"{name}.{figure.name}"] = _spelt(value)
 
-    def site(self, model: Model) -> Site | None:
+    def site(self, model: Model) -> Plant | None:
         """From a batch sheet, or from the SITE.json of one."""
         if self.batches is None:
             return None
         if self.batches.name.lower().endswith(".json"):
-            site = model.load_site(self.batches.path, refit=True)
+            site = Plant.load(model.file, self.batches.path, refit=True)
         else:
             site = self._calibrated(model, self.batches)
         self.account += (self.in_users_names(VOICE.sentence(note)) for note in site.cautions)
@@ -114,15 +113,13 @@ class DesignForm:
         self._files.append(scratch().keep(upload))
         return self._files[-1]
 
-    def _calibrated(self, model: Model, file: KeptFile) -> Site:
+    def _calibrated(self, model: Model, file: KeptFile) -> Plant:
         ignored = filter(None, map(str.strip, self["ignore"].split(";")))
         options = ReadOptions(dict.fromkeys(ignored, IGNORE))
-        wanted = SheetFile(file.path, core_form(model.task, False), self["sheet"] or None)
+        wanted = SheetFile(file.path, batch_form(model.task), self["sheet"] or None)
         (read,) = read_files([wanted], options)
         self.account += map(self.in_users_names, read.account(VOICE))
-        choices = Choices(self["basis"] or None)
-        fieldwork = join_sheets(model.task, read.sheet, None, choices)
-        return fit_site(model.file, model.task, fieldwork, choices)
+        return Plant(model.file, read_batches(read.sheet, self["basis"] or None))
 
     def _listed(self) -> list[str]:
         return [n for n in MATERIALS if any(self[f"{n}.{f.name}"] for f in MATERIAL_FIGURES)]

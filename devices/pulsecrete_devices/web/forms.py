@@ -19,7 +19,7 @@ from pulsecrete.sheets.reading.numbers import (
     parse_numbers,
     to_cell,
 )
-from pulsecrete.structures.survey.notes import UNUSABLE_CORE
+from pulsecrete.sheets.results import UNUSABLE_CORE
 from pulsecrete_devices.station.notes import WOULD_MERGE
 from pulsecrete_devices.web.context import View, wants_json
 from pulsecrete_devices.web.refusals import status_of

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from flask import abort, current_app
 
+from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.core.tasks import RAC
-from pulsecrete.model import SHIPPED, Model, load
+from pulsecrete.model import Model, load
 
 
 class OfferedModels:

@@ -7,7 +7,7 @@ import numpy as np
 
 from pulsecrete.calibration.arithmetic import calibrated
 from pulsecrete.calibration.device_values import SiteValues, marks
-from pulsecrete.core.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
+from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS, OUTSIDE_RANGE
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.tasks.pulse import PATH, TIME, TRANSMISSION, ZERO_OFFSET, transmission_codes
 from pulsecrete.core.tasks.pulse_rules import velocity_over
@@ -59,14 +59,14 @@ def on_site(
     strength, lower, upper = (np.where(is_covered, own, other) for own, other in pairs)
     # Values that were damaged on their way to the device may give no such numbers.
     is_sound = (lower >= 0) & (lower <= strength) & (strength <= upper) & (upper < np.inf)
-    is_scored = (screening.status < REFUSED) & is_sound
+    is_scored = (screening.status < OUTSIDE_LIMITS) & is_sound
     return only_where(
         is_scored,
         Answers(
             strength_mpa=strength,
             lower_mpa=lower,
             upper_mpa=upper,
-            status=np.where(is_inside, INSIDE, EXTRAPOLATED),
+            status=np.where(is_inside, INSIDE, OUTSIDE_RANGE),
             cores=np.where(is_covered, site.cores, 0),
         ),
     )
@@ -74,7 +74,7 @@ def on_site(
 
 def only_where(is_scored: Any, answers: Answers) -> Answers:
     """The answers, with the other rows refused."""
-    refusal = Answers(np.nan, np.nan, np.nan, REFUSED, 0)
+    refusal = Answers(np.nan, np.nan, np.nan, OUTSIDE_LIMITS, 0)
     return Answers(*(np.where(is_scored, *pair) for pair in zip(answers, refusal, strict=True)))
 
 

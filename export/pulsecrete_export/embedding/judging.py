@@ -4,19 +4,19 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pulsecrete.calibration.base import Calibration
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.estimates import CALIBRATED, STATUSES
-from pulsecrete.core.modelfile.envelope import EXTRAPOLATED, INSIDE, REFUSED
+from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS, OUTSIDE_RANGE
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.core.tasks.pulse_rules import derive_velocity
 from pulsecrete.model import Model
-from pulsecrete.structures.site import Site
 from pulsecrete_export.verification.verdict import STATUS, Comparison, Verdict
 
 DEVICE_TOLERANCE_MPA = 0.01
 ANSWERS = ("strength_mpa", "lower_mpa", "upper_mpa", STATUS)
-STATUS_CODES = {STATUSES[code]: code for code in (INSIDE, EXTRAPOLATED, REFUSED)}
+STATUS_CODES = {STATUSES[code]: code for code in (INSIDE, OUTSIDE_RANGE, OUTSIDE_LIMITS)}
 STATUS_CODES |= {CALIBRATED: INSIDE, "inside": INSIDE}
 
 Columns = Mapping[str, Floats]
@@ -31,7 +31,7 @@ def takes_timing(model: Model) -> bool:
     return model.task.sources_of(VELOCITY.name) == (PATH.name, TIME.name)
 
 
-def runtime_answers(model: Model, columns: Columns, site: Site | None = None) -> Floats:
+def runtime_answers(model: Model, columns: Columns, site: Calibration | None = None) -> Floats:
     """Rows x ANSWERS. The columns are the model's inputs, and any path and time."""
     readings = Readings(len(next(iter(columns.values()))))
     readings.numbers = {name: values.copy() for name, values in columns.items()}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pulsecrete.calibration.base import Calibration
 from pulsecrete.core import sizes
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.errors import CheckFailedError, InputError
@@ -15,7 +16,6 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.tasks.pulse import PATH, TIME, ZERO_OFFSET
 from pulsecrete.model import Model
 from pulsecrete.sheets.writing.giving_back import header_with
-from pulsecrete.structures.site import Site
 from pulsecrete_export.embedding import notes
 from pulsecrete_export.embedding.judging import (
     ANSWERS,
@@ -51,7 +51,7 @@ def vectors_text(model: Model) -> str:
 def verify_results(
     model: Model,
     path: str | os.PathLike[str],
-    site: Site | None = None,
+    site: Calibration | None = None,
     tolerance: float = DEVICE_TOLERANCE_MPA,
 ) -> Judgement:
     """Judge a device's answers. With no input beside them, they are for vectors.csv, in order.

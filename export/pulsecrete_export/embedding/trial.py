@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
+from pulsecrete.calibration.base import Calibration
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.errors import CheckFailedError
 from pulsecrete.core.modelfile.session import open_session
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.model import Model
+from pulsecrete.plants.batches import Batches, BatchResult
+from pulsecrete.plants.plant import Plant
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete_export.embedding.judging import (
@@ -26,7 +29,7 @@ from pulsecrete_export.graph.builder import FEATURES
 from pulsecrete_export.verification.verdict import Comparison
 
 _ROWS_PER_KIND = 300
-_CORE_STRENGTHS_MPA = (27.0, 33.0, 30.0)
+_CORES_OVER_ESTIMATES = (0.85, 1.2, 1.05)
 
 
 class Trial:
@@ -53,13 +56,15 @@ class Trial:
             comparisons.append(self._compare(f"model.onnx, {kind}", shortened(single), site, found))
         return comparisons
 
-    def _compare(self, kind: str, rows: Floats, site: Site | None, found: Floats) -> Comparison:
+    def _compare(
+        self, kind: str, rows: Floats, site: Calibration | None, found: Floats
+    ) -> Comparison:
         columns = columns_of(self._model, rows)
         expected = runtime_answers(self._model, columns, site)
         return compare(kind, columns, expected, found.astype(float), DEVICE_TOLERANCE_MPA)
 
 
-def made_up_site(model: Model, rows: Floats) -> Site:
+def made_up_site(model: Model, rows: Floats) -> Calibration:
     """Cores at some of the rows. They share one optional input and lack another, if they can."""
     inputs = model.metadata.inputs
     optional = [n for n, e in enumerate(inputs) if e.empty == "unknown" and not e.categories]
@@ -67,7 +72,8 @@ def made_up_site(model: Model, rows: Floats) -> Site:
     shared, lacking = optional[:1], optional[1:2]
     alike[:, shared] = rows[0, shared]
     alike[:, lacking] = np.nan
-    scored = alike[~np.isnan(runtime_answers(model, columns_of(model, alike))[:, 0])]
+    estimates = runtime_answers(model, columns_of(model, alike))[:, 0]
+    scored = alike[~np.isnan(estimates)]
     if not len(scored):
         raise CheckFailedError("The model refuses its own typical rows, so it cannot be verified.")
     readings = [
@@ -76,9 +82,14 @@ def made_up_site(model: Model, rows: Floats) -> Site:
     ]
     kind = Transmission.of(readings[0])
     of_one_kind = (reading for reading in readings if Transmission.of(reading) == kind)
-    pairs = zip(of_one_kind, _CORE_STRENGTHS_MPA, strict=False)
+    pairs = zip(of_one_kind, _CORES_OVER_ESTIMATES, strict=False)
+    usual = float(np.nanmedian(estimates))
+    results = [(f"core {n}", reading, factor * usual) for n, (reading, factor) in enumerate(pairs)]
+    if model.task.has_mix_amounts:
+        batches = tuple(BatchResult(*result) for result in results)
+        return Plant(model.file, Batches("", "cylinder", rows=batches))
     cores = tuple(
-        Core(f"core {n}", reading, strength, rebound=reading.get(REBOUND.name))
-        for n, (reading, strength) in enumerate(pairs)
+        Core(name, reading, strength, rebound=reading.get(REBOUND.name))
+        for name, reading, strength in results
     )
-    return Site(model.file, model.task, Cores("", "cylinder", rows=cores, transmission=kind.label))
+    return Site(model.file, Cores("", "cylinder", rows=cores, transmission=kind.label))

@@ -7,7 +7,7 @@ serial line and a spreadsheet.
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.envelope import REFUSED
+from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
 from pulsecrete.core.modelfile.file import ModelFile
 
 SIGNIFICANT_DIGITS = 7
@@ -94,4 +94,6 @@ def _change(file: ModelFile, rows: Floats, others: Floats) -> Floats:
     """In strength; or infinite where the range check differs."""
     levels = file.envelope.status(rows)
     change = np.nan_to_num(np.abs(file.run(rows).strength_mpa - file.run(others).strength_mpa))
-    return np.where(levels == file.envelope.status(others), change * (levels < REFUSED), np.inf)
+    return np.where(
+        levels == file.envelope.status(others), change * (levels < OUTSIDE_LIMITS), np.inf
+    )

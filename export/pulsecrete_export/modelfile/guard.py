@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.modelfile.envelope import EXTRAPOLATED, REFUSED, Envelope
+from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS, OUTSIDE_RANGE, Envelope
 
 # Added to the deviation of log strength, in quadrature, for an input at its refusal limit.
 # No data lies out there to fit it to.
@@ -30,7 +30,9 @@ def past_the_range(envelope: Envelope, filled: Any) -> tuple[Any, Any]:
     """
     # Negated, a value is below a low edge where it is above the negated edge.
     signs = np.kron([[-1], [1]], np.eye(len(envelope.checks)))
-    edges, limits = (envelope.edges(level) * [[-1], [1]] for level in (EXTRAPOLATED, REFUSED))
+    edges, limits = (
+        envelope.edges(level) * [[-1], [1]] for level in (OUTSIDE_RANGE, OUTSIDE_LIMITS)
+    )
     edges, limits = edges.reshape(-1, 1), limits.reshape(-1, 1)
 
     values = np.inner(signs, _checked_values(envelope, filled))

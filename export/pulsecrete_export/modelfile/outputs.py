@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.modelfile.envelope import REFUSED
+from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
 from pulsecrete_export.graph.builder import DOUBLE, INT64, Graph, Output
 from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_export.modelfile.guard import extrapolation_variance
@@ -21,7 +21,7 @@ def add_outputs(graph: Graph, run: Run, filled: str, estimate: str) -> dict[str,
     accepted = (unguarded > 0) & (beyond >= 0)
     strength: Any = np.where(accepted, unguarded, np.nan)
     is_extrapolated = graph.cast((beyond > 0).tensor, INT64)
-    status = graph.op("Where", accepted.tensor, is_extrapolated, np.int64(REFUSED))
+    status = graph.op("Where", accepted.tensor, is_extrapolated, np.int64(OUTSIDE_LIMITS))
     lower, upper, noise = scatter(run, inputs, strength, beyond)
     terms = _site_terms(run, inputs, strength)
     return {

@@ -4,7 +4,7 @@ import numpy as np
 
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.envelope import REFUSED
+from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
 from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete_export.modelfile import guard
 from pulsecrete_export.modelfile.outputs import scatter
@@ -27,7 +27,7 @@ def estimate_of(run: Run, features: Floats) -> Floats:
 def expected_strength(run: Run, features: Floats) -> Floats:
     """What a model file of this run must give: the original's estimate, or NaN if refused."""
     estimate = estimate_of(run, features)
-    refused = (run.record.envelope.status(features) == REFUSED) | ~(estimate > 0)
+    refused = (run.record.envelope.status(features) == OUTSIDE_LIMITS) | ~(estimate > 0)
     return np.where(refused, np.nan, estimate)
 
 
@@ -48,7 +48,7 @@ def every_output(
     return {
         "strength_mpa": (strength, own),
         "unguarded_mpa": (strength, np.where(refused, np.nan, found["unguarded_mpa"])),
-        STATUS: (np.where(refused, REFUSED, envelope.status(features)), found[STATUS]),
+        STATUS: (np.where(refused, OUTSIDE_LIMITS, envelope.status(features)), found[STATUS]),
         "lower_mpa": (lower, found["lower_mpa"]),
         "upper_mpa": (upper, found["upper_mpa"]),
         **dict(zip(_CALIBRATED, zip(expected, exported, strict=True), strict=True)),

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.calibration.drift import COORDINATES, drifting
-from pulsecrete.calibration.results import Results
+from pulsecrete.calibration.observations import Observations
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.modelfile.site_prior import SitePrior
 
@@ -19,7 +19,7 @@ _LOG_SD = 0.5  # how far a plant's sizes lie from the prior's
 _LONGEST_STEP = 0.5
 
 
-def adapted(prior: SitePrior, results: Results) -> SitePrior:
+def adapted(prior: SitePrior, results: Observations) -> SitePrior:
     """The prior with the likeliest lengths, drifts and noises, by Fisher's scoring."""
     if len(np.unique(results.coordinates, axis=0)) < FEWEST_MIXES:
         return prior
@@ -33,7 +33,7 @@ def adapted(prior: SitePrior, results: Results) -> SitePrior:
     return likelihood.prior_at(logs)
 
 
-def _some_batches(results: Results) -> Ints:
+def _some_batches(results: Observations) -> Ints:
     """The rows of whole batches, spread evenly over the mixes."""
     batches = results.batches
     by_batch = np.lexsort((results.estimates, batches.of_row))
@@ -55,7 +55,7 @@ class _Likelihood:
     Its argument holds the logarithms of factors on the prior's lengths, drifts and two noises.
     """
 
-    def __init__(self, prior: SitePrior, results: Results, rows: Ints) -> None:
+    def __init__(self, prior: SitePrior, results: Observations, rows: Ints) -> None:
         self._prior, plant = prior, prior.plant
         terms, noise, batch = results.terms[rows], results.noise[rows], results.batches.of_row[rows]
         self._errors = results.residuals[rows] - terms @ prior.mean

@@ -1,6 +1,7 @@
-"""What a site's cores teach a model, given one choice of their inputs."""
+"""A model's correction, as fitted to one choice of the results' inputs."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,9 @@ from pulsecrete.calibration.reach import Reach
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.tasks import Task
 
 
-class _Results(NamedTuple):
+class _Regression(NamedTuple):
     """What the update learns from."""
 
     terms: Floats
@@ -22,12 +22,16 @@ class _Results(NamedTuple):
     noise: Floats
 
 
-class Learnt:
-    """What correcting an estimate needs, whether cores or a plant's batches taught it."""
+class Fit(ABC):
+    """What correcting an estimate needs, whether it was fitted to cores or to batches."""
 
     posterior: Posterior
     quantiles: tuple[float, float]
     reach: Reach
+
+    @abstractmethod
+    def left_out(self) -> Iterator[tuple[float, float]]:
+        """Each result's estimate from the others, and the deviation of its logarithm."""
 
     def values(self, inputs: list[str]) -> FitValues:
         """For the arithmetic, on a model of these inputs."""
@@ -36,13 +40,16 @@ class Learnt:
         return FitValues(low, high, lower_z, upper_z, noise_ratio, mean, packed_root(covariance))
 
 
-class Fit(Learnt):
-    """`features` and `strengths` are the cores'. Each group of `results` counts as one."""
+class LinearFit(Fit):
+    """`features` and `strengths` are the cores'. Each group of `results` counts as one.
+
+    The calibration reaches only as far as the cores do in the `checked` inputs.
+    """
 
     def __init__(
         self,
         file: ModelFile,
-        task: Task,
+        checked: Collection[str],
         features: Floats,
         strengths: Floats,
         results: Groups,
@@ -52,14 +59,13 @@ class Fit(Learnt):
         self._result_of_core = results.of_row
         one_each = results.last_row(np.ones(len(features), dtype=bool))
         residuals = np.log(results.mean(strengths) / self._estimate[one_each])
-        self._results = _Results(terms[one_each], residuals, noise[one_each])
+        self._results = _Regression(terms[one_each], residuals, noise[one_each])
         self._updater = Updater(file.metadata.site_prior)
         self.posterior = self._updater.update(*self._results)
         self.quantiles = self._updater.quantiles(results.count, with_rebound)
-        self.reach = Reach(task, file.envelope.inputs, features, self._estimate)
+        self.reach = Reach(checked, file.envelope.inputs, features, self._estimate)
 
     def left_out(self) -> Iterator[tuple[float, float]]:
-        """Each core's estimate from the other results, and the deviation of its logarithm."""
         terms, _, noise = self._results
         others = self._updater.leave_one_out(*self._results)
         for estimate, result in zip(self._estimate, self._result_of_core, strict=True):

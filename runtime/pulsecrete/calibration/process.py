@@ -16,8 +16,8 @@ from pulsecrete.calibration.adapting import adapted
 from pulsecrete.calibration.anchors import choose_anchors
 from pulsecrete.calibration.device_values import MOST_AXES, DriftValues
 from pulsecrete.calibration.drift import COORDINATES, drift_variances, drifting
+from pulsecrete.calibration.observations import Observations
 from pulsecrete.calibration.posterior import Posterior, Updater
-from pulsecrete.calibration.results import Results
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.modelfile.site_prior import SitePrior
 
@@ -71,7 +71,7 @@ class _Solution(NamedTuple):
 class Process:
     """What the results teach. `posterior` is that of the coefficients which all mixes share."""
 
-    def __init__(self, prior: SitePrior, results: Results) -> None:
+    def __init__(self, prior: SitePrior, results: Observations) -> None:
         prior = adapted(prior, results)
         self._prior, self._results = prior, results
         self._lengths = np.array(prior.plant.lengths_of(COORDINATES))

@@ -1,6 +1,6 @@
 """How far from its cores a calibration holds."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -9,27 +9,21 @@ from pulsecrete.calibration.notes import UNCALIBRATED, OutsideCalibration
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.modelfile.metadata import Input
-from pulsecrete.core.tasks import VELOCITY, Task
-from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.core.tasks.pulse import VELOCITY
 
 VELOCITY_MARGIN = 300.0
 FACTOR_MARGIN = 1.25
-MARGINS = (
-    f"the cores' span, plus {VELOCITY_MARGIN:g} m/s in velocity and a factor of "
-    f"{FACTOR_MARGIN:g} in the others, at each end"
-)
-PLANT_MARGINS = f"the batches' span, plus a factor of {FACTOR_MARGIN:g} at each end"
 
 
 class Reach:
-    """The cores' span, with margins, in velocity, in their mix and in the model's own estimate.
+    """The cores' span, with margins, in the `checked` inputs and in the model's own estimate.
 
     `shape_factor` takes that estimate to the basis on which `ranges` and the notes give it.
     """
 
     def __init__(
         self,
-        task: Task,
+        checked: Collection[str],
         inputs: tuple[Input, ...],
         features: Floats,
         estimate: Floats,
@@ -37,8 +31,6 @@ class Reach:
         outside: type[OutsideCalibration] = OutsideCalibration,
     ) -> None:
         self._shape_factor, self._outside = shape_factor, outside
-        # A region is one concrete. A plant's trial batches stand for its other mixes too.
-        checked = (VELOCITY.name, *task.mix.inputs) if takes_velocity(task) else ()
         self._inputs = {i: entry for i, entry in enumerate(inputs) if entry.name in checked}
         self.ranges: dict[str, Interval] = {}
         for name, _, values in self._quantities(features, estimate):

@@ -1,17 +1,62 @@
-"""A plant's results, as its Gaussian process sees them."""
+"""The crushed specimens that a calibration rests on, and the user's choices about them."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Annotated, Generic, TypeVar
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.groups import Groups
+import msgspec
+from msgspec import Struct
+
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import Place
+from pulsecrete.core.specimens import DEFAULT_RULE, Converted, ExcludedCore, Specimen, convert
+
+Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 
 
-class Results(NamedTuple):
-    """One entry per result."""
+class Result(Struct, frozen=True):
+    """A measured strength, with the model's inputs for it. An input that is absent is unknown."""
 
-    terms: Floats
-    coordinates: Floats  # of its mix
-    residuals: Floats  # log(measured / estimate)
-    noise: Floats  # as on a typical site
-    estimates: Floats  # the model's own
-    batches: Groups
+    location: str
+    inputs: dict[str, float]
+    measured_mpa: Amount
+    length_mm: Amount | None = None
+    diameter_mm: Amount | None = None
+    element: str = ""
+
+    @property
+    def place(self) -> Place:
+        """Its place within its region."""
+        return Place("", self.element, self.location)
+
+    @property
+    def label(self) -> str:
+        return self.place.label
+
+    @property
+    def reading(self) -> dict[str, float]:
+        """All that the model is given."""
+        return self.inputs
+
+    @property
+    def specimen(self) -> Specimen:
+        return Specimen(self.place.label, self.measured_mpa, self.length_mm, self.diameter_mm)
+
+
+Row = TypeVar("Row", bound=Result)
+
+
+class Results(Struct, Generic[Row], frozen=True):
+    """One region's results, which is all that a newer model needs."""
+
+    region: str
+    basis: str | None  # for specimens with no length and diameter
+    rule: str = DEFAULT_RULE
+    rows: tuple[Row, ...] = ()
+    excluded: tuple[ExcludedCore, ...] = ()
+
+    @property
+    def exclusion_notes(self) -> list[Note]:
+        return [result.note for result in self.excluded]
+
+    def converted(self, rows: Sequence[Result], shape: str | None) -> Converted:
+        return convert([row.specimen for row in rows], self.basis, self.rule, shape)

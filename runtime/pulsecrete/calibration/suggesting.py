@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from pulsecrete.calibration.base import Calibration
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.structures.site import Site
 
 _EXCHANGE_ROUNDS = 3
 _MOST_CANDIDATES = 2000
 
 
 def choose_rows(
-    file: ModelFile, features: Floats, candidates: Ints, count: int, site: Site | None
+    file: ModelFile, features: Floats, candidates: Ints, count: int, site: Calibration | None
 ) -> list[int]:
     """`count` of the candidate rows, which would share one calibration, in their order."""
     if not len(candidates):
@@ -24,7 +24,7 @@ def choose_rows(
         candidates = np.unique(by_strength[spread])
     covariance, rows = np.array(file.metadata.site_prior.covariance), features[candidates]
     if site:
-        covariance, rows = site.posterior.covariance, site.like_the_cores(rows)
+        covariance, rows = site.fit.posterior.covariance, site.like_the_cores(rows)
     _, terms, noise = file.site_outputs(rows)
     return sorted(candidates[most_informative(terms, noise, covariance, count)].tolist())
 

@@ -35,8 +35,9 @@ from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing
+from pulsecrete.core.modelfile.shipped import model_path
 from pulsecrete.core.places import UNNAMED_REGION
-from pulsecrete.model import load, model_path
+from pulsecrete.model import load
 from pulsecrete.sheets.reading.numbers import Dialect
 from pulsecrete.sheets.sheet_files import SheetFile
 from pulsecrete.sheets.writing.cells import Blocks
@@ -44,8 +45,8 @@ from pulsecrete.sheets.writing.writer import choose_form, write_table
 from pulsecrete.sheets.writing.xlsx import write_sheets
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.surveys import assess_sheets
-from pulsecrete.structures.assessment.tables import NAMES, Columns, Tables
 from pulsecrete.structures.report.settings import DETAILS, Presentation
+from pulsecrete.structures.report.tables import NAMES, Columns, Tables
 from pulsecrete.structures.survey.columns import core_form, survey_form
 from pulsecrete.structures.voices import REPORT
 

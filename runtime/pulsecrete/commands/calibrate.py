@@ -22,6 +22,8 @@ from typing import Any
 
 import msgspec
 
+from pulsecrete.calibrating import calibrate_sheets, results_form
+from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.notes import UNCALIBRATED
 from pulsecrete.commands.fieldwork import (
     add_core_options,
@@ -48,14 +50,15 @@ from pulsecrete.core.specimens import scale_for
 from pulsecrete.core.tasks.batches import BATCH
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.model import Model, load
+from pulsecrete.plants.plant import Plant
 from pulsecrete.sheets.reading.numbers import Dialect
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import SheetFile
 from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete.structures.codes.registry import code_named
-from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
+from pulsecrete.structures.fieldwork import Choices
 from pulsecrete.structures.site import Site
-from pulsecrete.structures.survey.columns import core_form, survey_form
+from pulsecrete.structures.survey.columns import survey_form
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -107,7 +110,9 @@ def run(args: Namespace) -> int:
             write_records(checks, args.format, args.output, dialect=dialect)
     if not args.output:
         write_records(checks, args.format, dialect=dialect)
-    for line in (*_calibration_lines(site, scale, voice), *_conventional_lines(site, scale, voice)):
+    for line in _calibration_lines(site, scale, voice):
+        say(line)
+    for line in _conventional_lines(site, scale, voice) if isinstance(site, Site) else ():
         say(line)
     say(f"Wrote {args.out}.")
     return 0
@@ -115,19 +120,18 @@ def run(args: Namespace) -> int:
 
 def _from_tables(
     model: Model, source: str | None, options: ReadOptions, choices: Choices, args: Namespace
-) -> tuple[Site, Dialect]:
-    files = [SheetFile(source, core_form(model.task, bool(args.survey)), args.sheet)]
+) -> tuple[Calibration, Dialect]:
+    files = [SheetFile(source, results_form(model.task, bool(args.survey)), args.sheet)]
     if args.survey:
         files.append(SheetFile(args.survey, survey_form(model.task), args.survey_sheet))
     with reading_sheets(files, options) as (cores, *survey):
         shots = survey[0].sheet if survey else None
-        fieldwork = join_sheets(model.task, cores.sheet, shots, choices)
-    return fit_site(model.file, model.task, fieldwork, choices), cores.dialect
+        return calibrate_sheets(model.file, cores.sheet, shots, choices), cores.dialect
 
 
-def _check_rows(site: Site) -> list[dict[str, Any]]:
+def _check_rows(site: Calibration) -> list[dict[str, Any]]:
     rows = [msgspec.structs.asdict(check) for check in site.checks]
-    if not site.plant:
+    if not isinstance(site, Plant):
         return rows
     shown = ("strength_mpa", "left_out_estimate_mpa", "outlier")
     return [
@@ -137,18 +141,15 @@ def _check_rows(site: Site) -> list[dict[str, Any]]:
     ]
 
 
-def _counted(site: Site) -> str:
-    if not site.plant:
-        return plural(len(site.used), "core")
-    batches = site.plant.batches.count
-    return f"{plural(len(site.used), 'result')} of {batches} batch{'es' if batches > 1 else ''}"
-
-
-def _calibration_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
+def _calibration_lines(site: Calibration, scale: Scale, voice: Voice) -> Iterator[str]:
+    counted, error = plural(len(site.used), "core"), "Leave-one-out error"
+    if isinstance(site, Plant):
+        batches = "1 batch" if site.batches.count == 1 else f"{site.batches.count} batches"
+        counted = f"{plural(len(site.used), 'result')} of {batches}"
+        error = "Error on a batch that is left out"
     record = site.record
-    region = f" of region {site.cores.region!r}" if site.cores.region else ""
-    yield f"Calibrated on {_counted(site)}{region}. Basis: {site.basis}."
-    error = "Error on a batch that is left out" if site.plant else "Leave-one-out error"
+    region = f" of region {site.results.region!r}" if site.results.region else ""
+    yield f"Calibrated on {counted}{region}. Basis: {site.basis}."
     yield (
         f"  {error}: MAE {scale.text(record.leave_one_out_mae_mpa)}, "
         f"RMSE {scale.labelled(record.leave_one_out_rmse_mpa)}."

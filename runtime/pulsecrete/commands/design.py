@@ -37,7 +37,7 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import scale_for
 from pulsecrete.model import load
-from pulsecrete.plants.design.designing import USUAL_AIR, Brief, basis_of, design_mix
+from pulsecrete.plants.design.designing import USUAL_AIR, Brief, basis_of, design_mix, only_plant
 from pulsecrete.plants.design.materials import OBJECTIVES, read_materials
 from pulsecrete.plants.design.quantities import MATERIALS
 from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
@@ -86,8 +86,8 @@ def run(args: Namespace) -> int:
     if args.show == _TRIALS and args.site:
         raise InputError("Trial batches are for a plant with no calibration. Leave out --site.")
     model = load(args.model)
-    site = model.load_site(args.site) if args.site else None
-    basis = basis_of(model, site)
+    site = only_plant(model.file, [model.load_site(args.site)] if args.site else [])
+    basis = basis_of(model.file, site)
     scale = scale_for(args.unit, basis, args.output_basis)
     voice = replace(VOICE, scale=scale)
     target = target_of(args.strength, args.strength_class, basis, args.output_basis, args.unit)
@@ -97,7 +97,7 @@ def run(args: Namespace) -> int:
     brief = Brief(materials, target, args.minimise, parse_pairs(args.limits), args.air)
     failure = None
     try:
-        design = design_mix(model, site, brief)
+        design = design_mix(model.file, site, brief)
     except OutOfReachError as error:
         design, failure = error.design, error
 

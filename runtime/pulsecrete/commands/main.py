@@ -11,8 +11,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from pulsecrete import __version__
 from pulsecrete.core.errors import InputError, PulsecreteError
+from pulsecrete.core.release import __version__
 
 _OWN = {
     name: f"pulsecrete.commands.{name}"

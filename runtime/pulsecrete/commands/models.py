@@ -16,8 +16,9 @@ from pulsecrete.commands.options import add_format
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.files import refuse_overwriting, replacing
 from pulsecrete.core.modelfile.metadata import Derived, Input, Metadata
+from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.core.scale import Scale
-from pulsecrete.model import SHIPPED, load
+from pulsecrete.model import load
 from pulsecrete.sheets.writing.writer import choose_form, write_records
 
 

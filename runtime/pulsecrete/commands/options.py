@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.core.scale import UNITS
-from pulsecrete.model import SHIPPED
 from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.writing.writer import FORMATS

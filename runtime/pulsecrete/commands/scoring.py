@@ -21,7 +21,7 @@ from pulsecrete.scoring import Scoring
 from pulsecrete.sheets.reading.reader import ReadOptions
 
 if TYPE_CHECKING:
-    from pulsecrete.structures.site import Site
+    from pulsecrete.calibration.base import Calibration
 
 
 def add_scoring_arguments(parser: ArgumentParser) -> None:
@@ -52,7 +52,7 @@ class Inputs(NamedTuple):
     model: Model
     source: str | None
     options: ReadOptions
-    sites: list["Site"]
+    sites: list["Calibration"]
     scale: Scale
 
 

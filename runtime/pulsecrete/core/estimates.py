@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
-from pulsecrete.core.modelfile.envelope import INSIDE, REFUSED
+from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL
 from pulsecrete.core.notes import Note, RowNotes, Voice
@@ -71,7 +71,7 @@ class Estimates:
     def refuse(self, rows: Any) -> None:
         """Withhold the numbers of one row or several."""
         self.strength_mpa[rows] = self.lower_mpa[rows] = self.upper_mpa[rows] = np.nan
-        self.status[rows] = STATUSES[REFUSED]
+        self.status[rows] = STATUSES[OUTSIDE_LIMITS]
         self.cores[rows] = 0
 
     def at(self, row: int) -> Estimate:

@@ -1,6 +1,5 @@
 """Bring the strengths of cores and cubes to one specimen shape."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -9,8 +8,6 @@ from msgspec import Struct
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import (
-    BASIS,
-    MEASURED,
     Column,
     shape_of,
 )
@@ -19,15 +16,13 @@ from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.places import (
     Place,
 )
-from pulsecrete.core.readings import Readings
 from pulsecrete.core.scale import UNITS, Scale
 
 CYLINDER, CUBE = SHAPES = ("cylinder", "cube")
 DEFAULT_RULE = "en"
 SQUAT_FACTOR = 0.82
 _STANDARD_RATIOS = (1.95, 2.05)
-_SQUAT_RATIOS = (0.9, 1.1)
-_RATIO_ROUNDING = 0.101  # sheets give any 1:1 core's ratio as 1
+SQUAT_RATIOS = (0.9, 1.1)
 _ASTM_FACTORS = {1.0: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98, 1.95: 1.0}
 _ASTM_STRENGTHS = (14, 41)
 
@@ -95,26 +90,6 @@ NO_SHAPE = Template(
     "20% above a cylinder",
     advice="give both, or give no length and state the basis, cylinder or cube",
 )
-RATIO_WITHOUT_DIAMETER = Template(
-    "ratio_without_diameter",
-    "core",
-    "the core at {core} has a length/diameter ratio, and no diameter",
-    advice="give its diameter too",
-)
-RATIO_CONTRADICTED = Template(
-    "ratio_contradicted",
-    "core stated ratio",
-    "the core at {core} has a length/diameter ratio of {stated:g}, but its length and diameter "
-    "give {ratio:.2f}",
-    advice="correct one of them",
-)
-CUBE_CONTRADICTED = Template(
-    "cube_contradicted",
-    "core ratio",
-    "the basis is cube, but the specimen at {core} has a length/diameter ratio of {ratio:.2f}, "
-    "so its strength may or may not be converted already",
-    advice="if it is as crushed, state no basis; if it is a cube's, leave the sizes out",
-)
 
 
 class NoFactor(Note, frozen=True):
@@ -153,7 +128,7 @@ INTERPOLATED_FACTOR = Template(
 
 
 def _en_factor(ratio: float, measured_mpa: float) -> float | None:
-    return SQUAT_FACTOR if _SQUAT_RATIOS[0] <= ratio <= _SQUAT_RATIOS[1] else None
+    return SQUAT_FACTOR if SQUAT_RATIOS[0] <= ratio <= SQUAT_RATIOS[1] else None
 
 
 def _astm_factor(ratio: float, measured_mpa: float) -> float | None:
@@ -228,48 +203,6 @@ def _no_factor(
         and (shape != CUBE or candidate.cube_factor)
     )
     return NoFactor(core.name, core.ratio or 0, core.measured_mpa, rule, others)
-
-
-def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
-    """Each row's specimen, from its measured strength and SIZE_COLUMNS."""
-    lengths, diameters = _sizes(readings)
-    ratios = readings.column(CORE_RATIO.name)
-    if differing := np.flatnonzero(np.abs(lengths / diameters - ratios) > _RATIO_ROUNDING).tolist():
-        row = differing[0]
-        found = float(ratios[row]), float(lengths[row] / diameters[row])
-        raise InputError(RATIO_CONTRADICTED(names[row], *found))
-    if lacking := np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
-        raise InputError(RATIO_WITHOUT_DIAMETER(names[lacking[0]]))
-    columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
-    return [
-        Specimen(name, measured, _given(length), _given(diameter))
-        for name, measured, length, diameter in zip(names, *columns, strict=True)
-    ]
-
-
-def refuse_cubes_of_other_sizes(
-    readings: Readings, names: Sequence[str], basis: str | None
-) -> None:
-    """A sheet's stated `basis` is for its rows with no size, or for all if each has one."""
-    lengths, diameters = _sizes(readings)
-    with np.errstate(all="ignore"):
-        ratios = np.round(lengths / diameters, 6)
-    is_cube = np.array([shape_of(cell) == CUBE for cell in readings.text(BASIS.name)], dtype=bool)
-    is_cube |= basis == CUBE and not np.isnan(ratios).any()
-    is_other = (ratios < _SQUAT_RATIOS[0]) | (ratios > _SQUAT_RATIOS[1])
-    if rows := np.flatnonzero(is_cube & is_other).tolist():
-        raise InputError(CUBE_CONTRADICTED(names[rows[0]], float(ratios[rows[0]])))
-
-
-def _sizes(readings: Readings) -> tuple[Floats, Floats]:
-    """Lengths and diameters. A ratio gives the length where none is stated."""
-    lengths, diameters = readings.column(CORE_LENGTH.name), readings.column(CORE_DIAMETER.name)
-    by_ratio = readings.column(CORE_RATIO.name) * diameters
-    return np.where(np.isnan(lengths), by_ratio, lengths), diameters
-
-
-def _given(value: float) -> float | None:
-    return None if math.isnan(value) else value
 
 
 _UNSTATED = "specimen not stated"

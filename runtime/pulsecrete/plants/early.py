@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pulsecrete.calibration.arithmetic import curve_at
+from pulsecrete.calibration.base import ROWS_AT_ONCE
 from pulsecrete.calibration.coverage import covering
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import AGE
@@ -12,9 +13,9 @@ from pulsecrete.core.estimates import EXTRAPOLATED, Estimates
 from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import Impossible, Readings
 from pulsecrete.core.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY_DAYS
-from pulsecrete.plants import notes as plant_notes
+from pulsecrete.plants import notes
 from pulsecrete.plants.fit import PlantFit
-from pulsecrete.structures.site import ROWS_AT_ONCE, Site
+from pulsecrete.plants.plant import Plant
 
 # In deviations of an early result from what is expected of it.
 _MOST_BY_CHANCE = 2.0
@@ -22,31 +23,31 @@ _SURPRISING = 3.5
 
 
 def apply_early_results(
-    sites: Sequence[Site], readings: Readings, features: Floats, estimates: Estimates
+    plants: Sequence[Plant], readings: Readings, features: Floats, estimates: Estimates
 ) -> None:
     """Update, in place, the calibrated estimates of the rows that have an early result."""
     measured = readings.column(EARLY_STRENGTH.name)
     days = np.nan_to_num(readings.column(EARLY_AGE.name), nan=USUAL_EARLY_DAYS)
-    asked_days, site_of_row = readings.column(AGE), covering(sites, readings)
+    asked_days, plant_of_row = readings.column(AGE), covering(plants, readings)
     has_early = ~np.isnan(measured)
     for row in np.flatnonzero(has_early & estimates.scored).tolist():
-        if fault := _fault(measured[row], days[row], asked_days[row], site_of_row[row] >= 0):
+        if fault := _fault(measured[row], days[row], asked_days[row], plant_of_row[row] >= 0):
             estimates.refuse(row)
             estimates.notes[row] = [fault]
-    for index, site in enumerate(sites):
-        rows = np.flatnonzero(has_early & estimates.scored & (site_of_row == index))
-        if site.plant is None or not len(rows):
+    for index, plant in enumerate(plants):
+        rows = np.flatnonzero(has_early & estimates.scored & (plant_of_row == index))
+        if not len(rows):
             continue
-        early = site.like_the_cores(features[rows])
-        early[:, site.file.envelope.names.index(AGE)] = days[rows]
-        is_known = _is_among_results(site.plant, early, measured[rows])
+        early = plant.like_the_cores(features[rows])
+        early[:, plant.file.envelope.names.index(AGE)] = days[rows]
+        is_known = _is_among_results(plant.fit, early, measured[rows])
         for start in range(0, len(rows), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            update = _Update(site, site.plant, features[rows[part]], early[part])
+            update = _Update(plant, features[rows[part]], early[part])
             update.apply(measured[rows[part]], is_known[part], estimates, rows[part])
         for row in rows[~estimates.scored[rows]].tolist():
             estimates.refuse(row)
-            estimates.notes[row] = [plant_notes.EARLY_AGE_REFUSED(float(days[row]))]
+            estimates.notes[row] = [notes.EARLY_AGE_REFUSED(float(days[row]))]
 
 
 def _fault(measured: float, days: float, asked_days: float, is_covered: bool) -> Note | None:
@@ -54,13 +55,13 @@ def _fault(measured: float, days: float, asked_days: float, is_covered: bool) ->
     if not low <= measured <= high:
         return Impossible(EARLY_STRENGTH.name, float(measured), (low, high), EARLY_STRENGTH.unit)
     if days >= asked_days:
-        return plant_notes.NOT_EARLIER(float(days), float(asked_days))
-    return None if is_covered else plant_notes.EARLY_NEEDS_CALIBRATION()
+        return notes.NOT_EARLIER(float(days), float(asked_days))
+    return None if is_covered else notes.EARLY_NEEDS_CALIBRATION()
 
 
-def _is_among_results(plant: PlantFit, early: Floats, measured: Floats) -> Flags:
+def _is_among_results(fit: PlantFit, early: Floats, measured: Floats) -> Flags:
     """Which early results the calibration has learnt from already."""
-    known = set(map(tuple, np.column_stack([plant.features, plant.strengths]).tolist()))
+    known = set(map(tuple, np.column_stack([fit.features, fit.strengths]).tolist()))
     return np.array([tuple(row) in known for row in np.column_stack([early, measured]).tolist()])
 
 
@@ -70,13 +71,13 @@ class _Update:
     The two share what is uncertain of their mix, and their batch's effect.
     """
 
-    def __init__(self, site: Site, plant: PlantFit, features: Floats, early: Floats) -> None:
-        (self._fit,) = site.values.fits
-        later = site.like_the_cores(features)
-        self._curve = curve_at(site.values, site.file.metadata, later)
-        self._batch_share = plant.process.batch_share
-        later_estimate, self._terms, noise = site.file.site_outputs(later)
-        estimate, self._early_terms, early_noise = site.file.site_outputs(early)
+    def __init__(self, plant: Plant, features: Floats, early: Floats) -> None:
+        (self._fit,) = plant.values.fits
+        later = plant.like_the_cores(features)
+        self._curve = curve_at(plant.values, plant.file.metadata, later)
+        self._batch_share = plant.fit.process.batch_share
+        later_estimate, self._terms, noise = plant.file.site_outputs(later)
+        estimate, self._early_terms, early_noise = plant.file.site_outputs(early)
         self._noise = self._curve.noise(noise, later_estimate) * self._fit.noise_ratio**0.5
         self._early_noise = self._curve.noise(early_noise, estimate) * self._fit.noise_ratio**0.5
         self._expected = estimate * np.exp(self._curve.shift(self._fit, self._early_terms))
@@ -101,7 +102,7 @@ class _Update:
         estimates.upper_mpa[rows] = strength * np.exp(self._fit.upper_z * np.sqrt(variance))
         for index in np.flatnonzero(surprise**2 > _SURPRISING**2 * of_early).tolist():
             found = float(measured[index]), float(self._expected[index])
-            estimates.add_note([int(rows[index])], plant_notes.SurprisingEarlyResult(*found))
+            estimates.add_note([int(rows[index])], notes.SurprisingEarlyResult(*found))
             estimates.status[rows[index]] = EXTRAPOLATED
 
     def _early_variance(self) -> Floats:

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from pulsecrete.calibration.drift import coordinates_of
-from pulsecrete.calibration.fit import Learnt
+from pulsecrete.calibration.fit import Fit
+from pulsecrete.calibration.observations import Observations
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.calibration.process import Process
 from pulsecrete.calibration.reach import Reach
-from pulsecrete.calibration.results import Results
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.tasks import Task
 from pulsecrete.plants.notes import UnlikeTheBatches
 
 _OWN_TAIL = 0.04  # a little under 5%, as the next batches differ from past ones more than those do
@@ -21,8 +20,8 @@ _LEAST_OWN_Z = 1.0
 _PRIOR_BATCHES = 100  # what other plants' tails are worth
 
 
-class PlantFit(Learnt):
-    """It answers as a `Fit` does, on the basis of the plant's own `strengths`.
+class PlantFit(Fit):
+    """It answers on the basis of the plant's own `strengths`.
 
     `shape_factor` takes the model's strengths to that basis.
     """
@@ -30,20 +29,19 @@ class PlantFit(Learnt):
     def __init__(
         self,
         file: ModelFile,
-        task: Task,
         features: Floats,
         strengths: Floats,
         batches: Groups,
         shape_factor: float,
     ) -> None:
         prior = file.metadata.site_prior
-        self.features, self.strengths, self.batches = features, strengths, batches
+        self.features, self.strengths = features, strengths
         self._shape_factor = shape_factor
         estimate, terms, noise = file.site_outputs(features)
         self._estimate = estimate * shape_factor
         coordinates = coordinates_of(file.envelope.names, features)
         residuals = np.log(strengths / self._estimate)
-        results = Results(terms, coordinates, residuals, noise, estimate, batches)
+        results = Observations(terms, coordinates, residuals, noise, estimate, batches)
         self.process = Process(prior, results)
         mean = self.process.posterior.mean.copy()
         mean[0] += np.log(shape_factor)  # the first site term is 1
@@ -51,8 +49,9 @@ class PlantFit(Learnt):
         self._left_out, self._deviations = self.process.left_out()
         scores = (residuals - self._left_out) / self._deviations
         self.quantiles = _blended(Updater(prior).quantiles(batches.count), scores, batches)
+        # A plant's batches stand for its other mixes too, so no input is checked.
         inputs = file.envelope.inputs
-        self.reach = Reach(task, inputs, features, estimate, shape_factor, UnlikeTheBatches)
+        self.reach = Reach((), inputs, features, estimate, shape_factor, UnlikeTheBatches)
 
     def left_out(self) -> Iterator[tuple[float, float]]:
         """Each result's estimate from the other batches, and the deviation of its logarithm."""

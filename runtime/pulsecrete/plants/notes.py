@@ -42,10 +42,10 @@ class AgesLeftOut(Note, frozen=True):
 
 class OfAnotherRegion(Note, frozen=True):
     code = "of_another_region"
-    calibrated: tuple[tuple[str, str], ...]  # as NotCovered's
+    regions: tuple[str, ...]
 
     def finding(self, voice: Voice) -> str:
-        regions = (f"region {name!r}" if name else "no named region" for name, _ in self.calibrated)
+        regions = (f"region {name!r}" if name else "no named region" for name in self.regions)
         return f"not calibrated, as the batches are of {' or '.join(regions)}"
 
     def advice(self, voice: Voice) -> str:

@@ -11,6 +11,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.places import (
     REGION,
+    Names,
     Place,
     region_key,
 )
@@ -79,3 +80,29 @@ class OtherRegionsLeftOut(Note, frozen=True):
     def finding(self, voice: Voice) -> str:
         counts = [f"{plural(count, 'row')} of {region!r}" for region, count in self.rows]
         return f"left out, as of other regions: {voice.listing(counts)}"
+
+
+def only_region(sheet: Sheet | None) -> str:
+    """The region that all of a sheet's rows name, if they name one."""
+    names = {region_key(name): name for name in sheet.readings.text(REGION.name)} if sheet else {}
+    return next(iter(names.values())) if len(names) == 1 else ""
+
+
+CORE_NAMES_NO_REGION = Template(
+    "core_names_no_region",
+    "core",
+    "the result at {core} names no region, and other results do",
+    advice="give its region",
+)
+
+
+class SeveralRegions(Note, frozen=True):
+    code = "several_regions"
+    regions: Names
+
+    def finding(self, voice: Voice) -> str:
+        regions = voice.listing(list(map(repr, self.regions)))
+        return f"a calibration is for one region, and the results are from {regions}"
+
+    def advice(self, voice: Voice) -> str:
+        return "choose a region"

@@ -12,7 +12,8 @@ from pulsecrete.core.columns import MAX_AGGREGATE
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
-from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.structures.codes.line import Line, fit_line
 from pulsecrete.structures.codes.practice import Characteristic, Evidence, Outcome, Points, Route
 from pulsecrete.structures.codes.registry import code_named

@@ -11,17 +11,20 @@ from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.specimens import DEFAULT_RULE, ExcludedCore
 from pulsecrete.core.tasks import Task
-from pulsecrete.plants.batch_sheets import take_results
 from pulsecrete.sheets.exclusions import split_excluded
-from pulsecrete.sheets.region_choice import in_region
+from pulsecrete.sheets.region_choice import (
+    CORE_NAMES_NO_REGION,
+    SeveralRegions,
+    in_region,
+    only_region,
+)
+from pulsecrete.sheets.results import sheet_basis
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
 from pulsecrete.structures.site import Site
-from pulsecrete.structures.survey.columns import shot_task
-from pulsecrete.structures.survey.core_sheets import sheet_basis, take_cores
+from pulsecrete.structures.survey.core_sheets import take_cores
 from pulsecrete.structures.survey.cores import Core, Cores, only_transmission
 from pulsecrete.structures.survey.matching import Matcher
-from pulsecrete.structures.survey.notes import CORE_NAMES_NO_REGION, SeveralRegions
 from pulsecrete.structures.survey.regions import Region
 from pulsecrete.structures.survey.survey import Survey
 
@@ -49,8 +52,6 @@ def join_sheets(
 ) -> Fieldwork:
     """A sheet with no region column is of the chosen region, or of the other's only one."""
     code_named(choices.code)
-    if task.has_mix_amounts and shots:
-        shot_task(task)  # a model of mixes has no survey
     survey_names_regions = bool(shots and any(shots.readings.text(REGION.name)))
     default = choices.region or only_region(cores) or only_region(shots)
     survey = None
@@ -70,9 +71,7 @@ def join_sheets(
     by_region: dict[str, list[Core]] = defaultdict(list)
     spelt = dict(survey.region_names) if survey else {}
     basis = sheet_basis(cores, choices.basis)
-    is_plant = task.has_mix_amounts
-    taken = take_results(task, cores, basis) if is_plant else take_cores(task, cores, survey)
-    for region, core, _ in taken:
+    for region, core, _ in take_cores(task, cores, survey):
         if names_regions and not region:
             raise InputError(CORE_NAMES_NO_REGION(core.place.label))
         name = region or default
@@ -110,28 +109,22 @@ def _by_region(
     return found
 
 
-def fit_site(file: ModelFile, task: Task, fieldwork: Fieldwork, choices: Choices) -> Site:
+def fit_site(file: ModelFile, fieldwork: Fieldwork, choices: Choices) -> Site:
     """The calibration of one region, read in one way."""
     cored = [cores for cores in fieldwork.cores.values() if cores.rows]
     if not cored:
         where = f" in region {choices.region!r}" if choices.region else ""
-        raise InputError(f"There is no {'batch' if task.has_mix_amounts else 'core'}{where}.")
+        raise InputError(f"There is no core{where}.")
     if len(cored) > 1:
         raise InputError(SeveralRegions(tuple(cores.region for cores in cored)))
     (cores,) = cored
     cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
     if fieldwork.survey is None:
-        return Site(file, task, cores)
+        return Site(file, cores)
     region = Region.of(file, fieldwork.survey, cores.region, cores.rows)
     if not region.own(cores.kind).any():
         raise InputError(
             f"The survey has no {cores.transmission} reading in the cores' region "
             f"({cores.region or 'they name none'})."
         )
-    return Site(file, task, cores, region)
-
-
-def only_region(sheet: Sheet | None) -> str:
-    """The region that all of a sheet's rows name, if they name one."""
-    names = {region_key(name): name for name in sheet.readings.text(REGION.name)} if sheet else {}
-    return next(iter(names.values())) if len(names) == 1 else ""
+    return Site(file, cores, region)

@@ -1,22 +1,17 @@
-"""The content of SITE.json. docs/calibration.md describes each field."""
+"""What a site adds to SITE.json: its cores, its survey and its conventional results."""
 
 import math
-import os
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
-from pulsecrete.core import sizes
-from pulsecrete.core.columns import Interval
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.files import replacing
+from pulsecrete.calibration.file import CalibrationFile
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.core.versions import refuse_newer
 from pulsecrete.structures.codes.line import Line
 from pulsecrete.structures.codes.practice import Characteristic, Route
 from pulsecrete.structures.codes.sonreb import SonReb
@@ -25,19 +20,6 @@ from pulsecrete.structures.sitefile_version1 import upgrade_site
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.regions import Region
-
-FORMAT_VERSION = 3
-
-
-class CoreCheck(Struct, frozen=True):
-    """A core on the calibration's basis, beside its estimate from the other cores."""
-
-    location: str
-    factor: float
-    strength_mpa: float
-    left_out_estimate_mpa: float
-    outlier: bool
-    element: str
 
 
 class StoredResults(Struct, frozen=True):
@@ -122,47 +104,20 @@ class StoredSurvey(Struct, frozen=True):
         )
 
 
-class SiteFile(Struct, frozen=True):
-    """A calibration, as it is written."""
-
-    format_version: int
-    model_checksum: str
-    task: str
-    basis: str
-    ranges: dict[str, Interval]
-    margins: str
-    leave_one_out_mae_mpa: float
-    leave_one_out_rmse_mpa: float
-    notes: tuple[str, ...]
-    checks: tuple[CoreCheck, ...]
+class SiteFile(CalibrationFile, frozen=True):
     conventional: StoredResults
-    device_values: tuple[float, ...]
     cores: Cores
     survey: StoredSurvey | None
 
 
-class Given(Struct, frozen=True):
-    """The part of the file that is read. All else is worked out anew from it."""
+class StoredFieldwork(Struct, frozen=True):
+    """The part of the file that is read."""
 
-    format_version: int
-    model_checksum: str
-    task: str
     cores: Cores
     survey: StoredSurvey | None
 
-
-def write_site_file(content: SiteFile, path: str | os.PathLike[str]) -> None:
-    with replacing(Path(path)) as draft:
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(content)) + b"\n")
-
-
-def read_site_file(path: str | os.PathLike[str]) -> Given:
-    """Open a SITE.json of any version so far. Raises InputError."""
-    try:
-        stored = msgspec.json.decode(sizes.read_file(Path(path), sizes.SITE_BYTES))
-        version = stored.get("format_version") if isinstance(stored, dict) else None
-        if isinstance(version, int):
-            refuse_newer(str(path), version, FORMAT_VERSION, InputError)
-        return msgspec.convert(upgrade_site(stored) if version == 1 else stored, Given)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path} is not a site calibration, or is damaged: {error}") from error
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "StoredFieldwork":
+        """From a file of any version so far."""
+        is_first = stored["format_version"] == 1
+        return msgspec.convert(upgrade_site(stored) if is_first else stored, cls)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pulsecrete.core.places import name_key
-from pulsecrete.core.tasks import VELOCITY
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.shots import REPEATABILITY
 

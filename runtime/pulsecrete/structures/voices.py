@@ -2,11 +2,12 @@
 
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.tasks import TASKS
-from pulsecrete.structures.survey.columns import CORE_COLUMNS, SHOT_COLUMNS
+from pulsecrete.sheets.results import RESULT_COLUMNS
+from pulsecrete.structures.survey.columns import SHOT_COLUMNS
 from pulsecrete.structures.survey.crack import CRACK
 
 _OF_TASKS = [column for task in (*TASKS.values(), CRACK) for column in task.columns]
-_COLUMNS = (*_OF_TASKS, *SHOT_COLUMNS, *CORE_COLUMNS)
+_COLUMNS = (*_OF_TASKS, *SHOT_COLUMNS, *RESULT_COLUMNS)
 LABELS = {column.name: column for column in _COLUMNS}
 
 PAGE = Voice(LABELS)

@@ -13,9 +13,9 @@ from pulsecrete.core.specimens import (
     RULES,
     SIZE_COLUMNS,
     convert,
-    specimens_of,
 )
 from pulsecrete.sheets.reading.reader import Block
+from pulsecrete.sheets.results import specimens_of
 from pulsecrete_train.data.notes import CoresConverted, Listener
 
 

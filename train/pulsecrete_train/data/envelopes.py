@@ -7,7 +7,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column, Interval
-from pulsecrete.core.modelfile.envelope import REFUSED, Envelope
+from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS, Envelope
 from pulsecrete.core.modelfile.metadata import Derived, Input
 from pulsecrete.core.tasks import Task
 from pulsecrete_train.data.samples import Samples
@@ -36,7 +36,7 @@ def physical_envelope(task: Task, columns: tuple[Column, ...]) -> Envelope:
 def plausible(samples: Samples) -> Samples:
     """The rows that could be concrete. No model is fitted to the others."""
     status = physical_envelope(samples.task, samples.inputs).status(samples.features)
-    return samples.take(status != REFUSED)
+    return samples.take(status != OUTSIDE_LIMITS)
 
 
 def seen_envelope(samples: Samples, margin: float = MARGIN) -> Envelope:

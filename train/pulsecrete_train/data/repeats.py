@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.tasks import VELOCITY
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete_train.data.samples import Samples
 

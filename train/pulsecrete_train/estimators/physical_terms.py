@@ -9,7 +9,8 @@ from sklearn.impute import SimpleImputer
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.terms import FREE, RISES, Effect, Term, ramps
 from pulsecrete_train.estimators.encoder import NOTHING_VARIES
 from pulsecrete_train.estimators.stored_names import stored_as

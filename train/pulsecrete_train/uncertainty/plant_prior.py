@@ -16,8 +16,8 @@ from pulsecrete.calibration.drift import (
     drifting,
     nearness,
 )
+from pulsecrete.calibration.observations import Observations
 from pulsecrete.calibration.process import Process
-from pulsecrete.calibration.results import Results
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.site_prior import PlantPrior, SitePrior
@@ -179,7 +179,9 @@ def _simulated_points(
             tested, rest = study.take(is_tested), study.take(~is_tested)
             batches = Groups(np.unique(tested.mix, return_inverse=True)[1], count)
             measures = (tested.errors, tested.noise, tested.estimates)
-            process = Process(prior, Results(tested.terms, tested.coordinates, *measures, batches))
+            process = Process(
+                prior, Observations(tested.terms, tested.coordinates, *measures, batches)
+            )
             mean, covariance, noise_ratio = process.posterior
             fit = FitValues(None, None, None, None, noise_ratio, mean, packed_root(covariance))
             curve = DriftingCurve(prior, process.values(), rest.coordinates)

@@ -18,7 +18,7 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import EmptyCell
 from pulsecrete.core.units import spellings
 
-INSIDE, EXTRAPOLATED, REFUSED = 0, 1, 2
+INSIDE, OUTSIDE_RANGE, OUTSIDE_LIMITS = 0, 1, 2
 # Sums differ in their last digit with the order of adding; a mix on a limit stays inside it.
 _SUM_SLACK = 1e-9
 
@@ -47,7 +47,9 @@ class Envelope(Struct, frozen=True):
 
     def edges(self, level: int) -> Floats:
         """The low and high edge of each check, past which a row is at least at `level`."""
-        edges = np.array([c.limits if level == REFUSED else c.range for c in self.checks], float)
+        edges = np.array(
+            [c.limits if level == OUTSIDE_LIMITS else c.range for c in self.checks], float
+        )
         edges[len(self.inputs) :] += [-_SUM_SLACK, _SUM_SLACK]
         return edges.T
 
@@ -71,7 +73,7 @@ class Envelope(Struct, frozen=True):
         return np.hstack(columns)
 
     def status(self, features: Floats) -> Ints:
-        """INSIDE, EXTRAPOLATED or REFUSED for each row."""
+        """INSIDE, OUTSIDE_RANGE or OUTSIDE_LIMITS for each row."""
         return self._levels(self.quantities(features)).max(axis=1)
 
     def notes(self, features: Floats) -> list[list[Note]]:
@@ -85,22 +87,22 @@ class Envelope(Struct, frozen=True):
         notes: list[list[Note]] = [[] for _ in features]
         checks = self.checks
         for row, index in np.argwhere(named).tolist():
-            describe = _refusal if levels[row, index] == REFUSED else _extrapolation
+            describe = _refusal if levels[row, index] == OUTSIDE_LIMITS else _extrapolation
             notes[row].append(describe(checks[index], float(quantities[row, index])))
         return notes
 
     def _levels(self, quantities: Floats) -> Ints:
         levels = np.zeros(quantities.shape, dtype=np.int64)
-        for level in (EXTRAPOLATED, REFUSED):
+        for level in (OUTSIDE_RANGE, OUTSIDE_LIMITS):
             low, high = self.edges(level)
             levels[(quantities < low) | (quantities > high)] = level
         for index, entry in enumerate(self.inputs):
             values = quantities[:, index]
             if entry.empty == "required":
-                levels[np.isnan(values), index] = REFUSED
+                levels[np.isnan(values), index] = OUTSIDE_LIMITS
             if entry.categories:
                 seen = np.isin(values, list(entry.categories.values())) | np.isnan(values)
-                levels[~seen, index] = REFUSED
+                levels[~seen, index] = OUTSIDE_LIMITS
         return levels
 
 

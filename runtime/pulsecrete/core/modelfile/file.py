@@ -12,6 +12,7 @@ from pulsecrete.core.errors import ModelFileError
 from pulsecrete.core.modelfile.envelope import Envelope
 from pulsecrete.core.modelfile.metadata import FORMAT_VERSION, Metadata
 from pulsecrete.core.modelfile.session import open_session
+from pulsecrete.core.tasks import task_named
 from pulsecrete.core.versions import refuse_newer
 
 TOLERANCE_MPA = 0.001
@@ -44,6 +45,7 @@ class ModelFile:
         self.content, self._name, self._threads = content, name, threads
         self.metadata = _read_metadata(content, name)
         self.envelope = Envelope(self.metadata.inputs, self.metadata.derived)
+        self.task = task_named(self.metadata.task, self.envelope.categories)
         self._session = open_session(content, name, threads)
         self._check_probes(name)
 

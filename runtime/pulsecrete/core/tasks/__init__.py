@@ -24,7 +24,6 @@ __all__ = [
     "RAC",
     "TASKS",
     "UPV",
-    "VELOCITY",
     "Task",
     "custom_task",
     "task_named",

@@ -1,17 +1,19 @@
 """From materials, a target and limits to a design."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pulsecrete.calibration.base import Calibration
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.metadata import RealMixes
 from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
+from pulsecrete.core.modelfile.shipped import open_model_file
 from pulsecrete.core.notes import Note
-from pulsecrete.model import Model, load
 from pulsecrete.plants.design import limits, notes
 from pulsecrete.plants.design.alternatives import BEST, alternative_goals, chosen
 from pulsecrete.plants.design.limits import Limit, Source, between
@@ -23,9 +25,7 @@ from pulsecrete.plants.design.search import Goal, Search
 from pulsecrete.plants.design.space import Space
 from pulsecrete.plants.design.sweeps import COARSE, replaced
 from pulsecrete.plants.design.target import Target
-
-if TYPE_CHECKING:
-    from pulsecrete.structures.site import Site
+from pulsecrete.plants.plant import Plant
 
 USUAL_AIR = 2.0  # percent: what compacted concrete traps
 MOST_TRAPPED_AIR, MOST_AIR = 3.0, 8.0
@@ -51,27 +51,34 @@ class Brief(NamedTuple):
     air_percent: float = USUAL_AIR
 
 
-def require_mixes(model: Model) -> None:
-    if not model.task.has_mix_amounts:
+def require_mixes(file: ModelFile) -> None:
+    if not file.task.has_mix_amounts:
         raise InputError(
-            f"A design needs a model of mixes, such as rac, and this one is for {model.task.name}."
+            f"A design needs a model of mixes, such as rac, and this one is for {file.task.name}."
         )
 
 
-def basis_of(model: Model, site: "Site | None") -> str:
+def only_plant(file: ModelFile, calibrations: Sequence[Calibration]) -> Plant | None:
+    require_mixes(file)
+    if len(calibrations) > 1:
+        raise InputError("A design is for one plant. Give one site.")
+    return next((each for each in calibrations if isinstance(each, Plant)), None)
+
+
+def basis_of(file: ModelFile, plant: Plant | None) -> str:
     """That of a design's estimates. Raises InputError for a model that cannot design."""
-    require_mixes(model)
-    return site.basis if site else model.metadata.data.basis
+    require_mixes(file)
+    return plant.basis if plant else file.metadata.data.basis
 
 
-def design_mix(model: Model, site: "Site | None", brief: Brief) -> Design:
+def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
     """Raises InputError, or OutOfReachError if no mix reaches the target."""
     minimised = _objective(brief)
     goal = Goal(brief.materials.rates(minimised), brief.target.mpa)
     stated = limits.read_limits(brief.limits)
-    _check_air(brief.air_percent, site)
-    space = Space(list(_all_limits(model, brief, stated)))
-    scorer = Scorer(model, site, limits.age_of(stated, model.file.envelope))
+    _check_air(brief.air_percent, plant)
+    space = Space(list(_all_limits(file, brief, stated)))
+    scorer = Scorer(file, plant, limits.age_of(stated, file.envelope))
     search, levels, others = _explore(space, scorer, goal, minimised, brief.materials)
 
     def described(positions: Mapping[str, int]) -> list[Mix]:
@@ -83,10 +90,10 @@ def design_mix(model: Model, site: "Site | None", brief: Brief) -> Design:
     found = {}
     if best is not None:
         found = {BEST[minimised]: best} | chosen(search, best, others, goal.rates)
-    trials, savings = ({}, []) if site else _trials(search, space, goal, scorer, mix)
+    trials, savings = ({}, []) if plant else _trials(search, space, goal, scorer, mix)
     design = Design(
         target=brief.target,
-        basis=basis_of(model, site),
+        basis=basis_of(file, plant),
         age_days=scorer.age_days,
         minimised=minimised,
         mixes=described(found),
@@ -94,11 +101,11 @@ def design_mix(model: Model, site: "Site | None", brief: Brief) -> Design:
         replacement=[] if mix is None else _replacement(mix, scorer, brief.materials),
         trial_batches=described(trials),
         limits=space.limits,
-        notes=[*_on_a_peak(mix, scorer), *savings, *_cautions(model, brief, space, mix)],
+        notes=[*_on_a_peak(mix, scorer), *savings, *_cautions(file, brief, space, mix)],
     )
     if best is None:
         highest = float(search.lower_mpa.max())
-        error = OutOfReachError(notes.OutOfReach(goal.target_mpa, highest, site is not None))
+        error = OutOfReachError(notes.OutOfReach(goal.target_mpa, highest, plant is not None))
         error.design = design
         raise error
     return design
@@ -116,17 +123,17 @@ def _objective(brief: Brief) -> str:
     return brief.minimise
 
 
-def _check_air(percent: float, site: "Site | None") -> None:
+def _check_air(percent: float, plant: Plant | None) -> None:
     if not 0 <= percent <= MOST_AIR:
         raise InputError(f"The air is {percent:g}%, and must be from 0 to {MOST_AIR:g}%.")
-    if percent > MOST_TRAPPED_AIR and site is None:
+    if percent > MOST_TRAPPED_AIR and plant is None:
         raise InputError(
             f"Over {MOST_TRAPPED_AIR:g}% of air is entrained, and costs strength that the model "
             "does not see. Calibrate with batches that hold as much air, and design with those."
         )
 
 
-def _all_limits(model: Model, brief: Brief, stated: Mapping[str, Interval]) -> Iterator[Limit]:
+def _all_limits(file: ModelFile, brief: Brief, stated: Mapping[str, Interval]) -> Iterator[Limit]:
     yield from limits.of_user(stated)
     materials = brief.materials
     for position in np.flatnonzero(~materials.is_listed):
@@ -134,13 +141,13 @@ def _all_limits(model: Model, brief: Brief, stated: Mapping[str, Interval]) -> I
     litres_per_kg = dict(zip(MATERIALS, materials.litres_per_kg.tolist(), strict=True))
     solid = LITRES * (1 - brief.air_percent / 100)
     yield from between(Quantity("volume", "litres", litres_per_kg), (solid, solid), Source.VOLUME)
-    yield from limits.of_model(model.file.envelope)
-    yield from limits.of_real_mixes(_real_mixes(model))
+    yield from limits.of_model(file.envelope)
+    yield from limits.of_real_mixes(_real_mixes(file))
 
 
-def _real_mixes(model: Model) -> RealMixes:
+def _real_mixes(file: ModelFile) -> RealMixes:
     """What can be placed does not depend on the model, so an older file borrows the summary."""
-    real = model.metadata.real_mixes or load("rac").metadata.real_mixes
+    real = file.metadata.real_mixes or open_model_file("rac").metadata.real_mixes
     assert real is not None
     return real
 
@@ -167,7 +174,7 @@ def _explore(
     others = {}
     if best is not None:
         others = alternative_goals(search.mixes[best], goal, minimised, materials, space)
-    is_large = len(scorer.model.file.content) > _LARGE_BYTES
+    is_large = len(scorer.file.content) > _LARGE_BYTES
     first, second = _GENERATIONS_BESIDE_IF_LARGE if is_large else _GENERATIONS_BESIDE
     search.evolve([*levels, *others.values(), *others.values()], first)
     search.evolve([goal, goal, *levels, *others.values()], second)
@@ -217,12 +224,12 @@ def _on_a_peak(best: Floats | None, scorer: Scorer) -> Iterator[Note]:
         yield notes.NarrowPeak(_BATCHING_TOLERANCE, typical)
 
 
-def _cautions(model: Model, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:
-    if model.metadata.data.simulated:
+def _cautions(file: ModelFile, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:
+    if file.metadata.data.simulated:
         yield SIMULATED_MODEL()
-    if model.metadata.real_mixes is None:
+    if file.metadata.real_mixes is None:
         yield notes.BORROWED_SUMMARY()
-    seen = {entry.name for entry in model.metadata.inputs if entry.range[1] > 0}
+    seen = {entry.name for entry in file.metadata.inputs if entry.range[1] > 0}
     listed = np.array(MATERIALS)[brief.materials.is_listed].tolist()
     if unseen := tuple(name for name in listed if name not in seen):
         yield notes.UNSEEN_MATERIALS(unseen)

@@ -1,55 +1,58 @@
-"""Mixes on their way through a model and its site."""
+"""Mixes on their way through a model and its plant."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from pulsecrete.calibration.coverage import apply_sites
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import AGE
-from pulsecrete.core.estimates import EXTRAPOLATED, STATUSES, Estimates
+from pulsecrete.core.estimates import EXTRAPOLATED, STATUSES, Estimates, screen
 from pulsecrete.core.modelfile.envelope import INSIDE
+from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.readings import Readings
 from pulsecrete.plants.design.materials import OBJECTIVES, Materials
 from pulsecrete.plants.design.quantities import MATERIALS, RECYCLED_SHARE, WATER_BINDER
 from pulsecrete.plants.design.result import Mix
-
-if TYPE_CHECKING:
-    from pulsecrete.model import Model
-    from pulsecrete.structures.site import Site
+from pulsecrete.plants.plant import Plant
 
 
 class Scorer(NamedTuple):
-    model: "Model"
-    site: "Site | None"
+    file: ModelFile
+    plant: Plant | None
     age_days: float
 
     def columns(self, mixes: Floats) -> dict[str, Floats]:
         """The model's inputs."""
         given = dict(zip(MATERIALS, mixes.T, strict=True))
         given[AGE] = np.full(len(mixes), self.age_days)
-        return {name: given[name] for name in self.model.input_names}
+        return {name: given[name] for name in self.file.envelope.names}
 
     def estimates(self, mixes: Floats) -> Estimates:
         readings = Readings(len(mixes))
         readings.numbers = self.columns(mixes)
-        return self.model.estimate(readings, [self.site] if self.site else [])
+        features = self.features(mixes)
+        estimates = screen(self.file, readings, features)
+        if self.plant:
+            apply_sites([self.plant], readings, features, estimates)
+        return estimates
 
     def lower_bounds(self, mixes: Floats) -> Floats:
         """Zero for a mix that is extrapolated or refused."""
-        found = self._calibrated(self.site, mixes) if self.site else self.estimates(mixes)
+        found = self._calibrated(self.plant, mixes) if self.plant else self.estimates(mixes)
         return np.where(found.scored & (found.status != EXTRAPOLATED), found.lower_mpa, 0)
 
     def features(self, mixes: Floats) -> Floats:
         return np.column_stack(list(self.columns(mixes).values()))
 
-    def _calibrated(self, site: "Site", mixes: Floats) -> Estimates:
+    def _calibrated(self, plant: Plant, mixes: Floats) -> Estimates:
         """As `estimates`, but in half the time: the model does not screen the mixes first."""
         features = self.features(mixes)
-        levels = self.model.file.envelope.status(features)
+        levels = self.file.envelope.status(features)
         strength, lower, upper = np.full((3, len(mixes)), np.nan)
         estimates = Estimates(strength, lower, upper, STATUSES[levels], np.zeros_like(levels))
-        site.apply(features, estimates, np.flatnonzero(levels == INSIDE))
+        plant.apply(features, estimates, np.flatnonzero(levels == INSIDE))
         return estimates
 
     def described(self, mixes: Floats, choices: Sequence[str], materials: Materials) -> list[Mix]:

@@ -5,10 +5,12 @@ import numpy as np
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.columns import MEASURED, Interval, shape_of
+from pulsecrete.plants.batch_sheets import batch_form, read_batches
 from pulsecrete.plants.design.quantities import RECYCLED_SHARE, SHARES_OF_BINDER
 from pulsecrete.plants.design.scoring import Scorer
 from pulsecrete.plants.design.search import Goal, Search
 from pulsecrete.plants.design.space import Space, crumbs_in
+from pulsecrete.plants.plant import Plant
 
 BATCHES = 3
 _LEVELS = 4
@@ -31,7 +33,7 @@ def trial_batches(search: Search, goal: Goal, scorer: Scorer) -> Ints:
     economical = [_economical(search, goal._replace(target_mpa=level)) for level in levels]
     candidates = _far_apart(search, np.concatenate(economical[::-1]))
     features = scorer.features(search.mixes[candidates])
-    rows = choose_rows(scorer.model.file, features, np.arange(len(features)), BATCHES, None)
+    rows = choose_rows(scorer.file, features, np.arange(len(features)), BATCHES, None)
     return candidates[rows][np.argsort(search.lower_mpa[candidates[rows]])]
 
 
@@ -41,9 +43,10 @@ def best_once_calibrated(
     """The best mix, had the batches been made and tested just as they are estimated."""
     results = scorer.columns(batches) | {MEASURED.name: scorer.estimates(batches).strength_mpa}
     # A model with no stated basis takes whichever is named, and converts nothing.
-    shape = shape_of(scorer.model.metadata.data.basis) or "cylinder"
-    site = scorer.model.calibrate(results, basis=shape)
-    again = Search(space, scorer._replace(site=site).lower_bounds)
+    shape = shape_of(scorer.file.metadata.data.basis) or "cylinder"
+    sheet = batch_form(scorer.file.task).read_columns(results)
+    plant = Plant(scorer.file, read_batches(sheet, shape))
+    again = Search(space, scorer._replace(plant=plant).lower_bounds)
     again.add(search.points[:: max(len(search.points) // _RESCORED, 1)])
     again.evolve([goal], _GENERATIONS)
     best = again.best(goal)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pulsecrete.core.notes import Note
 from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.notes import TOO_MANY_CELLS
-from pulsecrete.sheets.reading.sources import Rows
+from pulsecrete.sheets.reading.numbers import Rows
 
 
 class Shaped(NamedTuple):

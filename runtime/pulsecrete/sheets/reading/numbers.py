@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -203,3 +203,6 @@ def _meanings(digits: str) -> dict[str, str]:
     if len(meanings) == 2 and not _EITHER_WAY.fullmatch(digits):
         return {"": meanings["."]}  # grouped by spaces or apostrophes
     return meanings
+
+
+Rows = Iterator[tuple[int, list[str]]]  # each with its line number

@@ -5,19 +5,18 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pulsecrete.core import sizes
 from pulsecrete.core.errors import InputError
-from pulsecrete.sheets.reading.numbers import is_number
+from pulsecrete.sheets.reading.numbers import Rows, is_number
 
 if TYPE_CHECKING:
     from pulsecrete.sheets.reading.workbooks import Workbook
 
-Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]

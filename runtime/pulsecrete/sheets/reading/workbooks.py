@@ -13,9 +13,8 @@ import python_calamine as calamine
 from pulsecrete.core import sizes
 from pulsecrete.core.errors import InputError
 from pulsecrete.sheets.reading import xls_parts, xlsx_parts
-from pulsecrete.sheets.reading.numbers import ExactCell, UncalculatedCell
+from pulsecrete.sheets.reading.numbers import ExactCell, Rows, UncalculatedCell
 from pulsecrete.sheets.reading.ods_parts import CONTENT_PART, CellPosition, survey_ods
-from pulsecrete.sheets.reading.sources import Rows
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _DAMAGED = (

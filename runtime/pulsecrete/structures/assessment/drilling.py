@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.coverage import apply_sites, covering
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.core.errors import InputError
@@ -28,7 +29,7 @@ class Suggestion(NamedTuple):
 
 
 def suggest_rows(
-    file: ModelFile, task: Task, sheet: Sheet, count: int, sites: Sequence[Site]
+    file: ModelFile, task: Task, sheet: Sheet, count: int, sites: Sequence[Calibration]
 ) -> list[Suggestion]:
     """`count` for each region and kind of transmission, as each needs its own calibration."""
     if count < 1:
@@ -45,7 +46,7 @@ def _places(
     task: Task,
     sheet: Sheet,
     count: int,
-    sites: Sequence[Site | None],
+    sites: Sequence[Calibration | None],
     site_of_row: np.ndarray,
 ) -> list[Suggestion]:
     survey = Survey.of_sheet(task, sheet)
@@ -55,7 +56,7 @@ def _places(
     for name in survey.region_names.values():
         own = shot_of_value[survey.in_region(name)]
         own_sites = [sites[index] for index in np.unique(site_of_row[own]).tolist()]
-        by_kind = {site.cores.kind: site for site in own_sites if site}
+        by_kind = {site.cores.kind: site for site in own_sites if isinstance(site, Site)}
         cores = [core for site in by_kind.values() for core in site.cores.rows]
         region = Region.of(file, survey, name, cores)
         for kind in region.kinds:
@@ -71,7 +72,7 @@ def _batches(
     task: Task,
     sheet: Sheet,
     count: int,
-    sites: Sequence[Site | None],
+    sites: Sequence[Calibration | None],
     site_of_row: np.ndarray,
 ) -> list[Suggestion]:
     regions = np.array(list(map(region_key, sheet.readings.text(REGION.name))))

@@ -219,11 +219,7 @@ class Findings:
             return self.suggest(count)
         this_round = drilled[-in_round:]
         earlier = tuple(core for core in cores if core.place.key_in_region not in this_round)
-        site = (
-            Site(self.file, self.site.task, replace(self.site.cores, rows=earlier))
-            if earlier
-            else None
-        )
+        site = Site(self.file, replace(self.site.cores, rows=earlier)) if earlier else None
         was_cored = self.is_cored.copy()
         for position in np.flatnonzero(was_cored).tolist():
             was_cored[position] = self.places[position].key_in_region not in this_round
@@ -247,7 +243,7 @@ def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]
         own = cores.for_transmission(kind.label)
         site = None
         if own.undamaged(file.envelope.names):
-            site = Site(file, survey.task, own, region)
+            site = Site(file, own, region)
         elif own.calibrating:  # damaged cores calibrate nothing, and must still be usable
             own.converted(own.calibrating, CYLINDER)
             refuse_implausible(file, own.calibrating)

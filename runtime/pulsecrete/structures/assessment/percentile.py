@@ -12,7 +12,7 @@ import numpy as np
 
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Flags, Floats
-from pulsecrete.core.modelfile.envelope import EXTRAPOLATED
+from pulsecrete.core.modelfile.envelope import OUTSIDE_RANGE
 from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import VELOCITY
@@ -92,8 +92,8 @@ def _has_input_out_of_reach(site: Site, readings: Readings) -> Flags:
     If fast places counted, slowing them could turn a withheld point into a given one.
     """
     envelope = site.file.envelope
-    low, high = envelope.edges(EXTRAPOLATED)
-    cores_low, cores_high = site.reach.edges(envelope.names)[:, :-1]
+    low, high = envelope.edges(OUTSIDE_RANGE)
+    cores_low, cores_high = site.fit.reach.edges(envelope.names)[:, :-1]
     inputs = slice(len(envelope.names))
     low[inputs] = np.maximum(low[inputs], cores_low)
     high[inputs] = np.minimum(high[inputs], cores_high)

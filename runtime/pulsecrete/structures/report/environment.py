@@ -7,9 +7,9 @@ from typing import Any
 
 import jinja2
 
-from pulsecrete import __version__
 from pulsecrete.core.notes import plural
 from pulsecrete.core.places import UNNAMED_REGION
+from pulsecrete.core.release import __version__
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.structures.codes.registry import code_named

@@ -12,7 +12,7 @@ from pulsecrete.core.estimates import Estimates
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import CYLINDER, shape_factor
-from pulsecrete.core.tasks import VELOCITY
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.structures.assessment.findings import Findings, estimate_with
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pulsecrete.calibration.file import CoreCheck
 from pulsecrete.core.columns import AGE
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
@@ -14,7 +15,6 @@ from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
 from pulsecrete.sheets.reading.dates import date_cell
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
-from pulsecrete.structures.sitefile import CoreCheck
 from pulsecrete.structures.survey.cores import Core, distinct
 
 MOST_PLACES = 2000  # that are listed for a region; its figures use them all

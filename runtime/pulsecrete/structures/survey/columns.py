@@ -5,23 +5,19 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from pulsecrete.core.columns import (
-    BASIS,
-    CORE_ID,
-    MEASURED,
     SPECIMEN,
     YES_OR_NO,
     Column,
 )
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL
-from pulsecrete.core.specimens import REINFORCEMENT, SIZE_COLUMNS
 from pulsecrete.core.tasks import UPV, Task
-from pulsecrete.core.tasks.batches import BATCH
 from pulsecrete.core.tasks.pulse import STEEL, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.tasks.task import takes_velocity
 from pulsecrete.sheets.forms import Form, unclaimed
 from pulsecrete.sheets.reading.dates import DATE
+from pulsecrete.sheets.results import RESULT_COLUMNS
 
 CORE_DATE = replace(
     DATE,
@@ -45,17 +41,6 @@ SHOT_COLUMNS = (
     WITHDRAWAL,
     DEFECT,
     REFUSED_SHOTS,
-)
-CORE_COLUMNS = (
-    *PLACE_COLUMNS,
-    SPECIMEN,
-    CORE_ID,
-    MEASURED,
-    *SIZE_COLUMNS,
-    BASIS,
-    REINFORCEMENT,
-    EXCLUSION,
-    WITHDRAWAL,
 )
 
 
@@ -86,7 +71,7 @@ def survey_form(task: Task) -> Form:
 def core_form(task: Task, has_survey: bool) -> Form:
     """Beside a survey, a laboratory's sheet needs no velocities."""
     reading = shot_task(task, not has_survey) if takes_velocity(task) else task
-    columns: tuple[Column, ...] = (*CORE_COLUMNS, BATCH) if task.has_mix_amounts else CORE_COLUMNS
+    columns: tuple[Column, ...] = RESULT_COLUMNS
     if takes_velocity(task):
         columns += (CORE_DATE,)
     # On this sheet, "Rebar" is a bar in the core.

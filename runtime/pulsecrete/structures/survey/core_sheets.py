@@ -6,22 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Ints
-from pulsecrete.core.columns import BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, shape_of
+from pulsecrete.core.columns import CORE_ID, LOCATION, MEASURED, SPECIMEN
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place, name_key
 from pulsecrete.core.readings import EmptyCell, Readings
-from pulsecrete.core.specimens import (
-    SIZE_COLUMNS,
-    Specimen,
-    refuse_cubes_of_other_sizes,
-    specimens_of,
-)
-from pulsecrete.core.tasks import VELOCITY, Task
+from pulsecrete.core.specimens import Specimen
+from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.sheets.results import (
+    SPECIMEN_COLUMNS,
+    UNUSABLE_CORE,
+    checked_specimens,
+    name_specimens,
+    row_labels,
+    stated_inputs,
+)
 from pulsecrete.sheets.rows import Sheet, row_places
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.cores import Core
@@ -31,7 +34,6 @@ from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.structures.survey.visits import refuse_unclear_visits
 
-_OF_THE_SPECIMEN = (MEASURED, *SIZE_COLUMNS)
 _ONE_CORES_SPREAD = 0.05
 
 
@@ -41,35 +43,17 @@ class Located(NamedTuple):
     stated: Mapping[str, float]  # what its own rows give: any reading, age or rebound
 
 
-def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
-    """The one that the user states, or that a basis column gives."""
-    shapes = {shape_of(cell) or cell for cell in sheet.readings.text(BASIS.name) if cell}
-    if stated:
-        shapes.add(stated)
-    if len(shapes) > 1:
-        raise InputError(f"The strengths must share one basis, and are given {sorted(shapes)}.")
-    refuse_cubes_of_other_sizes(sheet.readings, sheet.row_names, stated)
-    return next(iter(shapes), None)
-
-
 def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[Located]:
     """A core that cannot be used stops the work, as it may be the weakest."""
     readings = sheet.readings
-    if SPECIMEN.name in readings.texts and not _names_segments(task, readings, survey):
-        readings.texts.setdefault(CORE_ID.name, readings.texts.pop(SPECIMEN.name))
-    if takes_velocity(task):
-        _name_runs_of_shots(sheet)
-    places, row_place = row_places(readings, sheet.row_names)
-    names = [_name(places[p], row) for p, row in zip(row_place, sheet.row_names, strict=True)]
+    if not _names_segments(task, readings, survey):
+        name_specimens(readings)
     if not takes_velocity(task):
-        specimens = checked_specimens(readings, names)
-        batches = []
-        for row, specimen in enumerate(specimens):
-            place, inputs = places[row_place[row]], stated_inputs(readings, row)
-            batches.append(
-                Located(place.region, make_core(row + 1, place, specimen, inputs), inputs)
-            )
-        return batches
+        return _one_for_each_row(sheet)
+
+    _name_runs_of_shots(sheet)
+    places, row_place = row_places(readings, sheet.row_names)
+    _, names = row_labels(sheet)
     sheet.notes.extend(rebounds_not_used(readings, names))
     row_core = _number_cores(readings, row_place)
     specimens = checked_specimens(readings, names)
@@ -87,7 +71,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
             found = matcher.only_match(place, names[row])
             drilled.append(Drilled(index + 1, found, specimens[row], stated_inputs(readings, row)))
         else:
-            raise InputError(notes.UNUSABLE_CORE(names[row], (EmptyCell(VELOCITY.name),)))
+            raise InputError(UNUSABLE_CORE(names[row], (EmptyCell(VELOCITY.name),)))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, row_core, own_places, by_core)
     if survey and matcher:
@@ -101,6 +85,17 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
                 drilled.append(Drilled(number, at, by_core[number - 1], own.stated))
         cores = off_the_survey + _joined(survey, drilled)
     return sorted(cores, key=lambda located: located.core.number or 0)
+
+
+def _one_for_each_row(sheet: Sheet) -> list[Located]:
+    """For a model of a user's own table, whose rows have no shots."""
+    places, names = row_labels(sheet)
+    cores = []
+    for row, specimen in enumerate(checked_specimens(sheet.readings, names)):
+        inputs = stated_inputs(sheet.readings, row)
+        core = make_core(row + 1, places[row], specimen, inputs)
+        cores.append(Located(places[row].region, core, inputs))
+    return cores
 
 
 def _names_segments(task: Task, readings: Readings, survey: Survey | None) -> bool:
@@ -125,19 +120,6 @@ def _name_runs_of_shots(sheet: Sheet) -> None:
         sheet.notes.append(notes.ROWS_ARE_SHOTS(readings.size, runs.count))
 
 
-def checked_specimens(readings: Readings, names: Sequence[str]) -> list[Specimen]:
-    """Each row's specimen. Raises InputError for a row with any fault."""
-    for column in (*_OF_THE_SPECIMEN, REBOUND):
-        readings.refuse_outside_limits(column)
-    problems = readings.problems()
-    for row in np.flatnonzero(np.isnan(readings.column(MEASURED.name))).tolist():
-        problems.setdefault(row, [EmptyCell(MEASURED.name)])
-    if problems:
-        row = min(problems)
-        raise InputError(notes.UNUSABLE_CORE(names[row], tuple(problems[row])))
-    return specimens_of(readings, names)
-
-
 def rebounds_not_used(readings: Readings, names: Sequence[str]) -> list[Note]:
     """A core has no `reason` of its own, to say why its rebound number was set aside."""
     by_cause: dict[Note, list[str]] = {}
@@ -148,21 +130,12 @@ def rebounds_not_used(readings: Readings, names: Sequence[str]) -> list[Note]:
     return [notes.OwnReboundNotUsed(tuple(cores), cause) for cause, cores in by_cause.items()]
 
 
-def _name(place: Place, row_name: str) -> str:
-    return place.label if place.location == row_name else f"{place.label} ({row_name})"
-
-
-def stated_inputs(readings: Readings, row: int) -> dict[str, float]:
-    sizes = [column.name for column in _OF_THE_SPECIMEN]
-    return {name: value for name, value in readings.row(row).items() if name not in sizes}
-
-
 def _number_cores(readings: Readings, row_place: Ints) -> Ints:
     """Each row's core, from 0. Rows at one place that agree in all of these are its shots.
 
     A row that leaves them empty continues the core above, and is filled from it.
     """
-    given = [column.name for column in _OF_THE_SPECIMEN if column.name in readings.numbers]
+    given = [column.name for column in SPECIMEN_COLUMNS if column.name in readings.numbers]
     sizes = readings.features(given)
     ids = list(readings.text(CORE_ID.name))
     has_shot = ~np.isnan(readings.column(VELOCITY.name))
@@ -196,7 +169,7 @@ def _with_own_shots(
     cores = []
     for value, index in enumerate(owner.tolist()):
         if faults := values.readings.faults.get(value):
-            raise InputError(notes.UNUSABLE_CORE(specimens[index].name, tuple(faults)))
+            raise InputError(UNUSABLE_CORE(specimens[index].name, tuple(faults)))
         place, inputs = places[index], stated_inputs(values.readings, value)
         core = make_core(index + 1, place, specimens[index], inputs)
         cores.append(Located(place.region, core, inputs))

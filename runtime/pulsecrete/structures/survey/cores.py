@@ -1,56 +1,31 @@
 """What a core is, and which cores make one calibration."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
 import msgspec
-from msgspec import Struct
 
+from pulsecrete.calibration.results import Amount, Result, Results
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.places import Place
-from pulsecrete.core.specimens import (
-    DEFAULT_RULE,
-    Converted,
-    ExcludedCore,
-    Specimen,
-    convert,
-)
 from pulsecrete.core.tasks.condition import SOUND, condition_of
 from pulsecrete.core.tasks.hammer import OF_THE_HAMMER
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.registry import DEFAULT_CODE
 from pulsecrete.structures.survey.notes import SeveralTransmissions
 
-Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 
+class Core(Result, frozen=True):
+    """A core, with the reading that it was taken with.
 
-class Core(Struct, frozen=True):
-    """A core, or a trial batch, with the reading that it was taken with.
-
-    A core whose place was read in two ways is here twice, under one `number`. An input that is
-    absent is unknown.
+    A core whose place was read in two ways is here twice, under one `number`.
     """
 
-    location: str
-    inputs: dict[str, float]
-    measured_mpa: Amount
-    length_mm: Amount | None = None
-    diameter_mm: Amount | None = None
     rebound: Amount | None = None
-    element: str = ""
     number: int | None = None
-    batch: str = ""  # a plant's name for the batch
     date: str = ""  # its own, or else that of the visit that it was paired with
     unused_velocity_m_s: float | None = None  # the slower of its own and the survey's
     has_bar_across: bool = False
     rebound_as_read: Amount | None = None  # where `rebound` is corrected for an angle
     hammer_angle_deg: float | None = None
-
-    @property
-    def place(self) -> Place:
-        """Its place within its region."""
-        return Place("", self.element, self.location)
 
     @property
     def reading(self) -> dict[str, float]:
@@ -62,22 +37,13 @@ class Core(Struct, frozen=True):
     def transmission(self) -> Transmission:
         return Transmission.of(self.inputs)
 
-    @property
-    def specimen(self) -> Specimen:
-        return Specimen(self.place.label, self.measured_mpa, self.length_mm, self.diameter_mm)
 
+class Cores(Results[Core], frozen=True):
+    """A region's cores."""
 
-class Cores(Struct, frozen=True):
-    """A region's cores and the user's choices, which is all that a newer model needs."""
-
-    region: str
-    basis: str | None  # for cores with no length and diameter
-    rule: str = DEFAULT_RULE
-    rows: tuple[Core, ...] = ()
     transmission: str = Transmission.DIRECT.label  # of the readings that they calibrate
     code: str = DEFAULT_CODE
     is_small_region: bool = False  # as the user states
-    excluded: tuple[ExcludedCore, ...] = ()
 
     def __post_init__(self) -> None:
         Transmission.named(self.transmission)
@@ -97,15 +63,8 @@ class Cores(Struct, frozen=True):
         """Those of them that can calibrate a model of these inputs."""
         return [core for core in self.calibrating if condition_of(core.inputs, inputs) == SOUND]
 
-    @property
-    def exclusion_notes(self) -> list[Note]:
-        return [core.note for core in self.excluded]
-
     def for_transmission(self, label: str) -> "Cores":
         return msgspec.structs.replace(self, transmission=label)
-
-    def converted(self, cores: Sequence[Core], shape: str | None) -> Converted:
-        return convert([core.specimen for core in cores], self.basis, self.rule, shape)
 
 
 def distinct(cores: Sequence[Core]) -> list[Core]:

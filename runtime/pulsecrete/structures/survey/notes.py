@@ -136,11 +136,6 @@ class OwnReboundNotUsed(Note, frozen=True):
         return self.cause.advice(voice)
 
 
-UNUSABLE_CORE = Template(
-    "unusable_core", "core faults", "the core at {core} cannot be used: {faults:joined}"
-)
-
-
 class CoreMatchesNoPlace(Note, frozen=True):
     code = "core_matches_no_place"
     core: str
@@ -201,24 +196,6 @@ CORE_OF_WHICH_DATE = Template(
     "the core at {core} has no readable date, and its place was read on several ({dates:list})",
     advice="give the date on which it was drilled, such as 2027-01-25",
 )
-CORE_NAMES_NO_REGION = Template(
-    "core_names_no_region",
-    "core",
-    "the result at {core} names no region, and other results do",
-    advice="give its region",
-)
-
-
-class SeveralRegions(Note, frozen=True):
-    code = "several_regions"
-    regions: Names
-
-    def finding(self, voice: Voice) -> str:
-        regions = voice.listing(list(map(repr, self.regions)))
-        return f"a calibration is for one region, and the results are from {regions}"
-
-    def advice(self, voice: Voice) -> str:
-        return "choose a region"
 
 
 class SeveralTransmissions(Note, frozen=True):

@@ -120,7 +120,7 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     """The core with those of a reading's numbers that are inputs."""
     inputs = {name: numbers[name] for name in sorted(numbers) if name not in _NO_INPUTS}
     sizes = (specimen.measured_mpa, specimen.length_mm, specimen.diameter_mm)
-    core = Core(place.location, inputs, *sizes, numbers.get(REBOUND.name), place.element, number)
+    core = Core(place.location, inputs, *sizes, place.element, numbers.get(REBOUND.name), number)
     if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
         core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
     return replace(core, has_bar_across=REINFORCEMENT.name in numbers, date=date_cell(numbers))

@@ -19,8 +19,8 @@ from pulsecrete.core.places import (
     region_key,
 )
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks import VELOCITY, Task
-from pulsecrete.core.tasks.pulse import Transmission, transmissions
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.pulse import VELOCITY, Transmission, transmissions
 from pulsecrete.sheets.rows import Sheet, row_places
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.shots import Combined, combine, take_slopes

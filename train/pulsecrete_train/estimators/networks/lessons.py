@@ -45,12 +45,12 @@ class Lesson(NamedTuple):
     random: np.random.Generator  # for the order of each epoch
 
 
-class Learnt(NamedTuple):
+class Fit(NamedTuple):
     weights: list[np.ndarray]  # as Keras's `set_weights` takes them
     losses: list[Floats]  # by stage, for each epoch
 
 
-_Waiting = list[tuple[Lesson, Callable[[Learnt], None]]]
+_Waiting = list[tuple[Lesson, Callable[[Fit], None]]]
 _WAITING: ContextVar[_Waiting | None] = ContextVar("waiting", default=None)
 
 
@@ -68,7 +68,7 @@ def training_together() -> Iterator[None]:
         _WAITING.reset(token)
 
 
-def submit(lesson: Lesson, keep: Callable[[Learnt], None]) -> None:
+def submit(lesson: Lesson, keep: Callable[[Fit], None]) -> None:
     """Train now, or within `training_together` later, and hand the result to `keep`."""
     waiting = _WAITING.get()
     if waiting is None:

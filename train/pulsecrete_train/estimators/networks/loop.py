@@ -11,10 +11,10 @@ from keras import ops
 from pulsecrete.core.arrays import Ints
 from pulsecrete_train.estimators.networks.epoch import Batches, State, Table, compile_epoch, unpack
 from pulsecrete_train.estimators.networks.layers import build_network
-from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, Learnt, Lesson
+from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, Fit, Lesson
 
 
-def learn(lessons: Sequence[Lesson]) -> list[Learnt]:
+def learn(lessons: Sequence[Lesson]) -> list[Fit]:
     """Up to MOST_TOGETHER lessons of one method."""
     with keras.device("gpu:0" if lessons[0].method.gpu else "cpu:0"):
         return _Trainer(lessons).run()
@@ -82,11 +82,11 @@ class _Trainer:
         zeros = ops.zeros_like(weights)
         self._state = State(weights, ops.zeros((self._places,)), zeros, zeros)
 
-    def run(self) -> list[Learnt]:
+    def run(self) -> list[Fit]:
         while active := {n: each for n, each in enumerate(self._progress) if not each.is_done}:
             self._run_epoch(active)
         return [
-            Learnt(self._weights(place), [np.array(losses) for losses in progress.losses])
+            Fit(self._weights(place), [np.array(losses) for losses in progress.losses])
             for place, progress in enumerate(self._progress)
         ]
 

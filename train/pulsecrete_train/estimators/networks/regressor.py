@@ -12,7 +12,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.networks.design import Design
 from pulsecrete_train.estimators.networks.lessons import (
-    Learnt,
+    Fit,
     Lesson,
     Method,
     Stage,
@@ -109,7 +109,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         submit(Lesson(method, inputs, target, stages, self.random_state, random), self._keep)
         return self
 
-    def _keep(self, learnt: Learnt) -> None:
+    def _keep(self, learnt: Fit) -> None:
         self.weights_, self.losses_ = learnt
 
     def predict(self, inputs: Floats) -> Floats:

@@ -1,0 +1,87 @@
+"""SITE.json, for a site or a plant. docs/calibration.md describes each field."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from pulsecrete.calibration.notes import ANOTHER_MODEL, Refitted
+from pulsecrete.core import sizes
+from pulsecrete.core.columns import Interval
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.files import replacing
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.modelfile.shipped import RELEASED, succeeds
+from pulsecrete.core.notes import Note
+from pulsecrete.core.versions import refuse_newer
+
+FORMAT_VERSION = 3
+
+
+class CoreCheck(Struct, frozen=True):
+    """A core on the calibration's basis, beside its estimate from the other cores."""
+
+    location: str
+    factor: float
+    strength_mpa: float
+    left_out_estimate_mpa: float
+    outlier: bool
+    element: str
+
+
+class CalibrationFile(Struct, frozen=True):
+    """What every calibration writes. A site and a plant each add their results."""
+
+    format_version: int
+    model_checksum: str
+    task: str
+    basis: str
+    ranges: dict[str, Interval]
+    margins: str
+    leave_one_out_mae_mpa: float
+    leave_one_out_rmse_mpa: float
+    notes: tuple[str, ...]
+    checks: tuple[CoreCheck, ...]
+    device_values: tuple[float, ...]
+
+
+class Origin(Struct, frozen=True):
+    """What a file belongs to. Beyond this only its results are read, and all else is refitted."""
+
+    format_version: int
+    model_checksum: str
+    task: str
+
+
+def write_calibration(content: CalibrationFile, path: str | os.PathLike[str]) -> None:
+    with replacing(Path(path)) as draft:
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(content)) + b"\n")
+
+
+@contextmanager
+def opening_calibration(
+    file: ModelFile, path: str | os.PathLike[str], refit: bool
+) -> Iterator[tuple[dict[str, Any], list[Note]]]:
+    """The content of a SITE.json for this model, and what to say of it. Raises InputError."""
+    try:
+        stored = msgspec.json.decode(sizes.read_file(Path(path), sizes.SITE_BYTES))
+        version = stored.get("format_version") if isinstance(stored, dict) else None
+        if isinstance(version, int):
+            refuse_newer(str(path), version, FORMAT_VERSION, InputError)
+        yield stored, _origin_notes(file, msgspec.convert(stored, Origin), os.fspath(path), refit)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path} is not a site calibration, or is damaged: {error}") from error
+
+
+def _origin_notes(file: ModelFile, origin: Origin, path: str, refit: bool) -> list[Note]:
+    if origin.task != file.metadata.task:
+        raise InputError(f"{path} is for the task {origin.task}, not {file.metadata.task}.")
+    if succeeds(file, origin.model_checksum):
+        return [Refitted(path, RELEASED[origin.model_checksum])]
+    if origin.model_checksum != file.metadata.checksum and not refit:
+        raise InputError(ANOTHER_MODEL(path))
+    return []

@@ -1,0 +1,103 @@
+"""A model of mixes, calibrated to a plant's batches."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import compress
+from statistics import NormalDist
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from pulsecrete.calibration.base import OUTLIER_DEVIATIONS, Calibration
+from pulsecrete.calibration.device_values import SiteValues
+from pulsecrete.calibration.file import CalibrationFile, opening_calibration
+from pulsecrete.calibration.reach import FACTOR_MARGIN
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.columns import AGE, age
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.estimates import Estimates
+from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.notes import Note
+from pulsecrete.plants import notes
+from pulsecrete.plants.batches import Batches, BatchResult, group_batches
+from pulsecrete.plants.fit import PlantFit
+
+_FALSE_ALARMS = 0.05  # the chance of one among all of its results, however many they are
+_SWAYING_SHARE = 0.05  # of its results: fewer outliers hardly move its estimates
+
+
+class PlantFile(CalibrationFile, frozen=True):
+    cores: Batches  # the field is named as a site's is
+
+
+class Plant(Calibration):
+    """Its estimates are for the specimens that it tested."""
+
+    margins = f"the batches' span, plus a factor of {FACTOR_MARGIN:g} at each end"
+    refusal, outliers = notes.UNUSABLE_RESULT, notes.OUTLYING_RESULTS
+    used: Sequence[BatchResult]
+    fit: PlantFit
+
+    def __init__(self, file: ModelFile, results: Batches) -> None:
+        if not results.rows:
+            raise InputError("There is no batch.")
+        super().__init__(file, results, _at_known_ages(file, results.rows), shape=None)
+        mixes = self._features[:, np.isin(file.envelope.names, file.task.mix.inputs)]
+        self.batches = group_batches(self.used, mixes)
+        strengths = self._converted.strengths
+        self.fit = PlantFit(file, self._features, strengths, self.batches, self.shape_factor)
+
+    @classmethod
+    def load(cls, file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Self:
+        with opening_calibration(file, path, refit) as (content, origin_notes):
+            results = msgspec.convert(content.get("cores"), Batches)
+        plant = cls(file, results)
+        plant.origin_notes += origin_notes
+        if content["format_version"] == 1 and plant.shape_factor > 1:
+            plant.origin_notes.append(notes.NOW_ON_CUBES(os.fspath(path)))
+        return plant
+
+    @cached_property
+    def record(self) -> PlantFile:
+        return PlantFile(**self._shared_fields(), cores=self.results)
+
+    @cached_property
+    def values(self) -> SiteValues:
+        return self._values_of([self.fit], [self.fit.process.values()], uses_rebound=False)
+
+    @classmethod
+    def mark_uncovered(cls, calibrations: Sequence[Self], estimates: Estimates, rows: Ints) -> None:
+        """They stand beside the plants' own estimates, so they take the plants' basis."""
+        if len({plant.basis for plant in calibrations}) > 1:
+            raise InputError(notes.SEVERAL_BASES())
+        for numbers in (estimates.strength_mpa, estimates.lower_mpa, estimates.upper_mpa):
+            numbers[rows] *= calibrations[0].shape_factor
+        regions = tuple(plant.results.region for plant in calibrations)
+        estimates.add_note(rows.tolist(), notes.OfAnotherRegion(regions))
+
+    def _own_notes(self) -> list[Note]:
+        given = self.results.rows
+        ages = {row.inputs[AGE] for row in given} - {row.inputs[AGE] for row in self.used}
+        return [notes.AgesLeftOut(len(given) - len(self.used), tuple(sorted(ages)))] if ages else []
+
+    @property
+    def _outlier_deviations(self) -> float:
+        return max(OUTLIER_DEVIATIONS, -NormalDist().inv_cdf(_FALSE_ALARMS / 2 / len(self.used)))
+
+    @cached_property
+    def _outlier_note(self) -> Note | None:
+        share = np.mean([check.outlier for check in self.checks])
+        return notes.RESTS_ON_OUTLYING_BATCH() if share >= _SWAYING_SHARE else None
+
+
+def _at_known_ages(file: ModelFile, results: Sequence[BatchResult]) -> list[BatchResult]:
+    """Less any result at a real age that the model refuses, such as a year.
+
+    If that leaves none they all stay, so that their refusal says why.
+    """
+    ages = np.array([result.inputs.get(AGE, np.nan) for result in results])
+    low, high = next(entry.limits for entry in file.envelope.inputs if entry.name == AGE)
+    is_beyond = age("required").allows(ages) & ((ages < low) | (ages > high))
+    return list(compress(results, ~is_beyond)) or list(results)
