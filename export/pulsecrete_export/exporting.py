@@ -8,10 +8,7 @@ import msgspec
 import numpy as np
 import onnx
 
-from pulsecrete.core.errors import CheckFailedError
-from pulsecrete.core.files import replacing
-from pulsecrete.core.modelfile.file import ModelFile, seal
-from pulsecrete.core.modelfile.metadata import METADATA_KEY
+from pulsecrete.core.api import METADATA_KEY, CheckFailedError, ModelFile, replacing, seal
 from pulsecrete_export.converters import convert
 from pulsecrete_export.graph.builder import FEATURES, Graph, SpeedPass, features_input
 from pulsecrete_export.graph.symbols import Symbol

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.modelfile.metadata import HeldOutError
+from pulsecrete.core.api import Floats, HeldOutError, InputError, Ints
 from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples

@@ -7,8 +7,8 @@ example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import say
-from pulsecrete.core.errors import InputError
+from pulsecrete.commands.api import say
+from pulsecrete.core.api import InputError
 from pulsecrete_devices.commands.options import add_record
 from pulsecrete_devices.record.record import Record
 

@@ -14,10 +14,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pulsecrete.commands.options import say
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.files import replacing_folder
-from pulsecrete.core.modelfile.session import VISUAL_CPP
+from pulsecrete.commands.api import say
+from pulsecrete.core.api import VISUAL_CPP, InputError, replacing_folder
 
 _GLIBC = ("_2_31", "_2_28", "_2_27", "_2_17", "2014")
 PLATFORMS = {

@@ -10,9 +10,8 @@ A core that matches no place, or two, stops the command, and then nothing is sto
 
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.options import add_reading_options, reading_options, say, split_inputs
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.specimens import SHAPES
+from pulsecrete.commands.api import add_reading_options, reading_options, say, split_inputs
+from pulsecrete.core.api import SHAPES, InputError
 from pulsecrete_devices.commands.options import add_record, open_record
 
 
@@ -32,9 +31,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete.commands.fieldwork import reading_sheets
-    from pulsecrete.sheets.sheet_files import SheetFile
-    from pulsecrete.structures.survey.columns import core_form
+    from pulsecrete.commands.api import reading_sheets
+    from pulsecrete.sheets.api import SheetFile
+    from pulsecrete.structures.api import core_form
     from pulsecrete_devices.station.changes import Station
     from pulsecrete_devices.station.importing import import_sheets
 

@@ -12,8 +12,8 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.options import say
-from pulsecrete.core.errors import InputError
+from pulsecrete.commands.api import say
+from pulsecrete.core.api import InputError
 from pulsecrete_devices.instruments.simulator import simulated_lines
 
 

@@ -15,12 +15,9 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pulsecrete.commands.options import add_model, parse_pairs, say
-from pulsecrete.commands.voice import VOICE
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import plural
-from pulsecrete.core.tasks import Task
-from pulsecrete.model import load
+from pulsecrete import load
+from pulsecrete.commands.api import VOICE, add_model, parse_pairs, say
+from pulsecrete.core.api import InputError, Task, plural
 from pulsecrete_devices.commands.options import (
     IN_SERVICE,
     add_intake,

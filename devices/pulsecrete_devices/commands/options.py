@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pulsecrete.commands.options import add_unit, say
-from pulsecrete.commands.voice import VOICE
-from pulsecrete.core.scale import Scale
-from pulsecrete.sheets.writing.writer import to_columns, write_table
+from pulsecrete.commands.api import VOICE, add_unit, say
+from pulsecrete.core.api import Scale
+from pulsecrete.sheets.api import to_columns, write_table
 
 if TYPE_CHECKING:
     from pulsecrete_devices.record.record import Record

@@ -9,11 +9,8 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import add_unit, say
-from pulsecrete.commands.reports import add_presentation, presentation_from
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.files import refuse_overwriting, replacing
-from pulsecrete.core.scale import Scale
+from pulsecrete.commands.api import add_presentation, add_unit, presentation_from, say
+from pulsecrete.core.api import InputError, Scale, refuse_overwriting, replacing
 from pulsecrete_devices.commands.options import add_record, open_record
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.exports import TABLES, export_table

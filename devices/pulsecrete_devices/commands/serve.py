@@ -12,7 +12,7 @@ import socket
 import sys
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.options import say
+from pulsecrete.commands.api import say
 from pulsecrete_devices.commands.options import add_record, open_record
 
 

@@ -8,7 +8,7 @@ A model that fails its checksum or its probes changes nothing. Earlier estimates
 
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.options import add_model, say
+from pulsecrete.commands.api import add_model, say
 from pulsecrete_devices.commands.options import add_record
 
 

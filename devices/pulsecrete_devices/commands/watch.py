@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pulsecrete.commands.options import add_model, add_reading_options, reading_options, say
-from pulsecrete.core.notes import plural
+from pulsecrete.commands.api import add_model, add_reading_options, reading_options, say
+from pulsecrete.core.api import plural
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
 
 if TYPE_CHECKING:

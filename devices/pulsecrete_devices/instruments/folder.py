@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pulsecrete.commands.voice import VOICE
-from pulsecrete.core.errors import InputError
-from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.reading.reader import ReadOptions, open_table
-from pulsecrete.sheets.sheet_files import ReadSheet
+from pulsecrete.commands.api import VOICE
+from pulsecrete.core.api import InputError
+from pulsecrete.sheets.api import Form, ReadOptions, ReadSheet, open_table
 from pulsecrete_devices.station.intake import new_readings
 from pulsecrete_devices.station.numbering import names_elements
 from pulsecrete_devices.station.watching import ExportedFile

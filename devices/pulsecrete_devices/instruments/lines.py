@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 import msgspec
 import serial
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_devices.instruments.profile import Port
 
 if sys.platform == "win32":

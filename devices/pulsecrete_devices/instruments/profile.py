@@ -7,9 +7,8 @@ from typing import Literal
 
 import msgspec
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import plural
-from pulsecrete.sheets.forms import Form
+from pulsecrete.core.api import InputError, plural
+from pulsecrete.sheets.api import Form
 from pulsecrete_devices.station.intake import NewReading, read_one
 
 

@@ -8,9 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pulsecrete.core.arrays import Ints
-from pulsecrete.core.errors import PulsecreteError
-from pulsecrete.core.files import replacing
+from pulsecrete.core.api import Ints, PulsecreteError, replacing
 
 _IDS_AT_ONCE = 1024
 _BUSY_SECONDS = 2  # SQLite's own wait, which Ctrl-C cannot end

@@ -4,8 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from pulsecrete.core.places import Place
-from pulsecrete.core.specimens import Specimen
+from pulsecrete.core.api import Place, Specimen
 from pulsecrete_devices.record.connection import Connection
 
 _SELECT = """SELECT c.id, c.place_id, p.region_id, c.basis, c.last_turn, c.withdrawal_reason,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from pulsecrete.core.notes import Note, Voice, note_of
+from pulsecrete.core.api import Note, Voice, note_of
 
 
 class WordedFault(Note, frozen=True):

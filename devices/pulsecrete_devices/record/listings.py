@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pulsecrete.core.places import UNNAMED_REGION, Place, name_key
+from pulsecrete.core.api import UNNAMED_REGION, Place, name_key
 from pulsecrete_devices.record.connection import Connection
 
 _READINGS = "(SELECT count(*) FROM readings WHERE place_id = p.id AND withdrawal_reason = '')"

@@ -5,7 +5,7 @@ Whatever takes the name of another under the same parent is merged into that oth
 
 from typing import Literal
 
-from pulsecrete.core.places import UNNAMED_REGION, name_key, region_key
+from pulsecrete.core.api import UNNAMED_REGION, name_key, region_key
 from pulsecrete_devices.record.connection import Connection
 
 _OF_A_PLACE = ("readings", "cores", "exclusions", "estimates")

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Ints
-from pulsecrete.core.places import UNNAMED_REGION, Place, name_key, region_key
-from pulsecrete.structures.survey.place_list import PlaceList
+from pulsecrete.core.api import UNNAMED_REGION, Ints, Place, name_key, region_key
+from pulsecrete.structures.api import PlaceList
 from pulsecrete_devices.record.connection import AMONG, Connection, as_list, in_parts
 
 _SELECT = """SELECT id, project_id, region_id, specimen, region, element, location, exclusion_reason

@@ -7,11 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.places import name_key
-from pulsecrete.core.specimens import DEFAULT_RULE, RULES
-from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
-from pulsecrete.structures.report.settings import Presentation
+from pulsecrete.core.api import DEFAULT_RULE, RULES, InputError, name_key
+from pulsecrete.structures.api import DEFAULT_CODE, Presentation, code_named
 from pulsecrete_devices.record.connection import Connection
 
 _SELECT = "SELECT id, name, details, settings, model_id FROM projects"

@@ -6,12 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Ints
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.places import Place
-from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.core.api import InputError, Ints, Note, Place, Readings, Transmission
 from pulsecrete_devices.record.connection import AMONG, Connection, as_list, in_parts
 from pulsecrete_devices.record.faults import decode_faults, encode_faults
 

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.versions import refuse_newer
+from pulsecrete.core.api import InputError, refuse_newer
 from pulsecrete_devices.record import version1, version2
 from pulsecrete_devices.record.connection import Connection, RecordError
 from pulsecrete_devices.record.cores import CoreQueries

@@ -6,12 +6,9 @@ places become one. Every reading, core, exclusion, calibration and estimate keep
 
 import json
 
-from pulsecrete.core.columns import AGE, Column
-from pulsecrete.core.places import name_key, region_key
-from pulsecrete.core.tasks.pulse import STEEL, Transmission
-from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.sheets.reading.recognition import recognise
-from pulsecrete.structures.survey.columns import X, Y
+from pulsecrete.core.api import AGE, REBOUND, STEEL, Column, Transmission, name_key, region_key
+from pulsecrete.sheets.api import recognise
+from pulsecrete.structures.api import X, Y
 from pulsecrete_devices.record.connection import Connection
 from pulsecrete_devices.record.faults import WordedFault, encode_faults
 

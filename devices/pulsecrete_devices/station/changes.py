@@ -3,19 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.modelfile.shipped import model_path
-from pulsecrete.core.notes import Note
-from pulsecrete.core.places import excluded
-from pulsecrete.core.specimens import CORE_DIAMETER, CORE_LENGTH
-from pulsecrete.model import Model, load
-from pulsecrete.sheets.exclusions import split_excluded
-from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.reading.dates import DATE
-from pulsecrete.sheets.results import checked_specimens, sheet_basis, stated_inputs
-from pulsecrete.structures.survey.columns import core_form
-from pulsecrete.structures.survey.core_sheets import rebounds_not_used
-from pulsecrete.structures.survey.visits import refuse_unreadable_date
+from pulsecrete import Model, load
+from pulsecrete.core.api import CORE_DIAMETER, CORE_LENGTH, InputError, Note, excluded, model_path
+from pulsecrete.sheets.api import (
+    DATE,
+    Form,
+    checked_specimens,
+    sheet_basis,
+    split_excluded,
+    stated_inputs,
+)
+from pulsecrete.structures.api import core_form, rebounds_not_used, refuse_unreadable_date
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading

@@ -5,12 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from pulsecrete.core.columns import LOCATION
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.places import name_key
-from pulsecrete.core.readings import Impossible
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.pulse_rules import is_too_slow
+from pulsecrete.core.api import LOCATION, VELOCITY, Impossible, InputError, is_too_slow, name_key
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station

@@ -6,22 +6,35 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pulsecrete.core.columns import BASIS, CORE_ID, MEASURED
-from pulsecrete.core.estimates import COLUMNS as ESTIMATE
-from pulsecrete.core.notes import Note, Voice
-from pulsecrete.core.places import EXCLUSION, WITHDRAWAL, Place
-from pulsecrete.core.scale import Scale
-from pulsecrete.core.specimens import CORE_DIAMETER, CORE_LENGTH, REINFORCEMENT
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.condition import CONDITION
-from pulsecrete.core.tasks.hammer import HAMMER_ANGLE, as_typed
-from pulsecrete.core.tasks.pulse import CONCRETE_TYPE, PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
-from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN
-from pulsecrete.sheets.reading.dates import DATE, UNDATED, date_cell
-from pulsecrete.sheets.writing.writer import to_columns, write_table
-from pulsecrete.structures.survey.columns import DEFECT, REFUSED_SHOTS, X, Y
-from pulsecrete.structures.survey.cores import Core
+from pulsecrete.core.api import (
+    BASIS,
+    CONCRETE_TYPE,
+    CONDITION,
+    CORE_DIAMETER,
+    CORE_ID,
+    CORE_LENGTH,
+    EXCLUSION,
+    HAMMER_ANGLE,
+    MEASURED,
+    PATH,
+    REBOUND,
+    REINFORCEMENT,
+    STEEL,
+    TEMPERATURE_COLUMN,
+    TIME,
+    VELOCITY,
+    WITHDRAWAL,
+    ZERO_OFFSET,
+    Note,
+    Place,
+    Scale,
+    Task,
+    Voice,
+    as_typed,
+)
+from pulsecrete.core.api import COLUMNS as ESTIMATE
+from pulsecrete.sheets.api import DATE, UNDATED, date_cell, to_columns, write_table
+from pulsecrete.structures.api import DEFECT, REFUSED_SHOTS, Core, X, Y
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading

@@ -9,19 +9,27 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, Voice, plural
-from pulsecrete.core.places import REGION, region_key
-from pulsecrete.core.specimens import ExcludedCore, Specimen
-from pulsecrete.sheets.exclusions import split_excluded
-from pulsecrete.sheets.reading.dates import DAY, DAY_IF_MONTH_FIRST, swapped
-from pulsecrete.sheets.region_choice import only_region
-from pulsecrete.sheets.results import sheet_basis
-from pulsecrete.sheets.rows import Sheet
-from pulsecrete.sheets.sheet_files import ReadSheet
-from pulsecrete.structures.survey.core_sheets import Located, take_cores
-from pulsecrete.structures.survey.matching import Matcher
-from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
+from pulsecrete.core.api import (
+    REGION,
+    ExcludedCore,
+    InputError,
+    Note,
+    Specimen,
+    Voice,
+    plural,
+    region_key,
+)
+from pulsecrete.sheets.api import (
+    DAY,
+    DAY_IF_MONTH_FIRST,
+    ReadSheet,
+    Sheet,
+    only_region,
+    sheet_basis,
+    split_excluded,
+    swapped,
+)
+from pulsecrete.structures.api import CoreMatchesNoPlace, Located, Matcher, take_cores
 from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record

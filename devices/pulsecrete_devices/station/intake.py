@@ -5,22 +5,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.columns import LOCATION, SPECIMEN
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.places import ELEMENT, REGION, Place
-from pulsecrete.core.readings import Impossible
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.hammer import as_typed
-from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
-from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.reading.dates import DATE, date_cell
-from pulsecrete.sheets.reading.numbers import ExactCell
-from pulsecrete.sheets.reading.reader import ReadOptions, open_table
-from pulsecrete.sheets.sheet_files import ReadSheet
-from pulsecrete.structures.survey.columns import shot_task, survey_form
-from pulsecrete.structures.survey.survey import places_of
-from pulsecrete.structures.survey.visits import refuse_unreadable_date
+from pulsecrete.core.api import (
+    ELEMENT,
+    LOCATION,
+    PATH,
+    REGION,
+    SPECIMEN,
+    TIME,
+    VELOCITY,
+    Impossible,
+    InputError,
+    Note,
+    Place,
+    Task,
+    as_typed,
+)
+from pulsecrete.sheets.api import (
+    DATE,
+    ExactCell,
+    Form,
+    ReadOptions,
+    ReadSheet,
+    date_cell,
+    open_table,
+)
+from pulsecrete.structures.api import places_of, refuse_unreadable_date, shot_task, survey_form
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.station.notes import NOT_GIVEN, TOO_LONG
 

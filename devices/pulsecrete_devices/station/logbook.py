@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterator
 
 import msgspec
 
-from pulsecrete.core.estimates import Estimate
-from pulsecrete.core.notes import Voice
-from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.structures.assessment.findings import Findings
+from pulsecrete.core.api import Estimate, Transmission, Voice
+from pulsecrete.structures.api import Findings
 from pulsecrete_devices.record.history import Calibration, NewEstimate
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import (

@@ -1,7 +1,6 @@
 """Why the station refuses a change. A note's `column` is the field that it is about."""
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.api import InputError, Note, Template, Voice
 
 
 class ConflictError(InputError):

@@ -4,10 +4,8 @@ import re
 
 from msgspec.structs import replace
 
-from pulsecrete.core.columns import SPECIMEN
-from pulsecrete.core.places import ELEMENT, FLOOR
-from pulsecrete.sheets.rows import element_name
-from pulsecrete.sheets.sheet_files import ReadSheet
+from pulsecrete.core.api import ELEMENT, FLOOR, SPECIMEN
+from pulsecrete.sheets.api import ReadSheet, element_name
 from pulsecrete_devices.station.intake import NewReading
 
 _RUNNING_NUMBER = re.compile(r"(?i)(#|no|nr|p|pt|tp|point)?[-. ]*\d+")

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.structures.report.settings import DEFAULT_TITLE, DETAILS, Presentation
+from pulsecrete.core.api import InputError
+from pulsecrete.structures.api import DEFAULT_TITLE, DETAILS, Presentation
 from pulsecrete_devices.record.projects import Project, Settings
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station

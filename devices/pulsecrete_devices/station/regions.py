@@ -7,24 +7,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Ints
-from pulsecrete.core.columns import SPECIMEN
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.estimates import Estimate
-from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.notes import Note
-from pulsecrete.core.places import Place, name_key
-from pulsecrete.core.specimens import ExcludedCore
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.model import Model
-from pulsecrete.structures.assessment.answer import Assessment, assess_region
-from pulsecrete.structures.assessment.findings import Findings, PlaceFinding, findings_of
-from pulsecrete.structures.survey.columns import shot_task
-from pulsecrete.structures.survey.cores import Core, Cores
-from pulsecrete.structures.survey.pairing import Drilled, pair
-from pulsecrete.structures.survey.regions import may_stand_out
-from pulsecrete.structures.survey.survey import Survey
+from pulsecrete import Model
+from pulsecrete.core.api import (
+    SPECIMEN,
+    VELOCITY,
+    Estimate,
+    ExcludedCore,
+    InputError,
+    Ints,
+    ModelFile,
+    Note,
+    Place,
+    Task,
+    name_key,
+)
+from pulsecrete.structures.api import (
+    Assessment,
+    Core,
+    Cores,
+    Drilled,
+    Findings,
+    PlaceFinding,
+    Survey,
+    assess_region,
+    findings_of,
+    may_stand_out,
+    pair,
+    shot_task,
+)
 from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record

@@ -1,8 +1,8 @@
 """Carry a record over from a released model to the shipped one of that name."""
 
-from pulsecrete.calibration.notes import Refitted
-from pulsecrete.core.modelfile.shipped import RELEASED
-from pulsecrete.model import load
+from pulsecrete import load
+from pulsecrete.calibration.api import Refitted
+from pulsecrete.core.api import RELEASED
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 

@@ -3,9 +3,7 @@
 A name that another already has merges the two, if the user has agreed with `may_merge`.
 """
 
-from pulsecrete.core.columns import LOCATION
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.places import Place, name_key, region_key
+from pulsecrete.core.api import LOCATION, InputError, Place, name_key, region_key
 from pulsecrete_devices.record.listings import Entry
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.station.changes import Station

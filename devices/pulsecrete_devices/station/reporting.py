@@ -1,8 +1,7 @@
 """Hand a project to the runtime's report."""
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.structures.report.document import Subject, Withdrawal, render_report
-from pulsecrete.structures.report.settings import Presentation
+from pulsecrete.core.api import InputError
+from pulsecrete.structures.api import Presentation, Subject, Withdrawal, render_report
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from flask import Blueprint, Response, current_app, request
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.sheets.reading.numbers import to_cell
+from pulsecrete.core.api import InputError
+from pulsecrete.sheets.api import to_cell
 from pulsecrete_devices.station.intake import read_one
 from pulsecrete_devices.web.context import ID, holds_a_few_places, holds_a_region, station
 

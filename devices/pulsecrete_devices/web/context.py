@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from flask import Flask, abort, copy_current_request_context, current_app, g, redirect, request
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, render_template, request
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.structures.survey.crack import CRACK, CrackDepths, crack_depths_of
+from pulsecrete.core.api import InputError
+from pulsecrete.structures.api import CRACK, CrackDepths, crack_depths_of
 from pulsecrete_devices.web.forms import refused_on, settled_numbers
 
 pages = Blueprint("crack", __name__)

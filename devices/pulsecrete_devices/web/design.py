@@ -6,17 +6,22 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, current_app, render_template, request, url_for
 
-from pulsecrete.core.columns import AGE
-from pulsecrete.core.errors import PulsecreteError
-from pulsecrete.core.estimates import Estimates
-from pulsecrete.plants.design.designing import USUAL_AIR, basis_of, design_mix, require_mixes
-from pulsecrete.plants.design.limits import STANDARD_AGE
-from pulsecrete.plants.design.quantities import MATERIALS
-from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
-from pulsecrete.plants.design.target import CLASS_NAMES
-from pulsecrete.plants.plant import Plant
-from pulsecrete.sheets.writing.writer import write_records
-from pulsecrete.structures.report.plots import Plot
+from pulsecrete.core.api import AGE, Estimates, PulsecreteError
+from pulsecrete.plants.api import (
+    CLASS_NAMES,
+    MATERIALS,
+    STANDARD_AGE,
+    USUAL_AIR,
+    Design,
+    Mix,
+    OutOfReachError,
+    Plant,
+    basis_of,
+    design_mix,
+    require_mixes,
+)
+from pulsecrete.sheets.api import write_records
+from pulsecrete.structures.api import Plot
 from pulsecrete_devices.web.design_form import (
     LABELS,
     LIMIT_COLUMNS,

@@ -6,26 +6,25 @@ from collections.abc import Iterable, Mapping
 
 from werkzeug.datastructures import FileStorage
 
-from pulsecrete.core.columns import AGE, Column
-from pulsecrete.core.errors import InputError, PulsecreteError
-from pulsecrete.core.notes import Voice
-from pulsecrete.model import Model
-from pulsecrete.plants.batch_sheets import batch_form, read_batches
-from pulsecrete.plants.design.designing import USUAL_AIR, Brief
-from pulsecrete.plants.design.limits import LIMITED
-from pulsecrete.plants.design.materials import (
+from pulsecrete import Model
+from pulsecrete.core.api import AGE, Column, InputError, PulsecreteError, Voice
+from pulsecrete.plants.api import (
+    LIMITED,
     MATERIAL,
+    MATERIALS,
     MATERIALS_TABLE,
+    STRENGTH,
+    USUAL_AIR,
+    Brief,
+    Plant,
+    batch_form,
     materials_of,
+    read_batches,
     read_materials,
+    target_of,
 )
-from pulsecrete.plants.design.quantities import MATERIALS
-from pulsecrete.plants.design.target import STRENGTH, target_of
-from pulsecrete.plants.plant import Plant
-from pulsecrete.sheets.reading.binding import IGNORE
-from pulsecrete.sheets.reading.reader import ReadOptions
-from pulsecrete.sheets.sheet_files import SheetFile, read_files
-from pulsecrete.structures import voices
+from pulsecrete.sheets.api import IGNORE, ReadOptions, SheetFile, read_files
+from pulsecrete.structures.api import voices
 from pulsecrete_devices.web.forms import settled_number
 from pulsecrete_devices.web.mix import notation_of
 from pulsecrete_devices.web.scratch import KeptFile, scratch

@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, request
 
-from pulsecrete.core.tasks.hammer import as_typed
-from pulsecrete.core.tasks.pulse import PATH, TIME, TRANSMISSION, VELOCITY, Transmission
-from pulsecrete.sheets.forms import Form
+from pulsecrete.core.api import PATH, TIME, TRANSMISSION, VELOCITY, Transmission, as_typed
+from pulsecrete.sheets.api import Form
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.station.intake import read_typed
 from pulsecrete_devices.station.regions import regions_around

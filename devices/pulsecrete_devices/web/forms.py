@@ -7,19 +7,15 @@ from urllib.parse import urlsplit
 
 from flask import g, request
 
-from pulsecrete.core.columns import Column
-from pulsecrete.core.errors import InputError, PulsecreteError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.places import NO_REASON
-from pulsecrete.core.units import Unit
-from pulsecrete.sheets.reading.numbers import (
+from pulsecrete.core.api import NO_REASON, Column, InputError, Note, PulsecreteError, Unit
+from pulsecrete.sheets.api import (
+    UNUSABLE_CORE,
     ExactCell,
     Notation,
     find_marks,
     parse_numbers,
     to_cell,
 )
-from pulsecrete.sheets.results import UNUSABLE_CORE
 from pulsecrete_devices.station.notes import WOULD_MERGE
 from pulsecrete_devices.web.context import View, wants_json
 from pulsecrete_devices.web.refusals import status_of

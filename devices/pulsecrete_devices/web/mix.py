@@ -5,17 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from flask import Blueprint, render_template, request
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import AGE, Column, Interval
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.estimates import Estimate
-from pulsecrete.core.modelfile.metadata import Input
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.model import Model
-from pulsecrete.plants.design.quantities import MATERIALS, RECYCLED_SHARE
-from pulsecrete.plants.design.sweeps import COARSE, replaced, varied
-from pulsecrete.sheets.reading.numbers import Notation
-from pulsecrete.structures.report.plots import Plot
+from pulsecrete import Model
+from pulsecrete.core.api import AGE, VELOCITY, Column, Estimate, Floats, Input, InputError, Interval
+from pulsecrete.plants.api import COARSE, MATERIALS, RECYCLED_SHARE, replaced, varied
+from pulsecrete.sheets.api import Notation
+from pulsecrete.structures.api import Plot
 from pulsecrete_devices.web.forms import decimal_marks, settled_number
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.rendering import VOICE, caption

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from flask import abort, current_app
 
-from pulsecrete.core.modelfile.shipped import SHIPPED
-from pulsecrete.core.tasks import RAC
-from pulsecrete.model import Model, load
+from pulsecrete import Model, load
+from pulsecrete.core.api import RAC, SHIPPED
 
 
 class OfferedModels:

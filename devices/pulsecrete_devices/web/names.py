@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
 
-from pulsecrete.core.places import name_key
+from pulsecrete.core.api import name_key
 from pulsecrete_devices.station import renaming
 from pulsecrete_devices.web.context import ID, holds_a_region, station
 from pulsecrete_devices.web.forms import refused_on

@@ -4,9 +4,8 @@ from typing import Any
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 
-from pulsecrete.core.places import Place
-from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.structures.survey.columns import core_form
+from pulsecrete.core.api import Place, Transmission
+from pulsecrete.structures.api import core_form
 from pulsecrete_devices.station import corrections
 from pulsecrete_devices.station.intake import cells_to_correct
 from pulsecrete_devices.station.regions import fetch_region, regions_around

@@ -4,10 +4,8 @@ from typing import Any
 
 from flask import Blueprint, abort, g, redirect, render_template, send_file, url_for
 
-from pulsecrete.core.scale import UNITS
-from pulsecrete.core.specimens import RULES
-from pulsecrete.structures.codes.grades import GRADE_TABLES
-from pulsecrete.structures.codes.registry import CODES
+from pulsecrete.core.api import RULES, UNITS
+from pulsecrete.structures.api import CODES, GRADE_TABLES
 from pulsecrete_devices.station.exports import TABLES, export_table
 from pulsecrete_devices.station.project_form import project_fields, save_project
 from pulsecrete_devices.station.reporting import project_report

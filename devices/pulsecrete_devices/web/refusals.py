@@ -5,8 +5,7 @@ from typing import Any
 from flask import Flask, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from pulsecrete.core.errors import PulsecreteError
-from pulsecrete.core.notes import Voice
+from pulsecrete.core.api import PulsecreteError, Voice
 from pulsecrete_devices.record.connection import RecordError
 from pulsecrete_devices.station.notes import ConflictError
 from pulsecrete_devices.web.context import is_api, wants_json

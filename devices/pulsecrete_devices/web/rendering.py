@@ -5,10 +5,8 @@ from pathlib import Path
 import jinja2
 from flask import Flask
 
-from pulsecrete.core.columns import Column
-from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.structures.report.environment import TEMPLATES, configure
-from pulsecrete.structures.voices import LABELS, PAGE
+from pulsecrete.core.api import Column, Transmission
+from pulsecrete.structures.api import LABELS, PAGE, TEMPLATES, configure
 
 VOICE = PAGE
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, abort, render_template, request, send_file
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_devices.web.forms import fields_under, refused_on
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.scored_file import Answers, ScoredFile

@@ -8,27 +8,26 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from pulsecrete.core.columns import Column
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.estimates import EXTRAPOLATED, Estimates
-from pulsecrete.core.notes import Note
-from pulsecrete.core.tasks.pulse_rules import TooSlow
-from pulsecrete.core.units import Unit
-from pulsecrete.model import Model
+from pulsecrete import Model
+from pulsecrete.core.api import EXTRAPOLATED, Column, Estimates, InputError, Note, TooSlow, Unit
 from pulsecrete.scoring import Scoring
-from pulsecrete.sheets.reading.binding import IGNORE
-from pulsecrete.sheets.reading.layout import Layout
-from pulsecrete.sheets.reading.notes import (
+from pulsecrete.sheets.api import (
     AMBIGUOUS_NUMBER,
+    IGNORE,
+    Block,
+    Layout,
     MissingColumns,
+    ReadOptions,
     SeveralProblems,
     SeveralSheets,
+    Table,
     TwoColumns,
+    excerpt,
+    find_grids,
+    open_table,
+    read_bytes,
+    recognise,
 )
-from pulsecrete.sheets.reading.numbers import excerpt
-from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table, open_table
-from pulsecrete.sheets.reading.recognition import recognise
-from pulsecrete.sheets.reading.sources import find_grids, read_bytes
 from pulsecrete_devices.web.rendering import VOICE, caption
 from pulsecrete_devices.web.scratch import KeptFile, scratch
 

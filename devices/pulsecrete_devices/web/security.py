@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, abort, redirect, request
 from werkzeug.wrappers import Response as AnyResponse
 
-from pulsecrete.core.files import replacing
-from pulsecrete.structures.report.document import PRINT_SCRIPT
+from pulsecrete.core.api import replacing
+from pulsecrete.structures.api import PRINT_SCRIPT
 
 # The report is one file, so its print button has the one inline script that may run.
 _PRINT_HASH = base64.b64encode(hashlib.sha256(PRINT_SCRIPT.encode()).digest()).decode()

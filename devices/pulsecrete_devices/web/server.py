@@ -14,7 +14,7 @@ from waitress.server import BaseWSGIServer
 from waitress.task import ErrorTask, WSGITask
 from waitress.utilities import RequestEntityTooLarge
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_devices.web.api import MOST_WAITING
 from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
 

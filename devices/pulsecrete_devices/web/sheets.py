@@ -4,11 +4,9 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.sheets.reading.binding import IGNORE
-from pulsecrete.sheets.reading.reader import ReadOptions
-from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
-from pulsecrete.structures.survey.columns import core_form
+from pulsecrete.core.api import InputError
+from pulsecrete.sheets.api import IGNORE, ReadOptions, ReadSheet, SheetFile, read_files
+from pulsecrete.structures.api import core_form
 from pulsecrete_devices.station.importing import import_sheets
 from pulsecrete_devices.web.context import holds_a_region, station
 from pulsecrete_devices.web.rendering import VOICE

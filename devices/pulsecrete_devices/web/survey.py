@@ -6,11 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from flask import Blueprint, g, render_template, request
 
-from pulsecrete.core.arrays import Ints
-from pulsecrete.core.places import region_key
-from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.structures.assessment.answer import Assessment
-from pulsecrete.structures.assessment.findings import PlaceFinding
+from pulsecrete.core.api import Ints, Transmission, region_key
+from pulsecrete.structures.api import Assessment, PlaceFinding
 from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.station.regions import FetchedRegion, ShotFinding, regions_around
 from pulsecrete_devices.web.context import holds_a_few_places, holds_a_region, station

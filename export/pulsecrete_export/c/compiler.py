@@ -8,7 +8,7 @@ import onnx
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_export.c.elementwise import EXPRESSIONS, Elementwise
 from pulsecrete_export.c.forests import add_forest
 from pulsecrete_export.c.function import Function, Place, Tensor, Value

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Ints
+from pulsecrete.core.api import Ints
 from pulsecrete_export.c.values import c_type
 
 

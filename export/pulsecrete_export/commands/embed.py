@@ -10,11 +10,10 @@ Where there is a C compiler, nothing is written unless the C matches the runtime
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import add_format, add_model, marked, say
-from pulsecrete.commands.voice import voice_in
-from pulsecrete.core.scale import Scale
-from pulsecrete.model import load
-from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete import load
+from pulsecrete.commands.api import add_format, add_model, marked, say, voice_in
+from pulsecrete.core.api import Scale
+from pulsecrete.sheets.api import write_records
 
 EXTRA = "embed"
 

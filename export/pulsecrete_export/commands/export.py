@@ -8,10 +8,9 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import add_format, marked, say
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.scale import Scale
-from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete.commands.api import add_format, marked, say
+from pulsecrete.core.api import InputError, Scale
+from pulsecrete.sheets.api import write_records
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -16,22 +16,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pulsecrete.commands.options import (
+from pulsecrete import load
+from pulsecrete.commands.api import (
+    VOICE,
     add_format,
     add_reading_options,
     marked,
     reading_options,
     say,
 )
-from pulsecrete.commands.voice import VOICE
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.files import refuse_overwriting
-from pulsecrete.core.modelfile.file import TOLERANCE_MPA
-from pulsecrete.core.scale import Scale
-from pulsecrete.model import load
-from pulsecrete.sheets.reading.reader import open_table
-from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete.core.api import TOLERANCE_MPA, Floats, InputError, Scale, refuse_overwriting
+from pulsecrete.sheets.api import open_table, write_records
 from pulsecrete_export.verification.verdict import Verdict
 
 if TYPE_CHECKING:

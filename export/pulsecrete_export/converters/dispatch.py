@@ -4,7 +4,7 @@ from functools import singledispatch
 
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_export.graph.builder import Graph
 from pulsecrete_train.recipes.baselines import StoresRows
 

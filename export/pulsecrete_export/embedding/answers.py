@@ -5,12 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.calibration.arithmetic import calibrated
-from pulsecrete.calibration.device_values import SiteValues, marks
-from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS, OUTSIDE_RANGE
-from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.tasks.pulse import PATH, TIME, TRANSMISSION, ZERO_OFFSET, transmission_codes
-from pulsecrete.core.tasks.pulse_rules import velocity_over
+from pulsecrete.calibration.api import SiteValues, calibrated, marks
+from pulsecrete.core.api import (
+    INSIDE,
+    OUTSIDE_LIMITS,
+    OUTSIDE_RANGE,
+    PATH,
+    TIME,
+    TRANSMISSION,
+    ZERO_OFFSET,
+    ModelFile,
+    transmission_codes,
+    velocity_over,
+)
 
 
 class ModelOutputs(NamedTuple):

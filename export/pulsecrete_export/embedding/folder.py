@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pulsecrete.core.errors import CheckFailedError, InputError
-from pulsecrete.core.files import replacing
-from pulsecrete.core.modelfile.file import find_stamp
-from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
-from pulsecrete.core.notes import Note
-from pulsecrete.model import Model
+from pulsecrete import Model
+from pulsecrete.core.api import (
+    SIMULATED_MODEL,
+    CheckFailedError,
+    InputError,
+    Note,
+    find_stamp,
+    replacing,
+)
 from pulsecrete_export.embedding import notes
 from pulsecrete_export.embedding.judging import DEVICE_TOLERANCE_MPA, device_verdict
 from pulsecrete_export.embedding.native import NativeModel, find_compiler

@@ -4,14 +4,21 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pulsecrete.calibration.base import Calibration
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.estimates import CALIBRATED, STATUSES
-from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS, OUTSIDE_RANGE
-from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
-from pulsecrete.core.tasks.pulse_rules import derive_velocity
-from pulsecrete.model import Model
+from pulsecrete import Model
+from pulsecrete.calibration.api import Calibration
+from pulsecrete.core.api import (
+    CALIBRATED,
+    INSIDE,
+    OUTSIDE_LIMITS,
+    OUTSIDE_RANGE,
+    PATH,
+    STATUSES,
+    TIME,
+    VELOCITY,
+    Floats,
+    Readings,
+    derive_velocity,
+)
 from pulsecrete_export.verification.verdict import STATUS, Comparison, Verdict
 
 DEVICE_TOLERANCE_MPA = 0.01

@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import CheckFailedError
+from pulsecrete.core.api import CheckFailedError, Floats
 
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-pedantic")
 _COMPILERS = ("cc", "gcc", "clang")

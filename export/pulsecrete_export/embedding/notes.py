@@ -1,6 +1,6 @@
 """What embedding a model, or judging a device's results, has to say."""
 
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.api import Note, Template, Voice
 
 BAD_PREFIX = Template(
     "bad_prefix",

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 import onnx
 
-from pulsecrete.calibration.device_values import SiteValues
-from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.calibration.api import SiteValues
+from pulsecrete.core.api import ModelFile
 from pulsecrete_export.embedding.answers import (
     Answers,
     ModelOutputs,

@@ -8,14 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from pulsecrete.calibration.base import Calibration
-from pulsecrete.core import sizes
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import CheckFailedError, InputError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.tasks.pulse import PATH, TIME, ZERO_OFFSET
-from pulsecrete.model import Model
-from pulsecrete.sheets.writing.giving_back import header_with
+from pulsecrete import Model
+from pulsecrete.calibration.api import Calibration
+from pulsecrete.core.api import (
+    PATH,
+    TIME,
+    ZERO_OFFSET,
+    CheckFailedError,
+    Floats,
+    InputError,
+    Note,
+    sizes,
+)
+from pulsecrete.sheets.api import header_with
 from pulsecrete_export.embedding import notes
 from pulsecrete_export.embedding.judging import (
     ANSWERS,

@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 import onnx
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pulsecrete import __version__
-from pulsecrete.calibration.device_values import SiteValues
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.model import Model
+from pulsecrete import Model, __version__
+from pulsecrete.calibration.api import SiteValues
+from pulsecrete.core.api import InputError, ModelFile
 from pulsecrete_export.c.compiler import CALL, compile_function
 from pulsecrete_export.c.unit import Unit
 from pulsecrete_export.embedding.answers import (

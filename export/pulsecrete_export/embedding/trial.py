@@ -4,17 +4,11 @@ import math
 
 import numpy as np
 
-from pulsecrete.calibration.base import Calibration
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import CheckFailedError
-from pulsecrete.core.modelfile.session import open_session
-from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.model import Model
-from pulsecrete.plants.batches import Batches, BatchResult
-from pulsecrete.plants.plant import Plant
-from pulsecrete.structures.site import Site
-from pulsecrete.structures.survey.cores import Core, Cores
+from pulsecrete import Model
+from pulsecrete.calibration.api import Calibration
+from pulsecrete.core.api import REBOUND, CheckFailedError, Floats, Transmission, open_session
+from pulsecrete.plants.api import Batches, BatchResult, Plant
+from pulsecrete.structures.api import Core, Cores, Site
 from pulsecrete_export.embedding.judging import (
     ANSWERS,
     DEVICE_TOLERANCE_MPA,

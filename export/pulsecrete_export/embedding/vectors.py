@@ -6,9 +6,7 @@ serial line and a spreadsheet.
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
-from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.api import OUTSIDE_LIMITS, Floats, ModelFile
 
 SIGNIFICANT_DIGITS = 7
 _ROWS_PER_KIND = 48

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 from pulsecrete_export.graph.trees import Tree, branches
 
 

@@ -11,8 +11,7 @@ import numpy as np
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_export.forests.forest import Forest, float32_at_or_below
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree
 from pulsecrete_train.estimators.boosters import LightGBMModel, XGBoostModel

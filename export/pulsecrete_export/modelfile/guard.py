@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS, OUTSIDE_RANGE, Envelope
+from pulsecrete.core.api import OUTSIDE_LIMITS, OUTSIDE_RANGE, Envelope
 
 # Added to the deviation of log strength, in quadrature, for an input at its refusal limit.
 # No data lies out there to fit it to.

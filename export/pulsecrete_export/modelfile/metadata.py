@@ -4,9 +4,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.file import BLANK_CHECKSUM
-from pulsecrete.core.modelfile.metadata import FORMAT_VERSION, Metadata, Probe
+from pulsecrete.core.api import BLANK_CHECKSUM, FORMAT_VERSION, Floats, Metadata, Probe
 from pulsecrete_export.modelfile.real_mixes import summarise_mixes
 from pulsecrete_export.verification.expected import expected_strength
 from pulsecrete_train.data.background import background_rows

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
+from pulsecrete.core.api import OUTSIDE_LIMITS
 from pulsecrete_export.graph.builder import DOUBLE, INT64, Graph, Output
 from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_export.modelfile.guard import extrapolation_variance

@@ -5,10 +5,8 @@ import math
 import numpy as np
 from sklearn.linear_model import QuantileRegressor
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import Interval
-from pulsecrete.core.modelfile.metadata import RealMixes, Spread
-from pulsecrete.plants.design.quantities import (
+from pulsecrete.core.api import Floats, Interval, RealMixes, Spread
+from pulsecrete.plants.api import (
     EQUIVALENT_RATIO,
     EQUIVALENT_WATER,
     MATERIALS,

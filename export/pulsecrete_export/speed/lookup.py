@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 from pulsecrete_export.forests.forest import Forest
 from pulsecrete_export.graph.builder import DOUBLE, FLOAT, INT32, Graph, Part
 from pulsecrete_export.graph.trees import branches

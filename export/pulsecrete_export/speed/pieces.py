@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 from pulsecrete_export.graph.trees import Leaf, Tree
 
 _MOST_CELLS = 768  # more makes the file too large, and fewer makes more pieces to add up

@@ -8,13 +8,15 @@ import msgspec
 import numpy as np
 import onnx
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.modelfile.envelope import Envelope
-from pulsecrete.core.modelfile.file import Outputs
-from pulsecrete.core.modelfile.metadata import METADATA_KEY
-from pulsecrete.core.modelfile.session import open_session
-from pulsecrete.core.modelfile.site_prior import SitePrior
+from pulsecrete.core.api import (
+    METADATA_KEY,
+    Envelope,
+    Floats,
+    InputError,
+    Outputs,
+    SitePrior,
+    open_session,
+)
 
 _TYPES = {"tensor(double)": np.float64, "tensor(float)": np.float32}
 _OUR_OUTPUTS = (*Outputs._fields, "unguarded_mpa", "site_terms", "site_noise")

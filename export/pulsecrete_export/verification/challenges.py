@@ -6,8 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.envelope import Envelope
+from pulsecrete.core.api import Envelope, Floats
 from pulsecrete_export.forests.reading import TreeModel, read_forest
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.parts import parts_of

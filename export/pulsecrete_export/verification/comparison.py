@@ -5,9 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.modelfile.file import TOLERANCE_MPA
+from pulsecrete.core.api import TOLERANCE_MPA, Floats, InputError
 from pulsecrete_export.converters.ensembles import original_stages
 from pulsecrete_export.verification.candidate import Candidate
 from pulsecrete_export.verification.challenges import challenge_rows

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from pulsecrete.calibration.posterior import Updater
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
-from pulsecrete.core.modelfile.site_prior import SitePrior
+from pulsecrete.calibration.api import Updater
+from pulsecrete.core.api import OUTSIDE_LIMITS, Floats, SitePrior
 from pulsecrete_export.modelfile import guard
 from pulsecrete_export.modelfile.outputs import scatter
 from pulsecrete_export.verification.candidate import Candidate

@@ -6,8 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.scale import Scale
+from pulsecrete.core.api import Floats, Scale
 
 STATUS = "status"
 Pairs = Mapping[str, tuple[Floats, Floats]]  # by output: what is expected, and what was found

@@ -8,7 +8,7 @@ import numpy as np
 import shap
 from sklearn.pipeline import Pipeline
 
-from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.api import Floats, Ints
 from pulsecrete_train.analysis.plan import TREE_ENSEMBLES
 from pulsecrete_train.analysis.statistics import with_unit
 from pulsecrete_train.data.background import background_rows

@@ -10,7 +10,7 @@ import shap
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
-from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.api import Floats, Ints
 from pulsecrete_train.analysis.explanations import CLUSTER, Explained
 from pulsecrete_train.analysis.statistics import STRENGTH, Variables, by_cluster, known, varies
 from pulsecrete_train.evaluation.scores import Score

@@ -9,9 +9,9 @@ import jinja2
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
-from pulsecrete.commands.options import marked
-from pulsecrete.core.files import replacing
-from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete.commands.api import marked
+from pulsecrete.core.api import replacing
+from pulsecrete.sheets.api import write_records
 
 _HEADINGS = {
     "r2": "R²",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.arrays import Ints
+from pulsecrete.core.api import Ints
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.networks.design import POOLINGS

@@ -10,8 +10,7 @@ import numpy as np
 from scipy import stats
 
 from pulsecrete import __version__
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.files import names_in
+from pulsecrete.core.api import InputError, names_in
 from pulsecrete_train.analysis import figures, statistics
 from pulsecrete_train.analysis.explanations import Explained, explain_recipe
 from pulsecrete_train.analysis.page import Page

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.columns import MEASURED
+from pulsecrete.core.api import MEASURED, Floats, Ints
 from pulsecrete_train.data.samples import Samples
 
 Records = list[dict[str, Any]]

@@ -10,10 +10,9 @@ Without studies, it is shown beside the unseen-mix one if a mix has several rows
 
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.options import add_format, marked
-from pulsecrete.core.files import refuse_overwriting
-from pulsecrete.core.scale import Scale
-from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete.commands.api import add_format, marked
+from pulsecrete.core.api import Scale, refuse_overwriting
+from pulsecrete.sheets.api import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
     add_data_options,

@@ -5,18 +5,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from pulsecrete.commands.options import (
+from pulsecrete.commands.api import (
+    VOICE,
     add_reading_options,
     parse_pairs,
     reading_options,
     say,
     split_inputs,
 )
-from pulsecrete.commands.voice import VOICE
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.specimens import DEFAULT_RULE, RULES, SHAPES
-from pulsecrete.core.tasks import TASKS
+from pulsecrete.core.api import DEFAULT_RULE, RULES, SHAPES, TASKS, InputError, Note
 
 if TYPE_CHECKING:
     from pulsecrete_train.data.samples import Samples

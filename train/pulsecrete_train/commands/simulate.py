@@ -7,9 +7,9 @@ example:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import say
-from pulsecrete.core.errors import InputError
-from pulsecrete.sheets.writing.writer import write_table
+from pulsecrete.commands.api import say
+from pulsecrete.core.api import InputError
+from pulsecrete.sheets.api import write_table
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,7 +10,7 @@ An interrupted study resumes when it is run again with the same --out.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import say
+from pulsecrete.commands.api import say
 from pulsecrete_train.commands.options import (
     DATA_HELP,
     add_data_options,

@@ -12,10 +12,9 @@ or sites, study. For rac, water is effective water: without what the aggregate a
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.options import add_format, marked, say
-from pulsecrete.core.files import refuse_overwriting
-from pulsecrete.core.scale import Scale
-from pulsecrete.sheets.writing.writer import write_records
+from pulsecrete.commands.api import add_format, marked, say
+from pulsecrete.core.api import Scale, refuse_overwriting
+from pulsecrete.sheets.api import write_records
 from pulsecrete_train.commands.options import (
     DATA_HELP,
     add_data_options,

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from functools import cache
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_train.estimators.boosters import import_booster
 
 

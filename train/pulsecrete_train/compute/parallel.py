@@ -12,7 +12,7 @@ from typing import TypeVar
 from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 
 Result = TypeVar("Result")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.api import Floats, Ints
 from pulsecrete_train.data.samples import Samples
 
 _HALVINGS = 3

@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from pulsecrete.core.columns import MEASURED
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.readings import Readings
-from pulsecrete.core.specimens import (
+from pulsecrete.core.api import (
     CORE_LENGTH,
     CORE_RATIO,
     CYLINDER,
+    MEASURED,
     RULES,
     SIZE_COLUMNS,
+    InputError,
+    Note,
+    Readings,
     convert,
 )
-from pulsecrete.sheets.reading.reader import Block
-from pulsecrete.sheets.results import specimens_of
+from pulsecrete.sheets.api import Block, specimens_of
 from pulsecrete_train.data.notes import CoresConverted, Listener
 
 

@@ -5,11 +5,16 @@ import sys
 import msgspec
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import Column, Interval
-from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS, Envelope
-from pulsecrete.core.modelfile.metadata import Derived, Input
-from pulsecrete.core.tasks import Task
+from pulsecrete.core.api import (
+    OUTSIDE_LIMITS,
+    Column,
+    Derived,
+    Envelope,
+    Floats,
+    Input,
+    Interval,
+    Task,
+)
 from pulsecrete_train.data.samples import Samples
 
 # How far past the training range an estimate is still given, as a share of that range.

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy.stats import spearmanr
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import Floats, InputError
 from pulsecrete_train.data.notes import GivesTargetAway
 from pulsecrete_train.data.samples import Samples
 

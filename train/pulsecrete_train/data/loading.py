@@ -6,11 +6,8 @@ from os import PathLike, fspath
 
 import numpy as np
 
-from pulsecrete.core.columns import shape_of
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.specimens import DEFAULT_RULE
-from pulsecrete.core.tasks import TASKS
-from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.core.api import DEFAULT_RULE, TASKS, InputError, shape_of
+from pulsecrete.sheets.api import ReadOptions
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import BASIS_ASSUMED, INPUTS_FOUND, BasesDiffer, Listener

@@ -2,12 +2,8 @@
 
 import numpy as np
 
-from pulsecrete.core.arrays import Flags
-from pulsecrete.core.columns import MEASURED
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.readings import Readings
-from pulsecrete.sheets.reading.reader import Block
-from pulsecrete.sheets.rows import summary_rows
+from pulsecrete.core.api import MEASURED, Flags, InputError, Readings
+from pulsecrete.sheets.api import Block, summary_rows
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.notes import (
     Listener,

@@ -4,8 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.columns import SPECIMEN
+from pulsecrete.core.api import SPECIMEN, Floats, Ints
 from pulsecrete_train.data.samples import Samples
 
 _USUAL_AGES = (1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 90, 91, 120, 180, 270, 360, 365)

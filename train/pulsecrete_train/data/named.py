@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 
 _GITHUB = "https://raw.githubusercontent.com"
 

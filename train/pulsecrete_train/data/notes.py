@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable
 
-from pulsecrete.core.columns import MEASURED
-from pulsecrete.core.notes import Note, Template, Voice, plural
+from pulsecrete.core.api import MEASURED, Note, Template, Voice, plural
 
 Listener = Callable[[Note], None]
 BadLines = tuple[tuple[int, tuple[Note, ...]], ...]  # each line's number, and what is wrong with it

@@ -5,11 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pulsecrete.core.columns import Column
-from pulsecrete.core.tasks.custom import names_an_age
-from pulsecrete.sheets.reading.categories import category_key
-from pulsecrete.sheets.reading.numbers import is_empty, is_number
-from pulsecrete.sheets.reading.recognition import words_of
+from pulsecrete.core.api import Column, names_an_age
+from pulsecrete.sheets.api import category_key, is_empty, is_number, words_of
 
 # A few slips of the keyboard do not make a column text; their rows are left out.
 _NUMERIC_SHARE = 0.9

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.api import REBOUND, VELOCITY, Floats, Ints
 from pulsecrete_train.data.samples import Samples
 
 # How far apart two readings of one published plot may be, in the logarithm of each number.

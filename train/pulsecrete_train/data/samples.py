@@ -5,11 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
-from pulsecrete.core.columns import Column
-from pulsecrete.core.modelfile.metadata import Provenance
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.api import REBOUND, Column, Flags, Floats, Ints, Provenance, Task, Texts
 
 UNSTATED_BASIS = "unstated"
 

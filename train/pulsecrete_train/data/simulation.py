@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.api import Floats, Ints
 
 SEGMENTS = 4
 # The levels of laying and vibration time are those that give the paper's means and deviations.

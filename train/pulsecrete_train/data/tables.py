@@ -5,17 +5,24 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from pulsecrete.core.columns import BASIS, MEASURED, SPECIMEN, STUDY, shape_of
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note
-from pulsecrete.core.readings import Readings
-from pulsecrete.core.specimens import SIZE_COLUMNS
-from pulsecrete.core.tasks import CUSTOM, Task
-from pulsecrete.core.tasks.hammer import ReboundNotUsed
-from pulsecrete.core.tasks.mix_notes import NO_ABSORPTION, TAKEN_AS_NONE, WorkedOut
-from pulsecrete.sheets.reading.binding import IGNORE
-from pulsecrete.sheets.reading.layout import Layout
-from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table
+from pulsecrete.core.api import (
+    BASIS,
+    CUSTOM,
+    MEASURED,
+    NO_ABSORPTION,
+    SIZE_COLUMNS,
+    SPECIMEN,
+    STUDY,
+    TAKEN_AS_NONE,
+    InputError,
+    Note,
+    Readings,
+    ReboundNotUsed,
+    Task,
+    WorkedOut,
+    shape_of,
+)
+from pulsecrete.sheets.api import IGNORE, Block, Layout, ReadOptions, Table
 from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.losses import readable_samples, refuse_unusable_strengths

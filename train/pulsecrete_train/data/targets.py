@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from pulsecrete.core.columns import BASIS, MEASURED, STUDY, Column, label
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import Task, custom_task
-from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading.binding import IGNORE
-from pulsecrete.sheets.reading.reader import ReadOptions, Table, open_table
-from pulsecrete.sheets.reading.recognition import names_of, recognise
+from pulsecrete.core.api import (
+    BASIS,
+    MEASURED,
+    STUDY,
+    Column,
+    InputError,
+    Task,
+    custom_task,
+    label,
+    squash,
+)
+from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, names_of, open_table, recognise
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import Listener, NotInputs
 from pulsecrete_train.data.own_columns import as_input

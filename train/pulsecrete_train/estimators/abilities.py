@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.modelfile.envelope import Envelope
+from pulsecrete.core.api import Envelope
 from pulsecrete_train.data.envelopes import seen_envelope
 from pulsecrete_train.data.samples import Samples
 

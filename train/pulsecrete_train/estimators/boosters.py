@@ -11,8 +11,7 @@ from typing import Any, Literal
 
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.modelfile.session import VISUAL_CPP
+from pulsecrete.core.api import VISUAL_CPP, InputError
 
 Booster = Literal["xgboost", "lightgbm"]
 

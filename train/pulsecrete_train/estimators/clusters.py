@@ -7,8 +7,7 @@ from kmodes.kprototypes import KPrototypes
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import MinMaxScaler
 
-from pulsecrete.core.arrays import Flags, Floats, Ints
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import Flags, Floats, InputError, Ints
 from pulsecrete_train.estimators.stored_names import stored_as
 
 MOST_CLUSTERS = 7

@@ -9,8 +9,7 @@ from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_train.estimators.stored_names import stored_as
 
 NOTHING_VARIES = "No input varies from row to row, so there is nothing to learn from."

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats, Ints, Texts
-from pulsecrete.core.tasks import Task
+from pulsecrete.core.api import Floats, Ints, Task, Texts
 from pulsecrete_train.estimators.mixed_model import MixedModel
 from pulsecrete_train.estimators.rebound_model import mixed_model_for
 

@@ -5,9 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import AGE
-from pulsecrete.core.tasks.rac import binder
+from pulsecrete.core.api import AGE, Floats, binder
 from pulsecrete_train.estimators.stored_names import stored_as
 
 _LEAST_LOGGED = 0.01

@@ -8,12 +8,18 @@ from msgspec.structs import replace
 from scipy.optimize import lsq_linear
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from pulsecrete.core.arrays import Floats, Texts
-from pulsecrete.core.columns import Column
-from pulsecrete.core.modelfile.envelope import Envelope
-from pulsecrete.core.modelfile.metadata import Input
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Term
+from pulsecrete.core.api import (
+    FALLS,
+    FREE,
+    RISES,
+    Column,
+    Envelope,
+    Floats,
+    Input,
+    Task,
+    Term,
+    Texts,
+)
 from pulsecrete_train.data.envelopes import MARGIN, seen_envelope
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import SLOPE_KEPT, SiteTerm

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from xgboost import XGBRegressor
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 
 _FLOAT32_BITS = 24
 

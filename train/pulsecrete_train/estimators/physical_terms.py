@@ -7,11 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import SimpleImputer
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.terms import FREE, RISES, Effect, Term, ramps
+from pulsecrete.core.api import FREE, RISES, VELOCITY, Effect, Floats, InputError, Task, Term, ramps
 from pulsecrete_train.estimators.encoder import NOTHING_VARIES
 from pulsecrete_train.estimators.stored_names import stored_as
 

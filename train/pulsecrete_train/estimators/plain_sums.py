@@ -5,7 +5,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_train.estimators.boosters import LightGBMModel, XGBoostModel
 from pulsecrete_train.estimators.parts import parts_of
 

@@ -4,11 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats, Texts
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.terms import RISES, Term
+from pulsecrete.core.api import REBOUND, RISES, Floats, InputError, Task, Term, Texts
 from pulsecrete_train.estimators.abilities import SiteTerm
 from pulsecrete_train.estimators.mixed_model import MixedModel, site_term, weighted_sum
 from pulsecrete_train.estimators.stored_names import stored_as

@@ -10,7 +10,7 @@ import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 

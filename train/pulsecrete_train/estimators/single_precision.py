@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from pulsecrete.core.arrays import Floats, Ints, Texts
+from pulsecrete.core.api import Floats, Ints, Texts
 from pulsecrete_train.estimators.stored_names import stored_as
 
 

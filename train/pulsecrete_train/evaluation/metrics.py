@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 
 METRICS = {"r2": r2_score, "rmse_mpa": root_mean_squared_error, "mae_mpa": mean_absolute_error}
 

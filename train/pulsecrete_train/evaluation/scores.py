@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.scale import Scale
+from pulsecrete.core.api import Floats, Scale
 from pulsecrete_train.evaluation.metrics import METRICS, error_bands
 from pulsecrete_train.evaluation.splits import Splits
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, ShuffleSplit
 
-from pulsecrete.core.arrays import Ints
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError, Ints
 from pulsecrete_train.data.mixes import has_repeats, mixes
 from pulsecrete_train.data.samples import Samples
 

@@ -12,8 +12,7 @@ from joblib import effective_n_jobs
 from sklearn.ensemble import StackingRegressor
 
 from pulsecrete import __version__
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.files import replacing
+from pulsecrete.core.api import Floats, Ints, replacing
 from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, training_together

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV, ParameterGrid
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.plain_sums import refuse_unexportable

@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import MinMaxScaler
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_train.compute.hardware import uses_gpu
 from pulsecrete_train.estimators.clusters import ClusterLabel, RawClusterLabel
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor

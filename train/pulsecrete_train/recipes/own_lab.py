@@ -9,9 +9,7 @@ from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.preprocessing import StandardScaler
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import AGE
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import AGE, Floats, InputError
 from pulsecrete_train.estimators.mix_columns import MixColumns
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe

@@ -9,9 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
-from pulsecrete.core.columns import Column
-from pulsecrete.core.errors import InputError, PulsecreteError
-from pulsecrete.core.tasks import Task
+from pulsecrete.core.api import Column, InputError, PulsecreteError, Task
 from pulsecrete_train.compute.hardware import check_device
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples

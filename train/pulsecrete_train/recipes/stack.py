@@ -10,8 +10,7 @@ from sklearn.ensemble import StackingRegressor
 from sklearn.model_selection import GroupKFold, KFold
 from sklearn.utils.metadata_routing import MetadataRouter
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, build, recipe

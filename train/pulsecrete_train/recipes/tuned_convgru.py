@@ -5,9 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin, clone
 
-from pulsecrete.core.arrays import Floats, Texts
-from pulsecrete.core.columns import AGE, Column
-from pulsecrete.core.tasks import Task
+from pulsecrete.core.api import AGE, Column, Floats, Task, Texts
 from pulsecrete_train.estimators.levelling import level_studies
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.networks import convgru

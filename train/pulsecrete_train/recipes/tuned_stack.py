@@ -7,10 +7,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold
 
-from pulsecrete.core.arrays import Floats, Ints, Texts
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.terms import RISES
+from pulsecrete.core.api import RISES, Floats, InputError, Ints, Task, Texts
 from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.boosters import new_lightgbm, new_xgboost
 from pulsecrete_train.estimators.levelling import level_studies

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.tree._tree import Tree
 
-from pulsecrete.core.tasks import Task
+from pulsecrete.core.api import Task
 from pulsecrete_train.estimators.boosters import (
     Booster,
     LightGBMModel,

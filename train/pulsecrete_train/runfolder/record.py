@@ -6,9 +6,7 @@ from typing import Any
 
 import msgspec
 
-from pulsecrete.core.modelfile.envelope import Envelope
-from pulsecrete.core.modelfile.metadata import Bounds, HeldOutError, Provenance
-from pulsecrete.core.modelfile.site_prior import SitePrior
+from pulsecrete.core.api import Bounds, Envelope, HeldOutError, Provenance, SitePrior
 
 FORMAT_VERSION = 2
 _LIBRARIES = ("pulsecrete", "numpy", "scikit-learn", "xgboost", "lightgbm", "keras", "tensorflow")

@@ -5,8 +5,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.tasks import task_named
+from pulsecrete.core.api import Floats, task_named
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.runfolder.record import RunRecord
 

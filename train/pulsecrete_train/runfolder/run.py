@@ -10,11 +10,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 import pulsecrete_train.recipes  # noqa: F401 - registers the classes that a run may hold
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.files import names_in, replacing_folder
-from pulsecrete.core.versions import refuse_newer
-from pulsecrete.sheets.reading.memory import read_columns
+from pulsecrete.core.api import Floats, InputError, names_in, refuse_newer, replacing_folder
+from pulsecrete.sheets.api import read_columns
 from pulsecrete_train.data.notes import EARLIER_RUN
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.runfolder.originals import load_estimator, save_estimator

@@ -14,7 +14,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 import skops.io
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 from pulsecrete_train.estimators.stored_names import STORED_CLASSES, STORED_PATHS
 
 _SCHEMA = "schema.json"

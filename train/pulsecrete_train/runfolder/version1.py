@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.api import Floats
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.estimators.physical_terms import PhysicalTerms

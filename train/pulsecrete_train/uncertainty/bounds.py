@@ -4,9 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.metadata import Bounds
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.api import REBOUND, Bounds, Floats
 from pulsecrete_train.data.mixes import has_repeats, mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.uncertainty.residuals import Residuals, tail_points

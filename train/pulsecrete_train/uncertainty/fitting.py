@@ -5,10 +5,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.modelfile.metadata import Bounds
-from pulsecrete.core.modelfile.site_prior import SitePrior
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.api import REBOUND, Bounds, Floats, SitePrior
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import site_terms_of
 from pulsecrete_train.uncertainty.bounds import allow_for_rebound, fit_bounds

@@ -7,20 +7,19 @@ from msgspec.structs import replace
 from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
-from pulsecrete.calibration.arithmetic import DriftingCurve
-from pulsecrete.calibration.device_values import FitValues, packed_root
-from pulsecrete.calibration.drift import (
+from pulsecrete.calibration.api import (
     COORDINATES,
+    DriftingCurve,
+    FitValues,
+    Observations,
+    Process,
     coordinates_of,
     drift_variances,
     drifting,
     nearness,
+    packed_root,
 )
-from pulsecrete.calibration.observations import Observations
-from pulsecrete.calibration.process import Process
-from pulsecrete.core.arrays import Flags, Floats, Ints
-from pulsecrete.core.groups import Groups
-from pulsecrete.core.modelfile.site_prior import PlantPrior, SitePrior
+from pulsecrete.core.api import Flags, Floats, Groups, Ints, PlantPrior, SitePrior
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.uncertainty.residuals import PRIOR_STUDIES, Residuals, tail_points

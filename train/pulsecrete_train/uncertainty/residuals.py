@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.api import Floats, Ints
 from pulsecrete_train.data.samples import Samples
 
 TAIL = 0.05

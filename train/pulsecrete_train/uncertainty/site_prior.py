@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from scipy.linalg import block_diag
 from scipy.stats import norm
 
-from pulsecrete.calibration.posterior import Updater
-from pulsecrete.core.arrays import Flags, Floats, Ints
-from pulsecrete.core.modelfile.site_prior import SitePrior
+from pulsecrete.calibration.api import Updater
+from pulsecrete.core.api import Flags, Floats, Ints, SitePrior
 from pulsecrete_train.estimators.abilities import SiteTerm
 from pulsecrete_train.uncertainty.residuals import PRIOR_STUDIES, TAIL, Residuals, tail_points
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from pulsecrete.core.tasks.custom import CUSTOM, custom_task, own_column
 from pulsecrete.core.tasks.lwac import LWAC
-from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rac import BINDERS, RAC
 from pulsecrete.core.tasks.task import Task
 from pulsecrete.core.tasks.upv import UPV

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import InputError
 
 POOLINGS = ("flatten", "max", "average", "attention")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.api import Floats, Ints
 from pulsecrete_train.estimators.networks.design import Design
 
 MOST_TOGETHER = 10

@@ -8,7 +8,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from pulsecrete.core.arrays import Ints
+from pulsecrete.core.api import Ints
 from pulsecrete_train.estimators.networks.epoch import Batches, State, Table, compile_epoch, unpack
 from pulsecrete_train.estimators.networks.layers import build_network
 from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, Fit, Lesson

@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from pulsecrete.core.arrays import Floats, Ints
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.networks.design import Design
 from pulsecrete_train.estimators.networks.lessons import (

@@ -1,0 +1,33 @@
+"""The names of this layer that the other packages may use."""
+
+from pulsecrete.commands.fieldwork import reading_sheets
+from pulsecrete.commands.options import (
+    add_format,
+    add_model,
+    add_reading_options,
+    add_unit,
+    marked,
+    parse_pairs,
+    reading_options,
+    say,
+    split_inputs,
+)
+from pulsecrete.commands.reports import add_presentation, presentation_from
+from pulsecrete.commands.voice import VOICE, voice_in
+
+__all__ = [
+    "VOICE",
+    "add_format",
+    "add_model",
+    "add_presentation",
+    "add_reading_options",
+    "add_unit",
+    "marked",
+    "parse_pairs",
+    "presentation_from",
+    "reading_options",
+    "reading_sheets",
+    "say",
+    "split_inputs",
+    "voice_in",
+]

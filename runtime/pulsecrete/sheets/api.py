@@ -1,0 +1,101 @@
+"""The names of this layer that the other packages may use."""
+
+from pulsecrete.sheets.exclusions import split_excluded
+from pulsecrete.sheets.forms import Form
+from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.categories import category_key
+from pulsecrete.sheets.reading.dates import (
+    DATE,
+    DAY,
+    DAY_IF_MONTH_FIRST,
+    UNDATED,
+    date_cell,
+    swapped,
+)
+from pulsecrete.sheets.reading.layout import Layout
+from pulsecrete.sheets.reading.memory import read_columns
+from pulsecrete.sheets.reading.notes import (
+    AMBIGUOUS_NUMBER,
+    MissingColumns,
+    SeveralProblems,
+    SeveralSheets,
+    TwoColumns,
+)
+from pulsecrete.sheets.reading.numbers import (
+    ExactCell,
+    Notation,
+    excerpt,
+    find_marks,
+    is_empty,
+    is_number,
+    parse_numbers,
+    to_cell,
+)
+from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table, open_table
+from pulsecrete.sheets.reading.recognition import names_of, recognise, words_of
+from pulsecrete.sheets.reading.sources import find_grids, read_bytes
+from pulsecrete.sheets.region_choice import only_region
+from pulsecrete.sheets.results import (
+    UNUSABLE_CORE,
+    checked_specimens,
+    sheet_basis,
+    specimens_of,
+    stated_inputs,
+)
+from pulsecrete.sheets.rows import Sheet, element_name, summary_rows
+from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
+from pulsecrete.sheets.writing.giving_back import header_with
+from pulsecrete.sheets.writing.writer import to_columns, write_records, write_table
+
+__all__ = [
+    "AMBIGUOUS_NUMBER",
+    "DATE",
+    "DAY",
+    "DAY_IF_MONTH_FIRST",
+    "IGNORE",
+    "UNDATED",
+    "UNUSABLE_CORE",
+    "Block",
+    "ExactCell",
+    "Form",
+    "Layout",
+    "MissingColumns",
+    "Notation",
+    "ReadOptions",
+    "ReadSheet",
+    "SeveralProblems",
+    "SeveralSheets",
+    "Sheet",
+    "SheetFile",
+    "Table",
+    "TwoColumns",
+    "category_key",
+    "checked_specimens",
+    "date_cell",
+    "element_name",
+    "excerpt",
+    "find_grids",
+    "find_marks",
+    "header_with",
+    "is_empty",
+    "is_number",
+    "names_of",
+    "only_region",
+    "open_table",
+    "parse_numbers",
+    "read_bytes",
+    "read_columns",
+    "read_files",
+    "recognise",
+    "sheet_basis",
+    "specimens_of",
+    "split_excluded",
+    "stated_inputs",
+    "summary_rows",
+    "swapped",
+    "to_cell",
+    "to_columns",
+    "words_of",
+    "write_records",
+    "write_table",
+]
