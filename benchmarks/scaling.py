@@ -18,7 +18,7 @@ from pulsecrete_devices.station.reporting import project_report
 from pulsecrete_devices.web.app import create_app
 from pulsecrete_export.exporting import export
 from pulsecrete_export.verification.comparison import verify
-from pulsecrete_train.analysis.plan import COMPARED, Plan
+from pulsecrete_train.analysis.plan import COMPARED, StudyPlan
 from pulsecrete_train.analysis.report import write_study
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.loading import load_samples
@@ -88,7 +88,7 @@ def api(count: int, folder: Path) -> Work:
 
 
 def study(count: int, folder: Path) -> Work:
-    plan = Plan(mixes(count), {name: Recipe(name) for name in COMPARED}, quick=True)
+    plan = StudyPlan(mixes(count), {name: Recipe(name) for name in COMPARED}, quick=True)
     return lambda: write_study(plan, folder / f"study{count}", jobs=-1)
 
 

@@ -9,7 +9,7 @@ import made_up
 import pulsecrete
 from pulsecrete.core.columns import YES_OR_NO, Column, age
 from pulsecrete.core.tasks import RAC, TASKS, UPV, Task
-from pulsecrete.core.tasks.task import Mix
+from pulsecrete.core.tasks.task import MixIdentity
 from pulsecrete.core.tasks.terms import RISES, Effect, Term, log_effect
 from pulsecrete_export.converters import convert
 from pulsecrete_export.graph.symbols import Symbol
@@ -103,7 +103,7 @@ PULLOUT = Task(
     "Strength from a made-up test",
     inputs=(Column("force", "", "pull-out force", (1, 100), "required"), HARDNESS, age("unknown")),
     effects=(log_effect("log force", "force", RISES, 0.1),),
-    mix=Mix(("hardness",)),
+    mix=MixIdentity(("hardness",)),
 )
 
 

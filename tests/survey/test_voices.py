@@ -14,7 +14,7 @@ from pulsecrete.commands.main import all_commands
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.notes import KINDS, Note, Template
 from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.plants.design.limits import Limit, Source
+from pulsecrete.plants.design.limits import Limit, LimitOrigin
 from pulsecrete.plants.design.quantities import WATER_BINDER
 from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 from pulsecrete.structures.assessment.notes import ExcludedPlace
@@ -40,7 +40,7 @@ BY_TYPE = {
     float: 2.5,
     bool: True,
     Note: SUMMARY_ROW("Max"),
-    Limit: Limit(WATER_BINDER, is_most=True, value=0.5, source=Source.USER),
+    Limit: Limit(WATER_BINDER, is_most=True, value=0.5, source=LimitOrigin.USER),
     Route: Route.LINE,
     Transmission: Transmission.INDIRECT,
     Line: fit_line(np.array([3.8, 4.0, 4.3]), np.array([28.0, 30, 35])),

@@ -9,7 +9,7 @@ import made_up
 from pulsecrete_train import Recipe
 from pulsecrete_train.analysis import statistics
 from pulsecrete_train.analysis.explanations import explain_recipe
-from pulsecrete_train.analysis.plan import COMPARED, NETWORKS, REDUCTIONS, TREE_ENSEMBLES, Plan
+from pulsecrete_train.analysis.plan import COMPARED, NETWORKS, REDUCTIONS, TREE_ENSEMBLES, StudyPlan
 
 
 def test_statistics_agree_with_pandas_and_scipy_where_there_are_gaps(readings):
@@ -32,7 +32,7 @@ def test_statistics_agree_with_pandas_and_scipy_where_there_are_gaps(readings):
 
 
 def test_by_default_a_study_changes_no_setting_of_the_papers(mixes):
-    trials = Plan(mixes, {name: Recipe(name) for name in COMPARED}, quick=False).trials()
+    trials = StudyPlan(mixes, {name: Recipe(name) for name in COMPARED}, quick=False).trials()
     assert {key for _, recipe, _ in trials for key in recipe.settings} == {"clusters", "pooling"}
     methods = {splits.method for _, _, splits in trials}
     assert methods == {
@@ -43,7 +43,7 @@ def test_by_default_a_study_changes_no_setting_of_the_papers(mixes):
 
 
 def test_a_study_explains_all_the_rows_that_the_papers_do(mixes):
-    plan, test = Plan(mixes, {}, quick=False), np.arange(130)
+    plan, test = StudyPlan(mixes, {}, quick=False), np.arange(130)
     assert len(plan.rows_explained("cl-convgru", test)) == len(test)
     assert len(plan.rows_explained("lightgbm", test)) == len(mixes)
 

@@ -6,7 +6,7 @@ import keras
 import numpy as np
 import pytest
 
-from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete_train.estimators.networks.design import Architecture
 from pulsecrete_train.estimators.networks.layers import build_network
 from pulsecrete_train.estimators.networks.lessons import Lesson, Method, Stage, training_together
 from pulsecrete_train.estimators.networks.loop import learn
@@ -23,10 +23,10 @@ class InOrder:
 
 
 def test_the_layers_are_those_of_the_papers_table():
-    network = build_network(Design(), 7)
+    network = build_network(Architecture(), 7)
     assert [layer.count_params() for layer in network.layers] == [128, 1656, 0, 2196, 666, 171, 10]
     assert network.count_params() == 4827
-    assert build_network(Design(), 8).count_params() == 5259
+    assert build_network(Architecture(), 8).count_params() == 5259
     convolution, _, _, *hidden, output = network.layers
     for layer in (convolution, *hidden):
         assert isinstance(layer.kernel_initializer, keras.initializers.HeUniform)
@@ -54,7 +54,7 @@ def test_the_defaults_are_the_papers():
 
 
 def test_the_compiled_loop_follows_keras_fit_and_its_early_stopping():
-    network = build_network(Design(), 7, seed=3)
+    network = build_network(Architecture(), 7, seed=3)
     network.compile(keras.optimizers.Adam(*ADAM), "mse")
     stopping = keras.callbacks.EarlyStopping(min_delta=0.004, patience=2, restore_best_weights=True)
     history = network.fit(
@@ -69,7 +69,7 @@ def test_the_compiled_loop_follows_keras_fit_and_its_early_stopping():
     ).history
 
     stage = Stage(ROWS[:80], ROWS[80:], 40, 2, 0.004)
-    lesson = Lesson(Method(Design(), 7, *ADAM, 32), INPUTS, TARGET, (stage,), 3, InOrder)
+    lesson = Lesson(Method(Architecture(), 7, *ADAM, 32), INPUTS, TARGET, (stage,), 3, InOrder)
     ((weights, (losses,)),) = learn([lesson])
     assert len(losses) < 40
     np.testing.assert_allclose(losses, history["val_loss"], rtol=1e-3)

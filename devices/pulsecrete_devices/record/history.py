@@ -50,7 +50,7 @@ class Receipt(NamedTuple):
     withdrawal_reason: str
 
 
-class Calibration(NamedTuple):
+class StoredCalibration(NamedTuple):
     model_id: int
     cores: str  # as in SITE.json; "null" for none
     problem: str
@@ -105,14 +105,16 @@ class HistoryQueries:
 
     def latest_calibration(
         self, region_id: int, transmission: int
-    ) -> tuple[int, Calibration] | None:
+    ) -> tuple[int, StoredCalibration] | None:
         """With its id."""
         query = """SELECT id, model_id, cores, problem FROM calibrations
             WHERE region_id = ? AND transmission = ? ORDER BY id DESC LIMIT 1"""
         row = self._db.run(query, region_id, transmission).fetchone()
-        return (row[0], Calibration(*row[1:])) if row else None
+        return (row[0], StoredCalibration(*row[1:])) if row else None
 
-    def add_calibration(self, region_id: int, transmission: int, calibration: Calibration) -> None:
+    def add_calibration(
+        self, region_id: int, transmission: int, calibration: StoredCalibration
+    ) -> None:
         where = {"region_id": region_id, "transmission": transmission}
         self._db.insert("calibrations", **where, **calibration._asdict())
 

@@ -14,7 +14,7 @@ from pulsecrete_devices.record.connection import Connection
 _SELECT = "SELECT id, name, details, settings, model_id FROM projects"
 
 
-class State(NamedTuple):
+class StationState(NamedTuple):
     project_id: int
     model_id: int | None
     revision: int  # each change raises it
@@ -51,8 +51,10 @@ class ProjectQueries:
     def __init__(self, db: Connection) -> None:
         self._db = db
 
-    def state(self) -> State:
-        return State(*self._db.run("SELECT project_id, model_id, revision FROM station").fetchone())
+    def state(self) -> StationState:
+        return StationState(
+            *self._db.run("SELECT project_id, model_id, revision FROM station").fetchone()
+        )
 
     def all(self) -> list[Project]:
         """Removed ones too."""

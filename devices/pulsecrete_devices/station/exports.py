@@ -53,7 +53,7 @@ _MAKER = ("model", "calibration_id")
 Row = dict[str, Any]
 
 
-class Table(NamedTuple):
+class ExportTable(NamedTuple):
     """A row may lack some of the header's names."""
 
     header: Iterable[str]
@@ -106,7 +106,7 @@ def _with_todays_estimates(record: Record, project: Project) -> Iterator[tuple[S
         yield from ((reading, today.get(reading.id, {})) for reading in block)
 
 
-def _readings(record: Record, project: Project, task: Task) -> Table:
+def _readings(record: Record, project: Project, task: Task) -> ExportTable:
     rows = (
         _named(reading.place)
         | _spelt(reading.inputs, task)
@@ -127,10 +127,10 @@ def _readings(record: Record, project: Project, task: Task) -> Table:
     header += [WITHDRAWAL.name, "source", "clock", "cells", ZERO_OFFSET.name, *_inputs(task)]
     header += [STEEL.name, CONDITION.name, CONCRETE_TYPE.name, TEMPERATURE_COLUMN, EXCLUSION.name]
     header += _ANGLE
-    return Table([*header, DATE.name], rows)
+    return ExportTable([*header, DATE.name], rows)
 
 
-def _locations(record: Record, project: Project, task: Task) -> Table:
+def _locations(record: Record, project: Project, task: Task) -> ExportTable:
     def rows() -> Iterator[Row]:
         for region in regions_of(record, project.id):
             for findings in region.findings:
@@ -161,10 +161,10 @@ def _locations(record: Record, project: Project, task: Task) -> Table:
         CONDITION.name,
         *_ANGLE,
     ]
-    return Table([*header, DATE.name], rows())
+    return ExportTable([*header, DATE.name], rows())
 
 
-def _cores(record: Record, project: Project, task: Task) -> Table:
+def _cores(record: Record, project: Project, task: Task) -> ExportTable:
     paired: dict[int | None, list[Core]] = {}
     for region in regions_of(record, project.id):
         for core in region.paired:
@@ -194,7 +194,7 @@ def _cores(record: Record, project: Project, task: Task) -> Table:
     header = [*_PLACE, VELOCITY.name, MEASURED.name, CORE_LENGTH.name, CORE_DIAMETER.name]
     header += [REBOUND.name, WITHDRAWAL.name, CORE_ID.name, BASIS.name, *_inputs(task)]
     header += [CONDITION.name, REINFORCEMENT.name, *_ANGLE]
-    return Table([*header, DATE.name], rows())
+    return ExportTable([*header, DATE.name], rows())
 
 
 def _bar_in(stated: Mapping[str, float]) -> str:
@@ -207,26 +207,28 @@ def _core_reading(core: Core, stated: Mapping[str, float], task: Task) -> Row:
     return _spelt(core.reading, task) | {VELOCITY.name: velocity, DATE.name: core.date}
 
 
-def _estimates(record: Record, project: Project, task: Task) -> Table:
+def _estimates(record: Record, project: Project, task: Task) -> ExportTable:
     estimates = record.history.estimates(project.id)
-    return Table(PastEstimate._fields, (estimate._asdict() for estimate in estimates))
+    return ExportTable(PastEstimate._fields, (estimate._asdict() for estimate in estimates))
 
 
-def _calibrations(record: Record, project: Project, task: Task) -> Table:
+def _calibrations(record: Record, project: Project, task: Task) -> ExportTable:
     calibrations = record.history.calibrations(project.id)
-    return Table(PastCalibration._fields, (calibration._asdict() for calibration in calibrations))
+    return ExportTable(
+        PastCalibration._fields, (calibration._asdict() for calibration in calibrations)
+    )
 
 
-def _exclusions(record: Record, project: Project, task: Task) -> Table:
+def _exclusions(record: Record, project: Project, task: Task) -> ExportTable:
     exclusions = record.places.exclusions(project.id)
-    return Table(
+    return ExportTable(
         [*_PLACE, "reason"], [_named(place) | {"reason": why} for place, why in exclusions]
     )
 
 
-def _project(record: Record, project: Project, task: Task) -> Table:
+def _project(record: Record, project: Project, task: Task) -> ExportTable:
     details = [{"detail": name, "value": text} for name, text in project.details.items()]
-    return Table(["project", "detail", "value"], details or [{}])
+    return ExportTable(["project", "detail", "value"], details or [{}])
 
 
 def _named(place: Place) -> Row:
@@ -247,7 +249,7 @@ def _spelt(inputs: Mapping[str, float], task: Task) -> Row:
     } | {_CORRECTED: inputs.get(REBOUND.name), DATE.name: date_cell(inputs)}
 
 
-TABLES: dict[str, Callable[[Record, Project, Task], Table]] = {
+TABLES: dict[str, Callable[[Record, Project, Task], ExportTable]] = {
     "readings": _readings,
     "locations": _locations,
     "cores": _cores,

@@ -6,7 +6,7 @@ import msgspec
 
 from pulsecrete.core.api import Estimate, Transmission, Voice
 from pulsecrete.structures.api import Findings
-from pulsecrete_devices.record.history import Calibration, NewEstimate
+from pulsecrete_devices.record.history import NewEstimate, StoredCalibration
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import (
     FetchedRegion,
@@ -62,7 +62,7 @@ def _log_calibrations(record: Record, region: FetchedRegion) -> bool:
         if latest is None and site is None:
             continue
         cores = msgspec.json.encode(site.cores).decode() if site else _NO_CORES
-        now = Calibration(region.stored_model.id, cores, str(region.problem or ""))
+        now = StoredCalibration(region.stored_model.id, cores, str(region.problem or ""))
         if latest is None or latest[1] != now:
             record.history.add_calibration(region.stored.id, kind, now)
             has_changed = True

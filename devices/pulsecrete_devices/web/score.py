@@ -7,7 +7,7 @@ from flask import Blueprint, abort, render_template, request, send_file
 from pulsecrete.core.api import InputError
 from pulsecrete_devices.web.forms import fields_under, refused_on
 from pulsecrete_devices.web.models import chosen_model
-from pulsecrete_devices.web.scored_file import Answers, ScoredFile
+from pulsecrete_devices.web.scored_file import FormAnswers, ScoredFile
 from pulsecrete_devices.web.scratch import KEPT, KeptFile, scratch
 
 pages = Blueprint("score", __name__)
@@ -49,7 +49,7 @@ def _files() -> list[KeptFile]:
     return files
 
 
-def _answers(file: KeptFile) -> Answers:
+def _answers(file: KeptFile) -> FormAnswers:
     """Its fields are named TOKEN:QUESTION, or TOKEN:QUESTION:COLUMN."""
 
     def by_column(question: str) -> dict[str, str]:
@@ -58,4 +58,4 @@ def _answers(file: KeptFile) -> Answers:
 
     sheet, decimal = (request.form.get(f"{file.token}:{name}") for name in ("sheet", "decimal"))
     mark = decimal if decimal in (".", ",") else None
-    return Answers(sheet or None, mark, by_column("meaning"), by_column("value"))
+    return FormAnswers(sheet or None, mark, by_column("meaning"), by_column("value"))

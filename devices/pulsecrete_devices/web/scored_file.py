@@ -36,7 +36,7 @@ _CELLS_SHOWN = 3
 _FINDING_ONLY = replace(VOICE, advises=False)
 
 
-class Answers(NamedTuple):
+class FormAnswers(NamedTuple):
     sheet: str | None
     decimal: str | None
     meanings: dict[str, str]  # by header
@@ -75,7 +75,7 @@ class _Summing(Scoring):
 class ScoredFile:
     """It has a `download` only if it has no `problems`."""
 
-    def __init__(self, model: Model, upload: KeptFile, answers: Answers) -> None:
+    def __init__(self, model: Model, upload: KeptFile, answers: FormAnswers) -> None:
         self.upload, self.answers, self._model = upload, answers, model
         self.sheets: list[str] = []
         self.table: Table | None = None

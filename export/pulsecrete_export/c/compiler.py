@@ -11,10 +11,10 @@ from onnx.reference import ReferenceEvaluator
 from pulsecrete.core.api import InputError
 from pulsecrete_export.c.elementwise import EXPRESSIONS, Elementwise
 from pulsecrete_export.c.forests import add_forest
-from pulsecrete_export.c.function import Function, Place, Tensor, Value
+from pulsecrete_export.c.function import BufferCell, Function, Tensor, Value
 from pulsecrete_export.c.products import Products, transposed
 from pulsecrete_export.c.rendering import render
-from pulsecrete_export.c.unit import Unit
+from pulsecrete_export.c.unit import TranslationUnit
 from pulsecrete_export.graph.builder import OPSETS
 from pulsecrete_export.graph.nesting import all_nodes
 
@@ -28,7 +28,9 @@ _MOVES = {
 }
 
 
-def compile_function(unit: Unit, name: str, graph: onnx.GraphProto, outputs: Sequence[str]) -> int:
+def compile_function(
+    unit: TranslationUnit, name: str, graph: onnx.GraphProto, outputs: Sequence[str]
+) -> int:
     """Define `name(inputs..., result)`, which puts the outputs side by side in `result`.
 
     It returns the bytes of the function's arrays. All arguments are arrays of doubles.
@@ -52,7 +54,7 @@ def compile_function(unit: Unit, name: str, graph: onnx.GraphProto, outputs: Seq
 
 
 class _Compiler:
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: TranslationUnit) -> None:
         self.function, self._unit = Function(), unit
         self.values: dict[str, Any] = {"": None}
         self.each = Elementwise(self.function, unit)
@@ -129,19 +131,24 @@ class _Compiler:
         if table.ndim == 1:
             found = self.function.buffer(indices.cells.size, table.dtype)
             each = self.function.side_by_side(indices, "run" if found.size > 1 else "cell")
-            self.function.add(Place(found, 0, each.form), [start, "[", each, "]"], found.size)
+            self.function.add(BufferCell(found, 0, each.form), [start, "[", each, "]"], found.size)
             return Tensor(self.function.tensor(found).cells.reshape(indices.shape), table.dtype)
         rows = []
         for cell in indices.cells.flat:
             row = self.function.buffer(table[0].size, table.dtype)
             row.is_pointer = True
-            self.function.add(Place(row), [start, f" + {row.size} * ", self.function.place(cell)])
+            self.function.add(
+                BufferCell(row), [start, f" + {row.size} * ", self.function.place(cell)]
+            )
             rows.append(self.function.tensor(row).cells)
         return Tensor(np.reshape(rows, indices.shape + table.shape[1:]), table.dtype)
 
     def _call(self, row: Value, name: str, width: int) -> Tensor:
         result = self.function.buffer(width, float)
-        source, target = self.function.side_by_side(row, "address"), Place(result, 0, "address")
+        source, target = (
+            self.function.side_by_side(row, "address"),
+            BufferCell(result, 0, "address"),
+        )
         self.function.add(target, [f"{name}(", source, ", ", target, ")"], None)
         return Tensor(self.function.tensor(result).cells[None], result.dtype)
 

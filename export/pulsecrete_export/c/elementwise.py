@@ -6,8 +6,8 @@ from string import Formatter
 
 import numpy as np
 
-from pulsecrete_export.c.function import Code, Function, Helper, Place, Tensor, Value
-from pulsecrete_export.c.unit import Unit
+from pulsecrete_export.c.function import BufferCell, Code, Function, Helper, Tensor, Value
+from pulsecrete_export.c.unit import TranslationUnit
 from pulsecrete_export.c.values import c_type
 
 # Each names an operand once, as a whole expression may stand in for it.
@@ -49,7 +49,7 @@ _SHORTEST_LOOP = 4
 
 
 class Elementwise:
-    def __init__(self, function: Function, unit: Unit) -> None:
+    def __init__(self, function: Function, unit: TranslationUnit) -> None:
         self._function, self._unit = function, unit
 
     def apply(self, operator: str, *operands: Value) -> Tensor:
@@ -72,14 +72,14 @@ class Elementwise:
         if count >= _SHORTEST_LOOP:
             target = self._function.buffer(count, dtype)
             code = self._code(expression, kind, [self._in_loop(operand) for operand in spread])
-            self._function.add(Place(target, 0, "run"), code, count)
+            self._function.add(BufferCell(target, 0, "run"), code, count)
             return Tensor(self._function.tensor(target).cells.reshape(shape), dtype)
 
         cells = []
         for own in zip(*(self._function.tensor(each).cells for each in spread), strict=True):
             target = self._function.buffer(1, dtype)
             places = [self._function.place(cell) for cell in own]
-            self._function.add(Place(target), self._code(expression, kind, places))
+            self._function.add(BufferCell(target), self._code(expression, kind, places))
             cells.append(target.first_cell)
         return Tensor(np.array(cells, dtype=np.int64).reshape(shape), dtype)
 
@@ -88,7 +88,7 @@ class Elementwise:
             return operand.at(np.broadcast_to(operand.cells, shape).ravel())
         return np.broadcast_to(operand, shape).ravel()
 
-    def _in_loop(self, operand: Value) -> Place:
+    def _in_loop(self, operand: Value) -> BufferCell:
         entries = operand.cells if isinstance(operand, Tensor) else operand
         are_all_alike = entries.tobytes() == entries[:1].tobytes() * len(entries)  # NaN too
         if not are_all_alike:
@@ -96,8 +96,8 @@ class Elementwise:
         first = operand if isinstance(operand, Tensor) else self._function.tensor(operand[:1])
         return self._function.place(first.cells[0])
 
-    def _code(self, expression: str, kind: str, places: Sequence[Place]) -> Code:
-        code: list[str | Place | Helper] = []
+    def _code(self, expression: str, kind: str, places: Sequence[BufferCell]) -> Code:
+        code: list[str | BufferCell | Helper] = []
         for text, name, _, _ in Formatter().parse(expression):
             code.append(text)
             if name == "f":

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete_export.c.function import Code, Function, Helper, Place, Tensor
+from pulsecrete_export.c.function import BufferCell, Code, Function, Helper, Tensor
 from pulsecrete_export.c.tree_reading import read_trees
-from pulsecrete_export.c.unit import Unit
+from pulsecrete_export.c.unit import TranslationUnit
 from pulsecrete_export.c.values import c_type
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, branches
 
@@ -22,17 +22,17 @@ _MOST_PADDING = 2.5  # at which full trees, which need no links, take about as m
 
 
 def add_forest(
-    function: Function, unit: Unit, row: Tensor, attributes: Mapping[str, Any]
+    function: Function, unit: TranslationUnit, row: Tensor, attributes: Mapping[str, Any]
 ) -> Tensor:
     """The operator TreeEnsembleRegressor."""
     result = function.buffer(attributes["n_targets"], np.float32)
-    source, target = function.side_by_side(row, "address"), Place(result, 0, "address")
+    source, target = function.side_by_side(row, "address"), BufferCell(result, 0, "address")
     call: Code = [Helper(partial(_define, unit, attributes, row)), "(", source, ", ", target, ")"]
     function.add(target, call, None)
     return Tensor(function.tensor(result).cells[None], result.dtype)
 
 
-def _define(unit: Unit, attributes: Mapping[str, Any], row: Tensor) -> str:
+def _define(unit: TranslationUnit, attributes: Mapping[str, Any], row: Tensor) -> str:
     forest = _Forest(read_trees(attributes), row.cells.size, attributes["n_targets"], row.dtype)
     is_shallow = len(forest.trees) * 2**forest.depth <= _MOST_PADDING * forest.leaves
     tables = forest.full_tables() if is_shallow else forest.linked_tables()

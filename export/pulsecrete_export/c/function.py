@@ -46,7 +46,7 @@ class Tensor(NamedTuple):
 Value = Tensor | np.ndarray  # an array is a constant
 
 
-class Place(NamedTuple):
+class BufferCell(NamedTuple):
     """A cell of a buffer; the cells from it on, as a loop's `i` counts; or its address."""
 
     buffer: Buffer
@@ -60,19 +60,19 @@ class Helper(NamedTuple):
     define: Callable[[], str]
 
 
-Code = Sequence[str | Place | Helper]
+Code = Sequence[str | BufferCell | Helper]
 
 
 @dataclass(eq=False)
 class Statement:
     """`target = code`, for each of `count` cells. With no count, the code writes the target."""
 
-    target: Place
+    target: BufferCell
     code: Code
     count: int | None = 1
 
-    def reads(self) -> Iterator[Place]:
-        places = (part for part in self.code if isinstance(part, Place))
+    def reads(self) -> Iterator[BufferCell]:
+        places = (part for part in self.code if isinstance(part, BufferCell))
         return (place for place in places if place.buffer is not self.target.buffer)
 
 
@@ -101,9 +101,9 @@ class Function:
         cells = self.tensor(buffer)
         return cells.at(cells.cells.reshape(value.shape))
 
-    def place(self, cell: Any, form: str = "cell") -> Place:
+    def place(self, cell: Any, form: str = "cell") -> BufferCell:
         buffer = self._buffers[bisect_right(self._starts, cell) - 1]
-        return Place(buffer, int(cell) - buffer.first_cell, form)
+        return BufferCell(buffer, int(cell) - buffer.first_cell, form)
 
     def settled(self, tensor: Tensor) -> Value:
         """The tensor as a constant, if all of its cells are."""
@@ -115,10 +115,10 @@ class Function:
             values.append(buffer.values[offset])
         return np.array(values, tensor.dtype).reshape(tensor.shape)
 
-    def add(self, target: Place, code: Code, count: int | None = 1) -> None:
+    def add(self, target: BufferCell, code: Code, count: int | None = 1) -> None:
         self.statements.append(Statement(target, code, count))
 
-    def side_by_side(self, value: Value, form: str) -> Place:
+    def side_by_side(self, value: Value, form: str) -> BufferCell:
         """The start of the value's cells in order, after copying them together if need be."""
         cells = self.tensor(value).cells.ravel()
         if (np.diff(cells) == 1).all():
@@ -126,11 +126,11 @@ class Function:
         if cells.tobytes() not in self._gathered:
             self._gathered[cells.tobytes()] = self.buffer(len(cells), value.dtype)
             self.copy(cells, self._gathered[cells.tobytes()])
-        return Place(self._gathered[cells.tobytes()], 0, form)
+        return BufferCell(self._gathered[cells.tobytes()], 0, form)
 
     def copy(self, cells: Ints, target: Buffer) -> None:
         offset = 0
         for run in np.split(cells, np.flatnonzero(np.diff(cells) != 1) + 1):
             form = "run" if len(run) > 1 else "cell"
-            self.add(Place(target, offset, form), [self.place(run[0], form)], len(run))
+            self.add(BufferCell(target, offset, form), [self.place(run[0], form)], len(run))
             offset += len(run)

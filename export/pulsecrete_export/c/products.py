@@ -5,8 +5,8 @@ from functools import partial, reduce
 import numpy as np
 
 from pulsecrete_export.c.elementwise import Elementwise
-from pulsecrete_export.c.function import Code, Function, Helper, Place, Tensor, Value
-from pulsecrete_export.c.unit import Unit
+from pulsecrete_export.c.function import BufferCell, Code, Function, Helper, Tensor, Value
+from pulsecrete_export.c.unit import TranslationUnit
 from pulsecrete_export.c.values import c_type
 
 _FLOATS_PER_VECTOR = 4
@@ -14,7 +14,7 @@ _MOST_SUMS_IN_REGISTERS = 48
 
 
 class Products:
-    def __init__(self, function: Function, unit: Unit) -> None:
+    def __init__(self, function: Function, unit: TranslationUnit) -> None:
         self._function, self._unit = function, unit
         self._each = Elementwise(function, unit)
 
@@ -38,7 +38,7 @@ class Products:
         total = self._function.buffer(1, tensor.dtype)
         start = self._function.side_by_side(tensor.at(cells), "address")
         code: Code = [self._helper("sum", tensor), "(", start, f", {len(cells)})"]
-        self._function.add(Place(total), code)
+        self._function.add(BufferCell(total), code)
         return tensor.at(np.full(cells.shape[1:], total.first_cell))
 
     def first_least(self, tensor: Tensor, axis: int) -> Tensor:
@@ -64,7 +64,7 @@ class Products:
         template, sizes = ("layer", f"{count}") if unrolled else ("product", f"{count}, {padded}")
         helper = self._helper(template, row, padded if unrolled else None)
         source, matrix = (self._function.side_by_side(each, "address") for each in (row, weights))
-        target = Place(result, 0, "address")
+        target = BufferCell(result, 0, "address")
         call: Code = [helper, "(", source, ", ", matrix, f", {sizes}, ", target, ")"]
         self._function.add(target, call, None)
         return row.at(self._function.tensor(result).cells[:width])

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pulsecrete_export.c.function import Buffer, Code, Function, Helper, Place, Statement
-from pulsecrete_export.c.unit import Unit
+from pulsecrete_export.c.function import Buffer, BufferCell, Code, Function, Helper, Statement
+from pulsecrete_export.c.unit import TranslationUnit
 from pulsecrete_export.c.values import bytes_of, literal
 
 _ARRAYS = {"double": "doubles", "float": "floats", "int32_t": "integers"}
@@ -17,7 +17,7 @@ class Body(NamedTuple):
     array_bytes: int
 
 
-def render(function: Function, unit: Unit, result: Buffer) -> Body:
+def render(function: Function, unit: TranslationUnit, result: Buffer) -> Body:
     """The lines between the function's braces, which fill `result`."""
     statements = _with_loops_joined(_needed(function.statements, result))
     memory = _Memory(statements, unit)
@@ -39,12 +39,12 @@ def _needed(statements: list[Statement], result: Buffer) -> list[Statement]:
 def _with_loops_joined(statements: list[Statement]) -> list[Statement]:
     """Where one loop alone reads all that another writes, it takes over that one's expression."""
     readers = Counter(place.buffer for statement in statements for place in statement.reads())
-    waiting: dict[Place, Statement] = {}
+    waiting: dict[BufferCell, Statement] = {}
     joined = set()
     for statement in statements:
-        code: list[str | Place | Helper] = []
+        code: list[str | BufferCell | Helper] = []
         for part in statement.code:
-            source = waiting.get(part) if isinstance(part, Place) else None
+            source = waiting.get(part) if isinstance(part, BufferCell) else None
             if source and source.count == statement.count:
                 code += ["(", *source.code, ")"]
                 joined.add(source)
@@ -61,7 +61,7 @@ def _with_loops_joined(statements: list[Statement]) -> list[Statement]:
 class _Memory:
     """Where each buffer lies: in a variable, or in an array that others use before and after."""
 
-    def __init__(self, statements: list[Statement], unit: Unit) -> None:
+    def __init__(self, statements: list[Statement], unit: TranslationUnit) -> None:
         self._unit = unit
         self.sizes: dict[str, int] = {}
         self._variables: dict[Buffer, str] = {}
@@ -105,7 +105,7 @@ class _Memory:
             else:
                 yield part if isinstance(part, str) else self._place(part)
 
-    def _place(self, place: Place) -> str:
+    def _place(self, place: BufferCell) -> str:
         buffer, offset, form = place
         if buffer.values is not None and form == "cell":
             number = literal(buffer.values[offset], buffer.kind)

@@ -15,7 +15,7 @@ _TEMPLATES = Environment(
 )
 
 
-class Unit:
+class TranslationUnit:
     """A source file's definitions. Each is added on its first use, so none is unused."""
 
     def __init__(self) -> None:

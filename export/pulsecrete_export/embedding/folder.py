@@ -21,7 +21,7 @@ from pulsecrete_export.embedding.native import NativeModel, find_compiler
 from pulsecrete_export.embedding.portable import portable_model
 from pulsecrete_export.embedding.results import vectors_text
 from pulsecrete_export.embedding.source import c_source
-from pulsecrete_export.embedding.trial import Trial
+from pulsecrete_export.embedding.trial import CompiledCheck
 from pulsecrete_export.verification.verdict import Verdict
 
 DEFAULT_PREFIX = "pulsecrete"
@@ -78,7 +78,7 @@ def _check_destination(folder: Path) -> None:
 
 
 def _verified(model: Model, contents: dict[str, bytes], prefix: str) -> tuple[Verdict, list[Note]]:
-    trial = Trial(model)
+    trial = CompiledCheck(model)
     comparisons = trial.of_portable(contents[_PORTABLE])
     compiler = find_compiler()
     if compiler is None:

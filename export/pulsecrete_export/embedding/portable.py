@@ -23,7 +23,7 @@ from pulsecrete_export.graph.builder import (
     FLOAT,
     INT64,
     Graph,
-    Input,
+    GraphInput,
     Output,
     features_input,
 )
@@ -49,7 +49,9 @@ def portable_model(file: ModelFile) -> bytes:
     run_model = partial(_run_model, graph, onnx.load_from_string(file.content))
     answers = only_where(fits | ~has_site, on_site(file, features, values, run_model, has_site))
 
-    inputs = features_input(len(metadata.inputs), FLOAT) | {SITE: Input(FLOAT, ("site_values",))}
+    inputs = features_input(len(metadata.inputs), FLOAT) | {
+        SITE: GraphInput(FLOAT, ("site_values",))
+    }
     outputs = {
         name: Output(graph.cast(answer.tensor, FLOAT), FLOAT)
         for name, answer in zip(Answers._fields, answers, strict=True)

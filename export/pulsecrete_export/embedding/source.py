@@ -12,7 +12,7 @@ from pulsecrete import Model, __version__
 from pulsecrete.calibration.api import SiteValues
 from pulsecrete.core.api import InputError, ModelFile
 from pulsecrete_export.c.compiler import CALL, compile_function
-from pulsecrete_export.c.unit import Unit
+from pulsecrete_export.c.unit import TranslationUnit
 from pulsecrete_export.embedding.answers import (
     Answers,
     ModelOutputs,
@@ -22,7 +22,14 @@ from pulsecrete_export.embedding.answers import (
 )
 from pulsecrete_export.embedding.judging import takes_timing
 from pulsecrete_export.embedding.notes import BAD_PREFIX
-from pulsecrete_export.graph.builder import DOUBLE, FEATURES, Graph, Input, Output, features_input
+from pulsecrete_export.graph.builder import (
+    DOUBLE,
+    FEATURES,
+    Graph,
+    GraphInput,
+    Output,
+    features_input,
+)
 from pulsecrete_export.graph.symbols import Symbol
 
 _MODEL_FUNCTION = "run_model"
@@ -33,7 +40,7 @@ _SIGNS = str.maketrans(
 _OWN_HEADERS = ("features", "float", "math", "stddef", "stdint", "string")  # which it would hide
 
 
-class Source(NamedTuple):
+class CSource(NamedTuple):
     """The two texts, with the bytes of their constants, and of the arrays on the stack."""
 
     header: str
@@ -42,11 +49,11 @@ class Source(NamedTuple):
     array_bytes: int
 
 
-def c_source(model: Model, prefix: str) -> Source:
+def c_source(model: Model, prefix: str) -> CSource:
     """Each name that the files export starts with `prefix`."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix) or prefix.lower() in _OWN_HEADERS:
         raise InputError(BAD_PREFIX(prefix))
-    file, metadata, unit = model.file, model.metadata, Unit()
+    file, metadata, unit = model.file, model.metadata, TranslationUnit()
     graph = onnx.load_from_string(file.content).graph
     array_bytes = compile_function(unit, _MODEL_FUNCTION, graph, ModelOutputs._fields)
     array_bytes += compile_function(unit, "run_on_site", _site_graph(file), Answers._fields)
@@ -75,7 +82,7 @@ def c_source(model: Model, prefix: str) -> Source:
         "definitions": unit.text(),
     }
     header, code = (_TEMPLATES.get_template(f"model.{end}.jinja").render(facts) for end in "hc")
-    return Source(header, code, unit.table_bytes, array_bytes)
+    return CSource(header, code, unit.table_bytes, array_bytes)
 
 
 def _model_outputs(file: ModelFile) -> int:
@@ -86,7 +93,7 @@ def _site_graph(file: ModelFile) -> onnx.GraphProto:
     graph = Graph()
     run_model = partial(_call_model, _model_outputs(file))
     answers = on_site(file, Symbol(graph, FEATURES), Symbol(graph, "site"), run_model)
-    site = {"site": Input(DOUBLE, (SiteValues.size(file.metadata),))}
+    site = {"site": GraphInput(DOUBLE, (SiteValues.size(file.metadata),))}
     outputs = {name: Output(answer.tensor) for name, answer in answers._asdict().items()}
     return graph.finish(features_input(len(file.metadata.inputs)) | site, outputs).graph
 
@@ -106,7 +113,7 @@ def _timing_graph() -> onnx.GraphProto:
     timing = Symbol(graph, "timing")
     velocity = velocity_of(timing[0], timing[1], timing[2])
     return graph.finish(
-        {"timing": Input(DOUBLE, (3,))}, {"velocity": Output(velocity.tensor)}
+        {"timing": GraphInput(DOUBLE, (3,))}, {"velocity": Output(velocity.tensor)}
     ).graph
 
 

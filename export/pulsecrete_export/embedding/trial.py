@@ -26,7 +26,7 @@ _ROWS_PER_KIND = 300
 _CORES_OVER_ESTIMATES = (0.85, 1.2, 1.05)
 
 
-class Trial:
+class CompiledCheck:
     """On the rows of vectors.csv, and on more of their kinds."""
 
     def __init__(self, model: Model) -> None:

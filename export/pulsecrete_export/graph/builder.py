@@ -19,15 +19,15 @@ DOUBLE, FLOAT = TensorProto.DOUBLE, TensorProto.FLOAT
 INT32, INT64, BOOL = TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL
 
 
-class Input(NamedTuple):
+class GraphInput(NamedTuple):
     """A tensor that the model takes. A name in its shape stands for any length."""
 
     element: int
     shape: tuple[int | str, ...]
 
 
-def features_input(width: int, element: int = DOUBLE) -> dict[str, Input]:
-    return {FEATURES: Input(element, ("rows", width))}
+def features_input(width: int, element: int = DOUBLE) -> dict[str, GraphInput]:
+    return {FEATURES: GraphInput(element, ("rows", width))}
 
 
 class Output(NamedTuple):
@@ -150,7 +150,9 @@ class Graph:
         self._constants |= {(constant.name,): constant for constant in included.initializer}
         return {output.name: prefix + output.name for output in model.graph.output}
 
-    def finish(self, inputs: Mapping[str, Input], outputs: Mapping[str, Output]) -> onnx.ModelProto:
+    def finish(
+        self, inputs: Mapping[str, GraphInput], outputs: Mapping[str, Output]
+    ) -> onnx.ModelProto:
         """The model, with only the nodes that the outputs need. Add nothing after it."""
         # An output takes over its tensor's name, as a copy would cost a node.
         made = {name for node in self._nodes for name in node.output}

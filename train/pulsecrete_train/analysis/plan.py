@@ -56,7 +56,7 @@ def clusters_label(count: int) -> str:
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     """`chosen` holds each of COMPARED, with the user's seed, device, settings and grid."""
 
     samples: Samples

@@ -22,7 +22,7 @@ from pulsecrete_train.analysis.plan import (
     TRAINING,
     TREE_ENSEMBLES,
     TUNED,
-    Plan,
+    StudyPlan,
     clusters_label,
     pooling_label,
 )
@@ -43,7 +43,7 @@ _SHAP_CAPTIONS = {
 }
 
 
-def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False) -> Path:
+def write_study(plan: StudyPlan, folder: Path, jobs: int = 1, progress: bool = False) -> Path:
     """Fit what `folder` does not hold yet, and write report.html, tables/ and figures/ there."""
     trials = plan.trials()
     is_occupied = folder.is_file() or (folder.is_dir() and names_in(folder))
@@ -77,7 +77,7 @@ def write_study(plan: Plan, folder: Path, jobs: int = 1, progress: bool = False)
     return folder / "report.html"
 
 
-def _explain(plan: Plan, random: Scores, jobs: int, progress: bool) -> dict[str, Explained]:
+def _explain(plan: StudyPlan, random: Scores, jobs: int, progress: bool) -> dict[str, Explained]:
     names = ["cl-convgru", "stack", _best(random, TREE_ENSEMBLES).label]
     rows, test = random["stack"].splits.pairs[0]
     fits = [
@@ -110,7 +110,7 @@ def _add_data(page: Page, variables: statistics.Variables) -> None:
         page.table(method.lower(), f"{caption}, as a table", rows, folded=True)
 
 
-def _add_clusters(page: Page, plan: Plan, variables: statistics.Variables) -> None:
+def _add_clusters(page: Page, plan: StudyPlan, variables: statistics.Variables) -> None:
     samples = plan.samples
     steps = plan.recipe("cl-convgru", clusters="elbow").build(samples)[:-1]
     clusterer = steps.fit(samples.features)["cluster"]
@@ -223,7 +223,7 @@ def _findings(groups: list[Scores]) -> list[str]:
     return findings
 
 
-def _facts(plan: Plan) -> dict[str, str]:
+def _facts(plan: StudyPlan) -> dict[str, str]:
     data = plan.samples.provenance()
     changes = [
         f"{name}.{key}={value}"

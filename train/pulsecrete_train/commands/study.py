@@ -33,12 +33,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_train.analysis.plan import COMPARED, Plan
+    from pulsecrete_train.analysis.plan import COMPARED, StudyPlan
     from pulsecrete_train.analysis.report import write_study
     from pulsecrete_train.compute.parallel import on_cluster
     from pulsecrete_train.data.envelopes import plausible
 
-    plan = Plan(plausible(samples_from(args)), recipes_from(args, COMPARED), args.quick)
+    plan = StudyPlan(plausible(samples_from(args)), recipes_from(args, COMPARED), args.quick)
     with on_cluster(args.scheduler):
         report = write_study(plan, args.out, args.jobs, progress=True)
     say(f"Wrote {report}, with its tables and figures beside it.")

@@ -73,7 +73,7 @@ def fit_plant_prior(
         study.take(study.some_mixes(1 + study.mixes * _MOST_RESULTS // len(study.mix), random))
         for study in studies
     ]
-    prior = _Likelihood(prior, parts).likeliest()
+    prior = _StudiesLikelihood(prior, parts).likeliest()
 
     points = {}
     for count in _BATCH_COUNTS:
@@ -84,7 +84,7 @@ def fit_plant_prior(
     return replace(prior, cores=tuple(points), lower_z=lower, upper_z=upper)
 
 
-class _Likelihood:
+class _StudiesLikelihood:
     """Of the studies' errors, by the process's whole covariance matrix."""
 
     def __init__(self, prior: SitePrior, studies: list[_Study]) -> None:

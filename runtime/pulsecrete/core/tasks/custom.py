@@ -9,7 +9,7 @@ import numpy as np
 from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import Template
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.task import Mix, Task
+from pulsecrete.core.tasks.task import MixIdentity, Task
 
 CUSTOM = "custom"
 _NAMES_AN_AGE = r"(?i)(?<![a-z])(age|days?|weeks?|months?|maturity)(?![a-z])|\(d\)"
@@ -56,7 +56,7 @@ def custom_task(inputs: Sequence[Column]) -> Task:
         "Strength from the columns of a user's own table",
         inputs=tuple(inputs),
         checks=(partial(_check_gaps, names),),
-        mix=Mix(tuple(name for name in names if not names_an_age(name))),
+        mix=MixIdentity(tuple(name for name in names if not names_an_age(name))),
         needs_every_column=True,
     )
 

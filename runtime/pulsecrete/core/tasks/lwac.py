@@ -6,7 +6,7 @@ from pulsecrete.core.columns import SPECIMEN, Column, amount
 from pulsecrete.core.notes import Template
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.task import Derivation, Mix, Task
+from pulsecrete.core.tasks.task import Derivation, MixIdentity, Task
 
 SEGREGATION = "segregation_index"
 
@@ -76,6 +76,6 @@ LWAC = Task(
     ),
     helpers=(SPECIMEN,),
     derivations=(Derivation(SEGREGATION, (SPECIMEN.name,), _derive_segregation, spans_rows=True),),
-    mix=Mix(("fixed_density", "particle_density", "laying_time_min", "vibration_time_s")),
+    mix=MixIdentity(("fixed_density", "particle_density", "laying_time_min", "vibration_time_s")),
     is_lightweight=True,
 )

@@ -23,7 +23,7 @@ from pulsecrete.core.tasks.ingredients import (
 )
 from pulsecrete.core.tasks.mix_rules import complete_mix
 from pulsecrete.core.tasks.scope import CURING_TEMPERATURE, Scope
-from pulsecrete.core.tasks.task import Combination, Derivation, Mix, Task
+from pulsecrete.core.tasks.task import Combination, Derivation, MixIdentity, Task
 from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Inputs, Term, ramps
 
 BINDERS = ("cement", "fly_ash", "silica_fume", "slag")
@@ -112,7 +112,7 @@ RAC = Task(
         Effect((*BINDERS, "water", "superplasticizer", "age_days"), _paste_terms),
         Effect(("rca", "nca", "rfa", "nfa"), _aggregate_terms),
     ),
-    mix=Mix(_INGREDIENTS),
+    mix=MixIdentity(_INGREDIENTS),
     scope=Scope(is_normal_weight=True, quantities=(CURING_TEMPERATURE,)),
     has_mix_amounts=True,
 )

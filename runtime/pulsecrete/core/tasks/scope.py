@@ -104,7 +104,7 @@ def asks_if_lightweight(header: str) -> bool:
     return squash(header).removeprefix("is").startswith(("lightweight", "lwa", "lwc"))
 
 
-class Quantity(NamedTuple):
+class LimitedColumn(NamedTuple):
     """What is no input, and yet must be within `limits`, under every header that names it."""
 
     headers: str  # a pattern
@@ -143,7 +143,7 @@ def _other_temperature(header: str, cell: str, value: float, limits: Interval) -
     return OtherTemperature(header, cell, value, limits)
 
 
-DENSITY = Quantity(
+DENSITY = LimitedColumn(
     r"\bdens|density|unit (weight|mass|wt)|\brho\b|ρ|specific (gravity|weight)",
     r"agg|sand|gravel|cement|steel|bar\b|reinf|current|crack|particle|[nr][cf]a\b|water|percent"
     r"|ratio|\b(sd|std|dev|cov|error)\b",
@@ -152,7 +152,7 @@ DENSITY = Quantity(
     _other_density,
 )
 # Ice in the pores raises a pulse velocity, and heat lowers it.
-TEMPERATURE = Quantity(
+TEMPERATURE = LimitedColumn(
     r"temperat|temp\b|celsius|fahrenheit|^t (deg ?|o)?[cf]$",
     r"rise|diff|correction|factor|time|hours|days",
     _in_celsius,
@@ -170,4 +170,4 @@ class Scope(NamedTuple):
     """What a task's models are for. With the defaults, any concrete."""
 
     is_normal_weight: bool = False
-    quantities: tuple[Quantity, ...] = ()
+    quantities: tuple[LimitedColumn, ...] = ()

@@ -37,7 +37,7 @@ class Derivation(NamedTuple):
     spans_rows: bool = False  # whether a row's value depends on other rows
 
 
-class Mix(NamedTuple):
+class MixIdentity(NamedTuple):
     """What tells one mix from another."""
 
     inputs: tuple[str, ...] = ()
@@ -57,7 +57,7 @@ class Task(Struct, frozen=True, eq=False):
     effects: tuple[Effect, ...] = ()
     # The terms that hold where there is a rebound number. Their inputs are NaN where unknown.
     rebound_effect: Effect | None = None
-    mix: Mix = Mix()
+    mix: MixIdentity = MixIdentity()
     scope: Scope = Scope()
     is_lightweight: bool = False
     has_mix_amounts: bool = False  # its inputs are the ingredients of a cubic metre, and an age

@@ -25,7 +25,7 @@ from pulsecrete.core.tasks.pulse_rules import (
 )
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.tasks.scope import DENSITY, TEMPERATURE, Scope
-from pulsecrete.core.tasks.task import Derivation, Mix, Task
+from pulsecrete.core.tasks.task import Derivation, MixIdentity, Task
 from pulsecrete.core.tasks.terms import (
     FALLS,
     RISES,
@@ -132,6 +132,8 @@ UPV = Task(
         no_effect("frequency_khz", "in_situ", REBOUND.name),
     ),
     rebound_effect=Effect((VELOCITY.name, REBOUND.name, "age_days", "in_situ"), _rebound_terms),
-    mix=Mix(("water_cement_ratio", MAX_AGGREGATE, "design_strength_mpa"), only_within_study=True),
+    mix=MixIdentity(
+        ("water_cement_ratio", MAX_AGGREGATE, "design_strength_mpa"), only_within_study=True
+    ),
     scope=Scope(is_normal_weight=True, quantities=(DENSITY, TEMPERATURE)),
 )

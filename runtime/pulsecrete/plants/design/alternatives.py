@@ -6,7 +6,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.tasks.ingredients import ADDITIONS, SUPERPLASTICIZER
-from pulsecrete.plants.design.limits import Limit, Source
+from pulsecrete.plants.design.limits import Limit, LimitOrigin
 from pulsecrete.plants.design.materials import OBJECTIVES, Materials
 from pulsecrete.plants.design.quantities import (
     MATERIALS,
@@ -83,8 +83,8 @@ def _other_limits(best: Floats, corners: Floats) -> Iterator[tuple[str, Limit]]:
 
 
 def _at_least(quantity: Quantity, value: float | Floats) -> Limit:
-    return Limit(quantity, False, float(value), Source.USER)
+    return Limit(quantity, False, float(value), LimitOrigin.USER)
 
 
 def _at_most(quantity: Quantity, value: float | Floats) -> Limit:
-    return Limit(quantity, True, float(value), Source.USER)
+    return Limit(quantity, True, float(value), LimitOrigin.USER)

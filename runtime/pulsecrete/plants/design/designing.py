@@ -16,7 +16,7 @@ from pulsecrete.core.modelfile.shipped import open_model_file
 from pulsecrete.core.notes import Note
 from pulsecrete.plants.design import limits, notes
 from pulsecrete.plants.design.alternatives import BEST, alternative_goals, chosen
-from pulsecrete.plants.design.limits import Limit, Source, between
+from pulsecrete.plants.design.limits import Limit, LimitOrigin, between
 from pulsecrete.plants.design.materials import OBJECTIVES, Materials
 from pulsecrete.plants.design.quantities import BINDER, LITRES, MATERIALS, Quantity, amount_of
 from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
@@ -137,10 +137,12 @@ def _all_limits(file: ModelFile, brief: Brief, stated: Mapping[str, Interval]) -
     yield from limits.of_user(stated)
     materials = brief.materials
     for position in np.flatnonzero(~materials.is_listed):
-        yield Limit(amount_of(MATERIALS[position]), True, 0, Source.MATERIALS)
+        yield Limit(amount_of(MATERIALS[position]), True, 0, LimitOrigin.MATERIALS)
     litres_per_kg = dict(zip(MATERIALS, materials.litres_per_kg.tolist(), strict=True))
     solid = LITRES * (1 - brief.air_percent / 100)
-    yield from between(Quantity("volume", "litres", litres_per_kg), (solid, solid), Source.VOLUME)
+    yield from between(
+        Quantity("volume", "litres", litres_per_kg), (solid, solid), LimitOrigin.VOLUME
+    )
     yield from limits.of_model(file.envelope)
     yield from limits.of_real_mixes(_real_mixes(file))
 
@@ -238,6 +240,6 @@ def _cautions(file: ModelFile, brief: Brief, space: Space, best: Floats | None) 
     if space.loosened:
         yield notes.Loosened(tuple(space.loosened))
     touched = [] if best is None else space.touched_by(best)
-    if edges := tuple(limit for limit in touched if limit.source == Source.REAL_MIXES):
+    if edges := tuple(limit for limit in touched if limit.source == LimitOrigin.REAL_MIXES):
         yield notes.AtTheEdge(edges)
     yield notes.NEEDS_A_TRIAL()

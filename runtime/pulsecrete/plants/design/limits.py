@@ -56,7 +56,7 @@ _QUANTITIES = {
 }
 
 
-class Source(Enum):
+class LimitOrigin(Enum):
     USER = "as you ask"
     MATERIALS = "not among the materials"
     VOLUME = "one cubic metre, less its air"
@@ -70,7 +70,7 @@ class Limit(NamedTuple):
     quantity: Quantity
     is_most: bool
     value: float
-    source: Source
+    source: LimitOrigin
     widest: float | None = None  # how far it gives way to other limits, if it does
 
     def plane(self) -> tuple[Floats, float]:
@@ -87,7 +87,7 @@ BAD_LIMIT = Template(
 )
 
 
-def between(quantity: Quantity, interval: Interval, source: Source) -> Iterator[Limit]:
+def between(quantity: Quantity, interval: Interval, source: LimitOrigin) -> Iterator[Limit]:
     """No amount is negative, so a least of zero is no limit."""
     low, high = interval
     if low > 0:
@@ -100,23 +100,25 @@ def of_model(envelope: Envelope) -> Iterator[Limit]:
     """Past these, an estimate would be extrapolated."""
     ranges = {entry.name: entry.range for entry in envelope.inputs}
     for name in MATERIALS:
-        yield from between(amount_of(name), ranges.get(name, (0, 0)), Source.MODEL)
+        yield from between(amount_of(name), ranges.get(name, (0, 0)), LimitOrigin.MODEL)
     for derived in envelope.derived:
         sums = each(*derived.sum_of), each(*derived.divided_by)
-        yield from between(Quantity(derived.name, derived.unit, *sums), derived.range, Source.MODEL)
+        yield from between(
+            Quantity(derived.name, derived.unit, *sums), derived.range, LimitOrigin.MODEL
+        )
 
 
 def of_real_mixes(real: RealMixes) -> Iterator[Limit]:
     for quantity in quantities.signs_of_a_real_mix(real.water_per_superplasticizer):
         if spread := real.spreads.get(quantity.name):
-            for limit in between(quantity, spread.usual, Source.REAL_MIXES):
+            for limit in between(quantity, spread.usual, LimitOrigin.REAL_MIXES):
                 yield limit._replace(widest=spread.widest[limit.is_most])
 
 
 def of_user(stated: Mapping[str, Interval]) -> Iterator[Limit]:
     for name, interval in stated.items():
         if name != AGE:
-            yield from between(_QUANTITIES[name], interval, Source.USER)
+            yield from between(_QUANTITIES[name], interval, LimitOrigin.USER)
 
 
 def age_of(stated: Mapping[str, Interval], envelope: Envelope) -> float:

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from pulsecrete.core.notes import Note, Template, Voice
-from pulsecrete.plants.design.limits import LIMITED, Limit, Source
+from pulsecrete.plants.design.limits import LIMITED, Limit, LimitOrigin
 from pulsecrete.plants.design.quantities import EQUIVALENT_RATIO, EQUIVALENT_WATER
 
 # For the quantities that a user does not name, whatever the voice.
@@ -18,11 +18,11 @@ _IN_WORDS = {column.name: column.label for column in LIMITED} | {
 
 def _in_words(limit: Limit, voice: Voice) -> str:
     name, unit, _, _ = limit.quantity
-    called = _IN_WORDS[name] if limit.source == Source.REAL_MIXES else voice.name(name)
+    called = _IN_WORDS[name] if limit.source == LimitOrigin.REAL_MIXES else voice.name(name)
     if limit.is_most and limit.value == 0:
         return f"no {called}"
     side = "at most" if limit.is_most else "at least"
-    if limit.source == Source.REAL_MIXES and name.endswith("_share"):
+    if limit.source == LimitOrigin.REAL_MIXES and name.endswith("_share"):
         return f"{called} {side} {100 * limit.value:.3g}%"
     return f"{called} {side} {limit.value:.4g} {voice.unit(unit)}".rstrip()
 

@@ -7,7 +7,7 @@ import numpy as np
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.ingredients import ADDITIONS, AGGREGATES, SUPERPLASTICIZER
-from pulsecrete.plants.design.limits import Limit, Source
+from pulsecrete.plants.design.limits import Limit, LimitOrigin
 from pulsecrete.plants.design.notes import LimitsConflict
 from pulsecrete.plants.design.polytope import EmptyError, Planes, Polytope
 from pulsecrete.plants.design.quantities import MATERIALS, SAND_SHARE, vector
@@ -42,7 +42,7 @@ class Space:
         except EmptyError:
             self.body, self._scales = exact, np.full(len(MATERIALS), 10.0**_EXACT_DECIMALS)
         self._is_equality = exact.is_equality
-        of_real_mixes = [limit for limit in limits if limit.source == Source.REAL_MIXES]
+        of_real_mixes = [limit for limit in limits if limit.source == LimitOrigin.REAL_MIXES]
         sand = [limit.value for limit in of_real_mixes if limit.quantity == SAND_SHARE] or [0, 1]
         self._usual_sand = np.mean(sand), max(np.ptp(sand) / 2, 0.01)
 
@@ -87,7 +87,7 @@ def _conflict(limits: Sequence[Limit]) -> list[int]:
 
 def _refuse_own_conflicts(limits: Sequence[Limit]) -> None:
     """Where the user's limits contradict each other, that is the cause to name."""
-    for left_out in ((Source.MODEL, Source.REAL_MIXES), (Source.REAL_MIXES,)):
+    for left_out in ((LimitOrigin.MODEL, LimitOrigin.REAL_MIXES), (LimitOrigin.REAL_MIXES,)):
         own = [limit for limit in limits if limit.source not in left_out]
         if conflict := _conflict(own):
             raise InputError(LimitsConflict(tuple(own[position] for position in conflict)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import Note
-from pulsecrete.core.tasks.scope import CLUES, Quantity, Scope, asks_if_lightweight, other_kind
+from pulsecrete.core.tasks.scope import CLUES, LimitedColumn, Scope, asks_if_lightweight, other_kind
 from pulsecrete.core.units import Unit
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers
 from pulsecrete.sheets.reading.recognition import words_of
@@ -18,7 +18,7 @@ _LETTERS = frozenset("".join(CLUES))
 _ANY_NUMBER = Column("number")
 
 
-def quantity_under(header: str, scope: Scope) -> Quantity | None:
+def quantity_under(header: str, scope: Scope) -> LimitedColumn | None:
     words = " ".join(words_of(header))
     return next((quantity for quantity in scope.quantities if quantity.is_named_by(words)), None)
 
@@ -42,7 +42,7 @@ def _has_clue(text: str) -> bool:
 
 
 def refusals_by_value(
-    header: str, cells: Sequence[str], quantity: Quantity, notation: Notation
+    header: str, cells: Sequence[str], quantity: LimitedColumn, notation: Notation
 ) -> Iterator[tuple[int, Note]]:
     """The rows whose value is outside the quantity's limits. A cell with no number says nothing."""
     typed, unreadable = parse_numbers(cells, _ANY_NUMBER, Unit("", 1), notation)

@@ -34,18 +34,18 @@ class Cell(NamedTuple):
     suggested: bool
 
 
-class Grid(NamedTuple):
+class MapGrid(NamedTuple):
     """`rows` has a label and a cell or a gap for each column. Labels may all be empty."""
 
     columns: list[str]
     rows: list[tuple[str, list[Cell | None]]]
 
-    def strips(self, width: int) -> list["Grid"]:
+    def strips(self, width: int) -> list["MapGrid"]:
         """The grid cut into equal parts that fit a page."""
         width = math.ceil(len(self.columns) / math.ceil(len(self.columns) / width))
         parts = [slice(start, start + width) for start in range(0, len(self.columns), width)]
         return [
-            Grid(self.columns[part], [(label, cells[part]) for label, cells in self.rows])
+            MapGrid(self.columns[part], [(label, cells[part]) for label, cells in self.rows])
             for part in parts
         ]
 
@@ -54,7 +54,7 @@ class Panel(NamedTuple):
     """An element: its places that have a position, and then any others."""
 
     element: str
-    grids: list[Grid]
+    grids: list[MapGrid]
 
 
 class Map(NamedTuple):
@@ -134,7 +134,7 @@ class _Painter:
             return places[is_named], *_by_name(letters[is_named], numbers[is_named])
         return places[:0], _Axis(places[:0], []), _Axis(places[:0], [])
 
-    def _grid(self, places: Ints, across: _Axis, down: _Axis) -> Grid:
+    def _grid(self, places: Ints, across: _Axis, down: _Axis) -> MapGrid:
         width = len(across.labels)
         slots = down.slot * width + across.slot
         badness = self._is_excluded[places].astype(np.int8) - self._is_defect[places]
@@ -154,7 +154,7 @@ class _Painter:
         self.cells_drawn += max(len(filled), len(cells) // _GAPS_FOR_A_CELL)
         self.has_shared_cells |= bool(counts.max() > 1)
         rows = [cells[start : start + width] for start in range(0, len(cells), width)]
-        return Grid(across.labels, list(zip(down.labels, rows, strict=True)))
+        return MapGrid(across.labels, list(zip(down.labels, rows, strict=True)))
 
     def _look(self, place: int) -> str:
         if self._is_excluded[place]:

@@ -7,7 +7,7 @@ from pulsecrete.core.api import InputError
 POOLINGS = ("flatten", "max", "average", "attention")
 
 
-class Design(NamedTuple):
+class Architecture(NamedTuple):
     """The layers of the LWAC paper's Table 3. No filters means no convolution."""
 
     filters: int = 32

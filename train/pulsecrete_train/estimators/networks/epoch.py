@@ -34,7 +34,7 @@ class Adam(NamedTuple):
         return weights - change, (count, mean, square)
 
 
-class State(NamedTuple):
+class OptimizerState(NamedTuple):
     """A row for each network. One vector for all its weights makes a step one fused kernel."""
 
     weights: Any
@@ -43,7 +43,7 @@ class State(NamedTuple):
     square: Any
 
 
-class Table(NamedTuple):
+class TrainingRows(NamedTuple):
     """The rows of all the networks."""
 
     inputs: Any
@@ -73,7 +73,9 @@ def _jit(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @lru_cache(maxsize=16)
-def compile_epoch(method: Method) -> Callable[[State, Table, Batches, Batches], tuple[State, Any]]:
+def compile_epoch(
+    method: Method,
+) -> Callable[[OptimizerState, TrainingRows, Batches, Batches], tuple[OptimizerState, Any]]:
     """One step per batch for each network, and then each one's loss on its watched rows."""
     adam = Adam(method.learning_rate, method.beta_1, method.beta_2)
     network = build_network(method.design, method.width)
@@ -89,7 +91,7 @@ def compile_epoch(method: Method) -> Callable[[State, Table, Batches, Batches], 
         )
         return output[:, 0], sum(penalties)
 
-    def batch_loss(vector: Any, table: Table, rows: Any) -> Any:
+    def batch_loss(vector: Any, table: TrainingRows, rows: Any) -> Any:
         real = ops.cast(rows >= 0, "float32")
         rows = ops.maximum(rows, 0)
         inputs = ops.take(table.inputs, rows, axis=0)
@@ -98,7 +100,7 @@ def compile_epoch(method: Method) -> Callable[[State, Table, Batches, Batches], 
         return ops.sum(squares * real) / ops.sum(real) + penalty
 
     def own_epoch(
-        state: State, table: Table, trained: Batches, watched: Batches
+        state: OptimizerState, table: TrainingRows, trained: Batches, watched: Batches
     ) -> tuple[Any, Any]:
         def step(index: Any, carried: tuple[Any, Any]) -> tuple[Any, Any]:
             weights, moments = carried
@@ -113,17 +115,21 @@ def compile_epoch(method: Method) -> Callable[[State, Table, Batches, Batches], 
             return total + size * batch_loss(weights, table, rows)
 
         total = ops.fori_loop(0, watched.in_use, watch, ops.zeros(()))
-        return State(weights, *moments), total / ops.sum(ops.cast(watched.rows >= 0, "float32"))
+        return OptimizerState(weights, *moments), total / ops.sum(
+            ops.cast(watched.rows >= 0, "float32")
+        )
 
-    def epoch(state: State, table: Table, trained: Batches, watched: Batches) -> tuple[State, Any]:
+    def epoch(
+        state: OptimizerState, table: TrainingRows, trained: Batches, watched: Batches
+    ) -> tuple[OptimizerState, Any]:
         # In turn, not side by side: on a CPU, batched products of this size are slower.
-        def take_turn(turn: Any, carried: tuple[State, Any]) -> tuple[State, Any]:
+        def take_turn(turn: Any, carried: tuple[OptimizerState, Any]) -> tuple[OptimizerState, Any]:
             state, losses = carried
             own, loss = own_epoch(
                 _row(state, turn), table, _row(trained, turn), _row(watched, turn)
             )
             rows = (_with_row(whole, turn, row) for whole, row in zip(state, own, strict=True))
-            return State(*rows), _with_row(losses, turn, loss)
+            return OptimizerState(*rows), _with_row(losses, turn, loss)
 
         return ops.fori_loop(
             0, state.count.shape[0], take_turn, (state, ops.zeros_like(state.count))

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from keras import initializers, layers, ops
 
-from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete_train.estimators.networks.design import Architecture
 
 
 @keras.saving.register_keras_serializable("pulsecrete")
@@ -24,7 +24,9 @@ class AttentionPooling(layers.Layer):
         return ops.sum(ops.softmax(ops.matmul(states, self.vector), axis=1) * states, axis=1)
 
 
-def build_network(design: Design, width: int, seed: int = 0, dtype: str = "float32") -> keras.Model:
+def build_network(
+    design: Architecture, width: int, seed: int = 0, dtype: str = "float32"
+) -> keras.Model:
     """The network for `width` inputs, each a step of a one-channel sequence."""
     seeds = count(seed * 100 % 2_000_000_000)
 

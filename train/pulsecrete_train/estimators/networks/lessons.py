@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.core.api import Floats, Ints
-from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete_train.estimators.networks.design import Architecture
 
 MOST_TOGETHER = 10
 
@@ -26,7 +26,7 @@ class Stage(NamedTuple):
 class Method(NamedTuple):
     """Networks of one method can train in one compiled program."""
 
-    design: Design
+    design: Architecture
     width: int
     learning_rate: float
     beta_1: float
@@ -45,12 +45,12 @@ class Lesson(NamedTuple):
     random: np.random.Generator  # for the order of each epoch
 
 
-class Fit(NamedTuple):
+class TrainedNetwork(NamedTuple):
     weights: list[np.ndarray]  # as Keras's `set_weights` takes them
     losses: list[Floats]  # by stage, for each epoch
 
 
-_Waiting = list[tuple[Lesson, Callable[[Fit], None]]]
+_Waiting = list[tuple[Lesson, Callable[[TrainedNetwork], None]]]
 _WAITING: ContextVar[_Waiting | None] = ContextVar("waiting", default=None)
 
 
@@ -68,7 +68,7 @@ def training_together() -> Iterator[None]:
         _WAITING.reset(token)
 
 
-def submit(lesson: Lesson, keep: Callable[[Fit], None]) -> None:
+def submit(lesson: Lesson, keep: Callable[[TrainedNetwork], None]) -> None:
     """Train now, or within `training_together` later, and hand the result to `keep`."""
     waiting = _WAITING.get()
     if waiting is None:

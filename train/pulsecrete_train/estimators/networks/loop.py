@@ -9,12 +9,18 @@ import numpy as np
 from keras import ops
 
 from pulsecrete.core.api import Ints
-from pulsecrete_train.estimators.networks.epoch import Batches, State, Table, compile_epoch, unpack
+from pulsecrete_train.estimators.networks.epoch import (
+    Batches,
+    OptimizerState,
+    TrainingRows,
+    compile_epoch,
+    unpack,
+)
 from pulsecrete_train.estimators.networks.layers import build_network
-from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, Fit, Lesson
+from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, Lesson, TrainedNetwork
 
 
-def learn(lessons: Sequence[Lesson]) -> list[Fit]:
+def learn(lessons: Sequence[Lesson]) -> list[TrainedNetwork]:
     """Up to MOST_TOGETHER lessons of one method."""
     with keras.device("gpu:0" if lessons[0].method.gpu else "cpu:0"):
         return _Trainer(lessons).run()
@@ -72,7 +78,7 @@ class _Trainer:
             inputs[place, : len(lesson.target)] = lesson.inputs
             target[place, : len(lesson.target)] = lesson.target
         columns = (inputs.reshape(-1, method.width), target.ravel())
-        self._table = Table(*map(ops.convert_to_tensor, columns))
+        self._table = TrainingRows(*map(ops.convert_to_tensor, columns))
 
         seeds = {lesson.seed for lesson in lessons}
         first = {s: build_network(method.design, method.width, s).get_weights() for s in seeds}
@@ -80,13 +86,13 @@ class _Trainer:
         vectors = [np.concatenate([w.ravel() for w in first[lesson.seed]]) for lesson in lessons]
         weights = ops.convert_to_tensor(np.resize(vectors, (self._places, len(vectors[0]))))
         zeros = ops.zeros_like(weights)
-        self._state = State(weights, ops.zeros((self._places,)), zeros, zeros)
+        self._state = OptimizerState(weights, ops.zeros((self._places,)), zeros, zeros)
 
-    def run(self) -> list[Fit]:
+    def run(self) -> list[TrainedNetwork]:
         while active := {n: each for n, each in enumerate(self._progress) if not each.is_done}:
             self._run_epoch(active)
         return [
-            Fit(self._weights(place), [np.array(losses) for losses in progress.losses])
+            TrainedNetwork(self._weights(place), [np.array(losses) for losses in progress.losses])
             for place, progress in enumerate(self._progress)
         ]
 

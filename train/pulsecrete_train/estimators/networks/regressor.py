@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_train.data.mixes import has_repeats
-from pulsecrete_train.estimators.networks.design import Design
+from pulsecrete_train.estimators.networks.design import Architecture
 from pulsecrete_train.estimators.networks.lessons import (
-    Fit,
     Lesson,
     Method,
     Stage,
+    TrainedNetwork,
     submit,
     train_waiting,
 )
@@ -78,10 +78,10 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         self.gpu = gpu
         self.random_state = random_state
 
-    def design(self) -> Design:
+    def design(self) -> Architecture:
         dense = tuple(np.atleast_1d(self.dense).tolist())
         shape = (self.filters, self.kernel, self.recurrent, self.units, self.pooling)
-        return Design(*shape, dense, self.penalty)
+        return Architecture(*shape, dense, self.penalty)
 
     def fit(self, inputs: Floats, measured: Floats, mix: Ints | None = None) -> Self:
         if min(self.epochs, self.batch_size) < 1 or not 0 < self.validation_share < 1:
@@ -108,7 +108,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         submit(Lesson(method, inputs, target, stages, self.random_state, random), self._keep)
         return self
 
-    def _keep(self, learnt: Fit) -> None:
+    def _keep(self, learnt: TrainedNetwork) -> None:
         self.weights_, self.losses_ = learnt
 
     def predict(self, inputs: Floats) -> Floats:
