@@ -131,7 +131,7 @@ def test_a_places_further_shots_need_no_name(calibrate):
 
 def test_a_place_in_no_region_is_named(calibrate):
     survey = [*shots(region="Deck"), {"location": "Q", "velocity_m_s": 3900}]
-    assert "in no named region" in calibrate(cores(region="Deck"), survey).said
+    assert "(no region)" in calibrate(cores(region="Deck"), survey).said
 
 
 def test_places_read_another_way_are_counted_named_and_judged(calibrate):

@@ -141,9 +141,17 @@ def test_what_must_be_settled_first(uncored, options, expected):
 
 
 def test_poor_concrete_may_be_2_percent_slower_than_a_core():
-    assert region([3000] * 4, [2940]).obstacles() == []
-    assert region([3000] * 4, [2939, 2930]).obstacles() == [
+    assert region([3000] * 4, [2940]).unrepresented(1000)[0] == []
+    assert region([3000] * 4, [2939, 2930]).unrepresented(1000)[0] == [
         notes.SLOWER_THAN_CORES(("P5", "P4"), 2930, 3000)
+    ]
+
+
+def test_a_tail_with_no_gap_is_no_defect_and_still_an_obstacle():
+    tail = [2850, 2700, 2550, 2400]
+    assert region([3000] * 4, tail).obstacles() == []
+    assert region([3000] * 4, [*tail, 2399]).obstacles() == [
+        notes.SLOWER_THAN_CORES(("P8",), 2399, 3000)
     ]
 
 
@@ -166,7 +174,7 @@ def test_the_slowest_place_that_cores_speak_for(reach, options, least):
 @pytest.mark.parametrize(
     ("velocity", "options", "expected", "is_drilled"),
     [
-        (3500, {"is_stray": [1]}, [], False),
+        (3500, {"is_stray": [1]}, [notes.SLOWER_THAN_CORES], False),
         (2900, {"excluded": [1]}, [], False),
         (2900, {}, [notes.SLOWER_THAN_CORES], True),
         (1900, {"too_slow": [1]}, [notes.SLOWER_THAN_CORES], False),

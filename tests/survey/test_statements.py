@@ -81,7 +81,14 @@ STATEMENTS = [
     ({"Exclusion reason": "yes"}, STOPS),
     ({"region": "Elsewhere"}, STOPS),
     ({"Reinforcement": "along the axis"}, False),
-    ({"Reinforcement": "1 transverse + 1 longitudinal"}, False),
+    ({"Reinforcement": "1 transverse + 1 longitudinal"}, STOPS),
+    ({"Reinforcement": "parallel to surface"}, STOPS),
+    ({"Reinforcement": "perpendicular to surface"}, STOPS),
+    ({"Reinforcement": "T12 at 45 mm along core"}, STOPS),
+    ({"Reinforcement": "1 x T12 parallel to the core axis"}, False),
+    ({"Reinforcement": "12mm bar across at 45 mm from top"}, True),
+    ({"Exclusion reason": "not excluded"}, True),
+    ({"Exclusion reason": "Keep"}, True),
     ({"Rebar": "Axial"}, False),
     ({"Exclusion reason": "cracked in drilling"}, False),
     ({"Reinforcement": "Perpendicular to the axis"}, True),
@@ -220,6 +227,11 @@ def test_a_plants_results_six_times_too_high_stop():
         ("no cracks, fire damage", "fire-damaged"),
         ("Frost damage", "frost-damaged"),
         ("sulfate attack", "chemically attacked"),
+        ("no cover left after fire", "fire-damaged"),
+        ("non-structural fire damage", "fire-damaged"),
+        ("No spalling but charred", "fire-damaged"),
+        ("fire damage: none", None),
+        ("no signs of fire or frost damage", None),
         ("no fire damage", None),
         ("dry", None),
         ("", None),
@@ -255,3 +267,34 @@ def test_a_small_region_takes_wide_cores(diameter, expected):
     answer = UPV.assess(columns(shots()), columns(sheet), small_regions=True)[0]
     assert answer.characteristic_mpa == expected
     assert bool(reasons(answer, TOO_NARROW_FOR_SMALL_REGION)) == (expected is None)
+
+
+@pytest.mark.parametrize(
+    ("region", "is_given"), [("Column", False), ("Site", False), ("Deck", True)]
+)
+def test_a_weak_place_whose_region_may_be_a_slip_withholds_the_result(region, is_given, everywhere):
+    survey = [*shots(region="Columns"), {"location": "X", "velocity_m_s": 3200, "region": region}]
+    assert bool(everywhere(survey, lab()).characteristic_mpa) == is_given
+    (chosen,) = UPV.assess(columns(survey), columns(lab()), region="Columns")
+    assert bool(chosen.characteristic_mpa) == is_given
+
+
+def test_damage_outlasts_a_visit_and_stands_beside_the_result(everywhere):
+    first = EXTRA_PLACE | {"date": "2026-01-02", "condition": "fire-damaged"}
+    answer = everywhere([*shots(), first, EXTRA_PLACE | {"date": "2026-06-02"}], lab())
+    assert answer.characteristic_mpa is None
+    assert [note.values for note in answer.exclusions] == [
+        {"condition": "fire-damaged", "places": ("X",)}
+    ]
+
+
+def test_a_ditto_mark_repeats_damage():
+    found = UPV.predict({"velocity_m_s": 4000, "condition": ["burnt", "ditto", "dry", '"']})
+    assert found.scored.tolist() == [False, False, True, True]
+
+
+def test_an_angle_beside_an_elements_name_holds_for_its_rows():
+    survey = {"element": ["S1", "", "C1", ""], "location": list("ABAB"), "velocity_m_s": 4000}
+    survey |= {"rebound": 36, "hammer_angle_deg": ["up", "", "", ""]}
+    rebound = UPV.assess(survey)[0].findings.readings.column("rebound")
+    assert rebound == pytest.approx([31.8, 31.8, 36, 36], abs=0.05)

@@ -50,10 +50,6 @@ class PlaceQueries:
     def state_small(self, region_id: int, is_small: bool) -> None:
         self._db.update("regions", region_id, is_small=is_small)
 
-    def unnamed_region_id(self, project_id: int) -> int | None:
-        query = "SELECT id FROM regions WHERE project_id = ? AND key = ''"
-        return self._db.value(query, project_id)
-
     def get(self, place_id: int) -> StoredPlace | None:
         return next(self.with_ids([place_id]), None)
 

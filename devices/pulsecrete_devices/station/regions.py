@@ -19,6 +19,7 @@ from pulsecrete.core.api import (
     Note,
     Place,
     Task,
+    may_be_of_region,
     name_key,
 )
 from pulsecrete.structures.api import (
@@ -182,9 +183,10 @@ class FetchedRegion:
         )
 
     def _all_ids(self, record: Record) -> Collection[int]:
-        """Places that name no region bear on every region."""
-        unnamed = record.places.unnamed_region_id(self.stored.project_id)
-        return record.places.ids_in({self.stored.id, unnamed or self.stored.id})
+        """With those of the regions whose places may be of this one."""
+        regions = record.places.regions(self.stored.project_id)
+        others = [each.id for each in regions if may_be_of_region(each.name, self.stored.name)]
+        return record.places.ids_in({self.stored.id, *others})
 
     def _ids_around(self, record: Record, around: Collection[int]) -> set[int]:
         ids = {*around, *(core.place_id for core in self.stored_cores)}

@@ -82,6 +82,7 @@ from pulsecrete.core.specimens import (
     Specimen,
     convert,
 )
+from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks import CUSTOM, RAC, TASKS, Task, custom_task, task_named
 from pulsecrete.core.tasks.condition import CONDITION
 from pulsecrete.core.tasks.custom import names_an_age
@@ -217,6 +218,7 @@ __all__ = [
     "find_stamp",
     "is_too_slow",
     "label",
+    "may_be_of_region",
     "model_path",
     "name_key",
     "names_an_age",

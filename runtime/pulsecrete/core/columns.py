@@ -110,4 +110,8 @@ LOCATION = label(
 CORE_ID = label(
     "core", "core id, core no, core number, core ref, core mark, sample, sample id, sample no"
 )
-SAYS_NO = {"", "no", "n", "false", "0", "ok", "included"}
+SAYS_NO = {"", "no", "n", "false", "0", "ok", "not excluded", "include", "included"}
+SAYS_NO |= {"keep", "kept", "accept", "accepted", "valid", "use", "used"}
+
+
+DITTO = {'"', "''", "〃", "”", ",,", "-do-", "do.", "ditto", "as above"}

@@ -234,7 +234,9 @@ class CoreExcluded(Note, frozen=True):
     reason: str
 
     def finding(self, voice: Voice) -> str:
-        strength = f" of {voice.strength(self.measured_mpa)}" if self.measured_mpa else ""
+        strength = (
+            f" of {voice.strength(self.measured_mpa)}, as crushed," if self.measured_mpa else ""
+        )
         return f"the result{strength} at {self.core} is left out: {self.reason}"
 
 

@@ -25,10 +25,26 @@ from pulsecrete.sheets.rows import (
 )
 
 NO_BAR, BAR_ACROSS, BAR_ALONG = range(len(REINFORCEMENT.categories))
-BAR_ALONG_REASON = "a bar lies along its axis"
-_SAYS_NONE = r"(no|none|nil|not|without|absent)\b[^,;]*"
-_SAYS_ACROSS = r"across|transverse?|perpendicular|normal to|right angles"
-_SAYS_ALONG = r"along|ax(is|ial)|longitud|parallel|lengthw"
+_ACROSS = {"across", "transverse", "transversal", "perpendicular", "normal"}
+_ALONG = {"along", "axial", "longitudinal", "parallel", "lengthwise"}
+# Beside any other word, such as "surface" or "main", a direction may not be about the core's axis.
+_PLAIN = {
+    "a",
+    "bar",
+    "bars",
+    "rebar",
+    "steel",
+    "yes",
+    "to",
+    "the",
+    "its",
+    "core",
+    "axis",
+    "mm",
+    "x",
+}
+_POSITION = {"at", "from", "top", "bottom", "end", "depth", "cover"}
+_SAYS_NONE = r"(no|none|nil|not|without|absent)( (bars?|rebar|steel|reinforcement|found|present))*"
 
 
 def split_excluded(sheet: Sheet) -> tuple[Sheet, list[ExcludedCore]]:
@@ -39,9 +55,10 @@ def split_excluded(sheet: Sheet) -> tuple[Sheet, list[ExcludedCore]]:
     places, row_place = row_places(readings, sheet.row_names)
     cores = _core_of_each_row(sheet, row_place.tolist())
     left_out: dict[int, ExcludedCore] = {}
-    bars = list(map(_bar, readings.text(REINFORCEMENT.name)))
+    cells = readings.text(REINFORCEMENT.name)
+    bars = list(map(_bar, cells))
     for row, stated in enumerate(readings.text(EXCLUSION.name)):
-        reason = BAR_ALONG_REASON if bars[row] == BAR_ALONG else ""
+        reason = f"a bar lies along its axis ({cells[row]})" if bars[row] == BAR_ALONG else ""
         place = places[row_place[row]]
         if stated.lower() not in SAYS_NO:
             reason = excluded(place, stated).exclusion
@@ -53,8 +70,7 @@ def split_excluded(sheet: Sheet) -> tuple[Sheet, list[ExcludedCore]]:
     kept = [row for row, core in enumerate(cores) if core not in left_out]
     for row in kept:
         if bars[row] is None:
-            cell = readings.text(REINFORCEMENT.name)[row]
-            raise InputError(BAR_OF_WHICH_DIRECTION(places[row_place[row]].label, cell))
+            raise InputError(BAR_OF_WHICH_DIRECTION(places[row_place[row]].label, cells[row]))
     if readings.texts.pop(REINFORCEMENT.name, None):
         readings.numbers[REINFORCEMENT.name] = np.array([bar or np.nan for bar in bars])
     return sheet.take(np.array(kept, dtype=np.int64)), list(left_out.values())
@@ -62,13 +78,13 @@ def split_excluded(sheet: Sheet) -> tuple[Sheet, list[ExcludedCore]]:
 
 def _bar(cell: str) -> int | None:
     """None if the cell tells of a bar, and not of its direction."""
-    text = cell.lower()
+    text = cell.lower().strip(" .")
     if text in SAYS_NO or re.fullmatch(_SAYS_NONE, text):
         return NO_BAR
-    rest = re.sub(rf"({_SAYS_ACROSS})[\w ]{{0,12}}axis", "", text)
-    if re.search(_SAYS_ALONG, rest):
+    words = set(re.findall(r"\b[^\W\d]+\b", text)) - _PLAIN
+    if words and words <= _ALONG:
         return BAR_ALONG
-    return BAR_ACROSS if re.search(_SAYS_ACROSS, text) else None
+    return BAR_ACROSS if words & _ACROSS and words <= _ACROSS | _POSITION else None
 
 
 def _core_of_each_row(sheet: Sheet, row_place: list[int]) -> list[int]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection
-from difflib import SequenceMatcher
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,13 +14,11 @@ from pulsecrete.core.places import (
     Place,
     region_key,
 )
+from pulsecrete.core.spelling import is_slip_for
 from pulsecrete.sheets.rows import (
     Sheet,
     row_places,
 )
-
-_SHORTEST_WORD = 4  # shorter ones, such as the A of "Wall A", tell regions apart by one letter
-_MISSPELT = 0.8
 
 
 def in_region(
@@ -41,28 +38,12 @@ def in_region(
         key = region_key(place.region)
         if not place.region or key == wanted:
             continue
-        is_misspelt = key not in known_regions and _is_misspelt(key, wanted)
+        is_misspelt = key not in known_regions and is_slip_for(key, wanted)
         if is_misspelt or (exists(replace(place, region=region)) and not exists(place)):
             raise InputError(CORE_MAY_BE_OF_REGION(place.label, place.region, region))
     others = Counter(name for name, other in zip(names, is_other, strict=True) if other)
     sheet.notes.append(OtherRegionsLeftOut(tuple(others.items())))
     return sheet.take(np.flatnonzero(~is_other))
-
-
-def _is_misspelt(name: str, wanted: str) -> bool:
-    words, wanted_words = name.split(), wanted.split()
-    if len(words) != len(wanted_words):
-        return "".join(words) == "".join(wanted_words)
-    return all(
-        word == other or _are_alike(word, other)
-        for word, other in zip(words, wanted_words, strict=True)
-    )
-
-
-def _are_alike(word: str, other: str) -> bool:
-    are_words = (word + other).isalpha() and max(len(word), len(other)) >= _SHORTEST_WORD
-    is_transposed = sorted(word) == sorted(other)
-    return are_words and (is_transposed or SequenceMatcher(a=word, b=other).ratio() >= _MISSPELT)
 
 
 CORE_MAY_BE_OF_REGION = Template(

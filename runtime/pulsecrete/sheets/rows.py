@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Ints
-from pulsecrete.core.columns import CORE_ID, LOCATION, MEASURED, SAYS_NO, SPECIMEN
+from pulsecrete.core.columns import CORE_ID, DITTO, LOCATION, MEASURED, SAYS_NO, SPECIMEN
 from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.places import (
     ELEMENT,
@@ -31,8 +31,6 @@ from pulsecrete.core.tasks.pulse import (
 )
 from pulsecrete.sheets.reading.dates import DATE, read_dates
 from pulsecrete.sheets.reading.notes import SUMMARY_ROW
-
-_DITTO = {'"', "''", "〃", "”", ",,", "-do-", "do.", "ditto"}
 
 
 class Sheet(NamedTuple):
@@ -128,7 +126,7 @@ def fill_down(readings: Readings) -> list[Note]:
         if typed is None:
             continue
         filled = list(typed)
-        cells = ["" if cell.lower() in _DITTO else cell for cell in typed]
+        cells = ["" if cell.lower() in DITTO else cell for cell in typed]
         heads = _group_heads(cells, is_location=column == LOCATION)
         rows = []
         gaps = [row for row in range(1, readings.size) if not cells[row]]
@@ -153,7 +151,7 @@ def _fill_dates_down(readings: Readings) -> list[Note]:
     typed = readings.texts.get(DATE.name)
     if typed is None:
         return []
-    cells = ["" if cell.lower() in _DITTO else cell for cell in typed]
+    cells = ["" if cell.lower() in DITTO else cell for cell in typed]
     is_of_cores = MEASURED.name in readings.numbers
     heads = _group_heads(cells, is_location=False) if is_of_cores else set(cells)
     filled = 0
@@ -167,7 +165,7 @@ def _fill_dates_down(readings: Readings) -> list[Note]:
 
 
 def has_gaps_in(names: Sequence[str]) -> bool:
-    return any(not name or name.lower() in _DITTO for name in set(names))
+    return any(not name or name.lower() in DITTO for name in set(names))
 
 
 def _group_heads(cells: Sequence[str], is_location: bool) -> set[str]:

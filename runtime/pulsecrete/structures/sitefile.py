@@ -92,7 +92,14 @@ class StoredSurvey(Struct, frozen=True):
         return Region(
             name,
             cores,
-            PlaceList.of([Place(name, v.element, v.location, v.exclusion_reason) for v in values]),
+            PlaceList.of(
+                [
+                    Place(
+                        "" if v.names_no_region else name, v.element, v.location, v.exclusion_reason
+                    )
+                    for v in values
+                ]
+            ),
             np.array([Transmission.named(value.transmission) for value in values], dtype=np.int64),
             velocity,
             np.array([value.too_slow for value in values], dtype=bool),

@@ -6,17 +6,23 @@ from collections.abc import Mapping
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import Column
+from pulsecrete.core.columns import DITTO, Column
 from pulsecrete.core.notes import RowNotes, Template
 from pulsecrete.core.readings import Readings
 
 SOUND = 0
 _DAMAGE = {
-    "fire-damaged": r"fire(?!.?(proof|rated|door|escape))|burn(t|ed)|scorch|heat.?(damag|affect)",
+    "fire-damaged": r"fire(?!.?(proof|rated|door|escape))|burn(t|ed)|scorch|charr|soot"
+    r"|heat.?(damag|affect)",
     "frost-damaged": r"frost|freeze",
     "chemically attacked": r"chemical|sul(ph|f)ate|\bacid|\basr\b|alkali",
 }
-_DENIED = r"\b(no|not|non|without)\b[^,;.]*"
+_ANY_DAMAGE = rf"(?:{'|'.join(_DAMAGE.values())})\w*(?:[ -](?:damaged?|attack))?"
+# A denial counts only where it governs the damage itself: "no cover left after fire" is none.
+_DENIED = (
+    rf"\b(?:no|not|non|without)[ -](?:(?:visible|signs?|evidence|of) )*{_ANY_DAMAGE}"
+    rf"(?: n?or {_ANY_DAMAGE})*|{_ANY_DAMAGE}\W+(?:none|no|nil)\W*$"
+)
 
 CONDITION = Column(
     "condition",
@@ -37,9 +43,14 @@ DAMAGED_CONCRETE = Template(
 def read_condition(readings: Readings) -> None:
     """Give each stated condition its code. Words that name no damage, such as "dry", are sound."""
     cells = readings.texts.pop(CONDITION.name, None)
-    if cells is not None:
-        codes = {cell: _code(cell) for cell in set(cells)}
-        readings.numbers[CONDITION.name] = np.array([codes[cell] for cell in cells], dtype=float)
+    if cells is None:
+        return
+    by_cell = {cell: _code(cell) for cell in set(cells)}
+    codes = [by_cell[cell] for cell in cells]
+    for row, cell in enumerate(cells[1:], start=1):
+        if cell.lower() in DITTO:
+            codes[row] = codes[row - 1]
+    readings.numbers[CONDITION.name] = np.array(codes, dtype=float)
 
 
 def _code(cell: str) -> float:

@@ -13,6 +13,7 @@ import numpy as np
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column, label
 from pulsecrete.core.notes import Note, Voice
+from pulsecrete.core.places import ELEMENT
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.units import plain
@@ -148,8 +149,7 @@ def correct_rebound(readings: Readings) -> None:
     """
     if AS_READ in readings.numbers:
         _recall_set_aside(readings)
-    hammers = readings.texts.pop(HAMMER.name, ())
-    cells = readings.texts.pop(HAMMER_ANGLE.name, ())
+    hammers, cells = (_filled_down(readings, column) for column in (HAMMER, HAMMER_ANGLE))
     if not any(hammers) and not any(cells):
         return
     others = {hammer for hammer in set(hammers) if hammer and not is_type_n(hammer)}
@@ -173,6 +173,18 @@ def correct_rebound(readings: Readings) -> None:
         readings.numbers[HAMMER_ANGLE.name] = np.where(is_corrected, angle, np.nan)
     readings.numbers[REBOUND.name] = rebound
     readings.numbers[AS_READ] = np.where(is_corrected | is_set_aside, read, np.nan)
+
+
+def _filled_down(readings: Readings, column: Column) -> list[str]:
+    """Take out a column. What stands beside an element's name holds for the rows under the name."""
+    cells = list(readings.texts.pop(column.name, ()))
+    elements, of_element = readings.texts.get(ELEMENT.name, ()), ""
+    for row, (element, cell) in enumerate(zip(elements, cells, strict=False)):
+        if element or cell:
+            of_element = cell if element else ""
+        else:
+            cells[row] = of_element
+    return cells
 
 
 def _recall_set_aside(readings: Readings) -> None:

@@ -66,7 +66,7 @@ class Assessment:
     @property
     def exclusions(self) -> list[Note]:
         """What the user left out of the result, and why."""
-        return exclusion_notes(self.findings.region)
+        return exclusion_notes(self.findings)
 
     @property
     def own_notes(self) -> list[Note]:
@@ -199,10 +199,9 @@ def _disagreements(findings: Findings) -> list[Note]:
 
 
 def _of_the_model(findings: Findings) -> list[Note]:
-    if findings.site:
-        return findings.site.cautions
-    found = findings.cores.exclusion_notes if findings.cores else []
-    return [*found, SIMULATED_MODEL()] if findings.file.metadata.data.simulated else found
+    if site := findings.site:
+        return [note for note in site.cautions if note not in site.cores.exclusion_notes]
+    return [SIMULATED_MODEL()] if findings.file.metadata.data.simulated else []
 
 
 def _known(value: float) -> float | None:

@@ -113,7 +113,8 @@ class ReadOtherwise(Note, frozen=True):
 IN_NO_REGION = Template(
     "in_no_region",
     "places",
-    "{places:count place} in no named region left out, but judged for defects: {places:list}",
+    "{places:count place} of no region, or of one spelt much like this, "
+    "left out, but judged as if it were here: {places:list}",
     advice="name the region of any that belongs here",
 )
 ROWS_ARE_SHOTS = Template(

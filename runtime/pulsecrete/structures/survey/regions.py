@@ -12,6 +12,7 @@ from pulsecrete.core.columns import MAX_AGGREGATE
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note, RowNotes
 from pulsecrete.core.places import Place, region_key
+from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks.condition import SOUND, condition_of, conditions
 from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
@@ -36,7 +37,7 @@ INDIRECT_ALLOWANCE_M_S = 500  # by which an indirect reading may be slower, as I
 class Region:
     """Each array has an entry for each value: a place, read in one way.
 
-    A place that names no region may be this region's, so it is here too, as a stray.
+    A place that names no region, or a slip for this one, may be of it. It is here too, as a stray.
     """
 
     name: str
@@ -54,7 +55,8 @@ class Region:
     @staticmethod
     def rows_in(survey: Survey, name: str) -> Ints:
         """Which of the survey's values bear on a region."""
-        return np.flatnonzero(survey.in_region(name) | survey.in_region(""))
+        regions = [each for each in survey.region_names.values() if may_be_of_region(each, name)]
+        return np.flatnonzero(np.any([survey.in_region(each) for each in (name, *regions)], axis=0))
 
     @classmethod
     def of(cls, file: ModelFile, survey: Survey, name: str, cores: Sequence[Core]) -> "Region":
@@ -125,14 +127,14 @@ class Region:
         if self.is_excluded[~self.is_stray].all():
             found.append(notes.NO_PLACE_COUNTS())
         # Whether a place is far slower depends on its fellows, and slowing them must not clear it.
-        return found or self._slower_than_cores(self._is_slow_and_uncored & ~self.is_excluded)
+        return found or self._slower_than_cores(self._may_be_far_slower & ~self.is_excluded)
 
     def unrepresented(self, reach_m_s: float) -> tuple[list[Note], Flags]:
         """Why its cores do not speak for all of its places, and at which a core would help.
 
         `reach_m_s` is how much slower than the slowest core a code of practice lets a place be.
         """
-        counts = ~self.is_stray & ~self.is_excluded & ~np.isnan(self.velocity)
+        counts = ~self.is_excluded & ~np.isnan(self.velocity)
         slowest = self._slowest_cores.copy()
         cored_kinds = {core.transmission for core in self.cores}
         if Transmission.INDIRECT not in cored_kinds:
@@ -151,7 +153,9 @@ class Region:
             found.append(notes.REFUSED_BY_MODEL(self.labels(is_refused)))
         if is_damaged.any():
             found.append(notes.DAMAGE_NOT_CORED(self.labels(is_damaged)))
-        return found, (is_slow | is_damaged) & counts & ~is_refused & ~self.too_slow
+        return found, (is_slow | is_damaged) & counts & ~(
+            is_refused | self.too_slow | self.is_stray
+        )
 
     def slowest_first(self, flags: Flags) -> Ints:
         rows = np.flatnonzero(flags)
@@ -175,6 +179,18 @@ class Region:
         for (kind, _), velocities in at_place.items():
             slowest[kind] = min(slowest[kind], np.mean(velocities))
         return np.where(np.isinf(slowest), slowest.min(), slowest)
+
+    @property
+    def _may_be_far_slower(self) -> Flags:
+        """As `_is_far_slower`, by upper quartiles for medians, and with no need of a gap."""
+        if not self._is_slow_and_uncored.any():
+            return self._is_slow_and_uncored
+        by_kind = (
+            self.velocity[self.own(kind) & ~np.isnan(self.velocity)] for kind in Transmission
+        )
+        quartiles = [np.quantile(velocities, 0.75) for velocities in by_kind if len(velocities)]
+        usual = np.nanmax([self._usual_velocity, *quartiles, 0])
+        return self._is_slow_and_uncored & (self.velocity < FAR_SLOWER_SHARE * usual)
 
     @cached_property
     def _is_slow_and_uncored(self) -> Flags:
@@ -230,8 +246,9 @@ class Region:
         return tuple(dict.fromkeys(self.label(row) for row in rows))
 
     def label(self, row: int) -> str:
-        label = self.places[row].label
-        return f"{label} (no region)" if self.is_stray[row] else label
+        place = self.places[row]
+        stated = place.region if region_key(place.region) else "no region"
+        return f"{place.label} ({stated})" if self.is_stray[row] else place.label
 
     @cached_property
     def _medians(self) -> Floats:

@@ -10,6 +10,7 @@ from pulsecrete.core.columns import SPECIMEN
 from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.notes import Note, RowNotes
 from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.condition import CONDITION
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.core.tasks.pulse_rules import (
@@ -139,6 +140,8 @@ def _inputs(shots: Readings, groups: Groups, counts: Flags) -> Readings:
     for name, values in shots.numbers.items():
         if name == REBOUND.name:
             readings.numbers[name] = groups.median(only(giving, values))
+        elif name == CONDITION.name:  # damage does not heal between visits
+            readings.numbers[name] = groups.highest(values)
         elif name not in _OF_ONE_SHOT:
             readings.numbers[name] = groups.last(only(giving, values))
     if AS_READ in shots.numbers:
