@@ -6,10 +6,11 @@ import keras
 import numpy as np
 import pytest
 
-from pulsecrete_train.estimators.networks.design import Architecture
+from pulsecrete_train.estimators.networks.architecture import Architecture
+from pulsecrete_train.estimators.networks.jobs import Stage, TrainingConfig, TrainingJob
 from pulsecrete_train.estimators.networks.layers import build_network
-from pulsecrete_train.estimators.networks.lessons import Lesson, Method, Stage, training_together
-from pulsecrete_train.estimators.networks.loop import learn
+from pulsecrete_train.estimators.networks.loop import train_networks
+from pulsecrete_train.estimators.networks.queue import training_together
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 
 INPUTS = np.random.default_rng(0).random((90, 7))
@@ -69,8 +70,10 @@ def test_the_compiled_loop_follows_keras_fit_and_its_early_stopping():
     ).history
 
     stage = Stage(ROWS[:80], ROWS[80:], 40, 2, 0.004)
-    lesson = Lesson(Method(Architecture(), 7, *ADAM, 32), INPUTS, TARGET, (stage,), 3, InOrder)
-    ((weights, (losses,)),) = learn([lesson])
+    job = TrainingJob(
+        TrainingConfig(Architecture(), 7, *ADAM, 32), INPUTS, TARGET, (stage,), 3, InOrder
+    )
+    ((weights, (losses,)),) = train_networks([job])
     assert len(losses) < 40
     np.testing.assert_allclose(losses, history["val_loss"], rtol=1e-3)
     for ours, theirs in zip(weights, network.get_weights(), strict=True):

@@ -1,4 +1,4 @@
-"""Queries that list projects, regions, elements and places, with what stands in each."""
+"""Queries that list projects, regions, elements and places, with counts of what each holds."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ class Entry(NamedTuple):
 
     id: int
     name: str
-    places: int  # that have a standing reading or core
+    places: int  # that have an active reading or core
 
 
 class ListedPlace(NamedTuple):

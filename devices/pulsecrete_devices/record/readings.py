@@ -31,7 +31,7 @@ class StoredReading(NamedTuple):
     place: Place
 
 
-class Standing(NamedTuple):
+class ActiveReadings(NamedTuple):
     """The readings that are not withdrawn, by column, in the order taken."""
 
     ids: Ints
@@ -51,7 +51,7 @@ class ReadingQueries:
         return reading
 
     def at_place(self, place_id: int, most: int, skipped: int = 0) -> list[StoredReading]:
-        """The latest first, withdrawn ones too. A correction stands by what it replaces."""
+        """The latest first, withdrawn ones too. A correction is listed next to what it replaces."""
         test = "g.place_id = ? ORDER BY g.turn DESC, g.id DESC LIMIT ? OFFSET ?"
         return list(self._select(test, place_id, most, skipped))
 
@@ -72,7 +72,7 @@ class ReadingQueries:
         test = "g.faults != '' AND g.withdrawal_reason = '' AND p.project_id = ? ORDER BY g.id"
         return list(self._select(test, project_id))
 
-    def standing_beside(self, first_new_id: int) -> Iterator[StoredReading]:
+    def active_at_same_places(self, first_new_id: int) -> Iterator[StoredReading]:
         """The earlier readings that stand at the places of this one and of all later ones."""
         test = """g.id < ? AND g.withdrawal_reason = ''
             AND g.place_id IN (SELECT place_id FROM readings WHERE id >= ?)"""
@@ -101,7 +101,7 @@ class ReadingQueries:
         return self._db.value(query, place_id)
 
     def transmissions_in(self, region_id: int) -> list[Transmission]:
-        """The ways in which a region's standing readings were taken."""
+        """The ways in which a region's active readings were taken."""
         query = """SELECT 1 FROM readings g CROSS JOIN places p ON p.id = g.place_id
             WHERE g.transmission = ? AND g.withdrawal_reason = '' AND p.region_id = ?"""
         return [kind for kind in Transmission if self._db.value(query, kind, region_id)]
@@ -109,7 +109,7 @@ class ReadingQueries:
     def last_id(self) -> int:
         return self._db.value("SELECT max(id) FROM readings") or 0
 
-    def standing(self, place_ids: Ints) -> Standing:
+    def active(self, place_ids: Ints) -> ActiveReadings:
         """A region may hold 100,000, so they come a part at a time, and each column as one text."""
         query = f"""SELECT json_group_array(id), json_group_array(place_id), json_group_array(turn),
                 group_concat(inputs), json_group_array(faults)
@@ -126,7 +126,7 @@ class ReadingQueries:
         order = np.argsort(turns)
         shots = Readings.joined(parts)
         parts.clear()
-        return Standing(reading_ids[order], of_places[order], turns[order], shots.take(order))
+        return ActiveReadings(reading_ids[order], of_places[order], turns[order], shots.take(order))
 
     def add(
         self,

@@ -177,7 +177,7 @@ def _first_use(
 def _last_turn_before(db: Connection, place_id: int, calibration_id: int | None) -> int:
     """The place's last reading before a calibration, by the order of their estimates.
 
-    Where that cannot be told, or none from before still stands, it is the place's last of all.
+    Where that cannot be told, or none from before is still active, it is the place's last of all.
     """
     before = """SELECT max(turn) FROM readings WHERE place_id = ?1 AND withdrawal_reason = ''
         AND turn IN (SELECT id FROM readings WHERE place_id = ?1 AND estimate_id <

@@ -50,7 +50,7 @@ def restore_reading(station: Station, reading_id: int) -> None:
     """Put a withdrawn reading back, as a new one in its turn."""
     with _changing(station, reading_id) as (old, arrivals):
         if old.replaced_by or not old.withdrawal_reason:
-            raise InputError(f"Reading {reading_id} stands, or another stands in its place.")
+            raise InputError(f"Reading {reading_id} is not withdrawn, or another has replaced it.")
         again = NewReading(old.cells, old.place, "", old.inputs, old.faults, [])
         arrivals.replace(old, again, old.place_id, old.withdrawal_reason)
 

@@ -88,7 +88,7 @@ def _marking_undated(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _with_todays_estimates(record: Record, project: Project) -> Iterator[tuple[StoredReading, Row]]:
-    """Each reading with its estimate, if it stands. They come a block at a time, to save memory."""
+    """Each reading with its estimate, unless withdrawn. They come in blocks, to save memory."""
     regions = {region.stored.id: region for region in regions_of(record, project.id)}
     readings = record.readings.of_project(project.id)
     while block := list(islice(readings, _ROWS_PER_BLOCK)):

@@ -153,7 +153,7 @@ def _store_shots(record: Record, project_id: int, shots: list[NewReading], file_
         else:
             arrivals.add(reading)
     if arrivals.new_ids:
-        for old in record.readings.standing_beside(arrivals.new_ids[0]):
+        for old in record.readings.active_at_same_places(arrivals.new_ids[0]):
             if old.source in versions and old.id not in listed:
                 raise InputError(SheetDiffers(old.place.label, "reading"))
     arrivals.estimate()

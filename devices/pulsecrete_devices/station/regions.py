@@ -54,7 +54,7 @@ def open_model(record: Record, stored: StoredModel) -> Model:
 
 
 class ShotFinding(NamedTuple):
-    """A reading that stands, as estimated today."""
+    """An active (not withdrawn) reading, as estimated today."""
 
     reading_id: int
     place_id: int
@@ -65,7 +65,7 @@ class ShotFinding(NamedTuple):
 
 
 class FetchedSurvey(NamedTuple):
-    """Some places with their standing readings, and the ids of both in the survey's order."""
+    """Some places with their active readings, and the ids of both in the survey's order."""
 
     survey: Survey
     place_ids: Ints
@@ -76,7 +76,7 @@ class FetchedSurvey(NamedTuple):
 def fetch_survey(record: Record, task: Task, place_ids: Collection[int]) -> FetchedSurvey:
     in_order = np.sort(np.fromiter(place_ids, dtype=np.int64))
     places, specimens = record.places.names_of(in_order)
-    reading_ids, of_places, turns, shots = record.readings.standing(in_order)
+    reading_ids, of_places, turns, shots = record.readings.active(in_order)
     shot_place = np.searchsorted(in_order, of_places).astype(np.int32)
     if specimens:
         shots.texts[SPECIMEN.name] = [specimens.get(index, "") for index in shot_place.tolist()]

@@ -149,7 +149,7 @@ def _back_to(place_id: int) -> Any:
 
 
 def _map_of(place_id: int) -> str:
-    """The address of the map that shows the place: for its best kind of standing reading."""
+    """The address of the map that shows the place: for its best kind of active reading."""
     readings = station().record.readings.at_place(place_id, _SHOTS_LISTED)
     kinds = [Transmission.of(each.inputs) for each in readings if not each.withdrawal_reason]
     region_id = station().place(place_id).region_id

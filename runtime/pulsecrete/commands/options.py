@@ -31,14 +31,14 @@ def add_model(parser: ArgumentParser) -> None:
 def add_unit(parser: ArgumentParser, default: str | None = "MPa") -> None:
     parser.add_argument(
         "--unit",
-        type=_spelt_as_unit,
+        type=_canonical_unit,
         choices=UNITS,
         default=default,
         help="of the strengths that are printed",
     )
 
 
-def _spelt_as_unit(typed: str) -> str:
+def _canonical_unit(typed: str) -> str:
     return next((unit for unit in UNITS if unit.lower() == typed.lower()), typed)
 
 

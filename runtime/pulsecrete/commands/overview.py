@@ -1,7 +1,9 @@
 """The text of `pulsecrete --help`: every command, under the job that it serves."""
 
+import ast
 from collections.abc import Mapping
-from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 
 JOBS = {
     "Start here": ("examples", "models"),
@@ -40,4 +42,8 @@ def overview(modules: Mapping[str, str]) -> str:
 
 
 def _summary(module: str) -> str:
-    return (import_module(module).__doc__ or "").partition("\n")[0]
+    """The docstring's first line, read from the source, as importing every command is slow."""
+    spec = find_spec(module)
+    assert spec and spec.origin
+    docstring = ast.get_docstring(ast.parse(Path(spec.origin).read_bytes()))
+    return (docstring or "").partition("\n")[0]

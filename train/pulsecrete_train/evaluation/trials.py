@@ -15,7 +15,8 @@ from pulsecrete import __version__
 from pulsecrete.core.api import Floats, Ints, replacing
 from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, training_together
+from pulsecrete_train.estimators.networks.jobs import MOST_TOGETHER
+from pulsecrete_train.estimators.networks.queue import training_together
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.evaluation.scores import Score

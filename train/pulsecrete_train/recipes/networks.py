@@ -20,7 +20,7 @@ def _network(context: Context, settings: dict[str, Any], **design: Any) -> BaseE
         # A meta-learner's splits would magnify float32's last digit, which no export reproduces.
         precision="float64" if context.in_stack else "float32",
     )
-    configured(model, settings).design().check()
+    configured(model, settings).architecture().check()
     return context.pipeline(MinMaxScaler(), model)
 
 

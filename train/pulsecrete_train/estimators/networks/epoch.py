@@ -8,8 +8,8 @@ import keras
 import numpy as np
 from keras import ops
 
+from pulsecrete_train.estimators.networks.jobs import TrainingConfig
 from pulsecrete_train.estimators.networks.layers import build_network
-from pulsecrete_train.estimators.networks.lessons import Method
 from pulsecrete_train.estimators.networks.unrolled import Unrolled
 
 
@@ -74,17 +74,17 @@ def _jit(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @lru_cache(maxsize=16)
 def compile_epoch(
-    method: Method,
+    config: TrainingConfig,
 ) -> Callable[[OptimizerState, TrainingRows, Batches, Batches], tuple[OptimizerState, Any]]:
-    """One step per batch for each network, and then each one's loss on its watched rows."""
-    adam = Adam(method.learning_rate, method.beta_1, method.beta_2)
-    network = build_network(method.design, method.width)
+    """One step per batch for each network, and then each one's loss on its monitored rows."""
+    adam = Adam(config.learning_rate, config.beta_1, config.beta_2)
+    network = build_network(config.architecture, config.width)
     shapes = [tuple(variable.shape) for variable in network.trainable_variables]
     fixed = [variable.numpy() for variable in network.non_trainable_variables]
     unrolled = Unrolled(network, joins_steps=True)
 
     def output_and_penalty(weights: list[Any], inputs: Any) -> tuple[Any, Any]:
-        if method.is_unrolled:
+        if config.is_unrolled:
             return unrolled(weights, inputs)[0], unrolled.penalty(weights)
         output, _, penalties = network.stateless_call(
             weights, fixed, inputs[..., None], return_losses=True
@@ -99,8 +99,8 @@ def compile_epoch(
         squares = ops.square(output - ops.take(table.target, rows))
         return ops.sum(squares * real) / ops.sum(real) + penalty
 
-    def own_epoch(
-        state: OptimizerState, table: TrainingRows, trained: Batches, watched: Batches
+    def single_epoch(
+        state: OptimizerState, table: TrainingRows, trained: Batches, monitored: Batches
     ) -> tuple[Any, Any]:
         def step(index: Any, carried: tuple[Any, Any]) -> tuple[Any, Any]:
             weights, moments = carried
@@ -109,30 +109,32 @@ def compile_epoch(
 
         weights, moments = ops.fori_loop(0, trained.in_use, step, (state.weights, state[1:]))
 
-        def watch(index: Any, total: Any) -> Any:
-            rows = watched.rows[index]
+        def add_batch_loss(index: Any, total: Any) -> Any:
+            rows = monitored.rows[index]
             size = ops.sum(ops.cast(rows >= 0, "float32"))
             return total + size * batch_loss(weights, table, rows)
 
-        total = ops.fori_loop(0, watched.in_use, watch, ops.zeros(()))
+        total = ops.fori_loop(0, monitored.in_use, add_batch_loss, ops.zeros(()))
         return OptimizerState(weights, *moments), total / ops.sum(
-            ops.cast(watched.rows >= 0, "float32")
+            ops.cast(monitored.rows >= 0, "float32")
         )
 
     def epoch(
-        state: OptimizerState, table: TrainingRows, trained: Batches, watched: Batches
+        state: OptimizerState, table: TrainingRows, trained: Batches, monitored: Batches
     ) -> tuple[OptimizerState, Any]:
-        # In turn, not side by side: on a CPU, batched products of this size are slower.
-        def take_turn(turn: Any, carried: tuple[OptimizerState, Any]) -> tuple[OptimizerState, Any]:
+        # One after another, not batched: on a CPU, batched products of this size are slower.
+        def train_slot(
+            slot: Any, carried: tuple[OptimizerState, Any]
+        ) -> tuple[OptimizerState, Any]:
             state, losses = carried
-            own, loss = own_epoch(
-                _row(state, turn), table, _row(trained, turn), _row(watched, turn)
+            own, loss = single_epoch(
+                _row(state, slot), table, _row(trained, slot), _row(monitored, slot)
             )
-            rows = (_with_row(whole, turn, row) for whole, row in zip(state, own, strict=True))
-            return OptimizerState(*rows), _with_row(losses, turn, loss)
+            rows = (_with_row(whole, slot, row) for whole, row in zip(state, own, strict=True))
+            return OptimizerState(*rows), _with_row(losses, slot, loss)
 
         return ops.fori_loop(
-            0, state.count.shape[0], take_turn, (state, ops.zeros_like(state.count))
+            0, state.count.shape[0], train_slot, (state, ops.zeros_like(state.count))
         )
 
     return _jit(epoch)

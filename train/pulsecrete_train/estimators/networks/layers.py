@@ -1,4 +1,4 @@
-"""Build a design in Keras."""
+"""Build an architecture in Keras."""
 
 from itertools import count
 from typing import Any
@@ -6,12 +6,12 @@ from typing import Any
 import keras
 from keras import initializers, layers, ops
 
-from pulsecrete_train.estimators.networks.design import Architecture
+from pulsecrete_train.estimators.networks.architecture import Architecture
 
 
 @keras.saving.register_keras_serializable("pulsecrete")
 class AttentionPooling(layers.Layer):
-    """The mean of the states, weighted by the softmax of their product with one learnt vector."""
+    """The mean of the states, weighted by the softmax of their product with one trained vector."""
 
     def __init__(self, seed: int = 0, **options: Any) -> None:
         super().__init__(**options)
@@ -25,7 +25,7 @@ class AttentionPooling(layers.Layer):
 
 
 def build_network(
-    design: Architecture, width: int, seed: int = 0, dtype: str = "float32"
+    architecture: Architecture, width: int, seed: int = 0, dtype: str = "float32"
 ) -> keras.Model:
     """The network for `width` inputs, each a step of a one-channel sequence."""
     seeds = count(seed * 100 % 2_000_000_000)
@@ -38,17 +38,17 @@ def build_network(
         return {"kernel_initializer": initializers.GlorotUniform(next(seeds)), "dtype": dtype}
 
     stack = [keras.Input((width, 1), dtype=dtype)]
-    if design.padding(width):
-        stack.append(layers.ZeroPadding1D((0, design.padding(width)), dtype=dtype))
-    if design.filters:
-        stack.append(layers.Conv1D(design.filters, design.kernel, **relu()))
-    if design.recurrent:
+    if architecture.padding(width):
+        stack.append(layers.ZeroPadding1D((0, architecture.padding(width)), dtype=dtype))
+    if architecture.filters:
+        stack.append(layers.Conv1D(architecture.filters, architecture.kernel, **relu()))
+    if architecture.recurrent:
         # Unrolled, the layer never uses cuDNN, whose op ONNX lacks. Unlike use_cudnn, this flag
         # survives saving.
-        recurrent = layers.GRU if design.recurrent == "gru" else layers.LSTM
+        recurrent = layers.GRU if architecture.recurrent == "gru" else layers.LSTM
         stack.append(
             recurrent(
-                design.units,
+                architecture.units,
                 return_sequences=True,
                 unroll=True,
                 use_cudnn=False,
@@ -56,7 +56,7 @@ def build_network(
                 **glorot(),
             )
         )
-    if design.pooling == "attention":
+    if architecture.pooling == "attention":
         stack.append(AttentionPooling(next(seeds), dtype=dtype))
     else:
         poolings = {
@@ -64,8 +64,10 @@ def build_network(
             "max": layers.GlobalMaxPooling1D,
             "average": layers.GlobalAveragePooling1D,
         }
-        stack.append(poolings[design.pooling](dtype=dtype))
-    penalty = keras.regularizers.L1L2(design.penalty, design.penalty)
-    stack += [layers.Dense(units, kernel_regularizer=penalty, **relu()) for units in design.dense]
+        stack.append(poolings[architecture.pooling](dtype=dtype))
+    penalty = keras.regularizers.L1L2(architecture.penalty, architecture.penalty)
+    stack += [
+        layers.Dense(units, kernel_regularizer=penalty, **relu()) for units in architecture.dense
+    ]
     stack.append(layers.Dense(1, activation="sigmoid", **glorot()))
     return keras.Sequential(stack)

@@ -1,4 +1,4 @@
-"""Train networks of one method together, an epoch at a time, each until it stops."""
+"""Train networks of one config together, an epoch at a time, each until it stops."""
 
 import math
 from collections.abc import Sequence
@@ -16,24 +16,24 @@ from pulsecrete_train.estimators.networks.epoch import (
     compile_epoch,
     unpack,
 )
+from pulsecrete_train.estimators.networks.jobs import MOST_TOGETHER, TrainedNetwork, TrainingJob
 from pulsecrete_train.estimators.networks.layers import build_network
-from pulsecrete_train.estimators.networks.lessons import MOST_TOGETHER, Lesson, TrainedNetwork
 
 
-def learn(lessons: Sequence[Lesson]) -> list[TrainedNetwork]:
-    """Up to MOST_TOGETHER lessons of one method."""
-    with keras.device("gpu:0" if lessons[0].method.gpu else "cpu:0"):
-        return _Trainer(lessons).run()
+def train_networks(jobs: Sequence[TrainingJob]) -> list[TrainedNetwork]:
+    """Up to MOST_TOGETHER jobs of one config."""
+    with keras.device("gpu:0" if jobs[0].config.gpu else "cpu:0"):
+        return _Trainer(jobs).run()
 
 
 class _Progress:
     """One network's way through its stages. Each stops as Keras's EarlyStopping does."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson = lesson
-        self.losses: list[list[float]] = [[] for _ in lesson.stages]
+    def __init__(self, job: TrainingJob) -> None:
+        self.job = job
+        self.losses: list[list[float]] = [[] for _ in job.stages]
         self._waiting = [
-            pair for pair in zip(lesson.stages, self.losses, strict=True) if pair[0].epochs > 0
+            pair for pair in zip(job.stages, self.losses, strict=True) if pair[0].epochs > 0
         ]
         self._best: tuple[float, int, Any] | None = None  # the loss, its epoch, and the weights
 
@@ -42,9 +42,9 @@ class _Progress:
         return not self._waiting
 
     def next_rows(self) -> tuple[Ints, Ints]:
-        """To train on and to watch."""
+        """The rows to train on, and those whose loss is monitored."""
         stage, _ = self._waiting[0]
-        return self.lesson.random.permutation(stage.rows), stage.watched
+        return self.job.random.permutation(stage.rows), stage.monitored
 
     def after_epoch(self, loss: float, before: Any, after: Any) -> Any:
         """Given the weights around the epoch, return those to restore if it ends its stage."""
@@ -65,60 +65,62 @@ class _Progress:
 
 
 class _Trainer:
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
-        self._method = method = lessons[0].method
-        self._progress = [_Progress(lesson) for lesson in lessons]
-        # XLA compiles once per shape. With places to spare, all splits share one program.
-        self._places = MOST_TOGETHER if len(lessons) > 1 else 1
-        self._capacity = 2 ** math.ceil(math.log2(max(len(lesson.target) for lesson in lessons)))
+    def __init__(self, jobs: Sequence[TrainingJob]) -> None:
+        self._config = config = jobs[0].config
+        self._progress = [_Progress(job) for job in jobs]
+        # XLA compiles once per shape. With slots to spare, all splits share one program.
+        self._slots = MOST_TOGETHER if len(jobs) > 1 else 1
+        self._capacity = 2 ** math.ceil(math.log2(max(len(job.target) for job in jobs)))
 
-        inputs = np.zeros((self._places, self._capacity, method.width), np.float32)
+        inputs = np.zeros((self._slots, self._capacity, config.width), np.float32)
         target = np.zeros(inputs.shape[:2], np.float32)
-        for place, lesson in enumerate(lessons):
-            inputs[place, : len(lesson.target)] = lesson.inputs
-            target[place, : len(lesson.target)] = lesson.target
-        columns = (inputs.reshape(-1, method.width), target.ravel())
+        for slot, job in enumerate(jobs):
+            inputs[slot, : len(job.target)] = job.inputs
+            target[slot, : len(job.target)] = job.target
+        columns = (inputs.reshape(-1, config.width), target.ravel())
         self._table = TrainingRows(*map(ops.convert_to_tensor, columns))
 
-        seeds = {lesson.seed for lesson in lessons}
-        first = {s: build_network(method.design, method.width, s).get_weights() for s in seeds}
-        self._shapes = [weight.shape for weight in first[lessons[0].seed]]
-        vectors = [np.concatenate([w.ravel() for w in first[lesson.seed]]) for lesson in lessons]
-        weights = ops.convert_to_tensor(np.resize(vectors, (self._places, len(vectors[0]))))
+        seeds = {job.seed for job in jobs}
+        first = {
+            s: build_network(config.architecture, config.width, s).get_weights() for s in seeds
+        }
+        self._shapes = [weight.shape for weight in first[jobs[0].seed]]
+        vectors = [np.concatenate([w.ravel() for w in first[job.seed]]) for job in jobs]
+        weights = ops.convert_to_tensor(np.resize(vectors, (self._slots, len(vectors[0]))))
         zeros = ops.zeros_like(weights)
-        self._state = OptimizerState(weights, ops.zeros((self._places,)), zeros, zeros)
+        self._state = OptimizerState(weights, ops.zeros((self._slots,)), zeros, zeros)
 
     def run(self) -> list[TrainedNetwork]:
         while active := {n: each for n, each in enumerate(self._progress) if not each.is_done}:
             self._run_epoch(active)
         return [
-            TrainedNetwork(self._weights(place), [np.array(losses) for losses in progress.losses])
-            for place, progress in enumerate(self._progress)
+            TrainedNetwork(self._weights(slot), [np.array(losses) for losses in progress.losses])
+            for slot, progress in enumerate(self._progress)
         ]
 
     def _run_epoch(self, active: dict[int, _Progress]) -> None:
-        trained, watched = self._no_batches(), self._no_batches()
-        for place, progress in active.items():
-            for batches, rows in zip((trained, watched), progress.next_rows(), strict=True):
-                batches.rows[place].flat[: len(rows)] = place * self._capacity + rows
-                batches.in_use[place] = math.ceil(len(rows) / self._method.batch_size)
+        trained, monitored = self._no_batches(), self._no_batches()
+        for slot, progress in active.items():
+            for batches, rows in zip((trained, monitored), progress.next_rows(), strict=True):
+                batches.rows[slot].flat[: len(rows)] = slot * self._capacity + rows
+                batches.in_use[slot] = math.ceil(len(rows) / self._config.batch_size)
         before = self._state.weights
-        self._state, losses = compile_epoch(self._method)(
-            self._state, self._table, trained, watched
+        self._state, losses = compile_epoch(self._config)(
+            self._state, self._table, trained, monitored
         )
         losses, after = ops.convert_to_numpy(losses).tolist(), self._state.weights
-        for place, progress in active.items():
-            best = progress.after_epoch(losses[place], before, after)
+        for slot, progress in active.items():
+            best = progress.after_epoch(losses[slot], before, after)
             if best is not None:
-                is_its_row = np.arange(self._places)[:, None] == place
+                is_its_row = np.arange(self._slots)[:, None] == slot
                 restored = ops.where(is_its_row, best, self._state.weights)
                 self._state = self._state._replace(weights=restored)
 
     def _no_batches(self) -> Batches:
-        size = self._method.batch_size
-        rows = np.full((self._places, math.ceil(self._capacity / size), size), -1, np.int32)
-        return Batches(rows, np.zeros(self._places, np.int32))
+        size = self._config.batch_size
+        rows = np.full((self._slots, math.ceil(self._capacity / size), size), -1, np.int32)
+        return Batches(rows, np.zeros(self._slots, np.int32))
 
-    def _weights(self, place: int) -> list[np.ndarray]:
-        parts = unpack(self._state.weights[place], self._shapes)
+    def _weights(self, slot: int) -> list[np.ndarray]:
+        parts = unpack(self._state.weights[slot], self._shapes)
         return [ops.convert_to_numpy(part) for part in parts]

@@ -9,15 +9,14 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_train.data.mixes import has_repeats
-from pulsecrete_train.estimators.networks.design import Architecture
-from pulsecrete_train.estimators.networks.lessons import (
-    Lesson,
-    Method,
+from pulsecrete_train.estimators.networks.architecture import Architecture
+from pulsecrete_train.estimators.networks.jobs import (
     Stage,
     TrainedNetwork,
-    submit,
-    train_waiting,
+    TrainingConfig,
+    TrainingJob,
 )
+from pulsecrete_train.estimators.networks.queue import submit, train_waiting
 from pulsecrete_train.estimators.stored_names import stored_as
 
 _ROWS_PER_CALL = 16_384
@@ -78,7 +77,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         self.gpu = gpu
         self.random_state = random_state
 
-    def design(self) -> Architecture:
+    def architecture(self) -> Architecture:
         dense = tuple(np.atleast_1d(self.dense).tolist())
         shape = (self.filters, self.kernel, self.recurrent, self.units, self.pooling)
         return Architecture(*shape, dense, self.penalty)
@@ -103,13 +102,13 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         # A single pass, such as the shipped network's, is short, and other rounding would move
         # its estimates by several MPa.
         is_unrolled = self.epochs + self.final_epochs > 1
-        shape = (self.design(), self.n_features_in_)
-        method = Method(*shape, *adam, self.batch_size, self.gpu, is_unrolled)
-        submit(Lesson(method, inputs, target, stages, self.random_state, random), self._keep)
+        shape = (self.architecture(), self.n_features_in_)
+        config = TrainingConfig(*shape, *adam, self.batch_size, self.gpu, is_unrolled)
+        submit(TrainingJob(config, inputs, target, stages, self.random_state, random), self._keep)
         return self
 
-    def _keep(self, learnt: TrainedNetwork) -> None:
-        self.weights_, self.losses_ = learnt
+    def _keep(self, trained: TrainedNetwork) -> None:
+        self.weights_, self.losses_ = trained
 
     def predict(self, inputs: Floats) -> Floats:
         import keras
@@ -127,7 +126,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
         """The Keras model, which takes scaled inputs and gives the scaled strength."""
         from pulsecrete_train.estimators.networks.layers import build_network
 
-        network = build_network(self.design(), self.n_features_in_, dtype=self.precision)
+        network = build_network(self.architecture(), self.n_features_in_, dtype=self.precision)
         if fitted:
             network.set_weights(self.weights_)
         return network
