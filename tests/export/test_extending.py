@@ -1,13 +1,17 @@
 """A new input, task or recipe needs nothing but its own definition, from a table to an estimate."""
 
 import numpy as np
+import onnxruntime
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 from sklearn.base import BaseEstimator, RegressorMixin
 
 import made_up
 import pulsecrete
+from embedded import COMPILER
 from pulsecrete.core.columns import YES_OR_NO, Column, age
+from pulsecrete.core.modelfile.envelope import ALL_EMPTY
 from pulsecrete.core.tasks import RAC, TASKS, UPV, Task
 from pulsecrete.core.tasks.task import MixIdentity
 from pulsecrete.core.tasks.terms import RISES, Effect, Term, log_effect
@@ -129,6 +133,66 @@ def test_a_new_task_says_what_a_mix_is(tmp_path, monkeypatch):
     monkeypatch.setitem(TASKS, PULLOUT.name, PULLOUT)
     samples = load_samples(made_up.write_csv(tmp_path / "t.csv", pullouts()), task=PULLOUT.name)
     assert np.array_equal(mix_numbers(samples), np.unique(HARDNESSES, return_inverse=True)[1])
+
+
+EITHER = replace(
+    PULLOUT,
+    inputs=(Column("force", limits=(1, 100)), HARDNESS, age("unknown")),
+    required_any=("force", "hardness"),
+    effects=(),
+    mix=MixIdentity(),
+)
+ONE_OR_NEITHER = {"force": [30, np.nan, np.nan], "hardness": [np.nan, 45, np.nan], "age_days": 28}
+
+
+def pullouts_or_hardnesses():
+    """A third of the rows lack each input, and the first lacks both."""
+    table, row = pullouts(), np.arange(ROWS)
+    table["hardness"] = np.where((row % 3 == 1) | (row == 0), np.nan, table["force"] + 5)
+    table["force"] = np.where(row % 3 == 0, np.nan, table["force"])
+    return table
+
+
+def test_a_task_may_require_either_of_two_inputs(model_of, tmp_path):
+    model = model_of(EITHER, pullouts_or_hardnesses(), "tree")
+    assert model.metadata.required_any == ("force", "hardness")
+    assert model.metadata.data.rows == ROWS - 1
+
+    found = model.predict(ONE_OR_NEITHER)
+    assert found.strength_mpa[:2] == pytest.approx([36, 48], rel=0.15)
+    assert found.status[2] == "refused"
+    assert found.notes[2] == [ALL_EMPTY(("force", "hardness"))]
+    assert model.predict({"hardness": 45, "age_days": 28}).strength_mpa == found.strength_mpa[1]
+    assert np.isnan(load_run(tmp_path / "run").predict(ONE_OR_NEITHER)).tolist() == [0, 0, 1]
+
+    graph = onnxruntime.InferenceSession(tmp_path / "m.onnx")
+    features = np.column_stack(np.broadcast_arrays(*ONE_OR_NEITHER.values()))
+    strength, status = graph.run(["strength_mpa", "status"], {"features": features})
+    assert strength == pytest.approx(found.strength_mpa, nan_ok=True)
+    assert status.tolist() == [0, 0, 2]
+
+    with pytest.raises(pulsecrete.InputError) as refusal:
+        model.predict({"age_days": 28})
+    note = refusal.value.cause
+    assert (note.code, note.alternatives) == ("missing_columns", ("force", "hardness"))
+
+
+@pytest.mark.skipif(not COMPILER, reason="needs a C compiler")
+def test_the_c_refuses_a_row_with_neither_input(model_of, cli, tmp_path):
+    model_of(EITHER, pullouts_or_hardnesses())
+    assert cli("embed", tmp_path / "m.onnx", "--out", tmp_path / "c").status == 0
+    vectors = pd.read_csv(tmp_path / "c" / "vectors.csv")
+    given = vectors[["force", "hardness"]].notna().sum(axis=1)
+    assert set(vectors.status[given == 0]) == {2}
+    assert vectors.strength_mpa[given == 1].notna().any()
+
+
+def test_a_model_that_saw_one_of_two_such_inputs_requires_that_one(model_of):
+    table = pullouts()
+    del table["hardness"]
+    model = model_of(EITHER, table, "linear")
+    assert model.metadata.required_any == ("force",)
+    assert model.predict(ONE_OR_NEITHER).scored.tolist() == [True, False, False]
 
 
 class Proportional(RegressorMixin, BaseEstimator):

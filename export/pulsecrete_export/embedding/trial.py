@@ -62,6 +62,7 @@ def made_up_site(model: Model, rows: Floats) -> Calibration:
     """Cores at some of the rows. They share one optional input and lack another, if they can."""
     inputs = model.metadata.inputs
     optional = [n for n, e in enumerate(inputs) if e.empty == "unknown" and not e.categories]
+    optional = [n for n in optional if inputs[n].name not in model.metadata.required_any]
     alike = rows.copy()
     shared, lacking = optional[:1], optional[1:2]
     alike[:, shared] = rows[0, shared]

@@ -24,11 +24,11 @@ def extrapolation_variance(envelope: Envelope, filled: Any) -> Any:
 
 
 def past_the_range(envelope: Envelope, filled: Any) -> tuple[Any, Any]:
-    """Edges x rows of how far a value lies past an edge of its range, or NaN if past its limit.
+    """How far each row lies past each edge of the range, and each edge's distance from its limit.
 
-    With it comes each edge's distance from its limit.
+    The first is edges x rows, with NaN for a row that is refused.
     """
-    # Negated, a value is below a low edge where it is above the negated edge.
+    # Values and low edges are negated, so that one comparison serves both edges.
     signs = np.kron([[-1], [1]], np.eye(len(envelope.checks)))
     edges, limits = (
         envelope.edges(level) * [[-1], [1]] for level in (OUTSIDE_RANGE, OUTSIDE_LIMITS)
@@ -37,6 +37,8 @@ def past_the_range(envelope: Envelope, filled: Any) -> tuple[Any, Any]:
 
     values = np.inner(signs, _checked_values(envelope, filled))
     excess = np.where(values <= limits, np.maximum(values, edges) - edges, np.nan)
+    if envelope.required_any:
+        excess = np.where(envelope.lacks_required_any(filled), np.nan, excess)
     return excess, np.where(limits > edges, limits - edges, 1.0).ravel()
 
 

@@ -29,6 +29,7 @@ def describe(run: Run, stages: dict[str, str]) -> Metadata:
         recipe=record.recipe,
         inputs=record.envelope.inputs,
         derived=record.envelope.derived,
+        required_any=record.envelope.required_any,
         bounds=record.bounds,
         site_prior=record.site_prior,
         error=record.error,

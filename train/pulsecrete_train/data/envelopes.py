@@ -35,7 +35,8 @@ def physical_envelope(task: Task, columns: tuple[Column, ...]) -> Envelope:
         Derived(c.name, c.unit, c.sum_of, c.divided_by, c.limits, c.limits)
         for c in task.combinations
     ]
-    return Envelope(tuple(inputs), tuple(derived))
+    required_any = tuple(column.name for column in columns if column.name in task.required_any)
+    return Envelope(tuple(inputs), tuple(derived), required_any)
 
 
 def plausible(samples: Samples) -> Samples:
@@ -53,6 +54,7 @@ def seen_envelope(samples: Samples, margin: float = MARGIN) -> Envelope:
     return Envelope(
         tuple(_seen_input(entry, values, margin) for entry, values in inputs),
         tuple(_seen_derived(entry, values, margin) for entry, values in derived),
+        physical.required_any,
     )
 
 

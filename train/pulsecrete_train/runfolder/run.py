@@ -38,6 +38,7 @@ class Run:
         features = readings.features(self.samples.names)
         required = [column.empty == "required" for column in self.samples.inputs]
         unusable: Any = np.isinf(features).any(axis=1) | np.isnan(features[:, required]).any(axis=1)
+        unusable |= self.record.envelope.lacks_required_any(features)
         unusable[list(readings.problems())] = True
         strength = np.full(len(features), np.nan)
         if not unusable.all():

@@ -14,13 +14,14 @@ from pulsecrete.core.modelfile.notes import (
     OutsideLimits,
     UnseenCategory,
 )
-from pulsecrete.core.notes import Note
+from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import EmptyCell
 from pulsecrete.core.units import spellings
 
 INSIDE, OUTSIDE_RANGE, OUTSIDE_LIMITS = 0, 1, 2
 # Sums differ in their last digit with the order of adding; a mix on a limit stays inside it.
 _SUM_SLACK = 1e-9
+ALL_EMPTY = Template("all_empty", "columns", "the row has none of {columns:names}", "give one")
 
 
 class Envelope(Struct, frozen=True):
@@ -28,6 +29,7 @@ class Envelope(Struct, frozen=True):
 
     inputs: tuple[Input, ...]
     derived: tuple[Derived, ...]
+    required_any: tuple[str, ...] = ()  # a row needs at least one of these inputs
 
     @property
     def names(self) -> list[str]:
@@ -60,6 +62,11 @@ class Envelope(Struct, frozen=True):
             return features
         return np.where(np.isnan(features) & means_none, 0.0, features)
 
+    def lacks_required_any(self, features: Any) -> Any:
+        """Which rows have none of `required_any`, of an array or of the export's symbol."""
+        empty = np.isnan(features).astype(float) @ self.weights(self.required_any)
+        return empty == max(len(self.required_any), 1)
+
     def quantities(self, features: Floats) -> Floats:
         """Each row's inputs, followed by its derived values."""
         filled = self.fill_none(features)
@@ -87,8 +94,13 @@ class Envelope(Struct, frozen=True):
         notes: list[list[Note]] = [[] for _ in features]
         checks = self.checks
         for row, index in np.argwhere(named).tolist():
-            describe = _refusal if levels[row, index] == OUTSIDE_LIMITS else _extrapolation
-            notes[row].append(describe(checks[index], float(quantities[row, index])))
+            check, value = checks[index], float(quantities[row, index])
+            if levels[row, index] == OUTSIDE_RANGE:
+                notes[row].append(OUTSIDE_TRAINING(check.name, value, check.range, check.unit))
+            elif math.isnan(value) and check.name in self.required_any:
+                notes[row].append(ALL_EMPTY(self.required_any))
+            else:
+                notes[row].append(_refusal(check, value))
         return notes
 
     def _levels(self, quantities: Floats) -> Ints:
@@ -103,11 +115,10 @@ class Envelope(Struct, frozen=True):
             if entry.categories:
                 seen = np.isin(values, list(entry.categories.values())) | np.isnan(values)
                 levels[~seen, index] = OUTSIDE_LIMITS
+        if self.required_any:
+            lacking = self.lacks_required_any(quantities[:, : len(self.inputs)])
+            levels[lacking, self.names.index(self.required_any[0])] = OUTSIDE_LIMITS
         return levels
-
-
-def _extrapolation(check: Input | Derived, value: float) -> Note:
-    return OUTSIDE_TRAINING(check.name, value, check.range, check.unit)
 
 
 def _refusal(check: Input | Derived, value: float) -> Note:
@@ -125,7 +136,7 @@ def _refusal(check: Input | Derived, value: float) -> Note:
 
 
 def _likely_unit(check: Input | Derived, value: float) -> str:
-    """A unit of velocity in which the value would be inside the limits."""
+    """For a value in m/s, another unit in which it would be inside the limits."""
     if check.unit != "m/s":
         return ""
     low, high = check.limits

@@ -44,7 +44,9 @@ class ModelFile:
     def __init__(self, content: bytes, name: str, threads: int = 1) -> None:
         self.content, self._name, self._threads = content, name, threads
         self.metadata = _read_metadata(content, name)
-        self.envelope = Envelope(self.metadata.inputs, self.metadata.derived)
+        self.envelope = Envelope(
+            self.metadata.inputs, self.metadata.derived, self.metadata.required_any
+        )
         self.task = task_named(self.metadata.task, self.envelope.categories)
         self._session = open_session(content, name, threads)
         self._check_probes(name)

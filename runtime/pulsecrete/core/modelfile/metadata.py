@@ -106,10 +106,13 @@ class Metadata(Struct, frozen=True):
     stages: dict[str, str]
     probes: tuple[Probe, ...]
     real_mixes: RealMixes | None = None  # only a model of mixes has it, from version 2
+    required_any: tuple[str, ...] = ()  # a row needs at least one of these inputs, from version 3
 
     def __post_init__(self) -> None:
         task = TASKS.get(self.task)
         if task and not {entry.name for entry in self.inputs} <= {c.name for c in task.inputs}:
             raise ValueError(f"its inputs are not those of the task {self.task}")
+        if not set(self.required_any) <= {entry.name for entry in self.inputs}:
+            raise ValueError("it requires an input that it does not have")
         if not self.probes or {len(row) for row in self.background} != {len(self.inputs)}:
             raise ValueError("its probes or background rows are missing")

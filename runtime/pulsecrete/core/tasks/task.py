@@ -5,10 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from pulsecrete.core.columns import (
-    Column,
-    Interval,
-)
+from pulsecrete.core.columns import Column, Interval
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
@@ -51,6 +48,7 @@ class Task(Struct, frozen=True, eq=False):
     summary: str
     inputs: tuple[Column, ...]
     helpers: tuple[Column, ...] = ()
+    required_any: tuple[str, ...] = ()  # inputs that may be unknown, but not all in one row
     combinations: tuple[Combination, ...] = ()
     derivations: tuple[Derivation, ...] = ()
     checks: tuple[Rule, ...] = ()
@@ -87,6 +85,8 @@ class Task(Struct, frozen=True, eq=False):
     def missing(self, found: Collection[str]) -> list[str]:
         """The needed inputs that the found columns neither hold nor can derive."""
         needed = [c.name for c in self.inputs if c.empty == "required" or self.needs_every_column]
+        if not any(self.is_given(name, found) for name in self.required_any):
+            needed += self.required_any
         return [name for name in needed if not self.is_given(name, found)]
 
     def spans_rows(self, found: Collection[str]) -> bool:

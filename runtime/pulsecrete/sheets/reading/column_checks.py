@@ -104,4 +104,6 @@ def missing_columns(
     if not missing:
         return None
     shown = tuple(excerpt(header) for header in headers[:_HEADERS_SHOWN] if header)
-    return MissingColumns({name: task.sources_of(name) for name in missing}, shown)
+    return MissingColumns(
+        {name: task.sources_of(name) for name in missing}, shown, task.required_any
+    )

@@ -110,14 +110,16 @@ class MissingColumns(Note, frozen=True):
     code = "missing_columns"
     missing: dict[str, tuple[str, ...]]  # each with the columns that could give it instead
     headers: tuple[str, ...]
+    alternatives: tuple[str, ...] = ()  # any one of these would do
 
     def finding(self, voice: Voice) -> str:
-        wanted = []
+        wanted = ""
         for name, sources in self.missing.items():
             instead = f" (or {' and '.join(map(voice.name, sources))})" if sources else ""
-            wanted.append(voice.name(name) + instead)
+            separator = " or " if name in self.alternatives[1:] else ", "
+            wanted += (separator if wanted else "") + voice.name(name) + instead
         found = ", ".join(map(repr, self.headers)) or "none"
-        return f"no column gives {', '.join(wanted)}. The columns are {found}"
+        return f"no column gives {wanted}. The columns are {found}"
 
     def advice(self, voice: Voice) -> str:
         return "rename one, or add it"
