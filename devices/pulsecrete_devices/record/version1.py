@@ -6,7 +6,7 @@ places become one. Every reading, core, exclusion, calibration and estimate keep
 
 import json
 
-from pulsecrete.core.api import AGE, REBOUND, STEEL, Column, Transmission, name_key, region_key
+from pulsecrete.core.api import Column, Transmission, cols, name_key, region_key
 from pulsecrete.sheets.api import recognise
 from pulsecrete.structures.api import X, Y
 from pulsecrete_devices.record.connection import Connection
@@ -106,7 +106,7 @@ def _copy_readings(db: Connection, places: dict[int, int]) -> None:
             if position is not None and giver == row["id"]:
                 inputs[axis.name] = position
         if _STEEL_CAUTION in row.pop("caution"):
-            inputs[STEEL.name] = 1.0
+            inputs[cols.STEEL.name] = 1.0
         fault = row.pop("fault")
         row["inputs"] = json.dumps(inputs)
         row["transmission"] = Transmission.of(inputs)
@@ -146,7 +146,7 @@ def _copy_cores(db: Connection, places: dict[int, int]) -> None:
     for row in db.run(query).fetchall():
         core_id, location_id, measured, length, diameter, rebound, withdrawal, region_id, name = row
         calibration_id, inputs = _first_use(db, region_id, [name, measured, length, diameter])
-        stated = {AGE: inputs.get(AGE), REBOUND.name: rebound}
+        stated = {cols.AGE: inputs.get(cols.AGE), cols.REBOUND.name: rebound}
         db.insert(
             "cores",
             id=core_id,

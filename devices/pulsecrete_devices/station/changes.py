@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pulsecrete import Model, load
-from pulsecrete.core.api import CORE_DIAMETER, CORE_LENGTH, InputError, Note, excluded, model_path
+from pulsecrete.core.api import InputError, Note, cols, excluded, model_path
 from pulsecrete.sheets.api import (
     DATE,
     Form,
@@ -108,7 +108,7 @@ class Station:
             _, left_out = split_excluded(sheet)
             refuse_unreadable_date(row.text(DATE.name)[0], row.row(0))
             if specimen.ratio is None:
-                lacking = CORE_DIAMETER if specimen.length_mm else CORE_LENGTH
+                lacking = cols.CORE_DIAMETER if specimen.length_mm else cols.CORE_LENGTH
                 raise InputError(NOT_GIVEN(lacking.name))
             # A second press of the button must not count as another core.
             for other in record.cores.at_place(place_id):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from pulsecrete.core.api import LOCATION, VELOCITY, Impossible, InputError, is_too_slow, name_key
+from pulsecrete.core.api import Impossible, InputError, cols, is_too_slow, name_key
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
@@ -29,7 +29,7 @@ def correct_reading(
     with _changing(station, reading_id) as (old, arrivals):
         _refuse_withdrawn(old)
         named = place_cells(old.place) | dated_cells(old) | dict(cells)
-        required_text(named[LOCATION.name], LOCATION.name)
+        required_text(named[cols.LOCATION.name], cols.LOCATION.name)
         reading = read_typed(named, station.form())
         _refuse_impossible(reading)
         if name_key(reading.place.element) == name_key(old.place.element):
@@ -83,6 +83,8 @@ def _refuse_withdrawn(reading: StoredReading) -> None:
 
 def _refuse_impossible(reading: NewReading) -> None:
     """A very slow shot may be true of a void. Any other impossible one is a second slip."""
-    velocity = reading.inputs[VELOCITY.name]
+    velocity = reading.inputs[cols.VELOCITY.name]
     if not is_usable(reading) and not is_too_slow(np.array(velocity)):
-        raise InputError(Impossible(VELOCITY.name, velocity, VELOCITY.limits, VELOCITY.unit))
+        raise InputError(
+            Impossible(cols.VELOCITY.name, velocity, cols.VELOCITY.limits, cols.VELOCITY.unit)
+        )

@@ -6,33 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pulsecrete.core.api import (
-    BASIS,
-    CONCRETE_TYPE,
-    CONDITION,
-    CORE_DIAMETER,
-    CORE_ID,
-    CORE_LENGTH,
-    EXCLUSION,
-    HAMMER_ANGLE,
-    MEASURED,
-    PATH,
-    REBOUND,
-    REINFORCEMENT,
-    STEEL,
-    TEMPERATURE_COLUMN,
-    TIME,
-    VELOCITY,
-    WITHDRAWAL,
-    ZERO_OFFSET,
-    Note,
-    Place,
-    Scale,
-    Task,
-    Voice,
-    as_typed,
-)
 from pulsecrete.core.api import COLUMNS as ESTIMATE
+from pulsecrete.core.api import Note, Place, Scale, Task, Voice, as_typed, cols
 from pulsecrete.sheets.api import DATE, UNDATED, date_cell, to_columns, write_table
 from pulsecrete.structures.api import DEFECT, REFUSED_SHOTS, Core, X, Y
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
@@ -47,7 +22,7 @@ _VOICE = Voice()
 _ROWS_PER_BLOCK = 1024
 _PLACE = ("location", "element", "region")
 _CORRECTED = "corrected_rebound"
-_ANGLE = (HAMMER_ANGLE.name, _CORRECTED)
+_ANGLE = (cols.HAMMER_ANGLE.name, _CORRECTED)
 _MAKER = ("model", "calibration_id")
 
 Row = dict[str, Any]
@@ -115,17 +90,39 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         | {
             "reading": reading.id,
             "replaced_by": reading.replaced_by,
-            WITHDRAWAL.name: reading.withdrawal_reason,
+            cols.WITHDRAWAL.name: reading.withdrawal_reason,
             "source": reading.source,
             "clock": reading.clock,
             "cells": json.dumps(reading.cells),
         }
         for reading, estimate in _with_todays_estimates(record, project)
     )
-    header = [*_PLACE, X.name, Y.name, PATH.name, TIME.name, VELOCITY.name, *ESTIMATE, *_MAKER]
+    header = [
+        *_PLACE,
+        X.name,
+        Y.name,
+        cols.PATH.name,
+        cols.TIME.name,
+        cols.VELOCITY.name,
+        *ESTIMATE,
+        *_MAKER,
+    ]
     header += ["location_strength_now_mpa", "location_status_now", "reading", "replaced_by"]
-    header += [WITHDRAWAL.name, "source", "clock", "cells", ZERO_OFFSET.name, *_inputs(task)]
-    header += [STEEL.name, CONDITION.name, CONCRETE_TYPE.name, TEMPERATURE_COLUMN, EXCLUSION.name]
+    header += [
+        cols.WITHDRAWAL.name,
+        "source",
+        "clock",
+        "cells",
+        cols.ZERO_OFFSET.name,
+        *_inputs(task),
+    ]
+    header += [
+        cols.STEEL.name,
+        cols.CONDITION.name,
+        cols.CONCRETE_TYPE.name,
+        cols.TEMPERATURE_COLUMN,
+        cols.EXCLUSION.name,
+    ]
     header += _ANGLE
     return ExportTable([*header, DATE.name], rows)
 
@@ -142,7 +139,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
                         | {
                             **found.estimate.to_dict(_VOICE),
                             "shots": found.shots,
-                            VELOCITY.name: found.velocity_m_s,
+                            cols.VELOCITY.name: found.velocity_m_s,
                             DEFECT.name: int(found.possible_defect),
                             REFUSED_SHOTS.name: int(found.has_refused_shot),
                             "model": region.stored_model.checksum,
@@ -151,14 +148,14 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
                         }
                     )
 
-    header = [*_PLACE, X.name, Y.name, "shots", VELOCITY.name, *ESTIMATE, DEFECT.name]
+    header = [*_PLACE, X.name, Y.name, "shots", cols.VELOCITY.name, *ESTIMATE, DEFECT.name]
     header += [
-        EXCLUSION.name,
+        cols.EXCLUSION.name,
         *_MAKER,
         "inputs",
         REFUSED_SHOTS.name,
         *_inputs(task),
-        CONDITION.name,
+        cols.CONDITION.name,
         *_ANGLE,
     ]
     return ExportTable([*header, DATE.name], rows())
@@ -181,30 +178,46 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
                     _named(stored.place)
                     | reading
                     | {
-                        MEASURED.name: stored.specimen.measured_mpa,
-                        CORE_LENGTH.name: stored.specimen.length_mm,
-                        CORE_DIAMETER.name: stored.specimen.diameter_mm,
-                        WITHDRAWAL.name: stored.withdrawal_reason,
-                        CORE_ID.name: stored.id,
-                        BASIS.name: stored.basis,
-                        REINFORCEMENT.name: _bar_in(stored.stated),
+                        cols.MEASURED.name: stored.specimen.measured_mpa,
+                        cols.CORE_LENGTH.name: stored.specimen.length_mm,
+                        cols.CORE_DIAMETER.name: stored.specimen.diameter_mm,
+                        cols.WITHDRAWAL.name: stored.withdrawal_reason,
+                        cols.CORE_ID.name: stored.id,
+                        cols.BASIS.name: stored.basis,
+                        cols.REINFORCEMENT.name: _bar_in(stored.stated),
                     }
                 )
 
-    header = [*_PLACE, VELOCITY.name, MEASURED.name, CORE_LENGTH.name, CORE_DIAMETER.name]
-    header += [REBOUND.name, WITHDRAWAL.name, CORE_ID.name, BASIS.name, *_inputs(task)]
-    header += [CONDITION.name, REINFORCEMENT.name, *_ANGLE]
+    header = [
+        *_PLACE,
+        cols.VELOCITY.name,
+        cols.MEASURED.name,
+        cols.CORE_LENGTH.name,
+        cols.CORE_DIAMETER.name,
+    ]
+    header += [
+        cols.REBOUND.name,
+        cols.WITHDRAWAL.name,
+        cols.CORE_ID.name,
+        cols.BASIS.name,
+        *_inputs(task),
+    ]
+    header += [cols.CONDITION.name, cols.REINFORCEMENT.name, *_ANGLE]
     return ExportTable([*header, DATE.name], rows())
 
 
 def _bar_in(stated: Mapping[str, float]) -> str:
-    return REINFORCEMENT.spelt(stated[REINFORCEMENT.name]) if REINFORCEMENT.name in stated else ""
+    return (
+        cols.REINFORCEMENT.spelt(stated[cols.REINFORCEMENT.name])
+        if cols.REINFORCEMENT.name in stated
+        else ""
+    )
 
 
 def _core_reading(core: Core, stated: Mapping[str, float], task: Task) -> Row:
     """With the core's own velocity, if it has one, even where the survey's counts."""
-    velocity = stated.get(VELOCITY.name, core.inputs[VELOCITY.name])
-    return _spelt(core.reading, task) | {VELOCITY.name: velocity, DATE.name: core.date}
+    velocity = stated.get(cols.VELOCITY.name, core.inputs[cols.VELOCITY.name])
+    return _spelt(core.reading, task) | {cols.VELOCITY.name: velocity, DATE.name: core.date}
 
 
 def _estimates(record: Record, project: Project, task: Task) -> ExportTable:
@@ -233,7 +246,7 @@ def _project(record: Record, project: Project, task: Task) -> ExportTable:
 
 def _named(place: Place) -> Row:
     names = (place.location, place.element, place.region)
-    return dict(zip(_PLACE, names, strict=True)) | {EXCLUSION.name: place.exclusion}
+    return dict(zip(_PLACE, names, strict=True)) | {cols.EXCLUSION.name: place.exclusion}
 
 
 def _inputs(task: Task) -> list[str]:
@@ -246,7 +259,7 @@ def _spelt(inputs: Mapping[str, float], task: Task) -> Row:
     return {
         name: worded[name].spelt(value) if name in worded else value
         for name, value in as_typed(inputs).items()
-    } | {_CORRECTED: inputs.get(REBOUND.name), DATE.name: date_cell(inputs)}
+    } | {_CORRECTED: inputs.get(cols.REBOUND.name), DATE.name: date_cell(inputs)}
 
 
 TABLES: dict[str, Callable[[Record, Project, Task], ExportTable]] = {

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pulsecrete.core.api import (
-    REGION,
     ExcludedCore,
     InputError,
     Note,
     Specimen,
     Voice,
+    cols,
     plural,
     region_key,
 )
@@ -90,7 +90,7 @@ def import_sheets(
         if shots:
             readings = shots.sheet.readings
             region = only_region(cores.sheet if cores else None)
-            readings.texts.setdefault(REGION.name, [region] * readings.size)
+            readings.texts.setdefault(cols.REGION.name, [region] * readings.size)
             file_name = file_name or Path(shots.table.name).name
             listed = new_readings(shots)
             if not names_elements(shots):

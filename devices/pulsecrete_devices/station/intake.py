@@ -5,21 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.api import (
-    ELEMENT,
-    LOCATION,
-    PATH,
-    REGION,
-    SPECIMEN,
-    TIME,
-    VELOCITY,
-    Impossible,
-    InputError,
-    Note,
-    Place,
-    Task,
-    as_typed,
-)
+from pulsecrete.core.api import Impossible, InputError, Note, Place, Task, as_typed, cols
 from pulsecrete.sheets.api import (
     DATE,
     ExactCell,
@@ -49,7 +35,7 @@ class NewReading(NamedTuple):
 
     @property
     def has_velocity(self) -> bool:
-        return VELOCITY.name in self.inputs
+        return cols.VELOCITY.name in self.inputs
 
     def sent_by(self, sender: str, key: str) -> "NewReading":
         """With the key that its sender gave it. An empty key is none."""
@@ -58,8 +44,8 @@ class NewReading(NamedTuple):
 
 def is_usable(reading: NewReading | StoredReading) -> bool:
     """Whether it was read without a fault, and has a velocity that concrete can have."""
-    velocity = np.array(reading.inputs.get(VELOCITY.name, np.nan))
-    return not reading.faults and bool(VELOCITY.allows(velocity))
+    velocity = np.array(reading.inputs.get(cols.VELOCITY.name, np.nan))
+    return not reading.faults and bool(cols.VELOCITY.allows(velocity))
 
 
 def checked_text(text: str, column: str, most: int = LONGEST_CELL) -> str:
@@ -100,7 +86,9 @@ def read_typed(cells: Mapping[str, str], form: Form) -> NewReading:
         raise InputError(reading.faults[0])
     refuse_unreadable_date(cells.get(DATE.name, ""), reading.inputs)
     if not reading.has_velocity:
-        raise InputError(NOT_GIVEN(TIME.name if PATH.name in reading.inputs else PATH.name))
+        raise InputError(
+            NOT_GIVEN(cols.TIME.name if cols.PATH.name in reading.inputs else cols.PATH.name)
+        )
     for caution in reading.cautions:
         if isinstance(caution, Impossible) or caution.typed_cell():
             raise InputError(caution)
@@ -111,7 +99,7 @@ def new_readings(read: ReadSheet) -> list[NewReading]:
     """All of a sheet's rows."""
     sheet, shots = read.sheet, read.sheet.readings
     places, row_place = places_of(sheet)
-    specimens = shots.text(SPECIMEN.name)
+    specimens = shots.text(cols.SPECIMEN.name)
     problems = shots.problems()
     typed = list(zip(*read.block.cells, strict=True))
     return [
@@ -135,8 +123,8 @@ def unread_cells(reading: StoredReading) -> dict[str, str]:
 def cells_to_correct(reading: StoredReading, form: Form) -> dict[str, str]:
     """A stored reading in our own names and units, as its file's may have needed options."""
     inputs = as_typed(reading.inputs)
-    if {PATH.name, TIME.name} <= inputs.keys():
-        inputs.pop(VELOCITY.name, None)
+    if {cols.PATH.name, cols.TIME.name} <= inputs.keys():
+        inputs.pop(cols.VELOCITY.name, None)
     columns = {column.name: column for column in form.columns}
     cells: dict[str, str] = {
         name: ExactCell(columns[name].spelt(value))
@@ -153,4 +141,8 @@ def dated_cells(reading: StoredReading) -> dict[str, str]:
 
 
 def place_cells(place: Place) -> dict[str, str]:
-    return {LOCATION.name: place.location, ELEMENT.name: place.element, REGION.name: place.region}
+    return {
+        cols.LOCATION.name: place.location,
+        cols.ELEMENT.name: place.element,
+        cols.REGION.name: place.region,
+    }

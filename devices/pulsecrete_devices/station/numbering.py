@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from pulsecrete.core.api import ELEMENT, FLOOR, SPECIMEN
+from pulsecrete.core.api import cols
 from pulsecrete.sheets.api import ReadSheet, element_name
 from pulsecrete_devices.station.intake import NewReading
 
@@ -15,7 +15,7 @@ def names_elements(read: ReadSheet) -> bool:
     """Whether a file's own columns say where its points are. A value for all rows does not."""
     constants = read.table.options.constants
     own = {name for name, found in read.layout.bindings.items() if found.header not in constants}
-    return any(column.name in own for column in (FLOOR, ELEMENT, SPECIMEN))
+    return any(column.name in own for column in (cols.FLOOR, cols.ELEMENT, cols.SPECIMEN))
 
 
 def is_numbered(shot: NewReading) -> bool:

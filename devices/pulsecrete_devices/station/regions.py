@@ -9,8 +9,6 @@ import numpy as np
 
 from pulsecrete import Model
 from pulsecrete.core.api import (
-    SPECIMEN,
-    VELOCITY,
     Estimate,
     ExcludedCore,
     InputError,
@@ -19,6 +17,7 @@ from pulsecrete.core.api import (
     Note,
     Place,
     Task,
+    cols,
     may_be_of_region,
     name_key,
 )
@@ -79,7 +78,9 @@ def fetch_survey(record: Record, task: Task, place_ids: Collection[int]) -> Fetc
     reading_ids, of_places, turns, shots = record.readings.active(in_order)
     shot_place = np.searchsorted(in_order, of_places).astype(np.int32)
     if specimens:
-        shots.texts[SPECIMEN.name] = [specimens.get(index, "") for index in shot_place.tolist()]
+        shots.texts[cols.SPECIMEN.name] = [
+            specimens.get(index, "") for index in shot_place.tolist()
+        ]
     shot_task(task).apply_checks(shots)
     return FetchedSurvey(Survey(task, places, shots, shot_place), in_order, reading_ids, turns)
 
@@ -241,5 +242,5 @@ def _above_usual_velocity(record: Record, part: FetchedRegion) -> float:
     sampled = fetch_survey(record, part.model.task, sample).survey.values.velocity
     if np.count_nonzero(~np.isnan(sampled)) < len(sample) / 2:
         return np.inf  # most are refused or withdrawn
-    cored = [core.inputs[VELOCITY.name] for core in part.paired if isinstance(core, Core)]
+    cored = [core.inputs[cols.VELOCITY.name] for core in part.paired if isinstance(core, Core)]
     return float(np.nanmax([*sampled, *cored, *part.survey.values.velocity]))

@@ -3,7 +3,7 @@
 A name that another already has merges the two, if the user has agreed with `may_merge`.
 """
 
-from pulsecrete.core.api import LOCATION, InputError, Place, name_key, region_key
+from pulsecrete.core.api import InputError, Place, cols, name_key, region_key
 from pulsecrete_devices.record.listings import Entry
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.station.changes import Station
@@ -67,13 +67,13 @@ def rename_element(
 def rename_place(station: Station, place_id: int, to: Place, may_merge: bool = False) -> int:
     """Its readings and cores go with it. Returns the id that it then has."""
     record = station.record
-    required_text(to.location, LOCATION.name)
+    required_text(to.location, cols.LOCATION.name)
     for column, text in place_cells(to).items():
         checked_text(text, column)
     with record.changing():
         stored = station.place(place_id)
         if record.places.find(stored.project_id, to) not in (None, place_id):
-            _confirm_merge(LOCATION.name, to.full_label, may_merge)
+            _confirm_merge(cols.LOCATION.name, to.full_label, may_merge)
         region_id = record.places.find_or_add_region(stored.project_id, to.region)
         element_id = record.places.find_or_add_element(region_id, to.element)
         with keeping_calibration(record, stored.region_id, region_id):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, current_app, render_template, request, url_for
 
-from pulsecrete.core.api import AGE, Estimates, PulsecreteError
+from pulsecrete.core.api import Estimates, PulsecreteError, cols
 from pulsecrete.plants.api import (
     CLASS_NAMES,
     MATERIALS,
@@ -16,12 +16,10 @@ from pulsecrete.plants.api import (
     Mix,
     OutOfReachError,
     Plant,
-    basis_of,
-    design_mix,
     require_mixes,
 )
 from pulsecrete.sheets.api import write_records
-from pulsecrete.structures.api import Plot
+from pulsecrete.structures.report.api import Plot
 from pulsecrete_devices.web.design_form import (
     LABELS,
     LIMIT_COLUMNS,
@@ -51,7 +49,7 @@ def design() -> Any:
         typed.take_files(request.files)
         require_mixes(model.file)
         site = typed.site(model)
-        found, shortfall = design_mix(model.file, site, typed.brief(basis_of(model.file, site))), ""
+        found, shortfall = typed.design(model, site), ""
     except OutOfReachError as error:
         found, shortfall = error.design, error.words(VOICE)
     except PulsecreteError as error:
@@ -73,7 +71,7 @@ def _page(typed: DesignForm, **results: Any) -> str:
         typed=typed,
         models=[(name, name) for name in current_app.config["MODELS"].of_mixes()],
         classes=[(name, name) for name in CLASS_NAMES],
-        usual={AGE: f"{STANDARD_AGE:g}", "air": f"{USUAL_AIR:g}"},
+        usual={cols.AGE: f"{STANDARD_AGE:g}", "air": f"{USUAL_AIR:g}"},
         materials=MATERIALS,
         labels=LABELS,
         figures=MATERIAL_FIGURES,

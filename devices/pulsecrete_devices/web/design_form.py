@@ -7,21 +7,18 @@ from collections.abc import Iterable, Mapping
 from werkzeug.datastructures import FileStorage
 
 from pulsecrete import Model
-from pulsecrete.core.api import AGE, Column, InputError, PulsecreteError, Voice
+from pulsecrete.core.api import Column, InputError, PulsecreteError, Voice, cols
 from pulsecrete.plants.api import (
     LIMITED,
     MATERIAL,
     MATERIALS,
     MATERIALS_TABLE,
     STRENGTH,
-    USUAL_AIR,
-    Brief,
+    Design,
     Plant,
     batch_form,
-    materials_of,
     read_batches,
     read_materials,
-    target_of,
 )
 from pulsecrete.sheets.api import IGNORE, ReadOptions, SheetFile, read_files
 from pulsecrete.structures.api import voices
@@ -31,14 +28,14 @@ from pulsecrete_devices.web.scratch import KeptFile, scratch
 
 AIR = Column("air", "%", "air")
 MATERIAL_FIGURES = MATERIALS_TABLE.inputs
-LIMIT_COLUMNS = tuple(column for column in LIMITED if column.name != AGE)
+LIMIT_COLUMNS = tuple(column for column in LIMITED if column.name != cols.AGE)
 LABELS = voices.LABELS | {c.name: c for c in (*LIMIT_COLUMNS, *MATERIAL_FIGURES, STRENGTH, AIR)}
 VOICE = Voice(LABELS)
 
 _ENDS = ("least", "most")
 # Each field that holds a number, and its column.
 _NUMBERS = (
-    {name: LABELS[name] for name in (STRENGTH.name, AGE, AIR.name)}
+    {name: LABELS[name] for name in (STRENGTH.name, cols.AGE, AIR.name)}
     | {f"{name}.{figure.name}": figure for name in MATERIALS for figure in MATERIAL_FIGURES}
     | {f"{column.name}.{end}": column for column in LIMIT_COLUMNS for end in _ENDS}
 )
@@ -92,7 +89,7 @@ class DesignForm:
         self.account += (self.in_users_names(VOICE.sentence(note)) for note in site.cautions)
         return site
 
-    def brief(self, basis: str) -> Brief:
+    def design(self, model: Model, site: Plant | None) -> Design:
         numbers, listed = self._numbers(), self._listed()
         table = {
             figure.name: [numbers[f"{name}.{figure.name}"] for name in listed]
@@ -100,13 +97,18 @@ class DesignForm:
         }
         if not listed:
             raise InputError("Choose a file of materials, or fill in those that you have.")
-        materials = materials_of({MATERIAL.name: listed, **table})
-        target = target_of(numbers[STRENGTH.name] or None, self["class"] or None, basis)
         ends = {c.name: [numbers[f"{c.name}.{end}"] for end in _ENDS] for c in LIMIT_COLUMNS}
         limits = {name: pair for name, pair in ends.items() if any(pair)}
-        age = {AGE: numbers[AGE]} if numbers[AGE] else {}
-        air = float(numbers[AIR.name] or USUAL_AIR)
-        return Brief(materials, target, self["minimise"] or None, limits | age, air)
+        age = {cols.AGE: numbers[cols.AGE]} if numbers[cols.AGE] else {}
+        return model.design(
+            {MATERIAL.name: listed, **table},
+            numbers[STRENGTH.name] or None,
+            strength_class=self["class"] or None,
+            minimise=self["minimise"] or None,
+            site=site,
+            limits=limits | age,
+            air_percent=float(numbers[AIR.name]) if numbers[AIR.name] else None,
+        )
 
     def _keep(self, upload: FileStorage) -> KeptFile:
         self._files.append(scratch().keep(upload))

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, request
 
-from pulsecrete.core.api import PATH, TIME, TRANSMISSION, VELOCITY, Transmission, as_typed
+from pulsecrete.core.api import Transmission, as_typed, cols
 from pulsecrete.sheets.api import Form
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.station.intake import read_typed
@@ -63,12 +63,17 @@ def _confirm(reading: StoredReading, form: Form) -> Confirmation:
 
 def _described(reading: StoredReading, form: Form) -> str:
     inputs = as_typed(reading.inputs)
-    parts = [f"{inputs[VELOCITY.name]:.0f} m/s"]
-    if PATH.name in inputs and TIME.name in inputs:
-        parts[0] += f" from {inputs[PATH.name]:g} mm in {inputs[TIME.name]:g} µs"
+    parts = [f"{inputs[cols.VELOCITY.name]:.0f} m/s"]
+    if cols.PATH.name in inputs and cols.TIME.name in inputs:
+        parts[0] += f" from {inputs[cols.PATH.name]:g} mm in {inputs[cols.TIME.name]:g} µs"
     parts.append(Transmission.of(inputs).label)
     for column in form.columns:
-        if column.name in inputs and column not in (VELOCITY, PATH, TIME, TRANSMISSION):
+        if column.name in inputs and column not in (
+            cols.VELOCITY,
+            cols.PATH,
+            cols.TIME,
+            cols.TRANSMISSION,
+        ):
             value = in_words(column.spelt(inputs[column.name]))
             parts.append(f"{column.label} {value} {VOICE.unit(column.unit)}".rstrip())
     return ", ".join(parts)

@@ -6,10 +6,10 @@ import numpy as np
 from flask import Blueprint, render_template, request
 
 from pulsecrete import Model
-from pulsecrete.core.api import AGE, VELOCITY, Column, Estimate, Floats, Input, InputError, Interval
+from pulsecrete.core.api import Column, Estimate, Floats, Input, InputError, Interval, cols
 from pulsecrete.plants.api import COARSE, MATERIALS, RECYCLED_SHARE, replaced, varied
 from pulsecrete.sheets.api import Notation
-from pulsecrete.structures.api import Plot
+from pulsecrete.structures.report.api import Plot
 from pulsecrete_devices.web.forms import decimal_marks, settled_number
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.rendering import VOICE, caption
@@ -107,7 +107,7 @@ def _axes(model: Model, columns: dict[str, Column]) -> dict[str, str]:
 
 def _axis(asked: str, axes: dict[str, str]) -> str:
     """The one that is asked for, or else the usual one. Empty if there is none."""
-    wanted = (asked, _REPLACEMENT if asked in COARSE else "", VELOCITY.name, AGE, *axes)
+    wanted = (asked, _REPLACEMENT if asked in COARSE else "", cols.VELOCITY.name, cols.AGE, *axes)
     return next((name for name in wanted if name in axes), "")
 
 

@@ -10,11 +10,8 @@ from pulsecrete.core.api import (
     INSIDE,
     OUTSIDE_LIMITS,
     OUTSIDE_RANGE,
-    PATH,
-    TIME,
-    TRANSMISSION,
-    ZERO_OFFSET,
     ModelFile,
+    cols,
     transmission_codes,
     velocity_over,
 )
@@ -93,13 +90,17 @@ def site_marks(file: ModelFile) -> dict[int, int]:
 
 def velocity_of(path_mm: Any, time_us: Any, zero_offset_us: Any) -> Any:
     """NaN where a table's row would be refused for its path, time or offset."""
-    is_possible = PATH.allows(path_mm) & TIME.allows(time_us) & ZERO_OFFSET.allows(zero_offset_us)
+    is_possible = (
+        cols.PATH.allows(path_mm)
+        & cols.TIME.allows(time_us)
+        & cols.ZERO_OFFSET.allows(zero_offset_us)
+    )
     return np.where(is_possible, velocity_over(path_mm, time_us - zero_offset_us), np.nan)
 
 
 def _transmissions(file: ModelFile, features: Any) -> Any:
     names = file.envelope.names
-    is_an_input = TRANSMISSION.name in names
+    is_an_input = cols.TRANSMISSION.name in names
     return transmission_codes(
-        features[:, names.index(TRANSMISSION.name)] if is_an_input else np.nan
+        features[:, names.index(cols.TRANSMISSION.name)] if is_an_input else np.nan
     )

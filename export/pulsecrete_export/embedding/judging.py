@@ -11,12 +11,10 @@ from pulsecrete.core.api import (
     INSIDE,
     OUTSIDE_LIMITS,
     OUTSIDE_RANGE,
-    PATH,
     STATUSES,
-    TIME,
-    VELOCITY,
     Floats,
     Readings,
+    cols,
     derive_velocity,
 )
 from pulsecrete_export.verification.verdict import STATUS, Comparison, Verdict
@@ -35,7 +33,7 @@ def columns_of(model: Model, features: Floats) -> dict[str, Floats]:
 
 def takes_timing(model: Model) -> bool:
     """Whether a path and a time can stand in for its velocity."""
-    return model.task.sources_of(VELOCITY.name) == (PATH.name, TIME.name)
+    return model.task.sources_of(cols.VELOCITY.name) == (cols.PATH.name, cols.TIME.name)
 
 
 def runtime_answers(model: Model, columns: Columns, site: Calibration | None = None) -> Floats:

@@ -10,16 +10,7 @@ import numpy as np
 
 from pulsecrete import Model
 from pulsecrete.calibration.api import Calibration
-from pulsecrete.core.api import (
-    PATH,
-    TIME,
-    ZERO_OFFSET,
-    CheckFailedError,
-    Floats,
-    InputError,
-    Note,
-    sizes,
-)
+from pulsecrete.core.api import CheckFailedError, Floats, InputError, Note, cols, sizes
 from pulsecrete.sheets.api import header_with
 from pulsecrete_export.embedding import notes
 from pulsecrete_export.embedding.judging import (
@@ -113,7 +104,7 @@ def _read(model: Model, content: bytes) -> tuple[dict[str, Floats], Floats]:
         if heading in header
     }
     if takes_timing(model):
-        timing = (PATH.name, TIME.name, ZERO_OFFSET.name)
+        timing = (cols.PATH.name, cols.TIME.name, cols.ZERO_OFFSET.name)
         columns |= {name: column(name, {}) for name in timing if name in header}
     answers = [column(name, STATUS_CODES if name == STATUS else {}) for name in ANSWERS]
     return columns, np.column_stack(answers)

@@ -6,7 +6,7 @@ import numpy as np
 
 from pulsecrete import Model
 from pulsecrete.calibration.api import Calibration
-from pulsecrete.core.api import REBOUND, CheckFailedError, Floats, Transmission, open_session
+from pulsecrete.core.api import CheckFailedError, Floats, Transmission, cols, open_session
 from pulsecrete.plants.api import Batches, BatchResult, Plant
 from pulsecrete.structures.api import Core, Cores, Site
 from pulsecrete_export.embedding.judging import (
@@ -84,7 +84,7 @@ def made_up_site(model: Model, rows: Floats) -> Calibration:
         batches = tuple(BatchResult(*result) for result in results)
         return Plant(model.file, Batches("", "cylinder", rows=batches))
     cores = tuple(
-        Core(name, reading, strength, rebound=reading.get(REBOUND.name))
+        Core(name, reading, strength, rebound=reading.get(cols.REBOUND.name))
         for name, reading, strength in results
     )
     return Site(model.file, Cores("", "cylinder", rows=cores, transmission=kind.label))

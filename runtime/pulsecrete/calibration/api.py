@@ -14,22 +14,3 @@ from pulsecrete.calibration.notes import Refitted
 from pulsecrete.calibration.observations import Observations
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.calibration.process import Process
-
-__all__ = [
-    "COORDINATES",
-    "Calibration",
-    "DriftingCurve",
-    "FitValues",
-    "Observations",
-    "Process",
-    "Refitted",
-    "SiteValues",
-    "Updater",
-    "calibrated",
-    "coordinates_of",
-    "drift_variances",
-    "drifting",
-    "marks",
-    "nearness",
-    "packed_root",
-]

@@ -14,20 +14,3 @@ from pulsecrete.commands.options import (
 )
 from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.commands.voice import VOICE, voice_in
-
-__all__ = [
-    "VOICE",
-    "add_format",
-    "add_model",
-    "add_presentation",
-    "add_reading_options",
-    "add_unit",
-    "marked",
-    "parse_pairs",
-    "presentation_from",
-    "reading_options",
-    "reading_sheets",
-    "say",
-    "split_inputs",
-    "voice_in",
-]

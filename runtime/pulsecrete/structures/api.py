@@ -5,9 +5,6 @@ from pulsecrete.structures.assessment.answer import Assessment, assess_region
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding, findings_of
 from pulsecrete.structures.codes.grades import GRADE_TABLES
 from pulsecrete.structures.codes.registry import CODES, DEFAULT_CODE, code_named
-from pulsecrete.structures.report.document import PRINT_SCRIPT, Subject, Withdrawal, render_report
-from pulsecrete.structures.report.environment import TEMPLATES, configure
-from pulsecrete.structures.report.plots import Plot
 from pulsecrete.structures.report.settings import DEFAULT_TITLE, DETAILS, Presentation
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.columns import (
@@ -30,53 +27,3 @@ from pulsecrete.structures.survey.regions import may_stand_out
 from pulsecrete.structures.survey.survey import Survey, places_of
 from pulsecrete.structures.survey.visits import refuse_unreadable_date
 from pulsecrete.structures.voices import LABELS, PAGE
-
-__all__ = [
-    "CODES",
-    "CRACK",
-    "DEFAULT_CODE",
-    "DEFAULT_TITLE",
-    "DEFECT",
-    "DETAILS",
-    "GRADE_TABLES",
-    "LABELS",
-    "PAGE",
-    "PRINT_SCRIPT",
-    "REFUSED_SHOTS",
-    "TEMPLATES",
-    "Assessment",
-    "Core",
-    "CoreMatchesNoPlace",
-    "Cores",
-    "CrackDepths",
-    "Drilled",
-    "Findings",
-    "Located",
-    "Matcher",
-    "PlaceFinding",
-    "PlaceList",
-    "Plot",
-    "Presentation",
-    "Site",
-    "Subject",
-    "Survey",
-    "Withdrawal",
-    "X",
-    "Y",
-    "assess_region",
-    "code_named",
-    "configure",
-    "core_form",
-    "crack_depths_of",
-    "findings_of",
-    "may_stand_out",
-    "pair",
-    "places_of",
-    "rebounds_not_used",
-    "refuse_unreadable_date",
-    "render_report",
-    "shot_task",
-    "survey_form",
-    "take_cores",
-    "voices",
-]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from pulsecrete.core.api import MEASURED, Floats, Ints
+from pulsecrete.core.api import Floats, Ints, cols
 from pulsecrete_train.data.samples import Samples
 
 Records = list[dict[str, Any]]
@@ -21,7 +21,7 @@ def with_unit(name: str, unit: str) -> str:
     return f"{name} ({unit.replace('m3', 'm³')})" if unit else name
 
 
-STRENGTH = with_unit(MEASURED.name, MEASURED.unit)
+STRENGTH = with_unit(cols.MEASURED.name, cols.MEASURED.unit)
 
 
 def numeric_variables(samples: Samples) -> Variables:

@@ -2,18 +2,7 @@
 
 import numpy as np
 
-from pulsecrete.core.api import (
-    CORE_LENGTH,
-    CORE_RATIO,
-    CYLINDER,
-    MEASURED,
-    RULES,
-    SIZE_COLUMNS,
-    InputError,
-    Note,
-    Readings,
-    convert,
-)
+from pulsecrete.core.api import CYLINDER, RULES, InputError, Note, Readings, cols, convert
 from pulsecrete.sheets.api import Block, specimens_of
 from pulsecrete_train.data.notes import CoresConverted, Listener
 
@@ -27,11 +16,11 @@ def convert_cores(
     gets a fault.
     """
     readings = block.readings
-    lengths, ratios = readings.column(CORE_LENGTH.name), readings.column(CORE_RATIO.name)
+    lengths, ratios = readings.column(cols.CORE_LENGTH.name), readings.column(cols.CORE_RATIO.name)
     is_core = ~np.isnan(lengths) | ~np.isnan(ratios)
     if not is_core.any():
         return basis
-    for column in SIZE_COLUMNS:
+    for column in cols.SIZE_COLUMNS:
         readings.refuse_outside_limits(column)
 
     shape = basis or CYLINDER
@@ -50,7 +39,7 @@ def convert_cores(
                 raise
             readings.faults[row].append(error.cause)
             continue
-        readings.numbers[MEASURED.name][row] = converted.strengths[0]
+        readings.numbers[cols.MEASURED.name][row] = converted.strengths[0]
         if is_core[row]:
             factors.append(float(converted.factors[0]))
             cautions.update(converted.notes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pulsecrete.core.api import MEASURED, Flags, InputError, Readings
+from pulsecrete.core.api import Flags, InputError, Readings, cols
 from pulsecrete.sheets.api import Block, summary_rows
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.notes import (
@@ -18,9 +18,9 @@ _MOST_LOST = 0.2  # of the rows that have a strength
 
 
 def refuse_unusable_strengths(readings: Readings) -> None:
-    measured = readings.column(MEASURED.name)
+    measured = readings.column(cols.MEASURED.name)
     already_refused = readings.problems()
-    for row in np.flatnonzero(~MEASURED.allows(measured)).tolist():
+    for row in np.flatnonzero(~cols.MEASURED.allows(measured)).tolist():
         if row not in already_refused:
             readings.faults[row].append(UnusableStrength(float(measured[row])))
 
@@ -52,7 +52,7 @@ def readable_samples(
 
 def _untested(readings: Readings) -> Flags:
     """The rows whose loss is no sign of a misreading: summaries, and those with no strength."""
-    untested = np.isnan(readings.column(MEASURED.name))
-    untested[list(readings.unreadable.get(MEASURED.name, ()))] = False
+    untested = np.isnan(readings.column(cols.MEASURED.name))
+    untested[list(readings.unreadable.get(cols.MEASURED.name, ()))] = False
     untested[summary_rows(readings)] = True
     return untested

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from pulsecrete.core.api import SPECIMEN, Floats, Ints
+from pulsecrete.core.api import Floats, Ints, cols
 from pulsecrete_train.data.samples import Samples
 
 _USUAL_AGES = (1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 90, 91, 120, 180, 270, 360, 365)
@@ -15,7 +15,7 @@ _FEWEST_MIXES = 3
 def mixes(samples: Samples) -> Ints:
     """A number for each row, shared by a mix's cubes and ages, and by a specimen's segments."""
     names = np.unique(samples.specimen, return_inverse=True)[1]
-    if SPECIMEN in samples.task.helpers and all(samples.specimen):
+    if cols.SPECIMEN in samples.task.helpers and all(samples.specimen):
         return names
     mix = samples.task.mix
     of_the_mix = [

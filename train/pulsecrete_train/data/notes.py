@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from pulsecrete.core.api import MEASURED, Note, Template, Voice, plural
+from pulsecrete.core.api import Note, Template, Voice, cols, plural
 
 Listener = Callable[[Note], None]
 BadLines = tuple[tuple[int, tuple[Note, ...]], ...]  # each line's number, and what is wrong with it
@@ -119,7 +119,7 @@ class UnusableStrength(Note, frozen=True):
     def finding(self, voice: Voice) -> str:
         if math.isnan(self.value):
             return "the measured strength is empty"
-        limits = voice.span(MEASURED.limits, MEASURED.unit)
+        limits = voice.span(cols.MEASURED.limits, cols.MEASURED.unit)
         return f"the measured strength is {self.value:g}, outside {limits}"
 
 

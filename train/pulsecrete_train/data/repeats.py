@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pulsecrete.core.api import REBOUND, VELOCITY, Floats, Ints
+from pulsecrete.core.api import Floats, Ints, cols
 from pulsecrete_train.data.samples import Samples
 
 # How far apart two readings of one published plot may be, in the logarithm of each number.
@@ -22,7 +22,7 @@ def without_q_values(samples: Samples, studies: Collection[str]) -> Samples:
     for study in studies:
         rows = np.flatnonzero(samples.study == study)
         first = np.unique(_positions(samples)[rows], axis=0, return_index=True)[1]
-        features[np.delete(rows, first), samples.names.index(REBOUND.name)] = np.nan
+        features[np.delete(rows, first), samples.names.index(cols.REBOUND.name)] = np.nan
     return replace(samples, features=features)
 
 
@@ -31,7 +31,7 @@ def share_specimens(plain: Samples, hammered: Samples) -> tuple[Samples, Samples
 
     Those rows take the rebound numbers of the same specimens in `hammered`.
     """
-    rebound = plain.names.index(REBOUND.name)
+    rebound = plain.names.index(cols.REBOUND.name)
     features = plain.features.copy()
     hammered = hammered.take(hammered.has_rebound)
     for study in np.unique(hammered.study):
@@ -43,7 +43,7 @@ def share_specimens(plain: Samples, hammered: Samples) -> tuple[Samples, Samples
 
 def _positions(samples: Samples) -> Floats:
     """Each row's velocity and strength, in units of their slack."""
-    velocity = samples.features[:, samples.names.index(VELOCITY.name)]
+    velocity = samples.features[:, samples.names.index(cols.VELOCITY.name)]
     logs = np.log(np.column_stack([velocity, samples.measured]))
     return logs / [_VELOCITY_SLACK, _STRENGTH_SLACK]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pulsecrete.core.api import REBOUND, Column, Flags, Floats, Ints, Provenance, Task, Texts
+from pulsecrete.core.api import Column, Flags, Floats, Ints, Provenance, Task, Texts, cols
 
 UNSTATED_BASIS = "unstated"
 
@@ -42,13 +42,13 @@ class Samples:
     @property
     def has_rebound(self) -> Flags:
         """Which rows have a hammer's reading, as the optional input that it is."""
-        if REBOUND not in self.inputs:
+        if cols.REBOUND not in self.inputs:
             return np.zeros(len(self), dtype=bool)
-        return ~np.isnan(self.features[:, self.inputs.index(REBOUND)])
+        return ~np.isnan(self.features[:, self.inputs.index(cols.REBOUND)])
 
     def without_rebound(self) -> "Samples":
         """The same rows, as if no one had carried a hammer."""
-        is_rebound = [column == REBOUND for column in self.inputs]
+        is_rebound = [column == cols.REBOUND for column in self.inputs]
         return replace(self, features=np.where(is_rebound, np.nan, self.features))
 
     def study_numbers(self) -> Ints:

@@ -6,13 +6,8 @@ import msgspec
 import numpy as np
 
 from pulsecrete.core.api import (
-    BASIS,
     CUSTOM,
-    MEASURED,
     NO_ABSORPTION,
-    SIZE_COLUMNS,
-    SPECIMEN,
-    STUDY,
     TAKEN_AS_NONE,
     InputError,
     Note,
@@ -20,6 +15,7 @@ from pulsecrete.core.api import (
     ReboundNotUsed,
     Task,
     WorkedOut,
+    cols,
     shape_of,
 )
 from pulsecrete.sheets.api import IGNORE, Block, Layout, ReadOptions, Table
@@ -33,7 +29,7 @@ from pulsecrete_train.data.repeats import without_q_values
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 from pulsecrete_train.data.targets import LABELS, ORIGIN, open_with_target
 
-_NAMED_TARGET = msgspec.structs.replace(MEASURED, aliases="")
+_NAMED_TARGET = msgspec.structs.replace(cols.MEASURED, aliases="")
 
 
 def read_file(
@@ -47,18 +43,18 @@ def read_file(
 ) -> Samples:
     """A user's table. `basis` is the shape that the user states, which the table's own outranks."""
     # Beside a target of the user's own, a length or a diameter is an input like any other.
-    extra = (_NAMED_TARGET, *LABELS) if target else (MEASURED, *LABELS, *SIZE_COLUMNS)
+    extra = (_NAMED_TARGET, *LABELS) if target else (cols.MEASURED, *LABELS, *cols.SIZE_COLUMNS)
     table = open_with_target(source, task.columns, target, options)
     layout = table.layout(task, extra)
     block = table.whole(layout)
     _tell_how_read(block, layout, source, target, tell)
-    if SPECIMEN not in task.helpers and (names := mix_names(table.header, block.cells)):
-        block.readings.texts[SPECIMEN.name] = names
+    if cols.SPECIMEN not in task.helpers and (names := mix_names(table.header, block.cells)):
+        block.readings.texts[cols.SPECIMEN.name] = names
     tests, their_rows = layout.one_strength_a_row(block.readings)
     block = block._replace(lines=[block.lines[row] for row in their_rows], readings=tests)
     refuse_unusable_strengths(block.readings)
 
-    statements = [*block.readings.text(BASIS.name), *layout.stated_shapes()]
+    statements = [*block.readings.text(cols.BASIS.name), *layout.stated_shapes()]
     shape = _one_shape(statements, source) or shape_of(basis or "")
     if not target:
         shape = convert_cores(block, source, shape, rule, tell)
@@ -108,7 +104,7 @@ def read_named(
             block.readings.numbers[name] = np.array([word in cell for cell in cells], dtype=float)
 
     known = studies_by_citation(named.name)
-    citations = block.readings.text(STUDY.name)
+    citations = block.readings.text(cols.STUDY.name)
     held_back = {citation for citation, study in known.items() if study.fold is None}
     wanted = np.array([reserved or citation not in held_back for citation in citations])
     studies = [known[citation].name if citation in known else citation for citation in citations]
@@ -135,9 +131,9 @@ def _to_samples(readings: Readings, task: Task) -> Samples:
         task=task,
         inputs=task.inputs,
         features=physical_envelope(task, task.inputs).fill_none(features),
-        measured=readings.column(MEASURED.name),
-        study=np.array(readings.text(STUDY.name), dtype=object),
-        specimen=np.array(readings.text(SPECIMEN.name), dtype=object),
+        measured=readings.column(cols.MEASURED.name),
+        study=np.array(readings.text(cols.STUDY.name), dtype=object),
+        specimen=np.array(readings.text(cols.SPECIMEN.name), dtype=object),
         simulated=any("simulated" in cell.lower() for cell in readings.text(ORIGIN.name)),
     )
 

@@ -2,24 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from pulsecrete.core.api import (
-    BASIS,
-    MEASURED,
-    STUDY,
-    Column,
-    InputError,
-    Task,
-    custom_task,
-    label,
-    squash,
-)
+from pulsecrete.core.api import Column, InputError, Task, cols, custom_task, label, squash
 from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, names_of, open_table, recognise
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import Listener, NotInputs
 from pulsecrete_train.data.own_columns import as_input
 
 ORIGIN = label("origin")  # "simulated" marks rows that no one measured
-LABELS = (STUDY, BASIS, ORIGIN)
+LABELS = (cols.STUDY, cols.BASIS, ORIGIN)
 
 
 def find_task(
@@ -49,11 +39,13 @@ def open_with_target(
 ) -> Table:
     """The table, with its target read as the measured strength."""
     named = NAMED_SETS.get(source)
-    if named and target in (None, MEASURED.name):
+    if named and target in (None, cols.MEASURED.name):
         target = named.target
     if target:
         options = options._replace(renames=_with_target(options.renames, target))
-    return open_table(named.locate() if named else source, (*columns, MEASURED, *LABELS), options)
+    return open_table(
+        named.locate() if named else source, (*columns, cols.MEASURED, *LABELS), options
+    )
 
 
 def _with_target(renames: Mapping[str, str], target: str) -> dict[str, str]:
@@ -62,14 +54,14 @@ def _with_target(renames: Mapping[str, str], target: str) -> dict[str, str]:
     if IGNORE in given.values():
         raise InputError(f"{target!r} is the target, and cannot be ignored.")
     if not given:
-        return {**renames, target: MEASURED.name}
+        return {**renames, target: cols.MEASURED.name}
     return {**renames, **{header: _as_target(name) for header, name in given.items()}}
 
 
 def _as_target(name: str) -> str:
     """The name to read the target as, in any unit that the user gives with theirs."""
-    found = recognise(name, (MEASURED,))
+    found = recognise(name, (cols.MEASURED,))
     if not found:
         raise InputError(f"The target is a strength, such as 'measured (psi)', and not {name!r}.")
-    is_bare = name.strip() == MEASURED.name or squash(name) in names_of(MEASURED)
-    return MEASURED.name if is_bare else f"measured ({found[0][1].symbol})"
+    is_bare = name.strip() == cols.MEASURED.name or squash(name) in names_of(cols.MEASURED)
+    return cols.MEASURED.name if is_bare else f"measured ({found[0][1].symbol})"

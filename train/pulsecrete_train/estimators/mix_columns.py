@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from pulsecrete.core.api import AGE, Floats, binder
+from pulsecrete.core.api import Floats, binder, cols
 from pulsecrete_train.estimators.stored_names import stored_as
 
 _LEAST_LOGGED = 0.01
@@ -28,8 +28,8 @@ class MixColumns(TransformerMixin, BaseEstimator):
         total_binder = np.maximum(binder(mix), 1)
         coarse = np.maximum(mix["nca"] + mix["rca"], 1)
         return [
-            *(values for name, values in mix.items() if name != AGE),
-            np.log(np.maximum(mix[AGE], _LEAST_LOGGED)),
+            *(values for name, values in mix.items() if name != cols.AGE),
+            np.log(np.maximum(mix[cols.AGE], _LEAST_LOGGED)),
             np.log(np.maximum(mix["water"] / total_binder, _LEAST_LOGGED)),
             total_binder,
             coarse,

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import SimpleImputer
 
-from pulsecrete.core.api import FREE, RISES, VELOCITY, Effect, Floats, InputError, Task, Term, ramps
+from pulsecrete.core.api import FREE, RISES, Effect, Floats, InputError, Task, Term, cols, ramps
 from pulsecrete_train.estimators.encoder import NOTHING_VARIES
 from pulsecrete_train.estimators.stored_names import stored_as
 
@@ -99,5 +99,5 @@ def _levels(name: str, codes: Any, count: int) -> Sequence[Term]:
 
 
 def _bent_line(name: str, values: Any, median: float) -> Sequence[Term]:
-    sign = RISES if name == VELOCITY.name else FREE
+    sign = RISES if name == cols.VELOCITY.name else FREE
     return [Term(name, ramp, sign) for ramp in ramps(values, [median])]

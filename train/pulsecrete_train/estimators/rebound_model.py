@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pulsecrete.core.api import REBOUND, RISES, Floats, InputError, Task, Term, Texts
+from pulsecrete.core.api import RISES, Floats, InputError, Task, Term, Texts, cols
 from pulsecrete_train.estimators.abilities import SiteTerm
 from pulsecrete_train.estimators.mixed_model import MixedModel, site_term, weighted_sum
 from pulsecrete_train.estimators.stored_names import stored_as
@@ -27,11 +27,11 @@ class ReboundModel(MixedModel):
         super().fit(features, measured, study)
         self.centres_ = self.terms_.transform(features).mean(axis=0)
         self.rebound_slopes_: dict[str, float] = {}
-        rows = ~np.isnan(features[:, self.names.index(REBOUND.name)])
+        rows = ~np.isnan(features[:, self.names.index(cols.REBOUND.name)])
         if rows.sum() < _FEWEST_ROWS:
             return self
         terms = [term for term in self._second_terms(features[rows]) if np.ptp(term.values) > 1e-9]
-        if any(term.name == REBOUND.name for term in terms):
+        if any(term.name == cols.REBOUND.name for term in terms):
             own_study = None if study is None else study[rows]
             slopes, self.rebound_intercept_ = self._solve(terms, measured[rows], own_study)
             names = [term.name for term in terms]
@@ -67,9 +67,11 @@ class ReboundModel(MixedModel):
         values = np.vstack([term.values for term in first]) - self.centres_[:, None]
         values = values * np.where(lacks_rebound, 1.0, kept)
         terms = [term._replace(values=values[index]) for index, term in enumerate(first)]
-        rebound = self._second_term(features, REBOUND.name)
-        centred = np.where(lacks_rebound, 0.0, rebound.values - self.rebound_centres_[REBOUND.name])
-        slope = self.rebound_slopes_[REBOUND.name]
+        rebound = self._second_term(features, cols.REBOUND.name)
+        centred = np.where(
+            lacks_rebound, 0.0, rebound.values - self.rebound_centres_[cols.REBOUND.name]
+        )
+        slope = self.rebound_slopes_[cols.REBOUND.name]
         return [*terms, site_term(rebound._replace(values=centred), slope)]
 
     def _share_kept(self, name: str, first_slope: float) -> float:
@@ -86,7 +88,7 @@ class ReboundModel(MixedModel):
         return bool(is_alike) and super()._same_terms(name, first, second)
 
     def _lacks_rebound(self, features: Any) -> Any:
-        return np.isnan(features.T[self.names.index(REBOUND.name)])
+        return np.isnan(features.T[self.names.index(cols.REBOUND.name)])
 
     def _second_term(self, features: Any, name: str) -> Term:
         for term in self._second_terms(features):
@@ -115,5 +117,5 @@ class ReboundModel(MixedModel):
 
 def mixed_model_for(task: Task, names: tuple[str, ...]) -> MixedModel:
     """The unfitted model for these inputs."""
-    uses_rebound = task.rebound_effect is not None and REBOUND.name in names
+    uses_rebound = task.rebound_effect is not None and cols.REBOUND.name in names
     return ReboundModel(task, names) if uses_rebound else MixedModel(task, names)

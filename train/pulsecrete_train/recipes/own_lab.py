@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.preprocessing import StandardScaler
 
-from pulsecrete.core.api import AGE, Floats, InputError
+from pulsecrete.core.api import Floats, InputError, cols
 from pulsecrete_train.estimators.mix_columns import MixColumns
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe
@@ -102,7 +102,7 @@ def gaussian_process(context: Context, **settings: Any) -> BaseEstimator:
     model = configured(GaussianProcess(), settings)
     if context.inputs is None or not context.task.has_mix_amounts:
         return context.pipeline(StandardScaler(), model)
-    passed_on = tuple(column for column in context.inputs if column.name != AGE)
+    passed_on = tuple(column for column in context.inputs if column.name != cols.AGE)
     pipeline = replace(context, inputs=passed_on).pipeline(StandardScaler(), model)
     pipeline.steps.insert(0, ("mix", MixColumns(context.input_names())))
     return pipeline

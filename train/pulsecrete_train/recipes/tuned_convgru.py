@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin, clone
 
-from pulsecrete.core.api import AGE, Column, Floats, Task, Texts
+from pulsecrete.core.api import Column, Floats, Task, Texts, cols
 from pulsecrete_train.estimators.levelling import level_studies
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.networks import convgru
@@ -103,7 +103,7 @@ class OnDrawnRows(RegressorMixin, BaseEstimator):
 
 def _is_logged(column: Column) -> bool:
     """An optional quantity or an age, which is above zero and may span several powers of ten."""
-    return column.limits[0] > 0 and (column.empty == "unknown" or column.name == AGE)
+    return column.limits[0] > 0 and (column.empty == "unknown" or column.name == cols.AGE)
 
 
 @recipe("tuned-convgru")

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.api import REBOUND, Bounds, Floats
+from pulsecrete.core.api import Bounds, Floats, cols
 from pulsecrete_train.data.mixes import has_repeats, mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.uncertainty.residuals import Residuals, tail_points
@@ -57,7 +57,7 @@ def allow_for_rebound(
     # Never zero, as a site needs the graph's flag for a missing number.
     lacking_sd = max(bounds.base_sd * np.sqrt(max(1 - kept, 0)), _NEGLIGIBLE_SD)
     unknown_sd = list(bounds.unknown_sd)
-    unknown_sd[samples.names.index(REBOUND.name)] = float(lacking_sd)
+    unknown_sd[samples.names.index(cols.REBOUND.name)] = float(lacking_sd)
     return replace(bounds, base_sd=bounds.base_sd * kept**0.5, unknown_sd=tuple(unknown_sd))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.api import REBOUND, Bounds, Floats, SitePrior
+from pulsecrete.core.api import Bounds, Floats, SitePrior, cols
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import site_terms_of
 from pulsecrete_train.uncertainty.bounds import allow_for_rebound, fit_bounds
@@ -32,7 +32,7 @@ def fit_uncertainty(
         both_ways = held_out[hammered], held_out_bare[hammered]
         bounds = allow_for_rebound(bounds, samples.take(hammered), *both_ways)
         shift = np.sqrt(np.mean(np.log(held_out / held_out_bare)[hammered] ** 2))
-        gaps[REBOUND.name] = Gap(max(float(shift), _LEAST_SHIFT), is_usual=True)
+        gaps[cols.REBOUND.name] = Gap(max(float(shift), _LEAST_SHIFT), is_usual=True)
         rows = _as_further_sites(rows, samples.take(hammered))
         estimates = np.concatenate([estimates, held_out[hammered]])
 

@@ -1,0 +1,24 @@
+"""The standard columns as one namespace, for the other packages: `cols.VELOCITY`."""
+
+from pulsecrete.core.columns import AGE, BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, STUDY
+from pulsecrete.core.places import ELEMENT, EXCLUSION, FLOOR, REGION, WITHDRAWAL
+from pulsecrete.core.specimens import (
+    CORE_DIAMETER,
+    CORE_LENGTH,
+    CORE_RATIO,
+    REINFORCEMENT,
+    SIZE_COLUMNS,
+)
+from pulsecrete.core.tasks.condition import CONDITION
+from pulsecrete.core.tasks.hammer import HAMMER_ANGLE
+from pulsecrete.core.tasks.pulse import (
+    CONCRETE_TYPE,
+    PATH,
+    STEEL,
+    TIME,
+    TRANSMISSION,
+    VELOCITY,
+    ZERO_OFFSET,
+)
+from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN
