@@ -1,9 +1,8 @@
 """Hand a project to the runtime's report."""
 
-from pulsecrete.structures.report.api import Subject, Withdrawal, render_report
-
 from pulsecrete.core.api import InputError
 from pulsecrete.structures.api import Presentation
+from pulsecrete.structures.report.api import Subject, Withdrawal, render_report
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of

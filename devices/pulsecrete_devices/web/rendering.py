@@ -4,10 +4,10 @@ from pathlib import Path
 
 import jinja2
 from flask import Flask
-from pulsecrete.structures.report.api import TEMPLATES, configure
 
 from pulsecrete.core.api import Column, Transmission
 from pulsecrete.structures.api import LABELS, PAGE
+from pulsecrete.structures.report.api import TEMPLATES, configure
 
 VOICE = PAGE
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, redirect, request
-from pulsecrete.structures.report.api import PRINT_SCRIPT
 from werkzeug.wrappers import Response as AnyResponse
 
 from pulsecrete.core.api import replacing
+from pulsecrete.structures.report.api import PRINT_SCRIPT
 
 # The report is one file, so its print button has the one inline script that may run.
 _PRINT_HASH = base64.b64encode(hashlib.sha256(PRINT_SCRIPT.encode()).digest()).decode()
