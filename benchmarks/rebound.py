@@ -27,7 +27,7 @@ from benchmarks.new_site import (
 from pulsecrete import Model
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.specimens import CYLINDER
-from pulsecrete.core.tasks import UPV
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.samples import Samples

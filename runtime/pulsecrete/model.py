@@ -12,12 +12,10 @@ from pulsecrete.core.estimates import Estimates, Explanation, screen
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.shipped import open_model_file
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.shapley import shapley_values
 from pulsecrete.core.tasks.batches import EARLY_STRENGTH
 from pulsecrete.core.tasks.pulse import may_hold_traverses
-from pulsecrete.sheets.reading.memory import layout_of, read_columns, read_laid_out
 
-# Surveys and calibration are imported on use, to keep a cold start short.
+# The other layers are imported on use, to keep a cold start short.
 if TYPE_CHECKING:
     from pulsecrete.calibration.base import Calibration
     from pulsecrete.plants.design.result import Design
@@ -39,6 +37,7 @@ class Model:
         self.metadata = file.metadata
         self.input_names = file.envelope.names
         self.task = file.task
+        self._numeric_inputs = {column.name for column in self.task.inputs if column.is_number}
 
     def predict(self, columns: Any, site: Sites = None) -> Estimates:
         """Estimate strengths. A bad row is refused in the result. Each site covers its region."""
@@ -179,7 +178,23 @@ class Model:
             apply_early_results(cast("Sequence[Plant]", sites), readings, features, estimates)
         return estimates
 
+    def _is_plain_reading(self, columns: Any) -> bool:
+        """One number under each input's own name leaves no header or cell to interpret."""
+        return (
+            isinstance(columns, dict)
+            and columns.keys() <= self._numeric_inputs
+            and all(map(_is_plain_number, columns.values()))
+            and not self.task.missing(columns)
+        )
+
     def _read(self, columns: Any, by_region: bool) -> Readings:
+        if not by_region and self._is_plain_reading(columns):
+            readings = Readings.from_rows([columns])
+            readings.constants.update(columns)
+            self.task.apply_rules(readings)
+            return readings
+        from pulsecrete.sheets.reading.memory import layout_of, read_columns, read_laid_out
+
         layout = layout_of(columns, self.task)
         if not by_region and not may_hold_traverses(layout.bindings):
             return read_laid_out(columns, layout)
@@ -191,6 +206,8 @@ class Model:
 
     def explanation(self, readings: Readings, estimates: Estimates) -> Explanation:
         """Explain the uncalibrated estimates of rows that are already read."""
+        from pulsecrete.core.shapley import shapley_values
+
         scored = estimates.scored
         features = self.file.envelope.fill_none(readings.features(self.input_names)[scored])
         background = np.array(self.metadata.background, dtype=float)
@@ -198,6 +215,10 @@ class Model:
         values[scored] = shapley_values(self.file.unguarded, features, background)
         baseline = np.where(scored, self.file.unguarded(background).mean(), np.nan)
         return Explanation(estimates, baseline, dict(zip(self.input_names, values.T, strict=True)))
+
+
+def _is_plain_number(value: object) -> bool:
+    return isinstance(value, float) or (type(value) is int and value.bit_length() < 64)
 
 
 def load(model: str | os.PathLike[str], *, threads: int = 1) -> Model:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from made_up import REPOSITORY
 from pulsecrete import InputError
-from pulsecrete.core.tasks import UPV
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.structures.survey.columns import survey_form
 from pulsecrete_devices.instruments.lines import LineBuffer, serial_port
 from pulsecrete_devices.instruments.profile import Port, Profile, load_profile

@@ -12,9 +12,11 @@ import pulsecrete
 from embedded import COMPILER
 from pulsecrete.core.columns import YES_OR_NO, Column, age
 from pulsecrete.core.modelfile.envelope import ALL_EMPTY
-from pulsecrete.core.tasks import RAC, TASKS, UPV, Task
+from pulsecrete.core.tasks import TASKS, Task
+from pulsecrete.core.tasks.rac import RAC
 from pulsecrete.core.tasks.task import MixIdentity
 from pulsecrete.core.tasks.terms import RISES, Effect, Term, log_effect
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete_export.converters import convert
 from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_train import Recipe, load_run, load_samples, train

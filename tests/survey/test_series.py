@@ -5,7 +5,7 @@ from pytest import approx
 
 import pulsecrete
 from pulsecrete.core.notes import Voice
-from pulsecrete.core.tasks import UPV
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import SheetFile, read_files
 from pulsecrete.structures.survey.columns import survey_form

@@ -11,7 +11,7 @@ import pytest
 import pulsecrete
 from pulsecrete.commands.main import main
 from pulsecrete.commands.voice import VOICE
-from pulsecrete.core.tasks import UPV
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.reading.reader import ReadOptions, open_table
 
 

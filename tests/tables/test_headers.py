@@ -3,7 +3,7 @@
 import pytest
 
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import RAC
+from pulsecrete.core.tasks.rac import RAC
 
 MIX, AMOUNTS = "cement,water,nca,rca,nfa,age", "350,175,500,500,700,28"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import pulsecrete
 from made_up import MIX
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import RAC
+from pulsecrete.core.tasks.rac import RAC
 from pulsecrete.sheets.reading import notes
 from pulsecrete.sheets.reading.memory import read_columns
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.tasks import RAC
+from pulsecrete.core.tasks.rac import RAC
 from pulsecrete.core.units import Unit
 from pulsecrete.sheets.reading.numbers import Notation, parse_numbers
 

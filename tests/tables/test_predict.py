@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import UPV
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.reader import ROWS_PER_BLOCK
 

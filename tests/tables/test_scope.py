@@ -5,7 +5,8 @@ import pytest
 
 import pulsecrete
 from made_up import MIX
-from pulsecrete.core.tasks import LWAC, UPV
+from pulsecrete.core.tasks.lwac import LWAC
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.structures.survey.columns import survey_form
 
 MODELS = {name: pulsecrete.load(name) for name in ("upv", "rac")}

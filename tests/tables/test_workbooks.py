@@ -10,7 +10,7 @@ import xlsxwriter
 
 from made_up import MIX
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks import RAC
+from pulsecrete.core.tasks.rac import RAC
 
 
 def test_a_table_away_from_the_corner_keeps_its_row_numbers_and_merged_values(read, save):

@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from string import Formatter
-from typing import Any, ClassVar, TypeGuard
+from typing import TYPE_CHECKING, Any, ClassVar, TypeGuard
 
 import msgspec
 from msgspec import Struct
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.scale import Scale
+
+if TYPE_CHECKING:
+    from pulsecrete.core.scale import Scale
 
 # Each kind of note by its code, once its module is loaded. The record stores these codes.
 KINDS: dict[str, "Template | type[Note]"] = {}
@@ -126,7 +128,7 @@ class Voice:
     own_advice: Advice = field(default_factory=dict)  # advice that names the interface's controls
     advises: bool = True
     most_listed: int | None = 20
-    scale: Scale | None = None  # for strengths; None is MPa
+    scale: "Scale | None" = None  # for strengths; None is MPa
 
     def words(self, note: Note) -> str:
         """The finding and any advice, to stand in a cell."""

@@ -1,29 +1,30 @@
 """The tasks. Each names a model's inputs, their limits, its rules and its terms, for all stages."""
 
+from collections import UserDict
 from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
 
-from pulsecrete.core.tasks.custom import CUSTOM, custom_task, own_column
-from pulsecrete.core.tasks.lwac import LWAC
-from pulsecrete.core.tasks.rac import BINDERS, RAC
-from pulsecrete.core.tasks.task import Task
-from pulsecrete.core.tasks.upv import UPV
+from pulsecrete.core.tasks.task import Task as Task
 
-TASKS = {task.name: task for task in (UPV, RAC, LWAC)}
+
+class _Tasks(UserDict[str, Any]):
+    """Each task loads on first use, from the module of its name: `UPV` from upv.py."""
+
+    def __getitem__(self, name: str) -> Task:
+        if self.data[name] is None:
+            self.data[name] = getattr(import_module(f"{__name__}.{name}"), name.upper())
+        task: Task = self.data[name]
+        return task
+
+
+TASKS: Mapping[str, Task] = _Tasks(dict.fromkeys(["upv", "rac", "lwac"]))
 
 
 def task_named(name: str, inputs: Mapping[str, dict[str, int]]) -> Task:
     """The task of a stored model or run. `inputs` holds each input's categories, by its name."""
-    return TASKS.get(name) or custom_task([own_column(*entry) for entry in inputs.items()])
+    if name in TASKS:
+        return TASKS[name]
+    from pulsecrete.core.tasks.custom import custom_task, own_column
 
-
-__all__ = [
-    "BINDERS",
-    "CUSTOM",
-    "LWAC",
-    "RAC",
-    "TASKS",
-    "UPV",
-    "Task",
-    "custom_task",
-    "task_named",
-]
+    return custom_task([own_column(*entry) for entry in inputs.items()])

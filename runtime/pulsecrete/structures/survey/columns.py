@@ -11,10 +11,11 @@ from pulsecrete.core.columns import (
 )
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL
-from pulsecrete.core.tasks import UPV, Task
+from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import STEEL, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.forms import Form, unclaimed
 from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.results import RESULT_COLUMNS
