@@ -16,7 +16,7 @@ from pulsecrete.model import Model
 from pulsecrete.sheets.reading.ages import aged_strength
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, open_table
-from pulsecrete.sheets.writing.giving_back import Added, give_back
+from pulsecrete.sheets.writing.appending import Added, write_with_columns
 from pulsecrete.sheets.writing.writer import choose_form
 
 if TYPE_CHECKING:
@@ -83,7 +83,9 @@ class Scoring:
         """Each input row, followed by its values in the named columns."""
         self._is_for_a_program = not output and choose_form(form, output) != "table"
         names, decimals = self.scale.names(names), self.scale.decimals
-        self._not_kept = give_back(self.table, self.layout, names, added, form, output, decimals)
+        self._not_kept = write_with_columns(
+            self.table, self.layout, names, added, form, output, decimals
+        )
 
     def _layout(self) -> Layout:
         """The names of places are read only where a row's estimate may depend on them."""

@@ -22,8 +22,7 @@ from pulsecrete.plants.api import (
 )
 from pulsecrete.sheets.api import IGNORE, ReadOptions, SheetFile, read_files
 from pulsecrete.structures.api import voices
-from pulsecrete_devices.web.forms import settled_number
-from pulsecrete_devices.web.mix import notation_of
+from pulsecrete_devices.web.forms import notation_of, settled_number
 from pulsecrete_devices.web.scratch import KeptFile, scratch
 
 AIR = Column("air", "%", "air")

@@ -91,16 +91,15 @@ def fields_under(prefix: str) -> dict[str, str]:
     return {name.removeprefix(prefix): text for name, text in typed if name.startswith(prefix)}
 
 
-def decimal_marks(cells: Mapping[str, str]) -> set[str]:
-    """Those that the user has typed beyond doubt."""
-    return find_marks(cells.values()) - {""}
+def notation_of(cells: Mapping[str, str]) -> Notation:
+    return Notation.from_marks(find_marks(cells.values()))
 
 
 def settled_numbers(cells: Mapping[str, str], columns: tuple[Column, ...]) -> dict[str, str]:
     """The cells, with each number spelt beyond doubt. Beside "70,4", "1.080" is refused."""
     numeric = {column.name: column for column in columns if column.is_number}
-    marks = decimal_marks({name: cell for name, cell in cells.items() if name in numeric})
-    notation = Notation(point_is_likely="," not in marks)
+    typed = {name: cell for name, cell in cells.items() if name in numeric}
+    notation = notation_of(typed)._replace(mark=None)
     return {
         name: settled_number(cell, numeric[name], notation) if name in numeric else cell
         for name, cell in cells.items()

@@ -8,9 +8,8 @@ from flask import Blueprint, render_template, request
 from pulsecrete import Model
 from pulsecrete.core.api import Column, Estimate, Floats, Input, InputError, Interval, cols
 from pulsecrete.plants.api import COARSE, MATERIALS, RECYCLED_SHARE, replaced, varied
-from pulsecrete.sheets.api import Notation
 from pulsecrete.structures.report.api import Plot
-from pulsecrete_devices.web.forms import decimal_marks, settled_number
+from pulsecrete_devices.web.forms import notation_of, settled_number
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.rendering import VOICE, caption
 
@@ -65,12 +64,6 @@ def mix() -> str:
         keeps_volume=_how_volume_is_kept(model, against),
         plot=_curves(model, cases, results, against, axes[against]) if against else None,
     )
-
-
-def notation_of(typed: Cells) -> Notation:
-    """One decimal mark holds for a whole form, as it does for a table."""
-    marks = decimal_marks(typed)
-    return Notation(marks.pop()) if len(marks) == 1 else Notation(point_is_likely=not marks)
 
 
 def _read_cases(

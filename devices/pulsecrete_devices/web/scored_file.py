@@ -14,12 +14,12 @@ from pulsecrete.scoring import Scoring
 from pulsecrete.sheets.api import (
     AMBIGUOUS_NUMBER,
     IGNORE,
+    SEVERAL_SHEETS,
     Block,
     Layout,
     MissingColumns,
     ReadOptions,
     SeveralProblems,
-    SeveralSheets,
     Table,
     TwoColumns,
     excerpt,
@@ -175,7 +175,7 @@ def _question(problem: Note | str) -> str:
     if isinstance(problem, str):
         return problem
     asking = "Say below how to read it."
-    if isinstance(problem, SeveralSheets):
+    if SEVERAL_SHEETS.matches(problem):
         asking = "Choose the sheet below."
     elif AMBIGUOUS_NUMBER.matches(problem):
         asking = "Choose the decimal mark below."

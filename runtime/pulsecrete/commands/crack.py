@@ -22,7 +22,7 @@ from pulsecrete.commands.options import (
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.files import refuse_overwriting
 from pulsecrete.sheets.reading.reader import open_table
-from pulsecrete.sheets.writing.giving_back import give_back
+from pulsecrete.sheets.writing.appending import write_with_columns
 from pulsecrete.structures.survey.crack import CRACK, crack_depths
 
 
@@ -46,7 +46,7 @@ def run(args: Namespace) -> int:
     depth, velocity, notes = crack_depths(block.readings)
     reasons = [VOICE.joined(notes[row]) for row in range(len(depth))]
     names, added = ["depth_mm", "velocity_m_s", "reason"], [(block, [depth, velocity, reasons])]
-    not_kept = give_back(table, layout, names, added, args.format, args.output, decimals=0)
+    not_kept = write_with_columns(table, layout, names, added, args.format, args.output, decimals=0)
     for sentence in (*table.notes(layout, VOICE), *map(VOICE.sentence, not_kept)):
         say(sentence)
     refused = np.isnan(depth)

@@ -18,7 +18,7 @@ from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import CheckFailedError
 from pulsecrete.core.estimates import COLUMNS
 from pulsecrete.scoring import basis_sentence
-from pulsecrete.sheets.writing.giving_back import header_with
+from pulsecrete.sheets.writing.appending import header_with
 from pulsecrete.sheets.writing.writer import to_columns, write_table
 
 

@@ -13,8 +13,8 @@ from pulsecrete.core.errors import InputError
 
 _DATABASE_START = b"SQLite format 3\0"
 _MODEL_START = b"\x08"  # the tag of an ONNX file's version, which starts no table or text
-_SYSTEMS_OWN = (".DS_Store", "desktop.ini", "Thumbs.db")  # Finder and Explorer leave these
-_RENAME_PATIENCE_S = 1.0
+_SYSTEM_FILES = (".DS_Store", "desktop.ini", "Thumbs.db")  # Finder and Explorer leave these
+_RENAME_TIMEOUT_S = 1.0
 
 
 @contextmanager
@@ -24,7 +24,7 @@ def replacing(path: Path, is_model: bool = False) -> Iterator[Path]:
     A file that is replaced keeps its permissions.
     """
     _refuse_unwritable(path, is_model)
-    draft = _beside(path, "part")
+    draft = _temporary_name(path, "part")
     try:
         earlier = path.stat() if path.exists() else None
         if earlier:
@@ -44,7 +44,7 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
     """The same for a folder. The caller has checked that whatever it holds may go."""
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    draft, replaced = _beside(folder, "part"), _beside(folder, "old")
+    draft, replaced = _temporary_name(folder, "part"), _temporary_name(folder, "old")
     earlier = folder.stat() if folder.exists() else None
     shutil.rmtree(draft, ignore_errors=True)  # a killed process may have had this one's id
     try:
@@ -67,18 +67,18 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
 
 
 def names_in(folder: Path) -> set[str]:
-    """What a folder holds, without the hidden files that come of merely looking at it."""
+    """What a folder holds, without the hidden files that file managers add."""
     names = (path.name for path in folder.iterdir())
-    return {name for name in names if name not in _SYSTEMS_OWN and not name.startswith("._")}
+    return {name for name in names if name not in _SYSTEM_FILES and not name.startswith("._")}
 
 
-def _beside(path: Path, ending: str) -> Path:
+def _temporary_name(path: Path, ending: str) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}.{ending}")
 
 
 def _rename(source: Path, target: Path, shown: Path) -> None:
     """Windows renames nothing that is open, and its virus scanner opens each new file briefly."""
-    deadline = time.monotonic() + _RENAME_PATIENCE_S
+    deadline = time.monotonic() + _RENAME_TIMEOUT_S
     while True:
         try:
             source.replace(target)

@@ -16,9 +16,9 @@ from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.notes import (
     AMBIGUOUS_NUMBER,
+    SEVERAL_SHEETS,
     MissingColumns,
     SeveralProblems,
-    SeveralSheets,
     TwoColumns,
 )
 from pulsecrete.sheets.reading.numbers import (
@@ -44,5 +44,5 @@ from pulsecrete.sheets.results import (
 )
 from pulsecrete.sheets.rows import Sheet, element_name, summary_rows
 from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
-from pulsecrete.sheets.writing.giving_back import header_with
+from pulsecrete.sheets.writing.appending import header_with
 from pulsecrete.sheets.writing.writer import to_columns, write_records, write_table

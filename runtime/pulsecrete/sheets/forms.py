@@ -26,7 +26,7 @@ from pulsecrete.sheets.shot_series import find_shots, unfold_shots
 
 
 class Form(NamedTuple):
-    """What a kind of sheet may hold. A slip in an `incidental` column is only a caution."""
+    """What a kind of sheet may hold. A bad cell in an `incidental` column is only a caution."""
 
     task: Task
     extra: tuple[Column, ...]
@@ -63,7 +63,7 @@ class Plan(NamedTuple):
                 readings.texts[ELEMENT.name] = list(joined)
         for column in self.point:
             _take_points(readings, readings.texts.pop(column.name, ()))
-        _pardon(readings, self.form.incidental)
+        _drop_unusable_cells(readings, self.form.incidental)
         dates = layout.bindings.get(DATE.name)
         sheet = Sheet.of(readings, names, dates.header if dates else "")
         sheet = _one_strength_a_row(sheet, layout)
@@ -137,8 +137,8 @@ def _one_strength_a_row(sheet: Sheet, layout: Layout) -> Sheet:
     return Sheet(tests, sheet.rows[rows], [sheet.row_names[row] for row in rows], sheet.notes)
 
 
-def _pardon(readings: Readings, columns: tuple[Column, ...]) -> None:
-    """Drop these columns' unusable cells, with a caution."""
+def _drop_unusable_cells(readings: Readings, columns: tuple[Column, ...]) -> None:
+    """Each becomes a caution on its row."""
     for column in columns:
         values = readings.numbers.get(column.name)
         if values is None:

@@ -1,25 +1,17 @@
 """Decide which libraries train on a GPU."""
 
-import os
-import shutil
-import subprocess
+import json
 import sys
+import warnings
 from functools import cache
 
 from pulsecrete.core.api import InputError
 from pulsecrete_train.estimators.boosters import import_booster
 
 
-@cache
 def gpu_present() -> bool:
-    """Whether an NVIDIA GPU is visible, asked without loading any training library."""
-    program = shutil.which("nvidia-smi")
-    if not program or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
-        return False
-    listing = subprocess.run(
-        [program, "-L"], capture_output=True, text=True, errors="replace", check=False
-    )
-    return listing.returncode == 0 and "GPU" in listing.stdout
+    """Whether any library can use a GPU."""
+    return any(_CAN_USE_GPU[library]() for library in _gpu_libraries())
 
 
 def check_device(device: str) -> None:
@@ -28,8 +20,7 @@ def check_device(device: str) -> None:
         raise InputError(f"The device is auto, cpu or gpu, not {device!r}.")
     if device == "gpu" and not gpu_present():
         raise InputError(
-            "--device gpu was asked for, but no NVIDIA GPU is visible (nvidia-smi lists none). "
-            "Use --device cpu or auto."
+            "--device gpu was asked for, but no NVIDIA GPU is visible. Use --device cpu or auto."
         )
 
 
@@ -76,8 +67,15 @@ def _keras_sees_gpu() -> bool:
     return bool(tensorflow.config.list_physical_devices("GPU"))
 
 
-def _xgboost_has_cuda() -> bool:
-    return bool(import_booster("xgboost").build_info()["USE_CUDA"])
+@cache
+def _xgboost_sees_gpu() -> bool:
+    """XGBoost lists no devices. Asked for a GPU that it lacks, it warns and uses the CPU."""
+    xgboost = import_booster("xgboost")
+    if not xgboost.build_info()["USE_CUDA"]:
+        return False
+    with warnings.catch_warnings(action="ignore"):
+        booster = xgboost.train({"device": "cuda"}, xgboost.DMatrix([[0.0]], label=[0.0]), 1)
+    return bool(json.loads(booster.save_config())["learner"]["generic_param"]["device"] != "cpu")
 
 
-_CAN_USE_GPU = {"keras": _keras_sees_gpu, "xgboost": _xgboost_has_cuda}
+_CAN_USE_GPU = {"keras": _keras_sees_gpu, "xgboost": _xgboost_sees_gpu}

@@ -191,8 +191,7 @@ def _read_prices_with_signs(readings: Readings) -> None:
         return
     sign = signs.pop()
     cells = {row: cell.replace(sign, "").strip() for row, cell in typed.items() if sign in cell}
-    marks = find_marks(cells.values()) - {""}
-    notation = Notation(marks.pop() if len(marks) == 1 else None, point_is_likely=False)
+    notation = Notation.from_marks(find_marks(cells.values()), point_is_likely=False)
     for row, cell in cells.items():
         (price,), faults = parse_numbers([cell], PRICE, Unit("", 1), notation)
         readings.numbers[PRICE.name][row] = price

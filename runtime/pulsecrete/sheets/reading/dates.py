@@ -118,7 +118,7 @@ DATE = replace(
 )
 
 
-# A date travels among a reading's numbers as its ordinal day. One that may be month-first has a
+# A date is stored among a reading's numbers as its ordinal day. One that may be month-first has a
 # second, as its order matters only beside other dates, and those may come in a later sheet.
 DAY, DAY_IF_MONTH_FIRST = DATE_NUMBERS = ("date_ordinal", "date_ordinal_if_month_first")
 UNDATED = "undated"  # unlike an empty cell, it takes no date from the row above

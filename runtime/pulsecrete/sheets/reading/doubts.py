@@ -11,7 +11,7 @@ from pulsecrete.sheets.reading.notes import PERCENTAGE, UNKNOWN_INGREDIENT, Fore
 from pulsecrete.sheets.reading.numbers import is_empty, is_number
 from pulsecrete.sheets.reading.recognition import (
     FILLER,
-    is_another_things,
+    has_excluding_word,
     names_of,
     recognise,
     suggested_header,
@@ -154,7 +154,7 @@ def _resembles_an_amount(text: str, columns: tuple[Column, ...]) -> bool:
 
 
 def _resembles(text: str, column: Column) -> bool:
-    if is_another_things(text.split(), column):
+    if has_excluding_word(text.split(), column):
         return False
     if not column.unit and not column.description:  # a user's own column has just its name
         return _is_misspelt(text, column)

@@ -161,7 +161,7 @@ def _spread(row: Row, width: int) -> Row:
     for index in range(1, len(cells)):
         if not cells[index] and not is_unit(cells[index - 1]):
             cells[index] = cells[index - 1]
-            # Whether a percentage reaches this far is a guess, so it settles no amount.
+            # A percentage may not apply to this column, so no amount is derived from it.
             if _is_percentage(cells[index]) and not cells[index].startswith(_UNDER):
                 cells[index] = _UNDER + cells[index]
     return cells
@@ -212,7 +212,7 @@ def _with_group_unit(label: str, groups: Sequence[str], column: Column) -> str:
 
 
 def _foreign_unit(group: str, column: Column) -> str:
-    """A unit above the column that is none of its own, and that a group's name cannot excuse."""
+    """A unit above the column that is none of its own, unless it is part of a group's name."""
     if column.unit != "kg/m3":
         return group.strip("()[]") if group.startswith("%") else ""
     if _is_percentage(group):

@@ -14,7 +14,7 @@ from pulsecrete.sheets.reading.header_labels import (
     has_number,
     join_header,
 )
-from pulsecrete.sheets.reading.notes import SeveralSheets
+from pulsecrete.sheets.reading.notes import SEVERAL_SHEETS
 from pulsecrete.sheets.reading.numbers import is_number
 from pulsecrete.sheets.reading.sources import Grid
 
@@ -54,7 +54,7 @@ def find_heading(
         if c is best or (c.grid.sheet and _is_rival(c, best, vocabulary))
     ]
     if len(rivals) > 1:
-        raise InputError(SeveralSheets(name, tuple(rivals)))
+        raise InputError(SEVERAL_SHEETS(name, tuple(rivals)))
     if "".join(best.rows[best.position][1]).count("\0") > 1:
         raise InputError(f"{name} is not a workbook, nor plain text. Save it as xlsx or CSV UTF-8.")
     return join_header(best.grid, best.rows, best.position, vocabulary)

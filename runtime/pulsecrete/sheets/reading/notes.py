@@ -60,20 +60,12 @@ TOO_FEW_CELLS = Template(
 SUMMARY_ROW = Template(
     "summary_row", "word", "{word!r} marks a summary of other rows", advice="remove it"
 )
-
-
-class SeveralSheets(Note, frozen=True):
-    code = "several_sheets"
-    file: str
-    sheets: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.file} has a table on each of {', '.join(map(repr, self.sheets))}"
-
-    def advice(self, voice: Voice) -> str:
-        return "choose one"
-
-
+SEVERAL_SHEETS = Template(
+    "several_sheets",
+    "file sheets",
+    "{file} has a table on each of {sheets:quoted}",
+    advice="choose one",
+)
 ASSUMED_ENCODING = Template(
     "assumed_encoding",
     "",

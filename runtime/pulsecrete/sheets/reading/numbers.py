@@ -54,6 +54,11 @@ class Notation(NamedTuple):
     mark: str | None = None
     point_is_likely: bool = True
 
+    @classmethod
+    def from_marks(cls, marks: set[str], point_is_likely: bool = True) -> "Notation":
+        """One mark holds for a whole table or form, if `find_marks` found only that one."""
+        return cls(min(marks) if len(marks) == 1 else None, point_is_likely and "," not in marks)
+
 
 class Dialect(NamedTuple):
     """How a CSV file is written."""
@@ -98,7 +103,7 @@ def find_marks(cells: Iterable[str]) -> set[str]:
             meanings = _meanings(cell.strip().lstrip("+-−'"))
             if len(meanings) == 1:
                 marks.update(meanings)
-    return marks
+    return marks - {""}
 
 
 def parse_numbers(

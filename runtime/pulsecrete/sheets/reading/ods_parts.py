@@ -1,4 +1,4 @@
-"""What an ods file holds that the library which reads its values does not report."""
+"""What an ods file holds that calamine does not report."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field

@@ -115,7 +115,7 @@ class Table:
         mark = self._find_notation(self._first_cells, layout).mark
         if mark is None and delimiter == ";":  # whole numbers only, or both marks
             own = self._first_cells[: self._width]
-            mark = "." if find_marks(chain.from_iterable(own)) - {""} == {"."} else ","
+            mark = "." if find_marks(chain.from_iterable(own)) == {"."} else ","
         return Dialect(delimiter, mark or ".")
 
     def notes(self, layout: Layout, voice: Voice) -> Iterator[str]:
@@ -226,14 +226,11 @@ class Table:
         point_is_likely = self._heading is None or self._heading.grid.delimiter == ","
         positions = layout.numeric_positions
         marks = find_marks(chain.from_iterable(c for p, c in enumerate(own) if p in positions))
-        marks -= {""}
         if not marks:
-            marks = find_marks(chain.from_iterable(c[:1000] for c in own)) - {""}
+            marks = find_marks(chain.from_iterable(c[:1000] for c in own))
             if marks == {"."} and not point_is_likely:  # it may be a label, such as grid line 1.2
                 marks = set()
-        if len(marks) == 1:
-            return Notation(marks.pop())
-        return Notation(point_is_likely=point_is_likely and not marks)
+        return Notation.from_marks(marks, point_is_likely)
 
 
 def open_table(

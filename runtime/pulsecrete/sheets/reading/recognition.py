@@ -30,7 +30,7 @@ def recognise(header: str, columns: tuple[Column, ...]) -> Meanings:
     if exact:
         return ((exact[0], Unit(exact[0].unit, 1)),)
     words = words_of(header)
-    columns = tuple(column for column in columns if not is_another_things(words, column))
+    columns = tuple(column for column in columns if not has_excluding_word(words, column))
     parts = [words_of(part) for part in re.split(r"[,;()\[\]]", header)]
     if found := _named_by(words, parts, columns):
         return found
@@ -61,7 +61,7 @@ def _spelt_out(words: list[str]) -> list[str]:
     return text.split()
 
 
-def is_another_things(words: list[str], column: Column) -> bool:
+def has_excluding_word(words: list[str], column: Column) -> bool:
     return any(word in words for word in column.never_with.split())
 
 

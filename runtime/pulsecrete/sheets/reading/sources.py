@@ -6,6 +6,7 @@ import io
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,7 +20,13 @@ if TYPE_CHECKING:
 
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 DELIMITERS = (",", ";", "\t", "|")
 
 
@@ -52,15 +59,15 @@ def find_grids(
     if sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
     _check_lines(content, name)
-    encoding = _stated(encoding, content, name) if encoding else _found(content, name)
-    encoding = "utf_8_sig" if encoding in ("utf_8", "utf-8") else encoding
+    encoding = _stated_encoding(encoding, content, name) if encoding else _default_encoding(content)
+    encoding = "utf-8-sig" if encoding == "utf-8" else encoding
     return [
         Grid(partial(_text_rows, content, encoding, d, name), delimiter=d, encoding=encoding)
         for d in DELIMITERS
     ]
 
 
-def _stated(encoding: str, content: bytes, name: str) -> str:
+def _stated_encoding(encoding: str, content: bytes, name: str) -> str:
     try:
         content.decode(encoding)
     except LookupError:
@@ -72,19 +79,19 @@ def _stated(encoding: str, content: bytes, name: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def _found(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
-
-    # A table is too little prose to judge by its letters, so the sample is cut to nothing:
-    # what decides is a byte-order mark, or else which encoding fits every byte.
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=1).best()
-    if match is None:
-        raise InputError(f"{name} is not a workbook, nor text. Save it as xlsx or CSV UTF-8.")
-    return match.encoding
+def _default_encoding(content: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if content.startswith(mark):
+            return encoding
+    for encoding in ("utf-8", "cp1252"):
+        with suppress(UnicodeError):
+            content.decode(encoding)
+            return encoding
+    return "latin-1"  # it has the five bytes that cp1252 lacks, so distinct names stay distinct
 
 
 def _check_lines(content: bytes, name: str) -> None:
-    """Jump to the last line ending within reach, which is far quicker than finding them all."""
+    """Refuse an overlong line. Skipping ahead by the limit is quicker than splitting lines."""
     most, start = sizes.LINE_BYTES, 0
     while len(content) - start > most:
         ending = max(content.rfind(end, start, start + most + 1) for end in (b"\n", b"\r"))
@@ -99,7 +106,7 @@ def _text_rows(content: bytes, encoding: str, delimiter: str, name: str) -> Rows
     line = 1
     try:
         for row in reader:
-            if reader.line_num > line and _swallows_rows(row, delimiter):
+            if reader.line_num > line and _has_unclosed_quote(row, delimiter):
                 raise csv.Error("a quoted cell runs over the rows after it")
             yield line, row
             line = reader.line_num + 1
@@ -110,7 +117,7 @@ def _text_rows(content: bytes, encoding: str, delimiter: str, name: str) -> Rows
         raise InputError(f"{name}, line {line}: {error}. {advice}.") from error
 
 
-def _swallows_rows(row: list[str], delimiter: str) -> bool:
+def _has_unclosed_quote(row: list[str], delimiter: str) -> bool:
     """Whether a cell of several lines holds a row's worth of cells, with a number among them."""
     return any(
         cell.count(delimiter) >= len(row) - 1

@@ -11,7 +11,7 @@ from pulsecrete.sheets.reading.numbers import is_empty
 from pulsecrete.sheets.reading.recognition import recognise
 
 _NAMES = (LOCATION, CORE_ID)
-_TELLING_LETTERS = "atisv"  # each summary word has one, and a letter is quick to find
+_SUMMARY_LETTERS = "atisv"  # each summary word has one, and a letter is quick to find
 _MAY_BE_SUMMARY = r"\n\W?(?:grand|sub|overall|site|tot|sum|me[ad]|av|min|max|lowest|highest|s\.|st)"
 # A name may start as the shorter words do, so those must stand nearly alone.
 _SUMMARY = (
@@ -60,7 +60,7 @@ def refuse_labelled_summaries(readings: Readings, labels: Sequence[str]) -> None
 
 def _summary_words(cells: Sequence[str]) -> dict[int, str]:
     text = "\n" + "\n".join(cells).lower()
-    has_letter = any(letter in text for letter in _TELLING_LETTERS)
+    has_letter = any(letter in text for letter in _SUMMARY_LETTERS)
     if not has_letter or not re.search(_MAY_BE_SUMMARY, text):
         return {}
     words = {cell for cell in set(cells) if re.fullmatch(_SUMMARY, cell)}

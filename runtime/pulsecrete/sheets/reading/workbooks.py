@@ -111,7 +111,7 @@ def _cells_in(archive: ZipFile) -> int:
     cells = 0
     for member in archive.infolist():
         rows, letters = 0, {b""}
-        for cell in _FILLED_CELL.finditer(archive.read(member)):  # which proves the stated size
+        for cell in _FILLED_CELL.finditer(archive.read(member)):  # reading checks the stated size
             letters.add(cell[1])
             rows = max(rows, int(cell[2]))
         cells += rows * max(map(xlsx_parts.column_number, letters))

@@ -1,4 +1,4 @@
-"""What an xls file holds that the library which reads its values does not report."""
+"""What an xls file holds that calamine does not report."""
 
 import io
 import re

@@ -1,4 +1,4 @@
-"""What an xlsx file holds that the library which reads its values does not report."""
+"""What an xlsx file holds that calamine does not report."""
 
 import posixpath
 import re
@@ -10,10 +10,10 @@ WORKBOOK_PART = "xl/workbook.xml"
 _STYLES_PART = "xl/styles.xml"
 _BUILT_IN_PERCENT = {"9", "10"}
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
-_FORMULA_CELL = re.compile(
+FORMULA_CELL = re.compile(
     rb"<(?:\w+:)?c (?P<attributes>[^<>]*)(?<!/)>\s*"
-    rb"(?:<(?:\w+:)?f\b(?:[^<>]*/>|[^<>]*>[^<]*</(?:\w+:)?f>))\s*"
-    rb"(?:<(?:\w+:)?v(?: [^<>]*)?(?<!/)>(?P<value>[^<]*))?"
+    rb"(?P<formula><(?:\w+:)?f\b(?:[^<>]*/>|[^<>]*>[^<]*</(?:\w+:)?f>))\s*"
+    rb"(?:<(?:\w+:)?v(?: ?/>|(?: [^<>]*)?>(?P<value>[^<]*)</(?:\w+:)?v>))?"
 )
 _ADDRESS = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
 _GIVES_TEXT = re.compile(rb"""\bt=["'](?:str|inlineStr)["']""")
@@ -68,7 +68,7 @@ def uncalculated_cells(archive: ZipFile, title: str) -> dict[int, list[int]]:
         return {}
     zero_is_no_result = _NEVER_OPENED in archive.read(WORKBOOK_PART)
     columns = defaultdict(list)
-    for cell in _FORMULA_CELL.finditer(sheet):
+    for cell in FORMULA_CELL.finditer(sheet):
         has_none = not cell["value"] and not _GIVES_TEXT.search(cell["attributes"])
         if has_none or (zero_is_no_result and cell["value"] == b"0"):
             for letters, row in _ADDRESS.findall(cell["attributes"]):

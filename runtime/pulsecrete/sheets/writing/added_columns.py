@@ -10,7 +10,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.table import TableColumn
 
-from pulsecrete.sheets.writing.workbook_copy import put
+from pulsecrete.sheets.writing.workbook_copy import set_value
 
 _WIDTHS = {"reason": 60, "status": 14}
 
@@ -32,7 +32,7 @@ def add_columns(
                 if value == "" or (isinstance(value, float) and not math.isfinite(value)):
                     continue
                 cell = sheet.cell(line, position)
-                put(cell, value)
+                set_value(cell, value)
                 cell.number_format = f"{0:.{decimals}f}" if isinstance(value, float) else "General"
     _set_widths(sheet, first, names)
     _widen_sorted_ranges(sheet, header_line, first + len(names) - 1)
@@ -51,11 +51,11 @@ def _add_header(sheet: Any, line: int, first: int, names: Sequence[str]) -> None
     for cell in named:
         # A formatted table keeps its columns' names a second time, and they must agree.
         if cell.value in names and not sheet.tables:
-            put(cell, f"input_{cell.value}")
+            set_value(cell, f"input_{cell.value}")
     taken = {str(cell.value).casefold() for cell in named}
     for position, name in enumerate(names, start=first):
         cell = sheet.cell(line, position)
-        put(cell, f"{name}_{position}" if name.casefold() in taken and sheet.tables else name)
+        set_value(cell, f"{name}_{position}" if name.casefold() in taken and sheet.tables else name)
         if named:
             cell._style = copy(named[-1]._style)
 
@@ -73,7 +73,7 @@ def _set_widths(sheet: Any, first: int, names: Sequence[str]) -> None:
 
 
 def _widen_sorted_ranges(sheet: Any, header_line: int, last: int) -> None:
-    """Sorting a filter or a table that stops short of the estimates would part them from it."""
+    """Sorting a filter or a table that stops short of the estimates would mismatch their rows."""
     if sheet.auto_filter.ref:
         sheet.auto_filter.ref = _widened(sheet.auto_filter.ref, last)
     for table in sheet.tables.values():

@@ -37,7 +37,7 @@ def _pictures_in(source: ZipFile, drawing_part: str) -> Iterator[_StoredPicture]
         return
     try:
         drawing = SpreadsheetDrawing.from_tree(fromstring(source.read(drawing_part)))
-    except TypeError:  # openpyxl's word for a drawing that it does not understand
+    except TypeError:  # openpyxl raises this for a drawing that it cannot parse
         return
     links = get_dependents(source, get_rels_path(drawing_part))
     targets = {link.id: link.target for link in links}

@@ -10,10 +10,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.utils import range_boundaries
+from python_calamine import CellError
 
 from pulsecrete.core import sizes
+from pulsecrete.core.errors import InputError
 from pulsecrete.sheets.reading.workbooks import Workbook
-from pulsecrete.sheets.reading.xlsx_parts import sheet_parts
+from pulsecrete.sheets.reading.xlsx_parts import FORMULA_CELL, sheet_parts
 from pulsecrete.sheets.writing.pictures import restore_pictures
 
 # What openpyxl drops or simplifies, by a pattern of the parts' names or of their content.
@@ -37,26 +39,20 @@ _LOST_CONTENT = {
     "the spilling of array formulas": rb'<c [^>]*\bcm="',
 }
 _RANGE = re.compile(rb'<(?:\w+:)?(?:mergeCell|hyperlink) [^>]*ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_FORMULA_CELL = re.compile(
-    rb"<(?:\w+:)?c (?P<attributes>[^>]*)(?<!/)>\s*"
-    rb"(?P<formula><(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*</(?:\w+:)?f>))\s*"
-    rb"<(?:\w+:)?v(?: ?/>|(?: [^>]*)?>(?P<value>[^<]*)</(?:\w+:)?v>)"
-)
 _ADDRESS = re.compile(rb'\br="(\w+)"')
 _TYPE = re.compile(rb' ?\bt="\w+"')
 
 
-class Copy(NamedTuple):
+class WorkbookCopy(NamedTuple):
     source: Workbook
     book: Any  # openpyxl's
     titles: dict[str, str]  # the copy's sheets, by their names in the source
     lost: list[str]
-    keeps_formulas: bool
 
     def save(self, path: Path) -> None:
         saved = io.BytesIO()
         self.book.save(saved)
-        if self.keeps_formulas and self.source.archive:
+        if self.source.is_xlsx and self.source.archive:
             _restore_results(self.source.archive, ZipFile(saved), path)
         else:
             path.write_bytes(saved.getvalue())
@@ -77,21 +73,24 @@ def is_small_enough(source: Workbook, title: str, added_columns: int) -> bool:
     return cells + sheet.height * added_columns <= sizes.COPIED_CELLS
 
 
-def copy_of(source: Workbook) -> Copy:
-    """All that openpyxl keeps of an xlsx file, or else every sheet's values."""
+def copy_of(source: Workbook) -> WorkbookCopy:
+    """All that openpyxl keeps of an xlsx file. Of an xls or ods file, every sheet's values."""
     if not source.is_xlsx or not source.archive:
         return _copy_values(source)
     try:
-        with warnings.catch_warnings(action="ignore"):  # of what it drops, which `lost` tells
+        with warnings.catch_warnings(action="ignore"):  # `_lost` reports what openpyxl drops
             book = openpyxl.load_workbook(io.BytesIO(source.content), rich_text=True)
             restore_pictures(source.archive, book)
-    except Exception:  # openpyxl is stricter than spreadsheet programs, in many ways
-        return _copy_values(source)
+    except Exception as error:  # openpyxl's errors share no base class
+        raise InputError(
+            f"{source.name} cannot be copied ({error}). "
+            "Save it again in a spreadsheet program, or write the results as CSV."
+        ) from error
     titles = {title: title for title in book.sheetnames}
-    return Copy(source, book, titles, _lost(source.archive, book), keeps_formulas=True)
+    return WorkbookCopy(source, book, titles, _lost(source.archive, book))
 
 
-def put(cell: Any, value: object) -> None:
+def set_value(cell: Any, value: object) -> None:
     """Text stays text, whatever it starts with."""
     if isinstance(value, str):
         cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
@@ -115,7 +114,7 @@ def _lost(archive: ZipFile, book: Any) -> list[str]:
     return lost
 
 
-def _copy_values(source: Workbook) -> Copy:
+def _copy_values(source: Workbook) -> WorkbookCopy:
     book = openpyxl.Workbook()
     book.remove(book.active)
     titles = {}
@@ -131,7 +130,7 @@ def _copy_values(source: Workbook) -> Copy:
                 if value == "":
                     continue
                 cell = sheet.cell(row + 1, column + 1)
-                put(cell, getattr(value, "value", value))  # an error, such as #DIV/0!, has one
+                set_value(cell, value.value if isinstance(value, CellError) else value)
                 if column in percents.get(row, ()):
                     cell.number_format = "0.0%"
         for (top, left), (bottom, right) in merged:
@@ -139,7 +138,7 @@ def _copy_values(source: Workbook) -> Copy:
             if top < bottom and left < right:
                 sheet.merge_cells(None, top + 1, left + 1, bottom, right)
     lost = ["formats", "formulas (their results are kept)", "charts", "pictures"]
-    return Copy(source, book, titles, lost, keeps_formulas=False)
+    return WorkbookCopy(source, book, titles, lost)
 
 
 def _restore_results(source: ZipFile, saved: ZipFile, path: Path) -> None:
@@ -158,7 +157,7 @@ def _with_results(sheet: bytes, original: bytes) -> bytes:
     def address(cell: re.Match[bytes]) -> bytes:
         return b"".join(_ADDRESS.findall(cell["attributes"]))
 
-    results = {address(cell): cell for cell in _FORMULA_CELL.finditer(original)}
+    results = {address(cell): cell for cell in FORMULA_CELL.finditer(original)}
 
     def restored(cell: re.Match[bytes]) -> bytes:
         result = results.get(address(cell))
@@ -168,4 +167,4 @@ def _with_results(sheet: bytes, original: bytes) -> bytes:
         attributes = _TYPE.sub(b"", cell["attributes"]) + b" " + kind
         return b"<c %b>%b<v>%b</v>" % (attributes, cell["formula"], result["value"])
 
-    return _FORMULA_CELL.sub(restored, sheet)
+    return FORMULA_CELL.sub(restored, sheet)

@@ -208,3 +208,13 @@ def test_pictures_are_kept_without_pillow(predict, tmp_path, monkeypatch):
     assert picture._data() == photo.read_bytes()
     assert (picture.anchor._from.col, picture.anchor._from.row) == (2, 6)
     assert "pictures" not in result.err.replace(str(tmp_path), "")
+
+
+def test_a_workbook_that_cannot_be_copied_is_refused_and_not_stripped(survey, predict, tmp_path):
+    with zipfile.ZipFile(survey) as source, zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd:
+        for part in source.namelist():
+            odd.writestr(part, source.read(part).replace(b'patternType="none"', b'patternType="?"'))
+    assert predict("upv", tmp_path / "odd.xlsx", "--output", tmp_path / "out.xlsx").status == 2
+    assert not (tmp_path / "out.xlsx").exists()
+    predict("upv", tmp_path / "odd.xlsx", "--output", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").exists()

@@ -1,4 +1,4 @@
-"""Give a user's table back with columns added, in the form in which it came."""
+"""Write a user's table with columns added, in the form in which it came."""
 
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 from pulsecrete.core import sizes
 from pulsecrete.core.files import replacing
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.notes import Note, Template
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, Table
 from pulsecrete.sheets.writing.writer import choose_form, write_table
@@ -14,14 +14,9 @@ from pulsecrete.sheets.writing.writer import choose_form, write_table
 Added = Iterable[tuple[Block, Sequence[Any]]]  # rows, with a column of values for each added name
 
 
-class NotKept(Note, frozen=True):
-    code = "not_kept"
-    things: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"the new workbook cannot keep these of the original: {', '.join(self.things)}"
-
-
+NOT_KEPT = Template(
+    "not_kept", "things", "the new workbook cannot keep these of the original: {things:list}"
+)
 TABLE_ONLY = Template(
     "table_only",
     "most_cells",
@@ -30,7 +25,7 @@ TABLE_ONLY = Template(
 )
 
 
-def give_back(
+def write_with_columns(
     table: Table,
     layout: Layout,
     names: Sequence[str],
@@ -56,7 +51,7 @@ def give_back(
 
 
 def header_with(header: Sequence[str], added: Collection[str]) -> list[str]:
-    """An input's header and then `added`. An input column of the same name gives way."""
+    """An input's header and then `added`. An input column of the same name is prefixed."""
     return [*(f"input_{name}" if name in added else name for name in header), *added]
 
 
@@ -77,7 +72,7 @@ def _into_workbook(
         sheet = copy.book[copy.titles[table.sheet]]
         add_columns(sheet, table.header_line, [*constants, *names], blocks, decimals)
         copy.save(draft)
-    return [NotKept(tuple(copy.lost))] if copy.lost else []
+    return [NOT_KEPT(tuple(copy.lost))] if copy.lost else []
 
 
 def _typed(constant: str) -> str | int:
