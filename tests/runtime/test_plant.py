@@ -84,7 +84,7 @@ class Textbook:
             np.log(table["measured_mpa"] / self.estimate),
             np.arange(27) // 3,
         )
-        self.place = coordinates_of(RAC.input_names, features)
+        self.place = coordinates_of(COORDINATES, RAC.input_names, features)
         scaled = self.place / prior.plant.lengths_of(COORDINATES)
         distance = 3**0.5 * np.linalg.norm(scaled[:, None] - scaled, axis=2)
         some = self.terms[:, drifting(prior)]
@@ -105,7 +105,8 @@ class Textbook:
     def process(self, count):
         columns = (self.terms, self.place, self.residuals, self.noise, self.estimate)
         groups = Groups(self.batch[: 3 * count], count)
-        return process.Process(self.prior, Observations(*(c[: 3 * count] for c in columns), groups))
+        results = Observations(*(c[: 3 * count] for c in columns), groups)
+        return process.Process(self.prior, RAC.metadata.layout, results)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -4,9 +4,10 @@ from importlib.metadata import version
 
 import numpy as np
 
+from pulsecrete.calibration.api import new_layout
 from pulsecrete.core.api import BLANK_CHECKSUM, FORMAT_VERSION, Floats, Metadata, Probe
+from pulsecrete_export.modelfile.original import expected_strength
 from pulsecrete_export.modelfile.real_mixes import summarise_mixes
-from pulsecrete_export.verification.expected import expected_strength
 from pulsecrete_train.data.background import background_rows
 from pulsecrete_train.runfolder.run import Run
 
@@ -39,6 +40,7 @@ def describe(run: Run, stages: dict[str, str]) -> Metadata:
         stages=stages,
         probes=tuple(Probe(tuple(row), strength) for row, strength in probes),
         real_mixes=summarise_mixes(run.samples),
+        site_layout=new_layout(run.samples.task, record.envelope.names),
     )
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from pulsecrete.core.api import TOLERANCE_MPA, Floats, InputError
 from pulsecrete_export.converters.ensembles import original_stages
+from pulsecrete_export.modelfile.original import estimate_of, expected_strength
 from pulsecrete_export.verification.candidate import Candidate
 from pulsecrete_export.verification.challenges import challenge_rows
-from pulsecrete_export.verification.expected import estimate_of, every_output, expected_strength
+from pulsecrete_export.verification.expected import every_output
 from pulsecrete_export.verification.verdict import Comparison, Verdict
 from pulsecrete_train.runfolder.run import Run
 

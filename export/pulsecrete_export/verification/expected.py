@@ -10,23 +10,11 @@ from pulsecrete_export.verification.candidate import Candidate
 from pulsecrete_export.verification.verdict import STATUS, Pairs
 from pulsecrete_train.estimators.abilities import site_terms_of
 from pulsecrete_train.runfolder.run import Run
+from pulsecrete_train.uncertainty.fitting import term_matrix
 
 _VERSION_1_STEPS = 32
 _CORE_ERRORS = np.array([0.1, -0.05, 0.2])  # made up, in log strength
 _CALIBRATED = ("calibrated strength_mpa", "calibrated lower_mpa", "calibrated upper_mpa")
-
-
-def estimate_of(run: Run, features: Floats) -> Floats:
-    """The original's estimate, before the range check."""
-    finite = np.where(np.isinf(features), np.nan, features)
-    return np.asarray(run.estimator.predict(run.record.envelope.fill_none(finite)), dtype=float)
-
-
-def expected_strength(run: Run, features: Floats) -> Floats:
-    """What a model file of this run must give: the original's estimate, or NaN if refused."""
-    estimate = estimate_of(run, features)
-    refused = (run.record.envelope.status(features) == OUTSIDE_LIMITS) | ~(estimate > 0)
-    return np.where(refused, np.nan, estimate)
 
 
 def every_output(
@@ -40,7 +28,8 @@ def every_output(
     with np.errstate(all="ignore"):
         beyond = _extrapolation_variance(run, filled, candidate.format_version)
         lower, upper, noise = scatter(run, filled, own, beyond)
-        terms = _site_terms(run, filled, own)
+        own_terms = site_terms_of(run.estimator, filled, np.log(own))
+        terms = term_matrix(own_terms, filled, run.record.bounds, run.record.site_prior)
         expected = _calibrated(run.record.site_prior, own, terms, noise)
         exported = _calibrated(candidate.site_prior, own, found["site_terms"], found["site_noise"])
     return {
@@ -62,12 +51,6 @@ def _extrapolation_variance(run: Run, filled: Floats, format_version: int | None
     # The margin keeps a value that lies on a step's edge in the step below.
     steps = np.ceil(share * _VERSION_1_STEPS * (1 - 1e-12))
     return np.sum((guard.EXTRAPOLATION_SD * steps / _VERSION_1_STEPS) ** 2, axis=1)
-
-
-def _site_terms(run: Run, filled: Floats, strength: Floats) -> Floats:
-    own = [term.values for term in site_terms_of(run.estimator, filled, np.log(strength))]
-    flags = np.isnan(filled[:, np.flatnonzero(run.record.bounds.unknown_sd)])
-    return np.column_stack([np.ones(len(filled)), *own, flags]) - run.record.site_prior.centres
 
 
 def _calibrated(

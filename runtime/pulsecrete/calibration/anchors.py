@@ -1,11 +1,10 @@
-"""The results at which a plant's Gaussian process is pinned, so that its size has a limit."""
+"""Anchors: the inducing points of a plant's Gaussian process, which limit its size."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.calibration.device_values import MOST_ANCHORS
-from pulsecrete.calibration.drift import nearness
+from pulsecrete.calibration.drift import correlation
 from pulsecrete.core.arrays import Floats, Ints
 
 # An anchor that adds less would change no estimate, and float32 could not hold its weight.
@@ -18,10 +17,10 @@ class Anchors(NamedTuple):
     unexplained: Floats  # by result: the variance that the factor lacks
 
 
-def choose_anchors(coordinates: Floats, terms: Floats, variances: Floats) -> Anchors:
-    """By Cholesky's method with pivots. `terms` are those that drift, by these `variances`.
+def choose_anchors(coordinates: Floats, terms: Floats, variances: Floats, most: int) -> Anchors:
+    """By pivoted Cholesky factorisation. `terms` are those that drift, by these `variances`.
 
-    Each anchor is the mix and age of which the earlier ones say least, in all over its results.
+    Each pivot is the mix and age with the most unexplained variance, summed over its results.
     """
     _, first, kind, counts = np.unique(
         np.hstack([coordinates, terms]),
@@ -32,16 +31,16 @@ def choose_anchors(coordinates: Floats, terms: Floats, variances: Floats) -> Anc
     )
     coordinates, terms = coordinates[first], terms[first]
     unexplained = terms**2 @ variances
-    columns = np.zeros((min(MOST_ANCHORS, len(first)), len(first)))
+    columns = np.zeros((min(most, len(first)), len(first)))
     chosen: list[int] = []
     for column in columns:
-        worth = np.where(unexplained > _NEGLIGIBLE_VARIANCE, unexplained * counts, 0)
-        if chosen and not worth.any():
+        gain = np.where(unexplained > _NEGLIGIBLE_VARIANCE, unexplained * counts, 0)
+        if chosen and not gain.any():
             break
-        best = int(worth.argmax())
-        near = nearness(coordinates, coordinates[best][:, None])[:, 0]
+        best = int(gain.argmax())
+        with_best = correlation(coordinates, coordinates[best][:, None])[:, 0]
         earlier = columns[: len(chosen)]
-        covariance = near * (terms @ (variances * terms[best])) - earlier[:, best] @ earlier
+        covariance = with_best * (terms @ (variances * terms[best])) - earlier[:, best] @ earlier
         column[:] = covariance / np.sqrt(unexplained[best])
         unexplained = np.maximum(unexplained - column**2, 0)
         chosen.append(best)

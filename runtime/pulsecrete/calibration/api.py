@@ -2,15 +2,20 @@
 
 from pulsecrete.calibration.arithmetic import DriftingCurve, calibrated
 from pulsecrete.calibration.base import Calibration
-from pulsecrete.calibration.device_values import FitValues, SiteValues, marks, packed_root
-from pulsecrete.calibration.drift import (
-    COORDINATES,
-    coordinates_of,
-    drift_variances,
-    drifting,
-    nearness,
+from pulsecrete.calibration.covariance import (
+    ResultCovariance,
+    hyperparameters,
+    with_hyperparameters,
 )
+from pulsecrete.calibration.device_values import (
+    FitValues,
+    SiteValues,
+    marks,
+    new_layout,
+    packed_root,
+)
+from pulsecrete.calibration.drift import coordinates_of
 from pulsecrete.calibration.notes import Refitted
 from pulsecrete.calibration.observations import Observations
-from pulsecrete.calibration.posterior import Updater
+from pulsecrete.calibration.posterior import Updater, noise_grid
 from pulsecrete.calibration.process import Process

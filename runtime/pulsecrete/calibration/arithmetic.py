@@ -1,4 +1,4 @@
-"""What a calibration makes of readings.
+"""Apply a calibration to readings.
 
 The export traces this very code into a device's C and into its ONNX file. So it keeps to the numpy
 functions that the export's symbols have, and no `if` here may look at a site's or a row's values.
@@ -9,17 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.calibration.device_values import (
-    NO_EDGE,
-    DriftValues,
-    FitValues,
-    SiteValues,
-    rebound_position,
-)
-from pulsecrete.calibration.drift import coordinates_of, drifting, nearness
+from pulsecrete.calibration.device_values import NO_EDGE, DriftValues, FitValues, SiteValues
+from pulsecrete.calibration.drift import coordinates_of, correlation, drifting
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.modelfile.metadata import Metadata
 from pulsecrete.core.modelfile.site_prior import SitePrior
+from pulsecrete.core.tasks.rebound import REBOUND
 
 # For each matrix of rows: the model's strength, site terms and site noise.
 Evaluate = Callable[[Sequence[Any]], Sequence[Sequence[Any]]]
@@ -37,33 +32,35 @@ class Calibrated(NamedTuple):
     effect_set_aside: Any  # the factor by which the inputs that no core has would have moved it
 
 
-def completed(site: SiteValues, filled: Any) -> Any:
+def impute_shared(site: SiteValues, filled: Any) -> Any:
     """The rows, less any unusable rebound number, with gaps filled by what all cores share."""
     usable = np.where(site.is_unusable > 0, np.nan, filled)
     return np.where(np.isnan(usable) & (site.is_shared > 0), site.shared, usable)
 
 
-def like_the_cores(site: SiteValues, filled: Any) -> Any:
+def mask_inputs(site: SiteValues, filled: Any) -> Any:
     """The rows with just the inputs that the cores have.
 
     The cores have absorbed the effect of an input that they lack, so it would count twice.
     """
-    return np.where(site.is_lacking > 0, np.nan, completed(site, filled))
+    return np.where(site.is_lacking > 0, np.nan, impute_shared(site, filled))
 
 
 def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Evaluate) -> Calibrated:
     """`filled` holds rows of inputs, with zero in the empty cells that mean "none"."""
-    used = like_the_cores(site, filled)
-    (estimate, terms, noise), (as_stated, _, _) = evaluate([used, completed(site, filled)])
+    used = mask_inputs(site, filled)
+    (estimate, terms, noise), (as_stated, _, _) = evaluate([used, impute_shared(site, filled)])
     effect = np.maximum(as_stated / estimate, estimate / as_stated)
     quantities = np.concatenate([used, estimate[:, None]], axis=1)
-    rebound, curve = rebound_position(metadata), curve_at(site, metadata, used)
+    curve = curve_at(site, metadata, used)
     noise = curve.noise(noise, estimate)
 
     def by_own_fit(quantity: Callable[[FitValues], Any]) -> Any:
         """A row with a rebound number takes the second fit."""
         by_fit = list(map(quantity, site.fits))
-        return by_fit[0] if rebound is None else np.where(np.isnan(used[:, rebound]), *by_fit)
+        if not metadata.layout.takes_rebound:
+            return by_fit[0]
+        return np.where(np.isnan(used[:, metadata.input_names.index(REBOUND.name)]), *by_fit)
 
     def variance(fit: FitValues) -> Any:
         return curve.variance(fit, terms) + fit.noise_ratio * (noise * noise)
@@ -112,14 +109,15 @@ class DriftingCurve(Curve):
     def __init__(self, prior: SitePrior, drift: DriftValues, coordinates: Any) -> None:
         super().__init__(prior)
         self._drift, self._drifting = drift, drifting(prior)
-        self._near = nearness(coordinates / drift.lengths, drift.coordinates)
+        self._correlation = correlation(coordinates / drift.lengths, drift.coordinates)
 
     def shift(self, fit: FitValues, terms: Any) -> Any:
         """Each mix's slopes are held within the limits that keep the model monotone."""
         lowest = self._limits(self._prior.lowest, -NO_EDGE)
         highest = self._limits(self._prior.highest, NO_EDGE)
         common = fit.coefficients[self._drifting]
-        own = np.minimum(np.maximum(self._near @ self._drift.weights + common, lowest), highest)
+        unlimited = self._correlation @ self._drift.weights + common
+        own = np.minimum(np.maximum(unlimited, lowest), highest)
         return super().shift(fit, terms) + (terms[:, self._drifting] * (own - common)).sum(axis=1)
 
     def noise(self, site_noise: Any, estimate: Any) -> Any:
@@ -128,7 +126,7 @@ class DriftingCurve(Curve):
 
     def variance(self, fit: FitValues, terms: Any) -> Any:
         drift, drifting_terms = self._drift, terms[:, self._drifting]
-        covariances = self._near * (drifting_terms @ drift.terms)
+        covariances = self._correlation * (drifting_terms @ drift.terms)
         of_drift = (drifting_terms * drifting_terms) @ drift.variances
         left = np.maximum(of_drift - _squared_lengths(covariances @ drift.explained), 0)
         return super().variance(fit, terms - covariances @ drift.overlap) + left
@@ -140,10 +138,10 @@ class DriftingCurve(Curve):
 
 def curve_at(site: SiteValues, metadata: Metadata, filled: Any) -> Curve:
     """The site's curve for these rows."""
-    prior, names = metadata.site_prior, [entry.name for entry in metadata.inputs]
     if not site.drifts:
-        return Curve(prior)
-    return DriftingCurve(prior, site.drifts[0], coordinates_of(names, filled))
+        return Curve(metadata.site_prior)
+    coordinates = coordinates_of(metadata.layout.coordinates, metadata.input_names, filled)
+    return DriftingCurve(metadata.site_prior, site.drifts[0], coordinates)
 
 
 def _squared_lengths(rows: Any) -> Any:

@@ -70,7 +70,7 @@ class Calibration(ABC):
             self.shape_factor = shape_factor(model_basis, self._model_specimen)
 
         self._is_rebound = np.array(file.envelope.names) == REBOUND.name
-        self._is_rebound &= file.task.takes_rebound
+        self._is_rebound &= file.metadata.layout.takes_rebound
         self._without_rebound = bare = np.where(self._is_rebound, np.nan, self._features)
         self._is_lacking = np.isnan(bare).all(axis=0) & ~self._is_rebound
         self._shared = np.where((bare == bare[0]).all(axis=0), bare[0], np.nan)
@@ -149,9 +149,9 @@ class Calibration(ABC):
         spellings = {name for name in set(regions) if region_key(name) == own}
         return np.array([name in spellings for name in regions], dtype=bool)
 
-    def like_the_cores(self, features: Floats) -> Floats:
+    def mask_inputs(self, features: Floats) -> Floats:
         """The rows with just the inputs that its results have."""
-        return arithmetic.like_the_cores(self.values, self.file.envelope.fill_none(features))
+        return arithmetic.mask_inputs(self.values, self.file.envelope.fill_none(features))
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         """Replace, in place, the screening estimates of some rows."""

@@ -1,17 +1,22 @@
 """A calibration as one array of numbers, which is all that its arithmetic needs."""
 
 import math
+import zlib
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from pulsecrete.calibration.drift import COORDINATES, drifting
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.modelfile.metadata import Metadata
-from pulsecrete.core.tasks import TASKS
+from pulsecrete.core.modelfile.site_layout import SiteLayout, released_layout
+from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.rebound import REBOUND
 
 CORES_LAYOUT, PLANT_LAYOUT = 1, 2
+# These two are for new models. An existing one keeps the layout in its file.
 MOST_ANCHORS = 256
 MOST_AXES = 128  # along which results narrow the bounds. Fewer than the anchors only widen them.
 NO_EDGE = 1e30  # JSON has no infinity, and float32 must hold it
@@ -19,7 +24,7 @@ _DIGITS_PER_MARK = 5  # of the model's checksum. float32 holds such a number exa
 
 
 class FitValues(NamedTuple):
-    """What the cores teach, with their rebound numbers or without."""
+    """The fit to the cores, with their rebound numbers or without."""
 
     low: Any  # by input, and then for the uncalibrated estimate: the reach of the cores
     high: Any
@@ -31,7 +36,7 @@ class FitValues(NamedTuple):
 
 
 class DriftValues(NamedTuple):
-    """What a plant's results teach of each mix. A device's anchors are filled up with zeros."""
+    """A plant's fitted Gaussian process. A device's anchors are padded with zeros."""
 
     lengths: Any  # by coordinate
     coordinates: Any  # coordinates x anchors, in those lengths
@@ -64,29 +69,39 @@ class SiteValues(NamedTuple):
 
     def packed(self, metadata: Metadata) -> Floats:
         pairs = zip(self.parts(), _sizes(metadata).parts(), strict=True)
-        return np.hstack([_filled_up(part, size) for part, size in pairs], dtype=float)
+        return np.hstack([_padded(part, size) for part, size in pairs], dtype=float)
 
     @classmethod
     def unpacked(cls, values: Any, metadata: Metadata) -> "SiteValues":
-        start = 0
+        sizes, start = _sizes(metadata), 0
 
-        def take(size: Any) -> Any:
+        def take(size: int | list[int]) -> Any:
+            """The next vector or matrix."""
             nonlocal start
-            if isinstance(size, tuple):
-                return tuple(group._make(map(take, group)) for group in size)
             if isinstance(size, list):
                 return take(math.prod(size)).reshape(size)
             start += size
             return values[start - size : start]
 
-        return cls(*map(take, _sizes(metadata)))
+        return cls(
+            first_marks=take(sizes.first_marks),
+            cores=take(sizes.cores),
+            transmission=take(sizes.transmission),
+            is_unusable=take(sizes.is_unusable),
+            is_lacking=take(sizes.is_lacking),
+            is_shared=take(sizes.is_shared),
+            shared=take(sizes.shared),
+            fits=tuple(FitValues._make(map(take, fit)) for fit in sizes.fits),
+            drifts=tuple(DriftValues._make(map(take, drift)) for drift in sizes.drifts),
+            last_mark=take(sizes.last_mark),
+        )
 
     @staticmethod
     def size(metadata: Metadata) -> int:
         return sum(int(np.prod(size)) for size in _sizes(metadata).parts())
 
 
-def _filled_up(part: Any, size: int | list[int]) -> Any:
+def _padded(part: Any, size: int | list[int]) -> Any:
     if isinstance(size, int):
         return part
     whole = np.zeros(size)
@@ -106,14 +121,14 @@ def _sizes(metadata: Metadata) -> SiteValues:
         coefficients=terms,
         root=terms * (terms + 1) // 2,
     )
-    drifting_terms = len(drifting(metadata.site_prior))
+    layout, drifting_terms = metadata.layout, len(drifting(metadata.site_prior))
     drift = DriftValues(
-        lengths=len(COORDINATES),
-        coordinates=[len(COORDINATES), MOST_ANCHORS],
-        terms=[drifting_terms, MOST_ANCHORS],
-        weights=[MOST_ANCHORS, drifting_terms],
-        overlap=[MOST_ANCHORS, terms],
-        explained=[MOST_ANCHORS, MOST_AXES],
+        lengths=len(layout.coordinates),
+        coordinates=[len(layout.coordinates), layout.anchors],
+        terms=[drifting_terms, layout.anchors],
+        weights=[layout.anchors, drifting_terms],
+        overlap=[layout.anchors, terms],
+        explained=[layout.anchors, layout.axes],
         variances=drifting_terms,
         tilt=1,
         log_usual_estimate=1,
@@ -126,23 +141,17 @@ def _sizes(metadata: Metadata) -> SiteValues:
         is_lacking=inputs,
         is_shared=inputs,
         shared=inputs,
-        fits=(fit,) if rebound_position(metadata) is None else (fit, fit),
-        drifts=(drift,) if is_of_mixes(metadata) else (),
+        fits=(fit, fit) if layout.takes_rebound else (fit,),
+        drifts=(drift,) if layout.coordinates else (),
         last_mark=1,
     )
 
 
-def is_of_mixes(metadata: Metadata) -> bool:
-    """Whether the model's sites are plants, which test batches."""
-    task = TASKS.get(metadata.task)
-    return task is not None and task.has_mix_amounts
-
-
-def rebound_position(metadata: Metadata) -> int | None:
-    """Among the model's inputs, if it takes a rebound number."""
-    task, names = TASKS.get(metadata.task), [entry.name for entry in metadata.inputs]
-    takes_rebound = task and task.takes_rebound and REBOUND.name in names
-    return names.index(REBOUND.name) if takes_rebound else None
+def new_layout(task: Task, inputs: Collection[str]) -> SiteLayout:
+    """The layout of a model of these inputs that is made now."""
+    if task.has_mix_amounts:
+        return SiteLayout(coordinates=COORDINATES, anchors=MOST_ANCHORS, axes=MOST_AXES)
+    return SiteLayout(takes_rebound=task.takes_rebound and REBOUND.name in inputs)
 
 
 def marks(metadata: Metadata) -> tuple[list[int], int]:
@@ -151,7 +160,14 @@ def marks(metadata: Metadata) -> tuple[list[int], int]:
         1 + int(metadata.checksum[start : start + _DIGITS_PER_MARK], 16)
         for start in range(0, 3 * _DIGITS_PER_MARK, _DIGITS_PER_MARK)
     )
-    return [first, second, PLANT_LAYOUT if is_of_mixes(metadata) else CORES_LAYOUT], last
+    return [first, second, _layout_mark(metadata)], last
+
+
+def _layout_mark(metadata: Metadata) -> int:
+    layout = metadata.layout
+    if layout == released_layout(metadata.task, metadata.input_names):
+        return PLANT_LAYOUT if layout.coordinates else CORES_LAYOUT
+    return PLANT_LAYOUT + 1 + zlib.crc32(msgspec.json.encode(layout)) % 16**_DIGITS_PER_MARK
 
 
 def packed_root(covariance: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """How a plant's coefficients drift from mix to mix: the kernel of its Gaussian process.
 
-Two results are alike in as far as their mixes lie near each other and their drifting terms agree.
+The covariance of two results is a Matern kernel of their mixes times a linear one of their terms.
 The export traces this code.
 """
 
@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
+from pulsecrete.core.errors import ModelFileError
 from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.tasks.rac import mix_coordinates
 
-COORDINATES = tuple(mix_coordinates(defaultdict(lambda: 1.0)))
+COORDINATES = tuple(mix_coordinates(defaultdict(lambda: 1.0)))  # for new models
 
 
 def drifting(prior: SitePrior) -> list[int]:
@@ -26,17 +27,23 @@ def drift_variances(prior: SitePrior) -> Floats:
     return np.square([prior.plant.drift_sd[prior.terms[index]] for index in drifting(prior)])
 
 
-def coordinates_of(names: Sequence[str], filled: Any) -> Any:
-    """Rows x coordinates. `filled` has a column for each of `names`."""
+def coordinates_of(wanted: Sequence[str], names: Sequence[str], filled: Any) -> Any:
+    """Rows x the `wanted` coordinates. `filled` has a column for each of `names`."""
     none = filled[:, 0] * 0  # of an ingredient that the model lacks
     inputs = defaultdict(lambda: none, {name: filled[:, n] for n, name in enumerate(names)})
-    columns = [values[:, None] for values in mix_coordinates(inputs).values()]
-    return np.concatenate(columns, axis=1)
+    known = mix_coordinates(inputs)
+    if not known.keys() >= set(wanted):
+        raise ModelFileError("The model describes mixes in a way that this release does not know.")
+    return np.concatenate([known[name][:, None] for name in wanted], axis=1)
 
 
-def nearness(coordinates: Any, anchors: Any) -> Any:
-    """Matern's 3/2 correlation of rows x coordinates with coordinates x anchors."""
+def correlation(coordinates: Any, anchors: Any) -> Any:
+    """Of rows x coordinates with coordinates x anchors."""
     of_rows = (coordinates * coordinates).sum(axis=1)[:, None]
     squares = of_rows + (anchors * anchors).sum(axis=0) - (coordinates * 2) @ anchors
-    distance = np.sqrt(np.maximum(squares, 0) * 3)
+    return matern(np.sqrt(np.maximum(squares, 0) * 3))
+
+
+def matern(distance: Any) -> Any:
+    """The Matern 3/2 kernel. `distance` is in length scales, times the root of 3."""
     return (distance + 1) * np.exp(-distance)

@@ -15,7 +15,7 @@ from pulsecrete.core.modelfile.file import ModelFile
 
 
 class _Regression(NamedTuple):
-    """What the update learns from."""
+    """The data of the update."""
 
     terms: Floats
     residuals: Floats

@@ -14,6 +14,13 @@ from pulsecrete.core.errors import ModelFileError
 from pulsecrete.core.modelfile.site_prior import SitePrior
 
 _FURTHEST_NOISE = 3  # in standard deviations of the log noise level
+_NOISE_LEVELS = 13
+
+
+def noise_grid(prior: SitePrior, levels: int = _NOISE_LEVELS) -> tuple[Floats, Floats]:
+    """A site's noise levels: in standard deviations, and as ratios to the typical variance."""
+    steps = np.linspace(-_FURTHEST_NOISE, _FURTHEST_NOISE, levels)
+    return steps, np.exp(2 * prior.noise_spread * steps)
 
 
 class Posterior(NamedTuple):
@@ -32,7 +39,7 @@ class Posterior(NamedTuple):
 class Updater:
     """A site prior, ready for cores."""
 
-    def __init__(self, prior: SitePrior, noise_levels: int = 13) -> None:
+    def __init__(self, prior: SitePrior, noise_levels: int = _NOISE_LEVELS) -> None:
         self.prior = prior
         self.mean = np.array(prior.mean)
         self.covariance = np.array(prior.covariance)
@@ -40,8 +47,7 @@ class Updater:
             self._root = np.linalg.cholesky(self.covariance)
         except np.linalg.LinAlgError as error:
             raise ModelFileError("The model's site prior is damaged. Export it again.") from error
-        self._steps = np.linspace(-_FURTHEST_NOISE, _FURTHEST_NOISE, noise_levels)
-        self._ratios = np.exp(2 * prior.noise_spread * self._steps)[:, None]
+        self._steps, self._ratios = noise_grid(prior, noise_levels)
         self._lowest = np.array([-np.inf if edge is None else edge for edge in prior.lowest])
         self._highest = np.array([np.inf if edge is None else edge for edge in prior.highest])
 
@@ -53,7 +59,7 @@ class Updater:
     def update_by_products(self, products: Floats, results: int) -> tuple[Posterior, float]:
         """The same, given the products of the terms' and the residuals' columns over their noise.
 
-        With it comes the results' surprise: -2 log likelihood, less what the noise alone adds.
+        With it comes the results' deviance: -2 log likelihood, less what the noise alone adds.
         """
         change = np.eye(len(products))
         change[:-1] = np.column_stack([self._root, -self.mean])
@@ -76,15 +82,15 @@ class Updater:
         return np.column_stack([terms @ self._root, residuals - terms @ self.mean]) / noise[:, None]
 
     def _solve(self, products: Floats, cores: int) -> tuple[Posterior, float]:
-        strengths, axes = np.linalg.eigh(products[:-1, :-1])
-        pulls, ratios = axes.T @ products[:-1, -1], self._ratios
-        totals = np.maximum(strengths, 0) + ratios
-        shifts = pulls / totals
-        misfit = (products[-1, -1] - shifts @ pulls) / ratios[:, 0]
+        eigenvalues, axes = np.linalg.eigh(products[:-1, :-1])
+        projections, ratios = axes.T @ products[:-1, -1], self._ratios[:, None]
+        totals = np.maximum(eigenvalues, 0) + ratios
+        shifts = projections / totals
+        misfit = (products[-1, -1] - shifts @ projections) / ratios[:, 0]
         size = cores * np.log(ratios[:, 0]) + np.log(totals / ratios).sum(axis=1)
-        surprise = self._steps**2 + size + misfit
-        weights = np.exp((surprise.min() - surprise) / 2)
-        overall_surprise = float(surprise.min() - 2 * np.log(weights.sum()))
+        deviance = self._steps**2 + size + misfit
+        weights = np.exp((deviance.min() - deviance) / 2)
+        marginal_deviance = float(deviance.min() - 2 * np.log(weights.sum()))
         weights /= weights.sum()
 
         shift = weights @ shifts
@@ -94,7 +100,7 @@ class Updater:
         basis = self._root @ axes
         covariance = basis @ spread @ basis.T
         mean = self._within_limits(self.mean + basis @ shift, covariance)
-        return Posterior(mean, covariance, float(weights @ ratios[:, 0])), overall_surprise
+        return Posterior(mean, covariance, float(weights @ ratios[:, 0])), marginal_deviance
 
     def _within_limits(self, mean: Floats, covariance: Floats) -> Floats:
         """Hold at its limit any slope that would make strength run the wrong way."""
@@ -103,7 +109,7 @@ class Updater:
         while (beyond := ((moved < self._lowest) | (moved > self._highest)) & ~held).any():
             held |= beyond
             limits = np.clip(moved, self._lowest, self._highest)[held]
-            pull = np.linalg.solve(covariance[np.ix_(held, held)], limits - mean[held])
-            moved = mean + covariance[:, held] @ pull
+            multipliers = np.linalg.solve(covariance[np.ix_(held, held)], limits - mean[held])
+            moved = mean + covariance[:, held] @ multipliers
             moved[held] = limits
         return moved

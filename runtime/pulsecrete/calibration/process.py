@@ -14,11 +14,12 @@ from msgspec.structs import replace
 
 from pulsecrete.calibration.adapting import adapted
 from pulsecrete.calibration.anchors import choose_anchors
-from pulsecrete.calibration.device_values import MOST_AXES, DriftValues
-from pulsecrete.calibration.drift import COORDINATES, drift_variances, drifting
+from pulsecrete.calibration.device_values import DriftValues
+from pulsecrete.calibration.drift import drift_variances, drifting
 from pulsecrete.calibration.observations import Observations
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.modelfile.site_layout import SiteLayout
 from pulsecrete.core.modelfile.site_prior import SitePrior
 
 _NOISE_LEVELS = 121  # thousands of results tell levels apart that a few cores cannot
@@ -57,7 +58,7 @@ class _Table(NamedTuple):
 class _Solution(NamedTuple):
     """At some steps from the prior. Variances are at a noise level of 1."""
 
-    surprise: float
+    deviance: float
     posterior: Posterior
     table: _Table
     drift_scale: float
@@ -65,22 +66,22 @@ class _Solution(NamedTuple):
     shared: Floats  # by batch: the same, with the unexplained drift
     products: Floats  # of the table's columns, with the batch effects integrated out
     precision: Floats  # of the anchors' weights
-    pulls: Floats  # those weights, as each site term and then the residuals would set them
+    weights: Floats  # the anchors', in a regression of each site term and then the residuals
 
 
 class Process:
-    """What the results teach. `posterior` is that of the coefficients which all mixes share."""
+    """A plant's Gaussian process. `posterior` is that of the coefficients which all mixes share."""
 
-    def __init__(self, prior: SitePrior, results: Observations) -> None:
-        prior = adapted(prior, results)
-        self._prior, self._results = prior, results
-        self._lengths = np.array(prior.plant.lengths_of(COORDINATES))
+    def __init__(self, prior: SitePrior, layout: SiteLayout, results: Observations) -> None:
+        prior = adapted(prior, layout.coordinates, results)
+        self._prior, self._layout, self._results = prior, layout, results
+        self._lengths = np.array(prior.plant.lengths_of(layout.coordinates))
         self._coordinates = results.coordinates / self._lengths
         covariance = np.array(prior.covariance) * prior.plant.site_scale**2
         self._updater = Updater(replace(prior, covariance=covariance.tolist()), _NOISE_LEVELS)
         self._own_variance = prior.plant.result_noise**2
-        terms = results.terms[:, drifting(prior)]
-        self._anchors = choose_anchors(self._coordinates, terms, drift_variances(prior))
+        terms, variances = results.terms[:, drifting(prior)], drift_variances(prior)
+        self._anchors = choose_anchors(self._coordinates, terms, variances, layout.anchors)
         self._usual_estimate = float(np.exp(np.log(results.estimates).mean()))
         self._sizes = np.bincount(results.batches.of_row)
         self._order = np.argsort(results.batches.of_row)
@@ -98,7 +99,7 @@ class Process:
         level = best.posterior.noise_ratio
         # From the covariances with the anchors to the factor's columns.
         to_factor = np.linalg.inv(self._anchors.factor[rows]).T
-        weights = to_factor @ (best.pulls[:, -1] - best.pulls[:, :-1] @ best.posterior.mean)
+        weights = to_factor @ (best.weights[:, -1] - best.weights[:, :-1] @ best.posterior.mean)
         terms = self._results.terms[rows][:, drifting(self._prior)] * drift_variances(self._prior)
         precisions, axes = np.linalg.eigh(best.precision)
         explained = level * np.maximum(best.drift_scale - 1 / precisions, 0)
@@ -107,8 +108,8 @@ class Process:
             coordinates=self._coordinates[rows].T,
             terms=terms.T,
             weights=terms * weights[:, None],
-            overlap=to_factor @ best.pulls[:, :-1],
-            explained=to_factor @ (axes * np.sqrt(explained))[:, -MOST_AXES:],
+            overlap=to_factor @ best.weights[:, :-1],
+            explained=to_factor @ (axes * np.sqrt(explained))[:, -self._layout.axes :],
             variances=drift_variances(self._prior) * best.drift_scale * level,
             tilt=best.table.tilt,
             log_usual_estimate=np.log(self._usual_estimate),
@@ -129,14 +130,14 @@ class Process:
             errors = white[..., -1] - white[..., :-1] @ fitted
             left, leverage, axes = np.linalg.svd(white[..., :-1] @ root, full_matrices=False)
             growth = leverage / (1 - leverage**2)
-            pulls = np.einsum("bra,br->ba", left, errors)
+            scores = np.einsum("bra,br->ba", left, errors)
             spread = table[rows, :-1] @ root
             along = spread @ axes.transpose(0, 2, 1)
-            shifts = np.einsum("bra,ba->br", along, growth * pulls)
+            shifts = np.einsum("bra,ba->br", along, growth * scores)
             predicted[rows] = table[rows, :-1] @ fitted - shifts
             uncertain = np.square(spread).sum(axis=2)
             uncertain += np.einsum("bra,ba->br", along**2, growth * leverage)
-            own_misfit = (errors**2).sum(axis=1) + (pulls**2 * growth * leverage).sum(axis=1)
+            own_misfit = (errors**2).sum(axis=1) + (scores**2 * growth * leverage).sum(axis=1)
             level = self._level(misfit - own_misfit, len(table) - size)[:, None]
             variance[rows] = level * (uncertain + best.shared[alike, None] + self._own_variance)
         return predicted * noise, np.sqrt(variance) * noise
@@ -156,8 +157,9 @@ class Process:
         prior[count:, count:] = of_terms
         mean = np.concatenate([np.zeros(count), self._updater.mean])
         root = np.linalg.inv(np.linalg.cholesky(best.products[:-1, :-1] + prior)).T
-        pulls = root.T @ (best.products[:-1, -1] + prior @ mean)
-        return root, root @ pulls, best.products[-1, -1] + mean @ prior @ mean - pulls @ pulls
+        whitened = root.T @ (best.products[:-1, -1] + prior @ mean)
+        misfit = best.products[-1, -1] + mean @ prior @ mean - whitened @ whitened
+        return root, root @ whitened, misfit
 
     def _level(self, misfit: Floats, results: int) -> Floats:
         """The noise level by the other batches alone, so that an outlier cannot hide itself."""
@@ -165,15 +167,15 @@ class Process:
         return (prior_results + np.maximum(misfit, 0)) / (prior_results + results)
 
     def _likeliest(self) -> _Solution:
-        """Climb from the prior's sizes, a step at a time."""
+        """Hill climbing from the prior's hyperparameters."""
         table_at = lru_cache(maxsize=3)(self._table)
 
         def solved(steps: _Steps) -> _Solution:
             return self._solved(steps, table_at(steps.tilt))
 
-        surprise = cache(lambda steps: solved(steps).surprise)
+        deviance = cache(lambda steps: solved(steps).deviance)
         here = _Steps(0, 0, 0)
-        while (best := min([here, *here.neighbours()], key=surprise)) != here:
+        while (best := min([here, *here.neighbours()], key=deviance)) != here:
             here = best
         return solved(here)
 
@@ -196,11 +198,11 @@ class Process:
         products: Floats = (table.products - sums.T @ sums) / own
 
         precision: Floats = products[:count, :count] + np.eye(count) / drift_scale
-        pulls = np.linalg.solve(precision, products[:count, count:]).astype(float)
-        remaining = products[count:, count:] - products[count:, :count] @ pulls
-        posterior, surprise = self._updater.update_by_products(remaining, len(table.rows))
-        surprise += np.log1p(self._sizes * shared / own).sum()
-        surprise += np.linalg.slogdet(precision * drift_scale)[1]
-        surprise += np.square(steps).sum() / _STEPS_PER_SD**2
+        weights = np.linalg.solve(precision, products[:count, count:]).astype(float)
+        remaining = products[count:, count:] - products[count:, :count] @ weights
+        posterior, deviance = self._updater.update_by_products(remaining, len(table.rows))
+        deviance += np.log1p(self._sizes * shared / own).sum()
+        deviance += np.linalg.slogdet(precision * drift_scale)[1]
+        deviance += np.square(steps).sum() / _STEPS_PER_SD**2
         sizes = (drift_scale, batch_variance, shared)
-        return _Solution(surprise, posterior, table, *sizes, products, precision, pulls)
+        return _Solution(deviance, posterior, table, *sizes, products, precision, weights)

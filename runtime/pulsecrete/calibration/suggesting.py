@@ -24,7 +24,7 @@ def choose_rows(
         candidates = np.unique(by_strength[spread])
     covariance, rows = np.array(file.metadata.site_prior.covariance), features[candidates]
     if site:
-        covariance, rows = site.fit.posterior.covariance, site.like_the_cores(rows)
+        covariance, rows = site.fit.posterior.covariance, site.mask_inputs(rows)
     _, terms, noise = file.site_outputs(rows)
     return sorted(candidates[most_informative(terms, noise, covariance, count)].tolist())
 

@@ -39,7 +39,8 @@ from pulsecrete.core.modelfile.metadata import (
 from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.modelfile.session import VISUAL_CPP, open_session
 from pulsecrete.core.modelfile.shipped import RELEASED, SHIPPED, model_path
-from pulsecrete.core.modelfile.site_prior import PlantPrior, SitePrior
+from pulsecrete.core.modelfile.site_layout import SiteLayout
+from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.notes import Note, Template, Voice, note_of, plural
 from pulsecrete.core.places import NO_REASON, UNNAMED_REGION, Place, excluded, name_key, region_key
 from pulsecrete.core.readings import Impossible, Readings

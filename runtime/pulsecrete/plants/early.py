@@ -19,7 +19,7 @@ from pulsecrete.plants.plant import Plant
 
 # In deviations of an early result from what is expected of it.
 _MOST_BY_CHANCE = 2.0
-_SURPRISING = 3.5
+_OUTLYING = 3.5
 
 
 def apply_early_results(
@@ -38,7 +38,7 @@ def apply_early_results(
         rows = np.flatnonzero(has_early & estimates.scored & (plant_of_row == index))
         if not len(rows):
             continue
-        early = plant.like_the_cores(features[rows])
+        early = plant.mask_inputs(features[rows])
         early[:, plant.file.envelope.names.index(AGE)] = days[rows]
         is_known = _is_among_results(plant.fit, early, measured[rows])
         for start in range(0, len(rows), ROWS_AT_ONCE):
@@ -73,7 +73,7 @@ class _Update:
 
     def __init__(self, plant: Plant, features: Floats, early: Floats) -> None:
         (self._fit,) = plant.values.fits
-        later = plant.like_the_cores(features)
+        later = plant.mask_inputs(features)
         self._curve = curve_at(plant.values, plant.file.metadata, later)
         self._batch_share = plant.fit.process.batch_share
         later_estimate, self._terms, noise = plant.file.site_outputs(later)
@@ -83,24 +83,24 @@ class _Update:
         self._expected = estimate * np.exp(self._curve.shift(self._fit, self._early_terms))
 
     def apply(self, measured: Floats, is_known: Flags, estimates: Estimates, rows: Ints) -> None:
-        surprise = np.log(measured / self._expected)
+        innovation = np.log(measured / self._expected)
         of_later, of_early = self._variance_less(0.0), self._early_variance()
         covariance = (of_later + of_early - self._variance_less(1.0)) / 2
         # What chance cannot explain is a fault of the whole batch, and will show later too.
-        fault = np.maximum(surprise**2 - _MOST_BY_CHANCE**2 * of_early, 0)
+        fault = np.maximum(innovation**2 - _MOST_BY_CHANCE**2 * of_early, 0)
         # The curve has already moved towards a known result, which leaves the batch's own effect.
         known_gain = self._batch_share * self._noise / self._early_noise
         usual_gain = np.where(is_known, known_gain, covariance / of_early)
         # To be safe, the estimate follows a fault only downwards.
-        followed = np.where(surprise < 0, fault, 0)
+        followed = np.where(innovation < 0, fault, 0)
         gain = (usual_gain * of_early + followed) / (of_early + followed)
         variance = self._variance_less(gain) + (1 - gain) ** 2 * fault
 
-        strength = estimates.strength_mpa[rows] * np.exp(gain * surprise)
+        strength = estimates.strength_mpa[rows] * np.exp(gain * innovation)
         estimates.strength_mpa[rows] = strength
         estimates.lower_mpa[rows] = strength * np.exp(self._fit.lower_z * np.sqrt(variance))
         estimates.upper_mpa[rows] = strength * np.exp(self._fit.upper_z * np.sqrt(variance))
-        for index in np.flatnonzero(surprise**2 > _SURPRISING**2 * of_early).tolist():
+        for index in np.flatnonzero(innovation**2 > _OUTLYING**2 * of_early).tolist():
             found = float(measured[index]), float(self._expected[index])
             estimates.add_note([int(rows[index])], notes.SurprisingEarlyResult(*found))
             estimates.status[rows[index]] = EXTRAPOLATED

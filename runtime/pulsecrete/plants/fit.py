@@ -1,4 +1,4 @@
-"""What a plant's batches teach a model of mixes."""
+"""The fit of a model of mixes to a plant's batches."""
 
 from collections.abc import Iterator
 
@@ -34,15 +34,15 @@ class PlantFit(Fit):
         batches: Groups,
         shape_factor: float,
     ) -> None:
-        prior = file.metadata.site_prior
+        prior, layout = file.metadata.site_prior, file.metadata.layout
         self.features, self.strengths = features, strengths
         self._shape_factor = shape_factor
         estimate, terms, noise = file.site_outputs(features)
         self._estimate = estimate * shape_factor
-        coordinates = coordinates_of(file.envelope.names, features)
+        coordinates = coordinates_of(layout.coordinates, file.envelope.names, features)
         residuals = np.log(strengths / self._estimate)
         results = Observations(terms, coordinates, residuals, noise, estimate, batches)
-        self.process = Process(prior, results)
+        self.process = Process(prior, layout, results)
         mean = self.process.posterior.mean.copy()
         mean[0] += np.log(shape_factor)  # the first site term is 1
         self.posterior = self.process.posterior._replace(mean=mean)
@@ -63,6 +63,6 @@ def _blended(usual: tuple[float, float], scores: Floats, batches: Groups) -> tup
     """The bounds' multipliers: other plants' at first, and then more and more the plant's own."""
     low, high = np.quantile(scores, (_OWN_TAIL, 1 - _OWN_TAIL))
     own = np.array([min(low, -_LEAST_OWN_Z), max(high, _LEAST_OWN_Z)])
-    told = max(batches.count - 1 / _OWN_TAIL, 0)  # fewer batches have no such tail to show
-    lower, upper = (told * own + _PRIOR_BATCHES * np.array(usual)) / (told + _PRIOR_BATCHES)
+    weight = max(batches.count - 1 / _OWN_TAIL, 0)  # fewer batches have no such tail to show
+    lower, upper = (weight * own + _PRIOR_BATCHES * np.array(usual)) / (weight + _PRIOR_BATCHES)
     return float(lower), float(upper)

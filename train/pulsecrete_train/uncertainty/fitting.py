@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.api import Bounds, Floats, SitePrior, cols
+from pulsecrete.core.api import Bounds, Floats, SitePrior, Term, cols
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import site_terms_of
 from pulsecrete_train.uncertainty.bounds import allow_for_rebound, fit_bounds
@@ -41,10 +41,16 @@ def fit_uncertainty(
     terms = site_terms_of(estimator, rows.features, np.log(estimates))
     prior = fit_site_prior(terms, residuals, rows.has_rebound, gaps, seed)
     if samples.task.has_mix_amounts:
-        flags = np.isnan(rows.features[:, np.flatnonzero(bounds.unknown_sd)])
-        table = np.column_stack([np.ones(len(rows)), *(term.values for term in terms), flags])
-        prior = fit_plant_prior(prior, rows, table - prior.centres, residuals, seed)
+        table = term_matrix(terms, rows.features, bounds, prior)
+        prior = fit_plant_prior(prior, rows, table, residuals, seed)
     return bounds, prior
+
+
+def term_matrix(terms: list[Term], features: Floats, bounds: Bounds, prior: SitePrior) -> Floats:
+    """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
+    flags = np.isnan(features[:, np.flatnonzero(bounds.unknown_sd)])
+    own = [term.values for term in terms]
+    return np.column_stack([np.ones(len(features)), *own, flags]) - prior.centres
 
 
 def _as_further_sites(first: Samples, second: Samples) -> Samples:

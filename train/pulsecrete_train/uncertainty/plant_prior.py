@@ -1,5 +1,6 @@
 """How a plant's mixes and batches differ, with each held-out study as a plant."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,18 +9,19 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
 from pulsecrete.calibration.api import (
-    COORDINATES,
     DriftingCurve,
     FitValues,
     Observations,
     Process,
+    ResultCovariance,
     coordinates_of,
-    drift_variances,
-    drifting,
-    nearness,
+    hyperparameters,
+    new_layout,
+    noise_grid,
     packed_root,
+    with_hyperparameters,
 )
-from pulsecrete.core.api import Flags, Floats, Groups, Ints, PlantPrior, SitePrior
+from pulsecrete.core.api import Flags, Floats, Groups, Ints, SiteLayout, SitePrior
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.uncertainty.residuals import PRIOR_STUDIES, Residuals, tail_points
@@ -29,9 +31,8 @@ _DRAWS = 8
 _FEWEST_UNTESTED = 3  # mixes
 _MOST_RESULTS = 80  # of a study, in the likelihood, whose time grows with their cube
 _EVALUATIONS = 15
-_PULL_TO_DEFAULTS = 0.1
-_NOISE_STEPS = np.linspace(-3, 3, 13)
-_NUDGE = 1e-5
+_RIDGE_PENALTY = 0.1
+_DIFFERENCE_STEP = 1e-5
 
 
 class _Study(NamedTuple):
@@ -61,7 +62,8 @@ def fit_plant_prior(
     `terms` are the samples' site terms, less their centres.
     """
     noise = prior.noise_sd * np.exp(prior.noise_exponent * residuals.level)
-    coordinates = coordinates_of(samples.names, np.nan_to_num(samples.features))
+    layout = new_layout(samples.task, samples.names)
+    coordinates = coordinates_of(layout.coordinates, samples.names, np.nan_to_num(samples.features))
     estimates = np.exp(residuals.level + residuals.centre)
     whole = _Study(coordinates, terms, residuals.errors, noise, estimates, mixes(samples))
     studies = [whole.take(residuals.study == number) for number in np.unique(residuals.study)]
@@ -73,13 +75,13 @@ def fit_plant_prior(
         study.take(study.some_mixes(1 + study.mixes * _MOST_RESULTS // len(study.mix), random))
         for study in studies
     ]
-    prior = _StudiesLikelihood(prior, parts).likeliest()
+    prior = _StudiesLikelihood(prior, layout.coordinates, parts).likeliest()
 
     points = {}
     for count in _BATCH_COUNTS:
         large = [study for study in studies if study.mixes >= count + _FEWEST_UNTESTED]
         if len(large) >= PRIOR_STUDIES:
-            points[count] = _simulated_points(prior, large, count, random)
+            points[count] = _simulated_points(prior, layout, large, count, random)
     lower, upper = zip(*points.values(), strict=True)
     return replace(prior, cores=tuple(points), lower_z=lower, upper_z=upper)
 
@@ -87,30 +89,21 @@ def fit_plant_prior(
 class _StudiesLikelihood:
     """Of the studies' errors, by the process's whole covariance matrix."""
 
-    def __init__(self, prior: SitePrior, studies: list[_Study]) -> None:
-        self._prior, self._studies = prior, studies
-        self._drifting = list(dict.fromkeys(prior.terms[index] for index in drifting(prior)))
-        self._levels = np.exp(2 * prior.noise_spread * _NOISE_STEPS)
-        usual = prior.plant
-        self._first = np.log(
-            [
-                *(usual.site_scale, usual.batch_noise, usual.result_noise),
-                *(usual.drift_sd[name] for name in self._drifting),
-                *usual.lengths_of(COORDINATES),
-            ]
-        )
+    def __init__(self, prior: SitePrior, names: Sequence[str], studies: list[_Study]) -> None:
+        self._prior, self._coordinate_names, self._studies = prior, names, studies
+        self._steps, self._levels = noise_grid(prior)
+        self._first = np.log([prior.plant.site_scale, *hyperparameters(prior, names)])
+        self._matrices = [
+            ResultCovariance(prior, names, study.coordinates, study.terms, study.noise, study.mix)
+            for study in studies
+        ]
 
     def likeliest(self) -> SitePrior:
         ranges, options = np.add.outer(self._first, [-3, 3]), {"maxfun": _EVALUATIONS}
         found = minimize(self._cost, self._first, jac=True, bounds=ranges, options=options)
-        return self._prior_at(found.x.round(3))
-
-    def _prior_at(self, logs: Floats) -> SitePrior:
-        site_scale, batch_noise, result_noise, *others = np.exp(logs).tolist()
-        drift_sd = dict(zip(self._drifting, others, strict=False))
-        lengths = dict(zip(COORDINATES, others[len(drift_sd) :], strict=True))
-        plant = PlantPrior(site_scale, drift_sd, lengths, batch_noise, result_noise)
-        return replace(self._prior, plant=plant)
+        values = np.exp(found.x.round(3))
+        prior = with_hyperparameters(self._prior, self._coordinate_names, values[1:])
+        return replace(prior, plant=replace(prior.plant, site_scale=float(values[0])))
 
     def _cost(self, logs: Floats) -> tuple[float, Floats]:
         """The negative log likelihood, with a weak prior, and its gradient."""
@@ -122,28 +115,20 @@ class _StudiesLikelihood:
             weight = len(study.mix) ** -0.5  # as elsewhere, a study counts as the root of its size
             cost += weight * own_cost
             slopes.append(weight * own_slopes)
-        for index, nudge in enumerate(_NUDGE * np.eye(len(logs))):
-            changes = map(np.subtract, self._covariances(logs + nudge), at_logs)
-            gradient[index] = sum(map(np.vdot, slopes, changes)) / _NUDGE
+        for index, step in enumerate(_DIFFERENCE_STEP * np.eye(len(logs))):
+            changes = map(np.subtract, self._covariances(logs + step), at_logs)
+            gradient[index] = sum(map(np.vdot, slopes, changes)) / _DIFFERENCE_STEP
         away = logs - self._first
-        cost += _PULL_TO_DEFAULTS * float(away @ away)
-        return cost, gradient + 2 * _PULL_TO_DEFAULTS * away
+        cost += _RIDGE_PENALTY * float(away @ away)
+        return cost, gradient + 2 * _RIDGE_PENALTY * away
 
     def _covariances(self, logs: Floats) -> list[Floats]:
         """For each study: the site's part, and the part that grows with its noise level."""
-        prior = self._prior_at(logs)
-        plant, columns, variances = prior.plant, drifting(prior), drift_variances(prior)
-        of_site = np.array(prior.covariance) * plant.site_scale**2
-        found = []
-        for coordinates, terms, _, noise, _, mix in self._studies:
-            place = coordinates / plant.lengths_of(COORDINATES)
-            drift = nearness(place, place.T) * (terms[:, columns] * variances @ terms[:, columns].T)
-            shares = (mix[:, None] == mix) * plant.batch_noise**2
-            shares += np.eye(len(mix)) * plant.result_noise**2
-            found.append(
-                np.array([terms @ of_site @ terms.T, drift + shares * noise * noise[:, None]])
-            )
-        return found
+        away = logs - self._first
+        return [
+            np.array([matrix.of_site * np.exp(2 * away[0]), matrix.of_drift_and_noise(away[1:])])
+            for matrix in self._matrices
+        ]
 
     def _study_cost(self, study: _Study, of_site: Floats, of_rest: Floats) -> tuple[float, Floats]:
         """Averaged over the noise levels, with its slopes in both matrices."""
@@ -153,11 +138,11 @@ class _StudiesLikelihood:
         axes = axes.T @ whitening
         errors = axes @ (study.errors - study.terms @ self._prior.mean)
         variances = np.maximum(sizes, 0) + self._levels[:, None]
-        costs = (_NOISE_STEPS**2 + (errors**2 / variances + np.log(variances)).sum(axis=1)) / 2
+        costs = (self._steps**2 + (errors**2 / variances + np.log(variances)).sum(axis=1)) / 2
         chances = np.exp(costs.min() - costs)
-        pulls = errors / variances @ axes
+        solved = errors / variances @ axes
         slopes = [
-            axes.T * (weights @ (1 / variances)) @ axes - pulls.T * weights @ pulls
+            axes.T * (weights @ (1 / variances)) @ axes - solved.T * weights @ solved
             for weights in (chances, chances * self._levels)
         ]
         cost = costs.min() - np.log(chances.sum()) + np.log(np.diag(root)).sum()
@@ -166,6 +151,7 @@ class _StudiesLikelihood:
 
 def _simulated_points(
     prior: SitePrior,
+    layout: SiteLayout,
     studies: list[_Study],
     count: int,
     random: np.random.Generator,
@@ -178,9 +164,8 @@ def _simulated_points(
             tested, rest = study.take(is_tested), study.take(~is_tested)
             batches = Groups(np.unique(tested.mix, return_inverse=True)[1], count)
             measures = (tested.errors, tested.noise, tested.estimates)
-            process = Process(
-                prior, Observations(tested.terms, tested.coordinates, *measures, batches)
-            )
+            results = Observations(tested.terms, tested.coordinates, *measures, batches)
+            process = Process(prior, layout, results)
             mean, covariance, noise_ratio = process.posterior
             fit = FitValues(None, None, None, None, noise_ratio, mean, packed_root(covariance))
             curve = DriftingCurve(prior, process.values(), rest.coordinates)

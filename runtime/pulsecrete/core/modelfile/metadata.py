@@ -3,11 +3,12 @@
 from msgspec import Struct
 
 from pulsecrete.core.columns import Empty, Interval
+from pulsecrete.core.modelfile.site_layout import SiteLayout, released_layout
 from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.tasks import TASKS
 
 METADATA_KEY = "pulsecrete"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Input(Struct, frozen=True):
@@ -106,6 +107,7 @@ class Metadata(Struct, frozen=True):
     stages: dict[str, str]
     probes: tuple[Probe, ...]
     real_mixes: RealMixes | None = None  # only a model of mixes has it, from version 2
+    site_layout: SiteLayout | None = None  # from version 3
     required_any: tuple[str, ...] = ()  # a row needs at least one of these inputs, from version 3
 
     def __post_init__(self) -> None:
@@ -116,3 +118,12 @@ class Metadata(Struct, frozen=True):
             raise ValueError("it requires an input that it does not have")
         if not self.probes or {len(row) for row in self.background} != {len(self.inputs)}:
             raise ValueError("its probes or background rows are missing")
+
+    @property
+    def input_names(self) -> list[str]:
+        return [entry.name for entry in self.inputs]
+
+    @property
+    def layout(self) -> SiteLayout:
+        """That of its site values, whatever the file's version."""
+        return self.site_layout or released_layout(self.task, self.input_names)
