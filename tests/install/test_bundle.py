@@ -26,9 +26,7 @@ def test_wheels_resolve_for_other_computers(target, tag, cli, tmp_path):
 @pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="not x86-64 Linux"
 )
-def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path, monkeypatch):
-    """It is made as in an environment with no pip."""
-    monkeypatch.setattr("pulsecrete_devices.commands.bundle.find_spec", lambda name: None)
+def test_the_offline_folder_installs_and_scores_with_no_index(cli, tmp_path):
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     cli(
         "bundle",

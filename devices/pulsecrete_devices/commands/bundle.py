@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -52,7 +51,7 @@ def run(args: Namespace) -> int:
     with TemporaryDirectory() as scratch, replacing_folder(args.out) as draft:
         for file in _FIELD_FILES.glob("[!_]*"):
             shutil.copyfile(file, draft / file.name)
-        pip = _find_pip(Path(scratch))
+        pip = _new_pip(Path(scratch))
         _run(*pip, "wheel", "--no-deps", "--wheel-dir", scratch, args.source.resolve())
         (wheel,) = Path(scratch).glob("*.whl")
         wanted = [f"{wheel}[devices]"]
@@ -68,10 +67,8 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _find_pip(scratch: Path) -> list[str | Path]:
-    """The command that runs pip. uv and pipx make environments without it, so one may be made."""
-    if find_spec("pip"):
-        return [sys.executable, "-m", "pip"]
+def _new_pip(scratch: Path) -> list[str | Path]:
+    """The command that runs pip in a new environment, as those of uv and pipx lack it."""
     _run(sys.executable, "-m", "venv", scratch / "env")
     programs = scratch / "env" / ("Scripts" if sys.platform == "win32" else "bin")
     return [programs / "python", "-m", "pip"]

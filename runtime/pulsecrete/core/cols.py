@@ -1,7 +1,16 @@
 """The standard columns as one namespace, for the other packages: `cols.VELOCITY`."""
 
-from pulsecrete.core.columns import AGE, BASIS, CORE_ID, LOCATION, MEASURED, SPECIMEN, STUDY
-from pulsecrete.core.places import ELEMENT, EXCLUSION, FLOOR, REGION, WITHDRAWAL
+from pulsecrete.core.columns import (
+    AGE,
+    BASIS,
+    CORE_ID,
+    ELEMENT,
+    LOCATION,
+    MEASURED,
+    SPECIMEN,
+    STUDY,
+)
+from pulsecrete.core.places import EXCLUSION, FLOOR, REGION, WITHDRAWAL
 from pulsecrete.core.specimens import (
     CORE_DIAMETER,
     CORE_LENGTH,

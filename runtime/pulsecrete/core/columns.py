@@ -107,6 +107,11 @@ SPECIMEN = label("specimen", "specimen id")
 LOCATION = label(
     "location", "location id, location no, point, point id, point no, test point, place"
 )
+ELEMENT = label(
+    "element",
+    "element id, element no, member, member id, structural element, structural member, component, "
+    "column, column id, column no, beam, wall, slab, pile",
+)
 CORE_ID = label(
     "core", "core id, core no, core number, core ref, core mark, sample, sample id, sample no"
 )

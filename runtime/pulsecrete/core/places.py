@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pulsecrete.core.columns import (
+    ELEMENT,
     LOCATION,
     SAYS_NO,
     SAYS_YES,
@@ -135,11 +136,6 @@ def excluded(place: Place, reason: str) -> Place:
 
 REGION = label("region", "test region, zone, test zone, concrete region")
 FLOOR = label("floor", "level, storey, story, floor level")
-ELEMENT = label(
-    "element",
-    "element id, element no, member, member id, structural element, structural member, component, "
-    "column, column id, column no, beam, wall, slab, pile",
-)
 EXCLUSION = label("exclusion_reason")
 WITHDRAWAL = label("withdrawal_reason")
 

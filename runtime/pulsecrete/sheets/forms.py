@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.core.columns import LOCATION, Column, label
+from pulsecrete.core.columns import ELEMENT, LOCATION, Column, label
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.places import ELEMENT
 from pulsecrete.core.readings import Impossible, Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import TIME, VELOCITY

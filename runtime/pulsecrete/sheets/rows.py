@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Ints
-from pulsecrete.core.columns import CORE_ID, DITTO, LOCATION, MEASURED, SAYS_NO, SPECIMEN
+from pulsecrete.core.columns import CORE_ID, DITTO, ELEMENT, LOCATION, MEASURED, SAYS_NO, SPECIMEN
 from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.places import (
-    ELEMENT,
     FLOOR,
     PLACE_COLUMNS,
     REGION,

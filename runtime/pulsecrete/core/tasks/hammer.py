@@ -11,9 +11,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import Column, label
+from pulsecrete.core.columns import ELEMENT, Column, label
 from pulsecrete.core.notes import Note, Voice
-from pulsecrete.core.places import ELEMENT
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.units import plain

@@ -22,7 +22,7 @@ from pulsecrete.core.tasks.ingredients import (
     WATER_CEMENT,
 )
 from pulsecrete.core.tasks.mix_rules import complete_mix
-from pulsecrete.core.tasks.scope import CURING_TEMPERATURE, Scope
+from pulsecrete.core.tasks.scope import Scope
 from pulsecrete.core.tasks.task import Combination, Derivation, MixIdentity, Task
 from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Inputs, Term, ramps
 
@@ -113,6 +113,6 @@ RAC = Task(
         Effect(("rca", "nca", "rfa", "nfa"), _aggregate_terms),
     ),
     mix=MixIdentity(_INGREDIENTS),
-    scope=Scope(is_normal_weight=True, quantities=(CURING_TEMPERATURE,)),
+    scope=Scope(is_normal_weight=True, quantities=("curing temperature",)),
     has_mix_amounts=True,
 )

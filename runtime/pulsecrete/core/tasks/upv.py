@@ -24,7 +24,7 @@ from pulsecrete.core.tasks.pulse_rules import (
     derive_velocity,
 )
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.scope import DENSITY, TEMPERATURE, Scope
+from pulsecrete.core.tasks.scope import Scope
 from pulsecrete.core.tasks.task import Derivation, MixIdentity, Task
 from pulsecrete.core.tasks.terms import (
     FALLS,
@@ -135,5 +135,5 @@ UPV = Task(
     mix=MixIdentity(
         ("water_cement_ratio", MAX_AGGREGATE, "design_strength_mpa"), only_within_study=True
     ),
-    scope=Scope(is_normal_weight=True, quantities=(DENSITY, TEMPERATURE)),
+    scope=Scope(is_normal_weight=True, quantities=("density", "temperature")),
 )

@@ -11,10 +11,10 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.scope import asks_if_lightweight
 from pulsecrete.sheets.reading.binding import Binding
 from pulsecrete.sheets.reading.layout import ROWS_SEARCHED, Layout
 from pulsecrete.sheets.reading.numbers import Notation, to_cell
+from pulsecrete.sheets.reading.other_concrete import asks_if_lightweight
 from pulsecrete.sheets.reading.summaries import refuse_labelled_summaries, refuse_summaries
 
 _layout = lru_cache(maxsize=64)(Layout)

@@ -7,9 +7,16 @@ import numpy as np
 
 from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import Note
-from pulsecrete.core.tasks.scope import CLUES, LimitedColumn, Scope, asks_if_lightweight, other_kind
+from pulsecrete.core.tasks.scope import Scope
 from pulsecrete.core.units import Unit
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers
+from pulsecrete.sheets.reading.other_concrete import (
+    CLUES,
+    QUANTITIES,
+    LimitedColumn,
+    asks_if_lightweight,
+    other_kind,
+)
 from pulsecrete.sheets.reading.recognition import words_of
 
 _FIRST_NUMBER = r"\d+(?:[.,]\d+|[ '\u00a0\u202f]\d{3}\b)?"
@@ -20,7 +27,8 @@ _ANY_NUMBER = Column("number")
 
 def quantity_under(header: str, scope: Scope) -> LimitedColumn | None:
     words = " ".join(words_of(header))
-    return next((quantity for quantity in scope.quantities if quantity.is_named_by(words)), None)
+    quantities = (QUANTITIES[name] for name in scope.quantities)
+    return next((quantity for quantity in quantities if quantity.is_named_by(words)), None)
 
 
 def refusals_by_words(header: str, cells: Sequence[str]) -> Iterator[tuple[int, Note]]:
