@@ -49,7 +49,7 @@ def add_intake(parser: ArgumentParser) -> None:
 
 @contextmanager
 def open_record(path: Path, create: bool = True) -> Iterator["Record"]:
-    """The record, in which a released model has given way to the shipped one of its name."""
+    """Open the record, and replace an earlier release's model with today's of that name."""
     from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.station.releases import refit_released
 

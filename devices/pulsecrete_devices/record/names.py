@@ -35,7 +35,7 @@ class NameQueries:
         db.update("projects", into_id, is_removed=False)
 
     def move_region(self, region_id: int, project_id: int, name: str) -> int:
-        """Returns the id that it then has, as do the next two."""
+        """Returns its id afterwards, which a merge changes."""
         db, key = self._db, region_key(name)
         twin_id = self._twin("regions", region_id, "project_id", project_id, key)
         if twin_id is None:

@@ -61,7 +61,7 @@ class ProjectQueries:
         return list(map(_project, self._db.run(f"{_SELECT} WHERE merged_into IS NULL ORDER BY id")))
 
     def get(self, project_id: int) -> Project:
-        """For one that was merged into another, that other."""
+        """A merged project's id gives the project that it was merged into."""
         test = "id = (SELECT coalesce(merged_into, id) FROM projects WHERE id = ?)"
         row = self._db.run(f"{_SELECT} WHERE {test}", project_id).fetchone()
         if row is None:

@@ -56,7 +56,7 @@ class ReadingQueries:
         return list(self._select(test, place_id, most, skipped))
 
     def latest(self, project_id: int, most: int) -> list[StoredReading]:
-        """Those that stand, the latest first. A correction is as old as what it replaces."""
+        """Active readings, the latest first. A correction is sorted as the one it replaces."""
         test = "p.project_id = ? AND g.withdrawal_reason = '' ORDER BY g.turn DESC LIMIT ?"
         return list(self._select(test, project_id, most))
 
@@ -73,7 +73,7 @@ class ReadingQueries:
         return list(self._select(test, project_id))
 
     def active_at_same_places(self, first_new_id: int) -> Iterator[StoredReading]:
-        """The earlier readings that stand at the places of this one and of all later ones."""
+        """The earlier active readings at the places of this reading and of all later ones."""
         test = """g.id < ? AND g.withdrawal_reason = ''
             AND g.place_id IN (SELECT place_id FROM readings WHERE id >= ?)"""
         return self._select(test, first_new_id, first_new_id)

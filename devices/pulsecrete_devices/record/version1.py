@@ -8,7 +8,7 @@ import json
 
 from pulsecrete.core.api import Column, Transmission, cols, name_key, region_key
 from pulsecrete.sheets.api import recognise
-from pulsecrete.structures.api import X, Y
+from pulsecrete.structures.api import survey_cols
 from pulsecrete_devices.record.connection import Connection
 from pulsecrete_devices.record.faults import WordedFault, encode_faults
 
@@ -100,7 +100,7 @@ def _copy_readings(db: Connection, places: dict[int, int]) -> None:
     for values in cursor:
         row = dict(zip(names, values, strict=True))
         inputs = json.loads(row["inputs"])
-        for axis in (X, Y):
+        for axis in (survey_cols.X, survey_cols.Y):
             position = row.pop(axis.name)
             giver = givers.get((row["location_id"], axis), row["id"])
             if position is not None and giver == row["id"]:
@@ -119,12 +119,13 @@ def _copy_readings(db: Connection, places: dict[int, int]) -> None:
 
 
 def _givers_of_positions(db: Connection) -> dict[tuple[int, Column], int]:
-    """By location and axis, the last reading that gave one. Its withdrawal takes that with it."""
+    """By location and axis, the last reading that gave one. Withdrawing it removes the position."""
+    axes = (survey_cols.X, survey_cols.Y)
     givers = {}
     query = "SELECT id, location_id, cells FROM old_readings ORDER BY id"
     for reading_id, location_id, cells in db.run(query):
         for header, cell in json.loads(cells).items():
-            for axis, _ in recognise(header, (X, Y)) if cell.strip() else ():
+            for axis, _ in recognise(header, axes) if cell.strip() else ():
                 givers[location_id, axis] = reading_id
     return givers
 

@@ -1,19 +1,13 @@
 """The station: one project of a record, and the readings, cores and exclusions that it takes."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pulsecrete import Model, load
-from pulsecrete.core.api import InputError, Note, cols, excluded, model_path
-from pulsecrete.sheets.api import (
-    DATE,
-    Form,
-    checked_specimens,
-    sheet_basis,
-    split_excluded,
-    stated_inputs,
-)
-from pulsecrete.structures.api import core_form, rebounds_not_used, refuse_unreadable_date
+from pulsecrete.core.api import InputError, Note, cols, excluded
+from pulsecrete.sheets.api import Form
+from pulsecrete.structures.api import core_form, typed_core
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
@@ -60,9 +54,7 @@ class Station:
         projects = self.record.projects
         with self.record.changing():
             before = self._open(project) if project else projects.current()
-            projects.put_in_service(
-                model_path(name).stem, model.metadata.checksum, model.file.content
-            )
+            projects.put_in_service(Path(name).stem, model.metadata.checksum, model.file.content)
             self._log_if_model_has_changed(before)
 
     def open_project(self, name: str) -> None:
@@ -95,18 +87,12 @@ class Station:
         """Add a core's result and recalibrate its region, or refuse a core that is unusable."""
         record = self.record
         sheet = core_form(self.model().task, has_survey=True).read_columns(cells)
-        row = sheet.readings
         with record.changing():
             place = self.place(place_id)
-            if row.size != 1:
+            if sheet.readings.size != 1:
                 raise InputError("Give one core at a time.")
             sheet = sheet._replace(row_names=[place.place.label])
-            (specimen,) = checked_specimens(row, sheet.row_names)
-            if doubts := rebounds_not_used(row, sheet.row_names):
-                raise InputError(doubts[0])
-            sheet_basis(sheet, None)
-            _, left_out = split_excluded(sheet)
-            refuse_unreadable_date(row.text(DATE.name)[0], row.row(0))
+            specimen, stated, left_out = typed_core(sheet)
             if specimen.ratio is None:
                 lacking = cols.CORE_DIAMETER if specimen.length_mm else cols.CORE_LENGTH
                 raise InputError(NOT_GIVEN(lacking.name))
@@ -115,7 +101,6 @@ class Station:
                 if other.specimen == specimen and not other.withdrawal_reason:
                     raise InputError(f"This core is already on record at {place.place.label}.")
             problem_before = calibration_problem(record, place.region_id)
-            stated = stated_inputs(row, 0)
             core_id = record.cores.add(place_id, specimen, stated, record.readings.last_id())
             if left_out:
                 record.cores.withdraw(core_id, left_out[0].reason)

@@ -82,7 +82,7 @@ def _refuse_withdrawn(reading: StoredReading) -> None:
 
 
 def _refuse_impossible(reading: NewReading) -> None:
-    """A very slow shot may be true of a void. Any other impossible one is a second slip."""
+    """Refuse an impossible velocity, unless it is so slow that a void may explain it."""
     velocity = reading.inputs[cols.VELOCITY.name]
     if not is_usable(reading) and not is_too_slow(np.array(velocity)):
         raise InputError(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pulsecrete.core.api import COLUMNS as ESTIMATE
 from pulsecrete.core.api import Note, Place, Scale, Task, Voice, as_typed, cols
 from pulsecrete.sheets.api import DATE, UNDATED, date_cell, to_columns, write_table
-from pulsecrete.structures.api import DEFECT, REFUSED_SHOTS, Core, X, Y
+from pulsecrete.structures.api import Core, survey_cols
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
@@ -99,8 +99,8 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
     )
     header = [
         *_PLACE,
-        X.name,
-        Y.name,
+        survey_cols.X.name,
+        survey_cols.Y.name,
         cols.PATH.name,
         cols.TIME.name,
         cols.VELOCITY.name,
@@ -140,20 +140,28 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
                             **found.estimate.to_dict(_VOICE),
                             "shots": found.shots,
                             cols.VELOCITY.name: found.velocity_m_s,
-                            DEFECT.name: int(found.possible_defect),
-                            REFUSED_SHOTS.name: int(found.has_refused_shot),
+                            survey_cols.DEFECT.name: int(found.possible_defect),
+                            survey_cols.REFUSED_SHOTS.name: int(found.has_refused_shot),
                             "model": region.stored_model.checksum,
                             "calibration_id": calibration if found.estimate.cores else None,
                             "inputs": json.dumps(found.inputs),
                         }
                     )
 
-    header = [*_PLACE, X.name, Y.name, "shots", cols.VELOCITY.name, *ESTIMATE, DEFECT.name]
+    header = [
+        *_PLACE,
+        survey_cols.X.name,
+        survey_cols.Y.name,
+        "shots",
+        cols.VELOCITY.name,
+        *ESTIMATE,
+        survey_cols.DEFECT.name,
+    ]
     header += [
         cols.EXCLUSION.name,
         *_MAKER,
         "inputs",
-        REFUSED_SHOTS.name,
+        survey_cols.REFUSED_SHOTS.name,
         *_inputs(task),
         cols.CONDITION.name,
         *_ANGLE,

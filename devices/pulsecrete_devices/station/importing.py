@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,14 +19,12 @@ from pulsecrete.core.api import (
     region_key,
 )
 from pulsecrete.sheets.api import (
-    DAY,
-    DAY_IF_MONTH_FIRST,
     ReadSheet,
     Sheet,
+    comparable_inputs,
     only_region,
     sheet_basis,
     split_excluded,
-    swapped,
 )
 from pulsecrete.structures.api import CoreMatchesNoPlace, Located, Matcher, take_cores
 from pulsecrete_devices.record.cores import StoredCore
@@ -36,7 +33,7 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import NewReading, new_readings
 from pulsecrete_devices.station.logbook import log_region
-from pulsecrete_devices.station.notes import SheetDiffers
+from pulsecrete_devices.station.notes import SHEET_DIFFERS
 from pulsecrete_devices.station.numbering import is_numbered, kept_apart, names_elements
 from pulsecrete_devices.station.regions import fetch_region, fetch_survey
 from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
@@ -130,7 +127,7 @@ def _label_of(record: Record, project_id: int, shots: list[NewReading], file_nam
 
 
 def _store_shots(record: Record, project_id: int, shots: list[NewReading], file_name: str) -> int:
-    """Returns how many are new. A row that could not be read before replaces its refused self."""
+    """Returns how many are new. A row that is now readable replaces its refused version."""
     arrivals = Arrivals(record, project_id, file_name)
     refused = defaultdict(list)
     for old in record.readings.with_faults(project_id):
@@ -155,7 +152,7 @@ def _store_shots(record: Record, project_id: int, shots: list[NewReading], file_
     if arrivals.new_ids:
         for old in record.readings.active_at_same_places(arrivals.new_ids[0]):
             if old.source in versions and old.id not in listed:
-                raise InputError(SheetDiffers(old.place.label, "reading"))
+                raise InputError(SHEET_DIFFERS(old.place.label, "reading"))
     arrivals.estimate()
     return len(arrivals.new_ids)
 
@@ -169,19 +166,10 @@ def _keyed(readings: list[NewReading], file_name: str) -> Iterator[NewReading]:
     for reading in readings:
         where = reading.place.key if reading.place.is_named else (file_name, *reading.place.key)
         faults = [(fault.code, fault.values) for fault in reading.faults]
-        content = repr((where, _as_typed(reading.inputs), faults))
+        content = repr((where, comparable_inputs(reading.inputs), faults))
         repeats[content] += 1
         digest = hashlib.sha256(f"{repeats[content]} {content}".encode()).hexdigest()[:32]
         yield reading._replace(key=f"sheet {digest}")
-
-
-def _as_typed(inputs: dict[str, float]) -> list[tuple[str, float]]:
-    """With a date that stays the same when a sheet's later rows settle its day and month."""
-    typed = {name: value for name, value in inputs.items() if name != DAY_IF_MONTH_FIRST}
-    if DAY in typed:
-        day = date.fromordinal(int(typed[DAY]))
-        typed[DAY] = min(day, swapped(day)).toordinal()
-    return sorted(typed.items())
 
 
 def _store_cores(
@@ -221,7 +209,7 @@ def _store_cores(
     cored_ids = {place.id for place in newly_cored}
     for old in unlisted:
         if old.place_id in cored_ids and not old.withdrawal_reason:
-            raise InputError(SheetDiffers(old.place.label, "core"))
+            raise InputError(SHEET_DIFFERS(old.place.label, "core"))
     for region_id in dict.fromkeys(place.region_id for place in newly_cored):
         region = fetch_region(record, region_id)
         if region.problem:

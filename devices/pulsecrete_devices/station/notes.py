@@ -16,25 +16,15 @@ TOO_LONG = Template(
 )
 
 
-class SheetDiffers(Note, frozen=True):
-    """A sheet may correct an earlier value or add to it, and only its author knows which."""
-
-    code = "sheet_differs"
-
-    place: str
-    kind: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"the sheet has a new {self.kind} for {self.place}, and lacks one that is on record"
-
-    def advice(self, voice: Voice) -> str:
-        return (
-            "if it is a correction, withdraw the earlier one on the place's page or import into"
-            " a new project; if both stand, list both in the sheet; if it is of other places, give"
-            " its file another name or an element column"
-        )
-
-
+# A sheet may correct an earlier value or add to it, and only its author knows which.
+SHEET_DIFFERS = Template(
+    "sheet_differs",
+    "place kind",
+    "the sheet has a new {kind} for {place}, and lacks one that is on record",
+    advice="if it is a correction, withdraw the earlier one on the place's page or import into"
+    " a new project; if both stand, list both in the sheet; if it is of other places, give"
+    " its file another name or an element column",
+)
 CHANGED_MEANWHILE = Template(
     "changed_meanwhile",
     "column theirs",

@@ -39,7 +39,7 @@ from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record
 
-_SAMPLED_PLACES = 40  # even half as many all lie below the median only once in a million
+_SAMPLED_PLACES = 40  # the chance that even 20 all lie below the median is one in a million
 _last_opened: dict[str, Model] = {}  # by checksum, shared between threads
 
 
@@ -213,7 +213,7 @@ def regions_of(record: Record, project_id: int) -> Iterator[FetchedRegion]:
 
 
 def regions_around(record: Record, place_ids: Collection[int]) -> dict[int, FetchedRegion]:
-    """Enough of these places' regions to say of them all that the map does, by the region's id."""
+    """By region id, as much of each region as the map's findings at these places need."""
     by_region: dict[int, list[int]] = {}
     for place in record.places.with_ids(place_ids):
         by_region.setdefault(place.region_id, []).append(place.id)

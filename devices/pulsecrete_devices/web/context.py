@@ -93,7 +93,7 @@ def _on_thread(name: str, then_collects: bool = False) -> Callable[[View], View]
             thread = current_app.config["THREADS"][name]
             done = thread.submit(work)
             if then_collects:
-                # A template's macros hold the region in a cycle, which is among the young objects.
+                # A template's macros keep the region in a reference cycle, in a young generation.
                 thread.submit(gc.collect, generation=1)
             return done.result()
 

@@ -21,14 +21,14 @@ from pulsecrete.plants.api import (
     read_materials,
 )
 from pulsecrete.sheets.api import IGNORE, ReadOptions, SheetFile, read_files
-from pulsecrete.structures.api import voices
+from pulsecrete.structures.api import LABELS as PAGE_LABELS
 from pulsecrete_devices.web.forms import notation_of, settled_number
 from pulsecrete_devices.web.scratch import KeptFile, scratch
 
 AIR = Column("air", "%", "air")
 MATERIAL_FIGURES = MATERIALS_TABLE.inputs
 LIMIT_COLUMNS = tuple(column for column in LIMITED if column.name != cols.AGE)
-LABELS = voices.LABELS | {c.name: c for c in (*LIMIT_COLUMNS, *MATERIAL_FIGURES, STRENGTH, AIR)}
+LABELS = PAGE_LABELS | {c.name: c for c in (*LIMIT_COLUMNS, *MATERIAL_FIGURES, STRENGTH, AIR)}
 VOICE = Voice(LABELS)
 
 _ENDS = ("least", "most")

@@ -8,7 +8,7 @@ from pathlib import Path
 from flask import abort, current_app
 
 from pulsecrete import Model, load
-from pulsecrete.core.api import RAC, SHIPPED
+from pulsecrete.core.api import SHIPPED
 
 
 class OfferedModels:
@@ -29,7 +29,7 @@ class OfferedModels:
     def of_mixes(self) -> list[str]:
         """The names of those that can design a mix. A shipped name starts with its task's."""
         own = [name for name, model in self._own.items() if model.task.has_mix_amounts]
-        return [*(name for name in SHIPPED if name.startswith(RAC.name)), *own]
+        return [*(name for name in SHIPPED if name.startswith("rac")), *own]
 
     def get(self, name: str) -> Model | None:
         return self._shipped(name) if name in SHIPPED else self._own.get(name)

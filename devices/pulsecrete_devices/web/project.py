@@ -15,7 +15,7 @@ from pulsecrete_devices.web.scratch import scratch
 
 pages = Blueprint("project", __name__)
 
-_SHOWN = "shown:"  # starts the name of a hidden field that holds what its twin first showed
+_SHOWN = "shown:"  # prefix of the hidden field that holds a field's initial value
 
 
 @pages.get("/project")

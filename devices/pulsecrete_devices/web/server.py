@@ -32,7 +32,7 @@ def _listen(host: str, port: int) -> list[socket.socket]:
     found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     listeners = []
     for family, name in dict.fromkeys((family, str(address[0])) for family, *_, address in found):
-        if name in _OVERLAPPING:  # Windows and macOS would give each of the two to one program
+        if name in _OVERLAPPING:  # Windows and macOS would let two programs share the port
             _try_binding(_OVERLAPPING[name], port)
         listeners.append(socket.create_server((name, port), family=family))
     return listeners

@@ -91,7 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _is_closed_pipe(error: Exception) -> bool:
-    """Windows calls one an invalid argument, as it does other faults. So it is tried again."""
+    """Windows reports a closed pipe as EINVAL, like other errors, so a flush confirms it."""
     if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
         try:
             print(flush=True)

@@ -77,7 +77,7 @@ def start_scoring(args: Namespace) -> Scoring:
 
 
 def finish_scoring(scoring: Scoring) -> int:
-    """Give the account of it, and return the exit status."""
+    """Print the summary, and return the exit status."""
     for note in scoring.notes():
         say(note)
     return 1 if scoring.refused == scoring.rows else 0

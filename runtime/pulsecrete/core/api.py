@@ -34,11 +34,10 @@ from pulsecrete.core.modelfile.metadata import (
     Probe,
     Provenance,
     RealMixes,
-    Spread,
 )
 from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.modelfile.session import VISUAL_CPP, open_session
-from pulsecrete.core.modelfile.shipped import RELEASED, SHIPPED, model_path
+from pulsecrete.core.modelfile.shipped import RELEASED, SHIPPED
 from pulsecrete.core.modelfile.site_layout import SiteLayout
 from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.notes import Note, Template, Voice, note_of, plural
@@ -61,7 +60,7 @@ from pulsecrete.core.tasks.hammer import ReboundNotUsed, as_typed
 from pulsecrete.core.tasks.mix_notes import NO_ABSORPTION, TAKEN_AS_NONE, WorkedOut
 from pulsecrete.core.tasks.pulse import Transmission, transmission_codes
 from pulsecrete.core.tasks.pulse_rules import TooSlow, derive_velocity, is_too_slow, velocity_over
-from pulsecrete.core.tasks.rac import RAC, binder
+from pulsecrete.core.tasks.rac import binder
 from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Term, ramps
 from pulsecrete.core.units import Unit, squash
 from pulsecrete.core.versions import refuse_newer

@@ -4,14 +4,7 @@ from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.forms import Form
 from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.categories import category_key
-from pulsecrete.sheets.reading.dates import (
-    DATE,
-    DAY,
-    DAY_IF_MONTH_FIRST,
-    UNDATED,
-    date_cell,
-    swapped,
-)
+from pulsecrete.sheets.reading.dates import DATE, UNDATED, comparable_inputs, date_cell
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.notes import (
@@ -35,13 +28,7 @@ from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table, open_tab
 from pulsecrete.sheets.reading.recognition import names_of, recognise, words_of
 from pulsecrete.sheets.reading.sources import find_grids, read_bytes
 from pulsecrete.sheets.region_choice import only_region
-from pulsecrete.sheets.results import (
-    UNUSABLE_CORE,
-    checked_specimens,
-    sheet_basis,
-    specimens_of,
-    stated_inputs,
-)
+from pulsecrete.sheets.results import UNUSABLE_CORE, sheet_basis, specimens_of
 from pulsecrete.sheets.rows import Sheet, element_name, summary_rows
 from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
 from pulsecrete.sheets.writing.appending import header_with

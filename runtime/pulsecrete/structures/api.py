@@ -1,22 +1,14 @@
 """The names of this layer that the other packages may use."""
 
-from pulsecrete.structures import voices
 from pulsecrete.structures.assessment.answer import Assessment, assess_region
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding, findings_of
 from pulsecrete.structures.codes.grades import GRADE_TABLES
 from pulsecrete.structures.codes.registry import CODES, DEFAULT_CODE, code_named
 from pulsecrete.structures.report.settings import DEFAULT_TITLE, DETAILS, Presentation
 from pulsecrete.structures.site import Site
-from pulsecrete.structures.survey.columns import (
-    DEFECT,
-    REFUSED_SHOTS,
-    X,
-    Y,
-    core_form,
-    shot_task,
-    survey_form,
-)
-from pulsecrete.structures.survey.core_sheets import Located, rebounds_not_used, take_cores
+from pulsecrete.structures.survey import columns as survey_cols
+from pulsecrete.structures.survey.columns import core_form, shot_task, survey_form
+from pulsecrete.structures.survey.core_sheets import Located, take_cores, typed_core
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.crack import CRACK, CrackDepths, crack_depths_of
 from pulsecrete.structures.survey.matching import Matcher

@@ -51,7 +51,7 @@ def readable_samples(
 
 
 def _untested(readings: Readings) -> Flags:
-    """The rows whose loss is no sign of a misreading: summaries, and those with no strength."""
+    """Rows that are expected to be dropped: summary rows, and those with no strength."""
     untested = np.isnan(readings.column(cols.MEASURED.name))
     untested[list(readings.unreadable.get(cols.MEASURED.name, ()))] = False
     untested[summary_rows(readings)] = True

@@ -1,4 +1,4 @@
-"""What loading tells of the tables that it reads."""
+"""Messages about the training tables."""
 
 import math
 from collections.abc import Callable

@@ -8,11 +8,11 @@ from itertools import pairwise
 from pulsecrete.core.api import Column, names_an_age
 from pulsecrete.sheets.api import category_key, is_empty, is_number, words_of
 
-# A few slips of the keyboard do not make a column text; their rows are left out.
+# A few typing errors do not make a column text; their rows are left out.
 _NUMERIC_SHARE = 0.9
 MOST_CATEGORIES = 20
 _FEWEST_ROWS = 3  # of a category, on average
-_FEWEST_NAMED_MIXES = 10  # fewer are grades rather than batches
+_FEWEST_NAMED_MIXES = 10  # fewer names are likely grades, not batches
 _NUMBERING = r"no|nr|n|num|number|id|code|ref|mark|name"
 _THINGS = (
     r"serial|ticket|docket|delivery|sample|specimen|mix|mixture|batch|test|s|sl|sr|row|index|idx"

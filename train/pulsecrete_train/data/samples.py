@@ -41,13 +41,13 @@ class Samples:
 
     @property
     def has_rebound(self) -> Flags:
-        """Which rows have a hammer's reading, as the optional input that it is."""
+        """Which rows have a rebound number as an optional input."""
         if cols.REBOUND not in self.inputs:
             return np.zeros(len(self), dtype=bool)
         return ~np.isnan(self.features[:, self.inputs.index(cols.REBOUND)])
 
     def without_rebound(self) -> "Samples":
-        """The same rows, as if no one had carried a hammer."""
+        """The same rows, with their rebound numbers unknown."""
         is_rebound = [column == cols.REBOUND for column in self.inputs]
         return replace(self, features=np.where(is_rebound, np.nan, self.features))
 

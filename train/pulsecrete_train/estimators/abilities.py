@@ -1,4 +1,4 @@
-"""What an estimator may say of itself, and what holds for one that says nothing."""
+"""An estimator's optional methods, and the default for each."""
 
 from typing import Any, NamedTuple
 

@@ -88,7 +88,7 @@ def _is_complete(effect: Effect, names: Collection[str]) -> bool:
 
 
 def _has_no_terms(effect: Effect) -> bool:
-    """Inputs that are known to add nothing do so with or without each other."""
+    """An input with no effect counts as covered, even if the effect's other inputs are absent."""
     return not list(effect.terms(dict.fromkeys(effect.inputs, np.ones(1))))
 
 

@@ -16,7 +16,7 @@ _FEWEST_ROWS = 15
 
 @stored_as("rebound-model")
 class ReboundModel(MixedModel):
-    """Beside a rebound number the other inputs count for less, so no filler can stand in for one.
+    """A rebound number lowers the other inputs' slopes, so a missing one cannot be imputed.
 
     The first equation is fitted to every row, and never sees a rebound number. The second has the
     task's rebound terms, and one more: the sum of the first one's terms that those do not replace.

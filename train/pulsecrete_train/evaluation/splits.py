@@ -50,7 +50,7 @@ def make_splits(samples: Samples, kind: str, seed: int = 0, count: int | None = 
 
 
 def honest_kind(samples: Samples) -> str:
-    """The split that a new user's error is like: unseen studies, where there are any."""
+    """The split that best predicts a new user's error: by study, where there are studies."""
     return "study" if samples.studies > 1 else row_kind(samples)
 
 

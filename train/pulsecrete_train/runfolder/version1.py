@@ -37,7 +37,7 @@ def migrate(estimator: BaseEstimator) -> None:
 
 
 def _migrate_encoder(encoder: Encoder) -> None:
-    """It held plain arrays. Today's learns the same from rows that are made of them."""
+    """Version 1 stored plain arrays. Fitting to rows built from them gives the same encoder."""
     rows = _rows_that_teach(vars(encoder))
     for name in ("fill_", "level_columns_", "level_codes_"):
         delattr(encoder, name)

@@ -12,17 +12,20 @@ from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place, name_key
 from pulsecrete.core.readings import EmptyCell, Readings
-from pulsecrete.core.specimens import Specimen
+from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.sheets.exclusions import split_excluded
+from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.results import (
     SPECIMEN_COLUMNS,
     UNUSABLE_CORE,
     checked_specimens,
     name_specimens,
     row_labels,
+    sheet_basis,
     stated_inputs,
 )
 from pulsecrete.sheets.rows import Sheet, row_places
@@ -32,7 +35,7 @@ from pulsecrete.structures.survey.matching import Matcher
 from pulsecrete.structures.survey.pairing import Drilled, make_core, pair_each
 from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, derive_across_places, group_shots
-from pulsecrete.structures.survey.visits import refuse_unclear_visits
+from pulsecrete.structures.survey.visits import refuse_unclear_visits, refuse_unreadable_date
 
 _ONE_CORES_SPREAD = 0.05
 
@@ -184,3 +187,18 @@ def _joined(survey: Survey, drilled: list[Drilled]) -> list[Located]:
                 raise InputError(result)
             cores.append(Located(survey.places[own.place].region, result, own.stated))
     return cores
+
+
+def typed_core(sheet: Sheet) -> tuple[Specimen, dict[str, float], list[ExcludedCore]]:
+    """One core from a form: its specimen, its stated inputs, and any exclusion.
+
+    The user can correct it at once, so what a sheet would only be cautioned for is refused.
+    """
+    row = sheet.readings
+    (specimen,) = checked_specimens(row, sheet.row_names)
+    if doubts := rebounds_not_used(row, sheet.row_names):
+        raise InputError(doubts[0])
+    sheet_basis(sheet, None)
+    _, left_out = split_excluded(sheet)
+    refuse_unreadable_date(row.text(DATE.name)[0], row.row(0))
+    return specimen, stated_inputs(row, 0), left_out

@@ -12,7 +12,7 @@ _WAITING: ContextVar[_Waiting | None] = ContextVar("waiting", default=None)
 
 @contextmanager
 def training_together() -> Iterator[None]:
-    """Networks that are fitted within train at its end, or when one is asked to predict.
+    """Defer each network's training to the end of the block, or to the first `predict`.
 
     Each gets the very weights that it would get alone.
     """

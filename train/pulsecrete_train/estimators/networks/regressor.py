@@ -133,7 +133,7 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
 
 
 def _by_whole_mixes(rows: Ints, held: int, mix: Ints) -> tuple[Ints, int]:
-    """The rows in an order, and a count of the first, that hold out no part of a mix.
+    """Reorder the rows, and adjust the validation count, so that no mix is split.
 
     A mix that is far larger than the share comes last, so that it stays in training.
     """
