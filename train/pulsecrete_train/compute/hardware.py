@@ -3,6 +3,7 @@
 import json
 import sys
 import warnings
+from collections.abc import Callable
 from functools import cache
 
 from pulsecrete.core.api import InputError
@@ -10,8 +11,8 @@ from pulsecrete_train.estimators.boosters import import_booster
 
 
 def gpu_present() -> bool:
-    """Whether any library can use a GPU."""
-    return any(_CAN_USE_GPU[library]() for library in _gpu_libraries())
+    """Whether any library can use a GPU. XGBoost is asked first, as it loads far more quickly."""
+    return any(_CAN_USE_GPU[library]() for library in reversed(_gpu_libraries()))
 
 
 def check_device(device: str) -> None:
@@ -78,4 +79,7 @@ def _xgboost_sees_gpu() -> bool:
     return bool(json.loads(booster.save_config())["learner"]["generic_param"]["device"] != "cpu")
 
 
-_CAN_USE_GPU = {"keras": _keras_sees_gpu, "xgboost": _xgboost_sees_gpu}
+_CAN_USE_GPU: dict[str, Callable[[], bool]] = {
+    "keras": _keras_sees_gpu,
+    "xgboost": _xgboost_sees_gpu,
+}
