@@ -9,7 +9,9 @@ from hypothesis import settings
 
 import made_up
 import pulsecrete  # noqa: F401 - turns onnxruntime's telemetry off before any test imports it
+import worded
 from pulsecrete.commands.main import main
+from pulsecrete.core.notes import Voice
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -27,6 +29,29 @@ class Result(NamedTuple):
     @property
     def json(self):
         return json.loads(self.out)
+
+    @property
+    def notes(self):
+        """Those on stderr: the warnings, and the cause of an error."""
+        return worded.notes_in(self.err)
+
+    @property
+    def codes(self):
+        return worded.codes_in(self.err)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def keeping_notes():
+    """Keep each note that is put into words, for `worded` to find in what a test reads."""
+    words = Voice.words
+
+    def keeping(voice, note):
+        worded.keep(note, voice)
+        return words(voice, note)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Voice, "words", keeping)
+        yield
 
 
 @pytest.fixture

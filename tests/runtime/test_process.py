@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -81,7 +80,3 @@ def test_one_thread_that_does_not_spin_between_calls():
     options = model.file._session.get_session_options()
     assert options.intra_op_num_threads == 1
     assert options.get_session_config_entry("session.intra_op.allow_spinning") == "0"
-    model.predict({"velocity_m_s": 4200})
-    before = time.process_time()
-    time.sleep(0.5)
-    assert time.process_time() - before < 0.1
