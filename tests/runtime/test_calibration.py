@@ -11,6 +11,7 @@ import pulsecrete
 from made_up import MIX, write_csv
 from pulsecrete import InputError
 from pulsecrete.calibration.posterior import Updater
+from worded import NoteWith, codes_in, notes_in, raises_note
 
 UPV, RAC = pulsecrete.load("upv"), pulsecrete.load("rac")
 EXAMPLES = made_up.REPOSITORY / "examples"
@@ -119,9 +120,9 @@ def test_one_core_covers_a_stated_margin_and_no_more():
     result = UPV.predict({"velocity_m_s": [3950, 4450, 3850, 4.2]}, site)
     assert list(result.status) == ["calibrated", "calibrated", "extrapolated", "refused"]
     assert list(result.cores) == [1, 1, 1, 0]
-    assert (
-        "velocity_m_s is 3850, outside the calibration's range of 3900 to 4500" in result.reason[2]
-    )
+    assert NoteWith(
+        "outside_calibration", column="velocity_m_s", value=3850, range=(3900, 4500)
+    ) in notes_in(result.reason[2])
 
 
 def test_other_regions_and_transmissions_stay_screening():
@@ -179,17 +180,17 @@ def test_conventional_results_need_enough_cores_and_ignore_the_model():
     for cores in (THREE, EIGHT | {"core_length_mm": 120, "core_diameter_mm": 60}):
         few = UPV.calibrate(cores, "cylinder").record.conventional
         assert (few.characteristic_from_cores, few.characteristic_from_line) == (None, None)
-        assert "too few cores" in few.notes[0]
+        assert "too_few_cores" in codes_in(few.notes[0])
 
 
 @pytest.mark.parametrize("velocity", [0, 600, 1500])
 def test_a_possible_defect_withholds_the_characteristic_strength_until_excluded(velocity):
     survey = {"location": ["A", "B", "C", "D"], "velocity_m_s": [3900, 4100, 4400, velocity]}
-    assert "possible defect" in UPV.predict(survey).reason[3]
+    assert "too_slow" in codes_in(UPV.predict(survey).reason[3])
     held = UPV.calibrate(EIGHT, "cylinder", survey=survey).record.conventional
     assert (held.characteristic_from_cores, held.characteristic_from_line) == (None, None)
-    assert "possible defect at D" in held.notes[0]
-    with pytest.raises(InputError, match="reason"):
+    assert NoteWith("open_defects", places=("D",)) in notes_in(held.notes[0])
+    with raises_note(InputError, "no_reason"):
         UPV.calibrate(EIGHT, "cylinder", survey=survey, exclusions={"D": " "})
     given = UPV.calibrate(
         EIGHT, "cylinder", survey=survey, exclusions={"D": "void"}
@@ -205,7 +206,7 @@ def test_the_line_is_not_extrapolated_past_4_mpa():
         EIGHT, "cylinder", survey={"velocity_m_s": [4900, 4200]}
     ).record.conventional
     assert results.characteristic_from_line is None
-    assert "more than 4 MPa at row 1" in results.notes[0]
+    assert NoteWith("line_extrapolated", places=("row 1",)) in notes_in(results.notes[0])
 
 
 def test_a_site_file_is_tied_to_its_model_and_can_be_refitted(cli, tmp_path):
@@ -213,7 +214,7 @@ def test_a_site_file_is_tied_to_its_model_and_can_be_refitted(cli, tmp_path):
     made = cli("calibrate", "upv-convgru", EXAMPLES / "cores.csv", "--out", site)
     assert [float(row["factor"]) for row in made.rows] == [1, 1, 0.82]
     refused = cli("predict", "upv", EXAMPLES / "survey.csv", "--site", site)
-    assert (refused.status, "another model" in refused.err) == (2, True)
+    assert (refused.status, "another_model" in refused.codes) == (2, True)
     cli("calibrate", "upv", site, "--out", refitted)
     cli("calibrate", "upv", EXAMPLES / "cores.csv", "--out", site)
     assert json.loads(refitted.read_text()) == json.loads(site.read_text())
@@ -313,7 +314,10 @@ def test_an_edited_site_file_is_worked_out_anew_and_keeps_its_survey(tmp_path):
 def test_a_reading_that_says_it_is_other_concrete_is_not_calibrated():
     weak = {"velocity_m_s": 4200, "age_days": 2, "water_cement_ratio": 0.8}
     result = UPV.predict(weak, UPV.calibrate(THREE, "cylinder"))
-    assert (result.status[0], "no core has" in result.reason[0]) == ("extrapolated", True)
+    assert (result.status[0], "inputs_set_aside" in codes_in(result.reason[0])) == (
+        "extrapolated",
+        True,
+    )
 
 
 def test_a_characteristic_strength_below_zero_is_withheld():
@@ -324,7 +328,7 @@ def test_a_characteristic_strength_below_zero_is_withheld():
 
 def test_a_single_wild_core_is_flagged_on_its_estimates():
     site = UPV.calibrate({"velocity_m_s": 4200, "measured_mpa": 3.1}, "cylinder")
-    assert "outlier" in UPV.predict({"velocity_m_s": 4200}, site).reason[0]
+    assert "rests_on_outlier" in codes_in(UPV.predict({"velocity_m_s": 4200}, site).reason[0])
 
 
 def test_a_basis_column_counts():

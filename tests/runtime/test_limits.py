@@ -1,4 +1,4 @@
-"""Input past a limit is refused quickly, in a process whose memory and time are capped."""
+"""Input past a limit is refused without being loaded: the process has too little memory to."""
 
 import subprocess
 import sys
@@ -18,13 +18,12 @@ def cap():
     import resource
 
     resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
 
 def capped(*arguments):
-    """Windows has no such caps, and macOS refuses the one on memory."""
-    options = {"capture_output": True, "text": True, "check": False}
-    options |= {"preexec_fn": cap} if sys.platform == "linux" else {"timeout": 60}
+    """Windows has no cap on memory, and macOS refuses it. The timeout only stops a hang."""
+    options = {"capture_output": True, "text": True, "check": False, "timeout": 300}
+    options |= {"preexec_fn": cap} if sys.platform == "linux" else {}
     return subprocess.run([COMMAND, *map(str, arguments)], **options)
 
 

@@ -20,6 +20,7 @@ from pulsecrete.calibration.drift import COORDINATES, coordinates_of, drift_vari
 from pulsecrete.calibration.observations import Observations
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
+from worded import NoteWith, notes_in, raises_note, says
 
 RAC = pulsecrete.load("rac")
 AMOUNTS = {name: value for name, value in MIX.items() if name != "age_days"}
@@ -197,8 +198,8 @@ def test_one_column_never_holds_both_cubes_and_cylinders():
     south = RAC.calibrate(batches(3) | {"region": "South"}, "cylinder")
     elsewhere = RAC.predict(MIX | {"region": "South"}, north)
     assert elsewhere.strength_mpa == pytest.approx(RAC.predict(MIX).strength_mpa / 0.82)
-    assert "batches are of region 'North'" in elsewhere.reason[0]
-    with pytest.raises(InputError, match="on cubes and another on cylinders"):
+    assert NoteWith("of_another_region", regions=("North",)) in notes_in(elsewhere.reason[0])
+    with raises_note(InputError, "several_bases"):
         RAC.predict(MIX | {"region": "South"}, [north, south])
 
 
@@ -221,8 +222,8 @@ def test_the_commands_and_the_file_speak_of_batches(cli, sheet, tmp_path):
     young = cli("predict", "rac", sheet, "age_days=1", "--site", plant)
     assert "--basis cube" in unstated.err
     assert "Calibrated on 9 results of 5 batches. Basis: cube." in made.err
-    assert "no strength yet: line 7" in made.err
-    assert "batch B3 (line 4) at 28 days is far from" in made.err
+    assert NoteWith("not_tested_yet", rows=("line 7",)) in made.notes
+    assert NoteWith("outlying_results", results=("batch B3 (line 4) at 28 days",)) in made.notes
     assert [row["batch"] for row in made.rows if row["outlier"] == "True"] == ["B3"]
     assert "Basis: cube." in young.err
     stored = json.loads(plant.read_text())
@@ -257,7 +258,7 @@ def test_the_estimate_rises_with_the_early_result_and_follows_a_failed_batch_dow
     assert (np.diff(found.strength_mpa) > 0).all()
     assert found.strength_mpa[0] < 10 * 1.5  # the plant's batches gain 1.3 to 1.46 times
     assert found.status[[0, 40, 80]].tolist() == ["extrapolated", "calibrated", "extrapolated"]
-    assert "early result of 10 MPa is far from" in found.reason[0]
+    assert NoteWith("surprising_early_result", measured_mpa=10) in notes_in(found.reason[0])
     assert width(found)[40] < width(RAC.predict(MIX, site))
 
 
@@ -283,15 +284,15 @@ def test_a_column_of_early_results_calibrates_too():
 @pytest.mark.parametrize(
     ("early", "reason"),
     [
-        ({"early_mpa": 30, "region": "Elsewhere"}, "only with the plant's calibration"),
+        ({"early_mpa": 30, "region": "Elsewhere"}, NoteWith("early_needs_calibration")),
         ({"early_mpa": 30, "early_age_days": 28}, "ask for a later age"),
-        ({"early_mpa": 30, "early_age_days": -1}, "an age that the model refuses"),
-        ({"early_mpa": 0}, "outside the limits"),
-        ({"early_mpa": "broke"}, "not a number"),
+        ({"early_mpa": 30, "early_age_days": -1}, NoteWith("early_age_refused")),
+        ({"early_mpa": 0}, NoteWith("impossible")),
+        ({"early_mpa": "broke"}, NoteWith("not_a_number")),
     ],
 )
 def test_an_early_result_that_cannot_be_used_is_never_passed_over(early, reason, plant):
     found = RAC.predict(MIX | early, RAC.load_site(plant))
     assert found.status.tolist() == ["refused"]
-    assert reason in found.reason[0]
+    assert says(found.reason[0], reason)
     assert RAC.predict(MIX | early).status.tolist() == ["refused"]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import pulsecrete
 from made_up import MIX, REPOSITORY, write_csv
 from pulsecrete.core.modelfile.shipped import SHIPPED, model_path
+from worded import NoteWith, notes_in, says
 
 UPV, RAC = pulsecrete.load("upv"), pulsecrete.load("rac")
 ESTIMATE_COLUMNS = ["strength_mpa", "lower_mpa", "upper_mpa", "status", "cores", "reason"]
@@ -45,25 +46,33 @@ def test_velocity_comes_from_path_time_and_zero_offset():
     [
         (UPV, {"velocity_m_s": 4.2}, "looks like km/s"),
         (UPV, {"velocity_m_s": 13800}, "looks like ft/s"),
-        (UPV, {"velocity_m_s": None}, "velocity_m_s is empty"),
+        (UPV, {"velocity_m_s": None}, NoteWith("empty_cell", column="velocity_m_s")),
         (UPV, {"velocity_m_s": np.inf}, "velocity_m_s is"),
-        (UPV, {"velocity_m_s": "fast"}, "not a number"),
+        (UPV, {"velocity_m_s": "fast"}, NoteWith("not_a_number")),
         (UPV, {"velocity_m_s": 4200, "water_cement_ratio": 45}, "water_cement_ratio is 45"),
         (UPV, {"velocity_m_s": 4200, "transmission": "sideways"}, "direct, semi-direct"),
         (UPV, {"velocity_m_s": 4200, "concrete_type": "Lightweight"}, "lwac"),
-        (UPV, {"velocity_m_s": 4200, "path_mm": 300, "time_us": 80}, "give 3750"),
+        (
+            UPV,
+            {"velocity_m_s": 4200, "path_mm": 300, "time_us": 80},
+            NoteWith("velocities_disagree", derived_m_s=3750),
+        ),
         (UPV, {"path_mm": 0.42, "time_us": 0.1}, "path_mm is 0.42"),
         (UPV, {"path_mm": -420, "time_us": -100}, "path_mm is -420"),
         (RAC, MIX | {"slag": -5}, "cannot be negative"),
         (RAC, MIX | {"nca": 0, "rca": 0}, "total mass is 1275"),
-        (RAC, MIX | {"nfa": 650, "rfa": 100}, "rfa is 100, but the model has only seen 0"),
+        (
+            RAC,
+            MIX | {"nfa": 650, "rfa": 100},
+            NoteWith("never_varied", column="rfa", value=100, only=0),
+        ),
         (RAC, MIX | {"age_days": 3650}, "age_days is 3650"),
     ],
 )
 def test_a_misleading_row_is_refused_with_its_reason(model, row, words):
     result = model.predict(row)
     assert result.status[0] == "refused"
-    assert words in result.reason[0]
+    assert says(result.reason[0], words)
     assert np.isnan([result.strength_mpa, result.lower_mpa, result.upper_mpa]).all()
 
 
@@ -72,7 +81,9 @@ def test_status_follows_the_two_ranges_in_the_metadata():
     ages = [age.range[1], age.range[1] + 0.01, age.limits[1], age.limits[1] + 0.01]
     result = RAC.predict(MIX | {"age_days": ages})
     assert list(result.status) == ["screening", "extrapolated", "extrapolated", "refused"]
-    assert "training range of 1 to 90 days" in result.reason[1]
+    assert NoteWith("outside_training", value=90.01, range=(1, 90), unit="days") in notes_in(
+        result.reason[1]
+    )
 
 
 def test_a_short_path_is_scored_with_a_caution():

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import made_up
 import pulsecrete
 from pulsecrete.core.modelfile.shipped import RELEASED
+from worded import NoteWith, codes_in, raises_note, says
 
 UPV = pulsecrete.load("upv")
 READING = {"velocity_m_s": 4200}
@@ -80,12 +81,16 @@ def test_the_command_takes_impacts_from_a_file(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("values", "why"), [(IMPACTS[:8], "9 impacts"), ([20, 20, *IMPACTS[2:]], "2 of 9 impacts")]
+    ("values", "why"),
+    [
+        (IMPACTS[:8], "9 impacts"),
+        ([20, 20, *IMPACTS[2:]], NoteWith("impacts_scatter", far=2, impacts=9)),
+    ],
 )
 def test_a_discarded_set_of_impacts_leaves_the_velocitys_estimate(values, why):
     found = UPV.predict(READING | impacts(values))
     assert found.strength_mpa[0] == strength(READING)
-    assert why in found.reason[0]
+    assert says(found.reason[0], why)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +136,7 @@ def test_a_rebound_number_is_set_aside_where_most_cores_lack_one(rebound):
     site = UPV.calibrate(CORES | {"rebound": rebound}, "cylinder")
     found = UPV.predict(READING | {"rebound": 55}, site)
     assert found.status[0] == "calibrated"
-    assert "rebound number is not used" in found.reason[0]
+    assert "rebound_set_aside" in codes_in(found.reason[0])
     np.testing.assert_array_equal(numbers(found), numbers(UPV.predict(READING, site)))
 
 
@@ -187,9 +192,9 @@ def released_site(tmp_path):
 def test_a_site_of_the_released_model_is_refitted_and_says_so(released_site, cli):
     result = cli("predict", "upv", "velocity_m_s=4200", "--site", released_site)
     assert result.rows[0]["status"] == "calibrated"
-    assert "refitted" in result.err
+    assert "refitted" in result.codes
 
 
 def test_a_site_of_the_released_model_opens_with_no_other(released_site):
-    with pytest.raises(pulsecrete.InputError, match="another model"):
+    with raises_note(pulsecrete.InputError, "another_model"):
         pulsecrete.load("upv-convgru").load_site(released_site)

@@ -12,6 +12,7 @@ import pulsecrete
 from made_up import MIX, REPOSITORY
 from pulsecrete.structures.assessment.percentile import mixed_point
 from surveys import FROM_CORES, FROM_LINE, SIZE, columns, cores, shots, without
+from worded import NoteWith, codes_in, notes_in, raises_note, says
 
 UPV = pulsecrete.load("upv")
 LAB = without(cores(), "velocity_m_s")
@@ -39,16 +40,16 @@ def test_else_the_cores_alone_apply_and_the_reason_says_why():
     (answer,) = assess([*shots(), place("Q", 4900)], LAB)
     assert answer.route == "cores alone"
     assert answer.characteristic_mpa == approx(FROM_CORES, abs=0.005)
-    assert "extrapolated by more than 4 MPa at Q" in answer.reason
+    assert NoteWith("line_extrapolated", places=("Q",)) in notes_in(answer.reason)
 
 
 @pytest.mark.parametrize(
     ("drilled", "strengths", "is_small", "expected", "words"),
     [
-        (slice(0, 3), [28, 30, 32], True, 30, "stated to be small"),
-        (slice(0, 3), [28, 30, 32], False, None, "too few cores"),
+        (slice(0, 3), [28, 30, 32], True, 30, NoteWith("stated_small")),
+        (slice(0, 3), [28, 30, 32], False, None, NoteWith("too_few_cores")),
         (slice(0, 3), [27, 30, 33], True, None, "range over 20.0%"),
-        (slice(4, 7), [28, 30, 32], True, None, "readings are lowest"),
+        (slice(4, 7), [28, 30, 32], True, None, NoteWith("lowest_not_cored")),
         (slice(0, 2), [28, 30], True, None, "takes 3 cores"),
     ],
 )
@@ -57,7 +58,7 @@ def test_else_a_small_region_takes_the_mean(drilled, strengths, is_small, expect
     (answer,) = assess(shots(), lab, small_regions=is_small)
     assert answer.characteristic_mpa == expected
     assert answer.route == ("small region" if expected else None)
-    assert words in answer.reason
+    assert says(answer.reason, words)
 
 
 def test_the_command_takes_small_regions_by_name(cli, save):
@@ -71,11 +72,14 @@ def test_the_command_takes_small_regions_by_name(cli, save):
 
 @pytest.mark.parametrize(
     ("others", "words"),
-    [(range(4100, 4200, 4), "chosen for their spread"), (range(3800, 3900, 4), "route high")],
+    [
+        (range(4100, 4200, 4), NoteWith("chosen_for_spread")),
+        (range(3800, 3900, 4), NoteWith("cores_from_fast_places")),
+    ],
 )
 def test_cores_that_are_no_random_sample_are_said_to_bias_the_cores_alone(others, words):
     survey = [*shots(), *(place(f"Q{velocity}", velocity) for velocity in others)]
-    assert words in assess(survey, LAB)[0].reason
+    assert words in notes_in(assess(survey, LAB)[0].reason)
     assert "biases" not in assess(shots(), LAB)[0].reason
 
 
@@ -84,7 +88,7 @@ def test_a_region_read_in_two_ways_has_one_characteristic_strength():
     assert direct.characteristic_mpa == approx(FROM_LINE, abs=0.005)
     assert (indirect.transmission, indirect.locations, indirect.cores) == ("indirect", 4, 4)
     assert indirect.characteristic_mpa is None
-    assert "goes with its direct readings" in indirect.reason
+    assert NoteWith("answer_is_elsewhere", transmission=0) in notes_in(indirect.reason)
 
 
 def test_with_no_cores_it_says_where_to_drill():
@@ -92,21 +96,30 @@ def test_with_no_cores_it_says_where_to_drill():
     suggested = UPV.suggest(columns(shots()))
     assert answer.drill_at == "; ".join(f"Wall / P{row + 1}" for row in suggested)
     assert (answer.characteristic_mpa, answer.fifth_percentile_mpa) == (None, None)
-    assert "screening" in answer.reason
+    assert "no_cores" in codes_in(answer.reason)
 
 
 @pytest.mark.parametrize(
     ("core", "words"),
     [
-        ({"location": "P 1"}, r"P 1 \(row 1\) matches no place of the survey \(it has C. / P1"),
-        ({"location": "P1"}, "matches 2 places of the survey .C1 / P1, C2 / P1"),
-        ({"location": "P1", "element": "C3"}, "C3 / P1 .row 1. matches no place"),
-        ({"location": "P1", "region": "Pier", "velocity_m_s": 4000}, "in region 'Pier'"),
+        (
+            {"location": "P 1"},
+            NoteWith("core_matches_no_place", core="P 1 (row 1)", similar=("C2 / P1", "C1 / P1")),
+        ),
+        ({"location": "P1"}, NoteWith("core_matches_several", places=("C1 / P1", "C2 / P1"))),
+        (
+            {"location": "P1", "element": "C3"},
+            NoteWith("core_matches_no_place", core="C3 / P1 (row 1)"),
+        ),
+        (
+            {"location": "P1", "region": "Pier", "velocity_m_s": 4000},
+            NoteWith("core_matches_no_place", core="P1 in region 'Pier'"),
+        ),
     ],
 )
 def test_a_core_that_matches_no_place_or_two_stops_it_by_name(core, words):
     survey = [*shots(element="C1"), *shots(element="C2")]
-    with pytest.raises(pulsecrete.InputError, match=words):
+    with raises_note(pulsecrete.InputError, words.code, **words.values):
         assess([shot | {"region": ""} for shot in survey], [core | {"measured_mpa": 30} | SIZE])
 
 
@@ -137,17 +150,21 @@ def test_five_percent_of_the_mixture_lies_below_its_point(places):
 @pytest.mark.parametrize(
     ("more", "lab", "words"),
     [
-        ([], LAB[:2], "cores at 3 places"),
-        ([], [LAB[0] | {"measured_mpa": s} for s in (27, 28, 29)], "cores at 3 places"),
+        ([], LAB[:2], NoteWith("too_few_for_percentile", places=1)),
+        (
+            [],
+            [LAB[0] | {"measured_mpa": s} for s in (27, 28, 29)],
+            NoteWith("too_few_for_percentile", places=1),
+        ),
         ([place("V", 1500)], LAB, "possible defect"),
-        ([place(f"Q{n}", 3300) for n in range(9)], LAB[4:], "does not reach"),
-        ([place("Q", 4000) | {"water_cement_ratio": 9}], LAB, "refuses 1 place"),
+        ([place(f"Q{n}", 3300) for n in range(9)], LAB[4:], NoteWith("mostly_extrapolated")),
+        ([place("Q", 4000) | {"water_cement_ratio": 9}], LAB, NoteWith("not_estimated", places=1)),
     ],
 )
 def test_the_fifth_percentile_is_withheld(more, lab, words):
     (answer,) = assess([*shots(), *more], lab)
     assert answer.fifth_percentile_mpa is None
-    assert words in answer.reason
+    assert says(answer.reason, words)
 
 
 def test_results_in_psi_and_for_a_cube(cli):

@@ -7,6 +7,7 @@ from pytest import approx
 
 import pulsecrete
 from surveys import FROM_CORES, FROM_LINE, columns, cores, shots, traverse, without
+from worded import NoteWith, codes_in, notes_in
 
 UPV = pulsecrete.load("upv")
 ISSUED = '<p class="value">26.1 MPa'
@@ -53,7 +54,7 @@ def test_a_doubtful_reading_withholds_the_strength(region, defect, survey, clien
     client.post("/api/readings", json={"location": "V", "velocity_m_s": 1500} | defect)
     page = client.get("/?region=1-0").text
     assert ISSUED not in page
-    assert "No characteristic strength" in page
+    assert "withheld" in codes_in(page)
 
 
 @pytest.mark.parametrize("table", ["readings", "locations"])
@@ -117,11 +118,13 @@ def test_a_correction_keeps_its_shots_age(client, export):
 @pytest.mark.parametrize("other", [{"Density": 1550}, {"Aggregate": "LWA"}])
 def test_other_concrete_is_refused_on_arrival_and_ever_after(client, other, cli, tmp_path):
     client.post("/api/readings", json=[{"location": "A1", "velocity_m_s": 4000} | other])
-    assert "and the model is for" in client.get("/locations/1").text
+    assert "other_concrete" in codes_in(client.get("/locations/1").text)
     (tmp_path / "readings.csv").write_bytes(client.get("/export/readings.csv").data)
     assert cli("predict", "upv", tmp_path / "readings.csv").status == 1
 
 
 def test_frozen_concrete_is_refused_at_the_station(client):
     client.post("/api/readings", json=[{"location": "A1", "upv": 4000, "Temperature": -15}])
-    assert "kept at 0 to 60 °C" in client.get("/locations/1").text
+    assert NoteWith("other_temperature", limits=(0, 60)) in notes_in(
+        client.get("/locations/1").text
+    )

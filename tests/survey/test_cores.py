@@ -11,6 +11,7 @@ from pulsecrete.core.tasks.lwac import LWAC
 from pulsecrete.structures.codes.practice import Route
 from pulsecrete.structures.conventional import conventional_results
 from surveys import FROM_CORES, FROM_LINE, SIZE, STRENGTHS, columns, cores, shots, without
+from worded import NoteWith, notes_in
 
 UPV = pulsecrete.load("upv")
 
@@ -33,7 +34,7 @@ def test_a_core_on_a_row_for_each_shot_is_one_core(repeated, calibrate):
 def test_cores_from_one_place_count_as_one_place(calibrate):
     result = calibrate(cores(location="P1"))
     assert (result.from_cores, result.from_line) == (None, None)
-    assert "from 1 place" in result.said
+    assert NoteWith("cores_share_places", places=1) in notes_in(result.said)
 
 
 def test_a_place_with_two_cores_gives_their_mean(calibrate):
@@ -72,7 +73,7 @@ def test_a_summary_row_is_no_core(word, column, calibrate):
     summary = {"velocity_m_s": 4150, "measured_mpa": 33.5} | SIZE | {column: word}
     result = calibrate([*rows, summary])
     assert "Calibrated on 8 cores" in result.said
-    assert "summing up other rows: line 10" in result.said
+    assert NoteWith("summaries_left_out", rows=("line 10",)) in notes_in(result.said)
 
 
 def test_a_summary_row_is_no_core_in_python_either():
@@ -144,7 +145,7 @@ def test_cores_too_narrow_for_their_aggregate_give_no_strength(source, calibrate
     else:
         result = calibrate(narrow, shots(**coarse))
     assert (result.from_cores, result.from_line) == (None, None)
-    assert "with 40 mm aggregate" in result.said
+    assert NoteWith("too_narrow_for_aggregate", aggregate_mm=40) in notes_in(result.said)
 
 
 @pytest.mark.parametrize(("length", "is_given"), [(200, True), (100, False)])
@@ -170,7 +171,7 @@ def test_a_core_pairs_with_the_readings_of_its_own_age(calibrate):
     later = [shot | {"velocity_m_s": shot["velocity_m_s"] + 400} for shot in shots(age_days=90)]
     survey = [*shots(age_days=7), *later]
     sheet = without(cores(), "velocity_m_s")
-    assert "7 and 90 days" in calibrate(sheet, survey).said
+    assert NoteWith("core_of_which_age", ages=(7, 90)) in notes_in(calibrate(sheet, survey).said)
     paired = calibrate([row | {"age_days": 8} for row in sheet], survey).site["cores"]["rows"]
     assert [core["inputs"]["velocity_m_s"] for core in paired[:2]] == [3800, 3900]
 
@@ -188,7 +189,7 @@ def test_a_core_with_no_region_among_others_is_not_dropped(calibrate):
     rows = [*cores(region="Deck"), cores()[0] | {"location": "Q", "measured_mpa": 12}]
     result = calibrate(rows, None, "--region", "Deck")
     assert result.status == 2
-    assert "Q names no region" in result.said
+    assert NoteWith("core_names_no_region", core="Q") in notes_in(result.said)
 
 
 def test_a_code_of_practice_is_chosen_by_name():

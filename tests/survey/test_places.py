@@ -7,6 +7,7 @@ from pytest import approx
 import pulsecrete
 from pulsecrete.sheets.reading.reader import ROWS_PER_BLOCK
 from surveys import FROM_CORES, FROM_LINE, columns, cores, shots, traverse, without
+from worded import NoteWith, codes_in, notes_in
 
 UPV = pulsecrete.load("upv")
 VOID = {"location": "V", "velocity_m_s": 1500}
@@ -43,7 +44,7 @@ def test_each_shot_of_a_traverse_gets_the_places_value(cli, save):
     printed = cli("predict", "upv", save("s.csv", rows), "--format", "json").json
     assert [row["strength_mpa"] for row in printed] == approx([expected] * 4)
     assert UPV.predict(columns(rows)).strength_mpa == approx([expected] * 4)
-    assert "slope" in printed[0]["reason"]
+    assert "from_traverse" in codes_in(printed[0]["reason"])
 
 
 def test_a_traverse_may_straddle_the_blocks_of_a_long_file(cli, save):
@@ -55,7 +56,7 @@ def test_a_traverse_may_straddle_the_blocks_of_a_long_file(cli, save):
 
 def test_a_traverse_with_no_location_is_cautioned_on_each_row():
     reasons = UPV.predict(columns(without(traverse("T", 4000, 12), "location"))).reason
-    assert all("traverse" in reason for reason in reasons)
+    assert all("unnamed_traverse" in codes_in(reason) for reason in reasons)
 
 
 @pytest.mark.parametrize("paths", [(100, 200, 300, 400), (25, 100, 175)])
@@ -70,7 +71,9 @@ def test_a_traverse_that_no_offset_explains_is_a_possible_defect(delays, calibra
     rows = traverse("T", 3500, 0)
     for row, delay in zip(rows, delays, strict=True):
         row["time_us"] += delay
-    assert "possible defect at T" in calibrate(cores(), [*shots(), *rows]).said
+    assert NoteWith("open_defects", places=("T",)) in notes_in(
+        calibrate(cores(), [*shots(), *rows]).said
+    )
 
 
 def test_excluding_a_name_that_two_places_have_asks_which(calibrate):
@@ -78,9 +81,11 @@ def test_excluding_a_name_that_two_places_have_asks_which(calibrate):
     survey = [*shots(), *voids]
     unclear = calibrate(cores(), survey, "--exclude", "Bottom=repaired")
     assert unclear.status == 2
-    assert "'C1 / Bottom', 'C2 / Bottom'" in unclear.said
+    assert NoteWith("ambiguous_place", places=("C1 / Bottom", "C2 / Bottom")) in notes_in(
+        unclear.said
+    )
     one = calibrate(cores(), survey, "--exclude", "c1/bottom=repaired")
-    assert "possible defect at C2 / Bottom" in one.said
+    assert NoteWith("open_defects", places=("C2 / Bottom",)) in notes_in(one.said)
     both = calibrate(
         cores(), survey, "--exclude", "C1/Bottom=repaired", "--exclude", "C2 Bottom=cut"
     )
@@ -93,10 +98,10 @@ def test_a_name_typed_on_its_groups_first_row_is_filled_down(calibrate, cli, sav
     survey = [deck[0], *without(deck[1:], "region"), *pier]
     result = calibrate(cores(region="Deck"), survey)
     assert result.from_line == approx(FROM_LINE, abs=0.005)
-    assert "Filled 8 empty cells of region" in result.said
+    assert NoteWith("filled_down", column="region", cells=8) in notes_in(result.said)
     scored = cli("predict", "upv", save("s.csv", survey), "--site", result.path)
     assert [row["cores"] for row in scored.rows] == ["8"] * 8 + ["0"] * 2
-    assert "Filled 8 empty cells of region" in scored.err
+    assert NoteWith("filled_down", column="region", cells=8) in scored.notes
 
 
 def test_headings_and_footnotes_are_no_places(cli, save):
@@ -114,13 +119,16 @@ def test_headings_and_footnotes_are_no_places(cli, save):
         ("Deck", "2"),
         ("Pier", "1"),
     ]
-    assert "no location and no number: line 2, line 5, line 7" in result.err
+    assert NoteWith("empty_left_out", rows=("line 2", "line 5", "line 7")) in result.notes
     assert "refused" not in result.err
 
 
 def test_a_zero_offset_that_only_some_rows_have_is_named(cli, save):
     rows = "Point,Path,Time,Zero offset\nA,300,78,8\nB,300,78,"
-    assert "though other rows have one: line 3" in cli("assess", "upv", save("s.csv", rows)).err
+    assert (
+        NoteWith("zero_offset_gaps", rows=("line 3",))
+        in cli("assess", "upv", save("s.csv", rows)).notes
+    )
 
 
 def test_a_places_further_shots_need_no_name(calibrate):
@@ -204,7 +212,9 @@ def test_a_core_finds_its_place_without_its_floor(calibrate):
 
 def test_shots_that_may_be_of_two_places_are_named():
     survey = {"location": "A", "Face": ["N", "N", "S"], "velocity_m_s": [4300, 4310, 3500]}
-    assert "differ by over 5% at A" in UPV.assess(survey)[0].reason
+    assert NoteWith("shots_disagree", places=("A",), share=0.05) in notes_in(
+        UPV.assess(survey)[0].reason
+    )
 
 
 def test_reading_options_reach_both_tables(calibrate):

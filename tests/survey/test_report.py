@@ -9,6 +9,7 @@ import pytest
 from made_up import REPOSITORY
 from pulsecrete.structures.report import sections
 from surveys import cores, shots, without
+from worded import NoteWith, notes_in
 
 LAB = without(cores(), "velocity_m_s")
 SURVEY, CORES = (REPOSITORY / "examples/car-park" / name for name in ("survey.csv", "cores.csv"))
@@ -36,7 +37,7 @@ def test_page_one_has_the_answer_that_applies_and_no_other(report):
     first = parts(report(shots(), LAB, "--title", "Deck check", "--project", "Mill Lane"))[0]
     assert first.startswith("Mill Lane · Results for all regions Deck check")
     assert "26.1 MPa characteristic in-situ strength" in first
-    assert "site line applies" in first
+    assert NoteWith("route_applies", route="site line") in notes_in(first)
     assert "cores alone" not in first
 
 
@@ -63,7 +64,7 @@ def test_a_velocity_can_be_worked_out_from_its_row(report):
 def test_cores_defects_exclusions_and_suggestions_name_their_element(report):
     survey = [*shots(element="Wall"), {"element": "C2", "location": "Foot", "velocity_m_s": 1500}]
     first, region, *_ = parts(report(survey, LAB, "--exclude", "P1=patched"))
-    assert "possible defect at C2 / Foot" in first
+    assert NoteWith("open_defects", places=("C2 / Foot",)) in notes_in(first)
     assert "Wall / P1 3800 – 200 × 100 28.00 1.000" in region
     assert "Its place is excluded, and the core still counts" in region
     assert "Wall / P1 3800 – Yes: patched" in region
@@ -136,7 +137,7 @@ def test_an_import_with_a_stray_core_stores_nothing(cli, client, record, save):
     lab = save("c.csv", [*LAB, LAB[0] | {"location": "Q7"}])
     result = cli("import", save("s.csv", shots()), "--cores", lab, "--record", record)
     assert result.status == 2
-    assert "Q7 (line 10) matches no place" in result.err
+    assert NoteWith("core_matches_no_place", core="Q7 (line 10)") in result.notes
     assert client.get("/api/readings").json == []
 
 
@@ -177,7 +178,7 @@ def test_an_edited_sheet_does_not_leave_the_old_value_beside_the_new(
     edited = save(name, [corrected, *shots()[1:]])
     result = cli("import", edited, "--record", record)
     assert result.status == 2
-    assert "a new reading for P1, and lacks one that is on record" in result.err
+    assert NoteWith("sheet_differs", place="P1", kind="reading") in result.notes
     assert len(client.get("/api/readings").json) == 8
     both = save(name, [*shots(), corrected])
     assert "Stored 1 reading" in cli("import", both, "--record", record).err
@@ -192,7 +193,10 @@ def test_another_visits_sheet_adds_its_readings(cli, record, save):
 def test_a_corrected_core_is_not_a_second_core(cli, client, record, save):
     cli("import", save("s.csv", shots()), "--cores", save("c.csv", LAB), "--record", record)
     lab = save("c2.csv", [LAB[0] | {"measured_mpa": 29.9}, *LAB[1:]])
-    assert "a new core for P1, and lacks" in cli("import", "--cores", lab, "--record", record).err
+    assert (
+        NoteWith("sheet_differs", place="P1", kind="core")
+        in cli("import", "--cores", lab, "--record", record).notes
+    )
     client.post("/locations/1/cores/1", data={"reason": "mistyped"})
     assert "0 readings and 1 core." in cli("import", "--cores", lab, "--record", record).err
 

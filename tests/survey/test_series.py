@@ -10,6 +10,7 @@ from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import SheetFile, read_files
 from pulsecrete.structures.survey.columns import survey_form
 from pulsecrete.structures.survey.survey import Survey
+from worded import NoteWith, says
 
 FORM = survey_form(UPV)
 ROWS = "A,400,100,80,125\nB,300,75,,"
@@ -81,15 +82,19 @@ def test_python_takes_them_too():
     [
         ([36, 38, 40, 40, 41, 42, 43, 44, 44, 45], 41.5, ""),
         ([20, 21, 40, 40, 40, 40, 40, 40, 40, 40], 40, ""),
-        ([20, 21, 22, 40, 40, 40, 40, 40, 40, 40], None, "3 of 10 impacts"),
-        ([40] * 8 + ["", "x"], None, "8 were read"),
+        (
+            [20, 21, 22, 40, 40, 40, 40, 40, 40, 40],
+            None,
+            NoteWith("impacts_scatter", far=3, impacts=10),
+        ),
+        ([40] * 8 + ["", "x"], None, NoteWith("too_few_impacts", impacts=8)),
     ],
 )
 def test_impacts_give_their_median_if_they_agree(impacts, rebound, words, values):
     row = {"velocity_m_s": 4000} | {f"R{n}": impact for n, impact in enumerate(impacts, start=1)}
     found = values([row])
     assert found.readings.row(0).get("rebound") == rebound
-    assert words in Voice().joined(found.readings.cautions[0])
+    assert says(Voice().joined(found.readings.cautions[0]), words)
     assert found.velocity.tolist() == [4000]
 
 

@@ -5,6 +5,7 @@ from pytest import approx
 
 import pulsecrete
 from surveys import FROM_LINE, SIZE, STRENGTHS, columns, cores, shots, without
+from worded import NoteWith, notes_in, raises_note
 
 UPV = pulsecrete.load("upv")
 LAB = without(cores(), "velocity_m_s")
@@ -23,7 +24,7 @@ def places(count, velocity, **more):
 def test_more_bad_concrete_does_not_clear_itself(count, transmission):
     found = answer([*shots(), *places(count, 2300, transmission=transmission)])
     assert found.characteristic_mpa is None
-    assert "possible defect at Q0" in found.reason
+    assert NoteWith("open_defects", places=("Q0",)) in notes_in(found.reason)
 
 
 @pytest.mark.parametrize("age", [28, 27, 7])
@@ -63,20 +64,20 @@ def test_a_method_typed_once_for_its_element_holds_for_it(calibrate, cli, save):
 @pytest.mark.parametrize("mark", ["-do-", "Ditto", "〃"])
 def test_a_ditto_mark_is_the_region_above(mark):
     found = answer([*shots(region="Deck"), *places(1, 1500, region=mark)])
-    assert "possible defect at Q0" in found.reason
+    assert NoteWith("open_defects", places=("Q0",)) in notes_in(found.reason)
 
 
 @pytest.mark.parametrize("times", [("Time", "Time 2", "Time 3"), ("Time", "Time.1", "Time.2")])
 def test_a_first_time_with_no_number_is_a_shot(times):
     row = {"location": "Q", "path_mm": 400} | dict(zip(times, (260, 100, 100), strict=True))
-    assert "Possible defect at Q" in UPV.assess(row)[0].reason
+    assert NoteWith("open_defects", places=("Q",)) in notes_in(UPV.assess(row)[0].reason)
 
 
 def test_a_defect_at_a_core_counts_though_the_survey_lacks_its_place():
     slow = {"location": "K9", "velocity_m_s": 1900, "measured_mpa": 18} | SIZE
     found = answer(shots(), [*cores(), slow])
     assert found.characteristic_mpa is None
-    assert "possible defect at K9" in found.reason
+    assert NoteWith("open_defects", places=("K9",)) in notes_in(found.reason)
 
 
 def test_rows_that_are_left_out_reach_the_answer_and_the_report(cli, save, tmp_path):
@@ -84,7 +85,7 @@ def test_rows_that_are_left_out_reach_the_answer_and_the_report(cli, save, tmp_p
     sheets = (save("s.csv", shots()), "--cores", save("c.csv", [*cores(), withdrawn]))
     (row,) = cli("assess", "upv", *sheets, "--out", tmp_path / "r.html").rows
     for text in (row["reason"], (tmp_path / "r.html").read_text(encoding="utf-8")):
-        assert "as withdrawn: P1 (line 10: cracked)" in text
+        assert NoteWith("withdrawn_left_out", rows=("P1 (line 10: cracked)",)) in notes_in(text)
 
 
 def test_an_element_that_gave_no_reading_is_no_heading():
@@ -99,7 +100,7 @@ def test_a_small_region_must_be_read_in_one_way():
 
 
 def test_a_bare_number_is_not_the_end_of_an_elements_name():
-    with pytest.raises(pulsecrete.InputError, match="matches no place"):
+    with raises_note(pulsecrete.InputError, "core_matches_no_place"):
         answer(shots(element="Beam 1"), [core | {"element": "1"} for core in LAB])
 
 

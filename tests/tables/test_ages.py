@@ -6,6 +6,7 @@ import pytest
 import made_up
 import pulsecrete
 from pulsecrete_train import load_samples
+from worded import raises_note
 
 NAMES = "cement,water,nca,rca,nfa"
 ROWS = "350,175,550,500,750,24,35\n400,175,550,500,700,,42\n"
@@ -87,5 +88,5 @@ def test_a_header_that_names_cubes_states_the_basis():
 
 def test_a_cube_strength_beside_a_cores_size_is_not_converted_again():
     core = {"upv": 4000, "Cube strength": 40, "core_length_mm": 200, "core_diameter_mm": 100}
-    with pytest.raises(pulsecrete.InputError, match="converted already"):
+    with raises_note(pulsecrete.InputError, "cube_or_core"):
         pulsecrete.load("upv").calibrate(core)

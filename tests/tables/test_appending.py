@@ -126,7 +126,7 @@ def test_a_formatted_table_takes_the_estimates_in_so_that_they_sort_with_it(pred
 
 def test_a_very_large_workbook_comes_back_as_its_table(survey, predict, tmp_path, monkeypatch):
     monkeypatch.setattr(sizes, "COPIED_CELLS", 10)
-    assert "only the table" in predict("upv", survey, "--output", tmp_path / "out.xlsx").err
+    assert "table_only" in predict("upv", survey, "--output", tmp_path / "out.xlsx").codes
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A1"].value == "Location"
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pulsecrete.core import sizes
 from pulsecrete.core.errors import InputError
 from pulsecrete.sheets.reading.sources import find_grids
+from worded import NoteWith, notes_in
 
 WORDS = ["Träger", "é", "µs", "Pilar nº 3", "–", "kg/m³", "Ø 100", "20°C", "“x”", "½", "±5", "A1"]
 
@@ -68,7 +69,7 @@ def test_a_value_split_by_the_delimiter_refuses_its_row(read, row):
 def test_a_short_row_is_read_with_a_caution(read):
     table = read("upv,age,frequency\n4200,28,54\n4200,54\n")
     assert not table.problems
-    assert "2 cells" in table.cautions[3]
+    assert NoteWith("too_few_cells", cells=2) in notes_in(table.cautions[3])
 
 
 def test_a_row_of_totals_is_refused(read):

@@ -8,6 +8,7 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.tasks.rac import RAC
 from pulsecrete.core.units import Unit
 from pulsecrete.sheets.reading.numbers import Notation, parse_numbers
+from worded import codes_in
 
 QUICK = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 
@@ -42,7 +43,7 @@ def test_what_the_table_settles_is_read(read, content):
     ],
 )
 def test_what_nothing_settles_is_refused_until_the_mark_is_given(read, content):
-    assert "ambiguous" in read(content).problems[2]
+    assert "ambiguous_number" in codes_in(read(content).problems[2])
     assert {read(content, decimal=mark).age_days[0] for mark in ".,"} == {1.2, 1200}
 
 

@@ -11,6 +11,7 @@ import xlsxwriter
 from made_up import MIX
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.rac import RAC
+from worded import NoteWith, codes_in, notes_in
 
 
 def test_a_table_away_from_the_corner_keeps_its_row_numbers_and_merged_values(read, save):
@@ -35,7 +36,7 @@ def test_a_formula_with_no_result_refuses_its_row(read, header):
     rows = [["path", "time", header, "note"], [300, 75, "=Z9"], [300, 75, None, "=Z9"]]
     problems = read(rows).problems
     assert list(problems) == [2]
-    assert "a formula that has never been calculated" in problems[2]
+    assert "uncalculated_formula" in codes_in(problems[2])
 
 
 def test_the_zero_that_a_script_stores_for_a_formula_is_no_amount(read, tmp_path):
@@ -83,7 +84,7 @@ def with_format(path, cell, number_format):
 def test_a_cell_shown_as_a_percentage_is_no_amount(read, save, number_format):
     rows = [[None, *MIX, "Fly ash"], [None, *MIX.values(), 0.25], [None, *MIX.values(), 60]]
     table = read(with_format(save(rows), "H2", number_format), RAC)
-    assert "'25%', a percentage" in table.problems[2]
+    assert NoteWith("percent_cell", cell="25%") in notes_in(table.problems[2])
     assert table.fly_ash == [None, 60]
 
 
