@@ -54,6 +54,15 @@ def keeping_notes():
         yield
 
 
+@pytest.fixture(autouse=True)
+def forgetting_notes():
+    """No test finds another's notes. Those of fixtures with a wider scope stay."""
+    before = dict(worded.BY_FINDING)
+    yield
+    worded.BY_FINDING.clear()
+    worded.BY_FINDING.update(before)
+
+
 @pytest.fixture
 def cli(capsys):
     """Run the command in this process. An unforeseen exception fails the test."""

@@ -25,11 +25,12 @@ def keep(worded, voice):
 
 
 def notes_in(text):
+    """The notes whose words stand whole in a text, and not as the start of a longer list."""
     text = _plain(text)
     return [
         worded
         for finding, worded in list(BY_FINDING.items())
-        if finding in text and re.search(rf"(?<!\w){re.escape(finding)}(?!\w)", text)
+        if finding in text and re.search(rf"(?<!\w){re.escape(finding)}(?!\w|, |\.\d)", text)
     ]
 
 

@@ -15,6 +15,7 @@ from pulsecrete.core.modelfile.file import seal
 from pulsecrete.core.tasks.ingredients import USUAL_DENSITIES
 from pulsecrete.plants.design.sweeps import replaced, varied
 from pulsecrete.plants.design.target import target_of
+from worded import NoteWith, codes_in
 
 MATERIALS = PLANT / "materials.csv"
 HALF_RECYCLED = ("--class", "C30/37", "--minimise", "co2", "recycled_share=0.5")
@@ -34,7 +35,7 @@ def half_recycled(rac):
 def test_the_command_gives_pythons_mixes_and_predict_agrees(design, cli, half_recycled, tmp_path):
     result = design(*HALF_RECYCLED, "--format", "json")
     assert result.json == [mix.to_dict() for mix in half_recycled.mixes]
-    assert "check workability in a trial batch" in result.err
+    assert "needs_a_trial" in result.codes
     inputs = [{name: row[name] for name in half_recycled.best.inputs} for row in result.json]
     pandas.DataFrame(inputs).to_csv(tmp_path / "mixes.csv", index=False)
     again = cli("predict", "rac", tmp_path / "mixes.csv", "--format", "json").json
@@ -90,7 +91,7 @@ def test_trial_batches_that_test_as_estimated_save_the_binder_promised(
 def test_a_target_out_of_reach_gives_no_mix_but_still_trial_batches(design, rac):
     result = design("--class", "C50/60", "--minimise", "cost")
     assert (result.status, result.out) == (1, "")
-    assert "No mix within the limits has a lower bound of 50 MPa" in result.err
+    assert NoteWith("out_of_reach", target_mpa=50) in result.notes
     with pytest.raises(pulsecrete.OutOfReachError) as raised:
         rac.design(MATERIALS, 50, minimise="cost")
     assert len(raised.value.design.trial_batches) == 3
@@ -191,8 +192,8 @@ def test_a_narrow_peak_of_the_model_is_found_and_named(monkeypatch, half_recycle
     monkeypatch.setattr(model.file, "run", with_a_peak)
     found = model.design(MATERIALS, 30, minimise="co2")
     assert found.best.inputs["cement"] == pytest.approx(150, abs=1)
-    assert "narrow peak" in found.remarks[0]
-    assert not any("narrow peak" in remark for remark in half_recycled.remarks)
+    assert "narrow_peak" in codes_in(found.remarks[0])
+    assert not any("narrow_peak" in codes_in(remark) for remark in half_recycled.remarks)
 
 
 def test_the_manuals_figures_are_the_products(rac, plant, half_recycled):

@@ -7,6 +7,7 @@ import pytest
 from benchmarks.design import PLANT
 from pulsecrete.plants.design.limits import read_limits
 from pulsecrete.plants.design.materials import materials_of
+from worded import NoteWith, says
 
 TABLE = (PLANT / "materials.csv").read_text(encoding="utf-8")
 ASKED = ("--strength", 25, "--minimise", "cost")
@@ -36,7 +37,7 @@ def test_limits_that_cannot_all_hold_are_named(design, limits, named, not_named)
 
 
 @pytest.mark.parametrize(
-    ("argument", "words"),
+    ("argument", "expected"),
     [
         ("recycled_share=50", "0.5 or 50% for half"),
         ("water=160-180", "LOW..HIGH"),
@@ -45,19 +46,19 @@ def test_limits_that_cannot_all_hold_are_named(design, limits, named, not_named)
         ("water=nan", "LOW..HIGH"),
         ("water=180..160", "low end is above"),
         ("water=-5", "must be from 0"),
-        ("water=wet", "not a number"),
+        ("water=wet", NoteWith("not_a_number")),
         ("slump=100", "There is no limit 'slump'"),
         ("half", "Expected name=value"),
-        ("age_days=100", "age_days is 100, outside the training range"),
+        ("age_days=100", NoteWith("outside_training", column="age_days", value=100)),
         ("--air=6", "Calibrate with batches that hold as much air"),
         ("--air=nan", "must be from 0 to 8%"),
-        ("--strength=4000", "outside the limits of 1 to 400 MPa"),
+        ("--strength=4000", NoteWith("impossible", limits=(1, 400), unit="MPa")),
     ],
 )
-def test_an_unusable_argument_is_named(design, argument, words):
+def test_an_unusable_argument_is_named(design, argument, expected):
     result = design(*ASKED, argument)
     assert (result.status, result.out) == (2, "")
-    assert words in result.err
+    assert says(result.err, expected)
 
 
 @pytest.mark.parametrize("name", ["C30", "C30/35", "LC30/33"])
@@ -80,16 +81,16 @@ def test_limits_as_engineers_write_them():
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "words"),
+    ("old", "new", "expected"),
     [
         ("3120", "3.12", "not a bulk density or a specific gravity"),
         ("2670", "1550", "For nca, density_kg_m3 is 1550"),
         ("3120", "", "For cement, density_kg_m3 is empty"),
         ("1000,2,", "1000,,", "For water, price_per_t is empty: give a value, or 0"),
         ("135", "-135", "price_per_t is -135"),
-        ("135", '"$1,350"', "ambiguous"),
+        ("135", '"$1,350"', NoteWith("ambiguous_number")),
         ("135,840,made up\nfly_ash,2250,70", "$135,840,\nfly_ash,2250,€70", "'$135'"),
-        ("135", "ask", "price_per_t is 'ask'"),
+        ("135", "ask", NoteWith("not_a_number", column="price_per_t", cell="ask")),
         ("fly_ash", "limestone", "'limestone' is none that a model of mixes takes"),
         ("fly_ash", "FA", "may be nfa or fly_ash"),
         ("rca,2420", "gravel,2420", "nca is listed twice"),
@@ -100,11 +101,11 @@ def test_limits_as_engineers_write_them():
         ("material,", "what,", "need a column 'material'"),
     ],
 )
-def test_a_slip_in_the_materials_is_named(design, tmp_path, old, new, words):
+def test_a_slip_in_the_materials_is_named(design, tmp_path, old, new, expected):
     (tmp_path / "m.csv").write_text(TABLE.replace(old, new), encoding="utf-8")
     result = design(*ASKED, materials=tmp_path / "m.csv")
     assert (result.status, result.out) == (2, "")
-    assert words in result.err
+    assert says(result.err, expected)
 
 
 def test_materials_as_a_plant_keeps_them(tmp_path):

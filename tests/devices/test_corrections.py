@@ -11,6 +11,7 @@ from pulsecrete_devices.station import renaming
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.corrections import correct_reading, withdraw_reading
 from pulsecrete_devices.station.regions import regions_of
+from worded import raises_note
 
 CORE = {"measured_mpa": 35, "core_length_mm": 200, "core_diameter_mm": 100}
 
@@ -41,7 +42,7 @@ def test_a_correction_with_a_slip_replaces_nothing(slip, add, station, receipts)
 
 def test_a_cores_only_reading_cannot_be_moved_away(add, station):
     station.add_core(add(velocity_m_s=4200)["id"], CORE)
-    with pytest.raises(InputError, match="would lose its calibration"):
+    with raises_note(InputError, "would_uncalibrate"):
         correct_reading(station, 1, {"location": "B1", "velocity_m_s": "4200"}, "misnamed")
 
 
@@ -58,7 +59,7 @@ def test_merged_regions_share_their_places_cores_and_exclusions(add, station, pl
     station.add_core(add("a1", velocity_m_s=4220, region="Dek")["id"], CORE)
     station.exclude(2, "a repair")
     add("A2", velocity_m_s=4300, region="Dek", element="Edge")
-    with pytest.raises(InputError, match="exists already"):
+    with raises_note(InputError, "would_merge"):
         renaming.rename_region(station, 2, "deck")
     renaming.rename_region(station, 2, "deck", may_merge=True)
     assert [place["place"] for place in places()] == [

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.design import PLANT
 from made_up import MIX
+from worded import NoteWith, notes_in, says
 
 
 def upload(name, content=None):
@@ -39,26 +40,26 @@ def test_a_mix_that_is_refused_has_no_curve(client, against, typed):
 
 
 @pytest.mark.parametrize(
-    ("fields", "words"),
+    ("fields", "expected"),
     [
         ({"materials": ""}, "Choose a file of materials"),
         ({"materials": upload("m.csv", b"<b>,x\n1,2\n")}, "m.csv"),
         ({"class": "C30/37"}, "either a strength or a class"),
         ({"recycled_share.least": "50"}, "limit on recycled share is '50..'"),
         ({"cement.most": "200", "total_binder.least": "900"}, "total binder at least 900 kg/m³"),
-        ({"air": "lots"}, "Air is 'lots'"),
+        ({"air": "lots"}, NoteWith("not_a_number", column="air", cell="lots")),
         ({"model": "upv"}, "needs a model of mixes"),
         ({"model": "upv", "batches": upload("batches.csv")}, "needs a model of mixes"),
         ({"kept_batches": "gone"}, "no longer has the batches"),
         ({"batches": upload("<i>.json", b"{")}, "<i>.json"),
     ],
 )
-def test_a_refused_design_says_why_in_the_users_words(client, fields, words):
+def test_a_refused_design_says_why_in_the_users_words(client, fields, expected):
     page = post(client, **fields)
     assert page.status_code == 400
     problem = re.search(r'(?s)id="problem" role="alert">(.*?)</p>', page.text)[1]
     assert "<" not in problem
-    assert words in html.unescape(problem)
+    assert says(html.unescape(problem), expected)
     assert "pulsecrete-" not in problem  # the scratch folder
 
 
@@ -75,6 +76,6 @@ def test_a_downloaded_calibration_gives_the_same_mixes_as_its_batches(client):
 
 def test_a_target_out_of_reach_still_shows_the_trade_off_and_trials(client):
     page = post(client, strength="80").text
-    assert "No mix within the limits has a lower bound of 80 MPa" in page
+    assert NoteWith("out_of_reach", target_mpa=80) in notes_in(page)
     assert "Download trial-batches.csv" in page
     assert "Download mixes.csv" not in page

@@ -51,7 +51,7 @@ def test_a_record_of_another_model_keeps_it(report, station):
 
 def test_a_record_of_a_released_model_is_refitted_once(report, station, monkeypatch):
     monkeypatch.setitem(RELEASED, pulsecrete.load(OLDER).metadata.checksum, "upv-convgru")
-    assert "refitted" in report().err
+    assert "refitted" in report().codes
     assert station.model().metadata.recipe == "tuned-convgru"
     station.use_model(str(OLDER))
     assert "refitted" not in report().err

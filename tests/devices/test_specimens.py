@@ -6,6 +6,7 @@ import pytest
 import pulsecrete
 from pulsecrete.commands.main import main
 from pulsecrete_devices.station.corrections import withdraw_reading
+from worded import codes_in
 
 MAKING = {
     "fixed_density": 1700, "particle_density": 482, "laying_time_min": 15,
@@ -45,7 +46,7 @@ def expected(model, **columns):
 def test_segments_wait_for_each_other_and_then_match_predict(segment, strengths, model):
     first = segment("top", 3350)
     assert first["status"] == "refused"
-    assert "two segments" in first["reason"]
+    assert "no_segregation_index" in codes_in(first["reason"])
     segment("middle", 3400)
     segment("foot", 3480)
     whole = expected(model, velocity_m_s=[3350, 3400, 3480], specimen="S1")

@@ -14,6 +14,7 @@ from pulsecrete_devices.station import regions
 from pulsecrete_devices.web import rate
 from pulsecrete_devices.web.app import create_app
 from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
+from worded import codes_in
 
 READING = {"location": "A1", "velocity_m_s": 4200}
 
@@ -62,7 +63,7 @@ def test_a_text_that_is_too_long_comes_back_whole(address, field, client):
 
 def test_a_number_that_may_be_thousands_is_refused_beside_a_decimal_comma(client):
     typed = {"location": "A1", "path_mm": "1.080", "time_us": "250,5"}
-    assert "ambiguous" in client.post("/readings", data=typed).text
+    assert "ambiguous_number" in codes_in(client.post("/readings", data=typed).text)
 
 
 def test_models_of_one_name_are_both_offered_and_keep_their_answers(path, tmp_path):
@@ -270,4 +271,4 @@ def test_a_slow_concrete_is_stored_without_fetching_its_whole_region(client, mon
     assert client.post("/api/readings", json={"velocity_m_s": 2850}).json["reason"] == ""
     assert max(fetched) < 100
     receipt = client.post("/api/readings", json={"velocity_m_s": 2200}).json
-    assert "possible defect" in receipt["reason"]
+    assert "far_slower" in codes_in(receipt["reason"])

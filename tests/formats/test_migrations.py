@@ -20,6 +20,7 @@ from pulsecrete_devices.station.regions import regions_of
 from pulsecrete_devices.station.watching import take_file
 from pulsecrete_devices.web.app import create_app
 from surveys import FROM_CORES, FROM_LINE, VELOCITIES
+from worded import NoteWith
 
 STORED = Path(__file__).parent / "v1"
 KEPT_WHOLE = ("models", "projects", "readings", "reading_keys", "cores", "exclusions")
@@ -103,7 +104,7 @@ def test_cores_regain_the_readings_that_they_were_taken_with(path):
 def test_positions_cautions_faults_and_keys_carry_over(path):
     (region,) = regions_of(Record(path), 1)
     assert region.at_place(4)[0].inputs["x_m"] == 4
-    assert "steel" in Voice().joined(region.at_place(2)[1].estimate.notes)
+    assert NoteWith("steel_nearby") in region.at_place(2)[1].estimate.notes
     assert "indirct" in Voice().joined(region.at_place(10)[0].estimate.notes)
     client = create_app(path).test_client()
     client.post("/projects", data={"name": "Survey"})

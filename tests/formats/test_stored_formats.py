@@ -8,6 +8,7 @@ import pandas
 import pytest
 
 import pulsecrete
+from worded import NoteWith, notes_in
 
 STORED = Path(__file__).parent / "v1"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
@@ -67,4 +68,4 @@ def test_the_site_calibration_of_version_2():
     results = site.record.conventional
     assert results.characteristic_from_line.strength_mpa == pytest.approx(26.14, abs=0.005)
     assert results.exclusions == (("V", "repaired"),)
-    assert "1 indirect place" in results.notes[-1]
+    assert NoteWith("read_otherwise", transmission=2, places=("T",)) in notes_in(results.notes[-1])

@@ -11,7 +11,7 @@ import pulsecrete
 from made_up import MIX, write_csv
 from pulsecrete import InputError
 from pulsecrete.calibration.posterior import Updater
-from worded import NoteWith, codes_in, notes_in, raises_note
+from worded import NoteWith, codes_in, notes_in, raises_note, says
 
 UPV, RAC = pulsecrete.load("upv"), pulsecrete.load("rac")
 EXAMPLES = made_up.REPOSITORY / "examples"
@@ -147,19 +147,27 @@ def test_an_input_on_one_side_only_does_not_shift_a_calibrated_strength():
 
 
 @pytest.mark.parametrize(
-    ("cores", "words"),
+    ("cores", "expected"),
     [
-        (THREE | {"region": ["A", "A", "B"]}, "one region"),
-        (THREE | {"transmission": ["direct", "direct", "indirect"]}, "one kind of transmission"),
-        (THREE | {"measured_mpa": [27, None, 38]}, "row 2 cannot be used"),
-        (THREE | {"measured_mpa": [27, -31, 38]}, "row 2 cannot be used"),
-        (THREE | {"velocity_m_s": [4100, 4.3, 4500]}, "row 2 is refused.*km/s"),
+        (THREE | {"region": ["A", "A", "B"]}, NoteWith("several_regions", regions=("A", "B"))),
+        (
+            THREE | {"transmission": ["direct", "direct", "indirect"]},
+            NoteWith("several_transmissions"),
+        ),
+        (THREE | {"measured_mpa": [27, None, 38]}, NoteWith("unusable_core", core="row 2")),
+        (THREE | {"measured_mpa": [27, -31, 38]}, NoteWith("unusable_core", core="row 2")),
+        (THREE | {"velocity_m_s": [4100, 4.3, 4500]}, NoteWith("core_refused", core="row 2")),
+        (
+            THREE | {"velocity_m_s": [4100, 4.3, 4500]},
+            NoteWith("outside_limits", likely_unit="km/s"),
+        ),
         ({"velocity_m_s": [], "measured_mpa": []}, "no core"),
     ],
 )
-def test_cores_that_cannot_make_one_calibration(cores, words):
-    with pytest.raises(InputError, match=words):
+def test_cores_that_cannot_make_one_calibration(cores, expected):
+    with pytest.raises(InputError) as caught:
         UPV.calibrate(cores, "cylinder")
+    assert says(str(caught.value), expected)
 
 
 def test_an_outlying_core_is_flagged_and_kept():

@@ -236,8 +236,9 @@ def test_a_result_at_a_year_is_left_out_and_an_impossible_mix_stops_the_work():
     site = RAC.calibrate(table, "cube")
     assert site.record.notes == ("Left out 1 result at 365 days, which the model refuses.",)
     assert RAC.predict(MIX, site).cores == [1]
-    with pytest.raises(InputError, match="result of row 1 at 28 days cannot be used: cement is 35"):
+    with raises_note(InputError, "unusable_result", result="row 1 at 28 days") as caught:
         RAC.calibrate(table | {"cement": 35}, "cube")
+    assert NoteWith("outside_limits", column="cement", value=35) in caught.value.cause.reasons
 
 
 def test_an_early_result_says_what_it_would_among_the_batches(monkeypatch):

@@ -42,7 +42,7 @@ def test_velocity_comes_from_path_time_and_zero_offset():
 
 
 @pytest.mark.parametrize(
-    ("model", "row", "words"),
+    ("model", "row", "expected"),
     [
         (UPV, {"velocity_m_s": 4.2}, "looks like km/s"),
         (UPV, {"velocity_m_s": 13800}, "looks like ft/s"),
@@ -69,10 +69,10 @@ def test_velocity_comes_from_path_time_and_zero_offset():
         (RAC, MIX | {"age_days": 3650}, "age_days is 3650"),
     ],
 )
-def test_a_misleading_row_is_refused_with_its_reason(model, row, words):
+def test_a_misleading_row_is_refused_with_its_reason(model, row, expected):
     result = model.predict(row)
     assert result.status[0] == "refused"
-    assert says(result.reason[0], words)
+    assert says(result.reason[0], expected)
     assert np.isnan([result.strength_mpa, result.lower_mpa, result.upper_mpa]).all()
 
 

@@ -25,6 +25,7 @@ from pulsecrete.structures.codes.outliers import grubbs_limit, grubbs_outliers
 from pulsecrete.structures.codes.sonreb import fit_sonreb
 from pulsecrete.structures.codes.student import t_quantile
 from pulsecrete.structures.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
+from worded import NoteWith, says
 
 WITH_OUTLIER = np.array([15, 28, 29, 30, 30, 31, 31, 32, 32, 33.0])
 
@@ -204,19 +205,20 @@ def test_core_factors(length, basis, rule, shape, factor):
 
 
 @pytest.mark.parametrize(
-    ("core", "basis", "rule", "words"),
+    ("core", "basis", "rule", "expected"),
     [
-        (Specimen("A", 30), None, "en", "state the basis"),
-        (Specimen("A", 30, 100), "cylinder", "en", "give both"),
-        (Specimen("A", 30, 150, 100), None, "en", "ratio of 1.50"),
-        (Specimen("A", 30, 90, 100), None, "astm", "ratio of 0.90"),
+        (Specimen("A", 30), None, "en", NoteWith("no_shape")),
+        (Specimen("A", 30, 100), "cylinder", "en", NoteWith("no_shape")),
+        (Specimen("A", 30, 150, 100), None, "en", NoteWith("no_factor", ratio=1.5)),
+        (Specimen("A", 30, 90, 100), None, "astm", NoteWith("no_factor", ratio=0.9)),
         (Specimen("A", 60, 150, 100), None, "astm", "14 to 41 MPa"),
         (Specimen("A", 30), "cube", "astm", "never combined"),
     ],
 )
-def test_a_core_outside_the_rule_is_refused(core, basis, rule, words):
-    with pytest.raises(InputError, match=words):
+def test_a_core_outside_the_rule_is_refused(core, basis, rule, expected):
+    with pytest.raises(InputError) as caught:
         convert([core], basis, rule, "cylinder")
+    assert says(str(caught.value), expected)
 
 
 @pytest.mark.parametrize(

@@ -71,15 +71,15 @@ def test_the_command_takes_small_regions_by_name(cli, save):
 
 
 @pytest.mark.parametrize(
-    ("others", "words"),
+    ("others", "expected"),
     [
         (range(4100, 4200, 4), NoteWith("chosen_for_spread")),
         (range(3800, 3900, 4), NoteWith("cores_from_fast_places")),
     ],
 )
-def test_cores_that_are_no_random_sample_are_said_to_bias_the_cores_alone(others, words):
+def test_cores_that_are_no_random_sample_are_said_to_bias_the_cores_alone(others, expected):
     survey = [*shots(), *(place(f"Q{velocity}", velocity) for velocity in others)]
-    assert words in notes_in(assess(survey, LAB)[0].reason)
+    assert expected in notes_in(assess(survey, LAB)[0].reason)
     assert "biases" not in assess(shots(), LAB)[0].reason
 
 
@@ -100,7 +100,7 @@ def test_with_no_cores_it_says_where_to_drill():
 
 
 @pytest.mark.parametrize(
-    ("core", "words"),
+    ("core", "expected"),
     [
         (
             {"location": "P 1"},
@@ -117,9 +117,9 @@ def test_with_no_cores_it_says_where_to_drill():
         ),
     ],
 )
-def test_a_core_that_matches_no_place_or_two_stops_it_by_name(core, words):
+def test_a_core_that_matches_no_place_or_two_stops_it_by_name(core, expected):
     survey = [*shots(element="C1"), *shots(element="C2")]
-    with raises_note(pulsecrete.InputError, words.code, **words.values):
+    with raises_note(pulsecrete.InputError, expected.code, **expected.values):
         assess([shot | {"region": ""} for shot in survey], [core | {"measured_mpa": 30} | SIZE])
 
 
@@ -148,23 +148,23 @@ def test_five_percent_of_the_mixture_lies_below_its_point(places):
 
 
 @pytest.mark.parametrize(
-    ("more", "lab", "words"),
+    ("more", "lab", "expected"),
     [
-        ([], LAB[:2], NoteWith("too_few_for_percentile", places=1)),
+        ([], LAB[:2], NoteWith("too_few_for_percentile", places=2)),
         (
             [],
             [LAB[0] | {"measured_mpa": s} for s in (27, 28, 29)],
             NoteWith("too_few_for_percentile", places=1),
         ),
-        ([place("V", 1500)], LAB, "possible defect"),
+        ([place("V", 1500)], LAB, NoteWith("open_defects", places=("V",))),
         ([place(f"Q{n}", 3300) for n in range(9)], LAB[4:], NoteWith("mostly_extrapolated")),
         ([place("Q", 4000) | {"water_cement_ratio": 9}], LAB, NoteWith("not_estimated", places=1)),
     ],
 )
-def test_the_fifth_percentile_is_withheld(more, lab, words):
+def test_the_fifth_percentile_is_withheld(more, lab, expected):
     (answer,) = assess([*shots(), *more], lab)
     assert answer.fifth_percentile_mpa is None
-    assert says(answer.reason, words)
+    assert says(answer.reason, expected)
 
 
 def test_results_in_psi_and_for_a_cube(cli):

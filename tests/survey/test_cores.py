@@ -11,7 +11,7 @@ from pulsecrete.core.tasks.lwac import LWAC
 from pulsecrete.structures.codes.practice import Route
 from pulsecrete.structures.conventional import conventional_results
 from surveys import FROM_CORES, FROM_LINE, SIZE, STRENGTHS, columns, cores, shots, without
-from worded import NoteWith, notes_in
+from worded import NoteWith, codes_in, notes_in
 
 UPV = pulsecrete.load("upv")
 
@@ -153,7 +153,7 @@ def test_squat_cores_of_lightweight_concrete_give_no_strength(length, is_given):
     drilled = UPV.calibrate(columns(cores(core_length_mm=length))).cores
     results = conventional_results(LWAC, drilled, None)
     assert bool(results.characteristic(Route.CORES)) == is_given
-    assert ("not lightweight" in Voice().joined(results.notes)) != is_given
+    assert ("squat_lightweight" in codes_in(Voice().joined(results.notes))) != is_given
 
 
 def test_a_laboratorys_sheet_takes_its_velocities_from_the_survey(calibrate):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from pulsecrete.structures.survey.crack import crack_depths_of
+from worded import NoteWith, notes_in
 
 WORKED = {"x_mm": 150, "t1_us": 90.14, "t2_us": 158.11}
 
@@ -24,17 +25,17 @@ def test_the_depth_is_that_which_the_pulse_went_round(x, depth, velocity, offset
 
 
 @pytest.mark.parametrize(
-    ("wrong", "words"),
+    ("wrong", "expected"),
     [
-        ({"t2_us": 190}, "2.11 times"),
-        ({"t2_us": 80}, "0.89 times"),
-        ({"x_mm": 300}, "each transducer"),
-        ({"t1_us": "9O"}, "not a number"),
-        ({"t1_us": ""}, "is empty"),
+        ({"t2_us": 190}, NoteWith("no_crack_in_times", ratio=approx(2.11, abs=0.005))),
+        ({"t2_us": 80}, NoteWith("no_crack_in_times", ratio=approx(0.89, abs=0.005))),
+        ({"x_mm": 300}, NoteWith("implied_velocity")),
+        ({"t1_us": "9O"}, NoteWith("unknown_unit", column="t1_us", cell="9O")),
+        ({"t1_us": ""}, NoteWith("empty_cell", column="t1_us")),
     ],
 )
-def test_times_that_no_crack_gives_are_refused(wrong, words, cli, client):
+def test_times_that_no_crack_gives_are_refused(wrong, expected, cli, client):
     result = cli("crack", *(f"{name}={value}" for name, value in (WORKED | wrong).items()))
     assert (result.status, result.rows[0]["depth_mm"]) == (1, "")
-    assert words in result.rows[0]["reason"]
-    assert words in client.get("/crack", query_string=WORKED | wrong).text
+    assert expected in notes_in(result.rows[0]["reason"])
+    assert expected in notes_in(client.get("/crack", query_string=WORKED | wrong).text)

@@ -152,10 +152,11 @@ def test_places_read_another_way_are_counted_named_and_judged(calibrate):
 
     sound = calibrate(cores(), [*shots(), *indirect(0)])
     assert sound.from_line == approx(FROM_LINE, abs=0.005)
-    assert "40 indirect places left out" in sound.said
+    names = tuple(f"I{n}" for n in range(40))
+    assert NoteWith("read_otherwise", transmission=2, places=names) in notes_in(sound.said)
     low = calibrate(cores(), [*shots(), *indirect(12)])
     assert (low.from_cores, low.from_line) == (None, None)
-    assert f"possible defect at {', '.join(f'I{n}' for n in range(12))}:" in low.said
+    assert NoteWith("open_defects", places=names[:12]) in notes_in(low.said)
 
 
 def test_a_tail_without_a_break_is_no_defect():
@@ -255,4 +256,4 @@ def test_a_row_of_another_mix_is_extrapolated(name, own, other):
     site = UPV.calibrate(columns(cores(**{name: own})))
     found = UPV.predict({"velocity_m_s": 4000, name: [own, np.nan, other]}, site)
     assert found.status.tolist() == ["calibrated", "calibrated", "extrapolated"]
-    assert name in found.reason[2]
+    assert NoteWith("outside_calibration", column=name, value=other) in notes_in(found.reason[2])

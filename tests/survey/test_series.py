@@ -78,7 +78,7 @@ def test_python_takes_them_too():
 
 
 @pytest.mark.parametrize(
-    ("impacts", "rebound", "words"),
+    ("impacts", "rebound", "expected"),
     [
         ([36, 38, 40, 40, 41, 42, 43, 44, 44, 45], 41.5, ""),
         ([20, 21, 40, 40, 40, 40, 40, 40, 40, 40], 40, ""),
@@ -90,11 +90,11 @@ def test_python_takes_them_too():
         ([40] * 8 + ["", "x"], None, NoteWith("too_few_impacts", impacts=8)),
     ],
 )
-def test_impacts_give_their_median_if_they_agree(impacts, rebound, words, values):
+def test_impacts_give_their_median_if_they_agree(impacts, rebound, expected, values):
     row = {"velocity_m_s": 4000} | {f"R{n}": impact for n, impact in enumerate(impacts, start=1)}
     found = values([row])
     assert found.readings.row(0).get("rebound") == rebound
-    assert says(Voice().joined(found.readings.cautions[0]), words)
+    assert says(Voice().joined(found.readings.cautions[0]), expected)
     assert found.velocity.tolist() == [4000]
 
 

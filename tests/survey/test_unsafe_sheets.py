@@ -24,7 +24,8 @@ def places(count, velocity, **more):
 def test_more_bad_concrete_does_not_clear_itself(count, transmission):
     found = answer([*shots(), *places(count, 2300, transmission=transmission)])
     assert found.characteristic_mpa is None
-    assert NoteWith("open_defects", places=("Q0",)) in notes_in(found.reason)
+    defects = tuple(f"Q{n}" for n in range(count))
+    assert NoteWith("open_defects", places=defects) in notes_in(found.reason)
 
 
 @pytest.mark.parametrize("age", [28, 27, 7])
@@ -90,7 +91,7 @@ def test_rows_that_are_left_out_reach_the_answer_and_the_report(cli, save, tmp_p
 
 def test_an_element_that_gave_no_reading_is_no_heading():
     found = answer([{"element": "C2"}, *shots(element="C1")])
-    assert "refused reading at C2" in found.reason
+    assert NoteWith("places_with_refused_shots", places=("C2 / row 1",)) in notes_in(found.reason)
 
 
 def test_a_small_region_must_be_read_in_one_way():

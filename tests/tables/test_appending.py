@@ -11,6 +11,7 @@ import xlsxwriter
 
 from made_up import MIX, REPOSITORY
 from pulsecrete.core import sizes
+from worded import codes_in
 
 GERMAN = "Ort;Vp (km/s);Notiz\nA;4,2;nass, rau\nB;3,95;a.b\n"
 needs_libreoffice = pytest.mark.skipif(
@@ -126,7 +127,7 @@ def test_a_formatted_table_takes_the_estimates_in_so_that_they_sort_with_it(pred
 
 def test_a_very_large_workbook_comes_back_as_its_table(survey, predict, tmp_path, monkeypatch):
     monkeypatch.setattr(sizes, "COPIED_CELLS", 10)
-    assert "table_only" in predict("upv", survey, "--output", tmp_path / "out.xlsx").codes
+    assert "table_only" in codes_in(predict("upv", survey, "--output", tmp_path / "out.xlsx").err)
     assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A1"].value == "Location"
 
 

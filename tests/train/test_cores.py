@@ -7,6 +7,7 @@ import made_up
 from pulsecrete import InputError
 from pulsecrete.core.notes import Voice
 from pulsecrete_train import load_run, load_samples
+from worded import NoteWith, notes_in
 
 ROWS = 24
 VELOCITIES = np.linspace(3600, 4700, ROWS).round()
@@ -34,7 +35,9 @@ def test_short_cores_become_cylinders_and_it_is_said(cores):
     samples = load_samples(cores(100), task="upv", tell=notes.append)
     assert samples.measured[:2] == pytest.approx(STRENGTHS[:2] * [0.82, 1])
     assert samples.basis == "cylinder"
-    assert "24 cores to cylinder strength by EN 13791" in Voice().joined(notes)
+    assert NoteWith("cores_converted", cores=24, shape="cylinder", standard="EN 13791") in notes_in(
+        Voice().joined(notes)
+    )
 
 
 def test_cores_become_cubes_in_a_table_of_cubes(cores):

@@ -15,6 +15,7 @@ from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_train import load_samples
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.named import NAMED_SETS, studies_by_citation
+from worded import raises_note
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_in_situ_comes_from_the_specimen_type(real_data):
 
 
 def test_the_real_upv_target_is_given_away_by_its_other_forms(real_data):
-    with pytest.raises(InputError, match="exactly: fc_core, fc_ref"):
+    with raises_note(InputError, "gives_target_away", names=("fc_core", "fc_ref")):
         load_samples(real_data / "upv.csv", target="fc_cyl")
     options = ReadOptions({"fc_core": "", "fc_ref": ""})
     assert "Vp" in load_samples(real_data / "upv.csv", target="fc_cyl", options=options).names
@@ -89,7 +90,7 @@ def test_the_real_upv_target_is_given_away_by_its_other_forms(real_data):
 def test_a_disguised_target_stops_training_unless_it_is_kept(disguise, tmp_path):
     table = made_up.mixes()
     path = write_csv(tmp_path / "t.csv", table | {"other": disguise(table["measured_mpa"])})
-    with pytest.raises(InputError, match="exactly: other"):
+    with raises_note(InputError, "gives_target_away", names=("other",)):
         load_samples(path, target="measured_mpa")
     assert "other" in load_samples(path, target="measured_mpa", keep=["other"]).names
 
@@ -112,9 +113,9 @@ def test_cubes_and_cylinders_are_not_joined(tmp_path):
         write_csv(tmp_path / f"{shape}.csv", made_up.mixes(30) | {"basis": [shape] * 30})
         for shape in ("cube", "cylinder")
     ]
-    with pytest.raises(InputError, match="share one basis"):
+    with raises_note(InputError, "bases_differ"):
         load_samples(*paths, task="rac")
-    with pytest.raises(InputError, match="share one basis"):
+    with raises_note(InputError, "bases_differ"):
         load_samples(paths[0], task="rac", basis="cylinder")
 
 

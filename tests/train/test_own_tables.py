@@ -13,6 +13,7 @@ from pulsecrete_train import Recipe, load_run, load_samples, train
 from pulsecrete_train.data.mixes import mixes as mix_numbers
 from pulsecrete_train.estimators.networks.regressor import _by_whole_mixes
 from pulsecrete_train.recipes import RECIPES
+from worded import NoteWith, notes_in, raises_note
 
 PSI = 145.0377
 
@@ -57,7 +58,7 @@ def plant_model(request, tmp_path_factory):
 def test_serial_numbers_are_no_inputs_and_the_command_says_so(cli, tmp_path):
     path = write_csv(tmp_path / "t.csv", plant())
     said = cli("evaluate", "linear", "--data", path, "--target", "load", "--jobs", 1).err
-    assert "Inputs: cement, water, Binder type." in said
+    assert NoteWith("inputs_found", names=("cement", "water", "Binder type")) in notes_in(said)
     assert "left unread: 'No' (a serial number), 'Ticket' (a serial number), 'Zeile'" in said
     assert "Ticket" in load_samples(path, target="load", keep=["Ticket"]).names
 
@@ -88,7 +89,7 @@ def test_a_gap_is_named(plant_model):
     found = pulsecrete.load(plant_model).predict(
         {"cement": 350, "water": "", "Binder type": "none"}
     )
-    assert "stands in for the empty water" in found.reason[0]
+    assert NoteWith("taken_as_typical", columns=("water",)) in notes_in(found.reason[0])
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_the_targets_unit_holds(header, renames, factor, tmp_path):
 def test_a_target_that_is_no_strength_stops(header, tmp_path):
     table = plant()
     path = write_csv(tmp_path / "t.csv", table | {header: table.pop("load")})
-    with pytest.raises(pulsecrete.InputError, match="converts to MPa"):
+    with raises_note(pulsecrete.InputError, "foreign_unit", unit="MPa"):
         load_samples(path, target=header)
 
 
@@ -131,7 +132,7 @@ def test_a_task_lists_what_it_left_unread_and_what_it_worked_out(cli, tmp_path):
     table = made_up.mixes(30) | {"Driver": ["Lee"] * 30, "SP (%)": [1] * 30}
     path = write_csv(tmp_path / "t.csv", table)
     said = cli("evaluate", "linear", "--data", path, "--task", "rac", "--jobs", 1).err
-    assert "left unread: 'Driver'" in said
+    assert NoteWith("columns_unread", headers=("Driver",)) in notes_in(said)
     assert "percentage of the binder. So it is for 30 rows" in said
 
 
