@@ -5,6 +5,7 @@ import os
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.specimens import DEFAULT_RULE
 from pulsecrete.core.tasks import Task
 from pulsecrete.plants.batch_sheets import batch_form, read_batches
 from pulsecrete.plants.plant import Plant
@@ -27,7 +28,8 @@ def calibrate_sheets(
         return fit_site(file, join_sheets(file.task, results, survey, choices), choices)
     if survey or choices.exclusions or choices.transmission:
         raise InputError("A survey needs a model that takes a pulse velocity: upv or lwac.")
-    return Plant(file, read_batches(results, choices.basis, choices.rule, choices.region))
+    rule = choices.rule or DEFAULT_RULE
+    return Plant(file, read_batches(results, choices.basis, rule, choices.region))
 
 
 def open_calibration(file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Calibration:

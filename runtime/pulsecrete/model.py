@@ -54,7 +54,7 @@ class Model:
         cores: Any,
         basis: str | None = None,
         *,
-        rule: str = "en",
+        rule: str | None = None,
         code: str = "en13791",
         region: str | None = None,
         transmission: str | None = None,
@@ -64,17 +64,20 @@ class Model:
         """Calibrate to cores: columns of the inputs and `measured_mpa`.
 
         `basis` ("cylinder" or "cube") is for cores with no length and diameter, and `rule` ("en"
-        or "astm") converts the others. `survey` holds the region's readings, for its
+        or "astm") converts the others in place of the code's own factors.
+        `survey` holds the region's readings, for its
         characteristic strength by the code of practice `code`, and `exclusions` a reason for each
         place to leave out of that.
         """
         from pulsecrete.calibrating import calibrate_sheets, results_form
+        from pulsecrete.structures.codes.registry import task_for
         from pulsecrete.structures.fieldwork import Choices
         from pulsecrete.structures.survey.columns import survey_form
 
         choices = Choices(basis, rule, code, region, transmission, exclusions or {})
-        results = results_form(self.task, survey is not None).read_columns(cores)
-        shots = None if survey is None else survey_form(self.task).read_columns(survey)
+        task = task_for(self.task, code)
+        results = results_form(task, survey is not None).read_columns(cores)
+        shots = None if survey is None else survey_form(task).read_columns(survey)
         return calibrate_sheets(self.file, results, shots, choices)
 
     def assess(
@@ -83,7 +86,7 @@ class Model:
         cores: Any = None,
         basis: str | None = None,
         *,
-        rule: str = "en",
+        rule: str | None = None,
         code: str = "en13791",
         region: str | None = None,
         exclusions: Mapping[str, str] | None = None,
@@ -95,12 +98,14 @@ class Model:
         arguments are as for `calibrate`.
         """
         from pulsecrete.structures.assessment.surveys import assess_sheets
+        from pulsecrete.structures.codes.registry import task_for
         from pulsecrete.structures.fieldwork import Choices
         from pulsecrete.structures.survey.columns import core_form, survey_form
 
         choices = Choices(basis, rule, code, region, None, exclusions or {})
-        shots = survey_form(self.task).read_columns(survey)
-        drilled = None if cores is None else core_form(self.task, True).read_columns(cores)
+        task = task_for(self.task, code)
+        shots = survey_form(task).read_columns(survey)
+        drilled = None if cores is None else core_form(task, True).read_columns(cores)
         small = [small_regions] if isinstance(small_regions, str) else small_regions
         return assess_sheets(self.file, self.task, shots, drilled, choices, small)
 

@@ -10,9 +10,9 @@ from pytest import approx
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.specimens import Specimen
 from pulsecrete.structures.codes.en13791 import notes
-from pulsecrete.structures.codes.en13791.rules import from_cores, from_line, k_factor
+from pulsecrete.structures.codes.en13791.rules import Route, from_cores, from_line, k_factor
 from pulsecrete.structures.codes.line import Line, fit_line
-from pulsecrete.structures.codes.practice import Evidence, Points, Route
+from pulsecrete.structures.codes.practice import Evidence, Points
 from pulsecrete.structures.codes.registry import code_named
 
 CODE = code_named("en13791")
@@ -118,7 +118,10 @@ def test_each_class_of_en_206_begins_at_its_cylinder_strength(table, is_light):
         ({"diameter": 49.9}, [notes.TOO_NARROW(49.9)]),
         ({"diameter": 96.1, "max_aggregate_mm": 32}, []),
         ({"diameter": 96, "max_aggregate_mm": 32}, []),
-        ({"diameter": 95.9, "max_aggregate_mm": 32}, [notes.TooNarrowForAggregate(95.9, 32)]),
+        (
+            {"diameter": 95.9, "max_aggregate_mm": 32},
+            [notes.TOO_NARROW_FOR_AGGREGATE(95.9, 32, 96)],
+        ),
         ({"rule": "astm"}, [notes.OTHER_FACTORS("ASTM C42")]),
         ({"ratio": 1.1}, []),
         ({"is_lightweight": True, "ratio": 1.95}, []),
@@ -204,7 +207,7 @@ def test_the_numbers_in_the_working(route, steps):
     ("note", "expected"),
     [
         (notes.TOO_NARROW(45), [45, 13791, 50]),
-        (notes.TooNarrowForAggregate(75, 32), [75, 32, 13791, 96]),
+        (notes.TOO_NARROW_FOR_AGGREGATE(75, 32, 96), [75, 32, 13791, 96]),
         (notes.TooFewCores(9, 12, True), [9, 13791, 12, 75]),
         (notes.TooFewCores(7, 8, False), [7, 13791, 8]),
         (notes.LINE_EXTRAPOLATED(("A",)), [4]),
@@ -223,7 +226,7 @@ def test_the_limits_that_notes_quote(note, expected):
 def test_the_tables_that_a_report_quotes():
     factors = [2, 8, 1.92, 10, 1.87, 12, 1.81, 16, 1.76, 20, 1.73, 30, 1.64, 1]
     below_the_table, margins = [8, 0.95, 1, 1, 1], [4, 20, 3, 16, 2, 12, 1]
-    assert numbers(CODE.constants) == [*factors, *below_the_table, *margins]
+    assert numbers(CODE.wording.method) == [*factors, *below_the_table, *margins]
 
 
 @pytest.mark.parametrize(("count", "limit"), [(4, 1.496), (8, 2.274), (10, 2.482)])

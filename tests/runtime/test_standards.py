@@ -12,6 +12,7 @@ from pulsecrete import InputError
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.specimens import (
     CUBE_AS_CORE,
+    EN,
     INTERPOLATED_FACTOR,
     NoFactor,
     Specimen,
@@ -247,7 +248,7 @@ def test_every_tabled_factor_together_needs_no_note():
 def test_a_refusal_names_the_first_core_and_the_rules_that_were_tried():
     with pytest.raises(InputError) as refusal:
         convert([Specimen("A", 30, 150, 100), Specimen("B", 30, 160, 100)], None, "en", None)
-    assert refusal.value.cause == NoFactor("A", 1.5, 30, "en", ("astm",))
+    assert refusal.value.cause == NoFactor("A", 1.5, 30, f"EN 13791 converts {EN.scope}", ("astm",))
     quoted = re.findall(r"\d+\.\d+", refusal.value.cause.finding(Voice()))
     assert quoted[-4:] == ["0.90", "1.10", "1.95", "2.05"]
 

@@ -8,7 +8,7 @@ from pytest import approx
 import pulsecrete
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.tasks.lwac import LWAC
-from pulsecrete.structures.codes.practice import Route
+from pulsecrete.structures.codes.en13791.rules import Route
 from pulsecrete.structures.conventional import conventional_results
 from surveys import FROM_CORES, FROM_LINE, SIZE, STRENGTHS, columns, cores, shots, without
 from worded import NoteWith, codes_in, notes_in

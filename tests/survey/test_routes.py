@@ -13,12 +13,12 @@ from pulsecrete.structures.assessment.notes import (
     NO_CORES,
     NO_PERCENTILE,
     NOT_SETTLED,
+    ROUTE_AS_CHECK,
     ROUTE_PASSED_OVER,
     CoresUnusable,
     RouteApplies,
-    RouteAsCheck,
 )
-from pulsecrete.structures.codes.practice import Route
+from pulsecrete.structures.codes.en13791.rules import Route
 from pulsecrete.structures.conventional import conventional_results
 from pulsecrete.structures.conventional_notes import (
     CORES_SHARE_PLACES,
@@ -86,7 +86,7 @@ def test_the_first_route_that_gives_a_strength_applies(lab, route, strength, pas
     assert of_kind(answer.why, RouteApplies) == applying
     assert bool(of_kind(answer.why, Withheld)) == (route is None)
     assert [note.route for note in of_kind(answer.why, ROUTE_PASSED_OVER)] == passed_over
-    as_checks = [note.strength_mpa for note in of_kind(answer.checks, RouteAsCheck)]
+    as_checks = [note.strength_mpa for note in of_kind(answer.checks, ROUTE_AS_CHECK)]
     assert as_checks == approx(checks, abs=0.005)
 
 
@@ -239,7 +239,7 @@ def test_too_few_cores_are_the_reason_before_slower_places():
 def test_no_strength_at_or_below_zero_is_given(weak, is_given):
     found = without_survey(map(core, range(8), [4000] * 8, [weak, 32] * 4))
     assert found.obstacles == [SCATTER_TOO_WIDE()] * (not is_given)
-    assert found.remarks == [NO_LINE(), *[NO_SURVEY()] * is_given]
+    assert found.remarks == [NO_LINE(), *[NO_SURVEY("characteristic strength")] * is_given]
 
 
 def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():

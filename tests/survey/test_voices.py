@@ -6,7 +6,6 @@ import typing
 from string import Formatter
 
 import msgspec
-import numpy as np
 import pytest
 
 import pulsecrete
@@ -18,9 +17,6 @@ from pulsecrete.plants.design.limits import Limit, LimitOrigin
 from pulsecrete.plants.design.quantities import WATER_BINDER
 from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 from pulsecrete.structures.assessment.notes import ExcludedPlace
-from pulsecrete.structures.codes.en13791.rules import from_cores
-from pulsecrete.structures.codes.line import Line, fit_line
-from pulsecrete.structures.codes.practice import Characteristic, Route
 from pulsecrete.structures.voices import LABELS, PAGE, REPORT
 from surveys import cores, shots, without
 
@@ -29,7 +25,7 @@ for module in (*all_commands().values(), *LOADED_ON_USE):
     __import__(module)
 
 VARIABLES = "|".join(name for name in LABELS if "_" in name)
-BY_FIELD = {"column": "path_mm", "columns": ("path_mm",), "rule": "en", "other_rules": ("astm",)}
+BY_FIELD = {"column": "path_mm", "columns": ("path_mm",), "other_rules": ("astm",)}
 BY_FORMAT = dict.fromkeys(("", "name", "unit"), "A1")
 BY_FORMAT |= dict.fromkeys(("names", "list", "quoted", "count"), ("A1", "A2"))
 BY_FORMAT |= {"span": (1, 2), "words": SUMMARY_ROW("Max"), "joined": (SUMMARY_ROW("Max"),)}
@@ -41,10 +37,7 @@ BY_TYPE = {
     bool: True,
     Note: SUMMARY_ROW("Max"),
     Limit: Limit(WATER_BINDER, is_most=True, value=0.5, source=LimitOrigin.USER),
-    Route: Route.LINE,
     Transmission: Transmission.INDIRECT,
-    Line: fit_line(np.array([3.8, 4.0, 4.3]), np.array([28.0, 30, 35])),
-    Characteristic: from_cores(np.arange(30.0, 38)),
     dict: {"velocity_m_s": ("path_mm", "time_us")},
 }
 

@@ -33,18 +33,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from pulsecrete.commands.api import reading_sheets
     from pulsecrete.sheets.api import SheetFile
-    from pulsecrete.structures.api import core_form
+    from pulsecrete.structures.api import core_form, task_for
     from pulsecrete_devices.station.changes import Station
     from pulsecrete_devices.station.importing import import_sheets
+    from pulsecrete_devices.station.intake import reading_form
 
     files, constants = split_inputs(args.inputs, most_files=1)
     if not files and not args.cores:
         raise InputError("Give a survey's sheet, --cores, or both.")
     with open_record(args.record) as record:
         station = Station(record)
-        wanted = [SheetFile(path, station.form(), args.sheet) for path in files]
+        task = task_for(station.model().task, record.projects.code(args.project))
+        wanted = [SheetFile(path, reading_form(task), args.sheet) for path in files]
         if args.cores:
-            form = core_form(station.model().task, has_survey=True)
+            form = core_form(task, has_survey=True)
             wanted.append(SheetFile(args.cores, form, args.cores_sheet))
         with reading_sheets(wanted, reading_options(args, constants)) as sheets:
             shots = sheets[0] if files else None

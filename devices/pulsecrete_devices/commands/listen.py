@@ -81,15 +81,16 @@ def run(args: Namespace) -> int:
 
 def _task(args: Namespace) -> Task:
     """Found without making a record, which a dry run must not do."""
+    from pulsecrete.structures.api import task_for
     from pulsecrete_devices.record.record import Record
     from pulsecrete_devices.station.changes import DEFAULT_MODEL, Station
 
-    if args.model != IN_SERVICE:
-        return load(args.model).task
+    named = None if args.model == IN_SERVICE else load(args.model)
     if not args.record.exists():
-        return load(DEFAULT_MODEL).task
+        return (named or load(DEFAULT_MODEL)).task
     with Record(args.record, create=not args.dry_run) as record:
-        return Station(record).model().task
+        model = named or Station(record).model()
+        return task_for(model.task, record.projects.code(args.project))
 
 
 def _parsed(reading: "NewReading") -> str:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from pulsecrete.core.api import DEFAULT_RULE, RULES, InputError, name_key
-from pulsecrete.structures.api import DEFAULT_CODE, Presentation, code_named
+from pulsecrete.core.api import InputError, name_key
+from pulsecrete.structures.api import DEFAULT_CODE, Presentation, conversion_for
 from pulsecrete_devices.record.connection import Connection
 
 _SELECT = "SELECT id, name, details, settings, model_id FROM projects"
@@ -23,14 +23,12 @@ class StationState(NamedTuple):
 class Settings(Struct, frozen=True):
     """The user's choices for a project's results."""
 
-    rule: str = DEFAULT_RULE
+    rule: str = ""  # empty for the code of practice's own conversion
     code: str = DEFAULT_CODE
     presentation: Presentation = Presentation()
 
     def __post_init__(self) -> None:
-        code_named(self.code)
-        if self.rule not in RULES:
-            raise InputError(f"The rule for short cores is {' or '.join(RULES)}.")
+        conversion_for(self.code, self.rule)
 
 
 class Project(NamedTuple):
@@ -83,6 +81,11 @@ class ProjectQueries:
             names = ", ".join(each.name for each in self.all())
             raise InputError(f"There is no project {name!r}. The projects: {names}.")
         return project
+
+    def code(self, name: str | None) -> str:
+        """The code of practice of a project that may be new, or for None of the open one."""
+        project = self.current() if name is None else self.find(name)
+        return project.settings.code if project else DEFAULT_CODE
 
     def find_or_add(self, name: str) -> int:
         found = self.find(name)

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from pulsecrete import Model, load
-from pulsecrete.core.api import InputError, Note, cols, excluded
+from pulsecrete.core.api import InputError, Note, Task, cols, excluded
 from pulsecrete.sheets.api import Form
-from pulsecrete.structures.api import core_form, typed_core
+from pulsecrete.structures.api import core_form, task_for, typed_core
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
@@ -40,9 +40,13 @@ class Station:
     def model(self) -> Model:
         return open_model(self.record, self.record.projects.model(self.project().model_id))
 
+    def task(self) -> Task:
+        """The model's task, under the project's code of practice."""
+        return task_for(self.model().task, self.project().settings.code)
+
     def form(self) -> Form:
         """What a reading may hold, for the project's model."""
-        return reading_form(self.model().task)
+        return reading_form(self.task())
 
     def use_model(self, name: str, project: str | None = None) -> None:
         """Put a model in service and estimate the open project anew, or fail and change nothing.
@@ -86,7 +90,7 @@ class Station:
     def add_core(self, place_id: int, cells: Mapping[str, Any]) -> None:
         """Add a core's result and recalibrate its region, or refuse a core that is unusable."""
         record = self.record
-        sheet = core_form(self.model().task, has_survey=True).read_columns(cells)
+        sheet = core_form(self.task(), has_survey=True).read_columns(cells)
         with record.changing():
             place = self.place(place_id)
             if sheet.readings.size != 1:

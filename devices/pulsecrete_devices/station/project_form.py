@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 
 from pulsecrete.core.api import InputError
-from pulsecrete.structures.api import DEFAULT_TITLE, DETAILS, Presentation
+from pulsecrete.structures.api import (
+    DEFAULT_TITLE,
+    DETAILS,
+    Presentation,
+    code_named,
+    conversion_for,
+)
 from pulsecrete_devices.record.projects import Project, Settings
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
@@ -18,7 +24,9 @@ def project_fields(record: Record, project: Project) -> dict[str, str]:
     settings, shown = project.settings, project.settings.presentation
     fields = {name: project.details.get(name, "") for name in DETAILS}
     fields |= {"title": shown.title, "unit": shown.unit, "output_basis": shown.output_basis or ""}
-    fields |= {"grades": shown.grades, "rule": settings.rule, "code": settings.code}
+    # The code's own rule is shown as no choice, so that it follows a change of code.
+    rule = "" if settings.rule == code_named(settings.code).conversion.name else settings.rule
+    fields |= {"grades": shown.grades, "rule": rule, "code": settings.code}
     regions = record.places.regions(project.id)
     return fields | {f"small:{region.id}": "yes" if region.is_small else "" for region in regions}
 
@@ -29,6 +37,7 @@ def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str,
     with record.changing():
         project = station.project()
         fields = project_fields(record, project)
+        conversion = conversion_for(project.settings.code, project.settings.rule)
         for name in [name for name in fields if name in typed]:
             text = checked_text(typed[name], name, LONGEST_DETAIL)
             before = shown.get(name, fields[name]).strip()
@@ -44,7 +53,7 @@ def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str,
         record.projects.set_up(project.id, settings)
         for region in record.places.regions(project.id):
             record.places.state_small(region.id, bool(fields[f"small:{region.id}"]))
-        if settings.rule != project.settings.rule:
+        if conversion_for(settings.code, settings.rule) != conversion:
             log_project(record, project.id)
 
 

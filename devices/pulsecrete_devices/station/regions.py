@@ -30,6 +30,7 @@ from pulsecrete.structures.api import (
     PlaceFinding,
     Survey,
     assess_region,
+    conversion_for,
     findings_of,
     may_stand_out,
     pair,
@@ -110,7 +111,11 @@ class FetchedRegion:
             self.findings = findings_of(self.model.file, self.survey, self._cores())
         except InputError as error:
             self.problem = error
-            self.findings = findings_of(self.model.file, self.survey, Cores(stored.name, None))
+            self.findings = findings_of(
+                self.model.file,
+                self.survey,
+                Cores(stored.name, None, code=self.project.settings.code),
+            )
 
     @cached_property
     def assessments(self) -> list[Assessment]:
@@ -171,7 +176,7 @@ class FetchedRegion:
         return Cores(
             self.stored.name,
             next(iter(bases), None),
-            settings.rule,
+            conversion_for(settings.code, settings.rule).name,
             tuple(rows),
             code=settings.code,
             is_small_region=bool(self.stored.is_small),

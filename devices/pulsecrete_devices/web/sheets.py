@@ -51,7 +51,7 @@ def _import(files: dict[str, KeptFile]) -> list[str]:
         raise InputError("Choose a survey's sheet, a sheet of cores, or both.")
     forms = {
         "survey": station().form(),
-        "cores": core_form(station().model().task, has_survey=True),
+        "cores": core_form(station().task(), has_survey=True),
     }
     wanted = [
         SheetFile(file.path, forms[name], request.form.get(f"{name}_sheet") or None)

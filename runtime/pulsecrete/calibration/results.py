@@ -8,7 +8,15 @@ from msgspec import Struct
 
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
-from pulsecrete.core.specimens import DEFAULT_RULE, Converted, ExcludedCore, Specimen, convert
+from pulsecrete.core.specimens import (
+    DEFAULT_RULE,
+    Conversion,
+    Converted,
+    ExcludedCore,
+    Specimen,
+    convert,
+    rule_named,
+)
 
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 
@@ -58,5 +66,9 @@ class Results(Struct, Generic[Row], frozen=True):
     def exclusion_notes(self) -> list[Note]:
         return [result.note for result in self.excluded]
 
+    @property
+    def conversion(self) -> Conversion:
+        return rule_named(self.rule)
+
     def converted(self, rows: Sequence[Result], shape: str | None) -> Converted:
-        return convert([row.specimen for row in rows], self.basis, self.rule, shape)
+        return convert([row.specimen for row in rows], self.basis, self.conversion, shape)

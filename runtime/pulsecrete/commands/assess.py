@@ -36,6 +36,7 @@ from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing
 from pulsecrete.core.modelfile.shipped import model_path
+from pulsecrete.core.notes import capital
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.model import load
 from pulsecrete.sheets.reading.numbers import Dialect
@@ -45,6 +46,7 @@ from pulsecrete.sheets.writing.writer import choose_form, write_table
 from pulsecrete.sheets.writing.xlsx import write_sheets
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.surveys import assess_sheets
+from pulsecrete.structures.codes.registry import task_for
 from pulsecrete.structures.report.settings import DETAILS, Presentation
 from pulsecrete.structures.report.tables import NAMES, Columns, Tables
 from pulsecrete.structures.survey.columns import core_form, survey_form
@@ -96,9 +98,10 @@ def run(args: Namespace) -> int:
     details = _details(args.detail)
     presentation = presentation_from(args, Presentation())
     source = files[0] if files else None
-    sheet_files = [SheetFile(source, survey_form(model.task), args.sheet)]
+    task = task_for(model.task, args.code)
+    sheet_files = [SheetFile(source, survey_form(task), args.sheet)]
     if args.cores:
-        sheet_files.append(SheetFile(args.cores, core_form(model.task, True), args.cores_sheet))
+        sheet_files.append(SheetFile(args.cores, core_form(task, True), args.cores_sheet))
     small = True if _EVERY_REGION in args.small_region else args.small_region
     with reading_sheets(sheet_files, reading_options(args, constants)) as (shots, *cores):
         drilled = cores[0].sheet if cores else None
@@ -156,7 +159,7 @@ def _print(
     if is_for_reading and args.table == NAMES[0]:
         blocks = [{name: b[name] for name in b if name not in _IN_WORDS} for b in blocks]
     elif args.table == NAMES[0] and choose_form(args.format, args.output) == "json":
-        for name in ("route", "strength_class"):  # withheld, and so null
+        for name in ("route", *assessments[0].code_columns):  # withheld, and so null
             blocks[0][name] = np.array([getattr(a, name) for a in assessments], dtype=object)
     write_table(*_as_table(blocks), args.format, args.output, dialect=dialect)
     for line in _in_words(assessments, presentation):
@@ -173,7 +176,7 @@ def _in_words(assessments: Sequence[Assessment], presentation: Presentation) -> 
         yield f"{answer.region or UNNAMED_REGION}, {answer.transmission} readings:"
         if answer.characteristic_mpa:
             strength = scale.headline(answer.characteristic_mpa)
-            yield f"  Characteristic in-situ strength: {strength} ({scale.specimen})."
+            yield f"  {capital(answer.code.wording.headline)}: {strength} ({scale.specimen})."
         if answer.fifth_percentile_mpa:
             point = scale.labelled(answer.fifth_percentile_mpa)
             yield f"  The model's 5% point is {point}. It is no result of the standard."

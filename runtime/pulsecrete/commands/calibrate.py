@@ -44,7 +44,7 @@ from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.columns import AGE
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing
-from pulsecrete.core.notes import Voice, plural
+from pulsecrete.core.notes import Voice, capital, plural
 from pulsecrete.core.scale import CORE, Scale
 from pulsecrete.core.specimens import scale_for
 from pulsecrete.core.tasks.batches import BATCH
@@ -55,7 +55,7 @@ from pulsecrete.sheets.reading.numbers import Dialect
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import SheetFile
 from pulsecrete.sheets.writing.writer import write_records
-from pulsecrete.structures.codes.registry import code_named
+from pulsecrete.structures.codes.registry import task_for
 from pulsecrete.structures.fieldwork import Choices
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.columns import survey_form
@@ -121,9 +121,10 @@ def run(args: Namespace) -> int:
 def _from_tables(
     model: Model, source: str | None, options: ReadOptions, choices: Choices, args: Namespace
 ) -> tuple[Calibration, Dialect]:
-    files = [SheetFile(source, results_form(model.task, bool(args.survey)), args.sheet)]
+    task = task_for(model.task, choices.code)
+    files = [SheetFile(source, results_form(task, bool(args.survey)), args.sheet)]
     if args.survey:
-        files.append(SheetFile(args.survey, survey_form(model.task), args.survey_sheet))
+        files.append(SheetFile(args.survey, survey_form(task), args.survey_sheet))
     with reading_sheets(files, options) as (cores, *survey):
         shots = survey[0].sheet if survey else None
         return calibrate_sheets(model.file, cores.sheet, shots, choices), cores.dialect
@@ -165,7 +166,7 @@ def _calibration_lines(site: Calibration, scale: Scale, voice: Voice) -> Iterato
 
 
 def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
-    results = site.conventional
+    results, code = site.conventional, site.cores.practice
     if results.line is None and not results.notes:
         return
     yield f"Conventional results, without the model, for a {CORE} (V in km/s):"
@@ -180,10 +181,9 @@ def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]
         )
     for route in results.routes:
         if found := results.characteristic(route):
-            title = code_named(site.cores.code).title
             yield (
-                f"  Characteristic in-situ strength from the {route}, following the "
-                f"method of {title}: {scale.text(found.strength_mpa, 1)} ({CORE})."
+                f"  {capital(code.wording.headline)} from the {route}, following the "
+                f"method of {code.title}: {scale.text(found.strength_mpa, 1)} ({CORE})."
             )
     if sonreb := results.sonreb:
         yield f"  SonReb: f = {scale.value(sonreb.a):.4g} V^{sonreb.b:.3f} R^{sonreb.c:.3f}."

@@ -8,7 +8,7 @@ from pulsecrete.commands.options import parse_pairs, say
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import refuse_overwriting
-from pulsecrete.core.specimens import DEFAULT_RULE, RULES, SHAPES
+from pulsecrete.core.specimens import RULES, SHAPES
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
 from pulsecrete.sheets.writing.writer import choose_form
@@ -21,10 +21,7 @@ def add_core_options(parser: ArgumentParser) -> None:
         "--basis", choices=SHAPES, help="of a plant's results, or of cores with no dimensions"
     )
     parser.add_argument(
-        "--rule",
-        choices=RULES,
-        default=DEFAULT_RULE,
-        help="converts short cores; default: %(default)s",
+        "--rule", choices=RULES, help="converts short cores; default: the code of practice's own"
     )
     parser.add_argument(
         "--code",

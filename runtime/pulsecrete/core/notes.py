@@ -148,7 +148,7 @@ class Voice:
         first_word = words.partition(" ")[0]
         # A file's or a column's name keeps its case.
         if first_word.rstrip(",:").replace("-", "").isalpha():
-            words = words[0].upper() + words[1:]
+            words = capital(words)
         return words.removesuffix(".") + "."
 
     def fill(self, template: str, values: Mapping[str, Any]) -> str:
@@ -206,6 +206,11 @@ class Voice:
         shown = names[: self.most_listed]
         more = len(names) - len(shown)
         return ", ".join(shown) + (f" and {more} more" if more else "")
+
+
+def capital(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]
 
 
 def plural(count: float, noun: str) -> str:

@@ -7,15 +7,10 @@ import numpy as np
 from msgspec import Struct
 
 from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import (
-    Column,
-    shape_of,
-)
+from pulsecrete.core.columns import Column, shape_of
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note, Template, Voice
-from pulsecrete.core.places import (
-    Place,
-)
+from pulsecrete.core.places import Place
 from pulsecrete.core.scale import UNITS, Scale
 
 CYLINDER, CUBE = SHAPES = ("cylinder", "cube")
@@ -67,13 +62,14 @@ class Specimen(NamedTuple):
         return None
 
 
-class Rule(NamedTuple):
-    """A standard's factors from a short core to a 2:1 core."""
+class Conversion(NamedTuple):
+    """A standard's factors from a core to a 2:1 core."""
 
+    name: str
     standard: str
-    scope: str
-    factor: Callable[[float, float], float | None]  # of a ratio and a strength; None if it has none
-    cube_factor: float | None
+    scope: str  # the length/diameter ratios that it converts, in words
+    factor: Callable[[float, Specimen], float | None]  # of a core and its ratio, or None
+    converts_cubes: bool = False
 
 
 class Converted(NamedTuple):
@@ -97,15 +93,13 @@ class NoFactor(Note, frozen=True):
     core: str
     ratio: float
     measured_mpa: float
-    rule: str
+    scopes: str
     other_rules: tuple[str, ...]  # those that convert every core
 
     def finding(self, voice: Voice) -> str:
-        rules = [RULES[self.rule]] if self.other_rules else RULES.values()
-        scopes = ", and ".join(f"{rule.standard} converts {rule.scope}" for rule in rules)
         return (
             f"the core at {self.core} has a length/diameter ratio of {self.ratio:.2f} and "
-            f"{voice.strength(self.measured_mpa)}, where {scopes}"
+            f"{voice.strength(self.measured_mpa)}, where {self.scopes}"
         )
 
     def advice(self, voice: Voice) -> str:
@@ -127,21 +121,30 @@ INTERPOLATED_FACTOR = Template(
 )
 
 
-def _en_factor(ratio: float, measured_mpa: float) -> float | None:
+def _en_factor(ratio: float, core: Specimen) -> float | None:
+    if _STANDARD_RATIOS[0] <= ratio <= _STANDARD_RATIOS[1]:
+        return 1.0
     return SQUAT_FACTOR if SQUAT_RATIOS[0] <= ratio <= SQUAT_RATIOS[1] else None
 
 
-def _astm_factor(ratio: float, measured_mpa: float) -> float | None:
+def _astm_factor(ratio: float, core: Specimen) -> float | None:
+    if _STANDARD_RATIOS[0] <= ratio <= _STANDARD_RATIOS[1]:
+        return 1.0
     low, high = _ASTM_STRENGTHS
-    if not (1 <= ratio < 2 and low <= measured_mpa <= high):
+    if not (1 <= ratio < 2 and low <= core.measured_mpa <= high):
         return None
     return float(np.interp(ratio, list(_ASTM_FACTORS), list(_ASTM_FACTORS.values())))
 
 
-RULES = {
-    "en": Rule("EN 13791", "0.90 to 1.10 and 1.95 to 2.05 only", _en_factor, SQUAT_FACTOR),
-    "astm": Rule("ASTM C42", "1.00 to 2.05, from 14 to 41 MPa", _astm_factor, None),
-}
+EN = Conversion("en", "EN 13791", "0.90 to 1.10 and 1.95 to 2.05 only", _en_factor, True)
+ASTM = Conversion("astm", "ASTM C42", "1.00 to 2.05, from 14 to 41 MPa", _astm_factor)
+RULES = {rule.name: rule for rule in (EN, ASTM)}
+
+
+def rule_named(name: str) -> Conversion:
+    if name not in RULES:
+        raise InputError(f"The rule for short cores is {' or '.join(RULES)}.")
+    return RULES[name]
 
 
 def shape_factor(basis: str, shape: str) -> float:
@@ -154,29 +157,31 @@ def shape_factor(basis: str, shape: str) -> float:
 
 
 def convert(
-    specimens: Sequence[Specimen], basis: str | None, rule: str, shape: str | None
+    specimens: Sequence[Specimen], basis: str | None, rule: Conversion | str, shape: str | None
 ) -> Converted:
     """Strengths as `shape`: a 2:1 cylinder, a cube, or for None whichever the specimens are.
 
     A core's own length and diameter decide; `basis` is for specimens with neither.
     """
-    if basis not in (None, *SHAPES) or rule not in RULES:
-        raise InputError(f"The basis is {' or '.join(SHAPES)}, and the rule {' or '.join(RULES)}.")
+    if basis not in (None, *SHAPES):
+        raise InputError(f"The basis is {' or '.join(SHAPES)}.")
+    rule = rule_named(rule) if isinstance(rule, str) else rule
     shape = shape or basis or CYLINDER
     for specimen in specimens:
         if specimen.ratio is None and (basis is None or specimen.length_mm):
             raise InputError(NO_SHAPE(specimen.name))
     shapes = {shape} | {CYLINDER if specimen.ratio else basis for specimen in specimens}
-    if CUBE in shapes and RULES[rule].cube_factor is None:
-        standard = RULES[rule].standard
-        raise InputError(f"{standard} has no factor for cubes, and is never combined with EN's.")
+    if CUBE in shapes and not rule.converts_cubes:
+        raise InputError(
+            f"{rule.standard} has no factor for cubes, and is never combined with EN's."
+        )
     factors = np.array([_to_cylinder(specimen, basis, rule) for specimen in specimens], dtype=float)
     if unconverted := np.flatnonzero(np.isnan(factors)).tolist():
         raise InputError(_no_factor(specimens[unconverted[0]], specimens, basis, rule, shape))
     notes: list[Note] = []
     if len(shapes) > 1:
         notes.append(CUBE_AS_CORE())
-    if not set(factors.tolist()) <= {SQUAT_FACTOR, *_ASTM_FACTORS.values()}:
+    if rule is ASTM and not set(factors.tolist()) <= set(_ASTM_FACTORS.values()):
         notes.append(INTERPOLATED_FACTOR())
     if shape == CUBE:
         factors /= SQUAT_FACTOR
@@ -184,25 +189,28 @@ def convert(
     return Converted(shape, factors, factors * measured, tuple(notes))
 
 
-def _to_cylinder(specimen: Specimen, basis: str | None, rule: str) -> float | None:
-    ratio = specimen.ratio
-    if ratio is None:
-        return RULES[rule].cube_factor if basis == CUBE else 1.0
-    if _STANDARD_RATIOS[0] <= ratio <= _STANDARD_RATIOS[1]:
-        return 1.0
-    return RULES[rule].factor(ratio, specimen.measured_mpa)
+def _to_cylinder(specimen: Specimen, basis: str | None, rule: Conversion) -> float | None:
+    if specimen.ratio is not None:
+        return rule.factor(specimen.ratio, specimen)
+    if basis == CUBE:
+        return SQUAT_FACTOR if rule.converts_cubes else None
+    return 1.0
 
 
 def _no_factor(
-    core: Specimen, specimens: Sequence[Specimen], basis: str | None, rule: str, shape: str
+    core: Specimen, specimens: Sequence[Specimen], basis: str | None, rule: Conversion, shape: str
 ) -> NoFactor:
+    """No other rule is offered in place of one that only a code of practice has."""
+    candidates = list(RULES.values()) if rule in RULES.values() else [rule]
     others = tuple(
-        other
-        for other, candidate in RULES.items()
+        other.name
+        for other in candidates
         if all(_to_cylinder(each, basis, other) for each in specimens)
-        and (shape != CUBE or candidate.cube_factor)
+        and (shape != CUBE or other.converts_cubes)
     )
-    return NoFactor(core.name, core.ratio or 0, core.measured_mpa, rule, others)
+    tried = [rule] if others else candidates
+    scopes = ", and ".join(f"{each.standard} converts {each.scope}" for each in tried)
+    return NoFactor(core.name, core.ratio or 0, core.measured_mpa, scopes, others)
 
 
 _UNSTATED = "specimen not stated"

@@ -3,7 +3,13 @@
 from pulsecrete.structures.assessment.answer import Assessment, assess_region
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding, findings_of
 from pulsecrete.structures.codes.grades import GRADE_TABLES
-from pulsecrete.structures.codes.registry import CODES, DEFAULT_CODE, code_named
+from pulsecrete.structures.codes.registry import (
+    CODES,
+    DEFAULT_CODE,
+    code_named,
+    conversion_for,
+    task_for,
+)
 from pulsecrete.structures.report.settings import DEFAULT_TITLE, DETAILS, Presentation
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey import columns as survey_cols

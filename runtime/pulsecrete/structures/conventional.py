@@ -15,8 +15,14 @@ from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.structures.codes.line import Line, fit_line
-from pulsecrete.structures.codes.practice import Characteristic, Evidence, Outcome, Points, Route
-from pulsecrete.structures.codes.registry import code_named
+from pulsecrete.structures.codes.practice import (
+    Characteristic,
+    CodeOfPractice,
+    Conclusion,
+    Evidence,
+    Outcome,
+    Points,
+)
 from pulsecrete.structures.codes.sonreb import FEWEST_CORES, SonReb, fit_sonreb
 from pulsecrete.structures.conventional_notes import (
     CORES_SHARE_PLACES,
@@ -33,27 +39,32 @@ from pulsecrete.structures.survey.pairing import unused_readings
 from pulsecrete.structures.survey.regions import Region, defects_at_cores
 
 _PLACES_TO_DRILL = 3
+_SPECIFIED = "design_strength_mpa"
 
 
 @dataclass(frozen=True)
 class Conventional:
     """All strengths are those of a 2:1 core."""
 
+    code: CodeOfPractice
     line: Line | None = None
     sonreb: SonReb | None = None
     obstacles: Sequence[Note] = ()  # why no route may be taken
-    routes: dict[Route, Outcome] = field(default_factory=dict)
+    routes: dict[str, Outcome] = field(default_factory=dict)
     remarks: Sequence[Note] = ()
     exclusions: Sequence[Place] = ()
     to_drill: Sequence[int] = ()  # the region's values at which a core would give a result
+    route: str | None = None  # the first that gives a strength, and so the one that applies
+    conclusion: Conclusion = field(default_factory=Conclusion)
 
-    def characteristic(self, route: Route) -> Characteristic | None:
+    def characteristic(self, route: str) -> Characteristic | None:
         return self.routes[route].characteristic if route in self.routes else None
 
     @property
     def notes(self) -> list[Note]:
         """All that there is to say, with what is withheld first."""
-        withheld: list[Note] = [Withheld(obstacle) for obstacle in self.obstacles]
+        term = self.code.wording.strength
+        withheld: list[Note] = [Withheld(obstacle, None, term) for obstacle in self.obstacles]
         given: list[Note] = []
         for route, outcome in self.routes.items():
             if outcome.characteristic:
@@ -61,7 +72,7 @@ class Conventional:
                 continue
             for reason in outcome.notes:
                 stops_all = all(reason in other.notes for other in self.routes.values())
-                withheld.append(Withheld(reason, None if stops_all else route))
+                withheld.append(Withheld(reason, None if stops_all else route, term))
         return list(dict.fromkeys([*withheld, *given, *self.remarks]))
 
 
@@ -76,8 +87,8 @@ class _PlaceResults(NamedTuple):
 def conventional_results(task: Task, cores: Cores, region: Region | None) -> Conventional:
     """Without a survey, the cores' own places stand for it. Trial batches have no results."""
     if not all(VELOCITY.name in core.inputs for core in cores.rows):
-        return Conventional()
-    code = code_named(cores.code)
+        return Conventional(cores.practice)
+    code = cores.practice
     every_core = distinct(cores.rows)
     converted = cores.converted(every_core, CYLINDER)
     everywhere = _by_place(every_core, cores)
@@ -86,10 +97,11 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     sizes = [core.inputs[MAX_AGGREGATE] for core in cores.rows if MAX_AGGREGATE in core.inputs]
     if region and region.max_aggregate_mm:
         sizes.append(region.max_aggregate_mm)
+    specified = [core.inputs[_SPECIFIED] for core in cores.rows if _SPECIFIED in core.inputs]
     evidence = Evidence(
         specimens=[core.specimen for core in every_core],
         basis=cores.basis,
-        rule=cores.rule,
+        rule=cores.conversion.name,
         is_lightweight=task.is_lightweight,
         max_aggregate_mm=max(sizes, default=None),
         cored=everywhere.points.names,
@@ -100,12 +112,13 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         is_small_region=cores.is_small_region,
         survey=region.points(cores.kind) if region else None,
         has_other_places=bool(region and region.uncovered(cores.kind)),
+        specified_mpa=max(specified, default=None),
     )
     obstacles = code.obstacles(evidence)
     obstacles += region.obstacles() if region else defects_at_cores(cores.rows)
     routes = {} if obstacles else code.routes(evidence)
-    strengths = [o.characteristic.strength_mpa for o in routes.values() if o.characteristic]
-    if strengths and min(strengths) <= 0:
+    strengths = {r: o.characteristic.strength_mpa for r, o in routes.items() if o.characteristic}
+    if strengths and min(strengths.values()) <= 0:
         obstacles, routes = [SCATTER_TOO_WIDE()], {}
     to_drill: list[int] = []
     if region:
@@ -128,10 +141,14 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     if region:
         remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
     elif strengths and routes:
-        remarks.append(NO_SURVEY())
+        remarks.append(NO_SURVEY(code.wording.strength))
     sonreb = _sonreb(pairs, remarks)
     exclusions = region.exclusions() if region else []
-    return Conventional(line, sonreb, obstacles, routes, remarks, exclusions, to_drill)
+    route = next((route for route in routes if route in strengths), None)
+    conclusion = code.conclude(evidence, strengths.get(route or "")) if routes else Conclusion()
+    return Conventional(
+        code, line, sonreb, obstacles, routes, remarks, exclusions, to_drill, route, conclusion
+    )
 
 
 def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:

@@ -1,7 +1,6 @@
 """Why a conventional result is withheld, and what is said beside one."""
 
 from pulsecrete.core.notes import Note, Template, Voice
-from pulsecrete.structures.codes.practice import Route
 
 
 class Withheld(Note, frozen=True):
@@ -10,11 +9,12 @@ class Withheld(Note, frozen=True):
     code = "withheld"
 
     reason: Note
-    route: Route | None = None
+    route: str | None = None
+    strength: str = "characteristic strength"  # in the code's own term
 
     def finding(self, voice: Voice) -> str:
         route = f" from the {self.route}" if self.route else ""
-        return f"no characteristic strength{route}: {voice.words(self.reason)}"
+        return f"no {self.strength}{route}: {voice.words(self.reason)}"
 
 
 SCATTER_TOO_WIDE = Template(
@@ -33,7 +33,7 @@ NO_LINE = Template(
     "no_line", "", "no site line: it takes cores at three places, with two velocities or more"
 )
 NO_SURVEY = Template(
-    "no_survey", "", "with no survey, the characteristic strengths cover the cores' places only"
+    "no_survey", "strength", "with no survey, the {strength}s cover the cores' places only"
 )
 NO_SON_REB = Template(
     "no_son_reb",

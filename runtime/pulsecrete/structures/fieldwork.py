@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import REGION, region_key
-from pulsecrete.core.specimens import DEFAULT_RULE, ExcludedCore
+from pulsecrete.core.specimens import ExcludedCore
 from pulsecrete.core.tasks import Task
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.region_choice import (
@@ -20,7 +20,7 @@ from pulsecrete.sheets.region_choice import (
 )
 from pulsecrete.sheets.results import sheet_basis
 from pulsecrete.sheets.rows import Sheet
-from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
+from pulsecrete.structures.codes.registry import DEFAULT_CODE, conversion_for
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.core_sheets import take_cores
 from pulsecrete.structures.survey.cores import Core, Cores, only_transmission
@@ -33,7 +33,7 @@ class Choices(NamedTuple):
     """What the user says, beyond what the sheets do."""
 
     basis: str | None = None
-    rule: str = DEFAULT_RULE
+    rule: str | None = None  # None is the code of practice's own conversion
     code: str = DEFAULT_CODE
     region: str | None = None
     transmission: str | None = None
@@ -51,7 +51,7 @@ def join_sheets(
     task: Task, cores: Sheet | None, shots: Sheet | None, choices: Choices
 ) -> Fieldwork:
     """A sheet with no region column is of the chosen region, or of the other's only one."""
-    code_named(choices.code)
+    conversion = conversion_for(choices.code, choices.rule)
     survey_names_regions = bool(shots and any(shots.readings.text(REGION.name)))
     default = choices.region or only_region(cores) or only_region(shots)
     survey = None
@@ -84,7 +84,7 @@ def join_sheets(
             key: Cores(
                 spelt.get(key, default),
                 basis,
-                choices.rule,
+                conversion.name,
                 tuple(by_region.get(key, ())),
                 code=choices.code,
                 excluded=tuple(left_out.get(key, ())),

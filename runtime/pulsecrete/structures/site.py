@@ -132,7 +132,8 @@ class Site(Calibration):
             found.append(site_notes.LIGHTWEIGHT_FACTOR())
         if len(self.used) < len(self.cores.calibrating):
             damaged = (core.label for core in self.cores.calibrating if core not in self.used)
-            found.append(site_notes.DAMAGED_CORES_SET_ASIDE(tuple(damaged)))
+            strength = self.cores.practice.wording.strength
+            found.append(site_notes.DAMAGED_CORES_SET_ASIDE(tuple(damaged), strength))
         return found
 
     @cached_property

@@ -46,7 +46,7 @@ RESTS_ON_OUTLIER = Template(
 )
 DAMAGED_CORES_SET_ASIDE = Template(
     "damaged_cores_set_aside",
-    "places",
+    "places strength",
     "the damaged concrete at {places:list} does not calibrate the model, and its cores count for "
-    "the characteristic strength",
+    "the {strength}",
 )

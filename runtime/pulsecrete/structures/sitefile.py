@@ -12,8 +12,9 @@ from pulsecrete.calibration.file import CalibrationFile
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.structures.codes.en13791.rules import Route
 from pulsecrete.structures.codes.line import Line
-from pulsecrete.structures.codes.practice import Characteristic, Route
+from pulsecrete.structures.codes.practice import Characteristic
 from pulsecrete.structures.codes.sonreb import SonReb
 from pulsecrete.structures.conventional import Conventional
 from pulsecrete.structures.sitefile_version1 import upgrade_site
@@ -26,7 +27,8 @@ class StoredResults(Struct, frozen=True):
     """The conventional results. What is None has its reason in `notes`."""
 
     line: Line | None
-    characteristic_from_cores: Characteristic | None
+    routes: dict[str, Characteristic | None]  # those of the cores' code of practice
+    characteristic_from_cores: Characteristic | None  # EN 13791's two main routes again
     characteristic_from_line: Characteristic | None
     sonreb: SonReb | None
     exclusions: tuple[tuple[str, str], ...]
@@ -36,6 +38,7 @@ class StoredResults(Struct, frozen=True):
     def of(cls, results: Conventional) -> "StoredResults":
         return cls(
             results.line,
+            {str(route): outcome.characteristic for route, outcome in results.routes.items()},
             results.characteristic(Route.CORES),
             results.characteristic(Route.LINE),
             results.sonreb,

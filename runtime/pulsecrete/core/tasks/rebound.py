@@ -1,10 +1,13 @@
 """The rebound number of a Type N hammer, and how impacts give one. That rule is unconfirmed."""
 
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column
-from pulsecrete.core.notes import Template
+from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import Readings
 
 REBOUND = Column(
@@ -38,22 +41,44 @@ IMPACTS_SCATTER = Template(
 )
 
 
-def combine_impacts(readings: Readings, impacts: Floats) -> None:
-    """Give each row the median of its impacts, or a caution. `impacts` is rows x impacts."""
-    impacts = np.where(REBOUND.allows(impacts), impacts, np.nan)
+class ImpactRule(NamedTuple):
+    """How a set of impacts gives one rebound number."""
+
+    # From sets x impacts, with NaN for none, to each set's number or the reason that it has none.
+    combine: Callable[[Floats], Iterable[float | Note]]
+    method: str  # for a report
+
+
+def _medians(impacts: Floats) -> Iterator[float | Note]:
     counts = (~np.isnan(impacts)).sum(axis=1)
-    rows = np.flatnonzero(counts)
+    medians = np.nanmedian(impacts, axis=1, keepdims=True)
+    outlying = (np.abs(impacts - medians) > _FAR_FROM_MEDIAN * medians).sum(axis=1)
+    sets = zip(counts.tolist(), medians[:, 0].tolist(), outlying.tolist(), strict=True)
+    for count, median, far in sets:
+        if count < FEWEST_IMPACTS:
+            yield TOO_FEW_IMPACTS(count)
+        elif far / count > _MOST_FAR:
+            yield IMPACTS_SCATTER(far, count)
+        else:
+            yield median
+
+
+MEDIAN_OF_NINE = ImpactRule(
+    _medians,
+    f"From single impacts, a rebound number is the median of nine or more. It is discarded if over "
+    f"{_MOST_FAR:.0%} of them are more than {_FAR_FROM_MEDIAN:.0%} from that median, which is an "
+    "unconfirmed rule.",
+)
+
+
+def combine_impacts(readings: Readings, impacts: Floats, rule: ImpactRule) -> None:
+    """Give each row that has impacts a rebound number, or a caution."""
+    impacts = np.where(REBOUND.allows(impacts), impacts, np.nan)
+    rows = np.flatnonzero(~np.isnan(impacts).all(axis=1))
     if not len(rows):
         return
-    medians = np.nanmedian(impacts[rows], axis=1, keepdims=True)
-    far = (np.abs(impacts[rows] - medians) > _FAR_FROM_MEDIAN * medians).sum(axis=1)
     rebound = readings.numbers[REBOUND.name] = readings.column(REBOUND.name).copy()
-    rebound[rows] = np.nan
-    for row, median, off in zip(rows.tolist(), medians[:, 0].tolist(), far.tolist(), strict=True):
-        count = int(counts[row])
-        if count < FEWEST_IMPACTS:
-            readings.cautions[row].append(TOO_FEW_IMPACTS(count))
-        elif off / count > _MOST_FAR:
-            readings.cautions[row].append(IMPACTS_SCATTER(off, count))
-        else:
-            rebound[row] = median
+    for row, result in zip(rows.tolist(), rule.combine(impacts[rows]), strict=True):
+        if isinstance(result, Note):
+            readings.cautions[row].append(result)
+        rebound[row] = np.nan if isinstance(result, Note) else result

@@ -8,7 +8,7 @@ from msgspec import Struct
 from pulsecrete.core.columns import Column, Interval
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.rebound import MEDIAN_OF_NINE, REBOUND, ImpactRule
 from pulsecrete.core.tasks.scope import Scope
 from pulsecrete.core.tasks.terms import Effect
 
@@ -57,6 +57,7 @@ class Task(Struct, frozen=True, eq=False):
     rebound_effect: Effect | None = None
     mix: MixIdentity = MixIdentity()
     scope: Scope = Scope()
+    impact_rule: ImpactRule = MEDIAN_OF_NINE  # a code of practice may replace it
     is_lightweight: bool = False
     has_mix_amounts: bool = False  # its inputs are the ingredients of a cubic metre, and an age
     needs_every_column: bool = False  # a column may have gaps, but may not be absent

@@ -155,7 +155,7 @@ class Layout:
         for row, refusal in self._out_of_scope(columns, notation):
             readings.faults[row].append(refusal)
         if self._impacts:
-            combine_impacts(readings, take_impacts(readings, self._impacts))
+            combine_impacts(readings, take_impacts(readings, self._impacts), self.task.impact_rule)
         self.task.apply_rules(readings)
         return readings
 

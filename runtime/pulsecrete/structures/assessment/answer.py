@@ -17,33 +17,25 @@ from pulsecrete.structures.assessment import notes
 from pulsecrete.structures.assessment.exclusions import exclusion_notes
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.assessment.percentile import FifthPercentile, fifth_percentile
-from pulsecrete.structures.codes.practice import Route
-from pulsecrete.structures.codes.registry import code_named
+from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion
+from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
 from pulsecrete.structures.conventional import Conventional
 from pulsecrete.structures.conventional_notes import Withheld
 from pulsecrete.structures.survey.cores import count_places
 
 _ONE_PLACE_SPREAD = 0.05
 
-COLUMNS = (
-    "region",
-    "transmission",
-    "locations",
-    "cores",
-    "characteristic_mpa",
-    "route",
-    "strength_class",
-    "fifth_percentile_mpa",
-    "mean_velocity_m_s",
-    "velocity_cov_pct",
-    "drill_at",
-    "reason",
-)
+# A code of practice's own columns stand between these.
+_FIRST_COLUMNS = ("region", "transmission", "locations", "cores", "characteristic_mpa", "route")
+_LAST_COLUMNS = ("fifth_percentile_mpa", "mean_velocity_m_s", "velocity_cov_pct", "drill_at")
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """One region, read in one way. Its strengths are those of a 2:1 core, or None if withheld."""
+    """One region, read in one way. Its strengths are those of a 2:1 core, or None if withheld.
+
+    Its code of practice's own columns, such as `strength_class`, are attributes too.
+    """
 
     region: str
     transmission: str
@@ -51,17 +43,24 @@ class Assessment:
     cores: int
     characteristic_mpa: float | None
     route: str | None
-    strength_class: str | None
+    code_columns: dict[str, str | float | None]
     fifth_percentile_mpa: float | None
     mean_velocity_m_s: float | None
     velocity_cov_pct: float | None
     drill_at: str
+    code: CodeOfPractice = field(repr=False, compare=False)
+    statement: Note | None = field(repr=False)  # the code's conclusion, in words
     is_leading: bool = field(repr=False)  # whether the region's one strength goes with it
-    why: Sequence[Note] = field(repr=False)  # the route applies, or a strength is withheld
+    why: Sequence[Note] = field(repr=False)  # why the route applies, or why a strength is withheld
     remarks: Sequence[Note] = field(repr=False)
     checks: Sequence[Note] = field(repr=False)  # what the routes that do not apply give
     findings: Findings = field(repr=False, compare=False)
     of_sheets: Sequence[Note] = field(default=(), repr=False)  # rows left out, and cells filled
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("code_columns", ()):  # unpickling asks before it is set
+            raise AttributeError(name)
+        return self.code_columns[name]
 
     @property
     def exclusions(self) -> list[Note]:
@@ -79,7 +78,8 @@ class Assessment:
     def to_dict(self, voice: Voice | None = None, scale: Scale | None = None) -> dict[str, Any]:
         """The columns by name, for instance for `pandas.DataFrame`."""
         voice = voice or Voice()
-        row = {name: getattr(self, name) for name in COLUMNS if name != "reason"}
+        names = (*_FIRST_COLUMNS, *self.code_columns, *_LAST_COLUMNS)
+        row = {name: getattr(self, name) for name in names}
         row["reason"] = " ".join(map(voice.sentence, [*self.own_notes, *self.of_sheets]))
         return (scale or Scale()).record(row)
 
@@ -88,11 +88,11 @@ def assess_region(
     region: Sequence[Findings], problem: Note | str | None = None
 ) -> list[Assessment]:
     """For each way in which a region was read. `problem` is why its cores cannot be used."""
-    leading = max(region, key=_claim_to_lead, default=None)
+    leading = max(region, key=_amount_of_evidence, default=None)
     return [_assessment(findings, leading or findings, problem) for findings in region]
 
 
-def _claim_to_lead(findings: Findings) -> tuple[int, int]:
+def _amount_of_evidence(findings: Findings) -> tuple[int, int]:
     """The region's one strength goes with the readings that have most cores, or most places."""
     return _cored_places(findings), int(findings.counts.sum())
 
@@ -103,37 +103,41 @@ def _cored_places(findings: Findings) -> int:
 
 def _assessment(findings: Findings, leading: Findings, problem: Note | str | None) -> Assessment:
     site, cores, results = findings.site, findings.cores, findings.conventional
-    route = strength = strength_class = None
+    code = code_named(cores.code if cores else DEFAULT_CODE)
+    route = strength = None
+    conclusion = Conclusion()
     remarks: list[Note] = []
     if problem:
         why = [notes.CoresUnusable(problem), *findings.region.obstacles()]
     elif cores is None or results is None:
         why = [notes.NO_CORES(), *findings.region.obstacles()]
     elif findings is not leading:
-        why = [notes.AnswerIsElsewhere(leading.kind), *findings.region.obstacles()]
+        elsewhere = notes.ANSWER_IS_ELSEWHERE(code.wording.strength, leading.kind.label)
+        why = [elsewhere, *findings.region.obstacles()]
     else:
-        route, why, remarks = _choose_route(results)
+        route, conclusion = results.route, results.conclusion
+        why, remarks = _reasons(results)
         if route and (characteristic := results.characteristic(route)):
             strength = characteristic.strength_mpa
-            code = code_named(cores.code)
-            strength_class = code.strength_class(strength, findings.survey.task.is_lightweight)
     percentile = _percentile(findings)
     if site:
         why += map(notes.NO_PERCENTILE, percentile.notes)
-    remarks += [*_disagreements(findings), *_of_the_model(findings)]
-    evenness = findings.uniformity
+    remarks += [*_scattered_shots(findings), *_model_cautions(findings)]
+    uniformity = findings.uniformity
     return Assessment(
         region=findings.region.name,
         transmission=findings.kind.label,
-        locations=evenness.locations,
+        locations=uniformity.locations,
         cores=_cored_places(findings),
         characteristic_mpa=strength,
-        route=route.value if route else None,
-        strength_class=strength_class,
+        route=str(route) if route else None,
+        code_columns={name: conclusion.cells.get(name) for name in code.columns},
         fifth_percentile_mpa=percentile.strength_mpa,
-        mean_velocity_m_s=_known(evenness.mean_velocity_m_s),
-        velocity_cov_pct=_known(evenness.velocity_cov_pct),
+        mean_velocity_m_s=_known(uniformity.mean_velocity_m_s),
+        velocity_cov_pct=_known(uniformity.velocity_cov_pct),
         drill_at="; ".join(place.label for place in _places_to_drill(findings)),
+        code=code,
+        statement=conclusion.statement,
         is_leading=findings is leading,
         why=why,
         remarks=list(dict.fromkeys(remarks)),
@@ -143,18 +147,18 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
 
 
 def _places_to_drill(findings: Findings) -> list[Place]:
-    """The first cores, or those for want of which a result is withheld."""
+    """Where to take the first cores, or the further ones that a withheld result needs."""
     if findings.conventional is None:
         return [findings.places[position] for position in findings.next_cores]
     return [findings.region.places[row] for row in findings.conventional.to_drill]
 
 
-def _choose_route(results: Conventional) -> tuple[Route | None, list[Note], list[Note]]:
-    """The first route that gives a strength, why, and what else there is to say."""
-    route = next((route for route in results.routes if results.characteristic(route)), None)
+def _reasons(results: Conventional) -> tuple[list[Note], list[Note]]:
+    """Why the route applies or none does, and the other remarks."""
+    route = results.route
     withheld = [note for note in results.notes if isinstance(note, Withheld)]
     if route is None:
-        return None, list(withheld), list(results.remarks)
+        return list(withheld), list(results.remarks)
     earlier = list(results.routes)[: list(results.routes).index(route)]
     passed_over = [
         notes.ROUTE_PASSED_OVER(other, reason)
@@ -162,17 +166,15 @@ def _choose_route(results: Conventional) -> tuple[Route | None, list[Note], list
         for reason in results.routes[other].notes
     ]
     why = [notes.RouteApplies(route, not earlier), *passed_over]
-    return route, why, [*results.routes[route].notes, *results.remarks]
+    return why, [*results.routes[route].notes, *results.remarks]
 
 
-def _checks(results: Conventional, applying: Route) -> list[Note]:
+def _checks(results: Conventional, applying: str) -> list[Note]:
     found: list[Note] = []
     for route, outcome in results.routes.items():
         if outcome.characteristic and route != applying:
-            found += [
-                notes.RouteAsCheck(route, outcome.characteristic.strength_mpa),
-                *outcome.notes,
-            ]
+            found.append(notes.ROUTE_AS_CHECK(route, outcome.characteristic.strength_mpa))
+            found += outcome.notes
     return found
 
 
@@ -191,14 +193,14 @@ def _percentile(findings: Findings) -> FifthPercentile:
     return FifthPercentile(found.strength_mpa * shape_factor(site.basis, CYLINDER))
 
 
-def _disagreements(findings: Findings) -> list[Note]:
-    """Places that were merged under one name would hide the slower behind their median."""
+def _scattered_shots(findings: Findings) -> list[Note]:
+    """Shots that differ widely may be of two places, whose median would hide the slower."""
     positions = np.flatnonzero(findings.counts & (findings.spread > _ONE_PLACE_SPREAD)).tolist()
     labels = tuple(findings.places[position].label for position in positions)
     return [notes.SHOTS_DISAGREE(labels, _ONE_PLACE_SPREAD)] if labels else []
 
 
-def _of_the_model(findings: Findings) -> list[Note]:
+def _model_cautions(findings: Findings) -> list[Note]:
     if site := findings.site:
         return [note for note in site.cautions if note not in site.cores.exclusion_notes]
     return [SIMULATED_MODEL()] if findings.file.metadata.data.simulated else []

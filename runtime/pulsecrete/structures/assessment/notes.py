@@ -3,8 +3,6 @@
 from msgspec import Struct
 
 from pulsecrete.core.notes import Note, Template, Voice, plural
-from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.structures.codes.practice import Route
 
 NO_CORES = Template("no_cores", "", "no cores, so the estimates are for screening only")
 
@@ -18,20 +16,16 @@ class CoresUnusable(Note, frozen=True):
         return f"not calibrated: {cause}"
 
 
-class AnswerIsElsewhere(Note, frozen=True):
-    code = "answer_is_elsewhere"
-    transmission: Transmission
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the region's one characteristic strength goes with its {self.transmission.label} "
-            "readings"
-        )
+ANSWER_IS_ELSEWHERE = Template(
+    "answer_is_elsewhere",
+    "strength transmission",
+    "the region's one {strength} goes with its {transmission} readings",
+)
 
 
 class RouteApplies(Note, frozen=True):
     code = "route_applies"
-    route: Route
+    route: str
     is_first_choice: bool
 
     def finding(self, voice: Voice) -> str:
@@ -44,18 +38,11 @@ ROUTE_PASSED_OVER = Template(
     "route_passed_over", "route reason", "the {route} route does not apply: {reason:words}"
 )
 OF_SHEET = Template("of_sheet", "sheet note", "in {sheet}, {note:words}")
-
-
-class RouteAsCheck(Note, frozen=True):
-    code = "route_as_check"
-    route: Route
-    strength_mpa: float
-
-    def finding(self, voice: Voice) -> str:
-        strength = voice.strength(self.strength_mpa)
-        return f"as a check only, the {self.route} route gives {strength} for a 2:1 core"
-
-
+ROUTE_AS_CHECK = Template(
+    "route_as_check",
+    "route strength_mpa",
+    "as a check only, the {route} route gives {strength_mpa:strength} for a 2:1 core",
+)
 NO_PERCENTILE = Template("no_percentile", "reason", "no 5% point of the model: {reason:words}")
 NOT_SETTLED = Template(
     "not_settled", "", "the region has a possible defect or a refused reading that is not excluded"

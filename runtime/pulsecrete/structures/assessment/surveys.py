@@ -48,7 +48,8 @@ def assess_sheets(
     assessments = []
     for key, name in names.items():
         if choices.region is None or key == region_key(choices.region):
-            own = replace(by_region.get(key) or Cores(name, None), is_small_region=key in small)
+            own = by_region.get(key) or Cores(name, None, code=choices.code)
+            own = replace(own, is_small_region=key in small)
             assessments += assess_region(findings_of(file, survey, own))
     said = [OF_SHEET("the survey", note) for note in shots.notes]
     said += [OF_SHEET("the sheet of cores", note) for note in (cores.notes if cores else ())]

@@ -1,23 +1,15 @@
 """What a code of practice is given, and what it gives."""
 
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.notes import Note
-from pulsecrete.core.specimens import Specimen
+from pulsecrete.core.specimens import Conversion, Specimen
+from pulsecrete.core.tasks.rebound import ImpactRule
 from pulsecrete.structures.codes.line import Line
-
-
-class Route(StrEnum):
-    """A way to a characteristic strength."""
-
-    LINE = "site line"
-    CORES = "cores alone"
-    SMALL_REGION = "small region"
 
 
 class Points(NamedTuple):
@@ -32,7 +24,7 @@ class Evidence(NamedTuple):
 
     specimens: Sequence[Specimen]
     basis: str | None  # of the specimens that have no length and diameter
-    rule: str  # by which they were converted
+    rule: str  # the name of their conversion
     is_lightweight: bool
     max_aggregate_mm: float | None
     cored: Sequence[str]  # all cored places, however they were read
@@ -43,18 +35,13 @@ class Evidence(NamedTuple):
     is_small_region: bool
     survey: Points | None  # the places that count, read in that way
     has_other_places: bool  # that count, and were read only in other ways
+    specified_mpa: float | None = None  # the highest design strength that is stated at a core
 
 
 class Characteristic(Struct, frozen=True):
-    """A characteristic in-situ strength of a 2:1 core, and the figures behind it."""
+    """The strength that a route gives, as a 2:1 core. A subclass may add the figures behind it."""
 
     strength_mpa: float
-    mean_mpa: float
-    sd_mpa: float
-    effective_count: float
-    k: float
-    lowest_mpa: float
-    margin_mpa: float = 0.0
 
 
 class Outcome(NamedTuple):
@@ -66,27 +53,44 @@ class Outcome(NamedTuple):
     needs_slower_cores: bool = False
 
 
+class Conclusion(NamedTuple):
+    """What a code makes of a region's results."""
+
+    cells: Mapping[str, str | float | None] = {}  # by the code's columns; an absent one is empty
+    statement: Note | None = None  # beside the headline
+
+
+class Wording(NamedTuple):
+    """A code's own terms. The examples are EN 13791's."""
+
+    strength: str  # in a sentence: "characteristic strength"
+    headline: str  # beside the number: "characteristic in-situ strength"
+    meaning: str  # sentences under the results
+    source: str  # what the strength comes from: "the cores and the site line"
+    reach: str  # `reach_m_s` in words: "the site line may be extended"
+    method: Note  # its formulas and tabled values
+
+
 class CodeOfPractice(Protocol):
-    """A standard's way from cores to a characteristic strength. Converting cores is apart."""
+    """A standard's way from cores and impacts to a region's answer."""
 
-    @property
-    def title(self) -> str: ...
-
-    @property
-    def constants(self) -> Note:
-        """The tabled values that its sums use."""
+    title: str
+    conversion: Conversion  # of cores, unless the user names a rule
+    impact_rule: ImpactRule
+    columns: tuple[str, ...]  # that it adds to an answer
+    wording: Wording
 
     def obstacles(self, evidence: Evidence) -> list[Note]:
         """Why no route may be taken."""
 
     def reach_m_s(self, evidence: Evidence) -> float:
-        """How much slower than the slowest core a place may be, for the cores to speak for it."""
+        """How much slower than the slowest core a place may be, for the cores to represent it."""
 
-    def routes(self, evidence: Evidence) -> dict[Route, Outcome]:
-        """Its routes, the preferred one first."""
+    def routes(self, evidence: Evidence) -> dict[str, Outcome]:
+        """Its routes by name, the preferred one first."""
 
-    def strength_class(self, characteristic_mpa: float, is_lightweight: bool) -> str | None:
-        """The highest class that the strength supports."""
+    def conclude(self, evidence: Evidence, strength_mpa: float | None) -> Conclusion:
+        """From the strength that applies, if any. It is not asked while there is an obstacle."""
 
     def remarks(self, evidence: Evidence) -> list[Note]:
         """What the engineer should know, with or without a result."""

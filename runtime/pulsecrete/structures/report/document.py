@@ -9,7 +9,7 @@ import jinja2
 
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
-from pulsecrete.core.specimens import RULES, SQUAT_FACTOR, scale_for
+from pulsecrete.core.specimens import SQUAT_FACTOR, scale_for
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.report.environment import TEMPLATES, configure
@@ -61,7 +61,8 @@ def render_report(
         subject=subject,
         presentation=presentation,
         metadata=assessments[0].findings.file.metadata,
-        choices=cored[0] if cored else None,
+        code=assessments[0].code,
+        conversion=cored[0].conversion if cored and cored[0] else None,
         voice=presentation.speaking(REPORT),
         result_scale=presentation.result_scale,
         unit_scale=Scale(presentation.unit),
@@ -84,7 +85,6 @@ def _template() -> jinja2.Template:
             "indirect_allowance": INDIRECT_ALLOWANCE_M_S,
             "far_slower_share": f"{FAR_SLOWER_SHARE:.0%}",
         },
-        "RULES": RULES,
         "scale_for": scale_for,
         "SQUAT_FACTOR": SQUAT_FACTOR,
     }

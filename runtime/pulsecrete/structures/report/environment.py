@@ -7,12 +7,11 @@ from typing import Any
 
 import jinja2
 
-from pulsecrete.core.notes import plural
+from pulsecrete.core.notes import capital, plural
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.release import __version__
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.structures.codes.registry import code_named
 from pulsecrete.structures.elasticity import dynamic_modulus_gpa
 from pulsecrete.structures.report.maps import draw_map
 from pulsecrete.structures.report.plots import calibration_plot
@@ -57,6 +56,7 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
         "rebound": _rebound,
         "strength": _strength,
         "plural": plural,
+        "capital": capital,
         "sentence": lambda note, voice: voice.sentence(note),
         "unit": lambda unit: unit.replace("m3", "m³"),
         "region_name": lambda name: name or UNNAMED_REGION,
@@ -64,7 +64,6 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
     }
     environment.globals |= {
         "version": __version__,
-        "code_named": code_named,
         "draw_map": draw_map,
         "calibration_plot": calibration_plot,
         "DETAILS": DETAILS,

@@ -57,7 +57,13 @@ def shot_task(task: Task, needs_velocity: bool = True) -> Task:
     usual = [velocity if column == VELOCITY else column for column in UPV.inputs]
     others = [replace(c, empty="unknown") for c in task.inputs if not UPV.has_input(c.name)]
     helpers = [c for c in UPV.helpers if not task.has_input(c.name)]
-    return replace(UPV, inputs=(*usual, *others), helpers=tuple(helpers), scope=task.scope)
+    return replace(
+        UPV,
+        inputs=(*usual, *others),
+        helpers=tuple(helpers),
+        scope=task.scope,
+        impact_rule=task.impact_rule,
+    )
 
 
 def survey_form(task: Task) -> Form:

@@ -6,10 +6,12 @@ import msgspec
 
 from pulsecrete.calibration.results import Amount, Result, Results
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.specimens import Conversion
 from pulsecrete.core.tasks.condition import SOUND, condition_of
 from pulsecrete.core.tasks.hammer import OF_THE_HAMMER
 from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.structures.codes.registry import DEFAULT_CODE
+from pulsecrete.structures.codes.practice import CodeOfPractice
+from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named, conversion_for
 from pulsecrete.structures.survey.notes import SeveralTransmissions
 
 
@@ -49,6 +51,14 @@ class Cores(Results[Core], frozen=True):
         Transmission.named(self.transmission)
         for core in self.rows:  # SITE.json may have been edited
             Transmission.of(core.inputs)
+
+    @property
+    def practice(self) -> CodeOfPractice:
+        return code_named(self.code)
+
+    @property
+    def conversion(self) -> Conversion:
+        return conversion_for(self.code, self.rule)
 
     @property
     def kind(self) -> Transmission:

@@ -8,7 +8,6 @@ from pulsecrete.structures.codes.en13791.figures import (
     SMALL_REGION_CORES,
     SMALL_REGION_M3,
     SMALL_REGION_RANGE,
-    WIDTHS_OF_AGGREGATE,
 )
 
 OTHER_FACTORS = Template(
@@ -29,18 +28,14 @@ TOO_NARROW = Template(
     "{small_diameter_mm} mm",
     small_diameter_mm=SMALL_DIAMETER_MM,
 )
-
-
-class TooNarrowForAggregate(Note, frozen=True):
-    code = "too_narrow_for_aggregate"
-    diameter_mm: float
-    aggregate_mm: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"a core is {self.diameter_mm:g} mm wide, and with {self.aggregate_mm:g} mm aggregate "
-            f"the method of EN 13791 needs {WIDTHS_OF_AGGREGATE * self.aggregate_mm:g} mm"
-        )
+TOO_NARROW_FOR_AGGREGATE = Template(
+    "too_narrow_for_aggregate",
+    "diameter_mm aggregate_mm needed_mm",
+    "a core is {diameter_mm:g} mm wide, and with {aggregate_mm:g} mm aggregate the method of "
+    "EN 13791 needs {needed_mm:g} mm",
+)
+SUPPORTS_CLASS = Template("supports_class", "strength_class", "supports class {strength_class}")
+SUPPORTS_NO_CLASS = Template("supports_no_class", "", "supports no strength class")
 
 
 class TooFewCores(Note, frozen=True):

@@ -1,13 +1,15 @@
 """The method's conditions and sums."""
 
 import math
+from enum import StrEnum
 
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.notes import Note
-from pulsecrete.core.specimens import CUBE, RULES, Specimen
+from pulsecrete.core.specimens import CUBE, EN, RULES, Specimen
 from pulsecrete.core.strength_classes import CLASSES, LIGHTWEIGHT_CLASSES
+from pulsecrete.core.tasks.rebound import MEDIAN_OF_NINE
 from pulsecrete.structures.codes.en13791 import notes, working
 from pulsecrete.structures.codes.en13791.figures import (
     FEWEST_CORES,
@@ -26,45 +28,84 @@ from pulsecrete.structures.codes.en13791.figures import (
 )
 from pulsecrete.structures.codes.line import Line
 from pulsecrete.structures.codes.outliers import grubbs_outliers
-from pulsecrete.structures.codes.practice import Characteristic, Evidence, Outcome, Route
+from pulsecrete.structures.codes.practice import (
+    Characteristic,
+    Conclusion,
+    Evidence,
+    Outcome,
+    Wording,
+)
 from pulsecrete.structures.codes.student import t_quantile
 
 _SAME_READING = 1.02  # repeated shots differ by this much
 _WIDER_THAN_SURVEY = 1.1
 
 
+class Route(StrEnum):
+    LINE = "site line"
+    CORES = "cores alone"
+    SMALL_REGION = "small region"
+
+
+class InSituStrength(Characteristic, frozen=True):
+    """fck,is, and the figures behind it."""
+
+    mean_mpa: float
+    sd_mpa: float
+    effective_count: float
+    k: float
+    lowest_mpa: float
+    margin_mpa: float = 0.0
+
+
 class En13791:
     title = "EN 13791"
-    constants = working.Constants()
+    conversion = EN
+    impact_rule = MEDIAN_OF_NINE
+    columns: tuple[str, ...] = ("strength_class",)
+    wording = Wording(
+        strength="characteristic strength",
+        headline="characteristic in-situ strength",
+        meaning="Nineteen strengths in twenty are expected to lie above a characteristic strength. "
+        "Its class is the highest whose cylinder strength it reaches.",
+        source="the cores and the site line",
+        reach="the site line may be extended",
+        method=working.Constants(),
+    )
 
     def obstacles(self, evidence: Evidence) -> list[Note]:
         found: list[Note] = []
-        if evidence.rule != "en":
+        if evidence.rule != EN.name:
             found.append(notes.OTHER_FACTORS(RULES[evidence.rule].standard))
         if evidence.is_lightweight and any(_is_squat(s, evidence) for s in evidence.specimens):
             found.append(notes.SQUAT_LIGHTWEIGHT())
         narrowest, aggregate = _narrowest_mm(evidence), evidence.max_aggregate_mm
         if narrowest < SMALL_DIAMETER_MM:
             found.append(notes.TOO_NARROW(narrowest))
-        elif aggregate and narrowest < WIDTHS_OF_AGGREGATE * aggregate:
-            found.append(notes.TooNarrowForAggregate(narrowest, aggregate))
+        elif aggregate and narrowest < (needed := WIDTHS_OF_AGGREGATE * aggregate):
+            found.append(notes.TOO_NARROW_FOR_AGGREGATE(narrowest, aggregate, needed))
         return found
 
     def reach_m_s(self, evidence: Evidence) -> float:
         line = evidence.line
         return 1000 * MOST_EXTRAPOLATION_MPA / line.slope if line and line.slope > 0 else math.inf
 
-    def routes(self, evidence: Evidence) -> dict[Route, Outcome]:
-        routes = {Route.LINE: _line_route(evidence), Route.CORES: _cores_route(evidence)}
-        rests_on_cores = (
-            routes[Route.CORES].characteristic and not routes[Route.LINE].characteristic
-        )
-        if rests_on_cores and (bias := _high_bias(evidence)):
-            # The small region's mean is higher still, so it must not step in.
+    def routes(self, evidence: Evidence) -> dict[str, Outcome]:
+        line, cores = _line_route(evidence), _cores_route(evidence)
+        routes: dict[str, Outcome] = {Route.LINE: line, Route.CORES: cores}
+        if cores.characteristic and not line.characteristic and (bias := _high_bias(evidence)):
+            # The small region's route would give an even higher strength, so it is not offered.
             return routes | {Route.CORES: Outcome(None, bias, needs_slower_cores=True)}
         if evidence.is_small_region:
             routes[Route.SMALL_REGION] = _small_region_route(evidence)
         return routes
+
+    def conclude(self, evidence: Evidence, strength_mpa: float | None) -> Conclusion:
+        if strength_mpa is None:
+            return Conclusion()
+        supported = self.strength_class(strength_mpa, evidence.is_lightweight)
+        statement = notes.SUPPORTS_CLASS(supported) if supported else notes.SUPPORTS_NO_CLASS()
+        return Conclusion({"strength_class": supported}, statement)
 
     def strength_class(self, characteristic_mpa: float, is_lightweight: bool) -> str | None:
         """No credit is taken for concrete in place being weaker than its standard specimens."""
@@ -77,12 +118,12 @@ class En13791:
         return [notes.GRUBBS_OUTLIER(evidence.cored[index]) for index in flagged]
 
 
-def from_cores(strengths: Floats, lowest_core: float = math.inf) -> Characteristic:
+def from_cores(strengths: Floats, lowest_core: float = math.inf) -> InSituStrength:
     count, lowest = len(strengths), min(strengths.min(), lowest_core)
     return _characteristic(strengths.mean(), strengths.std(ddof=1), count, count, lowest)
 
 
-def from_line(line: Line, survey_km_s: Floats, core_strengths: Floats) -> Characteristic:
+def from_line(line: Line, survey_km_s: Floats, core_strengths: Floats) -> InSituStrength:
     """From the line's estimates at all the survey's places."""
     estimates = line.strength(survey_km_s)
     between, within = estimates.var(ddof=1), line.residual_sd**2
@@ -102,12 +143,20 @@ def k_factor(count: int) -> float:
 
 def _characteristic(
     mean: float, sd: float, effective: float, count: int, lowest: float
-) -> Characteristic:
+) -> InSituStrength:
     sd = max(sd, LEAST_VARIATION * mean)
     k = k_factor(count)
     margin = next(margin for edge, margin in MARGINS_MPA.items() if lowest >= edge)
     strength = min(mean - k * sd, lowest + margin)
-    return Characteristic(*map(float, (strength, mean, sd, effective, k, lowest, margin)))
+    return InSituStrength(*map(float, (strength, mean, sd, effective, k, lowest, margin)))
+
+
+def _last_steps(result: InSituStrength, count: str, lowest_of: str) -> list[Note]:
+    sd, k, lowest, margin = result.sd_mpa, result.k, result.lowest_mpa, result.margin_mpa
+    return [
+        working.FACTORS(sd, count, k, lowest_of, lowest, margin),
+        working.LESSER(result.mean_mpa, k, sd, lowest, margin, result.strength_mpa),
+    ]
 
 
 def _cores_route(evidence: Evidence) -> Outcome:
@@ -117,8 +166,7 @@ def _cores_route(evidence: Evidence) -> Outcome:
     result = from_cores(strengths, evidence.lowest_mpa)
     steps = [
         working.CORE_STATISTICS(len(strengths), result.mean_mpa, float(strengths.std(ddof=1))),
-        working.Factors(result, len(strengths), is_effective=False),
-        working.Lesser(result),
+        *_last_steps(result, f"n = {len(strengths)}", "core"),
     ]
     return Outcome(
         result, [*_low_bias(evidence), *_high_bias(evidence), *_assumptions(evidence)], steps
@@ -136,7 +184,7 @@ def _low_bias(evidence: Evidence) -> list[Note]:
 
 
 def _high_bias(evidence: Evidence) -> list[Note]:
-    """The limit is no multiple of the survey's scatter, which a slow place would widen."""
+    """The limit is a fixed share: one from the survey's scatter would widen with a slow place."""
     cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
     if not len(surveyed) or cored.mean() <= _SAME_READING * surveyed.mean():
         return []
@@ -159,12 +207,12 @@ def _line_route(evidence: Evidence) -> Outcome:
     result = from_line(line, places.km_s, np.array([evidence.lowest_mpa]))
     mean_km_s, sd_km_s = float(places.km_s.mean()), float(places.km_s.std(ddof=1))
     between = line.slope * sd_km_s
+    count = f"neff + 1, rounded to {round(result.effective_count + 1)}"
     steps = [
-        working.LineFit(line),
+        working.LINE_FIT(line.pairs, line.intercept, line.slope, line.residual_sd),
         working.LINE_OVER_SURVEY(len(places.km_s), mean_km_s, sd_km_s, result.mean_mpa, between),
         working.COMBINED_SCATTER(math.hypot(line.residual_sd, between), result.effective_count),
-        working.Factors(result, round(result.effective_count + 1), is_effective=True),
-        working.Lesser(result),
+        *_last_steps(result, count, "core or value of f"),
     ]
     return Outcome(result, [notes.UNCONFIRMED_LINE(), *_assumptions(evidence)], steps)
 
@@ -187,7 +235,7 @@ def _small_region_route(evidence: Evidence) -> Outcome:
     if round(share, 9) > SMALL_REGION_RANGE:
         return Outcome(None, [notes.RANGE_TOO_WIDE(share)])
     sd, lowest = float(strengths.std(ddof=1)), evidence.lowest_mpa
-    result = Characteristic(mean, mean, sd, count, 0.0, lowest)
+    result = InSituStrength(mean, mean, sd, count, 0.0, lowest)
     return Outcome(
         result,
         [notes.STATED_SMALL(), *_assumptions(evidence)],

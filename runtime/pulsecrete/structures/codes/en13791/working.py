@@ -8,8 +8,7 @@ from pulsecrete.structures.codes.en13791.figures import (
     SMALL_REGION_RANGE,
     K,
 )
-from pulsecrete.structures.codes.line import LEAST_SD_MPA, Line
-from pulsecrete.structures.codes.practice import Characteristic
+from pulsecrete.structures.codes.line import LEAST_SD_MPA
 
 CORE_STATISTICS = Template(
     "core_statistics",
@@ -17,22 +16,15 @@ CORE_STATISTICS = Template(
     "The n = {count} cored places have the mean fm = {mean:strength} and the standard deviation "
     "s = {sd:strength}",
 )
-
-
-class LineFit(Note, frozen=True):
-    code = "line_fit"
-    line: Line
-
-    def finding(self, voice: Voice) -> str:
-        line = self.line
-        return (
-            f"Least squares through the n = {line.pairs} cored places gives f = a + b·V, with V in "
-            f"km/s, a = {voice.number(line.intercept, 3)} and b = {voice.number(line.slope, 3)}. "
-            f"Their scatter about it is sc = √(Σ(core − f)² / (n − 2)), and at least "
-            f"{voice.strength(LEAST_SD_MPA)}: sc = {voice.strength(line.residual_sd)}"
-        )
-
-
+LINE_FIT = Template(
+    "line_fit",
+    "pairs a b sd",
+    "Least squares through the n = {pairs} cored places gives f = a + b·V, with V in km/s, "
+    "a = {a:number decimals} and b = {b:number decimals}. Their scatter about it is "
+    "sc = √(Σ(core − f)² / (n − 2)), and at least {least_sd:strength}: sc = {sd:strength}",
+    decimals=3,
+    least_sd=LEAST_SD_MPA,
+)
 LINE_OVER_SURVEY = Template(
     "line_over_survey",
     "places mean_km_s sd_km_s mean sd",
@@ -46,40 +38,19 @@ COMBINED_SCATTER = Template(
     "Together, s = √(sc² + se²) = {sd:strength}, and neff = s⁴ / (sc⁴ / (n − 2) + se⁴ / (m − 1)) "
     "= {effective_count:.2f}",
 )
-
-
-class Factors(Note, frozen=True):
-    code = "factors"
-    result: Characteristic
-    count: int
-    is_effective: bool
-
-    def finding(self, voice: Voice) -> str:
-        result = self.result
-        count = f"neff + 1, rounded to {self.count}" if self.is_effective else f"n = {self.count}"
-        return (
-            f"With s at least {LEAST_VARIATION:.0%} of fm, s = {voice.strength(result.sd_mpa)}. "
-            f"For {count}, k = {result.k:.3f}. The lowest "
-            f"{'core or value of f' if self.is_effective else 'core'} is "
-            f"{voice.strength(result.lowest_mpa)}, so M = {voice.strength(result.margin_mpa)}"
-        )
-
-
-class Lesser(Note, frozen=True):
-    code = "lesser"
-    result: Characteristic
-
-    def finding(self, voice: Voice) -> str:
-        result = self.result
-        mean, sd, lowest, margin = map(
-            voice.number, (result.mean_mpa, result.sd_mpa, result.lowest_mpa, result.margin_mpa)
-        )
-        return (
-            f"Then fck,is = min(fm − k·s, lowest + M) = min({mean} − {result.k:.3f} × {sd}, "
-            f"{lowest} + {margin}) = {voice.strength(result.strength_mpa)}"
-        )
-
-
+FACTORS = Template(
+    "factors",
+    "sd count k lowest_of lowest margin",
+    "With s at least {least_variation:.0%} of fm, s = {sd:strength}. For {count}, k = {k:.3f}. "
+    "The lowest {lowest_of} is {lowest:strength}, so M = {margin:strength}",
+    least_variation=LEAST_VARIATION,
+)
+LESSER = Template(
+    "lesser",
+    "mean k sd lowest margin strength",
+    "Then fck,is = min(fm − k·s, lowest + M) = min({mean:number} − {k:.3f} × {sd:number}, "
+    "{lowest:number} + {margin:number}) = {strength:strength}",
+)
 MEAN_OF_FEW = Template(
     "mean_of_few",
     "count mean share",
