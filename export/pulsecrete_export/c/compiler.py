@@ -69,7 +69,7 @@ class _Compiler:
     def _node(self, node: onnx.NodeProto, inputs: list[Any]) -> Sequence[Value]:
         operator, attributes = node.op_type, _attributes(node)
         if operator == "If":
-            return self._either(attributes)
+            return self._if(attributes)
         if operator in ("Shape", "Size"):
             return _evaluated(node, [np.zeros(inputs[0].shape)])
         if not any(isinstance(value, Tensor) for value in inputs) and not node.domain:
@@ -77,7 +77,7 @@ class _Compiler:
         if operator.startswith("Gather") and isinstance(inputs[1], Tensor):
             return [self._look_up(*inputs)]
         if operator in _MOVES:
-            return self._moved(node, inputs)
+            return self._rearranged(node, inputs)
         if operator == "TopK" and inputs[0].shape == (1,):
             return [inputs[0], np.zeros(1, dtype=np.int64)]
         return [self._computed(operator, inputs, attributes)]
@@ -101,7 +101,7 @@ class _Compiler:
                 return _kept(self._products.sum(first, axis), axis, attributes)
             case "ArgMin":
                 axis = attributes.get("axis", 0)
-                return _kept(self._products.first_least(first, axis), axis, attributes)
+                return _kept(self._products.argmin(first, axis), axis, attributes)
             case "TreeEnsembleRegressor":
                 return add_forest(
                     self.function, self._unit, self.function.tensor(first), attributes
@@ -110,20 +110,20 @@ class _Compiler:
             return self._call(first, attributes["function"].decode(), attributes["width"])
         raise InputError(f"The model uses the operator {operator}, which cannot be written as C.")
 
-    def _either(self, attributes: Mapping[str, Any]) -> list[Value]:
-        """A speed pass's two ways give the same. The general one is plain, unless it loops."""
+    def _if(self, attributes: Mapping[str, Any]) -> list[Value]:
+        """Both branches give the same result, so compile the general one, unless it loops."""
         branch = attributes["else_branch"]
         if any(node.op_type == "Loop" for node in all_nodes(branch.node)):
             branch = attributes["then_branch"]
         self.follow(branch)
         return [self.values[output.name] for output in branch.output]
 
-    def _moved(self, node: onnx.NodeProto, inputs: list[Any]) -> list[Value]:
-        """The operator itself moves the numbers of the cells."""
+    def _rearranged(self, node: onnx.NodeProto, inputs: list[Any]) -> list[Value]:
+        """Run the operator on the cells' indices, so that no data is copied."""
         moved = _MOVES[node.op_type]
         tensors = [self.function.tensor(value) for value in inputs[moved]]
         inputs[moved] = [tensor.cells for tensor in tensors]
-        return [self.function.settled(tensors[0].at(cells)) for cells in _evaluated(node, inputs)]
+        return [self.function.folded(tensors[0].at(cells)) for cells in _evaluated(node, inputs)]
 
     def _look_up(self, table: np.ndarray, indices: Tensor) -> Tensor:
         """Entries or rows of a constant table, at indices that the graph works out."""

@@ -105,7 +105,7 @@ class Function:
         buffer = self._buffers[bisect_right(self._starts, cell) - 1]
         return BufferCell(buffer, int(cell) - buffer.first_cell, form)
 
-    def settled(self, tensor: Tensor) -> Value:
+    def folded(self, tensor: Tensor) -> Value:
         """The tensor as a constant, if all of its cells are."""
         values = []
         for cell in tensor.cells.flat:

@@ -41,7 +41,7 @@ class Products:
         self._function.add(BufferCell(total), code)
         return tensor.at(np.full(cells.shape[1:], total.first_cell))
 
-    def first_least(self, tensor: Tensor, axis: int) -> Tensor:
+    def argmin(self, tensor: Tensor, axis: int) -> Tensor:
         """The position of the smallest value along an axis."""
         least, *others = map(tensor.at, np.moveaxis(tensor.cells, axis, 0))
         position = self._function.tensor(np.zeros(least.shape, dtype=np.int64))

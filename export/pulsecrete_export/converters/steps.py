@@ -20,7 +20,7 @@ from pulsecrete_train.recipes.stack import WeightedAverage
 @convert.register(StandardScaler)
 @convert.register(LinearRegression)
 @convert.register(MLPRegressor)
-def _stock(estimator: BaseEstimator, graph: Graph, tensor: str, path: str = "") -> str:
+def _by_skl2onnx(estimator: BaseEstimator, graph: Graph, tensor: str, path: str = "") -> str:
     """Given float64, skl2onnx scales with Sub and Div, and not with the inexact Scaler op."""
     signature = [("input", DoubleTensorType([None, estimator.n_features_in_]))]
     return graph.splice(

@@ -64,7 +64,7 @@ def on_site(
     # Values that were damaged on their way to the device may give no such numbers.
     is_sound = (lower >= 0) & (lower <= strength) & (strength <= upper) & (upper < np.inf)
     is_scored = (screening.status < OUTSIDE_LIMITS) & is_sound
-    return only_where(
+    return refused_unless(
         is_scored,
         Answers(
             strength_mpa=strength,
@@ -76,7 +76,7 @@ def on_site(
     )
 
 
-def only_where(is_scored: Any, answers: Answers) -> Answers:
+def refused_unless(is_scored: Any, answers: Answers) -> Answers:
     """The answers, with the other rows refused."""
     refusal = Answers(np.nan, np.nan, np.nan, OUTSIDE_LIMITS, 0)
     return Answers(*(np.where(is_scored, *pair) for pair in zip(answers, refusal, strict=True)))

@@ -14,7 +14,7 @@ from pulsecrete_export.embedding.answers import (
     Answers,
     ModelOutputs,
     on_site,
-    only_where,
+    refused_unless,
     site_marks,
 )
 from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS
@@ -47,7 +47,7 @@ def portable_model(file: ModelFile) -> bytes:
     fits = (values[list(marks)] == list(marks.values()))[None].all(axis=1)
     fits = fits & (given.op("Shape").astype(float) == size)
     run_model = partial(_run_model, graph, onnx.load_from_string(file.content))
-    answers = only_where(fits | ~has_site, on_site(file, features, values, run_model, has_site))
+    answers = refused_unless(fits | ~has_site, on_site(file, features, values, run_model, has_site))
 
     inputs = features_input(len(metadata.inputs), FLOAT) | {
         SITE: GraphInput(FLOAT, ("site_values",))

@@ -69,7 +69,7 @@ def verify_results(
     # Rows are compared as text, in which one NaN equals another.
     wanted, given = set(map(repr, vectors.tolist())), list(map(repr, features.tolist()))
     missing = len(wanted.difference(given))
-    # Most of either are the other's, so the device was sent the vectors.
+    # The two sets of rows mostly overlap, so the device was sent the vectors.
     are_vectors = 2 * (len(wanted) - missing) > min(len(wanted), len(given))
     expected = runtime_answers(model, columns, site)
     kind = "with the site" if site else "without a site"

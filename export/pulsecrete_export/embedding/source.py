@@ -37,7 +37,7 @@ _SCALAR_OUTPUTS = len(ModelOutputs._fields) - 1  # the site terms follow them
 _SIGNS = str.maketrans(
     {"+": " plus ", "-": " minus ", "<": " lt ", ">": " gt ", "=": " eq ", "≤": " le ", "≥": " ge "}
 )
-_OWN_HEADERS = ("features", "float", "math", "stddef", "stdint", "string")  # which it would hide
+_OWN_HEADERS = ("features", "float", "math", "stddef", "stdint", "string")  # a prefix may hide one
 
 
 class CSource(NamedTuple):
@@ -65,7 +65,7 @@ def c_source(model: Model, prefix: str) -> CSource:
         f"{name} {spelt}": (code, label)
         for name, entry in zip(names, metadata.inputs, strict=True)
         for spelt, (label, code) in zip(
-            _told_apart(entry.categories), entry.categories.items(), strict=True
+            _disambiguated(entry.categories), entry.categories.items(), strict=True
         )
     }
     facts = {
@@ -117,7 +117,7 @@ def _timing_graph() -> onnx.GraphProto:
     ).graph
 
 
-def _told_apart(labels: Collection[str]) -> list[str]:
+def _disambiguated(labels: Collection[str]) -> list[str]:
     """The labels, with signs in words where an identifier would lose all that tells two apart."""
     bare = [_identifiers([label])[0] for label in labels]
     return [

@@ -21,7 +21,7 @@ def hard_rows(file: ModelFile, per_kind: int = _ROWS_PER_KIND) -> Floats:
     optional = [entry.empty != "required" for entry in file.envelope.inputs]
     with_gaps = np.where((random.random(usual.shape) < 0.5) & optional, np.nan, usual)
     bare = np.where(optional, np.nan, usual[: per_kind // 4])
-    edges, jumps = _on_edges(file, usual[0]), _beside_jumps(file, usual, random)
+    edges, jumps = _on_edges(file, usual[0]), _across_discontinuities(file, usual, random)
     rows = shortened(np.vstack([usual, with_gaps, bare, edges, jumps]))
     return np.array(list({row.tobytes(): row for row in rows}.values()))
 
@@ -41,7 +41,7 @@ def _usual_rows(file: ModelFile, random: np.random.Generator, count: int) -> Flo
     rows = shortened(typical + (anywhere - typical) * random.random((count, 1)) ** 3, digits=3)
     for column, entry in enumerate(inputs):
         if codes := sorted(entry.categories.values()):
-            # Most have the first, so that a site, which covers one transmission, sees enough.
+            # Most rows take the first transmission, as a site covers only one.
             rows[:, column] = np.where(
                 random.random(count) < 0.5, codes[0], random.choice(codes, count)
             )
@@ -66,7 +66,7 @@ def _on_edges(file: ModelFile, row: Floats) -> Floats:
     return np.array(rows)
 
 
-def _beside_jumps(file: ModelFile, usual: Floats, random: np.random.Generator) -> Floats:
+def _across_discontinuities(file: ModelFile, usual: Floats, random: np.random.Generator) -> Floats:
     """Pairs of neighbours across a tree's threshold, a cluster's border or a derived value's edge.
 
     Each pair starts apart in one input, and is halved towards its larger change.

@@ -46,7 +46,7 @@ class Part(NamedTuple):
     plain: Callable[[], str]
 
 
-# Adds a quicker form of the part and gives its output, or gives None for a part that it leaves.
+# Adds a quicker form of the part and returns its output, or None if it does not apply.
 SpeedPass = Callable[["Graph", Part], str | None]
 
 
@@ -107,12 +107,12 @@ class Graph:
         size = self.op("Size", tensor)
         # An empty tensor takes the general way: onnxruntime's GRU aborts on one.
         is_small = self.op("And", self.op("Less", size, np.int64(most + 1)), self.cast(size, BOOL))
-        return self.either(is_small, small, large, kind)
+        return self.if_else(is_small, small, large, kind)
 
-    def either(
+    def if_else(
         self, condition: str, special: Callable[[], str], general: Callable[[], str], kind: int
     ) -> str:
-        """A quicker way where the condition holds. Both ways must give the same."""
+        """An If node, with a fast path where the condition holds. Both branches must agree."""
         return self.op(
             "If",
             condition,
@@ -128,7 +128,7 @@ class Graph:
         last = self.op("Sub", total, np.int64(1))
 
         def body(turn: str, going: str) -> list[str]:
-            # The last chunk is filled up with copies of the last row.
+            # The last chunk is padded with copies of the last row.
             wanted = self.op("Add", self.op("Mul", turn, np.int64(rows)), np.arange(rows))
             chunk = self.op("Gather", tensor, self.op("Min", wanted, last))
             return [self.op("Identity", going), work(chunk)]

@@ -25,7 +25,7 @@ def with_fused_gru(graph: Graph, part: Part) -> str | None:
 
     one_row = partial(_fused, network, graph, part.tensor, is_one_row=True)
     is_one_row = graph.op("Equal", graph.op("Size", part.tensor), np.int64(width))
-    return graph.either(is_one_row, one_row, several_rows, FLOAT)
+    return graph.if_else(is_one_row, one_row, several_rows, FLOAT)
 
 
 def _fused(network: Any, graph: Graph, inputs: str, is_one_row: bool) -> str:

@@ -14,7 +14,7 @@ from pulsecrete_export.graph.trees import Branch, Leaf, Tree, add_trees, branche
 
 _FEWEST_BRANCHES = 10_000  # a smaller forest stays in the processor's cache
 _MOST_ERROR_MPA = 0.00005  # the standard deviation of the sum's rounding
-_GOLDEN = (5**0.5 - 1) / 2  # its multiples fill the unit interval evenly
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples are a low-discrepancy sequence
 
 
 def as_sorted_float32(graph: Graph, part: Part) -> str | None:

@@ -66,7 +66,7 @@ class Candidate:
         if not self.is_ours:  # "empty means none" is a rule of ours
             features = self._envelope.fill_none(features)
         takes_one_row = self._session.get_inputs()[0].shape[:1] == [1]
-        # A graph may take another way for a few rows, so the first ones go singly.
+        # A graph may have a branch for small batches, so the first rows are run one at a time.
         singly = len(features) if takes_one_row else min(_SINGLE_ROWS, len(features))
         starts = [*range(1, singly), *range(singly, len(features), _ROWS_PER_RUN)]
         wanted = list(self._outputs.values())

@@ -15,7 +15,7 @@ from pulsecrete.calibration.device_values import (
     packed_root,
 )
 from pulsecrete.calibration.drift import coordinates_of
-from pulsecrete.calibration.notes import Refitted
+from pulsecrete.calibration.notes import REFITTED
 from pulsecrete.calibration.observations import Observations
 from pulsecrete.calibration.posterior import Updater, noise_grid
 from pulsecrete.calibration.process import Process

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pulsecrete.calibration.notes import ANOTHER_MODEL, Refitted
+from pulsecrete.calibration.notes import ANOTHER_MODEL, REFITTED
 from pulsecrete.core import sizes
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.errors import InputError
@@ -81,7 +81,7 @@ def _origin_notes(file: ModelFile, origin: Origin, path: str, refit: bool) -> li
     if origin.task != file.metadata.task:
         raise InputError(f"{path} is for the task {origin.task}, not {file.metadata.task}.")
     if succeeds(file, origin.model_checksum):
-        return [Refitted(path, RELEASED[origin.model_checksum])]
+        return [REFITTED(path, RELEASED[origin.model_checksum])]
     if origin.model_checksum != file.metadata.checksum and not refit:
         raise InputError(ANOTHER_MODEL(path))
     return []

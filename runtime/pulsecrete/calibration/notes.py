@@ -9,20 +9,12 @@ UNCALIBRATED = "uncalibrated strength"
 ANOTHER_MODEL = Template(
     "another_model", "path", "{path} was made with another model", advice="refit it to this one"
 )
-
-
-class Refitted(Note, frozen=True):
-    code = "refitted"
-    path: str
-    model: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{self.path} was made with an earlier release of {self.model}, so it is "
-            "refitted to this one, and its estimates may differ"
-        )
-
-
+REFITTED = Template(
+    "refitted",
+    "path model",
+    "{path} was made with an earlier release of {model}, so it is refitted to this one, and its "
+    "estimates may differ",
+)
 INPUTS_SET_ASIDE = Template(
     "inputs_set_aside",
     "columns",

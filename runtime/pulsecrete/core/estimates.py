@@ -10,7 +10,7 @@ import numpy as np
 from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
 from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL
+from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL, NeverVaried
 from pulsecrete.core.notes import Note, RowNotes, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.condition import damage_refusals
@@ -108,7 +108,7 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
         ):
             estimates.notes[row] = notes or [NO_STRENGTH()]
     refusals = damage_refusals(readings, file.envelope.names) | readings.problems()
-    for row, faults in refusals.items():
+    for row, faults in (_ingredient_refusals(file, readings) | refusals).items():
         estimates.refuse(row)
         estimates.notes[row] = faults
     for row, cautions in readings.cautions.items():
@@ -116,3 +116,13 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
     if file.metadata.data.simulated:
         estimates.add_note(range(readings.size), SIMULATED_MODEL())
     return estimates
+
+
+def _ingredient_refusals(file: ModelFile, readings: Readings) -> RowNotes:
+    """The graph has no input for an ingredient that is newer than it, so it cannot refuse one."""
+    refusals: RowNotes = {}
+    for name in file.lacking_ingredients:
+        amounts = readings.column(name)
+        for row in np.flatnonzero(np.abs(amounts) > 0).tolist():
+            refusals.setdefault(row, []).append(NeverVaried(name, float(amounts[row]), 0, "kg/m3"))
+    return refusals

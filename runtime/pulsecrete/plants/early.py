@@ -101,8 +101,8 @@ class _Update:
         estimates.lower_mpa[rows] = strength * np.exp(self._fit.lower_z * np.sqrt(variance))
         estimates.upper_mpa[rows] = strength * np.exp(self._fit.upper_z * np.sqrt(variance))
         for index in np.flatnonzero(innovation**2 > _OUTLYING**2 * of_early).tolist():
-            found = float(measured[index]), float(self._expected[index])
-            estimates.add_note([int(rows[index])], notes.SurprisingEarlyResult(*found))
+            found = float(measured[index]), round(float(self._expected[index]), 1)
+            estimates.add_note([int(rows[index])], notes.OUTLYING_EARLY_RESULT(*found))
             estimates.status[rows[index]] = EXTRAPOLATED
 
     def _early_variance(self) -> Floats:

@@ -90,18 +90,10 @@ EARLY_AGE_REFUSED = Template(
     "early_days",
     "{early_days:reading early_age_days}, an age that the model refuses",
 )
-
-
-class SurprisingEarlyResult(Note, frozen=True):
-    code = "surprising_early_result"
-    measured_mpa: float
-    expected_mpa: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the early result of {voice.strength(self.measured_mpa)} is far from the "
-            f"{voice.strength(round(self.expected_mpa, 1))} that the plant's batches suggest"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "check the result, its age and the batch"
+OUTLYING_EARLY_RESULT = Template(
+    "surprising_early_result",
+    "measured_mpa expected_mpa",
+    "the early result of {measured_mpa:strength} is far from the {expected_mpa:strength} that the "
+    "plant's batches suggest",
+    advice="check the result, its age and the batch",
+)

@@ -9,12 +9,12 @@ from pulsecrete.core.api import (
     CUSTOM,
     NO_ABSORPTION,
     TAKEN_AS_NONE,
+    WORKED_OUT,
     InputError,
     Note,
     Readings,
     ReboundNotUsed,
     Task,
-    WorkedOut,
     cols,
     shape_of,
 )
@@ -72,7 +72,7 @@ def _tell_how_read(
     alike: dict[tuple[str, str], list[tuple[int, Note]]] = {}
     for row, cautions in sorted(block.readings.cautions.items()):
         for note in cautions:
-            if note.code in (WorkedOut.code, TAKEN_AS_NONE.code, NO_ABSORPTION.code):
+            if note.code in (WORKED_OUT.code, TAKEN_AS_NONE.code, NO_ABSORPTION.code):
                 alike.setdefault((note.code, note.values["column"]), []).append(
                     (block.lines[row], note)
                 )

@@ -48,6 +48,8 @@ class ModelFile:
             self.metadata.inputs, self.metadata.derived, self.metadata.required_any
         )
         self.task = task_named(self.metadata.task, self.envelope.categories)
+        ingredients = self.task.mix.inputs if self.task.has_mix_amounts else ()
+        self.lacking_ingredients = [n for n in ingredients if n not in self.envelope.names]
         self._session = open_session(content, name, threads)
         self._check_probes(name)
 

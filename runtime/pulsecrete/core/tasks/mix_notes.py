@@ -1,18 +1,10 @@
 """How a mix's amounts were worked out, or why they could not be."""
 
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.notes import Template
 
-
-class WorkedOut(Note, frozen=True):
-    code = "worked_out"
-    column: str
-    value: float
-    method: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{voice.reading(self.column, round(self.value, 2))}, worked out as {self.method}"
-
-
+WORKED_OUT = Template(
+    "worked_out", "column value method", "{value:reading column}, worked out as {method}"
+)
 NO_ABSORPTION = Template(
     "no_absorption", "column", "no absorption is given for {column:name}, so it is taken as none"
 )
@@ -21,33 +13,18 @@ TAKEN_AS_NONE = Template(
     "column",
     "{column:name} is empty, and is taken as none, as the rest of the mix fills a cubic metre",
 )
-
-
-class ShareWithoutAmount(Note, frozen=True):
-    code = "share_without_amount"
-    column: str
-    percent: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.name(self.column)} is given only as {self.percent:g}%, "
-            "and the row does not say of what"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return f"give it in {voice.unit('kg/m3')}"
-
-
-class BinderDisagrees(Note, frozen=True):
-    code = "binder_disagrees"
-    stated: float
-    summed: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the total binder is {self.stated:g} {voice.unit('kg/m3')}, "
-            f"but the cement and the additions come to {self.summed:.0f}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "correct one of them"
+SHARE_WITHOUT_AMOUNT = Template(
+    "share_without_amount",
+    "column percent",
+    "{column:name} is given only as {percent:g}%, and the row does not say of what",
+    advice="give it in {unit:unit}",
+    unit="kg/m3",
+)
+BINDER_DISAGREES = Template(
+    "binder_disagrees",
+    "stated summed",
+    "the total binder is {stated:g} {unit:unit}, but the cement and the additions come to "
+    "{summed:.0f}",
+    advice="correct one of them",
+    unit="kg/m3",
+)

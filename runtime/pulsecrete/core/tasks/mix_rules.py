@@ -30,11 +30,11 @@ from pulsecrete.core.tasks.ingredients import (
     WATER_CEMENT,
 )
 from pulsecrete.core.tasks.mix_notes import (
+    BINDER_DISAGREES,
     NO_ABSORPTION,
+    SHARE_WITHOUT_AMOUNT,
     TAKEN_AS_NONE,
-    BinderDisagrees,
-    ShareWithoutAmount,
-    WorkedOut,
+    WORKED_OUT,
 )
 
 _FULL_M3 = 0.95  # the rest is air, and aggregates that are lighter than usual
@@ -76,7 +76,7 @@ def _fill(readings: Readings, column: Column, values: Floats, method: str) -> No
         return
     readings.numbers[column.name] = np.where(rows, values, readings.column(column.name))
     for row in np.flatnonzero(rows & (values != 0)).tolist():
-        readings.cautions[row].append(WorkedOut(column.name, float(values[row]), method))
+        readings.cautions[row].append(WORKED_OUT(column.name, round(float(values[row]), 2), method))
 
 
 def _total(parts: Iterable[Floats]) -> Floats:
@@ -118,9 +118,9 @@ def _derive_binders(readings: Readings) -> Floats:
     _fill(readings, CEMENT, rest, "the total binder less the additions")
     binder = (readings.column(CEMENT.name) * (1 + of_cement) + weighed) / (1 - of_binder)
     for row in np.flatnonzero(np.abs(binder - stated) > _BINDER_AGREEMENT * stated).tolist():
-        readings.faults[row].append(BinderDisagrees(float(stated[row]), float(binder[row])))
+        readings.faults[row].append(BINDER_DISAGREES(float(stated[row]), float(binder[row])))
     for row in np.flatnonzero(of_binder >= 1).tolist():
-        readings.faults[row].append(ShareWithoutAmount(BINDER.name, float(100 * of_binder[row])))
+        readings.faults[row].append(SHARE_WITHOUT_AMOUNT(BINDER.name, float(100 * of_binder[row])))
     for column in ADDITIONS:
         _fill_shares(readings, column, shares[column], binder)
     return binder
@@ -170,7 +170,7 @@ def _refuse_bare_shares(readings: Readings) -> None:
     for column in (*ADDITIONS, RCA, RFA):
         percent = _needed(readings, BARE_SHARE[column.name], _is_empty(readings, column))
         for row in np.flatnonzero(percent > 0).tolist():
-            readings.faults[row].append(ShareWithoutAmount(column.name, float(percent[row])))
+            readings.faults[row].append(SHARE_WITHOUT_AMOUNT(column.name, float(percent[row])))
 
 
 def _take_gaps_as_none(readings: Readings) -> None:

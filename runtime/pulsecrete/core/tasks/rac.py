@@ -26,7 +26,7 @@ from pulsecrete.core.tasks.scope import Scope
 from pulsecrete.core.tasks.task import Combination, Derivation, MixIdentity, Task
 from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Inputs, Term, ramps
 
-BINDERS = ("cement", "fly_ash", "silica_fume", "slag")
+BINDERS = ("cement", *(column.name for column in ADDITIONS))
 _INGREDIENTS = tuple(column.name for column in AMOUNTS)
 
 
@@ -38,8 +38,8 @@ def binder(inputs: Inputs) -> Any:
 def mix_coordinates(inputs: Inputs) -> dict[str, Any]:
     """Where a mix lies among others. Usual mixes differ by about one in each.
 
-    Water and age are not among them, so what a plant learns of a mix cannot turn their effects
-    round. The export traces this code.
+    Water and age are not among them, so a plant's drift cannot reverse their effects. Model files
+    name these, so a changed formula needs a new name. The export traces this code.
     """
     total, sand = binder(inputs), inputs["nfa"] + inputs["rfa"]
     coarse = inputs["nca"] + inputs["rca"]

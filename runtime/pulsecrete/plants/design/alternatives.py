@@ -53,7 +53,7 @@ def chosen(search: Search, best: int, goals: dict[str, Goal], rates: Floats) -> 
         position = search.best(goal)
         if position is None or len(found) == _MOST_ALTERNATIVES:
             continue
-        if search.mixes[position] @ rates < search.mixes[best] @ rates:  # but more awkward
+        if search.mixes[position] @ rates < search.mixes[best] @ rates:  # but with a higher penalty
             continue
         differences = np.abs(search.mixes[[best, *found.values()]] - search.mixes[position])
         if (differences >= noticeable).any(axis=1).all():

@@ -30,10 +30,10 @@ from pulsecrete.plants.plant import Plant
 USUAL_AIR = 2.0  # percent: what compacted concrete traps
 MOST_TRAPPED_AIR, MOST_AIR = 3.0, 8.0
 _BEYOND_ANY_MPA = 1000.0
-# Populations and generations for the best mix. Many find the hollows, and a few reach the bottom.
+# Populations and generations for the best mix. Many explore, and then a few converge.
 _ROUNDS = ((16, 14), (6, 14), (2, 16))
-# Two rounds for all that stands beside it. A large model is slow, so it gets fewer generations.
-_GENERATIONS_BESIDE, _GENERATIONS_BESIDE_IF_LARGE = (14, 24), (3, 7)
+# Two rounds for the trade-off and the alternatives. A large model is slow, so it gets fewer.
+_FURTHER_GENERATIONS, _FURTHER_GENERATIONS_IF_LARGE = (14, 24), (3, 7)
 _LARGE_BYTES = 3_000_000
 _BATCHING_TOLERANCE = 0.03  # of each amount
 _NARROW_PEAK = 0.93  # of the best mix's lower bound, for the median of mixes within that tolerance
@@ -159,7 +159,7 @@ def _explore(
 ) -> tuple[Search, list[Goal], dict[str, Goal]]:
     """A finished search, with its goals for the trade-off and for the alternatives."""
     search = Search(space, scorer.lower_bounds)
-    search.scatter()
+    search.seed()
     if not search.lower_mpa.any():
         reasons = scorer.estimates(search.mixes[-1:]).at(0).notes
         raise InputError(notes.NothingInside(tuple(reasons)))
@@ -177,7 +177,7 @@ def _explore(
     if best is not None:
         others = alternative_goals(search.mixes[best], goal, minimised, materials, space)
     is_large = len(scorer.file.content) > _LARGE_BYTES
-    first, second = _GENERATIONS_BESIDE_IF_LARGE if is_large else _GENERATIONS_BESIDE
+    first, second = _FURTHER_GENERATIONS_IF_LARGE if is_large else _FURTHER_GENERATIONS
     search.evolve([*levels, *others.values(), *others.values()], first)
     search.evolve([goal, goal, *levels, *others.values()], second)
     return search, levels, others
@@ -223,7 +223,7 @@ def _on_a_peak(best: Floats | None, scorer: Scorer) -> Iterator[Note]:
     own, *nearby = scorer.estimates(best * (1 + np.vstack([0 * best, errors, -errors]))).lower_mpa
     typical = float(np.nanmedian([own, *nearby]))
     if typical < _NARROW_PEAK * own:
-        yield notes.NarrowPeak(_BATCHING_TOLERANCE, typical)
+        yield notes.NARROW_PEAK(_BATCHING_TOLERANCE, round(typical, 1))
 
 
 def _cautions(file: ModelFile, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:

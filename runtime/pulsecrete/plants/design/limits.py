@@ -31,7 +31,7 @@ def _share(name: str, description: str, aliases: str = "") -> Column:
 RECYCLED_SHARE = _share(
     "recycled_share", "recycled share, of the coarse aggregate, by mass", "rca share, replacement"
 )
-# What a user may limit. An amount beyond all sense is a limit like any other, and harms no one.
+# What a user may limit. An absurd amount is harmless as a limit, so none is refused.
 LIMITED = (
     RECYCLED_SHARE,
     ingredients.WATER_BINDER,
@@ -109,7 +109,7 @@ def of_model(envelope: Envelope) -> Iterator[Limit]:
 
 
 def of_real_mixes(real: RealMixes) -> Iterator[Limit]:
-    for quantity in quantities.signs_of_a_real_mix(real.water_per_superplasticizer):
+    for quantity in quantities.workability_proxies(real.water_per_superplasticizer):
         if spread := real.spreads.get(quantity.name):
             for limit in between(quantity, spread.usual, LimitOrigin.REAL_MIXES):
                 yield limit._replace(widest=spread.widest[limit.is_most])

@@ -172,9 +172,9 @@ def _checked(readings: Readings) -> Materials:
         found[name] = figures[row]
         if faults := problems.get(row) or _faults(name, figures[row]):
             raise InputError(BadMaterial(name, faults[0]))
-    for either in _NEEDED:
-        if found.keys().isdisjoint(either):
-            lacking = " or ".join(either)
+    for alternatives in _NEEDED:
+        if found.keys().isdisjoint(alternatives):
+            lacking = " or ".join(alternatives)
             raise InputError(f"The materials lack {lacking}. Only those that are listed are used.")
     materials = Materials(*np.array([found.get(n, np.full(3, np.nan)) for n in MATERIALS]).T)
     if not materials.objectives:

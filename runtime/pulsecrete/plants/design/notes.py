@@ -78,22 +78,13 @@ NEEDS_A_TRIAL = Template(
     "the model knows nothing of slump or durability",
     advice="check workability in a trial batch, and set your exposure class's limits",
 )
-
-
-class NarrowPeak(Note, frozen=True):
-    code = "narrow_peak"
-    tolerance: float
-    typical_mpa: float
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            "the best mix stands on a narrow peak of the model, which is likely to be noise. "
-            f"Mixes within {self.tolerance:.0%} of it have a lower bound of about "
-            f"{voice.strength(round(self.typical_mpa, 1))}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "design with a smoother model, such as rac"
+NARROW_PEAK = Template(
+    "narrow_peak",
+    "tolerance typical_mpa",
+    "the best mix stands on a narrow peak of the model, which is likely to be noise. "
+    "Mixes within {tolerance:.0%} of it have a lower bound of about {typical_mpa:strength}",
+    advice="design with a smoother model, such as rac",
+)
 
 
 class AtTheEdge(Note, frozen=True):

@@ -129,9 +129,9 @@ class Polytope:
         for _ in range(self.dimensions):
             speeds = steps @ self._walls.normals.T
             slack = np.maximum(self._walls.slack(points[moving]), 0) + _TOLERANCE**2
-            nearness = np.where(speeds > 1e-12, speeds, 0) / slack
-            wall = nearness.argmax(axis=1)
-            taken = 1 / np.maximum(nearness[np.arange(len(wall)), wall], 1)
+            overshoot = np.where(speeds > 1e-12, speeds, 0) / slack
+            wall = overshoot.argmax(axis=1)
+            taken = 1 / np.maximum(overshoot[np.arange(len(wall)), wall], 1)
             points[moving] += taken[:, None] * steps
             stopped = taken < 1
             if not stopped.any():

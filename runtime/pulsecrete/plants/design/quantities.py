@@ -66,7 +66,7 @@ SHARES_OF_BINDER = (
 EQUIVALENT_WATER, EQUIVALENT_RATIO = "equivalent_water", "equivalent_water_binder_ratio"
 
 
-def signs_of_a_real_mix(water_per_superplasticizer: float) -> tuple[Quantity, ...]:
+def workability_proxies(water_per_superplasticizer: float) -> tuple[Quantity, ...]:
     """The quantities that a model file sums up, which stand in for workability.
 
     The equivalent water is the water, plus what the superplasticizer saves of it.

@@ -16,8 +16,8 @@ _STEP_KG = 0.1  # to which amounts are given
 _EXACT_DECIMALS = 4  # for a fixed amount, and where the limits leave no room to round
 _LOOSENING_STEPS = 20
 _TOUCHING_KG = 0.3
-_FOR_USUAL_SAND, _FOR_NO_CRUMBS = 0.003, 0.001
-_CRUMBS = vector(  # in kg/m3
+_SAND_PENALTY, _TRACE_PENALTY = 0.003, 0.001
+_TRACE_LIMITS = vector(  # in kg/m3
     {column.name: 30 for column in AGGREGATES}
     | {column.name: 8 for column in ADDITIONS}
     | {SUPERPLASTICIZER.name: 0.3}
@@ -50,26 +50,26 @@ class Space:
         """The body's points, as amounts that can be weighed."""
         return np.abs(np.round(self.body.outer(points) * self._scales)) / self._scales
 
-    def awkwardness(self, mixes: Floats) -> Floats:
-        """A small share of its cost that counts against a mix, to settle what is nearly a tie.
+    def penalty(self, mixes: Floats) -> Floats:
+        """A small share of a mix's cost, which breaks near ties.
 
         Models hardly see the sand share, so the least saving would drive it to an extreme.
         And nobody weighs out a few kilograms of an aggregate.
         """
         middle, reach = self._usual_sand
         off_centre = np.fmin(((SAND_SHARE.of(mixes) - middle) / reach) ** 2, 1)
-        has_crumbs = crumbs_in(mixes) @ np.ones(len(MATERIALS)) > 0  # quicker than `any`
-        return _FOR_USUAL_SAND * off_centre + _FOR_NO_CRUMBS * has_crumbs
+        has_traces = trace_amounts(mixes) @ np.ones(len(MATERIALS)) > 0  # quicker than `any`
+        return _SAND_PENALTY * off_centre + _TRACE_PENALTY * has_traces
 
     def touched_by(self, mix: Floats) -> list[Limit]:
-        """The limits at which the mix stands, though others leave it room to stand off them."""
+        """The inequality limits that are active at the mix."""
         touches = (self._planes.slack(mix) < _TOUCHING_KG) & ~self._is_equality
         return [limit for limit, touch in zip(self.limits, touches, strict=False) if touch]
 
 
-def crumbs_in(mixes: Floats) -> Floats:
+def trace_amounts(mixes: Floats) -> Floats:
     """The amounts that are too small to be worth weighing, and zero for the others."""
-    return mixes * (mixes < _CRUMBS)
+    return mixes * (mixes < _TRACE_LIMITS)
 
 
 def _planes_of(limits: Sequence[Limit]) -> Planes:

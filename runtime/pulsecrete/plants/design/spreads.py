@@ -12,13 +12,13 @@ from pulsecrete.plants.design.quantities import (
     EQUIVALENT_WATER,
     SHARES_OF_BINDER,
     Quantity,
-    signs_of_a_real_mix,
+    workability_proxies,
 )
 
 # The percentiles between which a quantity is usual, and the widest to which a design may go.
 _CENTRAL = ((10, 90), (5, 95))
 _PERCENTILES = {
-    # Every search presses on the least water, and the driest mixes are too stiff to place.
+    # Every search drives the water to its minimum, and the driest mixes are too stiff to place.
     EQUIVALENT_WATER: ((25, 90), (5, 95)),
     EQUIVALENT_RATIO: ((10, 99), (5, 100)),
 }
@@ -27,7 +27,7 @@ _DIGITS = 3
 
 def spreads_of(mixes: Floats, water_saving: float) -> dict[str, Spread]:
     """By quantity, for mixes x MATERIALS. `water_saving` is per kg of superplasticizer."""
-    return {q.name: _spread(q, q.of(mixes)) for q in signs_of_a_real_mix(water_saving)}
+    return {q.name: _spread(q, q.of(mixes)) for q in workability_proxies(water_saving)}
 
 
 def _spread(quantity: Quantity, values: Floats) -> Spread:

@@ -9,7 +9,7 @@ from pulsecrete.plants.batch_sheets import batch_form, read_batches
 from pulsecrete.plants.design.quantities import RECYCLED_SHARE, SHARES_OF_BINDER
 from pulsecrete.plants.design.scoring import Scorer
 from pulsecrete.plants.design.search import Goal, Search
-from pulsecrete.plants.design.space import Space, crumbs_in
+from pulsecrete.plants.design.space import Space, trace_amounts
 from pulsecrete.plants.plant import Plant
 
 BATCHES = 3
@@ -58,7 +58,7 @@ def _economical(search: Search, goal: Goal) -> Ints:
     costs = search.costs(goal)
     is_near = costs <= costs.min() + _NEAR_BEST * abs(costs.min())
     near = np.flatnonzero(is_near)
-    if (is_tidy := ~crumbs_in(search.mixes[near]).any(axis=1)).any():
+    if (is_tidy := ~trace_amounts(search.mixes[near]).any(axis=1)).any():
         near = near[is_tidy]
     near = near[np.argsort(costs[near], kind="stable")]
     firsts = np.unique(_blends(search.mixes[near]).round(), axis=0, return_index=True)[1]
