@@ -14,6 +14,7 @@ from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.columns import core_form
+from pulsecrete.structures.survey.notes import NO_INDIRECT_TEST
 
 
 def results_form(task: Task, has_survey: bool) -> Form:
@@ -27,7 +28,7 @@ def calibrate_sheets(
     if not file.task.has_mix_amounts:
         return fit_site(file, join_sheets(file.task, results, survey, choices), choices)
     if survey or choices.exclusions or choices.transmission:
-        raise InputError("A survey needs a model that takes a pulse velocity: upv or lwac.")
+        raise InputError(NO_INDIRECT_TEST())
     rule = choices.rule or DEFAULT_RULE
     return Plant(file, read_batches(results, choices.basis, rule, choices.region))
 

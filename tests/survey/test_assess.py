@@ -10,7 +10,7 @@ from scipy import stats
 
 import pulsecrete
 from made_up import MIX, REPOSITORY
-from pulsecrete.structures.assessment.percentile import mixed_point
+from pulsecrete.structures.assessment.percentile import mixture_percentile
 from surveys import FROM_CORES, FROM_LINE, SIZE, columns, cores, shots, without
 from worded import NoteWith, codes_in, notes_in, raises_note, says
 
@@ -143,7 +143,7 @@ def test_uniformity_is_of_the_places_that_count():
 @given(st.lists(st.tuples(st.floats(5, 90), st.floats(0.03, 0.5)), min_size=1, max_size=30))
 def test_five_percent_of_the_mixture_lies_below_its_point(places):
     medians, deviations = np.array(places).T
-    point = mixed_point(medians, deviations)
+    point = mixture_percentile(medians, deviations)
     assert stats.lognorm.cdf(point, deviations, scale=medians).mean() == approx(0.05, abs=1e-5)
 
 

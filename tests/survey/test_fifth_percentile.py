@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 
 import pulsecrete
-from pulsecrete.structures.assessment.percentile import mixed_point, with_confidence
+from pulsecrete.structures.assessment.percentile import lowered_medians, mixture_percentile
 from pulsecrete.structures.site import CurveAtCores
 from surveys import SIZE, columns, cores, shots, without
 
@@ -40,15 +40,15 @@ def test_a_worked_example():
     Each median is lowered by 0.6745 of the shared deviation.
     """
     curve = CurveAtCores(np.array([24, 30, 37.5]), level_sd=0.1, scatter=0.15)
-    medians, deviations = with_confidence(np.array([30.0, 15.0]), curve, -0.4, 0.7)
+    medians, deviations = lowered_medians(np.array([30.0, 15.0]), curve, -0.4, 0.7)
     assert medians == approx([27.368, 12.440], abs=0.001)
     assert deviations == approx([0.13808, 0.18220], abs=1e-5)
-    assert mixed_point(medians[:1], deviations[:1]) == approx(21.807, abs=0.001)
+    assert mixture_percentile(medians[:1], deviations[:1]) == approx(21.807, abs=0.001)
 
 
 def test_cores_that_agree_closely_still_leave_a_scatter_of_3_mpa():
     curve = CurveAtCores(np.array([16, 20, 25]), level_sd=0.1, scatter=0.05)
-    _, deviations = with_confidence(np.array([20.0]), curve, -0.4, 0.7)
+    _, deviations = lowered_medians(np.array([20.0]), curve, -0.4, 0.7)
     assert deviations == approx([3 / 20])
 
 
@@ -65,7 +65,7 @@ def test_the_point_pools_all_places_with_the_calibrations_own_deviations(with_re
     level_variance = np.trace(terms @ posterior.covariance @ terms.T) / 3
     scatter_variance = posterior.noise_ratio * np.mean(noise**2)
     curve = CurveAtCores(strengths[1::3], level_variance**0.5, scatter_variance**0.5)
-    medians, scatter = with_confidence(strengths, curve, prior.noise_exponent, prior.noise_spread)
+    medians, scatter = lowered_medians(strengths, curve, prior.noise_exponent, prior.noise_spread)
     below = stats.lognorm.cdf(answer.fifth_percentile_mpa, scatter, scale=medians)
     assert below.mean() == approx(0.05, abs=1e-5)
     assert answer.characteristic_mpa is None

@@ -309,7 +309,7 @@ def test_the_places_that_count_and_those_left_out():
     surveyed = region([4000], [4100, 4200, 4300, np.nan], excluded=[1], indirect=[2], is_stray=[3])
     assert list(surveyed.points(Transmission.DIRECT).names) == ["P0"]
     assert surveyed.left_out(Transmission.DIRECT) == [
-        notes.ReadOtherwise(Transmission.INDIRECT, ("P2",)),
+        notes.OtherTransmission(Transmission.INDIRECT, ("P2",)),
         notes.IN_NO_REGION(("P3 (no region)",)),
     ]
     assert region([4000], [4100]).left_out(Transmission.DIRECT) == []

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from pulsecrete import Model
-from pulsecrete.core.api import EXTRAPOLATED, Column, Estimates, InputError, Note, TooSlow, Unit
+from pulsecrete.core.api import EXTRAPOLATED, TOO_SLOW, Column, Estimates, InputError, Note, Unit
 from pulsecrete.scoring import Scoring
 from pulsecrete.sheets.api import (
     AMBIGUOUS_NUMBER,
@@ -65,7 +65,7 @@ class _Summing(Scoring):
             self.extrapolated += [str(block.lines[row]) for row in outside]
             for row, notes in sorted(estimates.notes.items()):
                 for note in notes:
-                    if isinstance(note, TooSlow):
+                    if TOO_SLOW.matches(note):
                         self.defects.append(str(block.lines[row]))
                     elif AMBIGUOUS_NUMBER.matches(note):
                         self.ambiguous = self.ambiguous or note

@@ -13,6 +13,7 @@ from pulsecrete.core.arrays import Floats
 from pulsecrete.core.modelfile.metadata import Metadata
 from pulsecrete.core.modelfile.site_layout import SiteLayout, released_layout
 from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.rebound import REBOUND
 
 CORES_LAYOUT, PLANT_LAYOUT = 1, 2
@@ -151,7 +152,7 @@ def new_layout(task: Task, inputs: Collection[str]) -> SiteLayout:
     """The layout of a model of these inputs that is made now."""
     if task.has_mix_amounts:
         return SiteLayout(coordinates=COORDINATES, anchors=MOST_ANCHORS, axes=MOST_AXES)
-    return SiteLayout(takes_rebound=task.takes_rebound and REBOUND.name in inputs)
+    return SiteLayout(takes_rebound=task.takes(REBOUND_TEST) and REBOUND.name in inputs)
 
 
 def marks(metadata: Metadata) -> tuple[list[int], int]:

@@ -9,9 +9,8 @@ from pulsecrete.calibration.notes import UNCALIBRATED, OutsideCalibration
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.modelfile.metadata import Input
-from pulsecrete.core.tasks.pulse import VELOCITY
+from pulsecrete.core.tasks.indirect import main_test_of
 
-VELOCITY_MARGIN = 300.0
 FACTOR_MARGIN = 1.25
 
 
@@ -63,8 +62,8 @@ class Reach:
 
 
 def _widened(name: str, low: float, high: float) -> Interval:
-    if name == VELOCITY.name:
-        return float(round(low - VELOCITY_MARGIN)), float(round(high + VELOCITY_MARGIN))
+    if (test := main_test_of([name])) and test.margin:
+        return float(round(low - test.margin)), float(round(high + test.margin))
     spare = FACTOR_MARGIN - 1
     low, high = low - abs(low) * spare / FACTOR_MARGIN, high + abs(high) * spare
     return float(f"{low:.4g}"), float(f"{high:.4g}")

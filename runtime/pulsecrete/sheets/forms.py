@@ -11,8 +11,8 @@ from pulsecrete.core.columns import ELEMENT, LOCATION, Column, label
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import Impossible, Readings
 from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import TIME, VELOCITY
-from pulsecrete.core.tasks.task import takes_velocity
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.column_checks import missing_columns
 from pulsecrete.sheets.reading.dates import DATE
@@ -85,7 +85,7 @@ def unclaimed(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:
 @lru_cache(maxsize=64)
 def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
     others = [header for header in headers if not form.task.has_input(header.strip())]
-    series = find_shots(others) if takes_velocity(form.task) else {}
+    series = find_shots(others) if form.task.takes(PULSE_TEST) else {}
     members = tuple(m.column for by_number in series.values() for m in by_number.values())
     point = _point_beside_location(headers)
     elements = _further_elements(headers)

@@ -19,7 +19,7 @@ from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.crack import CRACK, CrackDepths, crack_depths_of
 from pulsecrete.structures.survey.matching import Matcher
 from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
-from pulsecrete.structures.survey.pairing import Drilled, pair
+from pulsecrete.structures.survey.pairing import UnpairedCore, pair
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.regions import may_stand_out
 from pulsecrete.structures.survey.survey import Survey, places_of

@@ -13,7 +13,7 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.pulse import VELOCITY
+from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.structures.codes.line import Line, fit_line
 from pulsecrete.structures.codes.practice import (
     Characteristic,
@@ -86,7 +86,7 @@ class _PlaceResults(NamedTuple):
 
 def conventional_results(task: Task, cores: Cores, region: Region | None) -> Conventional:
     """Without a survey, the cores' own places stand for it. Trial batches have no results."""
-    if not all(VELOCITY.name in core.inputs for core in cores.rows):
+    if not all(core.test for core in cores.rows):
         return Conventional(cores.practice)
     code = cores.practice
     every_core = distinct(cores.rows)
@@ -129,7 +129,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
             obstacles, routes = unrepresented, {}
         elif needs_slower_cores:
             helps = region.counted(cores.kind) & ~region.is_cored
-        to_drill = region.slowest_first(helps)[:_PLACES_TO_DRILL].tolist()
+        to_drill = region.weakest_first(helps)[:_PLACES_TO_DRILL].tolist()
 
     remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
@@ -159,12 +159,12 @@ def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:
         at_place[core.place.key].append(row)
     names, results = [], []
     for rows in at_place.values():
-        velocity = np.mean([chosen[row].inputs[VELOCITY.name] for row in rows])
+        value = np.mean([chosen[row].indirect_value for row in rows])
         rebounds = [rebound for row in rows if (rebound := chosen[row].rebound)]
         names.append(chosen[rows[0]].place.label)
-        results.append([velocity, strengths[rows].mean(), np.mean(rebounds or np.nan)])
-    velocities, means, rebound = np.array(results).T
-    return _PlaceResults(Points(names, velocities / 1000), means, rebound)
+        results.append([value, strengths[rows].mean(), np.mean(rebounds or np.nan)])
+    values, means, rebound = np.array(results).T
+    return _PlaceResults(Points(names, PULSE_TEST.on_line_scale(values)), means, rebound)
 
 
 def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:

@@ -11,7 +11,7 @@ from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.device_values import SiteValues
 from pulsecrete.calibration.file import opening_calibration
 from pulsecrete.calibration.fit import LinearFit
-from pulsecrete.calibration.reach import FACTOR_MARGIN, VELOCITY_MARGIN
+from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import shape_of
 from pulsecrete.core.errors import InputError
@@ -20,8 +20,8 @@ from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import VELOCITY, transmissions
-from pulsecrete.core.tasks.task import takes_velocity
+from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.core.tasks.pulse import transmissions
 from pulsecrete.structures import site_notes
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.sitefile import SiteFile, StoredFieldwork, StoredResults, StoredSurvey
@@ -43,21 +43,21 @@ class Site(Calibration):
     """`record` also holds the cores and the conventional results."""
 
     margins = (
-        f"the cores' span, plus {VELOCITY_MARGIN:g} m/s in velocity and a factor of "
+        f"the cores' span, plus {PULSE_TEST.margin:g} m/s in {PULSE_TEST.name} and a factor of "
         f"{FACTOR_MARGIN:g} in the others, at each end"
     )
     refusal, outliers = site_notes.CORE_REFUSED, site_notes.OUTLYING_CORES
     used: Sequence[Core]
 
     def __init__(self, file: ModelFile, cores: Cores, region: Region | None = None) -> None:
-        # If all are damaged they stay, so that their refusal says why.
+        # If all are damaged they are kept, so that the refusal names the damage.
         used = cores.undamaged(file.envelope.names) or cores.calibrating
         if not used:
             raise InputError(f"There is no core with a {cores.transmission} reading.")
         super().__init__(file, cores, used, shape_of(file.metadata.data.basis))
         self.cores, self.region, self.transmission = cores, region, cores.kind
 
-        # A place without a rebound number needs to know what the cores say without theirs.
+        # Places that have no rebound number take a fit that leaves out the cores' numbers.
         self._readings = self._group_by_reading()
         self.fit = self._fit_without_rebound = self._fitted(self._without_rebound, False)
         rebound = self._readings.mean(np.array([core.rebound for core in used], dtype=float))
@@ -142,14 +142,14 @@ class Site(Calibration):
         return site_notes.RESTS_ON_OUTLIER() if has_outlier else None
 
     def _fitted(self, features: Floats, with_rebound: bool) -> LinearFit:
-        """A region is one concrete, so the calibration keeps to the cores' mix too."""
+        """A region is one concrete, so a mix unlike the cores' is out of reach too."""
         task, strengths = self.file.task, self._converted.strengths
-        checked = (VELOCITY.name, *task.mix.inputs) if takes_velocity(task) else ()
+        checked = (task.main_test.column.name, *task.mix.inputs) if task.indirect_tests else ()
         return LinearFit(self.file, checked, features, strengths, self._readings, with_rebound)
 
     def _group_by_reading(self) -> Groups:
         """Cores that share a place and a reading are one result."""
-        if not takes_velocity(self.file.task):
+        if not self.file.task.indirect_tests:
             return Groups(np.arange(len(self.used)), len(self.used))
         numbers: dict[tuple[object, ...], int] = {}
         keys = [(core.place.key, *sorted(core.inputs.items())) for core in self.used]

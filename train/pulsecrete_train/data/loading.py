@@ -6,7 +6,7 @@ from os import PathLike, fspath
 
 import numpy as np
 
-from pulsecrete.core.api import DEFAULT_RULE, TASKS, InputError, shape_of
+from pulsecrete.core.api import DEFAULT_RULE, REBOUND_TEST, TASKS, InputError, shape_of
 from pulsecrete.sheets.api import ReadOptions
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
@@ -49,7 +49,7 @@ def load_samples(
             parts[source] = read_named(named, chosen, target, options, reserved, tell)
         else:
             parts[source] = read_file(source, chosen, target, options, basis, rule, tell)
-    if chosen.takes_rebound and {"upv", "sonreb"} <= parts.keys():
+    if chosen.takes(REBOUND_TEST) and {"upv", "sonreb"} <= parts.keys():
         parts["upv"], parts["sonreb"] = share_specimens(parts["upv"], parts["sonreb"])
     samples = _without_empty_inputs(_join(parts, _shared_basis(parts, basis, tell)))
     if target:

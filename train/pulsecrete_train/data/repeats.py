@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from pulsecrete.core.api import Floats, Ints, cols
+from pulsecrete.core.api import REBOUND_TEST, Floats, Ints, cols
 from pulsecrete_train.data.samples import Samples
 
 # How far apart two readings of one published plot may be, in the logarithm of each number.
@@ -16,7 +16,7 @@ _STRENGTH_SLACK = 0.05
 
 def without_q_values(samples: Samples, studies: Collection[str]) -> Samples:
     """The samples, with no rebound number on a specimen's second row in these studies."""
-    if not studies or not samples.task.takes_rebound:
+    if not studies or not samples.task.takes(REBOUND_TEST):
         return samples
     features = samples.features.copy()
     for study in studies:

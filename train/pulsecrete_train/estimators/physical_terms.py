@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import SimpleImputer
 
-from pulsecrete.core.api import FREE, RISES, Effect, Floats, InputError, Task, Term, cols, ramps
+from pulsecrete.core.api import FREE, RISES, Effect, Floats, InputError, Task, Term, ramps
 from pulsecrete_train.estimators.encoder import NOTHING_VARIES
 from pulsecrete_train.estimators.stored_names import stored_as
 
@@ -65,6 +65,7 @@ class PhysicalTerms(TransformerMixin, BaseEstimator):
         inputs = {name: filled[index] for index, name in enumerate(self.names)}
 
         categories = {column.name: len(column.categories) for column in self.task.inputs}
+        rising = [test.column.name for test in self.task.indirect_tests]
         terms: list[Term] = []
         covered: set[str] = set()
         for effect in self.task.effects:
@@ -79,7 +80,7 @@ class PhysicalTerms(TransformerMixin, BaseEstimator):
             if count := categories.get(name):
                 terms += _levels(name, inputs[name], count)
             else:
-                terms += _bent_line(name, inputs[name], median)
+                terms += _bent_line(name, inputs[name], median, RISES if name in rising else FREE)
         return terms
 
 
@@ -98,6 +99,5 @@ def _levels(name: str, codes: Any, count: int) -> Sequence[Term]:
     return [Term(f"{name} {code}", np.maximum(peak, 0)) for code, peak in enumerate(peaks)]
 
 
-def _bent_line(name: str, values: Any, median: float) -> Sequence[Term]:
-    sign = RISES if name == cols.VELOCITY.name else FREE
+def _bent_line(name: str, values: Any, median: float, sign: int) -> Sequence[Term]:
     return [Term(name, ramp, sign) for ramp in ramps(values, [median])]

@@ -6,7 +6,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.columns import MAX_AGGREGATE
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.notes import Template
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 
@@ -27,40 +27,15 @@ SHORT_PATH = Template(
     "short path: {path_mm:reading column}, and at least {advised_mm} mm is advised",
     column=PATH.name,
 )
-
-
-class TooSlow(Note, frozen=True):
-    code = "too_slow"
-    velocity_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return f"possible defect: {_unusual(self.velocity_m_s, voice)}"
-
-    def advice(self, voice: Voice) -> str:
-        return "examine this place"
-
-
-class TooFast(Note, frozen=True):
-    code = "too_fast"
-    velocity_m_s: float
-
-    def finding(self, voice: Voice) -> str:
-        return _unusual(self.velocity_m_s, voice)
-
-    def advice(self, voice: Voice) -> str:
-        return "look for steel near the path"
-
-
+_USUAL: dict[str, Any] = {"column": VELOCITY.name, "usual": USUAL_VELOCITY}
+_UNUSUAL = "{velocity_m_s:reading column}, outside the usual {usual:span m/s} (an unconfirmed rule)"
+TOO_SLOW = Template(
+    "too_slow", "velocity_m_s", f"possible defect: {_UNUSUAL}", "examine this place", **_USUAL
+)
+TOO_FAST = Template("too_fast", "velocity_m_s", _UNUSUAL, "look for steel near the path", **_USUAL)
 STEEL_NEARBY = Template(
     "steel_nearby", "", "steel near the path raises the velocity, which is not corrected"
 )
-
-
-def _unusual(velocity: float, voice: Voice) -> str:
-    return (
-        f"{voice.reading(VELOCITY.name, round(velocity))}, outside the usual "
-        f"{voice.span(USUAL_VELOCITY, VELOCITY.unit)} (an unconfirmed rule)"
-    )
 
 
 def net_times(readings: Readings) -> Floats:
@@ -114,9 +89,9 @@ def caution_on_velocity(readings: Readings) -> None:
     low, high = USUAL_VELOCITY
     for row in ((velocity < low) | (velocity > high)).nonzero()[0].tolist():
         if is_too_slow(velocity[row]):
-            readings.cautions[row].append(TooSlow(float(velocity[row])))
+            readings.cautions[row].append(TOO_SLOW(round(velocity[row])))
         elif high < velocity[row] <= VELOCITY.limits[1]:
-            readings.cautions[row].append(TooFast(float(velocity[row])))
+            readings.cautions[row].append(TOO_FAST(round(velocity[row])))
 
 
 def caution_on_steel(readings: Readings) -> None:

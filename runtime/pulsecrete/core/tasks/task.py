@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from pulsecrete.core.columns import Column, Interval
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.rebound import MEDIAN_OF_NINE, REBOUND, ImpactRule
+from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, IndirectTest
+from pulsecrete.core.tasks.rebound import MEDIAN_OF_NINE, ImpactRule
 from pulsecrete.core.tasks.scope import Scope
 from pulsecrete.core.tasks.terms import Effect
 
@@ -67,9 +67,18 @@ class Task(Struct, frozen=True, eq=False):
         return self.inputs + self.helpers
 
     @property
-    def takes_rebound(self) -> bool:
-        """Whether a hammer's reading is an optional input. A user's own namesake is not."""
-        return REBOUND in self.inputs
+    def indirect_tests(self) -> list[IndirectTest]:
+        """With any, its rows are readings at places. With none, each row stands alone."""
+        return list(filter(self.takes, INDIRECT_TESTS))
+
+    @property
+    def main_test(self) -> IndirectTest:
+        """The test that each place of a survey has."""
+        return self.indirect_tests[0]
+
+    def takes(self, test: IndirectTest) -> bool:
+        """A user's own column of the same name counts only if that name states a unit."""
+        return self.has_input(test.column.name) if test.column.unit else test.column in self.inputs
 
     def has_input(self, name: str) -> bool:
         return any(column.name == name for column in self.inputs)
@@ -104,8 +113,3 @@ class Task(Struct, frozen=True, eq=False):
     def apply_checks(self, readings: Readings) -> None:
         for check in self.checks:
             check(readings)
-
-
-def takes_velocity(task: Task) -> bool:
-    """Whether the task's rows are shots at places. Other tasks' rows each stand alone."""
-    return task.has_input(VELOCITY.name)

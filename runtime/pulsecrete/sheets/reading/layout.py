@@ -12,6 +12,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.rebound import REBOUND, combine_impacts
 from pulsecrete.core.units import Unit, squash
 from pulsecrete.sheets.reading.ages import AgedStrength, find_aged_strengths, unfold_ages
@@ -60,7 +61,7 @@ class Layout:
         self.task = task
         self.headers = headers
         self._extra = extra
-        self._impacts = find_impacts(headers) if task.takes_rebound else ()
+        self._impacts = find_impacts(headers) if task.takes(REBOUND_TEST) else ()
         self._columns = task.columns + extra + self._impacts
         self.bindings, self._unread, self._problems = bind(headers, self._columns, renames or {})
         self._share_headers()
@@ -202,7 +203,7 @@ class Layout:
         given = {c.name for c in self._columns if self.task.is_given(c.name, found)}
         unread = {p: header for p, header in self._unread.items() if p not in self.quantities}
         self._doubts = doubt_unread(unread, self.bindings, self._columns, given)
-        if self.task.takes_rebound and (self._impacts or REBOUND.name in self.bindings):
+        if self.task.takes(REBOUND_TEST) and (self._impacts or REBOUND.name in self.bindings):
             self._doubts |= doubt_angles(unread, self.bindings)
         self._problems += unusable_stand_ins(self.task, self.bindings)
         self._problems += cubes_beside_cores(self.bindings, renames)

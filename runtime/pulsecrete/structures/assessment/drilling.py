@@ -13,7 +13,6 @@ from pulsecrete.core.estimates import Estimate, screen
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.task import takes_velocity
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.site import Site
@@ -36,7 +35,7 @@ def suggest_rows(
         raise InputError("Ask for one core or more.")
     # The position of each row's site, or -1.
     site_of_row = covering(sites, sheet.readings)
-    choose = _places if takes_velocity(task) else _batches
+    choose = _places if task.indirect_tests else _rows
     found = choose(file, task, sheet, count, [*sites, None], site_of_row)
     return sorted(found, key=lambda suggestion: suggestion.row)
 
@@ -67,7 +66,7 @@ def _places(
     return found
 
 
-def _batches(
+def _rows(
     file: ModelFile,
     task: Task,
     sheet: Sheet,

@@ -17,7 +17,8 @@ from pulsecrete.core.notes import RowNotes
 from pulsecrete.core.places import Place
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import CYLINDER
-from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
+from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.assessment.uniformity import Uniformity, uniformity
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.site import Site
@@ -82,7 +83,7 @@ class Findings:
     @property
     def spread(self) -> Floats:
         """The range of each place's repeated shots, over its velocity."""
-        values, velocities = self.survey.values, self.survey.shots.column(VELOCITY.name)
+        values, velocities = self.survey.values, PULSE_TEST.values(self.survey.shots)
         span = self.survey.shot_groups.span(only(values.counts, velocities))
         return only(~values.is_slope, span)[self.values] / self.velocity
 
@@ -108,7 +109,7 @@ class Findings:
         readings = whole.take(self.values)
         if readings.size == whole.size:  # so that a large region is held once
             readings.numbers = dict(whole.numbers)
-        for position, cautions in self._cautions_beside_others.items():
+        for position, cautions in self._region_cautions.items():
             readings.cautions[position] += cautions
         return readings
 
@@ -130,13 +131,13 @@ class Findings:
 
     @cached_property
     def shot_velocity(self) -> Floats:
-        return self.survey.single_shots.column(VELOCITY.name)[self.shots]
+        return PULSE_TEST.values(self.survey.single_shots)[self.shots]
 
     @cached_property
     def shot_estimates(self) -> Estimates:
         """For each shot, taken alone."""
         shots = self.survey.single_shots.take(self.shots)
-        cautions = self._cautions_beside_others
+        cautions = self._region_cautions
         for shot, position in enumerate(self.shot_positions.data):
             if position in cautions:
                 shots.cautions[shot] += cautions[position]
@@ -157,7 +158,7 @@ class Findings:
         )
 
     @cached_property
-    def _cautions_beside_others(self) -> RowNotes:
+    def _region_cautions(self) -> RowNotes:
         is_own = self.region.own(self.kind)
         return {
             int(np.searchsorted(self.rows, row)): cautions
@@ -201,7 +202,7 @@ class Findings:
 
     @cached_property
     def next_cores(self) -> list[int]:
-        """Any that the cores do not speak for. Otherwise three at first, and then two at a time.
+        """Places that the cores do not represent. Otherwise three at first, and then two at a time.
 
         A crew drills a whole round before it has any result. So a round rests on the earlier
         rounds' cores alone, and its places stay the same until it is complete.

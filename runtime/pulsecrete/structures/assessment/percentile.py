@@ -15,8 +15,7 @@ from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.modelfile.envelope import OUTSIDE_RANGE
 from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.structures.site import CurveAtCores, Site
 
 FEWEST_CORES = 3
@@ -70,26 +69,26 @@ def fifth_percentile(
     if refused:
         return FifthPercentile(None, (NOT_ESTIMATED(refused),))
 
-    has_rebound = ~np.isnan(readings.column(REBOUND.name)[counts])
+    has_rebound = ~np.isnan(REBOUND_TEST.values(readings)[counts])
     is_outside = _has_input_out_of_reach(site, readings)[counts]
     medians, deviations = np.empty((2, len(strengths)))
     prior = site.file.metadata.site_prior
     for with_rebound in np.unique(has_rebound).tolist():
         rows, curve = has_rebound == with_rebound, site.curve_at_cores(with_rebound)
         is_outside[rows] |= strengths[rows] < curve.strength_mpa.min() / FACTOR_MARGIN
-        medians[rows], deviations[rows] = with_confidence(
+        medians[rows], deviations[rows] = lowered_medians(
             strengths[rows], curve, prior.noise_exponent, prior.noise_spread
         )
     outside = int(is_outside.sum())
     if outside > MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
         return FifthPercentile(None, (MOSTLY_EXTRAPOLATED(outside, len(strengths)),))
-    return FifthPercentile(mixed_point(medians, deviations))
+    return FifthPercentile(mixture_percentile(medians, deviations))
 
 
 def _has_input_out_of_reach(site: Site, readings: Readings) -> Flags:
-    """Outside the cores' reach or the training range, other than by being too fast.
+    """Outside the cores' reach or the training range, other than by too high a reading.
 
-    If fast places counted, slowing them could turn a withheld point into a given one.
+    If high readings counted, lowering them could turn a withheld point into a given one.
     """
     envelope = site.file.envelope
     low, high = envelope.edges(OUTSIDE_RANGE)
@@ -97,12 +96,13 @@ def _has_input_out_of_reach(site: Site, readings: Readings) -> Flags:
     inputs = slice(len(envelope.names))
     low[inputs] = np.maximum(low[inputs], cores_low)
     high[inputs] = np.minimum(high[inputs], cores_high)
-    high[[check.name == VELOCITY.name for check in envelope.checks]] = np.inf
+    if site.file.task.indirect_tests:
+        high[envelope.names.index(site.file.task.main_test.column.name)] = np.inf
     quantities = envelope.quantities(readings.features(envelope.names))
     return ((quantities < low) | (quantities > high)).any(axis=1)
 
 
-def with_confidence(
+def lowered_medians(
     strengths: Floats, curve: CurveAtCores, noise_exponent: float, noise_spread: float
 ) -> tuple[Floats, Floats]:
     """Each place's median, lowered for the errors that places share, and its own deviation.
@@ -127,7 +127,7 @@ def with_confidence(
     return strengths * np.exp(-NormalDist().inv_cdf(_CONFIDENCE) * shared), scatter
 
 
-def mixed_point(medians: Floats, deviations: Floats) -> float:
+def mixture_percentile(medians: Floats, deviations: Floats) -> float:
     """The 5% point of an equal mixture of log-normals. The deviations are of log strength."""
     in_order = np.argsort(medians)  # interp is several times as fast on values in order
     centres, deviations = np.log(medians)[in_order], deviations[in_order]

@@ -12,7 +12,6 @@ from pulsecrete.core.estimates import Estimates
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import CYLINDER, shape_factor
-from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.structures.assessment.findings import Findings, estimate_with
 
@@ -76,29 +75,30 @@ class Plot:
 
 
 def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
-    """Strength against velocity, before and after the cores, with other inputs as last read."""
-    site = findings.site
-    scored = findings.estimates.scored & ~np.isnan(findings.velocity)
+    """Strength against the reading, before and after the cores, with other inputs as last read."""
+    site, test = findings.site, findings.survey.task.main_test
+    values = findings.region.indirect_values[findings.rows]
+    scored = findings.estimates.scored & ~np.isnan(values)
     if not scored.any():
         return None
     sound = scored & ~findings.possible_defect
     cores = site.used if site else []
-    shown = findings.velocity[sound if sound.any() else scored]
-    shown = np.append(shown, [core.inputs[VELOCITY.name] for core in cores])
-    velocities = np.linspace(shown.min() - 100, shown.max() + 100, 40)
+    shown = values[sound if sound.any() else scored]
+    shown = np.append(shown, [core.indirect_value for core in cores])
+    along = np.linspace(shown.min() - 100, shown.max() + 100, 40)
     inputs = findings.readings.row(int(np.flatnonzero(scored)[-1]))
     inputs.pop(REBOUND.name, None)  # one place's number would not hold along the whole curve
-    readings = Readings.from_rows([inputs | {VELOCITY.name: v} for v in velocities])
-    plot = Plot("Pulse velocity (m/s)", scale)
-    plot.add_band("screening", velocities, estimate_with(findings.file, readings, None))
+    readings = Readings.from_rows([inputs | {test.column.name: x} for x in along])
+    plot = Plot(f"{test.column.label.capitalize()} ({test.column.unit})", scale)
+    plot.add_band("screening", along, estimate_with(findings.file, readings, None))
     if site:
-        plot.add_band("calibrated", velocities, estimate_with(findings.file, readings, site))
+        plot.add_band("calibrated", along, estimate_with(findings.file, readings, site))
         if findings.conventional and (line := findings.conventional.line):
             on_basis = shape_factor(CYLINDER, shape_of(site.basis) or CYLINDER)
-            strengths = on_basis * line.strength(velocities / 1000)
-            plot.add_line("line", velocities[strengths > 0], strengths[strengths > 0])
+            strengths = on_basis * line.strength(test.on_line_scale(along))
+            plot.add_line("line", along[strengths > 0], strengths[strengths > 0])
         for core, check in zip(cores, site.checks, strict=True):
-            plot.add_point(core.place.label, core.inputs[VELOCITY.name], check.strength_mpa)
+            plot.add_point(core.place.label, core.indirect_value, check.strength_mpa)
     return plot
 
 

@@ -11,7 +11,8 @@ from pulsecrete.calibration.file import CoreCheck
 from pulsecrete.core.columns import AGE
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
-from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
+from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.sheets.reading.dates import date_cell
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
@@ -80,7 +81,7 @@ class Section:
         rows = []
         for index, core in enumerate(cores):
             check = checks.get(id(core))
-            km_s = np.array(core.inputs[VELOCITY.name] / 1000)
+            km_s = PULSE_TEST.on_line_scale(np.array(core.indirect_value))
             on_line = float(line.strength(km_s)) if line and index < len(own) else None
             at_place = converted.strengths[[key == keys[index] for key in keys]]
             rows.append(
@@ -106,7 +107,9 @@ class Section:
     def flagged(self) -> Iterator[PlaceFinding]:
         """Every possible defect, refused reading and exclusion."""
         findings = self.findings
-        is_refused = findings.region.has_refused_shot[findings.rows] | np.isnan(findings.velocity)
+        is_refused = (findings.region.has_refused_shot | ~findings.region.has_reading)[
+            findings.rows
+        ]
         flagged = findings.possible_defect | findings.is_excluded | is_refused
         return map(findings.at, np.flatnonzero(flagged).tolist())
 

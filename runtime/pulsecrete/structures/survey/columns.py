@@ -4,28 +4,25 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from pulsecrete.core.columns import (
-    SPECIMEN,
-    YES_OR_NO,
-    Column,
-)
+from pulsecrete.core.columns import SPECIMEN, YES_OR_NO, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.pulse import STEEL, VELOCITY
+from pulsecrete.core.tasks.indirect import REBOUND_TEST
+from pulsecrete.core.tasks.pulse import STEEL
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.task import takes_velocity
 from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.forms import Form, unclaimed
 from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.results import RESULT_COLUMNS
+from pulsecrete.structures.survey.notes import NO_INDIRECT_TEST
 
 CORE_DATE = replace(
     DATE,
     aliases=f"{DATE.aliases}, core date, coring date, date cored, drilling date, date drilled",
     prevails_with="^date$|cor|drill",
 )
-# A table of places, such as the station's, says in these what its shots showed.
+# In a table of places, such as the station exports, these two summarise a place's shots.
 DEFECT = Column(
     "possible_defect", description="possible defect", categories=YES_OR_NO, changes_strength=False
 )
@@ -33,28 +30,18 @@ REFUSED_SHOTS = Column("refused_shots", changes_strength=False)
 X = Column("x_m", "m", "x", aliases="x", changes_strength=False)
 Y = Column("y_m", "m", "y", aliases="y", changes_strength=False)
 
-SHOT_COLUMNS = (
-    *PLACE_COLUMNS,
-    SPECIMEN,
-    X,
-    Y,
-    EXCLUSION,
-    WITHDRAWAL,
-    DEFECT,
-    REFUSED_SHOTS,
-)
+SHOT_COLUMNS = (*PLACE_COLUMNS, SPECIMEN, X, Y, EXCLUSION, WITHDRAWAL, DEFECT, REFUSED_SHOTS)
 
 
 @lru_cache(maxsize=16)
-def shot_task(task: Task, needs_velocity: bool = True) -> Task:
+def shot_task(task: Task, needs_reading: bool = True) -> Task:
     """What one shot may hold: all that a upv reading may, and the model's other inputs.
 
     Those are optional here, as another of the place's shots may give them.
     """
-    if not takes_velocity(task):
-        raise InputError("A survey needs a model that takes a pulse velocity: upv or lwac.")
-    velocity = VELOCITY if needs_velocity else replace(VELOCITY, empty="unknown")
-    usual = [velocity if column == VELOCITY else column for column in UPV.inputs]
+    if not task.indirect_tests:
+        raise InputError(NO_INDIRECT_TEST())
+    usual = [c if needs_reading else replace(c, empty="unknown") for c in UPV.inputs]
     others = [replace(c, empty="unknown") for c in task.inputs if not UPV.has_input(c.name)]
     helpers = [c for c in UPV.helpers if not task.has_input(c.name)]
     return replace(
@@ -68,18 +55,18 @@ def shot_task(task: Task, needs_velocity: bool = True) -> Task:
 
 def survey_form(task: Task) -> Form:
     """A model of mixes has no shots, and its rows are read as they stand."""
-    reading = shot_task(task) if takes_velocity(task) else task
-    incidental = (REBOUND,) if reading.takes_rebound else ()
-    columns = (*SHOT_COLUMNS, DATE) if takes_velocity(task) else SHOT_COLUMNS
+    reading = shot_task(task) if task.indirect_tests else task
+    incidental = (REBOUND,) if reading.takes(REBOUND_TEST) else ()
+    columns = (*SHOT_COLUMNS, DATE) if task.indirect_tests else SHOT_COLUMNS
     return Form(reading, unclaimed(task, columns), (*unclaimed(task, (X, Y)), *incidental))
 
 
 @lru_cache(maxsize=16)
 def core_form(task: Task, has_survey: bool) -> Form:
-    """Beside a survey, a laboratory's sheet needs no velocities."""
-    reading = shot_task(task, not has_survey) if takes_velocity(task) else task
+    """Beside a survey, a laboratory's sheet needs no readings."""
+    reading = shot_task(task, not has_survey) if task.indirect_tests else task
     columns: tuple[Column, ...] = RESULT_COLUMNS
-    if takes_velocity(task):
+    if task.indirect_tests:
         columns += (CORE_DATE,)
     # On this sheet, "Rebar" is a bar in the core.
     helpers = (replace(c, aliases="") if c == STEEL else c for c in reading.helpers)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.arrays import Ints
+from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import CORE_ID, LOCATION, MEASURED, SPECIMEN
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
@@ -15,8 +15,6 @@ from pulsecrete.core.readings import EmptyCell, Readings
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
-from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.task import takes_velocity
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.results import (
@@ -32,7 +30,7 @@ from pulsecrete.sheets.rows import Sheet, row_places
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.cores import Core
 from pulsecrete.structures.survey.matching import Matcher
-from pulsecrete.structures.survey.pairing import Drilled, make_core, pair_each
+from pulsecrete.structures.survey.pairing import UnpairedCore, make_core, pair_each
 from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.structures.survey.visits import refuse_unclear_visits, refuse_unreadable_date
@@ -51,18 +49,20 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
     readings = sheet.readings
     if not _names_segments(task, readings, survey):
         name_specimens(readings)
-    if not takes_velocity(task):
+    if not task.indirect_tests:
         return _one_for_each_row(sheet)
 
-    _name_runs_of_shots(sheet)
+    test = task.main_test
+    has_shot = ~np.isnan(test.values(readings))
+    _name_runs_of_shots(sheet, test.values(readings))
     places, row_place = row_places(readings, sheet.row_names)
     _, names = row_labels(sheet)
     sheet.notes.extend(rebounds_not_used(readings, names))
-    row_core = _number_cores(readings, row_place)
+    row_core = _number_cores(readings, row_place, has_shot)
     specimens = checked_specimens(readings, names)
     refuse_unclear_visits(readings, row_core, sheet.row_names)
     first_rows = np.unique(row_core, return_index=True)[1].tolist()
-    has_shots = Groups(row_core, len(first_rows)).any(~np.isnan(readings.column(VELOCITY.name)))
+    has_shots = Groups(row_core, len(first_rows)).any(has_shot)
     matcher = Matcher(survey) if survey else None
 
     own_places, drilled = {}, []
@@ -72,9 +72,11 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
             own_places[index] = matcher.completed(place) if matcher else place
         elif matcher:
             found = matcher.only_match(place, names[row])
-            drilled.append(Drilled(index + 1, found, specimens[row], stated_inputs(readings, row)))
+            drilled.append(
+                UnpairedCore(index + 1, found, specimens[row], stated_inputs(readings, row))
+            )
         else:
-            raise InputError(UNUSABLE_CORE(names[row], (EmptyCell(VELOCITY.name),)))
+            raise InputError(UNUSABLE_CORE(names[row], (EmptyCell(test.column.name),)))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, row_core, own_places, by_core)
     if survey and matcher:
@@ -85,7 +87,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
             if at is None:
                 off_the_survey.append(own)
             else:
-                drilled.append(Drilled(number, at, by_core[number - 1], own.stated))
+                drilled.append(UnpairedCore(number, at, by_core[number - 1], own.stated))
         cores = off_the_survey + _joined(survey, drilled)
     return sorted(cores, key=lambda located: located.core.number or 0)
 
@@ -108,15 +110,15 @@ def _names_segments(task: Task, readings: Readings, survey: Survey | None) -> bo
     return LOCATION.name in readings.texts or task.spans_rows([SPECIMEN.name])
 
 
-def _name_runs_of_shots(sheet: Sheet) -> None:
-    """With no names to go by, rows that all repeat a strength and a velocity are cores' shots."""
+def _name_runs_of_shots(sheet: Sheet, values: Floats) -> None:
+    """In a sheet with no names, rows that repeat a strength and a reading are one core's shots."""
     readings = sheet.readings
     if readings.texts.keys() & {LOCATION.name, CORE_ID.name, SPECIMEN.name} or not readings.size:
         return
-    measured, velocity = readings.column(MEASURED.name), readings.column(VELOCITY.name)
+    measured = readings.column(MEASURED.name)
     starts = np.append(True, measured[1:] != measured[:-1])
     runs = Groups(np.cumsum(starts) - 1, int(starts.sum()))
-    agree = runs.span(velocity) <= _ONE_CORES_SPREAD * runs.mean(velocity)
+    agree = runs.span(values) <= _ONE_CORES_SPREAD * runs.mean(values)
     if runs.count > 1 and agree.all() and (np.bincount(runs.of_row) > 1).all():
         first_rows = runs.to_rows(np.flatnonzero(starts)).tolist()
         readings.texts[LOCATION.name] = [sheet.row_names[row] for row in first_rows]
@@ -124,7 +126,7 @@ def _name_runs_of_shots(sheet: Sheet) -> None:
 
 
 def rebounds_not_used(readings: Readings, names: Sequence[str]) -> list[Note]:
-    """A core has no `reason` of its own, to say why its rebound number was set aside."""
+    """Why cores' rebound numbers were set aside, as a core has no cautions of its own."""
     by_cause: dict[Note, list[str]] = {}
     for row, cautions in sorted(readings.cautions.items()):
         for note in cautions:
@@ -133,15 +135,14 @@ def rebounds_not_used(readings: Readings, names: Sequence[str]) -> list[Note]:
     return [notes.OwnReboundNotUsed(tuple(cores), cause) for cause, cores in by_cause.items()]
 
 
-def _number_cores(readings: Readings, row_place: Ints) -> Ints:
-    """Each row's core, from 0. Rows at one place that agree in all of these are its shots.
+def _number_cores(readings: Readings, row_place: Ints, has_shot: Flags) -> Ints:
+    """Each row's core, from 0. Rows that agree in place, name, strength and size are its shots.
 
-    A row that leaves them empty continues the core above, and is filled from it.
+    A row that leaves these empty continues the core above, and is filled from it.
     """
     given = [column.name for column in SPECIMEN_COLUMNS if column.name in readings.numbers]
     sizes = readings.features(given)
     ids = list(readings.text(CORE_ID.name))
-    has_shot = ~np.isnan(readings.column(VELOCITY.name))
     numbers: dict[tuple[object, ...], int] = {}
     row_core = []
     for row, place in enumerate(row_place.tolist()):
@@ -162,7 +163,7 @@ def _with_own_shots(
     places: dict[int, Place],
     specimens: list[Specimen],
 ) -> list[Located]:
-    rows = np.flatnonzero(~np.isnan(readings.column(VELOCITY.name)))
+    rows = np.flatnonzero(~np.isnan(task.main_test.values(readings)))
     if not len(rows):
         return []
     shots = readings.take(rows)
@@ -179,7 +180,7 @@ def _with_own_shots(
     return cores
 
 
-def _joined(survey: Survey, drilled: list[Drilled]) -> list[Located]:
+def _joined(survey: Survey, drilled: list[UnpairedCore]) -> list[Located]:
     cores = []
     for own, results in zip(drilled, pair_each(survey, drilled), strict=True):
         for result in results:

@@ -1,5 +1,6 @@
 """What a core is, and which cores make one calibration."""
 
+import math
 from collections.abc import Sequence
 
 import msgspec
@@ -9,6 +10,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.specimens import Conversion
 from pulsecrete.core.tasks.condition import SOUND, condition_of
 from pulsecrete.core.tasks.hammer import OF_THE_HAMMER
+from pulsecrete.core.tasks.indirect import IndirectTest, main_test_of
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.practice import CodeOfPractice
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named, conversion_for
@@ -34,6 +36,16 @@ class Core(Result, frozen=True):
         """Its inputs, and any rebound number, with what that was corrected from."""
         hammer = {name: getattr(self, name) for name in OF_THE_HAMMER}
         return self.inputs | {name: value for name, value in hammer.items() if value is not None}
+
+    @property
+    def test(self) -> IndirectTest | None:
+        """The indirect test that puts it on a site line. A rebound number alone does not."""
+        return main_test_of(self.inputs)
+
+    @property
+    def indirect_value(self) -> float:
+        """Its reading in that test, or NaN."""
+        return self.reading[test.column.name] if (test := self.test) else math.nan
 
     @property
     def transmission(self) -> Transmission:
@@ -66,7 +78,7 @@ class Cores(Results[Core], frozen=True):
 
     @property
     def calibrating(self) -> list[Core]:
-        """Those that were read in the calibration's way."""
+        """Those whose readings have the calibration's transmission."""
         return [core for core in self.rows if core.transmission == self.kind]
 
     def undamaged(self, inputs: list[str]) -> list[Core]:

@@ -46,7 +46,7 @@ class Matcher:
             raise InputError(notes.CoreMatchesNoPlace(name, self._similar(place)))
         if len(found) > 1:
             labels = tuple(self._places[index].full_label for index in found)
-            raise InputError(notes.CoreMatchesSeveral(name, labels))
+            raise InputError(notes.CORE_MATCHES_SEVERAL(name, labels))
         return found[0]
 
     def _matches(self, place: Place) -> list[int]:

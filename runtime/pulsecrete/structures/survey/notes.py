@@ -98,7 +98,7 @@ DAY_OR_MONTH_FIRST = Template(
 )
 
 
-class ReadOtherwise(Note, frozen=True):
+class OtherTransmission(Note, frozen=True):
     code = "read_otherwise"
     transmission: Transmission
     places: Names
@@ -156,23 +156,15 @@ NO_LOCATIONS = Template(
     "the cores cannot be joined to the survey, as {sheet} names no location",
     advice="head the column that names each place Location",
 )
-
-
-class CoreMatchesSeveral(Note, frozen=True):
-    code = "core_matches_several"
-    core: str
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"the core at {self.core} matches {len(self.places)} places of the survey "
-            f"({voice.listing(self.places)})"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "give its element and region"
-
-
+CORE_MATCHES_SEVERAL = Template(
+    "core_matches_several",
+    "core places",
+    "the core at {core} matches {places:count place} of the survey ({places:list})",
+    advice="give its element and region",
+)
+NO_INDIRECT_TEST = Template(
+    "no_indirect_test", "", "a survey needs a model that takes a pulse velocity: upv or lwac"
+)
 CORE_HAS_NO_READING = Template(
     "core_has_no_reading", "core", "the core at {core} has no usable reading to pair with"
 )

@@ -29,7 +29,7 @@ _ROUNDING_M_S = 5  # a velocity is often noted to 0.01 km/s
 _NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, REINFORCEMENT.name, X.name, Y.name, *DATE_NUMBERS)
 
 
-class Drilled(NamedTuple):
+class UnpairedCore(NamedTuple):
     """A core at one of a survey's places, before it has a reading."""
 
     number: int
@@ -38,17 +38,21 @@ class Drilled(NamedTuple):
     stated: Mapping[str, float] = {}  # its own rebound and inputs, such as its age or a velocity
     shots_before: int | None = None  # how many of the survey's shots were taken before it
 
+    @property
+    def has_reading(self) -> bool:
+        return VELOCITY.name in self.stated
 
-def pair(survey: Survey, drilled: Sequence[Drilled]) -> list[Core | Note]:
+
+def pair(survey: Survey, drilled: Sequence[UnpairedCore]) -> list[Core | Note]:
     """Each core once for each way in which its place was read, or else why it has no reading."""
     return [result for results in pair_each(survey, drilled) for result in results]
 
 
-def pair_each(survey: Survey, drilled: Sequence[Drilled]) -> list[list[Core | Note]]:
-    """The same, core by core. One with a velocity of its own has one result."""
+def pair_each(survey: Survey, drilled: Sequence[UnpairedCore]) -> list[list[Core | Note]]:
+    """The same, core by core. One with a reading of its own has one result."""
     results = []
     for core, surveyed in zip(drilled, _with_the_surveys_readings(survey, drilled), strict=True):
-        if VELOCITY.name in core.stated:
+        if core.has_reading:
             results.append([_with_the_safer_reading(survey, core, surveyed)])
         else:
             results.append(surveyed or [CORE_HAS_NO_READING(core.specimen.name)])
@@ -58,7 +62,7 @@ def pair_each(survey: Survey, drilled: Sequence[Drilled]) -> list[list[Core | No
 def unused_readings(cores: Sequence[Core]) -> list[Note]:
     """What to say of the cores that had two velocities."""
     found = [
-        (core.place.label, core.inputs[VELOCITY.name], core.unused_velocity_m_s)
+        (core.place.label, core.indirect_value, core.unused_velocity_m_s)
         for core in cores
         if core.unused_velocity_m_s is not None
     ]
@@ -66,7 +70,7 @@ def unused_readings(cores: Sequence[Core]) -> list[Note]:
 
 
 def _with_the_safer_reading(
-    survey: Survey, drilled: Drilled, surveyed: list[Core | Note]
+    survey: Survey, drilled: UnpairedCore, surveyed: list[Core | Note]
 ) -> Core | Note:
     """The faster of a core's two velocities gives the survey's places the lower strengths."""
     core = make_core(drilled.number, survey.places[drilled.place], drilled.specimen, drilled.stated)
@@ -76,7 +80,7 @@ def _with_the_safer_reading(
         return core
     if isinstance(other, Note):
         return other
-    slower, faster = sorted(each.inputs[VELOCITY.name] for each in (core, other))
+    slower, faster = sorted(each.indirect_value for each in (core, other))
     return replace(
         core,
         inputs=core.inputs | {VELOCITY.name: faster},
@@ -86,7 +90,7 @@ def _with_the_safer_reading(
 
 
 def _with_the_surveys_readings(
-    survey: Survey, drilled: Sequence[Drilled]
+    survey: Survey, drilled: Sequence[UnpairedCore]
 ) -> list[list[Core | Note]]:
     results: list[list[Core | Note]] = [[] for _ in drilled]
     rows: list[int] = []
@@ -102,7 +106,7 @@ def _with_the_surveys_readings(
         shots = survey.shots.take(np.array(rows))
         owner, transmission, groups = group_shots(shots, np.array(owners))
         values = combine(shots, groups)
-        for value in np.flatnonzero(~np.isnan(values.velocity)).tolist():
+        for value in np.flatnonzero(~np.isnan(values.indirect_values)).tolist():
             core = drilled[owner[value]]
             derived = _derived(survey, core.place, transmission[value])
             inputs = {**core.stated, **derived, **values.readings.row(value)}
@@ -126,21 +130,20 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     return replace(core, has_bar_across=REINFORCEMENT.name in numbers, date=date_cell(numbers))
 
 
-def _shots_of(survey: Survey, core: Drilled) -> list[int] | Note:
-    """Those of its place, its transmission and its visit."""
+def _shots_of(survey: Survey, core: UnpairedCore) -> list[int] | Note:
+    """The survey's shots of the core's place, transmission and visit."""
     rows = np.flatnonzero(survey.shot_place == core.place)
-    has_velocity = VELOCITY.name in core.stated
-    if has_velocity or TRANSMISSION.name in core.stated:
+    if core.has_reading or TRANSMISSION.name in core.stated:
         rows = rows[transmissions(survey.shots.take(rows)) == Transmission.of(core.stated)]
     came_before = rows < (survey.shots.size if core.shots_before is None else core.shots_before)
-    if has_velocity and not came_before.any():  # its place was first surveyed after it came
+    if core.has_reading and not came_before.any():  # its place was first surveyed after it came
         came_before[:] = True
     chosen = visit_of_core(survey.shots.take(rows), came_before, core.stated, core.specimen.name)
     return chosen if isinstance(chosen, Note) else rows[chosen].tolist()
 
 
 def _derived(survey: Survey, place: int, transmission: int) -> dict[str, float]:
-    """The place's inputs that rest on other places too."""
+    """The place's inputs that are derived across places, such as a segregation index."""
     targets = [derivation.target for derivation in survey.task.derivations if derivation.spans_rows]
     if not targets:
         return {}

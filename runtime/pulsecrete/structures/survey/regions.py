@@ -14,7 +14,8 @@ from pulsecrete.core.notes import Note, RowNotes
 from pulsecrete.core.places import Place, region_key
 from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks.condition import SOUND, condition_of, conditions
-from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
+from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
 from pulsecrete.structures.codes.practice import Points
 from pulsecrete.structures.elasticity import shear_velocity_ratio
@@ -24,7 +25,7 @@ from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.shots import REPEATABILITY
 from pulsecrete.structures.survey.survey import Survey
 
-# A place is far slower if it is under both, and a gap parts it from its fellows.
+# A place is far slower if it is under both, and a gap parts it from the other places.
 FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
 FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 _FEWEST_TO_COMPARE = 4
@@ -71,7 +72,7 @@ class Region:
             cores,
             survey.places.take(survey.value_place[rows]),
             survey.value_transmission[rows],
-            values.velocity[rows],
+            values.indirect_values[rows],
             values.too_slow[rows],
             values.has_refused_shot[rows],
             ~is_own[rows],
@@ -79,6 +80,15 @@ class Region:
             ~np.isin(conditions(values.readings, inputs)[rows], cored_conditions),
             float(np.nanmax(aggregate, initial=0)) or None,
         )
+
+    @property
+    def indirect_values(self) -> Floats:
+        """Each value's reading in the test of the site line, or NaN."""
+        return self.velocity
+
+    @property
+    def has_reading(self) -> Flags:
+        return ~np.isnan(self.indirect_values)
 
     @cached_property
     def is_excluded(self) -> Flags:
@@ -95,12 +105,14 @@ class Region:
 
     def counted(self, kind: Transmission) -> Flags:
         """Those that enter its results: neither excluded nor refused."""
-        return self.own(kind) & ~self.is_excluded & ~np.isnan(self.velocity)
+        return self.own(kind) & ~self.is_excluded & self.has_reading
 
     def points(self, kind: Transmission) -> Points:
         """The places that count, for a code of practice."""
         rows = np.flatnonzero(self.counted(kind))
-        return Points(self.places.take(rows).labels, self.velocity[rows] / 1000)
+        return Points(
+            self.places.take(rows).labels, PULSE_TEST.on_line_scale(self.indirect_values[rows])
+        )
 
     @property
     def kinds(self) -> list[Transmission]:
@@ -110,13 +122,13 @@ class Region:
 
     @cached_property
     def possible_defect(self) -> Flags:
-        """Too slow for any sound concrete, or far slower than its fellows."""
+        """Too slow for any sound concrete, or far slower than the other places."""
         return self.too_slow | self._is_far_slower
 
     def obstacles(self) -> list[Note]:
         """What must be settled before the region gets one strength, however it was read."""
         defects = self.possible_defect & ~self.is_excluded
-        is_refused = self.has_refused_shot | np.isnan(self.velocity)
+        is_refused = self.has_refused_shot | ~self.has_reading
         refused = is_refused & ~self.possible_defect & ~self.is_excluded
         found: list[Note] = []
         if defects.any():
@@ -126,15 +138,15 @@ class Region:
             found.append(notes.PLACES_WITH_REFUSED_SHOTS(self.labels(refused)))
         if self.is_excluded[~self.is_stray].all():
             found.append(notes.NO_PLACE_COUNTS())
-        # Whether a place is far slower depends on its fellows, and slowing them must not clear it.
+        # Slower readings elsewhere lower the usual velocity, and must not clear a slow place.
         return found or self._slower_than_cores(self._may_be_far_slower & ~self.is_excluded)
 
     def unrepresented(self, reach_m_s: float) -> tuple[list[Note], Flags]:
-        """Why its cores do not speak for all of its places, and at which a core would help.
+        """Why the cores do not represent every place, and the places where a core would help.
 
         `reach_m_s` is how much slower than the slowest core a code of practice lets a place be.
         """
-        counts = ~self.is_excluded & ~np.isnan(self.velocity)
+        counts = ~self.is_excluded & self.has_reading
         slowest = self._slowest_cores.copy()
         cored_kinds = {core.transmission for core in self.cores}
         if Transmission.INDIRECT not in cored_kinds:
@@ -142,7 +154,7 @@ class Region:
         least = slowest - np.minimum(reach_m_s, FURTHEST_BELOW_CORES * slowest)
         is_slow = counts & (self.velocity < least[self.transmission])
         is_as_cored = np.isin(self.transmission, list(cored_kinds))
-        if (is_slow & ~is_as_cored).any():  # a place that was read as the cores were goes by that
+        if (is_slow & ~is_as_cored).any():  # a place read both ways is judged as the cores were
             comparable = self.places.take(np.flatnonzero(counts & is_as_cored))
             is_slow &= is_as_cored | ~self.places.named_as(comparable)
         is_slow |= self._is_slow_and_uncored & ~self.is_excluded
@@ -157,12 +169,12 @@ class Region:
             is_refused | self.too_slow | self.is_stray
         )
 
-    def slowest_first(self, flags: Flags) -> Ints:
+    def weakest_first(self, flags: Flags) -> Ints:
         rows = np.flatnonzero(flags)
-        return rows[np.argsort(self.velocity[rows], kind="stable")]
+        return rows[np.argsort(self.indirect_values[rows], kind="stable")]
 
     def _slower_than_cores(self, flags: Flags) -> list[Note]:
-        rows = self.slowest_first(flags).tolist()
+        rows = self.weakest_first(flags).tolist()
         if not rows or not self.cores:
             return []
         labels = tuple(dict.fromkeys(map(self.label, rows)))
@@ -171,10 +183,10 @@ class Region:
 
     @cached_property
     def _slowest_cores(self) -> Floats:
-        """The slowest cored place's velocity, by transmission. One with no core takes any's."""
+        """The slowest cored place's velocity, by transmission. With no core, the slowest of all."""
         at_place = defaultdict(list)
         for core in self.cores:
-            at_place[core.transmission, core.place.key].append(core.inputs[VELOCITY.name])
+            at_place[core.transmission, core.place.key].append(core.indirect_value)
         slowest = np.full(len(Transmission), np.inf)
         for (kind, _), velocities in at_place.items():
             slowest[kind] = min(slowest[kind], np.mean(velocities))
@@ -194,7 +206,7 @@ class Region:
 
     @cached_property
     def _is_slow_and_uncored(self) -> Flags:
-        """Of poor quality, and with no core from a place as slow to show what that is worth."""
+        """Of poor quality, and slower than every cored place."""
         as_slow_as_cores = (1 - REPEATABILITY) * self._slowest_cores[self.transmission]
         return self.velocity < np.minimum(FAR_SLOWER_M_S, as_slow_as_cores)
 
@@ -219,7 +231,7 @@ class Region:
     def left_out(self, kind: Transmission) -> list[Note]:
         """The places that a calibration of one kind does not speak for."""
         found: list[Note] = [
-            notes.ReadOtherwise(other, tuple(place.label for place in places))
+            notes.OtherTransmission(other, tuple(place.label for place in places))
             for other, places in self.uncovered(kind).items()
         ]
         strays = self.is_stray & ~self.is_excluded
@@ -232,7 +244,7 @@ class Region:
         return list(dict.fromkeys(self.places[row] for row in rows))
 
     def cautions(self) -> RowNotes:
-        """What a value shows only beside the others. It is never rescaled."""
+        """From comparing each value with the others. A shear arrival is never rescaled."""
         share = self.velocity / self._medians[self.transmission]
         found: RowNotes = {}
         for row in np.flatnonzero(self._is_far_slower & ~self.too_slow).tolist():
@@ -255,15 +267,15 @@ class Region:
         """Of the region's places, by transmission. NaN where there are too few."""
         medians = np.full(len(Transmission), np.nan)
         for kind in Transmission:
-            fellows = self.velocity[self.own(kind) & ~np.isnan(self.velocity)]
-            if len(fellows) >= _FEWEST_TO_COMPARE:
-                medians[kind] = np.median(fellows)
+            velocities = self.velocity[self.own(kind) & ~np.isnan(self.velocity)]
+            if len(velocities) >= _FEWEST_TO_COMPARE:
+                medians[kind] = np.median(velocities)
         return medians
 
     @cached_property
     def _usual_velocity(self) -> float:
-        """The highest median, with the cores': where most places are bad, theirs is no guide."""
-        cored = [core.inputs[VELOCITY.name] for core in self.cores]
+        """The highest median of the places or the cores, as most places may be defective."""
+        cored = [core.indirect_value for core in self.cores]
         medians = [*self._medians[~np.isnan(self._medians)], *([np.median(cored)] if cored else [])]
         return float(max(medians, default=np.nan))
 
@@ -275,8 +287,8 @@ class Region:
             of_kind = self.transmission == kind
             if not (is_slow & of_kind).any():
                 continue
-            # An old structure's velocities tail off without a break, and that tail is for coring.
-            is_slow &= ~of_kind | (share <= _top_of_those_apart(share[of_kind]))
+            # An old structure's velocities tail off without a break, and that tail is no defect.
+            is_slow &= ~of_kind | (share <= _highest_below_gap(share[of_kind]))
         return is_slow
 
 
@@ -288,11 +300,11 @@ def may_stand_out(velocity: float, usual_m_s: float = USUAL_VELOCITY[1]) -> bool
 
 def defects_at_cores(cores: Sequence[Core]) -> list[Note]:
     """For cores whose own reading is all that is known of their place."""
-    slow = [core.place.label for core in cores if is_too_slow(np.array(core.inputs[VELOCITY.name]))]
+    slow = [core.place.label for core in cores if is_too_slow(np.array(core.indirect_value))]
     return [notes.OPEN_DEFECTS(tuple(dict.fromkeys(slow)))] if slow else []
 
 
-def _top_of_those_apart(shares: Floats) -> float:
+def _highest_below_gap(shares: Floats) -> float:
     """The highest share under 1 that lies a whole gap below the next, or else 0."""
-    ladder = np.append(np.sort(shares[shares < 1]), 1)
-    return float(ladder[:-1][np.diff(ladder) >= FAR_SLOWER_GAP].max(initial=0))
+    ordered = np.append(np.sort(shares[shares < 1]), 1)
+    return float(ordered[:-1][np.diff(ordered) >= FAR_SLOWER_GAP].max(initial=0))

@@ -15,8 +15,8 @@ from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.core.tasks.pulse_rules import (
     SHORT_PATH,
-    TooFast,
-    TooSlow,
+    TOO_FAST,
+    TOO_SLOW,
     caution_on_velocity,
     is_too_slow,
 )
@@ -49,8 +49,8 @@ class Combined(NamedTuple):
     is_earlier: Flags  # for each shot, whether its group has a later visit
 
     @property
-    def velocity(self) -> Floats:
-        """NaN where there is no usable one."""
+    def indirect_values(self) -> Floats:
+        """Each group's velocity, or NaN where there is no usable one."""
         velocity = self.readings.column(VELOCITY.name)
         usable = VELOCITY.allows(velocity)
         usable[list(self.readings.faults)] = False
@@ -193,7 +193,7 @@ def _shots_cautions(combined: Combined, shots: Readings, groups: Groups) -> RowN
     by_kind: dict[int, dict[str, Note]] = defaultdict(dict)
     for row, cautions in shots.cautions.items():
         group = int(groups.of_row[row])
-        judged_anew = {TooSlow.code, TooFast.code}
+        judged_anew = {TOO_SLOW.code, TOO_FAST.code}
         if combined.is_slope[group]:
             judged_anew.add(SHORT_PATH.code)
         if combined.counts[row]:

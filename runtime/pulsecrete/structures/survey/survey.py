@@ -8,7 +8,7 @@ import numpy as np
 from pulsecrete.core.arrays import Flags, Ints
 from pulsecrete.core.columns import SAYS_NO, SPECIMEN
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.groups import Groups, only
+from pulsecrete.core.groups import Groups
 from pulsecrete.core.places import (
     EXCLUSION,
     REGION,
@@ -20,7 +20,7 @@ from pulsecrete.core.places import (
 )
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.pulse import VELOCITY, Transmission, transmissions
+from pulsecrete.core.tasks.pulse import Transmission, transmissions
 from pulsecrete.sheets.rows import Sheet, row_places
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.shots import Combined, combine, take_slopes
@@ -128,7 +128,7 @@ def derive_across_places(
     readings = values.readings
     if not derivations or SPECIMEN.name not in readings.texts:
         return
-    is_usable = ~np.isnan(values.velocity)
+    usable = values.indirect_values
     _, region = np.unique(list(map(region_key, regions)), return_inverse=True)
     batches = region * len(Transmission) + transmission
     for batch in np.unique(batches):
@@ -137,7 +137,7 @@ def derive_across_places(
         spelt: dict[str, str] = {}
         names = part.texts[SPECIMEN.name]
         part.texts[SPECIMEN.name] = [spelt.setdefault(name_key(name), name) for name in names]
-        part.numbers[VELOCITY.name] = only(is_usable[rows], part.column(VELOCITY.name))
+        part.numbers[task.main_test.column.name] = usable[rows]
         for derivation in derivations:
             derivation.derive(part)
             derived = readings.numbers.setdefault(
@@ -145,5 +145,5 @@ def derive_across_places(
             )
             derived[rows] = part.column(derivation.target)
         for row, faults in part.faults.items():
-            if is_usable[rows[row]]:
+            if not np.isnan(usable[rows[row]]):
                 readings.cautions[int(rows[row])] += faults
