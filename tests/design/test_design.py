@@ -15,7 +15,7 @@ from pulsecrete.core.modelfile.file import seal
 from pulsecrete.core.tasks.ingredients import USUAL_DENSITIES
 from pulsecrete.plants.design.sweeps import replaced, varied
 from pulsecrete.plants.design.target import target_of
-from worded import NoteWith, codes_in
+from worded import NoteWith, codes_in, notes_in
 
 MATERIALS = PLANT / "materials.csv"
 HALF_RECYCLED = ("--class", "C30/37", "--minimise", "co2", "recycled_share=0.5")
@@ -151,7 +151,7 @@ def test_a_model_file_of_version_1_borrows_the_shipped_summary(rac, half_recycle
         MATERIALS, 30, minimise="co2", limits={"recycled_share": 0.5}
     )
     assert found.best.inputs == half_recycled.best.inputs
-    assert any("has no summary of its mixes" in remark for remark in found.remarks)
+    assert "borrowed_summary" in codes_in(" ".join(found.remarks))
 
 
 def test_a_users_own_model_designs_among_its_own_mixes(stack_file):
@@ -160,7 +160,8 @@ def test_a_users_own_model_designs_among_its_own_mixes(stack_file):
     assert found.best.estimate.status == "screening"
     assert found.best.inputs["water"] >= np.percentile(table["water"], 20)
     assert found.best.inputs["fly_ash"] <= 90
-    assert any("seen none: slag, superplasticizer" in remark for remark in found.remarks)
+    unseen = NoteWith("unseen_materials", materials=("slag", "superplasticizer"))
+    assert unseen in notes_in(" ".join(found.remarks))
 
 
 def test_the_summary_is_of_distinct_mixes(mixes):

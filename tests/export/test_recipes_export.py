@@ -15,6 +15,7 @@ from pulsecrete_train import Recipe, load_run, train
 from pulsecrete_train.analysis.plan import NETWORKS
 from pulsecrete_train.compute import hardware
 from pulsecrete_train.recipes import RECIPES
+from worded import NoteWith, notes_in
 
 COMPARISON_ONLY = ("knn", "svr")
 SETTINGS = dict.fromkeys(NETWORKS, SMALL_NETWORK) | {
@@ -92,7 +93,7 @@ def test_the_network_matches_keras(network, velocity, age, transmission):
 def test_an_unseen_category_is_refused_by_name(network):
     result = network[1].predict({"velocity_m_s": 4000, "transmission": "semi-direct"})
     assert result.status[0] == "refused"
-    assert "transmission is of a kind that the model never saw" in result.reason[0]
+    assert NoteWith("unseen_category", column="transmission") in notes_in(result.reason[0])
 
 
 def test_the_gpu_benchmark_at_a_small_size(tmp_path):

@@ -302,7 +302,10 @@ def test_no_doubtful_reading_slips_out_of_a_survey(last):
     survey = {name: [value, value, last.get(name, value)] for name, value in sound.items()}
     cores = EIGHT | {"region": "A", "transmission": "indirect"}
     results = UPV.calibrate(cores, "cylinder", survey=survey).record.conventional
-    assert (results.characteristic_from_cores, "at row 3" in results.notes[0]) == (None, True)
+    assert results.characteristic_from_cores is None
+    (withheld,) = (note for note in notes_in(results.notes[0]) if note.code == "withheld")
+    (place,) = withheld.reason.places
+    assert place.startswith("row 3")
 
 
 def test_a_reading_that_does_not_say_is_not_taken_for_an_indirect_one():
@@ -322,10 +325,8 @@ def test_an_edited_site_file_is_worked_out_anew_and_keeps_its_survey(tmp_path):
 def test_a_reading_that_says_it_is_other_concrete_is_not_calibrated():
     weak = {"velocity_m_s": 4200, "age_days": 2, "water_cement_ratio": 0.8}
     result = UPV.predict(weak, UPV.calibrate(THREE, "cylinder"))
-    assert (result.status[0], "inputs_set_aside" in codes_in(result.reason[0])) == (
-        "extrapolated",
-        True,
-    )
+    assert result.status[0] == "extrapolated"
+    assert "inputs_set_aside" in codes_in(result.reason[0])
 
 
 def test_a_characteristic_strength_below_zero_is_withheld():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import pulsecrete
 from made_up import MIX, REPOSITORY, write_csv
 from pulsecrete.core.modelfile.shipped import SHIPPED, model_path
-from worded import NoteWith, notes_in, says
+from worded import NoteWith, codes_in, notes_in, says
 
 UPV, RAC = pulsecrete.load("upv"), pulsecrete.load("rac")
 ESTIMATE_COLUMNS = ["strength_mpa", "lower_mpa", "upper_mpa", "status", "cores", "reason"]
@@ -89,7 +89,7 @@ def test_status_follows_the_two_ranges_in_the_metadata():
 def test_a_short_path_is_scored_with_a_caution():
     result = UPV.predict({"path_mm": 120, "time_us": 28, "max_aggregate_mm": [20, 25]})
     assert list(result.status) == ["screening"] * 2
-    assert ["short path" in reason for reason in result.reason] == [False, True]
+    assert ["short_path" in codes_in(reason) for reason in result.reason] == [False, True]
 
 
 def test_an_empty_addition_means_none_and_the_command_says_so(cli):

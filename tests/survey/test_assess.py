@@ -33,7 +33,10 @@ def test_the_line_applies_where_its_conditions_hold_and_the_cores_are_a_check():
     assert (answer.route, answer.strength_class) == ("site line", "C25/30")
     assert answer.characteristic_mpa == approx(FROM_LINE, abs=0.005)
     assert (answer.locations, answer.cores) == (8, 8)
-    assert f"the cores alone route gives {FROM_CORES} MPa" in answer.reason
+    check = NoteWith(
+        "route_as_check", route="cores alone", strength_mpa=approx(FROM_CORES, abs=0.005)
+    )
+    assert check in notes_in(answer.reason)
 
 
 def test_else_the_cores_alone_apply_and_the_reason_says_why():

@@ -164,7 +164,8 @@ def test_a_laboratorys_sheet_takes_its_velocities_from_the_survey(calibrate):
 def test_a_laboratorys_sheet_is_never_joined_by_row_number(calibrate):
     result = calibrate(without(cores(), "velocity_m_s", "location"), without(shots(), "location"))
     assert result.status == 2
-    assert "names no location: say which column does" in result.said
+    assert "no_locations" in codes_in(result.said)
+    assert "--column" in result.said
 
 
 def test_a_core_pairs_with_the_readings_of_its_own_age(calibrate):

@@ -22,6 +22,7 @@ from pulsecrete_devices.station.regions import regions_of
 from pulsecrete_devices.web.app import create_app
 from pulsecrete_train import load_samples
 from surveys import columns
+from worded import codes_in
 
 UPV = pulsecrete.load("upv")
 SHOT = {"velocity_m_s": 4200, "rebound": 36}
@@ -160,7 +161,7 @@ def test_a_cores_own_number_has_its_own_angle_and_hammer(own, expected, calibrat
     result = calibrate([place | CORE | own], [place | SHOT | {"Angle": "up"}])
     (core,) = pulsecrete.load("upv").load_site(result.path).cores.rows
     assert (core.rebound, core.rebound_as_read, core.hammer_angle_deg) == approx(expected)
-    assert ("no rebound number" in result.said) == (own.get("rebound") == 55)
+    assert ("own_rebound_not_used" in codes_in(result.said)) == (own.get("rebound") == 55)
 
 
 def test_the_report_shows_what_was_read_and_what_counts(cli, save, tmp_path):

@@ -18,6 +18,7 @@ from pulsecrete.structures.survey import notes
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from surveys import FROM_LINE, VELOCITIES, columns, cores, shots, without
+from worded import notes_in
 
 UPV = pulsecrete.load("upv")
 LAB = without(cores(), "velocity_m_s")
@@ -287,7 +288,7 @@ def test_the_faster_velocity_counts_and_both_are_shown(by, used, unused, cli, sa
     assert said in at_the_station(record).remarks
     report, export = record.with_suffix(".html"), record.with_suffix(".json")
     cli("assess", "upv", *sheets, "--out", report)
-    assert f"P1 ({used} m/s, not {unused})" in report.read_text(encoding="utf-8")
+    assert said in notes_in(report.read_text(encoding="utf-8"))
     cli("report", "--record", record, "--table", "cores", "--out", export)
     assert json.loads(export.read_text(encoding="utf-8"))[0]["velocity_m_s"] == 3800 + by
 

@@ -176,7 +176,7 @@ def test_other_workbooks_keep_their_sheets_and_percentages(kind, predict, libreo
         sheet.write("H2", datetime.date(2024, 2, 1), book.add_format({"num_format": "yyyy-mm-dd"}))
         book.add_worksheet("Notes").write("B2", "Plant 2")
     source = libreoffice(tmp_path / "mixes.xlsx", kind)
-    assert "cannot keep" in predict("rac", source, "--output", tmp_path / "out.xlsx").err
+    assert "not_kept" in codes_in(predict("rac", source, "--output", tmp_path / "out.xlsx").err)
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert book["Notes"]["B2"].value == "Plant 2"
     assert book["Mixes"]["H2"].value == datetime.datetime(2024, 2, 1)

@@ -11,7 +11,7 @@ import xlsxwriter
 from made_up import MIX
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.rac import RAC
-from worded import NoteWith, codes_in, notes_in
+from worded import NoteWith, codes_in, notes_in, raises_note
 
 
 def test_a_table_away_from_the_corner_keeps_its_row_numbers_and_merged_values(read, save):
@@ -112,7 +112,7 @@ def test_choosing_among_sheets(read, tmp_path):
         for row in rows:
             sheet.append(row)
     workbook.save(path)
-    with pytest.raises(InputError, match=r"'North', 'South': choose one"):
+    with raises_note(InputError, "several_sheets", sheets=("North", "South")):
         read(path)
     assert read(path, sheet="south").velocity_m_s == [4000]
     with pytest.raises(InputError, match="no sheet 'East'"):

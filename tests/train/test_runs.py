@@ -16,6 +16,7 @@ from pulsecrete_train import Recipe, load_run, train
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.stored_names import STORED_CLASSES
 from pulsecrete_train.runfolder.originals import save_estimator
+from worded import raises_note
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_a_newer_run_asks_for_an_upgrade(saved):
 
 
 def test_only_a_run_is_replaced_and_only_on_request(stack_run, saved):
-    with pytest.raises(InputError, match="already holds a run"):
+    with raises_note(InputError, "earlier_run"):
         stack_run.save(saved)
     stack_run.save(saved, replace=True)
     (saved / "notes.txt").write_text("mine")
