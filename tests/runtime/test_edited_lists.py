@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+import made_up
 import pulsecrete
 from benchmarks.design import PLANT, columns_of
 from made_up import MIX
@@ -129,3 +130,18 @@ def test_a_coordinate_that_this_release_lacks_is_refused():
 
 def test_a_new_file_states_its_layout(stack_file):
     assert pulsecrete.load(stack_file).metadata.site_layout == RAC.metadata.layout
+
+
+def test_a_new_file_keeps_the_layout_of_its_export(stack_run, tmp_path, monkeypatch):
+    from pulsecrete_export import export
+
+    with monkeypatch.context() as patch:
+        patch.setattr("pulsecrete.calibration.device_values.MOST_ANCHORS", 4)
+        export(stack_run, tmp_path / "small.onnx")
+    model = pulsecrete.load(tmp_path / "small.onnx")
+    mixes = {name: values[:20] for name, values in made_up.mixes().items() if name != "study"}
+    values = model.calibrate(mixes, "cylinder").device_values
+    (drift,) = SiteValues.unpacked(values, model.metadata).drifts
+    assert len(drift.weights) == 4
+    assert drift.weights.any(axis=1).all()
+    assert values[2] not in (1, 2)

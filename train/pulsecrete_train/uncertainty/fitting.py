@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from pulsecrete.core.api import Bounds, Floats, SitePrior, Term, cols
+from pulsecrete.core.api import Bounds, Floats, SitePrior, cols
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.abilities import site_terms_of
+from pulsecrete_train.estimators.abilities import SiteTerm, site_terms_of
 from pulsecrete_train.uncertainty.bounds import allow_for_rebound, fit_bounds
 from pulsecrete_train.uncertainty.plant_prior import fit_plant_prior
 from pulsecrete_train.uncertainty.residuals import Residuals
@@ -46,7 +46,9 @@ def fit_uncertainty(
     return bounds, prior
 
 
-def term_matrix(terms: list[Term], features: Floats, bounds: Bounds, prior: SitePrior) -> Floats:
+def term_matrix(
+    terms: list[SiteTerm], features: Floats, bounds: Bounds, prior: SitePrior
+) -> Floats:
     """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
     flags = np.isnan(features[:, np.flatnonzero(bounds.unknown_sd)])
     own = [term.values for term in terms]
