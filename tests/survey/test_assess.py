@@ -91,7 +91,7 @@ def test_a_region_read_in_two_ways_has_one_characteristic_strength():
     assert direct.characteristic_mpa == approx(FROM_LINE, abs=0.005)
     assert (indirect.transmission, indirect.locations, indirect.cores) == ("indirect", 4, 4)
     assert indirect.characteristic_mpa is None
-    assert NoteWith("answer_is_elsewhere", transmission=0) in notes_in(indirect.reason)
+    assert NoteWith("answer_is_elsewhere", transmission="direct") in notes_in(indirect.reason)
 
 
 def test_with_no_cores_it_says_where_to_drill():
