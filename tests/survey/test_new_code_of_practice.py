@@ -158,6 +158,19 @@ def test_a_result_is_withheld_in_its_words(cli, save, sheets, tmp_path, has_core
     assert words_of_en(result.out + result.err + page) == []
 
 
+def test_its_results_are_not_shown_as_cubes_by_the_factor_of_en(cli, client, sheets):
+    assert cli("assess", "upv", *sheets, "--code=house", "--output-basis=cube").status == 2
+    assert (
+        client.post("/project", data={"code": "house", "output_basis": "cube"}).status_code == 400
+    )
+
+
+@pytest.mark.parametrize(("survey", "status"), [(shots(), 303), (SURVEY, 400)])
+def test_a_project_with_impacts_keeps_its_rule(cli, client, record, save, survey, status):
+    cli("import", save("survey.csv", survey), "--record", record)
+    assert client.post("/project", data={"code": "house"}).status_code == status
+
+
 def test_the_station_reads_and_reports_by_it(cli, client, record, sheets):
     assert "House rule 1" in client.get("/project").text
     client.post("/project", data={"code": "house"})

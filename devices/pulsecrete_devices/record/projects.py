@@ -29,6 +29,7 @@ class Settings(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         conversion_for(self.code, self.rule)
+        self.presentation.check_against(self.code)
 
 
 class Project(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from pulsecrete.core.api import InputError
+from pulsecrete.sheets.api import find_impacts
 from pulsecrete.structures.api import (
     DEFAULT_TITLE,
     DETAILS,
@@ -49,12 +50,25 @@ def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str,
 
         settings = _settings(fields)
         settings.presentation.scale(station.model().metadata.data.basis)  # it may have no shape
+        _refuse_another_impact_rule(record, project, settings)
         record.projects.describe(project.id, {name: fields[name] for name in DETAILS})
         record.projects.set_up(project.id, settings)
         for region in record.places.regions(project.id):
             record.places.state_small(region.id, bool(fields[f"small:{region.id}"]))
         if conversion_for(settings.code, settings.rule) != conversion:
             log_project(record, project.id)
+
+
+def _refuse_another_impact_rule(record: Record, project: Project, settings: Settings) -> None:
+    """Impacts are combined as they arrive, so stored rebound numbers would keep the old rule."""
+    old, new = code_named(project.settings.code), code_named(settings.code)
+    if new.impact_rule is old.impact_rule:
+        return
+    if any(find_impacts(list(each.cells)) for each in record.readings.of_project(project.id)):
+        raise InputError(
+            f"This project's impacts were combined by {old.title}. Start a project under "
+            f"{new.title}, and import the sheets there."
+        )
 
 
 def _settings(fields: Mapping[str, str]) -> Settings:

@@ -97,6 +97,7 @@ def run(args: Namespace) -> int:
     _check_outputs(args, [*files, args.cores, args.model])
     details = _details(args.detail)
     presentation = presentation_from(args, Presentation())
+    presentation.check_against(args.code)
     source = files[0] if files else None
     task = task_for(model.task, args.code)
     sheet_files = [SheetFile(source, survey_form(task), args.sheet)]

@@ -26,6 +26,7 @@ from pulsecrete.sheets.reading.numbers import (
 )
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table, open_table
 from pulsecrete.sheets.reading.recognition import names_of, recognise, words_of
+from pulsecrete.sheets.reading.series import find_impacts
 from pulsecrete.sheets.reading.sources import find_grids, read_bytes
 from pulsecrete.sheets.region_choice import only_region
 from pulsecrete.sheets.results import UNUSABLE_CORE, sheet_basis, specimens_of

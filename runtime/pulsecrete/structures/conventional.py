@@ -14,6 +14,7 @@ from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.structures import conventional_notes as notes
 from pulsecrete.structures.codes.line import Line, fit_line
 from pulsecrete.structures.codes.practice import (
     Characteristic,
@@ -24,15 +25,6 @@ from pulsecrete.structures.codes.practice import (
     Points,
 )
 from pulsecrete.structures.codes.sonreb import FEWEST_CORES, SonReb, fit_sonreb
-from pulsecrete.structures.conventional_notes import (
-    CORES_SHARE_PLACES,
-    NO_LINE,
-    NO_SON_REB,
-    NO_SURVEY,
-    SCATTER_TOO_WIDE,
-    SON_REB_FALLS,
-    Withheld,
-)
 from pulsecrete.structures.survey.cores import Core, Cores, distinct
 from pulsecrete.structures.survey.notes import BARS_ACROSS
 from pulsecrete.structures.survey.pairing import unused_readings
@@ -64,7 +56,7 @@ class Conventional:
     def notes(self) -> list[Note]:
         """All that there is to say, with what is withheld first."""
         term = self.code.wording.strength
-        withheld: list[Note] = [Withheld(obstacle, None, term) for obstacle in self.obstacles]
+        withheld: list[Note] = [notes.Withheld(obstacle, None, term) for obstacle in self.obstacles]
         given: list[Note] = []
         for route, outcome in self.routes.items():
             if outcome.characteristic:
@@ -72,7 +64,7 @@ class Conventional:
                 continue
             for reason in outcome.notes:
                 stops_all = all(reason in other.notes for other in self.routes.values())
-                withheld.append(Withheld(reason, None if stops_all else route, term))
+                withheld.append(notes.Withheld(reason, None if stops_all else route, term))
         return list(dict.fromkeys([*withheld, *given, *self.remarks]))
 
 
@@ -119,7 +111,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     routes = {} if obstacles else code.routes(evidence)
     strengths = {r: o.characteristic.strength_mpa for r, o in routes.items() if o.characteristic}
     if strengths and min(strengths.values()) <= 0:
-        obstacles, routes = [SCATTER_TOO_WIDE()], {}
+        obstacles, routes = [notes.SCATTER_TOO_WIDE()], {}
     to_drill: list[int] = []
     if region:
         unrepresented, helps = region.unrepresented(code.reach_m_s(evidence))
@@ -133,15 +125,15 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
 
     remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
-        remarks.append(CORES_SHARE_PLACES(len(every_core), len(everywhere.strengths)))
+        remarks.append(notes.CORES_SHARE_PLACES(len(every_core), len(everywhere.strengths)))
     if with_bars := [core.place.label for core in every_core if core.has_bar_across]:
         remarks.append(BARS_ACROSS(tuple(with_bars)))
     if line is None:
-        remarks.append(NO_LINE())
+        remarks.append(notes.NO_LINE())
     if region:
         remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
     elif strengths and routes:
-        remarks.append(NO_SURVEY(code.wording.strength))
+        remarks.append(notes.NO_SURVEY(code.wording.strength))
     sonreb = _sonreb(pairs, remarks)
     exclusions = region.exclusions() if region else []
     route = next((route for route in routes if route in strengths), None)
@@ -171,7 +163,7 @@ def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:
     known = ~np.isnan(pairs.rebound)
     fitted = fit_sonreb(pairs.points.km_s[known], pairs.rebound[known], pairs.strengths[known])
     if known.any() and fitted is None:
-        remarks.append(NO_SON_REB(FEWEST_CORES))
+        remarks.append(notes.NO_SON_REB(FEWEST_CORES))
     if fitted and min(fitted.b, fitted.c) < 0:
-        remarks.append(SON_REB_FALLS())
+        remarks.append(notes.SON_REB_FALLS())
     return fitted

@@ -7,8 +7,9 @@ from msgspec import Struct
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.scale import CORE, Scale
-from pulsecrete.core.specimens import CYLINDER, scale_for
+from pulsecrete.core.specimens import CUBE, CYLINDER, scale_for
 from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES, GradeTable
+from pulsecrete.structures.codes.registry import code_named
 
 DEFAULT_TITLE = "Concrete strength assessment"
 DETAILS = {
@@ -37,6 +38,12 @@ class Presentation(Struct, frozen=True):
     @property
     def grade_table(self) -> GradeTable:
         return GRADE_TABLES[self.grades]
+
+    def check_against(self, code: str) -> None:
+        """Raises InputError if the code of practice cannot give its results on this basis."""
+        conversion = code_named(code).conversion
+        if self.output_basis == CUBE and not conversion.converts_cubes:
+            raise InputError(f"{conversion.standard} has no factor for cubes. Show cylinders.")
 
     def scale(self, own_basis: str) -> Scale:
         """For strengths on a basis."""
