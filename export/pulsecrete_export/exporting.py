@@ -15,10 +15,7 @@ from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_export.modelfile.metadata import describe
 from pulsecrete_export.modelfile.outputs import add_outputs
 from pulsecrete_export.speed import speed_passes
-from pulsecrete_export.verification.comparison import (
-    ESTIMATE,
-    verify_content,
-)
+from pulsecrete_export.verification.comparison import ESTIMATE, verify_content
 from pulsecrete_export.verification.verdict import Verdict
 from pulsecrete_train.runfolder.run import Run
 

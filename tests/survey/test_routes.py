@@ -10,12 +10,12 @@ from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.assessment.answer import assess_region
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.assessment.notes import (
+    CORES_UNUSABLE,
     NO_CORES,
     NO_PERCENTILE,
     NOT_SETTLED,
     ROUTE_AS_CHECK,
     ROUTE_PASSED_OVER,
-    CoresUnusable,
     RouteApplies,
 )
 from pulsecrete.structures.codes.en13791.rules import Route
@@ -371,4 +371,4 @@ def test_cores_that_cannot_be_used_count_as_none():
     found = UPV.assess(columns(shots()))[0].findings
     unusable = Findings(found.file, found.survey, found.region, found.kind, None, None)
     (answer,) = assess_region([unusable], "no size")
-    assert (answer.cores, answer.route, answer.why) == (0, None, [CoresUnusable("no size")])
+    assert (answer.cores, answer.route, answer.why) == (0, None, [CORES_UNUSABLE("no size")])

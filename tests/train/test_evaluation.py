@@ -7,12 +7,7 @@ from pulsecrete_train import Recipe, load_samples
 from pulsecrete_train.compute import hardware
 from pulsecrete_train.evaluation.scores import Score
 from pulsecrete_train.evaluation.splits import make_splits
-from pulsecrete_train.evaluation.trials import (
-    Trial,
-    evaluate,
-    predict_splits,
-    run_trials,
-)
+from pulsecrete_train.evaluation.trials import Trial, evaluate, predict_splits, run_trials
 from pulsecrete_train.evaluation.tuning import tuned
 
 

@@ -18,12 +18,7 @@ from typing import TYPE_CHECKING
 from pulsecrete import load
 from pulsecrete.commands.api import VOICE, add_model, parse_pairs, say
 from pulsecrete.core.api import InputError, Task, plural
-from pulsecrete_devices.commands.options import (
-    IN_SERVICE,
-    add_intake,
-    open_station,
-    print_stored,
-)
+from pulsecrete_devices.commands.options import IN_SERVICE, add_intake, open_station, print_stored
 
 if TYPE_CHECKING:
     from pulsecrete_devices.station.intake import NewReading

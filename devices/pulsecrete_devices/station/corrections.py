@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from pulsecrete.core.api import Impossible, InputError, cols, is_too_slow, name_key
+from pulsecrete.core.api import IMPOSSIBLE, InputError, cols, is_too_slow, name_key
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
@@ -86,5 +86,5 @@ def _refuse_impossible(reading: NewReading) -> None:
     velocity = reading.inputs[cols.VELOCITY.name]
     if not is_usable(reading) and not is_too_slow(np.array(velocity)):
         raise InputError(
-            Impossible(cols.VELOCITY.name, velocity, cols.VELOCITY.limits, cols.VELOCITY.unit)
+            IMPOSSIBLE(cols.VELOCITY.name, velocity, cols.VELOCITY.limits, cols.VELOCITY.unit)
         )

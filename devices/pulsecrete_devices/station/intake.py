@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.api import Impossible, InputError, Note, Place, Task, as_typed, cols
+from pulsecrete.core.api import IMPOSSIBLE, InputError, Note, Place, Task, as_typed, cols
 from pulsecrete.sheets.api import (
     DATE,
     ExactCell,
@@ -90,7 +90,7 @@ def read_typed(cells: Mapping[str, str], form: Form) -> NewReading:
             NOT_GIVEN(cols.TIME.name if cols.PATH.name in reading.inputs else cols.PATH.name)
         )
     for caution in reading.cautions:
-        if isinstance(caution, Impossible) or caution.typed_cell():
+        if IMPOSSIBLE.matches(caution) or caution.typed_cell():
             raise InputError(caution)
     return reading
 

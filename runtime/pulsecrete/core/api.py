@@ -42,7 +42,7 @@ from pulsecrete.core.modelfile.site_layout import SiteLayout
 from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.notes import Note, Template, Voice, note_of, plural
 from pulsecrete.core.places import NO_REASON, UNNAMED_REGION, Place, excluded, name_key, region_key
-from pulsecrete.core.readings import Impossible, Readings
+from pulsecrete.core.readings import IMPOSSIBLE, Readings
 from pulsecrete.core.scale import UNITS, Scale
 from pulsecrete.core.specimens import (
     CYLINDER,

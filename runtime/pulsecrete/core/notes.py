@@ -201,11 +201,11 @@ class Voice:
             return f"{round(mpa, decimals):g}"
         return self.scale.number(mpa)
 
-    def listing(self, names: Sequence[str]) -> str:
+    def listing(self, names: Sequence[object]) -> str:
         """The names, with a count of any that are cut."""
         shown = names[: self.most_listed]
         more = len(names) - len(shown)
-        return ", ".join(shown) + (f" and {more} more" if more else "")
+        return ", ".join(map(str, shown)) + (f" and {more} more" if more else "")
 
 
 def capital(words: str) -> str:
@@ -233,7 +233,8 @@ _FORMATS: dict[str, Callable[..., str]] = {
     "number": Voice.number,
     "list": Voice.listing,
     "quoted": lambda voice, names: voice.listing(list(map(repr, names))),
-    "words": Voice.words,
+    "and": lambda voice, items: " and ".join(i if isinstance(i, str) else f"{i:g}" for i in items),
+    "words": lambda voice, note: note if isinstance(note, str) else voice.words(note),
     "joined": Voice.joined,
     "span": Voice.span,  # {limits:span unit}
     "reading": lambda voice, value, column: voice.reading(column, value),  # {value:reading column}

@@ -8,13 +8,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pulsecrete.core.columns import (
-    ELEMENT,
-    LOCATION,
-    SAYS_NO,
-    SAYS_YES,
-    label,
-)
+from pulsecrete.core.columns import ELEMENT, LOCATION, SAYS_NO, SAYS_YES, label
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Template

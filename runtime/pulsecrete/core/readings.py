@@ -8,38 +8,19 @@ from typing import TypeVar
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints
-from pulsecrete.core.columns import Column, Interval
-from pulsecrete.core.notes import Note, RowNotes, Voice
+from pulsecrete.core.columns import Column
+from pulsecrete.core.notes import Note, RowNotes, Template
 
 Found = TypeVar("Found")
 
 
-class Impossible(Note, frozen=True):
-    code = "impossible"
-    column: str
-    value: float
-    limits: Interval
-    unit: str
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.reading(self.column, self.value)}, outside the limits of "
-            f"{voice.span(self.limits, self.unit)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "check the value and its unit"
-
-
-class EmptyCell(Note, frozen=True):
-    code = "empty_cell"
-    column: str
-
-    def finding(self, voice: Voice) -> str:
-        return f"{voice.name(self.column)} is empty"
-
-    def advice(self, voice: Voice) -> str:
-        return "give a value"
+IMPOSSIBLE = Template(
+    "impossible",
+    "column value limits unit",
+    "{value:reading column}, outside the limits of {limits:span unit}",
+    advice="check the value and its unit",
+)
+EMPTY_CELL = Template("empty_cell", "column", "{column:name} is empty", advice="give a value")
 
 
 class Readings:
@@ -116,7 +97,7 @@ class Readings:
         impossible = among & ~np.isnan(values) & ~column.allows(values)
         for row in np.flatnonzero(impossible).tolist():
             value = float(values[row])
-            self.faults[row].append(Impossible(column.name, value, column.limits, column.unit))
+            self.faults[row].append(IMPOSSIBLE(column.name, value, column.limits, column.unit))
 
     def take(self, rows: Ints) -> "Readings":
         """Some of the rows, any of them more than once."""

@@ -2,9 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from pulsecrete.core.places import (
-    region_key,
-)
+from pulsecrete.core.places import region_key
 
 _SHORTEST_WORD = 4  # shorter ones, such as the A of "Wall A", tell regions apart by one letter
 _MISSPELT = 0.8

@@ -16,7 +16,7 @@ from pulsecrete.plants import notes
 from pulsecrete.plants.batches import Batches, BatchResult
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.region_choice import CORE_NAMES_NO_REGION, SeveralRegions, in_region
+from pulsecrete.sheets.region_choice import CORE_NAMES_NO_REGION, SEVERAL_REGIONS, in_region
 from pulsecrete.sheets.results import (
     RESULT_COLUMNS,
     checked_specimens,
@@ -56,7 +56,7 @@ def read_batches(
     if regions and (unnamed := [place.label for place in places if not place.region]):
         raise InputError(CORE_NAMES_NO_REGION(unnamed[0]))
     if len(regions) > 1:
-        raise InputError(SeveralRegions(tuple(regions.values())))
+        raise InputError(SEVERAL_REGIONS(tuple(regions.values())))
 
     results = [
         BatchResult(

@@ -11,7 +11,7 @@ from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import AGE
 from pulsecrete.core.estimates import EXTRAPOLATED, Estimates
 from pulsecrete.core.notes import Note
-from pulsecrete.core.readings import Impossible, Readings
+from pulsecrete.core.readings import IMPOSSIBLE, Readings
 from pulsecrete.core.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY_DAYS
 from pulsecrete.plants import notes
 from pulsecrete.plants.fit import PlantFit
@@ -53,7 +53,7 @@ def apply_early_results(
 def _fault(measured: float, days: float, asked_days: float, is_covered: bool) -> Note | None:
     low, high = EARLY_STRENGTH.limits
     if not low <= measured <= high:
-        return Impossible(EARLY_STRENGTH.name, float(measured), (low, high), EARLY_STRENGTH.unit)
+        return IMPOSSIBLE(EARLY_STRENGTH.name, float(measured), (low, high), EARLY_STRENGTH.unit)
     if days >= asked_days:
         return notes.NOT_EARLIER(float(days), float(asked_days))
     return None if is_covered else notes.EARLY_NEEDS_CALIBRATION()

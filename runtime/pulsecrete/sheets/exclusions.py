@@ -7,11 +7,7 @@ import numpy as np
 from pulsecrete.core.columns import CORE_ID, MEASURED, SAYS_NO
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Template
-from pulsecrete.core.places import (
-    EXCLUSION,
-    excluded,
-    name_key,
-)
+from pulsecrete.core.places import EXCLUSION, excluded, name_key
 from pulsecrete.core.specimens import (
     CORE_DIAMETER,
     CORE_LENGTH,
@@ -19,10 +15,7 @@ from pulsecrete.core.specimens import (
     ExcludedCore,
     Specimen,
 )
-from pulsecrete.sheets.rows import (
-    Sheet,
-    row_places,
-)
+from pulsecrete.sheets.rows import Sheet, row_places
 
 NO_BAR, BAR_ACROSS, BAR_ALONG = range(len(REINFORCEMENT.categories))
 _ACROSS = {"across", "transverse", "transversal", "perpendicular", "normal"}

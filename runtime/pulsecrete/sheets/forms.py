@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pulsecrete.core.columns import ELEMENT, LOCATION, Column, label
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.readings import Impossible, Readings
+from pulsecrete.core.readings import IMPOSSIBLE, Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import TIME, VELOCITY
@@ -146,6 +146,6 @@ def _drop_unusable_cells(readings: Readings, columns: tuple[Column, ...]) -> Non
             readings.cautions[row].append(note)
         usable = column.allows(values) & np.isfinite(values)
         for row in np.flatnonzero(~usable & ~np.isnan(values)).tolist():
-            note = Impossible(column.name, float(values[row]), column.limits, column.unit)
+            note = IMPOSSIBLE(column.name, float(values[row]), column.limits, column.unit)
             readings.cautions[row].append(note)
         readings.numbers[column.name] = np.where(usable, values, np.nan)

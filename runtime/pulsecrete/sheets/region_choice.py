@@ -8,17 +8,9 @@ from msgspec.structs import replace
 
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note, Template, Voice, plural
-from pulsecrete.core.places import (
-    REGION,
-    Names,
-    Place,
-    region_key,
-)
+from pulsecrete.core.places import REGION, Place, region_key
 from pulsecrete.core.spelling import is_slip_for
-from pulsecrete.sheets.rows import (
-    Sheet,
-    row_places,
-)
+from pulsecrete.sheets.rows import Sheet, row_places
 
 
 def in_region(
@@ -77,13 +69,9 @@ CORE_NAMES_NO_REGION = Template(
 )
 
 
-class SeveralRegions(Note, frozen=True):
-    code = "several_regions"
-    regions: Names
-
-    def finding(self, voice: Voice) -> str:
-        regions = voice.listing(list(map(repr, self.regions)))
-        return f"a calibration is for one region, and the results are from {regions}"
-
-    def advice(self, voice: Voice) -> str:
-        return "choose a region"
+SEVERAL_REGIONS = Template(
+    "several_regions",
+    "regions",
+    "a calibration is for one region, and the results are from {regions:quoted}",
+    advice="choose a region",
+)

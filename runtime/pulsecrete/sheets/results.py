@@ -10,7 +10,7 @@ from pulsecrete.core.columns import BASIS, CORE_ID, MEASURED, SPECIMEN, shape_of
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Template
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL, Place
-from pulsecrete.core.readings import EmptyCell, Readings
+from pulsecrete.core.readings import EMPTY_CELL, Readings
 from pulsecrete.core.specimens import (
     CORE_DIAMETER,
     CORE_LENGTH,
@@ -82,7 +82,7 @@ def checked_specimens(
         readings.refuse_outside_limits(column)
     problems = readings.problems()
     for row in np.flatnonzero(np.isnan(readings.column(MEASURED.name))).tolist():
-        problems.setdefault(row, [EmptyCell(MEASURED.name)])
+        problems.setdefault(row, [EMPTY_CELL(MEASURED.name)])
     if problems:
         row = min(problems)
         raise InputError(refusal(names[row], tuple(problems[row])))

@@ -8,13 +8,12 @@ import numpy as np
 
 from pulsecrete.core.arrays import Flags, Ints
 from pulsecrete.core.columns import CORE_ID, DITTO, ELEMENT, LOCATION, MEASURED, SAYS_NO, SPECIMEN
-from pulsecrete.core.notes import Note, Template, Voice, plural
+from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.places import (
     FLOOR,
     PLACE_COLUMNS,
     REGION,
     WITHDRAWAL,
-    Names,
     Place,
     PlaceKey,
     name_key,
@@ -104,7 +103,7 @@ def _caution_on_zero_offset(readings: Readings, row_names: list[str]) -> list[No
     rows = np.flatnonzero(needs_one & np.isnan(offsets)).tolist()
     for row in rows:
         readings.cautions[row].append(NO_ZERO_OFFSET())
-    return [ZeroOffsetGaps(tuple(row_names[row] for row in rows))] if rows else []
+    return [ZERO_OFFSET_GAPS(tuple(row_names[row] for row in rows))] if rows else []
 
 
 def summary_rows(readings: Readings) -> list[int]:
@@ -138,10 +137,10 @@ def fill_down(readings: Readings) -> list[Note]:
         starts_group[1:] |= np.array([a != b for a, b in pairwise(filled)], dtype=bool)
         if rows:
             readings.texts[column.name] = filled
-            said.append(FilledDown(column.name, len(rows)))
+            said.append(FILLED_DOWN(column.name, len(rows)))
             continued += _continue_transmission(readings, rows)
     if continued:
-        said.append(FilledDown(TRANSMISSION.name, continued))
+        said.append(FILLED_DOWN(TRANSMISSION.name, continued))
     return said
 
 
@@ -160,7 +159,7 @@ def _fill_dates_down(readings: Readings) -> list[Note]:
             cells[row] = above
             filled += 1
     readings.texts[DATE.name] = cells
-    return [FilledDown(DATE.name, filled)] if filled else []
+    return [FILLED_DOWN(DATE.name, filled)] if filled else []
 
 
 def has_gaps_in(names: Sequence[str]) -> bool:
@@ -217,13 +216,12 @@ def element_name(*parts: str) -> str:
     return " ".join(dict.fromkeys(filter(None, parts)))
 
 
-class FilledDown(Note, frozen=True):
-    code = "filled_down"
-    column: str
-    cells: int
-
-    def finding(self, voice: Voice) -> str:
-        return f"filled {plural(self.cells, 'empty cell')} of {voice.name(self.column)} from above"
+FILLED_DOWN = Template(
+    "filled_down",
+    "column cells",
+    "filled {cells:plural noun} of {column:name} from above",
+    noun="empty cell",
+)
 
 
 SUMMARIES_LEFT_OUT = Template(
@@ -241,12 +239,9 @@ NO_ZERO_OFFSET = Template(
 )
 
 
-class ZeroOffsetGaps(Note, frozen=True):
-    code = "zero_offset_gaps"
-    rows: Names
-
-    def finding(self, voice: Voice) -> str:
-        return f"taken with no zero offset, though other rows have one: {voice.listing(self.rows)}"
-
-    def advice(self, voice: Voice) -> str:
-        return NO_ZERO_OFFSET().advice(voice)
+ZERO_OFFSET_GAPS = Template(
+    "zero_offset_gaps",
+    "rows",
+    "taken with no zero offset, though other rows have one: {rows:list}",
+    advice=NO_ZERO_OFFSET.advice,
+)

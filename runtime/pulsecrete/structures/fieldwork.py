@@ -14,7 +14,7 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.region_choice import (
     CORE_NAMES_NO_REGION,
-    SeveralRegions,
+    SEVERAL_REGIONS,
     in_region,
     only_region,
 )
@@ -116,7 +116,7 @@ def fit_site(file: ModelFile, fieldwork: Fieldwork, choices: Choices) -> Site:
         where = f" in region {choices.region!r}" if choices.region else ""
         raise InputError(f"There is no core{where}.")
     if len(cored) > 1:
-        raise InputError(SeveralRegions(tuple(cores.region for cores in cored)))
+        raise InputError(SEVERAL_REGIONS(tuple(cores.region for cores in cored)))
     (cores,) = cored
     cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
     if fieldwork.survey is None:

@@ -10,12 +10,12 @@ from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.modelfile.metadata import Derived, Input
 from pulsecrete.core.modelfile.notes import (
     OUTSIDE_TRAINING,
+    UNSEEN_CATEGORY,
     NeverVaried,
     OutsideLimits,
-    UnseenCategory,
 )
 from pulsecrete.core.notes import Note, Template
-from pulsecrete.core.readings import EmptyCell
+from pulsecrete.core.readings import EMPTY_CELL
 from pulsecrete.core.units import spellings
 
 INSIDE, OUTSIDE_RANGE, OUTSIDE_LIMITS = 0, 1, 2
@@ -123,9 +123,9 @@ class Envelope(Struct, frozen=True):
 
 def _refusal(check: Input | Derived, value: float) -> Note:
     if math.isnan(value):
-        return EmptyCell(check.name)
+        return EMPTY_CELL(check.name)
     if isinstance(check, Input) and check.categories:
-        return UnseenCategory(check.name, tuple(check.categories))
+        return UNSEEN_CATEGORY(check.name, tuple(check.categories))
     low, high = check.limits
     if low == high and value >= min(low, 0):
         return NeverVaried(check.name, value, low, check.unit)

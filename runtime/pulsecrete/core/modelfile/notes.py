@@ -55,21 +55,12 @@ class NeverVaried(Note, frozen=True):
         return "train on data in which it varies"
 
 
-class UnseenCategory(Note, frozen=True):
-    code = "unseen_category"
-    column: str
-    known: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.name(self.column)} is of a kind that the model never saw "
-            f"(it knows {', '.join(self.known)})"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "train on such readings"
-
-
+UNSEEN_CATEGORY = Template(
+    "unseen_category",
+    "column known",
+    "{column:name} is of a kind that the model never saw (it knows {known:list})",
+    advice="train on such readings",
+)
 NO_STRENGTH = Template(
     "no_strength",
     "",

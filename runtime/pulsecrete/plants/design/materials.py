@@ -10,8 +10,8 @@ import numpy as np
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.columns import Column, label
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, Voice
-from pulsecrete.core.readings import EmptyCell, Impossible, Readings
+from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.readings import EMPTY_CELL, IMPOSSIBLE, Readings
 from pulsecrete.core.tasks.ingredients import AMOUNTS, USUAL_DENSITIES
 from pulsecrete.core.tasks.task import Task
 from pulsecrete.core.units import Unit
@@ -79,18 +79,13 @@ class BadMaterial(Note, frozen=True):
         return self.fault.advice(voice)
 
 
-class UnlikelyDensity(Impossible, frozen=True):
-    code = "unlikely_density"
-
-    def advice(self, voice: Voice) -> str:
-        return "give the density of its particles, not a bulk density or a specific gravity"
-
-
-class NoRate(EmptyCell, frozen=True):
-    code = "no_rate"
-
-    def advice(self, voice: Voice) -> str:
-        return "give a value, or 0 for none"
+UNLIKELY_DENSITY = Template(
+    "unlikely_density",
+    "column value limits unit",
+    IMPOSSIBLE.finding,
+    advice="give the density of its particles, not a bulk density or a specific gravity",
+)
+NO_RATE = Template("no_rate", "column", EMPTY_CELL.finding, advice="give a value, or 0 for none")
 
 
 class Materials(NamedTuple):
@@ -125,7 +120,7 @@ class Materials(NamedTuple):
     def rates(self, objective: str) -> Floats:
         """What a kilogram of each counts. Raises InputError if a listed material has no figure."""
         for position in np.flatnonzero(self.is_listed & np.isnan(self.per_kg(objective))):
-            raise InputError(BadMaterial(MATERIALS[position], NoRate(OBJECTIVES[objective].name)))
+            raise InputError(BadMaterial(MATERIALS[position], NO_RATE(OBJECTIVES[objective].name)))
         rates = np.nan_to_num(self.per_kg(objective))
         if not rates.any():
             raise InputError(f"Every {OBJECTIVES[objective].name} is 0, so no mix is the best.")
@@ -216,14 +211,14 @@ def _material_named(cell: str) -> str:
 def _faults(material: str, figures: Floats) -> list[Note]:
     density, *rates = figures.tolist()
     if math.isnan(density):
-        return [EmptyCell(DENSITY.name)]
+        return [EMPTY_CELL(DENSITY.name)]
     usual = USUAL_DENSITIES[material]
     likely = (round(usual * (1 - _DENSITY_TOLERANCE)), round(usual * (1 + _DENSITY_TOLERANCE)))
     if not likely[0] <= density <= likely[1]:
-        return [UnlikelyDensity(DENSITY.name, density, likely, DENSITY.unit)]
+        return [UNLIKELY_DENSITY(DENSITY.name, density, likely, DENSITY.unit)]
     faults: list[Note] = []
     for column, rate in zip(OBJECTIVES.values(), rates, strict=True):
         low, high = column.limits if material in _MAY_BE_CREDITED else (0, column.limits[1])
         if rate < low or rate > high:
-            faults.append(Impossible(column.name, rate, (low, high), column.unit))
+            faults.append(IMPOSSIBLE(column.name, rate, (low, high), column.unit))
     return faults

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pulsecrete.core.columns import Column, shape_of
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.readings import EmptyCell, Impossible
+from pulsecrete.core.readings import EMPTY_CELL, IMPOSSIBLE
 from pulsecrete.core.specimens import CUBE, CYLINDER, shape_factor
 from pulsecrete.core.strength_classes import CLASSES
 from pulsecrete.core.units import squash
@@ -55,8 +55,8 @@ def _strength(cell: str, unit: str) -> float:
         if STRENGTH.allows(values)[0]:
             return float(values[0])
     if math.isnan(values[0]):
-        raise InputError(EmptyCell(STRENGTH.name))
-    raise InputError(Impossible(STRENGTH.name, float(values[0]), STRENGTH.limits, STRENGTH.unit))
+        raise InputError(EMPTY_CELL(STRENGTH.name))
+    raise InputError(IMPOSSIBLE(STRENGTH.name, float(values[0]), STRENGTH.limits, STRENGTH.unit))
 
 
 def _class_strengths(typed: str) -> dict[str, int]:

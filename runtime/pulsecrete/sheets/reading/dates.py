@@ -9,9 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.core.arrays import Ints
-from pulsecrete.core.columns import (
-    label,
-)
+from pulsecrete.core.columns import label
 from pulsecrete.core.readings import Readings
 
 _MONTHS = (

@@ -26,11 +26,7 @@ from pulsecrete.sheets.reading.column_checks import (
     missing_columns,
     unusable_stand_ins,
 )
-from pulsecrete.sheets.reading.notes import (
-    UNCALCULATED_FORMULA,
-    SeveralProblems,
-    TwoColumns,
-)
+from pulsecrete.sheets.reading.notes import UNCALCULATED_FORMULA, SeveralProblems, TwoColumns
 from pulsecrete.sheets.reading.numbers import (
     Notation,
     UncalculatedCell,

@@ -108,7 +108,7 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
     conclusion = Conclusion()
     remarks: list[Note] = []
     if problem:
-        why = [notes.CoresUnusable(problem), *findings.region.obstacles()]
+        why = [notes.CORES_UNUSABLE(problem), *findings.region.obstacles()]
     elif cores is None or results is None:
         why = [notes.NO_CORES(), *findings.region.obstacles()]
     elif findings is not leading:

@@ -2,18 +2,10 @@
 
 from msgspec import Struct
 
-from pulsecrete.core.notes import Note, Template, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice
 
 NO_CORES = Template("no_cores", "", "no cores, so the estimates are for screening only")
-
-
-class CoresUnusable(Note, frozen=True):
-    code = "cores_unusable"
-    cause: Note | str
-
-    def finding(self, voice: Voice) -> str:
-        cause = self.cause if isinstance(self.cause, str) else voice.words(self.cause)
-        return f"not calibrated: {cause}"
+CORES_UNUSABLE = Template("cores_unusable", "cause", "not calibrated: {cause:words}")
 
 
 ANSWER_IS_ELSEWHERE = Template(
@@ -62,15 +54,9 @@ class ExcludedPlace(Struct, frozen=True):
         return f"{self.label} ({velocities or 'no usable velocity'}{defect}; reason: {reason})"
 
 
-class PlacesExcluded(Note, frozen=True):
-    code = "places_excluded"
-    places: tuple[ExcludedPlace, ...]
-
-    def finding(self, voice: Voice) -> str:
-        listed = voice.listing([str(place) for place in self.places])
-        return f"{plural(len(self.places), 'place')} excluded: {listed}"
-
-
+PLACES_EXCLUDED = Template(
+    "places_excluded", "places", "{places:count place} excluded: {places:list}"
+)
 SHOTS_DISAGREE = Template(
     "shots_disagree",
     "places share",

@@ -11,7 +11,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place, name_key
-from pulsecrete.core.readings import EmptyCell, Readings
+from pulsecrete.core.readings import EMPTY_CELL, Readings
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
@@ -76,7 +76,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
                 UnpairedCore(index + 1, found, specimens[row], stated_inputs(readings, row))
             )
         else:
-            raise InputError(UNUSABLE_CORE(names[row], (EmptyCell(test.column.name),)))
+            raise InputError(UNUSABLE_CORE(names[row], (EMPTY_CELL(test.column.name),)))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, row_core, own_places, by_core)
     if survey and matcher:

@@ -14,7 +14,7 @@ from pulsecrete.core.tasks.indirect import IndirectTest, main_test_of
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.practice import CodeOfPractice
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named, conversion_for
-from pulsecrete.structures.survey.notes import SeveralTransmissions
+from pulsecrete.structures.survey.notes import SEVERAL_TRANSMISSIONS
 
 
 class Core(Result, frozen=True):
@@ -108,4 +108,4 @@ def only_transmission(cores: Sequence[Core]) -> Transmission:
     for kind in kinds:
         if sum(core.transmission == kind for core in cores) == len(distinct(cores)):
             return kind
-    raise InputError(SeveralTransmissions(tuple(kinds)))
+    raise InputError(SEVERAL_TRANSMISSIONS(tuple(kind.label for kind in kinds)))

@@ -7,7 +7,7 @@ import numpy as np
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import RowNotes, Template
-from pulsecrete.core.readings import EmptyCell, Readings
+from pulsecrete.core.readings import EMPTY_CELL, Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import TIME, ZERO_OFFSET
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
@@ -55,7 +55,7 @@ def crack_depths(readings: Readings) -> CrackDepths:
     notes = readings.problems()
     for column in (DISTANCE, NEAR_TIME, FAR_TIME):
         for row in np.flatnonzero(np.isnan(readings.column(column.name))).tolist():
-            notes.setdefault(row, [EmptyCell(column.name)])
+            notes.setdefault(row, [EMPTY_CELL(column.name)])
     x, offset = readings.column(DISTANCE.name), np.nan_to_num(readings.column(ZERO_OFFSET.name))
     near = readings.column(NEAR_TIME.name) - offset
     far = readings.column(FAR_TIME.name) - offset

@@ -168,19 +168,12 @@ NO_INDIRECT_TEST = Template(
 CORE_HAS_NO_READING = Template(
     "core_has_no_reading", "core", "the core at {core} has no usable reading to pair with"
 )
-
-
-class CoreOfWhichAge(Note, frozen=True):
-    code = "core_of_which_age"
-    core: str
-    ages: tuple[float, ...]
-
-    def finding(self, voice: Voice) -> str:
-        ages = " and ".join(f"{age:g}" for age in self.ages)
-        return f"the core at {self.core} matches no one age of its place's readings ({ages} days)"
-
-    def advice(self, voice: Voice) -> str:
-        return "give the age at which the core's reading was taken"
+CORE_OF_WHICH_AGE = Template(
+    "core_of_which_age",
+    "core ages",
+    "the core at {core} matches no one age of its place's readings ({ages:and} days)",
+    advice="give the age at which the core's reading was taken",
+)
 
 
 CORE_OF_WHICH_DATE = Template(
@@ -189,21 +182,13 @@ CORE_OF_WHICH_DATE = Template(
     "the core at {core} has no readable date, and its place was read on several ({dates:list})",
     advice="give the date on which it was drilled, such as 2027-01-25",
 )
-
-
-class SeveralTransmissions(Note, frozen=True):
-    code = "several_transmissions"
-    transmissions: tuple[Transmission, ...]
-
-    def finding(self, voice: Voice) -> str:
-        kinds = " and ".join(kind.label for kind in self.transmissions)
-        return (
-            f"a calibration is for one kind of transmission, and the cores were read {kinds} "
-            "(an empty cell counts as direct)"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "choose a transmission"
+SEVERAL_TRANSMISSIONS = Template(
+    "several_transmissions",
+    "transmissions",
+    "a calibration is for one kind of transmission, and the cores were read {transmissions:and} "
+    "(an empty cell counts as direct)",
+    advice="choose a transmission",
+)
 
 
 BARS_ACROSS = Template(

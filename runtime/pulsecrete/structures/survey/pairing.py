@@ -18,7 +18,7 @@ from pulsecrete.structures.survey.columns import X, Y
 from pulsecrete.structures.survey.cores import Core
 from pulsecrete.structures.survey.notes import (
     CORE_HAS_NO_READING,
-    CoreOfWhichAge,
+    CORE_OF_WHICH_AGE,
     FasterReadingCounts,
 )
 from pulsecrete.structures.survey.shots import combine
@@ -75,7 +75,7 @@ def _with_the_safer_reading(
     """The faster of a core's two velocities gives the survey's places the lower strengths."""
     core = make_core(drilled.number, survey.places[drilled.place], drilled.specimen, drilled.stated)
     other = next(iter(surveyed), None)
-    is_of_another_age = isinstance(other, CoreOfWhichAge) and AGE in drilled.stated
+    is_of_another_age = CORE_OF_WHICH_AGE.matches(other) and AGE in drilled.stated
     if other is None or is_of_another_age:
         return core
     if isinstance(other, Note):

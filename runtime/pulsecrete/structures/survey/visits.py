@@ -128,7 +128,7 @@ def _visit_of_core(
     if (kinds.span(only(chosen, day)) > 0).any():
         return notes.CORE_OF_WHICH_DATE(name, _dates_among(shots, chosen))
     if ages and visit_age is None:
-        return notes.CoreOfWhichAge(name, tuple(ages))
+        return notes.CORE_OF_WHICH_AGE(name, tuple(ages))
     return chosen
 
 
