@@ -27,7 +27,7 @@ for module in (*all_commands().values(), *LOADED_ON_USE):
 VARIABLES = "|".join(name for name in LABELS if "_" in name)
 BY_FIELD = {"column": "path_mm", "columns": ("path_mm",), "other_rules": ("astm",)}
 BY_FORMAT = dict.fromkeys(("", "name", "unit"), "A1")
-BY_FORMAT |= dict.fromkeys(("names", "list", "quoted", "count"), ("A1", "A2"))
+BY_FORMAT |= dict.fromkeys(("names", "list", "quoted", "count", "and"), ("A1", "A2"))
 BY_FORMAT |= {"span": (1, 2), "words": SUMMARY_ROW("Max"), "joined": (SUMMARY_ROW("Max"),)}
 BY_TYPE = {
     ExcludedPlace: ExcludedPlace("A1", (1745.0,), True, "honeycomb"),
