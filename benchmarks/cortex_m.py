@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pulsecrete
 from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.model import Model
-from pulsecrete_export.c.values import initialiser, literal
+from pulsecrete_export.c.unit import initialiser, literal
 from pulsecrete_export.embedding.source import c_source
 from pulsecrete_export.embedding.trial import made_up_site
 from pulsecrete_export.embedding.vectors import hard_rows

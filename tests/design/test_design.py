@@ -165,7 +165,7 @@ def test_a_users_own_model_designs_among_its_own_mixes(stack_file):
 
 
 def test_the_summary_is_of_distinct_mixes(mixes):
-    from pulsecrete_export.modelfile.real_mixes import summarise_mixes
+    from pulsecrete_export.modelfile.metadata import summarise_mixes
 
     features = np.zeros((101, len(mixes.names)))
     dose, water = np.linspace(0, 10, 101), np.linspace(200, 170, 101)

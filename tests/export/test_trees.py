@@ -17,7 +17,7 @@ from xgboost import XGBRegressor
 from pulsecrete import InputError
 from pulsecrete.core.modelfile.session import open_session
 from pulsecrete_export.converters import convert
-from pulsecrete_export.forests.reading import read_forest
+from pulsecrete_export.forests import read_forest
 from pulsecrete_export.graph.builder import FEATURES, Graph, Output, features_input
 from pulsecrete_export.speed import speed_passes
 from pulsecrete_export.speed.lookup import lookup_pieces

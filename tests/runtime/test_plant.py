@@ -15,9 +15,9 @@ import pulsecrete
 from made_up import MIX
 from pulsecrete.calibration import process
 from pulsecrete.calibration.arithmetic import DriftingCurve
+from pulsecrete.calibration.covariance import Observations
 from pulsecrete.calibration.device_values import MOST_ANCHORS, FitValues, packed_root
 from pulsecrete.calibration.drift import COORDINATES, coordinates_of, drift_variances, drifting
-from pulsecrete.calibration.observations import Observations
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
 from worded import NoteWith, notes_in, raises_note, says

@@ -47,10 +47,10 @@ def compile_function(
     result = function.buffer(len(cells), float, "result")
     function.copy(cells, result)
 
-    body = render(function, unit, result)
+    body, array_bytes = render(function, unit, result)
     arguments = "".join(f"const double *{port.name}, " for port in graph.input)
-    unit.define(name, f"static void {name}({arguments}double *result)\n{{\n{body.text}\n}}")
-    return body.array_bytes
+    unit.define(name, f"static void {name}({arguments}double *result)\n{{\n{body}\n}}")
+    return array_bytes
 
 
 class _Compiler:
@@ -145,10 +145,8 @@ class _Compiler:
 
     def _call(self, row: Value, name: str, width: int) -> Tensor:
         result = self.function.buffer(width, float)
-        source, target = (
-            self.function.side_by_side(row, "address"),
-            BufferCell(result, 0, "address"),
-        )
+        source = self.function.side_by_side(row, "address")
+        target = BufferCell(result, 0, "address")
         self.function.add(target, [f"{name}(", source, ", ", target, ")"], None)
         return Tensor(self.function.tensor(result).cells[None], result.dtype)
 

@@ -1,14 +1,13 @@
 """Operators that work cell by cell."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 from string import Formatter
 
 import numpy as np
 
 from pulsecrete_export.c.function import BufferCell, Code, Function, Helper, Tensor, Value
-from pulsecrete_export.c.unit import TranslationUnit
-from pulsecrete_export.c.values import c_type
+from pulsecrete_export.c.unit import TranslationUnit, c_type
 
 # Each names an operand once, as a whole expression may stand in for it.
 # {f} is libm's suffix for float, and any other name in braces is a file in helpers/.
@@ -54,8 +53,7 @@ class Elementwise:
 
     def apply(self, operator: str, *operands: Value) -> Tensor:
         if operator in ("Max", "Min") and len(operands) > 2:
-            pair = self.apply(operator, *operands[:2])
-            return reduce(partial(self.apply, operator), operands[2:], pair)
+            return self.apply(operator, self.apply(operator, *operands[:2]), *operands[2:])
         dtype = np.dtype(bool) if operator in _TESTS else operands[-1].dtype
         return self._each(EXPRESSIONS[operator], operands, dtype)
 
@@ -105,5 +103,5 @@ class Elementwise:
             elif name and name.isdigit():
                 code.append(places[int(name)])
             elif name:
-                code.append(Helper(partial(self._unit.helper, name, f"{name}_{kind}", kind=kind)))
+                code.append(partial(self._unit.helper, name, f"{name}_{kind}", kind=kind))
         return code

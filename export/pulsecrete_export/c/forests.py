@@ -5,16 +5,16 @@ exact, and quick on a processor with no hardware for doubles.
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pulsecrete_export.c.function import BufferCell, Code, Function, Helper, Tensor
-from pulsecrete_export.c.tree_reading import read_trees
-from pulsecrete_export.c.unit import TranslationUnit
-from pulsecrete_export.c.values import c_type
+from pulsecrete.core.api import InputError
+from pulsecrete_export.c.function import BufferCell, Code, Function, Tensor
+from pulsecrete_export.c.unit import TranslationUnit, c_type
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, branches
 
 _TREES_AT_ONCE = 4  # a processor works on the others while one waits for its next node
@@ -27,13 +27,13 @@ def add_forest(
     """The operator TreeEnsembleRegressor."""
     result = function.buffer(attributes["n_targets"], np.float32)
     source, target = function.side_by_side(row, "address"), BufferCell(result, 0, "address")
-    call: Code = [Helper(partial(_define, unit, attributes, row)), "(", source, ", ", target, ")"]
+    call: Code = [partial(_define, unit, attributes, row), "(", source, ", ", target, ")"]
     function.add(target, call, None)
     return Tensor(function.tensor(result).cells[None], result.dtype)
 
 
 def _define(unit: TranslationUnit, attributes: Mapping[str, Any], row: Tensor) -> str:
-    forest = _Forest(read_trees(attributes), row.cells.size, attributes["n_targets"], row.dtype)
+    forest = _Forest(_read_trees(attributes), row.cells.size, attributes["n_targets"], row.dtype)
     is_shallow = len(forest.trees) * 2**forest.depth <= _MOST_PADDING * forest.leaves
     tables = forest.full_tables() if is_shallow else forest.linked_tables()
     # One threshold to spare, as C has no empty array.
@@ -47,6 +47,32 @@ def _define(unit: TranslationUnit, attributes: Mapping[str, Any], row: Tensor) -
         at_once=_TREES_AT_ONCE,
         **{name: unit.table(table) for name, table in tables.items()},
     )
+
+
+def _read_trees(attributes: Mapping[str, Any]) -> list[Tree]:
+    """The operator's trees, as graph/trees.py wrote them."""
+    if set(attributes["nodes_modes"]) - {b"BRANCH_LEQ", b"LEAF"} or "base_values" in attributes:
+        raise InputError("The model's trees are of a kind that cannot be written as C.")
+    thresholds, weights = (
+        attributes[name] if name in attributes else attributes[f"{name}_as_tensor"].tolist()
+        for name in ("nodes_values", "target_weights")
+    )
+    adds: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
+    targets = [attributes[f"target_{name}"] for name in ("treeids", "nodeids", "ids")]
+    for tree, node, output, weight in zip(*targets, weights, strict=True):
+        adds[tree, node][output] = weight
+    ids = zip(attributes["nodes_treeids"], attributes["nodes_nodeids"], strict=True)
+    positions = {key: position for position, key in enumerate(ids)}
+
+    def subtree(tree: int, node: int) -> Tree:
+        at = positions[tree, node]
+        if attributes["nodes_modes"][at] == b"LEAF":
+            return Leaf(adds[tree, node])
+        left = subtree(tree, attributes["nodes_truenodeids"][at])
+        right = subtree(tree, attributes["nodes_falsenodeids"][at])
+        return Branch(attributes["nodes_featureids"][at], thresholds[at], left, right)
+
+    return [subtree(tree, 0) for tree in dict.fromkeys(attributes["nodes_treeids"])]
 
 
 class _Forest:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pulsecrete.core.api import Ints
-from pulsecrete_export.c.values import c_type
+from pulsecrete_export.c.unit import c_type
 
 
 @dataclass(eq=False)
@@ -54,12 +54,8 @@ class BufferCell(NamedTuple):
     form: str = "cell"  # or "run", or "address"
 
 
-class Helper(NamedTuple):
-    """A function or table that is defined only if a statement that names it is kept."""
-
-    define: Callable[[], str]
-
-
+# Defines a function or table and gives its name, but only if a statement that names it is kept.
+Helper = Callable[[], str]
 Code = Sequence[str | BufferCell | Helper]
 
 

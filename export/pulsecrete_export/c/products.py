@@ -6,8 +6,7 @@ import numpy as np
 
 from pulsecrete_export.c.elementwise import Elementwise
 from pulsecrete_export.c.function import BufferCell, Code, Function, Helper, Tensor, Value
-from pulsecrete_export.c.unit import TranslationUnit
-from pulsecrete_export.c.values import c_type
+from pulsecrete_export.c.unit import TranslationUnit, c_type
 
 _FLOATS_PER_VECTOR = 4
 _MOST_SUMS_IN_REGISTERS = 48
@@ -79,7 +78,7 @@ class Products:
     def _helper(self, template: str, tensor: Tensor, width: int | None = None) -> Helper:
         kind = c_type(tensor.dtype)
         name = f"{template}_{width or kind}"
-        return Helper(partial(self._unit.helper, template, name, kind=kind, width=width))
+        return partial(self._unit.helper, template, name, kind=kind, width=width)
 
 
 def _is_vector_of_ones(value: Value) -> bool:

@@ -1,30 +1,22 @@
 """Write a function's statements as C: drop the unread, join loops, and share out the stack."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
 
-from pulsecrete_export.c.function import Buffer, BufferCell, Code, Function, Helper, Statement
-from pulsecrete_export.c.unit import TranslationUnit
-from pulsecrete_export.c.values import bytes_of, literal
+from pulsecrete_export.c.function import Buffer, BufferCell, Function, Helper, Statement
+from pulsecrete_export.c.unit import BYTES, TranslationUnit, literal
 
 _ARRAYS = {"double": "doubles", "float": "floats", "int32_t": "integers"}
 _MOST_JOINED_PARTS = 40  # of an expression, so that it can still be read
 
 
-class Body(NamedTuple):
-    text: str
-    array_bytes: int
-
-
-def render(function: Function, unit: TranslationUnit, result: Buffer) -> Body:
-    """The lines between the function's braces, which fill `result`."""
+def render(function: Function, unit: TranslationUnit, result: Buffer) -> tuple[str, int]:
+    """The lines between the function's braces, which fill `result`, and its arrays' bytes."""
     statements = _with_loops_joined(_needed(function.statements, result))
     memory = _Memory(statements, unit)
     lines = [memory.line(statement) for statement in statements]
     arrays = [f"{kind} {_ARRAYS[kind]}[{size}];" for kind, size in memory.sizes.items()]
     text = "\n".join(f"    {line}" for line in [*arrays, *lines])
-    return Body(text, sum(size * bytes_of(kind) for kind, size in memory.sizes.items()))
+    return text, sum(size * BYTES[kind] for kind, size in memory.sizes.items())
 
 
 def _needed(statements: list[Statement], result: Buffer) -> list[Statement]:
@@ -89,7 +81,7 @@ class _Memory:
         return start
 
     def line(self, statement: Statement) -> str:
-        buffer, code = statement.target.buffer, "".join(self._words(statement.code))
+        buffer, code = statement.target.buffer, "".join(map(self._text, statement.code))
         if buffer in self._variables:
             star = "*" if buffer.is_pointer else ""
             return f"const {buffer.kind} {star}{self._variables[buffer]} = {code};"
@@ -98,12 +90,10 @@ class _Memory:
         loop = f"for (int i = 0; i < {statement.count}; i++) " if statement.count > 1 else ""
         return f"{loop}{self._place(statement.target)} = {code};"
 
-    def _words(self, code: Code) -> Iterator[str]:
-        for part in code:
-            if isinstance(part, Helper):
-                yield part.define()
-            else:
-                yield part if isinstance(part, str) else self._place(part)
+    def _text(self, part: str | BufferCell | Helper) -> str:
+        if isinstance(part, BufferCell):
+            return self._place(part)
+        return part if isinstance(part, str) else part()
 
     def _place(self, place: BufferCell) -> str:
         buffer, offset, form = place

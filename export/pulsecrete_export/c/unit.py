@@ -1,18 +1,32 @@
-"""What the functions of one source file share: tables, helpers and each other."""
+"""What the functions of one source file share: types, tables, helpers and each other."""
 
+import math
+import textwrap
+from collections.abc import Iterable
 from itertools import count
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from pulsecrete_export.c.values import bytes_of, c_type, initialiser, literal
-
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("pulsecrete_export.c", "helpers"),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TYPES = {
+    "float64": "double",
+    "float32": "float",
+    "bool": "int32_t",  # as wide as a float, so that a loop over both becomes vector code
+    "int64": "int32_t",  # statuses and indices
+    "int32": "int32_t",
+    "uint8": "uint8_t",
+    "uint16": "uint16_t",
+    "uint32": "uint32_t",
+}
+BYTES = {"double": 8, "float": 4, "int32_t": 4, "uint8_t": 1, "uint16_t": 2, "uint32_t": 4}
+_LINE = 100
 
 
 class TranslationUnit:
@@ -33,7 +47,7 @@ class TranslationUnit:
             name = self._tables[key] = self.new_name("table")
             entries = initialiser(literal(value, kind) for value in values.ravel().tolist())
             self._data.append(f"static const {kind} {name}[{values.size}] = {entries};")
-            self.table_bytes += values.size * bytes_of(kind)
+            self.table_bytes += values.size * BYTES[kind]
         return self._tables[key]
 
     def new_name(self, stem: str) -> str:
@@ -42,7 +56,7 @@ class TranslationUnit:
     def helper(self, template: str, name: str, **values: object) -> str:
         """Define a function from a file in helpers/, and return its name."""
         if name not in self._code:
-            source = _TEMPLATES.get_template(f"{template}.c.jinja")
+            source = TEMPLATES.get_template(f"{template}.c.jinja")
             self.define(name, source.render(name=name, unit=self, **values))
         return name
 
@@ -51,3 +65,29 @@ class TranslationUnit:
 
     def text(self) -> str:
         return "\n\n".join([*self._data, *self._code.values()])
+
+
+def c_type(dtype: Any) -> str:
+    return _TYPES[np.dtype(dtype).name]
+
+
+def literal(value: Any, kind: str) -> str:
+    """The shortest digits that give this very number."""
+    if kind not in ("double", "float"):
+        return str(int(value))
+    if math.isnan(value):
+        return f"({kind})NAN"
+    if math.isinf(value):
+        return f"({kind}){'-' if value < 0 else ''}INFINITY"
+    return repr(float(value)) if kind == "double" else f"{np.float32(value)!s}f"
+
+
+def initialiser(entries: Iterable[str]) -> str:
+    """The braces of an array's definition, in lines."""
+    lines, line = [], ""
+    for entry in entries:
+        if len(line) + len(entry) >= _LINE - 5:
+            lines.append(line.rstrip())
+            line = ""
+        line += f"{entry}, "
+    return "{\n" + textwrap.indent("\n".join([*lines, line.rstrip()]), "    ") + "\n}"

@@ -8,10 +8,13 @@ from pulsecrete_export.graph.symbols import Symbol, stacked
 from pulsecrete_train.estimators.mix_columns import MixColumns
 from pulsecrete_train.estimators.mixed_model import MixedModel
 from pulsecrete_train.recipes.own_lab import GaussianProcess
+from pulsecrete_train.recipes.tuned_convgru import Logarithms, OnDrawnRows
+from pulsecrete_train.recipes.tuned_stack import TermStack
 
 
 @convert.register(MixColumns)
-def _mix_columns(step: MixColumns, graph: Graph, tensor: str, path: str = "") -> str:
+@convert.register(Logarithms)
+def _columns(step: MixColumns | Logarithms, graph: Graph, tensor: str, path: str = "") -> str:
     return stacked(step.columns(Symbol(graph, tensor))).T.tensor
 
 
@@ -24,3 +27,16 @@ def _gaussian_process(model: GaussianProcess, graph: Graph, tensor: str, path: s
 def _mixed_model(model: MixedModel, graph: Graph, tensor: str, path: str = "") -> str:
     strength = np.exp(model.log_strength(Symbol(graph, tensor)))
     return strength.op("Reshape", np.array([-1, 1])).tensor
+
+
+@convert.register(OnDrawnRows)
+def _on_drawn_rows(model: OnDrawnRows, graph: Graph, tensor: str, path: str = "") -> str:
+    """The tuned recipes, this one and the next, estimate log strength."""
+    return graph.op("Exp", convert(model.model_, graph, tensor, path))
+
+
+@convert.register(TermStack)
+def _term_stack(stack: TermStack, graph: Graph, tensor: str, path: str = "") -> str:
+    terms = convert(stack.rounding_, graph, stacked(stack.terms(Symbol(graph, tensor))).T.tensor)
+    members = [convert(member, graph, terms) for member in stack.members_]
+    return graph.op("Exp", convert(stack.meta_, graph, graph.op("Concat", *members, axis=1)))

@@ -18,15 +18,7 @@ from pulsecrete_export.embedding.answers import (
     site_marks,
 )
 from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS
-from pulsecrete_export.graph.builder import (
-    FEATURES,
-    FLOAT,
-    INT64,
-    Graph,
-    GraphInput,
-    Output,
-    features_input,
-)
+from pulsecrete_export.graph.builder import FEATURES, FLOAT, INT64, Graph, Output, features_input
 from pulsecrete_export.graph.symbols import Symbol
 
 SITE = "site"
@@ -49,9 +41,7 @@ def portable_model(file: ModelFile) -> bytes:
     run_model = partial(_run_model, graph, onnx.load_from_string(file.content))
     answers = refused_unless(fits | ~has_site, on_site(file, features, values, run_model, has_site))
 
-    inputs = features_input(len(metadata.inputs), FLOAT) | {
-        SITE: GraphInput(FLOAT, ("site_values",))
-    }
+    inputs = features_input(len(metadata.inputs), FLOAT) | {SITE: (FLOAT, ("site_values",))}
     outputs = {
         name: Output(graph.cast(answer.tensor, FLOAT), FLOAT)
         for name, answer in zip(Answers._fields, answers, strict=True)

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import onnx
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import PackageLoader
 
 from pulsecrete import Model, __version__
 from pulsecrete.calibration.api import SiteValues
 from pulsecrete.core.api import InputError, ModelFile
 from pulsecrete_export.c.compiler import CALL, compile_function
-from pulsecrete_export.c.unit import TranslationUnit
+from pulsecrete_export.c.unit import TEMPLATES, TranslationUnit
 from pulsecrete_export.embedding.answers import (
     Answers,
     ModelOutputs,
@@ -22,14 +22,7 @@ from pulsecrete_export.embedding.answers import (
 )
 from pulsecrete_export.embedding.judging import takes_timing
 from pulsecrete_export.embedding.notes import BAD_PREFIX
-from pulsecrete_export.graph.builder import (
-    DOUBLE,
-    FEATURES,
-    Graph,
-    GraphInput,
-    Output,
-    features_input,
-)
+from pulsecrete_export.graph.builder import DOUBLE, FEATURES, Graph, Output, features_input
 from pulsecrete_export.graph.symbols import Symbol
 
 _MODEL_FUNCTION = "run_model"
@@ -55,8 +48,9 @@ def c_source(model: Model, prefix: str) -> CSource:
         raise InputError(BAD_PREFIX(prefix))
     file, metadata, unit = model.file, model.metadata, TranslationUnit()
     graph = onnx.load_from_string(file.content).graph
+    width = _SCALAR_OUTPUTS + len(metadata.site_prior.terms)
     array_bytes = compile_function(unit, _MODEL_FUNCTION, graph, ModelOutputs._fields)
-    array_bytes += compile_function(unit, "run_on_site", _site_graph(file), Answers._fields)
+    array_bytes += compile_function(unit, "run_on_site", _site_graph(file, width), Answers._fields)
     if takes_timing(model):
         compile_function(unit, "run_timing", _timing_graph(), ["velocity"])
 
@@ -77,7 +71,7 @@ def c_source(model: Model, prefix: str) -> CSource:
         "codes": list(zip(_identifiers(codes), codes.values(), strict=True)),
         "site_values": SiteValues.size(metadata),
         "site_marks": site_marks(file),
-        "model_outputs": _model_outputs(file),
+        "model_outputs": width,
         "takes_timing": takes_timing(model),
         "definitions": unit.text(),
     }
@@ -85,15 +79,11 @@ def c_source(model: Model, prefix: str) -> CSource:
     return CSource(header, code, unit.table_bytes, array_bytes)
 
 
-def _model_outputs(file: ModelFile) -> int:
-    return _SCALAR_OUTPUTS + len(file.metadata.site_prior.terms)
-
-
-def _site_graph(file: ModelFile) -> onnx.GraphProto:
+def _site_graph(file: ModelFile, width: int) -> onnx.GraphProto:
     graph = Graph()
-    run_model = partial(_call_model, _model_outputs(file))
+    run_model = partial(_call_model, width)
     answers = on_site(file, Symbol(graph, FEATURES), Symbol(graph, "site"), run_model)
-    site = {"site": GraphInput(DOUBLE, (SiteValues.size(file.metadata),))}
+    site = {"site": (DOUBLE, (SiteValues.size(file.metadata),))}
     outputs = {name: Output(answer.tensor) for name, answer in answers._asdict().items()}
     return graph.finish(features_input(len(file.metadata.inputs)) | site, outputs).graph
 
@@ -112,9 +102,7 @@ def _timing_graph() -> onnx.GraphProto:
     graph = Graph()
     timing = Symbol(graph, "timing")
     velocity = velocity_of(timing[0], timing[1], timing[2])
-    return graph.finish(
-        {"timing": GraphInput(DOUBLE, (3,))}, {"velocity": Output(velocity.tensor)}
-    ).graph
+    return graph.finish({"timing": (DOUBLE, (3,))}, {"velocity": Output(velocity.tensor)}).graph
 
 
 def _disambiguated(labels: Collection[str]) -> list[str]:
@@ -145,11 +133,7 @@ def _escaped(text: Any) -> str:
     )
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("pulsecrete_export.embedding"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
+_TEMPLATES = TEMPLATES.overlay(
+    loader=PackageLoader("pulsecrete_export.embedding"), keep_trailing_newline=True
 )
 _TEMPLATES.filters["text"] = _escaped

@@ -19,15 +19,12 @@ DOUBLE, FLOAT = TensorProto.DOUBLE, TensorProto.FLOAT
 INT32, INT64, BOOL = TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL
 
 
-class GraphInput(NamedTuple):
-    """A tensor that the model takes. A name in its shape stands for any length."""
-
-    element: int
-    shape: tuple[int | str, ...]
+# An input's element type and shape. A name in the shape stands for any length.
+GraphInput = tuple[int, tuple[int | str, ...]]
 
 
 def features_input(width: int, element: int = DOUBLE) -> dict[str, GraphInput]:
-    return {FEATURES: GraphInput(element, ("rows", width))}
+    return {FEATURES: (element, ("rows", width))}
 
 
 class Output(NamedTuple):

@@ -1,17 +1,21 @@
-"""What a model file says of itself."""
+"""What a model file says of itself, and of its training mixes, among which a design stays."""
 
+import math
 from importlib.metadata import version
 
 import numpy as np
+from sklearn.linear_model import QuantileRegressor
 
 from pulsecrete.calibration.api import new_layout
-from pulsecrete.core.api import BLANK_CHECKSUM, FORMAT_VERSION, Floats, Metadata, Probe
-from pulsecrete_export.modelfile.original import expected_strength
-from pulsecrete_export.modelfile.real_mixes import summarise_mixes
+from pulsecrete.core.api import BLANK_CHECKSUM, FORMAT_VERSION, Floats, Metadata, Probe, RealMixes
+from pulsecrete.plants.api import MATERIALS, spreads_of
+from pulsecrete_export.modelfile.outputs import expected_strength
 from pulsecrete_train.data.background import background_rows
+from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.runfolder.run import Run
 
 _LIBRARIES = ("onnx", "onnxruntime", "skl2onnx", "tf2onnx")
+_MOST_FITTED = 2000  # mixes, in a linear programme whose time grows quickly
 
 
 def describe(run: Run, stages: dict[str, str]) -> Metadata:
@@ -56,3 +60,25 @@ def _probe_rows(run: Run) -> Floats:
     bare = np.where([entry.empty == "required" for entry in inputs], rows[1], np.nan)
     beyond = np.array([2 * abs(entry.limits[1]) + 1 for entry in inputs])
     return np.vstack([rows, bare, beyond])
+
+
+def summarise_mixes(samples: Samples) -> RealMixes | None:
+    """A mix counts once, however often it was tested. None for a task that has no mixes."""
+    if not samples.task.has_mix_amounts:
+        return None
+    given = dict(zip(samples.names, np.nan_to_num(samples.features).T, strict=True))
+    none = np.zeros(len(samples))
+    mixes = np.unique(np.column_stack([given.get(name, none) for name in MATERIALS]), axis=0)
+    saving = _water_per_superplasticizer(mixes)
+    return RealMixes(len(mixes), saving, spreads_of(mixes, saving))
+
+
+def _water_per_superplasticizer(mixes: Floats) -> float:
+    """The fall of the median water with each kilogram. A few huge doses would set it alone."""
+    mixes = mixes[:: math.ceil(len(mixes) / _MOST_FITTED)]
+    water, dose = (mixes[:, MATERIALS.index(name)] for name in ("water", "superplasticizer"))
+    usual = dose <= np.percentile(dose, 97.5, method="higher")
+    if np.ptp(dose[usual]) == 0:
+        return 0.0
+    line = QuantileRegressor(quantile=0.5, alpha=0).fit(dose[usual, None], water[usual])
+    return max(0.0, round(-float(line.coef_[0]), 1))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.api import OUTSIDE_LIMITS
+from pulsecrete.core.api import OUTSIDE_LIMITS, Floats
 from pulsecrete_export.graph.builder import DOUBLE, INT64, Graph, Output
 from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_export.modelfile.guard import extrapolation_variance
@@ -67,3 +67,16 @@ def _site_terms(run: Run, filled: Symbol, strength: Any) -> Symbol:
     centres = np.array(run.record.site_prior.centres)
     constant, places = np.split(np.eye(len(centres)), [1])
     return joined.op("Gemm", places, constant[0] - centres, transA=1)
+
+
+def estimate_of(run: Run, features: Floats) -> Floats:
+    """The original's estimate, before the range check."""
+    finite = np.where(np.isinf(features), np.nan, features)
+    return np.asarray(run.estimator.predict(run.record.envelope.fill_none(finite)), dtype=float)
+
+
+def expected_strength(run: Run, features: Floats) -> Floats:
+    """What a model file of this run must give: the original's estimate, or NaN if refused."""
+    estimate = estimate_of(run, features)
+    refused = (run.record.envelope.status(features) == OUTSIDE_LIMITS) | ~(estimate > 0)
+    return np.where(refused, np.nan, estimate)

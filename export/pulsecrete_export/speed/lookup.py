@@ -10,11 +10,10 @@ import math
 import numpy as np
 
 from pulsecrete.core.api import Floats
-from pulsecrete_export.forests.forest import Forest
+from pulsecrete_export.forests import Forest
 from pulsecrete_export.graph.builder import DOUBLE, FLOAT, INT32, Graph, Part
-from pulsecrete_export.graph.trees import branches
+from pulsecrete_export.graph.trees import Branch, Leaf, Tree, add_trees, branches
 from pulsecrete_export.speed.pieces import Piece, cut_into_pieces
-from pulsecrete_export.speed.staircases import Staircase, add_staircases
 
 _FEWEST_TREES = 100
 _MOST_LEAVES_PER_TREE = 16
@@ -46,21 +45,23 @@ def lookup_pieces(forest: Forest) -> list[Piece] | None:
 
 def _add_lookup(graph: Graph, tensor: str, forest: Forest, pieces: list[Piece]) -> str:
     """The forest's sum in float64, rounded to float32 as the tree operator's is."""
-    staircases, table = _binning(forest.boundaries(), pieces)
+    binning, blocks = _binning(forest.boundaries(), pieces)
+    table = np.vstack(blocks)
     starts = np.cumsum([0] + [piece.values.size for piece in pieces[:-1]]).astype(np.float32)
     # Each row takes one of the first input's bins, so those hold where each piece starts.
-    is_of_first_input = np.arange(len(table))[:, None] < len(staircases[0].steps)
+    is_of_first_input = np.arange(len(table))[:, None] < len(blocks[0])
     starts_by_bin = graph.op("Mul", is_of_first_input.astype(np.float32), starts)
     offsets = graph.op("Add", graph.cast(graph.constant(table), FLOAT), starts_by_bin)  # on loading
     values = np.concatenate([piece.values.ravel() for piece in pieces])
     values[: pieces[0].values.size] += forest.base
-    bins = graph.cast(add_staircases(graph, tensor, staircases, len(staircases)), INT32)
+    # One tree operator does the work of dozens of small nodes.
+    bins = graph.cast(add_trees(graph, tensor, binning, len(binning)), INT32)
 
     def look_up(bins: str) -> str:
         selected = graph.op("Gather", offsets, graph.op("Transpose", bins))
         by_input = graph.op("Flatten", selected)
         # A product with ones is several times as fast as ReduceSum.
-        cells = graph.op("MatMul", np.ones(len(staircases), np.float32), by_input)
+        cells = graph.op("MatMul", np.ones(len(binning), np.float32), by_input)
         flat = graph.cast(cells, INT32)
         found = graph.op("GatherElements", values, flat)
         by_piece = graph.op("Reshape", found, np.array([-1, len(pieces)]))
@@ -69,7 +70,7 @@ def _add_lookup(graph: Graph, tensor: str, forest: Forest, pieces: list[Piece]) 
     # Chunks keep the selected rows in the processor's cache, and memory flat for any caller.
     total = graph.by_size(
         bins,
-        _ROWS_PER_CHUNK * len(staircases),
+        _ROWS_PER_CHUNK * len(binning),
         lambda: look_up(bins),
         lambda: graph.in_chunks(bins, _ROWS_PER_CHUNK, look_up),
         DOUBLE,
@@ -77,17 +78,27 @@ def _add_lookup(graph: Graph, tensor: str, forest: Forest, pieces: list[Piece]) 
     return graph.cast(graph.cast(total, FLOAT))
 
 
-def _binning(tests: Floats, pieces: list[Piece]) -> tuple[list[Staircase], np.ndarray]:
-    """For each input, a staircase that gives its bin's row; and the table of bins x pieces."""
-    staircases, blocks = [], []
+def _binning(tests: Floats, pieces: list[Piece]) -> tuple[list[Tree], list[np.ndarray]]:
+    """For each input, a tree that gives its bin's row, and its block of the bins x pieces."""
+    trees, blocks = [], []
     first_row = 0
     for output, column in enumerate(np.unique(tests[:, 0]).astype(int).tolist()):
         edges = tests[tests[:, 0] == column, 1]
         rows = range(first_row, first_row + len(edges) + 1)
-        staircases.append(Staircase(column, edges.tolist(), [{output: row} for row in rows]))
+        trees.append(_search_tree(column, edges.tolist(), [Leaf({output: row}) for row in rows]))
         blocks.append(np.column_stack([_offsets(piece, column, edges) for piece in pieces]))
         first_row = rows.stop
-    return staircases, np.vstack(blocks)
+    return trees, blocks
+
+
+def _search_tree(column: int, edges: list[float], leaves: list[Leaf]) -> Tree:
+    """Leaf i holds up to and including `edges[i]`, and the last holds above them all."""
+    if not edges:
+        return leaves[0]
+    cut = len(edges) // 2
+    left = _search_tree(column, edges[:cut], leaves[: cut + 1])
+    right = _search_tree(column, edges[cut + 1 :], leaves[cut + 1 :])
+    return Branch(column, edges[cut], left, right)
 
 
 def _offsets(piece: Piece, column: int, edges: Floats) -> np.ndarray:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from pulsecrete_export.forests.forest import Forest, float32_at_or_below
+from pulsecrete_export.forests import Forest, float32_at_or_below
 from pulsecrete_export.graph.builder import FLOAT, Graph, Part
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, add_trees, branches
 

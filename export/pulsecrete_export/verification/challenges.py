@@ -7,7 +7,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pulsecrete.core.api import Envelope, Floats
-from pulsecrete_export.forests.reading import TreeModel, read_forest
+from pulsecrete_export.forests import TreeModel, read_forest
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.runfolder.run import Run

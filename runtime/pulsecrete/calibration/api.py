@@ -3,6 +3,7 @@
 from pulsecrete.calibration.arithmetic import DriftingCurve, calibrated
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.covariance import (
+    Observations,
     ResultCovariance,
     hyperparameters,
     with_hyperparameters,
@@ -16,6 +17,5 @@ from pulsecrete.calibration.device_values import (
 )
 from pulsecrete.calibration.drift import coordinates_of
 from pulsecrete.calibration.notes import REFITTED
-from pulsecrete.calibration.observations import Observations
 from pulsecrete.calibration.posterior import Updater, noise_grid
 from pulsecrete.calibration.process import Process

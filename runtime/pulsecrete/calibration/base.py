@@ -18,8 +18,7 @@ from pulsecrete.calibration.file import (
     write_calibration,
 )
 from pulsecrete.calibration.fit import Fit
-from pulsecrete.calibration.plausibility import refuse_implausible
-from pulsecrete.calibration.results import Result, Results
+from pulsecrete.calibration.results import Result, Results, refuse_implausible
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import shape_of
 from pulsecrete.core.errors import InputError

@@ -5,13 +5,33 @@ Training fits them to all studies, and a calibration adapts them to one plant.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.calibration.drift import drifting, matern
 from pulsecrete.core.arrays import Floats, Ints
+from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.site_prior import SitePrior
+
+FEWEST_MIXES = 12
+_MOST_RESULTS = 300  # in the likelihood, whose time grows with their cube
+_MOST_PER_BATCH = 6
+_ROUNDS = 6
+_LOG_SD = 0.5  # of a plant's hyperparameters about the prior's
+_LONGEST_STEP = 0.5
+
+
+class Observations(NamedTuple):
+    """A plant's results, as its Gaussian process sees them. One entry per result."""
+
+    terms: Floats
+    coordinates: Floats  # of its mix
+    residuals: Floats  # log(measured / estimate)
+    noise: Floats  # as on a typical site
+    estimates: Floats  # the model's own
+    batches: Groups
 
 
 def hyperparameters(prior: SitePrior, coordinate_names: Sequence[str]) -> Floats:
@@ -75,6 +95,52 @@ class ResultCovariance:
     def _scaled(self, logs: Floats) -> tuple[Floats, Floats, Floats]:
         lengths, drifts, noises = _split(np.exp(2 * logs)[:, None, None], len(self._squares))
         return self._squares / lengths, self._drifts * drifts, self._noises * noises
+
+
+def adapted(prior: SitePrior, coordinate_names: Sequence[str], results: Observations) -> SitePrior:
+    """The prior with a plant's likeliest hyperparameters, by Fisher scoring, given enough mixes.
+
+    Its sand may matter more than other plants' does, or its mixes may all gain strength alike.
+    """
+    if len(np.unique(results.coordinates, axis=0)) < FEWEST_MIXES:
+        return prior
+    rows = _some_batches(results)
+    terms, noise, batch = results.terms[rows], results.noise[rows], results.batches.of_row[rows]
+    coordinates, errors = results.coordinates[rows], results.residuals[rows] - terms @ prior.mean
+    covariance = ResultCovariance(prior, coordinate_names, coordinates, terms, noise, batch)
+    start = hyperparameters(prior, coordinate_names)
+    logs = np.zeros(len(start))
+    for _ in range(_ROUNDS):
+        gradient, information = _score(covariance, errors, logs)
+        information += np.eye(len(logs)) / _LOG_SD**2
+        step = np.linalg.solve(information, gradient - logs / _LOG_SD**2)
+        logs += step / max(1, np.abs(step).max() / _LONGEST_STEP)
+    return with_hyperparameters(prior, coordinate_names, start * np.exp(logs))
+
+
+def _score(covariance: ResultCovariance, errors: Floats, logs: Floats) -> tuple[Floats, Floats]:
+    """The log likelihood's gradient, and the average information matrix."""
+    precision = np.linalg.inv(covariance.of_site + covariance.of_drift_and_noise(logs))
+    weights, derivatives = precision @ errors, covariance.derivatives(logs)
+    variates = derivatives @ weights
+    traces = derivatives.reshape(len(logs), -1) @ precision.ravel()
+    return (variates @ weights - traces) / 2, variates @ precision @ variates.T / 2
+
+
+def _some_batches(results: Observations) -> Ints:
+    """The rows of whole batches, spread evenly over the mixes."""
+    batches = results.batches
+    by_batch = np.lexsort((results.estimates, batches.of_row))
+    members = np.split(by_batch, np.cumsum(np.bincount(batches.of_row))[:-1])
+    place = results.coordinates[[rows[0] for rows in members]]
+    by_mix = np.lexsort((batches.mean(results.residuals), *place.T))
+    wanted = _MOST_RESULTS / min(len(by_batch) / batches.count, _MOST_PER_BATCH)
+    chosen = [_evenly(members[batch], _MOST_PER_BATCH) for batch in _evenly(by_mix, int(wanted))]
+    return np.concatenate(chosen)
+
+
+def _evenly(values: Ints, most: int) -> Ints:
+    return values[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]
 
 
 def _split(values: Floats, lengths: int) -> list[Floats]:

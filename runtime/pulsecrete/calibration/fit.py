@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +11,6 @@ from pulsecrete.calibration.reach import Reach
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
-
-
-class _Regression(NamedTuple):
-    """The data of the update."""
-
-    terms: Floats
-    residuals: Floats
-    noise: Floats
 
 
 class Fit(ABC):
@@ -59,7 +50,7 @@ class LinearFit(Fit):
         self._result_of_core = results.of_row
         one_each = results.last_row(np.ones(len(features), dtype=bool))
         residuals = np.log(results.mean(strengths) / self._estimate[one_each])
-        self._results = _Regression(terms[one_each], residuals, noise[one_each])
+        self._results = terms[one_each], residuals, noise[one_each]
         self._updater = Updater(file.metadata.site_prior)
         self.posterior = self._updater.update(*self._results)
         self.quantiles = self._updater.quantiles(results.count, with_rebound)

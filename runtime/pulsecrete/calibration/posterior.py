@@ -94,9 +94,8 @@ class Updater:
         weights /= weights.sum()
 
         shift = weights @ shifts
-        spread = np.diag(weights @ (ratios / totals)) + (shifts - shift).T * weights @ (
-            shifts - shift
-        )
+        apart = shifts - shift
+        spread = np.diag(weights @ (ratios / totals)) + apart.T * weights @ apart
         basis = self._root @ axes
         covariance = basis @ spread @ basis.T
         mean = self._within_limits(self.mean + basis @ shift, covariance)

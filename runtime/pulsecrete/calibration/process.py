@@ -12,11 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.calibration.adapting import adapted
-from pulsecrete.calibration.anchors import choose_anchors
+from pulsecrete.calibration.covariance import Observations, adapted
 from pulsecrete.calibration.device_values import DriftValues
-from pulsecrete.calibration.drift import drift_variances, drifting
-from pulsecrete.calibration.observations import Observations
+from pulsecrete.calibration.drift import choose_anchors, drift_variances, drifting
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.modelfile.site_layout import SiteLayout

@@ -47,9 +47,7 @@ class Reach:
         """For each row that lies outside, the first quantity in which it does."""
         found: dict[int, OutsideCalibration] = {}
         for name, unit, values in self._quantities(features, estimate):
-            if name not in self.ranges:
-                continue
-            low, high = self.ranges[name]
+            low, high = self.ranges.get(name, (-np.inf, np.inf))
             for row in np.flatnonzero((values < low) | (values > high)).tolist():
                 if row not in found:
                     found[row] = self._outside(name, float(values[row]), (low, high), unit)

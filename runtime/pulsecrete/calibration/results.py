@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from typing import Annotated, Generic, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
+from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
+from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import (
     DEFAULT_RULE,
     Conversion,
@@ -19,6 +24,9 @@ from pulsecrete.core.specimens import (
 )
 
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
+# No study in the public tables has a median past 2.1. The load on a 75 mm core gives 4.4.
+MOST_OVER_ESTIMATE = 3.0
+MOST_OVER_UPPER_BOUND = 2.0  # of slow concrete the model knows little, and its bounds say so
 
 
 class Result(Struct, frozen=True):
@@ -72,3 +80,21 @@ class Results(Struct, Generic[Row], frozen=True):
 
     def converted(self, rows: Sequence[Result], shape: str | None) -> Converted:
         return convert([row.specimen for row in rows], self.basis, self.conversion, shape)
+
+
+def refuse_implausible(file: ModelFile, results: Sequence[Result]) -> None:
+    """Stop results whose median is far too high for a strength, as loads in kN are.
+
+    A single outlier is flagged and kept, and weak results are never stopped.
+    """
+    readings = Readings.from_rows([result.reading for result in results])
+    found = file.run(readings.features(file.envelope.names))
+    known = ~np.isnan(found.strength_mpa)
+    if not known.any():
+        return
+    measured = np.array([result.measured_mpa for result in results])[known]
+    estimates, upper = found.strength_mpa[known], found.upper_mpa[known]
+    highest = np.maximum(MOST_OVER_ESTIMATE * estimates, MOST_OVER_UPPER_BOUND * upper)
+    if np.median(measured / highest) > 1:
+        ratio = np.median(measured / estimates)
+        raise InputError(FAR_ABOVE_ESTIMATES(float(np.median(measured)), float(ratio)))

@@ -14,8 +14,7 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import IMPOSSIBLE, Readings
 from pulsecrete.core.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY_DAYS
 from pulsecrete.plants import notes
-from pulsecrete.plants.fit import PlantFit
-from pulsecrete.plants.plant import Plant
+from pulsecrete.plants.plant import Plant, PlantFit
 
 # In deviations of an early result from what is expected of it.
 _MOST_BY_CHANCE = 2.0
@@ -84,7 +83,8 @@ class _Update:
 
     def apply(self, measured: Floats, is_known: Flags, estimates: Estimates, rows: Ints) -> None:
         innovation = np.log(measured / self._expected)
-        of_later, of_early = self._variance_less(0.0), self._early_variance()
+        of_later = self._variance_less(0.0)
+        of_early = self._curve.variance(self._fit, self._early_terms) + self._early_noise**2
         covariance = (of_later + of_early - self._variance_less(1.0)) / 2
         # What chance cannot explain is a fault of the whole batch, and will show later too.
         fault = np.maximum(innovation**2 - _MOST_BY_CHANCE**2 * of_early, 0)
@@ -104,9 +104,6 @@ class _Update:
             found = float(measured[index]), round(float(self._expected[index]), 1)
             estimates.add_note([int(rows[index])], notes.OUTLYING_EARLY_RESULT(*found))
             estimates.status[rows[index]] = EXTRAPOLATED
-
-    def _early_variance(self) -> Floats:
-        return self._curve.variance(self._fit, self._early_terms) + self._early_noise**2
 
     def _variance_less(self, gain: Floats | float) -> Floats:
         """Of the later log strength less `gain` times the early one."""

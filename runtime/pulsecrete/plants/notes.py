@@ -1,7 +1,7 @@
 """What can be said of a plant's calibration, in a plant's words."""
 
 from pulsecrete.calibration.notes import OutsideCalibration
-from pulsecrete.core.notes import Note, Template, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice
 
 UNUSABLE_RESULT = Template(
     "unusable_result", "result reasons", "the result of {result} cannot be used: {reasons:joined}"
@@ -28,16 +28,11 @@ NOW_ON_CUBES = Template(
 NOT_TESTED_YET = Template(
     "not_tested_yet", "rows", "left out, as there is no strength yet: {rows:list}"
 )
-
-
-class AgesLeftOut(Note, frozen=True):
-    code = "ages_left_out"
-    results: int
-    ages: tuple[float, ...]
-
-    def finding(self, voice: Voice) -> str:
-        ages = voice.listing([f"{age:g}" for age in self.ages])
-        return f"left out {plural(self.results, 'result')} at {ages} days, which the model refuses"
+AGES_LEFT_OUT = Template(
+    "ages_left_out",
+    "results ages",
+    "left out {results:plural result} at {ages:list} days, which the model refuses",
+)
 
 
 class OfAnotherRegion(Note, frozen=True):

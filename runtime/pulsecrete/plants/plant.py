@@ -1,7 +1,7 @@
 """A model of mixes, calibrated to a plant's batches."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress
 from statistics import NormalDist
@@ -11,21 +11,77 @@ import msgspec
 import numpy as np
 
 from pulsecrete.calibration.base import OUTLIER_DEVIATIONS, Calibration
+from pulsecrete.calibration.covariance import Observations
 from pulsecrete.calibration.device_values import SiteValues
+from pulsecrete.calibration.drift import coordinates_of
 from pulsecrete.calibration.file import CalibrationFile, opening_calibration
-from pulsecrete.calibration.reach import FACTOR_MARGIN
-from pulsecrete.core.arrays import Ints
+from pulsecrete.calibration.fit import Fit
+from pulsecrete.calibration.posterior import Updater
+from pulsecrete.calibration.process import Process
+from pulsecrete.calibration.reach import FACTOR_MARGIN, Reach
+from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.columns import AGE, age
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.estimates import Estimates
+from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
 from pulsecrete.plants import notes
 from pulsecrete.plants.batches import Batches, BatchResult, group_batches
-from pulsecrete.plants.fit import PlantFit
 
 _FALSE_ALARMS = 0.05  # the chance of one among all of its results, however many they are
 _SWAYING_SHARE = 0.05  # of its results: fewer outliers hardly move its estimates
+_OWN_TAIL = 0.04  # a little under 5%, as the next batches differ from past ones more than those do
+_LEAST_OWN_Z = 1.0
+_PRIOR_BATCHES = 100  # what other plants' tails are worth
+
+
+class PlantFit(Fit):
+    """It answers on the basis of the plant's own `strengths`.
+
+    `shape_factor` takes the model's strengths to that basis.
+    """
+
+    def __init__(
+        self,
+        file: ModelFile,
+        features: Floats,
+        strengths: Floats,
+        batches: Groups,
+        shape_factor: float,
+    ) -> None:
+        prior, layout = file.metadata.site_prior, file.metadata.layout
+        self.features, self.strengths = features, strengths
+        self._shape_factor = shape_factor
+        estimate, terms, noise = file.site_outputs(features)
+        self._estimate = estimate * shape_factor
+        coordinates = coordinates_of(layout.coordinates, file.envelope.names, features)
+        residuals = np.log(strengths / self._estimate)
+        results = Observations(terms, coordinates, residuals, noise, estimate, batches)
+        self.process = Process(prior, layout, results)
+        mean = self.process.posterior.mean.copy()
+        mean[0] += np.log(shape_factor)  # the first site term is 1
+        self.posterior = self.process.posterior._replace(mean=mean)
+        self._left_out, self._deviations = self.process.left_out()
+        scores = (residuals - self._left_out) / self._deviations
+        self.quantiles = _blended(Updater(prior).quantiles(batches.count), scores, batches)
+        # A plant's batches stand for its other mixes too, so no input is checked.
+        inputs = file.envelope.inputs
+        self.reach = Reach((), inputs, features, estimate, shape_factor, notes.UnlikeTheBatches)
+
+    def left_out(self) -> Iterator[tuple[float, float]]:
+        """Each result's estimate from the other batches, and the deviation of its logarithm."""
+        estimates = self._estimate * np.exp(self._left_out)
+        return zip(estimates.tolist(), self._deviations.tolist(), strict=True)
+
+
+def _blended(usual: tuple[float, float], scores: Floats, batches: Groups) -> tuple[float, float]:
+    """The bounds' multipliers: other plants' at first, and then more and more the plant's own."""
+    low, high = np.quantile(scores, (_OWN_TAIL, 1 - _OWN_TAIL))
+    own = np.array([min(low, -_LEAST_OWN_Z), max(high, _LEAST_OWN_Z)])
+    weight = max(batches.count - 1 / _OWN_TAIL, 0)  # fewer batches have no such tail to show
+    lower, upper = (weight * own + _PRIOR_BATCHES * np.array(usual)) / (weight + _PRIOR_BATCHES)
+    return float(lower), float(upper)
 
 
 class PlantFile(CalibrationFile, frozen=True):
@@ -80,7 +136,8 @@ class Plant(Calibration):
     def _own_notes(self) -> list[Note]:
         given = self.results.rows
         ages = {row.inputs[AGE] for row in given} - {row.inputs[AGE] for row in self.used}
-        return [notes.AgesLeftOut(len(given) - len(self.used), tuple(sorted(ages)))] if ages else []
+        listed = tuple(f"{days:g}" for days in sorted(ages))
+        return [notes.AGES_LEFT_OUT(len(given) - len(self.used), listed)] if ages else []
 
     @property
     def _outlier_deviations(self) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.calibration.plausibility import refuse_implausible
+from pulsecrete.calibration.results import refuse_implausible
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.estimates import Estimate, Estimates, screen

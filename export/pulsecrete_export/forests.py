@@ -1,9 +1,10 @@
-"""Read each library's trees from its own description of them.
+"""Read each library's trees, from its own description of them, into one exact form.
 
 Each threshold is moved so that "go left if x <= threshold", in float64, is what the library does.
 """
 
 import json
+from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any, NoReturn
 
@@ -12,8 +13,7 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from pulsecrete.core.api import Floats, InputError, Ints
-from pulsecrete_export.forests.forest import Forest, float32_at_or_below
-from pulsecrete_export.graph.trees import Branch, Leaf, Tree
+from pulsecrete_export.graph.trees import Branch, Leaf, Tree, branches
 from pulsecrete_train.estimators.boosters import LightGBMModel, XGBoostModel
 from pulsecrete_train.estimators.plain_sums import LIGHTGBM_OBJECTIVES, XGBOOST_OBJECTIVES
 
@@ -26,6 +26,27 @@ TreeModel = (
 )
 
 _NO_CHILD = -1
+
+
+@dataclass(frozen=True)
+class Forest:
+    """A sum of trees on complete inputs, which starts from `base`. Each has one output."""
+
+    trees: list[Tree]
+    base: float = 0.0
+    sums_in_float32: bool = False
+    adds_in_any_order: bool = True
+
+    def boundaries(self) -> Floats:
+        """The distinct tests, as sorted rows of column and threshold."""
+        tests = {(each.column, each.threshold) for tree in self.trees for each in branches(tree)}
+        return np.array(sorted(tests), dtype=float).reshape(-1, 2)
+
+
+def float32_at_or_below(values: Floats | float) -> np.ndarray:
+    """The last float32 that goes left at each threshold."""
+    nearest = np.asarray(values).astype(np.float32)
+    return np.where(nearest.astype(float) > values, np.nextafter(nearest, -np.inf), nearest)
 
 
 @singledispatch

@@ -1,1 +1,0 @@
-"""Every library's trees, read into one exact form."""
