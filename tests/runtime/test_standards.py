@@ -21,10 +21,8 @@ from pulsecrete.core.specimens import (
 )
 from pulsecrete.structures.codes.en13791 import rules as en13791
 from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES
-from pulsecrete.structures.codes.line import fit_line
-from pulsecrete.structures.codes.outliers import grubbs_limit, grubbs_outliers
-from pulsecrete.structures.codes.sonreb import fit_sonreb
-from pulsecrete.structures.codes.student import t_quantile
+from pulsecrete.structures.codes.line import fit_line, fit_sonreb
+from pulsecrete.structures.codes.student import grubbs_limit, grubbs_outliers, t_quantile
 from pulsecrete.structures.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
 from worded import NoteWith, says
 

@@ -19,8 +19,7 @@ from pulsecrete.structures.assessment.notes import (
     RouteApplies,
 )
 from pulsecrete.structures.codes.en13791.rules import Route
-from pulsecrete.structures.conventional import conventional_results
-from pulsecrete.structures.conventional_notes import (
+from pulsecrete.structures.conventional import (
     CORES_SHARE_PLACES,
     NO_LINE,
     NO_SON_REB,
@@ -28,6 +27,7 @@ from pulsecrete.structures.conventional_notes import (
     SCATTER_TOO_WIDE,
     SON_REB_FALLS,
     Withheld,
+    conventional_results,
 )
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.cores import Core, Cores

@@ -1,6 +1,6 @@
 """The names of this layer that the other packages may use."""
 
-from pulsecrete.commands.fieldwork import reading_sheets
+from pulsecrete.commands.fieldwork import add_presentation, presentation_from, reading_sheets
 from pulsecrete.commands.options import (
     add_format,
     add_model,
@@ -12,5 +12,4 @@ from pulsecrete.commands.options import (
     say,
     split_inputs,
 )
-from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.commands.voice import VOICE, voice_in

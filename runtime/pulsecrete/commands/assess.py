@@ -18,8 +18,10 @@ import numpy as np
 
 from pulsecrete.commands.fieldwork import (
     add_core_options,
+    add_presentation,
     check_both_outputs,
     choices_from,
+    presentation_from,
     reading_sheets,
 )
 from pulsecrete.commands.options import (
@@ -31,7 +33,6 @@ from pulsecrete.commands.options import (
     say,
     split_inputs,
 )
-from pulsecrete.commands.reports import add_presentation, presentation_from
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing

@@ -1,10 +1,12 @@
-"""The options of the commands that read cores beside a survey."""
+"""The options of the commands that read cores beside a survey, and report on them."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pulsecrete.commands.options import parse_pairs, say
+from msgspec.structs import replace
+
+from pulsecrete.commands.options import add_output_basis, parse_pairs, say
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import refuse_overwriting
@@ -12,8 +14,10 @@ from pulsecrete.core.specimens import RULES, SHAPES
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
 from pulsecrete.sheets.writing.writer import choose_form
+from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES
 from pulsecrete.structures.codes.registry import CODES, DEFAULT_CODE
 from pulsecrete.structures.fieldwork import Choices
+from pulsecrete.structures.report.settings import DEFAULT_TITLE, Presentation
 
 
 def add_core_options(parser: ArgumentParser) -> None:
@@ -62,3 +66,19 @@ def reading_sheets(files: list[SheetFile], options: ReadOptions) -> Iterator[lis
         for each in read:
             for sentence in each.account(VOICE):
                 say(sentence)
+
+
+def add_presentation(parser: ArgumentParser) -> None:
+    """The command adds --unit itself."""
+    add_output_basis(parser)
+    parser.add_argument("--title", help=f'of the report; default: "{DEFAULT_TITLE}"')
+    parser.add_argument(
+        "--grades",
+        choices=GRADE_TABLES,
+        help=f"the table of quality grades; default: {DEFAULT_GRADES}",
+    )
+
+
+def presentation_from(args: Namespace, defaults: Presentation) -> Presentation:
+    given = {name: getattr(args, name) for name in Presentation.__struct_fields__}
+    return replace(defaults, **{name: value for name, value in given.items() if value})

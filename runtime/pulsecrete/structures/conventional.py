@@ -9,13 +9,12 @@ import numpy as np
 
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import MAX_AGGREGATE
-from pulsecrete.core.notes import Note
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import PULSE_TEST
-from pulsecrete.structures import conventional_notes as notes
-from pulsecrete.structures.codes.line import Line, fit_line
+from pulsecrete.structures.codes.line import FEWEST_FOR_SONREB, Line, SonReb, fit_line, fit_sonreb
 from pulsecrete.structures.codes.practice import (
     Characteristic,
     CodeOfPractice,
@@ -24,7 +23,6 @@ from pulsecrete.structures.codes.practice import (
     Outcome,
     Points,
 )
-from pulsecrete.structures.codes.sonreb import FEWEST_CORES, SonReb, fit_sonreb
 from pulsecrete.structures.survey.cores import Core, Cores, distinct
 from pulsecrete.structures.survey.notes import BARS_ACROSS
 from pulsecrete.structures.survey.pairing import unused_readings
@@ -32,6 +30,50 @@ from pulsecrete.structures.survey.regions import Region, defects_at_cores
 
 _PLACES_TO_DRILL = 3
 _SPECIFIED = "design_strength_mpa"
+
+
+class Withheld(Note, frozen=True):
+    """No characteristic strength: by one route, or for None by any."""
+
+    code = "withheld"
+
+    reason: Note
+    route: str | None = None
+    strength: str = "characteristic strength"  # in the code's own term
+
+    def finding(self, voice: Voice) -> str:
+        route = f" from the {self.route}" if self.route else ""
+        return f"no {self.strength}{route}: {voice.words(self.reason)}"
+
+
+SCATTER_TOO_WIDE = Template(
+    "scatter_too_wide",
+    "",
+    "the results scatter so widely that the method gives none above zero. The region is likely "
+    "to hold more than one concrete",
+)
+CORES_SHARE_PLACES = Template(
+    "cores_share_places",
+    "cores places",
+    "the {cores} cores are from {places:plural place}, and each place counts once, by the mean "
+    "of its cores",
+)
+NO_LINE = Template(
+    "no_line", "", "no site line: it takes cores at three places, with two velocities or more"
+)
+NO_SURVEY = Template(
+    "no_survey", "strength", "with no survey, the {strength}s cover the cores' places only"
+)
+NO_SON_REB = Template(
+    "no_son_reb",
+    "needed",
+    "no SonReb: it takes {needed} cores whose velocity and rebound vary apart",
+)
+SON_REB_FALLS = Template(
+    "son_reb_falls",
+    "",
+    "SonReb has a negative exponent, which is not how concrete behaves: it is unfit for use",
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +98,7 @@ class Conventional:
     def notes(self) -> list[Note]:
         """All that there is to say, with what is withheld first."""
         term = self.code.wording.strength
-        withheld: list[Note] = [notes.Withheld(obstacle, None, term) for obstacle in self.obstacles]
+        withheld: list[Note] = [Withheld(obstacle, None, term) for obstacle in self.obstacles]
         given: list[Note] = []
         for route, outcome in self.routes.items():
             if outcome.characteristic:
@@ -64,7 +106,7 @@ class Conventional:
                 continue
             for reason in outcome.notes:
                 stops_all = all(reason in other.notes for other in self.routes.values())
-                withheld.append(notes.Withheld(reason, None if stops_all else route, term))
+                withheld.append(Withheld(reason, None if stops_all else route, term))
         return list(dict.fromkeys([*withheld, *given, *self.remarks]))
 
 
@@ -111,7 +153,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     routes = {} if obstacles else code.routes(evidence)
     strengths = {r: o.characteristic.strength_mpa for r, o in routes.items() if o.characteristic}
     if strengths and min(strengths.values()) <= 0:
-        obstacles, routes = [notes.SCATTER_TOO_WIDE()], {}
+        obstacles, routes = [SCATTER_TOO_WIDE()], {}
     to_drill: list[int] = []
     if region:
         unrepresented, helps = region.unrepresented(code.reach_m_s(evidence))
@@ -125,15 +167,15 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
 
     remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
-        remarks.append(notes.CORES_SHARE_PLACES(len(every_core), len(everywhere.strengths)))
+        remarks.append(CORES_SHARE_PLACES(len(every_core), len(everywhere.strengths)))
     if with_bars := [core.place.label for core in every_core if core.has_bar_across]:
         remarks.append(BARS_ACROSS(tuple(with_bars)))
     if line is None:
-        remarks.append(notes.NO_LINE())
+        remarks.append(NO_LINE())
     if region:
         remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
     elif strengths and routes:
-        remarks.append(notes.NO_SURVEY(code.wording.strength))
+        remarks.append(NO_SURVEY(code.wording.strength))
     sonreb = _sonreb(pairs, remarks)
     exclusions = region.exclusions() if region else []
     route = next((route for route in routes if route in strengths), None)
@@ -163,7 +205,7 @@ def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:
     known = ~np.isnan(pairs.rebound)
     fitted = fit_sonreb(pairs.points.km_s[known], pairs.rebound[known], pairs.strengths[known])
     if known.any() and fitted is None:
-        remarks.append(notes.NO_SON_REB(FEWEST_CORES))
+        remarks.append(NO_SON_REB(FEWEST_FOR_SONREB))
     if fitted and min(fitted.b, fitted.c) < 0:
-        remarks.append(notes.SON_REB_FALLS())
+        remarks.append(SON_REB_FALLS())
     return fitted

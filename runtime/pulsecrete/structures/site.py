@@ -18,17 +18,66 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.estimates import Estimates
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.notes import Note
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import transmissions
-from pulsecrete.structures import site_notes
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.sitefile import SiteFile, StoredFieldwork, StoredResults, StoredSurvey
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.regions import Region
 
 _LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to be used
+
+
+LIGHTWEIGHT_FACTOR = Template(
+    "lightweight_factor",
+    "",
+    "the cores were converted by a factor for normal-weight concrete, and this is light",
+)
+CORE_REFUSED = Template(
+    "core_refused", "core reasons", "the core at {core} is refused: {reasons:joined}"
+)
+
+
+class NotCovered(Note, frozen=True):
+    code = "not_covered"
+    calibrated: tuple[tuple[str, str], ...]  # each site's region and transmission
+
+    def finding(self, voice: Voice) -> str:
+        sites = " or ".join(
+            f"{f'region {region!r}' if region else 'no named region'}, {transmission}"
+            for region, transmission in self.calibrated
+        )
+        return (
+            f"not calibrated, as the cores are of another region or kind of transmission ({sites})"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return "calibrate this one with cores of its own"
+
+
+REBOUND_SET_ASIDE = Template(
+    "rebound_set_aside",
+    "",
+    "the rebound number is not used, as fewer than two thirds of the cores have one",
+    advice="give it for the cores too",
+)
+OUTLYING_CORES = Template(
+    "outlying_cores",
+    "places",
+    "the core at {places:list} is an outlier to the model, and is kept",
+    advice="check it",
+)
+RESTS_ON_OUTLIER = Template(
+    "rests_on_outlier", "", "one of the cores behind it is an outlier", advice="check that core"
+)
+DAMAGED_CORES_SET_ASIDE = Template(
+    "damaged_cores_set_aside",
+    "places strength",
+    "the damaged concrete at {places:list} does not calibrate the model, and its cores count for "
+    "the {strength}",
+)
 
 
 class CurveAtCores(NamedTuple):
@@ -46,7 +95,7 @@ class Site(Calibration):
         f"the cores' span, plus {PULSE_TEST.margin:g} m/s in {PULSE_TEST.name} and a factor of "
         f"{FACTOR_MARGIN:g} in the others, at each end"
     )
-    refusal, outliers = site_notes.CORE_REFUSED, site_notes.OUTLYING_CORES
+    refusal, outliers = CORE_REFUSED, OUTLYING_CORES
     used: Sequence[Core]
 
     def __init__(self, file: ModelFile, cores: Cores, region: Region | None = None) -> None:
@@ -105,12 +154,12 @@ class Site(Calibration):
             self._apply(self._fit_without_rebound, features, estimates, rows[~has_rebound])
         else:
             self._apply(self.fit, features, estimates, rows)
-            estimates.add_note(rows[has_rebound].tolist(), site_notes.REBOUND_SET_ASIDE())
+            estimates.add_note(rows[has_rebound].tolist(), REBOUND_SET_ASIDE())
 
     @classmethod
     def mark_uncovered(cls, calibrations: Sequence[Self], estimates: Estimates, rows: Ints) -> None:
         covered = tuple((site.cores.region, site.cores.transmission) for site in calibrations)
-        estimates.add_note(rows.tolist(), site_notes.NotCovered(covered))
+        estimates.add_note(rows.tolist(), NotCovered(covered))
 
     def curve_at_cores(self, with_rebound: bool) -> CurveAtCores:
         """For readings that have a rebound number, or that have none."""
@@ -129,17 +178,17 @@ class Site(Calibration):
     def _own_notes(self) -> list[Note]:
         found: list[Note] = []
         if self.file.task.is_lightweight and (self._converted.factors != 1).any():
-            found.append(site_notes.LIGHTWEIGHT_FACTOR())
+            found.append(LIGHTWEIGHT_FACTOR())
         if len(self.used) < len(self.cores.calibrating):
             damaged = (core.label for core in self.cores.calibrating if core not in self.used)
             strength = self.cores.practice.wording.strength
-            found.append(site_notes.DAMAGED_CORES_SET_ASIDE(tuple(damaged), strength))
+            found.append(DAMAGED_CORES_SET_ASIDE(tuple(damaged), strength))
         return found
 
     @cached_property
     def _outlier_note(self) -> Note | None:
         has_outlier = any(check.outlier for check in self.checks)
-        return site_notes.RESTS_ON_OUTLIER() if has_outlier else None
+        return RESTS_ON_OUTLIER() if has_outlier else None
 
     def _fitted(self, features: Floats, with_rebound: bool) -> LinearFit:
         """A region is one concrete, so a mix unlike the cores' is out of reach too."""

@@ -13,9 +13,8 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.en13791.rules import Route
-from pulsecrete.structures.codes.line import Line
+from pulsecrete.structures.codes.line import Line, SonReb
 from pulsecrete.structures.codes.practice import Characteristic
-from pulsecrete.structures.codes.sonreb import SonReb
 from pulsecrete.structures.conventional import Conventional
 from pulsecrete.structures.sitefile_version1 import upgrade_site
 from pulsecrete.structures.survey.cores import Core, Cores

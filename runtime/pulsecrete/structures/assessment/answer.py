@@ -1,7 +1,8 @@
 """A region's answer: its one characteristic strength, the model's 5% point, and the reasons."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,15 +14,15 @@ from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import CYLINDER, shape_factor
+from pulsecrete.core.tasks.condition import CONDITION, conditions
 from pulsecrete.structures.assessment import notes
-from pulsecrete.structures.assessment.exclusions import exclusion_notes
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.assessment.percentile import FifthPercentile, fifth_percentile
 from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
-from pulsecrete.structures.conventional import Conventional
-from pulsecrete.structures.conventional_notes import Withheld
+from pulsecrete.structures.conventional import Conventional, Withheld
 from pulsecrete.structures.survey.cores import count_places
+from pulsecrete.structures.survey.regions import Region
 
 _ONE_PLACE_SPREAD = 0.05
 
@@ -64,8 +65,9 @@ class Assessment:
 
     @property
     def exclusions(self) -> list[Note]:
-        """What the user left out of the result, and why."""
-        return exclusion_notes(self.findings)
+        """The places and the cores that the user left out, and why, and any damage."""
+        of_cores = self.findings.cores.exclusion_notes if self.findings.cores else []
+        return [*_excluded_places(self.findings.region), *of_cores, *_damage(self.findings)]
 
     @property
     def own_notes(self) -> list[Note]:
@@ -208,3 +210,31 @@ def _model_cautions(findings: Findings) -> list[Note]:
 
 def _known(value: float) -> float | None:
     return None if math.isnan(value) else value
+
+
+def _damage(findings: Findings) -> Iterator[Note]:
+    codes = conditions(findings.readings, findings.file.envelope.names) * findings.counts
+    for code in np.unique(codes[codes > 0]).tolist():
+        labels = findings.places.take(np.flatnonzero(codes == code)).labels
+        yield notes.DAMAGED_PLACES(CONDITION.spelt(code), tuple(labels))
+
+
+def _excluded_places(region: Region) -> list[Note]:
+    rows_of_place = defaultdict(list)  # it has a row for each way in which it was read
+    for row in np.flatnonzero(region.is_excluded).tolist():
+        rows_of_place[region.label(row)].append(row)
+    places = tuple(_excluded(region, label, rows) for label, rows in rows_of_place.items())
+    found: list[Note] = [notes.PLACES_EXCLUDED(places)] if places else []
+    if cored := region.labels(region.is_excluded & region.is_cored):
+        found.append(notes.CORE_AT_EXCLUDED_PLACE(cored))
+    return found
+
+
+def _excluded(region: Region, label: str, rows: list[int]) -> notes.ExcludedPlace:
+    velocities = region.velocity[rows]
+    return notes.ExcludedPlace(
+        label,
+        tuple(velocities[~np.isnan(velocities)].tolist()),
+        bool(region.possible_defect[rows].any()),
+        region.places[rows[0]].exclusion,
+    )

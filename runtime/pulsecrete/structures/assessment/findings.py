@@ -19,7 +19,6 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.structures.assessment.uniformity import Uniformity, uniformity
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.cores import Cores
@@ -42,6 +41,28 @@ class PlaceFinding(NamedTuple):
     possible_defect: bool
     has_refused_shot: bool
     estimate: Estimate
+
+
+class Uniformity(NamedTuple):
+    """Of the places that count. A figure that takes more of them is NaN."""
+
+    element: str
+    locations: int
+    mean_velocity_m_s: float
+    velocity_sd_m_s: float
+    velocity_cov_pct: float
+    lowest_velocity_m_s: float
+
+
+def uniformity(names: list[str], groups: Groups, velocity: Floats) -> list[Uniformity]:
+    """For each named group. `velocity` is NaN at a place that does not count."""
+    counts = groups.total(~np.isnan(velocity))
+    mean = groups.mean(velocity)
+    with np.errstate(all="ignore"):
+        variance = groups.mean((velocity - groups.to_rows(mean)) ** 2) * counts / (counts - 1)
+    sd = np.sqrt(variance)
+    columns = (counts, mean, sd, 100 * sd / mean, groups.lowest(velocity))
+    return list(map(Uniformity, names, *(column.tolist() for column in columns)))
 
 
 @dataclass

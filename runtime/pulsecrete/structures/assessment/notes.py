@@ -69,3 +69,9 @@ CORE_AT_EXCLUDED_PLACE = Template(
     "a core still counts at an excluded place: {places:list}",
     advice="take it out of the cores if it is not of this concrete",
 )
+DAMAGED_PLACES = Template(
+    "damaged_places",
+    "condition places",
+    "the concrete is {condition} at {places:count place}, where only cores speak for its strength: "
+    "{places:list}",
+)

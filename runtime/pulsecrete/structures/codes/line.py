@@ -1,4 +1,4 @@
-"""The site line: strength on velocity, by least squares through the cores."""
+"""Least squares through the cores: the site line on velocity, and SonReb with rebound too."""
 
 import math
 
@@ -9,6 +9,7 @@ from pulsecrete.core.arrays import Floats
 from pulsecrete.structures.codes.student import t_quantile
 
 LEAST_SD_MPA = 2.0
+FEWEST_FOR_SONREB = 4
 
 
 class Line(Struct, frozen=True):
@@ -41,3 +42,26 @@ def fit_line(km_s: Floats, strengths: Floats) -> Line | None:
     sd = max(math.sqrt(residuals @ residuals / (len(km_s) - 2)), LEAST_SD_MPA)
     intercept = float(strengths.mean() - slope * km_s.mean())
     return Line(intercept, slope, len(km_s), sd, float(km_s.mean()), float(offsets @ offsets))
+
+
+class SonReb(Struct, frozen=True):
+    """Strength in MPa = a x velocity^b x rebound^c. EN 13791 has no such procedure."""
+
+    a: float
+    b: float
+    c: float
+    velocity_unit: str
+    cores: int
+    log_sd: float
+
+
+def fit_sonreb(km_s: Floats, rebound: Floats, strengths: Floats) -> SonReb | None:
+    """Least squares in logarithms, or None if the cores cannot fix three coefficients."""
+    if len(km_s) < FEWEST_FOR_SONREB:
+        return None
+    design = np.column_stack([np.ones(len(km_s)), np.log(km_s), np.log(rebound)])
+    (log_a, b, c), squares, rank, _ = np.linalg.lstsq(design, np.log(strengths), rcond=1e-8)
+    if rank < 3 or abs(log_a) > 100:
+        return None
+    sd = np.sqrt(squares[0] / (len(km_s) - 3))
+    return SonReb(float(np.exp(log_a)), float(b), float(c), "km/s", len(km_s), float(sd))

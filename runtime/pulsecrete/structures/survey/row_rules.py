@@ -12,8 +12,7 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import PATH, TRANSMISSION
 from pulsecrete.sheets.rows import fill_down, has_gaps_in, row_places, summary_rows
 from pulsecrete.structures.survey.notes import UNNAMED_TRAVERSE
-from pulsecrete.structures.survey.shots import take_slopes
-from pulsecrete.structures.survey.traverses import is_timed_indirect
+from pulsecrete.structures.survey.shots import is_timed_indirect, take_slopes
 
 
 def naming_columns(task: Task, found: Collection[str]) -> tuple[Column, ...]:

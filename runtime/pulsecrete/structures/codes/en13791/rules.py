@@ -27,7 +27,6 @@ from pulsecrete.structures.codes.en13791.figures import (
     K,
 )
 from pulsecrete.structures.codes.line import Line
-from pulsecrete.structures.codes.outliers import grubbs_outliers
 from pulsecrete.structures.codes.practice import (
     Characteristic,
     Conclusion,
@@ -35,7 +34,7 @@ from pulsecrete.structures.codes.practice import (
     Outcome,
     Wording,
 )
-from pulsecrete.structures.codes.student import t_quantile
+from pulsecrete.structures.codes.student import grubbs_outliers, t_quantile
 
 _SAME_READING = 1.02  # repeated shots differ by this much
 _WIDER_THAN_SURVEY = 1.1
