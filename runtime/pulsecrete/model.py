@@ -126,21 +126,15 @@ class Model:
         end. The air is 2% unless it is given. Raises InputError if the limits cannot all hold,
         and OutOfReachError if no mix reaches the target.
         """
-        from pulsecrete.plants.design.designing import (
-            USUAL_AIR,
-            Brief,
-            basis_of,
-            design_mix,
-            only_plant,
-        )
+        from pulsecrete.plants.design import designing
         from pulsecrete.plants.design.materials import materials_of
         from pulsecrete.plants.design.target import target_of
 
-        plant = only_plant(self.file, self.own_sites(site))
-        target = target_of(strength, strength_class, basis_of(self.file, plant))
-        air = USUAL_AIR if air_percent is None else air_percent
-        brief = Brief(materials_of(materials), target, minimise, limits or {}, air)
-        return design_mix(self.file, plant, brief)
+        plant = designing.only_plant(self.file, self.own_sites(site))
+        target = target_of(strength, strength_class, designing.basis_of(self.file, plant))
+        air = designing.USUAL_AIR if air_percent is None else air_percent
+        brief = designing.Brief(materials_of(materials), target, minimise, limits or {}, air)
+        return designing.design_mix(self.file, plant, brief)
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Calibration":
         """Open a SITE.json. One made with another model of this task opens only with `refit`.

@@ -16,23 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pulsecrete.commands.fieldwork import (
-    add_core_options,
-    add_presentation,
-    check_both_outputs,
-    choices_from,
-    presentation_from,
-    reading_sheets,
-)
-from pulsecrete.commands.options import (
-    add_format,
-    add_model,
-    add_reading_options,
-    parse_pairs,
-    reading_options,
-    say,
-    split_inputs,
-)
+from pulsecrete.commands import fieldwork, options
+from pulsecrete.commands.options import parse_pairs, reading_options, say, split_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing
@@ -58,7 +43,7 @@ _IN_WORDS = ("drill_at", "reason")  # too long for a terminal's table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_model(parser)
+    options.add_model(parser)
     parser.add_argument(
         "inputs",
         nargs="+",
@@ -68,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--cores", metavar="CORES", help="the laboratory's sheet")
     parser.add_argument("--cores-sheet", metavar="NAME", help="its workbook's sheet")
     parser.add_argument("--out", type=Path, metavar="REPORT", help="an .html or .xlsx file")
-    add_core_options(parser)
+    fieldwork.add_core_options(parser)
     parser.add_argument(
         "--small-region",
         action="append",
@@ -87,9 +72,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=TEXT",
         help=f"for the report's first page: {', '.join(DETAILS)}",
     )
-    add_presentation(parser)
-    add_format(parser)
-    add_reading_options(parser)
+    fieldwork.add_presentation(parser)
+    options.add_format(parser)
+    options.add_reading_options(parser)
 
 
 def run(args: Namespace) -> int:
@@ -97,7 +82,7 @@ def run(args: Namespace) -> int:
     files, constants = split_inputs(args.inputs, most_files=1)
     _check_outputs(args, [*files, args.cores, args.model])
     details = _details(args.detail)
-    presentation = presentation_from(args, Presentation())
+    presentation = fieldwork.presentation_from(args, Presentation())
     presentation.check_against(args.code)
     source = files[0] if files else None
     task = task_for(model.task, args.code)
@@ -105,10 +90,10 @@ def run(args: Namespace) -> int:
     if args.cores:
         sheet_files.append(SheetFile(args.cores, core_form(task, True), args.cores_sheet))
     small = True if _EVERY_REGION in args.small_region else args.small_region
-    with reading_sheets(sheet_files, reading_options(args, constants)) as (shots, *cores):
+    with fieldwork.reading_sheets(sheet_files, reading_options(args, constants)) as (shots, *cores):
         drilled = cores[0].sheet if cores else None
         assessments = assess_sheets(
-            model.file, model.task, shots.sheet, drilled, choices_from(args), small
+            model.file, model.task, shots.sheet, drilled, fieldwork.choices_from(args), small
         )
 
     if args.out and args.out.suffix.lower() == ".xlsx":
@@ -127,7 +112,7 @@ def run(args: Namespace) -> int:
 
 
 def _check_outputs(args: Namespace, inputs: list[str]) -> None:
-    check_both_outputs(args, inputs)
+    fieldwork.check_both_outputs(args, inputs)
     if args.out and args.out.suffix.lower() not in (".html", ".htm", ".xlsx"):
         raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
 

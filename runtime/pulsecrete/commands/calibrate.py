@@ -25,21 +25,8 @@ import msgspec
 from pulsecrete.calibrating import calibrate_sheets, results_form
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.notes import UNCALIBRATED
-from pulsecrete.commands.fieldwork import (
-    add_core_options,
-    check_both_outputs,
-    choices_from,
-    reading_sheets,
-)
-from pulsecrete.commands.options import (
-    add_format,
-    add_model,
-    add_reading_options,
-    marked,
-    reading_options,
-    say,
-    split_inputs,
-)
+from pulsecrete.commands import fieldwork, options
+from pulsecrete.commands.options import marked, reading_options, say, split_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.columns import AGE
 from pulsecrete.core.errors import InputError
@@ -52,7 +39,6 @@ from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.model import Model, load
 from pulsecrete.plants.plant import Plant
 from pulsecrete.sheets.reading.numbers import Dialect
-from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import SheetFile
 from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete.structures.codes.registry import task_for
@@ -62,7 +48,7 @@ from pulsecrete.structures.survey.columns import survey_form
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_model(parser)
+    options.add_model(parser)
     parser.add_argument(
         "inputs",
         nargs="+",
@@ -79,21 +65,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=[kind.label for kind in Transmission],
         help="the readings to calibrate, where the cores were read in several ways",
     )
-    add_core_options(parser)
-    add_format(parser)
-    add_reading_options(parser)
+    fieldwork.add_core_options(parser)
+    options.add_format(parser)
+    options.add_reading_options(parser)
 
 
 def run(args: Namespace) -> int:
     model = load(args.model)
     files, constants = split_inputs(args.inputs, most_files=1)
-    check_both_outputs(args, [*files, args.survey, args.model])
+    fieldwork.check_both_outputs(args, [*files, args.survey, args.model])
     if args.out.suffix.lower() != ".json":
         raise InputError(f"End the calibration's name in .json: {args.out} does not.")
     if args.exclude and not args.survey:
         raise InputError("--exclude names a place of a survey. Give --survey too.")
     source = files[0] if files else None
-    choices = choices_from(args)._replace(transmission=args.transmission)
+    choices = fieldwork.choices_from(args)._replace(transmission=args.transmission)
     if source and source.lower().endswith(".json"):
         if constants or args.survey or choices != Choices():
             raise InputError(
@@ -101,7 +87,7 @@ def run(args: Namespace) -> int:
             )
         site, dialect = model.load_site(source, refit=True), Dialect()
     else:
-        site, dialect = _from_tables(model, source, reading_options(args, constants), choices, args)
+        site, dialect = _from_tables(model, source, constants, choices, args)
     scale, voice = scale_for(args.unit, site.basis), voice_in(args.unit)
     checks = marked(scale.records(_check_rows(site)), model.metadata.data.simulated)
     with replacing(args.out) as draft:  # neither file changes unless both can be written
@@ -119,13 +105,13 @@ def run(args: Namespace) -> int:
 
 
 def _from_tables(
-    model: Model, source: str | None, options: ReadOptions, choices: Choices, args: Namespace
+    model: Model, source: str | None, constants: list[str], choices: Choices, args: Namespace
 ) -> tuple[Calibration, Dialect]:
     task = task_for(model.task, choices.code)
     files = [SheetFile(source, results_form(task, bool(args.survey)), args.sheet)]
     if args.survey:
         files.append(SheetFile(args.survey, survey_form(task), args.survey_sheet))
-    with reading_sheets(files, options) as (cores, *survey):
+    with fieldwork.reading_sheets(files, reading_options(args, constants)) as (cores, *survey):
         shots = survey[0].sheet if survey else None
         return calibrate_sheets(model.file, cores.sheet, shots, choices), cores.dialect
 

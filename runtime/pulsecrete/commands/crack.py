@@ -12,13 +12,8 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
-from pulsecrete.commands.options import (
-    add_format,
-    add_reading_options,
-    reading_options,
-    say,
-    split_inputs,
-)
+from pulsecrete.commands import options
+from pulsecrete.commands.options import reading_options, say, split_inputs
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.files import refuse_overwriting
 from pulsecrete.sheets.reading.reader import open_table
@@ -33,8 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE|name=value",
         help="a table with a row for each crack, and values that hold for every row",
     )
-    add_format(parser, has_strengths=False)
-    add_reading_options(parser)
+    options.add_format(parser, has_strengths=False)
+    options.add_reading_options(parser)
 
 
 def run(args: Namespace) -> int:

@@ -20,16 +20,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from pulsecrete.commands.options import (
-    add_format,
-    add_model,
-    add_output_basis,
-    add_reading_options,
-    marked,
-    parse_pairs,
-    reading_options,
-    say,
-)
+from pulsecrete.commands import options
+from pulsecrete.commands.options import marked, parse_pairs, reading_options, say
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import refuse_overwriting
@@ -54,7 +46,7 @@ _RATIOS = {"water_binder_ratio": "w/b", "recycled_share": "recycled"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_model(parser)
+    options.add_model(parser)
     parser.add_argument("limits", nargs="*", metavar="NAME=VALUE|NAME=LOW..HIGH", help="limits")
     parser.add_argument("--materials", required=True, metavar="FILE")
     target = parser.add_mutually_exclusive_group(required=True)
@@ -76,9 +68,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the best mix and its alternatives (the default), the best mix at each strength, "
         "the best mix from 0 to 100%% recycled, or the trial batches as a batch sheet",
     )
-    add_format(parser)
-    add_output_basis(parser)
-    add_reading_options(parser)
+    options.add_format(parser)
+    options.add_output_basis(parser)
+    options.add_reading_options(parser)
 
 
 def run(args: Namespace) -> int:

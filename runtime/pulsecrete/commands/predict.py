@@ -13,20 +13,15 @@ or at early_age_days. `pulsecrete models NAME` lists a model's inputs.
 
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.scoring import (
-    add_scoring_arguments,
-    add_site_option,
-    finish_scoring,
-    start_scoring,
-)
+from pulsecrete.commands import scoring
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_scoring_arguments(parser)
-    add_site_option(parser)
+    scoring.add_scoring_arguments(parser)
+    scoring.add_site_option(parser)
 
 
 def run(args: Namespace) -> int:
-    scoring = start_scoring(args)
-    scoring.write_estimates(args.format, args.output)
-    return finish_scoring(scoring)
+    table = scoring.start_scoring(args)
+    table.write_estimates(args.format, args.output)
+    return scoring.finish_scoring(table)

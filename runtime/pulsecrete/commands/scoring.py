@@ -3,15 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, NamedTuple
 
-from pulsecrete.commands.options import (
-    add_format,
-    add_model,
-    add_output_basis,
-    add_reading_options,
-    reading_options,
-    say,
-    split_inputs,
-)
+from pulsecrete.commands import options
+from pulsecrete.commands.options import reading_options, say, split_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.files import refuse_overwriting
 from pulsecrete.core.scale import Scale
@@ -25,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def add_scoring_arguments(parser: ArgumentParser) -> None:
-    add_model(parser)
+    options.add_model(parser)
     parser.set_defaults(site=[])
     parser.add_argument(
         "inputs",
@@ -33,9 +26,9 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
         metavar="FILE|name=value",
         help="a table (- for standard input), and values that hold for every row",
     )
-    add_format(parser)
-    add_output_basis(parser)
-    add_reading_options(parser)
+    options.add_format(parser)
+    options.add_output_basis(parser)
+    options.add_reading_options(parser)
 
 
 def add_site_option(parser: ArgumentParser) -> None:
@@ -51,7 +44,7 @@ def add_site_option(parser: ArgumentParser) -> None:
 class Inputs(NamedTuple):
     model: Model
     source: str | None
-    options: ReadOptions
+    reading: ReadOptions
     sites: list["Calibration"]
     scale: Scale
 
@@ -72,8 +65,8 @@ def open_inputs(args: Namespace) -> Inputs:
 
 
 def start_scoring(args: Namespace) -> Scoring:
-    model, source, options, sites, scale = open_inputs(args)
-    return Scoring(model, source, options, voice_in(args.unit), sites, scale)
+    model, source, reading, sites, scale = open_inputs(args)
+    return Scoring(model, source, reading, voice_in(args.unit), sites, scale)
 
 
 def finish_scoring(scoring: Scoring) -> int:

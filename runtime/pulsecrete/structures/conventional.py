@@ -14,15 +14,9 @@ from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.structures.codes import practice
 from pulsecrete.structures.codes.line import FEWEST_FOR_SONREB, Line, SonReb, fit_line, fit_sonreb
-from pulsecrete.structures.codes.practice import (
-    Characteristic,
-    CodeOfPractice,
-    Conclusion,
-    Evidence,
-    Outcome,
-    Points,
-)
+from pulsecrete.structures.codes.practice import Conclusion, Evidence, Points
 from pulsecrete.structures.survey.cores import Core, Cores, distinct
 from pulsecrete.structures.survey.notes import BARS_ACROSS
 from pulsecrete.structures.survey.pairing import unused_readings
@@ -80,18 +74,18 @@ SON_REB_FALLS = Template(
 class Conventional:
     """All strengths are those of a 2:1 core."""
 
-    code: CodeOfPractice
+    code: practice.CodeOfPractice
     line: Line | None = None
     sonreb: SonReb | None = None
     obstacles: Sequence[Note] = ()  # why no route may be taken
-    routes: dict[str, Outcome] = field(default_factory=dict)
+    routes: dict[str, practice.Outcome] = field(default_factory=dict)
     remarks: Sequence[Note] = ()
     exclusions: Sequence[Place] = ()
     to_drill: Sequence[int] = ()  # the region's values at which a core would give a result
     route: str | None = None  # the first that gives a strength, and so the one that applies
     conclusion: Conclusion = field(default_factory=Conclusion)
 
-    def characteristic(self, route: str) -> Characteristic | None:
+    def characteristic(self, route: str) -> practice.Characteristic | None:
         return self.routes[route].characteristic if route in self.routes else None
 
     @property

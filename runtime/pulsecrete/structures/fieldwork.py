@@ -11,13 +11,9 @@ from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.specimens import ExcludedCore
 from pulsecrete.core.tasks import Task
+from pulsecrete.sheets import region_choice
 from pulsecrete.sheets.exclusions import split_excluded
-from pulsecrete.sheets.region_choice import (
-    CORE_NAMES_NO_REGION,
-    SEVERAL_REGIONS,
-    in_region,
-    only_region,
-)
+from pulsecrete.sheets.region_choice import in_region, only_region
 from pulsecrete.sheets.results import sheet_basis
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, conversion_for
@@ -73,7 +69,7 @@ def join_sheets(
     basis = sheet_basis(cores, choices.basis)
     for region, core, _ in take_cores(task, cores, survey):
         if names_regions and not region:
-            raise InputError(CORE_NAMES_NO_REGION(core.place.label))
+            raise InputError(region_choice.CORE_NAMES_NO_REGION(core.place.label))
         name = region or default
         spelt.setdefault(region_key(name), name)
         by_region[region_key(name)].append(core)
@@ -116,7 +112,7 @@ def fit_site(file: ModelFile, fieldwork: Fieldwork, choices: Choices) -> Site:
         where = f" in region {choices.region!r}" if choices.region else ""
         raise InputError(f"There is no core{where}.")
     if len(cored) > 1:
-        raise InputError(SEVERAL_REGIONS(tuple(cores.region for cores in cored)))
+        raise InputError(region_choice.SEVERAL_REGIONS(tuple(cores.region for cores in cored)))
     (cores,) = cored
     cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
     if fieldwork.survey is None:

@@ -15,13 +15,7 @@ from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.report.environment import TEMPLATES, configure
 from pulsecrete.structures.report.sections import MOST_PLACES, Section
 from pulsecrete.structures.report.settings import Presentation
-from pulsecrete.structures.survey.regions import (
-    FAR_SLOWER_GAP,
-    FAR_SLOWER_M_S,
-    FAR_SLOWER_SHARE,
-    FURTHEST_BELOW_CORES,
-    INDIRECT_ALLOWANCE_M_S,
-)
+from pulsecrete.structures.survey import regions
 from pulsecrete.structures.voices import REPORT
 
 PRINT_SCRIPT = 'document.getElementById("print").onclick = () => window.print();'
@@ -79,11 +73,11 @@ def _template() -> jinja2.Template:
         "PRINT_SCRIPT": PRINT_SCRIPT,
         "LIMITS": {
             "too_slow": f"{USUAL_VELOCITY[0]:,}",
-            "far_slower": f"{FAR_SLOWER_M_S:,}",
-            "far_slower_gap": f"{FAR_SLOWER_GAP:.0%}",
-            "below_cores": f"{FURTHEST_BELOW_CORES:.0%}",
-            "indirect_allowance": INDIRECT_ALLOWANCE_M_S,
-            "far_slower_share": f"{FAR_SLOWER_SHARE:.0%}",
+            "far_slower": f"{regions.FAR_SLOWER_M_S:,}",
+            "far_slower_gap": f"{regions.FAR_SLOWER_GAP:.0%}",
+            "below_cores": f"{regions.FURTHEST_BELOW_CORES:.0%}",
+            "indirect_allowance": regions.INDIRECT_ALLOWANCE_M_S,
+            "far_slower_share": f"{regions.FAR_SLOWER_SHARE:.0%}",
         },
         "scale_for": scale_for,
         "SQUAT_FACTOR": SQUAT_FACTOR,

@@ -15,17 +15,9 @@ from pulsecrete.core.readings import EMPTY_CELL, Readings
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
+from pulsecrete.sheets import results
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.reading.dates import DATE
-from pulsecrete.sheets.results import (
-    SPECIMEN_COLUMNS,
-    UNUSABLE_CORE,
-    checked_specimens,
-    name_specimens,
-    row_labels,
-    sheet_basis,
-    stated_inputs,
-)
 from pulsecrete.sheets.rows import Sheet, row_places
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.cores import Core
@@ -48,7 +40,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
     """A core that cannot be used stops the work, as it may be the weakest."""
     readings = sheet.readings
     if not _names_segments(task, readings, survey):
-        name_specimens(readings)
+        results.name_specimens(readings)
     if not task.indirect_tests:
         return _one_for_each_row(sheet)
 
@@ -56,10 +48,10 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
     has_shot = ~np.isnan(test.values(readings))
     _name_runs_of_shots(sheet, test.values(readings))
     places, row_place = row_places(readings, sheet.row_names)
-    _, names = row_labels(sheet)
+    _, names = results.row_labels(sheet)
     sheet.notes.extend(rebounds_not_used(readings, names))
     row_core = _number_cores(readings, row_place, has_shot)
-    specimens = checked_specimens(readings, names)
+    specimens = results.checked_specimens(readings, names)
     refuse_unclear_visits(readings, row_core, sheet.row_names)
     first_rows = np.unique(row_core, return_index=True)[1].tolist()
     has_shots = Groups(row_core, len(first_rows)).any(has_shot)
@@ -73,10 +65,10 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
         elif matcher:
             found = matcher.only_match(place, names[row])
             drilled.append(
-                UnpairedCore(index + 1, found, specimens[row], stated_inputs(readings, row))
+                UnpairedCore(index + 1, found, specimens[row], results.stated_inputs(readings, row))
             )
         else:
-            raise InputError(UNUSABLE_CORE(names[row], (EMPTY_CELL(test.column.name),)))
+            raise InputError(results.UNUSABLE_CORE(names[row], (EMPTY_CELL(test.column.name),)))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, row_core, own_places, by_core)
     if survey and matcher:
@@ -94,10 +86,10 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
 
 def _one_for_each_row(sheet: Sheet) -> list[Located]:
     """For a model of a user's own table, whose rows have no shots."""
-    places, names = row_labels(sheet)
+    places, names = results.row_labels(sheet)
     cores = []
-    for row, specimen in enumerate(checked_specimens(sheet.readings, names)):
-        inputs = stated_inputs(sheet.readings, row)
+    for row, specimen in enumerate(results.checked_specimens(sheet.readings, names)):
+        inputs = results.stated_inputs(sheet.readings, row)
         core = make_core(row + 1, places[row], specimen, inputs)
         cores.append(Located(places[row].region, core, inputs))
     return cores
@@ -140,7 +132,7 @@ def _number_cores(readings: Readings, row_place: Ints, has_shot: Flags) -> Ints:
 
     A row that leaves these empty continues the core above, and is filled from it.
     """
-    given = [column.name for column in SPECIMEN_COLUMNS if column.name in readings.numbers]
+    given = [column.name for column in results.SPECIMEN_COLUMNS if column.name in readings.numbers]
     sizes = readings.features(given)
     ids = list(readings.text(CORE_ID.name))
     numbers: dict[tuple[object, ...], int] = {}
@@ -173,8 +165,8 @@ def _with_own_shots(
     cores = []
     for value, index in enumerate(owner.tolist()):
         if faults := values.readings.faults.get(value):
-            raise InputError(UNUSABLE_CORE(specimens[index].name, tuple(faults)))
-        place, inputs = places[index], stated_inputs(values.readings, value)
+            raise InputError(results.UNUSABLE_CORE(specimens[index].name, tuple(faults)))
+        place, inputs = places[index], results.stated_inputs(values.readings, value)
         core = make_core(index + 1, place, specimens[index], inputs)
         cores.append(Located(place.region, core, inputs))
     return cores
@@ -182,8 +174,8 @@ def _with_own_shots(
 
 def _joined(survey: Survey, drilled: list[UnpairedCore]) -> list[Located]:
     cores = []
-    for own, results in zip(drilled, pair_each(survey, drilled), strict=True):
-        for result in results:
+    for own, paired in zip(drilled, pair_each(survey, drilled), strict=True):
+        for result in paired:
             if isinstance(result, Note):
                 raise InputError(result)
             cores.append(Located(survey.places[own.place].region, result, own.stated))
@@ -196,10 +188,10 @@ def typed_core(sheet: Sheet) -> tuple[Specimen, dict[str, float], list[ExcludedC
     The user can correct it at once, so what a sheet would only be cautioned for is refused.
     """
     row = sheet.readings
-    (specimen,) = checked_specimens(row, sheet.row_names)
+    (specimen,) = results.checked_specimens(row, sheet.row_names)
     if doubts := rebounds_not_used(row, sheet.row_names):
         raise InputError(doubts[0])
-    sheet_basis(sheet, None)
+    results.sheet_basis(sheet, None)
     _, left_out = split_excluded(sheet)
     refuse_unreadable_date(row.text(DATE.name)[0], row.row(0))
-    return specimen, stated_inputs(row, 0), left_out
+    return specimen, results.stated_inputs(row, 0), left_out

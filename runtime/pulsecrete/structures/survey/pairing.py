@@ -14,13 +14,9 @@ from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
 from pulsecrete.core.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.reading.dates import DATE_NUMBERS, DAY, date_cell
+from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import X, Y
 from pulsecrete.structures.survey.cores import Core
-from pulsecrete.structures.survey.notes import (
-    CORE_HAS_NO_READING,
-    CORE_OF_WHICH_AGE,
-    FasterReadingCounts,
-)
 from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, group_shots
 from pulsecrete.structures.survey.visits import visit_of_core
@@ -55,7 +51,7 @@ def pair_each(survey: Survey, drilled: Sequence[UnpairedCore]) -> list[list[Core
         if core.has_reading:
             results.append([_with_the_safer_reading(survey, core, surveyed)])
         else:
-            results.append(surveyed or [CORE_HAS_NO_READING(core.specimen.name)])
+            results.append(surveyed or [notes.CORE_HAS_NO_READING(core.specimen.name)])
     return results
 
 
@@ -66,7 +62,7 @@ def unused_readings(cores: Sequence[Core]) -> list[Note]:
         for core in cores
         if core.unused_velocity_m_s is not None
     ]
-    return [FasterReadingCounts(*zip(*found, strict=True))] if found else []
+    return [notes.FasterReadingCounts(*zip(*found, strict=True))] if found else []
 
 
 def _with_the_safer_reading(
@@ -75,7 +71,7 @@ def _with_the_safer_reading(
     """The faster of a core's two velocities gives the survey's places the lower strengths."""
     core = make_core(drilled.number, survey.places[drilled.place], drilled.specimen, drilled.stated)
     other = next(iter(surveyed), None)
-    is_of_another_age = CORE_OF_WHICH_AGE.matches(other) and AGE in drilled.stated
+    is_of_another_age = notes.CORE_OF_WHICH_AGE.matches(other) and AGE in drilled.stated
     if other is None or is_of_another_age:
         return core
     if isinstance(other, Note):

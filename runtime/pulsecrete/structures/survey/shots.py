@@ -10,6 +10,7 @@ from pulsecrete.core.columns import SPECIMEN
 from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.notes import Note, RowNotes
 from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks import pulse_rules
 from pulsecrete.core.tasks.condition import CONDITION
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import (
@@ -20,14 +21,7 @@ from pulsecrete.core.tasks.pulse import (
     Transmission,
     transmissions,
 )
-from pulsecrete.core.tasks.pulse_rules import (
-    SHORT_PATH,
-    TOO_FAST,
-    TOO_SLOW,
-    caution_on_velocity,
-    is_too_slow,
-    net_times,
-)
+from pulsecrete.core.tasks.pulse_rules import is_too_slow, net_times
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import DEFECT, REFUSED_SHOTS
@@ -216,7 +210,7 @@ def _add_notes(
 ) -> None:
     readings = combined.readings
     velocity = readings.column(VELOCITY.name)
-    caution_on_velocity(readings)
+    pulse_rules.caution_on_velocity(readings)
     for group, cautions in _shots_cautions(combined, shots, groups).items():
         readings.cautions[group] += cautions
 
@@ -242,9 +236,9 @@ def _shots_cautions(combined: Combined, shots: Readings, groups: Groups) -> RowN
     by_kind: dict[int, dict[str, Note]] = defaultdict(dict)
     for row, cautions in shots.cautions.items():
         group = int(groups.of_row[row])
-        judged_anew = {TOO_SLOW.code, TOO_FAST.code}
+        judged_anew = {pulse_rules.TOO_SLOW.code, pulse_rules.TOO_FAST.code}
         if combined.is_slope[group]:
-            judged_anew.add(SHORT_PATH.code)
+            judged_anew.add(pulse_rules.SHORT_PATH.code)
         if combined.counts[row]:
             by_kind[group] |= {c.code: c for c in cautions if c.code not in judged_anew}
     return {group: list(kinds.values()) for group, kinds in by_kind.items() if kinds}

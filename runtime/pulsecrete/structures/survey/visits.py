@@ -12,14 +12,8 @@ from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import Transmission, transmissions
-from pulsecrete.sheets.reading.dates import (
-    DATE,
-    DAY,
-    DAY_IF_MONTH_FIRST,
-    UNDATED,
-    date_cell,
-    date_cells,
-)
+from pulsecrete.sheets.reading import dates
+from pulsecrete.sheets.reading.dates import DATE, DAY, DAY_IF_MONTH_FIRST
 from pulsecrete.sheets.reading.numbers import excerpt
 from pulsecrete.structures.survey import notes
 
@@ -34,7 +28,7 @@ def refuse_unreadable_date(cell: str, numbers: Mapping[str, float]) -> None:
 
 def _is_unreadable(cell: str, day: float) -> bool:
     """Whether a date's cell says something, and yet gave no day."""
-    return math.isnan(day) and cell.lower() not in ("", UNDATED)
+    return math.isnan(day) and cell.lower() not in ("", dates.UNDATED)
 
 
 def of_earlier_visits(shots: Readings, groups: Groups, usable: Flags) -> tuple[Flags, Flags]:
@@ -105,7 +99,7 @@ def visit_of_core(
     if isinstance(first, Note) or isinstance(second, Note):
         return first if isinstance(first, Note) else second
     if (first != second).any():
-        of_core = [f"{date_cell(stated)!r} (the core at {name})"] if DAY in stated else []
+        of_core = [f"{dates.date_cell(stated)!r} (the core at {name})"] if DAY in stated else []
         of_place = map(repr, _dates_among(shots, first | second))
         return notes.DAY_OR_MONTH_FIRST((*of_core, *of_place))
     return first
@@ -145,7 +139,7 @@ def ambiguous_dates(shots: Readings, rows: Flags) -> Note:
 
 
 def _dates_among(shots: Readings, rows: Flags) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, date_cells(shots, np.flatnonzero(rows)))))
+    return tuple(dict.fromkeys(filter(None, dates.date_cells(shots, np.flatnonzero(rows)))))
 
 
 def _days_by_order(shots: Readings) -> list[Floats]:

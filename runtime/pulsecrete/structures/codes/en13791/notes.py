@@ -1,14 +1,7 @@
 """Why the method gives no strength, and what it says beside one."""
 
 from pulsecrete.core.notes import Note, Template, Voice, plural
-from pulsecrete.structures.codes.en13791.figures import (
-    LARGE_DIAMETER_MM,
-    MOST_EXTRAPOLATION_MPA,
-    SMALL_DIAMETER_MM,
-    SMALL_REGION_CORES,
-    SMALL_REGION_M3,
-    SMALL_REGION_RANGE,
-)
+from pulsecrete.structures.codes.en13791 import figures
 
 OTHER_FACTORS = Template(
     "other_factors",
@@ -26,7 +19,7 @@ TOO_NARROW = Template(
     "diameter_mm",
     "a core is {diameter_mm:g} mm wide, and the method of EN 13791 takes none under "
     "{small_diameter_mm} mm",
-    small_diameter_mm=SMALL_DIAMETER_MM,
+    small_diameter_mm=figures.SMALL_DIAMETER_MM,
 )
 TOO_NARROW_FOR_AGGREGATE = Template(
     "too_narrow_for_aggregate",
@@ -45,7 +38,7 @@ class TooFewCores(Note, frozen=True):
     are_small: bool
 
     def finding(self, voice: Voice) -> str:
-        size = f", if under {LARGE_DIAMETER_MM} mm wide" if self.are_small else ""
+        size = f", if under {figures.LARGE_DIAMETER_MM} mm wide" if self.are_small else ""
         return (
             f"too few cores, as they are from {plural(self.places, 'place')} and the method of "
             f"EN 13791 needs {self.needed}{size}"
@@ -62,7 +55,7 @@ LINE_EXTRAPOLATED = Template(
     "the line would be extrapolated by more than {most_extrapolation_mpa:strength} at "
     "{places:list}",
     advice="core there",
-    most_extrapolation_mpa=MOST_EXTRAPOLATION_MPA,
+    most_extrapolation_mpa=figures.MOST_EXTRAPOLATION_MPA,
 )
 UNCONFIRMED_LINE = Template(
     "unconfirmed_line",
@@ -74,7 +67,7 @@ ASSUMED_WIDE = Template(
     "",
     "cores of no stated diameter are taken to be {large_diameter_mm} mm or wider, and three "
     "times as wide as the largest aggregate",
-    large_diameter_mm=LARGE_DIAMETER_MM,
+    large_diameter_mm=figures.LARGE_DIAMETER_MM,
 )
 GRUBBS_OUTLIER = Template(
     "grubbs_outlier",
@@ -99,7 +92,7 @@ TOO_FEW_FOR_SMALL_REGION = Template(
     "too_few_for_small_region",
     "at_lowest",
     "it takes {small_region_cores} cores where the readings are lowest, and there are {at_lowest}",
-    small_region_cores=SMALL_REGION_CORES,
+    small_region_cores=figures.SMALL_REGION_CORES,
 )
 LOWEST_UNKNOWN = Template(
     "lowest_unknown",
@@ -116,17 +109,17 @@ RANGE_TOO_WIDE = Template(
     "range_too_wide",
     "share",
     "the cores range over {share:.1%} of their mean, and the limit is {small_region_range:.0%}",
-    small_region_range=SMALL_REGION_RANGE,
+    small_region_range=figures.SMALL_REGION_RANGE,
 )
 STATED_SMALL = Template(
     "stated_small",
     "",
     "the region is stated to be small, which is {small_region_m3} m³ at most",
-    small_region_m3=SMALL_REGION_M3,
+    small_region_m3=figures.SMALL_REGION_M3,
 )
 TOO_NARROW_FOR_SMALL_REGION = Template(
     "too_narrow_for_small_region",
     "diameter_mm",
     "it takes cores of {large_diameter_mm} mm or more, and one is {diameter_mm:g} mm",
-    large_diameter_mm=LARGE_DIAMETER_MM,
+    large_diameter_mm=figures.LARGE_DIAMETER_MM,
 )

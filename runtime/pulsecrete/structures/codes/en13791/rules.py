@@ -10,30 +10,10 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.specimens import CUBE, EN, RULES, Specimen
 from pulsecrete.core.strength_classes import CLASSES, LIGHTWEIGHT_CLASSES
 from pulsecrete.core.tasks.rebound import MEDIAN_OF_NINE
-from pulsecrete.structures.codes.en13791 import notes, working
-from pulsecrete.structures.codes.en13791.figures import (
-    FEWEST_CORES,
-    FEWEST_SMALL_CORES,
-    GRUBBS_LEVEL,
-    GRUBBS_PASSES,
-    LARGE_DIAMETER_MM,
-    LEAST_VARIATION,
-    MARGINS_MPA,
-    MOST_EXTRAPOLATION_MPA,
-    SMALL_DIAMETER_MM,
-    SMALL_REGION_CORES,
-    SMALL_REGION_RANGE,
-    WIDTHS_OF_AGGREGATE,
-    K,
-)
+from pulsecrete.structures.codes import practice
+from pulsecrete.structures.codes.en13791 import figures, notes, working
 from pulsecrete.structures.codes.line import Line
-from pulsecrete.structures.codes.practice import (
-    Characteristic,
-    Conclusion,
-    Evidence,
-    Outcome,
-    Wording,
-)
+from pulsecrete.structures.codes.practice import Conclusion, Evidence, Outcome
 from pulsecrete.structures.codes.student import grubbs_outliers, t_quantile
 
 _SAME_READING = 1.02  # repeated shots differ by this much
@@ -46,7 +26,7 @@ class Route(StrEnum):
     SMALL_REGION = "small region"
 
 
-class InSituStrength(Characteristic, frozen=True):
+class InSituStrength(practice.Characteristic, frozen=True):
     """fck,is, and the figures behind it."""
 
     mean_mpa: float
@@ -62,7 +42,7 @@ class En13791:
     conversion = EN
     impact_rule = MEDIAN_OF_NINE
     columns: tuple[str, ...] = ("strength_class",)
-    wording = Wording(
+    wording = practice.Wording(
         strength="characteristic strength",
         headline="characteristic in-situ strength",
         meaning="Nineteen strengths in twenty are expected to lie above a characteristic strength. "
@@ -79,15 +59,19 @@ class En13791:
         if evidence.is_lightweight and any(_is_squat(s, evidence) for s in evidence.specimens):
             found.append(notes.SQUAT_LIGHTWEIGHT())
         narrowest, aggregate = _narrowest_mm(evidence), evidence.max_aggregate_mm
-        if narrowest < SMALL_DIAMETER_MM:
+        if narrowest < figures.SMALL_DIAMETER_MM:
             found.append(notes.TOO_NARROW(narrowest))
-        elif aggregate and narrowest < (needed := WIDTHS_OF_AGGREGATE * aggregate):
+        elif aggregate and narrowest < (needed := figures.WIDTHS_OF_AGGREGATE * aggregate):
             found.append(notes.TOO_NARROW_FOR_AGGREGATE(narrowest, aggregate, needed))
         return found
 
     def reach_m_s(self, evidence: Evidence) -> float:
         line = evidence.line
-        return 1000 * MOST_EXTRAPOLATION_MPA / line.slope if line and line.slope > 0 else math.inf
+        return (
+            1000 * figures.MOST_EXTRAPOLATION_MPA / line.slope
+            if line and line.slope > 0
+            else math.inf
+        )
 
     def routes(self, evidence: Evidence) -> dict[str, Outcome]:
         line, cores = _line_route(evidence), _cores_route(evidence)
@@ -113,7 +97,7 @@ class En13791:
         return f"{prefix}{reached[-1]}/{classes[reached[-1]]}" if reached else None
 
     def remarks(self, evidence: Evidence) -> list[Note]:
-        flagged = grubbs_outliers(evidence.strengths, GRUBBS_LEVEL, GRUBBS_PASSES)
+        flagged = grubbs_outliers(evidence.strengths, figures.GRUBBS_LEVEL, figures.GRUBBS_PASSES)
         return [notes.GRUBBS_OUTLIER(evidence.cored[index]) for index in flagged]
 
 
@@ -135,17 +119,17 @@ def from_line(line: Line, survey_km_s: Floats, core_strengths: Floats) -> InSitu
 
 def k_factor(count: int) -> float:
     """The table, interpolated in 1/n; below it, the formula that the table follows."""
-    if count < FEWEST_CORES:
+    if count < figures.FEWEST_CORES:
         return t_quantile(0.95, count - 1) * math.sqrt(1 + 1 / count)
-    return float(np.interp(1 / count, [1 / n for n in K], list(K.values())))
+    return float(np.interp(1 / count, [1 / n for n in figures.K], list(figures.K.values())))
 
 
 def _characteristic(
     mean: float, sd: float, effective: float, count: int, lowest: float
 ) -> InSituStrength:
-    sd = max(sd, LEAST_VARIATION * mean)
+    sd = max(sd, figures.LEAST_VARIATION * mean)
     k = k_factor(count)
-    margin = next(margin for edge, margin in MARGINS_MPA.items() if lowest >= edge)
+    margin = next(margin for edge, margin in figures.MARGINS_MPA.items() if lowest >= edge)
     strength = min(mean - k * sd, lowest + margin)
     return InSituStrength(*map(float, (strength, mean, sd, effective, k, lowest, margin)))
 
@@ -200,7 +184,7 @@ def _line_route(evidence: Evidence) -> Outcome:
     if len(places.km_s) < 2:
         return Outcome(None, [notes.TOO_FEW_PLACES()])
     past_km_s = np.maximum(pairs.km_s.min() - places.km_s, places.km_s - pairs.km_s.max())
-    too_far = np.flatnonzero(line.slope * past_km_s > MOST_EXTRAPOLATION_MPA).tolist()
+    too_far = np.flatnonzero(line.slope * past_km_s > figures.MOST_EXTRAPOLATION_MPA).tolist()
     if too_far:
         return Outcome(None, [notes.LINE_EXTRAPOLATED(tuple(places.names[row] for row in too_far))])
     result = from_line(line, places.km_s, np.array([evidence.lowest_mpa]))
@@ -218,20 +202,20 @@ def _line_route(evidence: Evidence) -> Outcome:
 
 def _small_region_route(evidence: Evidence) -> Outcome:
     """The mean stands for a 5% value only because the cores are from the weakest places."""
-    if _narrowest_mm(evidence) < LARGE_DIAMETER_MM:
+    if _narrowest_mm(evidence) < figures.LARGE_DIAMETER_MM:
         return Outcome(None, [notes.TOO_NARROW_FOR_SMALL_REGION(_narrowest_mm(evidence))])
     if evidence.has_other_places:
         return Outcome(None, [notes.LOWEST_UNKNOWN()])
-    surveyed = np.sort((evidence.survey or evidence.pairs).km_s)[:SMALL_REGION_CORES]
+    surveyed = np.sort((evidence.survey or evidence.pairs).km_s)[: figures.SMALL_REGION_CORES]
     at_lowest = int((evidence.pairs.km_s <= _SAME_READING * surveyed.max(initial=0)).sum())
     if len(surveyed) and evidence.pairs.km_s.min() > _SAME_READING * surveyed[0]:
         return Outcome(None, [notes.LOWEST_NOT_CORED()])
-    if at_lowest < SMALL_REGION_CORES:
+    if at_lowest < figures.SMALL_REGION_CORES:
         return Outcome(None, [notes.TOO_FEW_FOR_SMALL_REGION(at_lowest)])
     strengths = evidence.strengths
     count, mean = len(strengths), float(strengths.mean())
     share = (float(strengths.max()) - evidence.lowest_mpa) / mean
-    if round(share, 9) > SMALL_REGION_RANGE:
+    if round(share, 9) > figures.SMALL_REGION_RANGE:
         return Outcome(None, [notes.RANGE_TOO_WIDE(share)])
     sd, lowest = float(strengths.std(ddof=1)), evidence.lowest_mpa
     result = InSituStrength(mean, mean, sd, count, 0.0, lowest)
@@ -243,8 +227,8 @@ def _small_region_route(evidence: Evidence) -> Outcome:
 
 
 def _too_few(evidence: Evidence, places: int) -> Note | None:
-    are_small = _narrowest_mm(evidence) < LARGE_DIAMETER_MM
-    needed = FEWEST_SMALL_CORES if are_small else FEWEST_CORES
+    are_small = _narrowest_mm(evidence) < figures.LARGE_DIAMETER_MM
+    needed = figures.FEWEST_SMALL_CORES if are_small else figures.FEWEST_CORES
     return notes.TooFewCores(places, needed, are_small) if places < needed else None
 
 

@@ -1,13 +1,7 @@
 """Each step of a route's sum, with its formula and its numbers, for checking by hand."""
 
 from pulsecrete.core.notes import Note, Template, Voice
-from pulsecrete.structures.codes.en13791.figures import (
-    FEWEST_CORES,
-    LEAST_VARIATION,
-    MARGINS_MPA,
-    SMALL_REGION_RANGE,
-    K,
-)
+from pulsecrete.structures.codes.en13791 import figures
 from pulsecrete.structures.codes.line import LEAST_SD_MPA
 
 CORE_STATISTICS = Template(
@@ -43,7 +37,7 @@ FACTORS = Template(
     "sd count k lowest_of lowest margin",
     "With s at least {least_variation:.0%} of fm, s = {sd:strength}. For {count}, k = {k:.3f}. "
     "The lowest {lowest_of} is {lowest:strength}, so M = {margin:strength}",
-    least_variation=LEAST_VARIATION,
+    least_variation=figures.LEAST_VARIATION,
 )
 LESSER = Template(
     "lesser",
@@ -56,7 +50,7 @@ MEAN_OF_FEW = Template(
     "count mean share",
     "The {count} cored places range over {share:.1%} of their mean, within "
     "{small_region_range:.0%}. So fck,is is that mean, {mean:strength}",
-    small_region_range=SMALL_REGION_RANGE,
+    small_region_range=figures.SMALL_REGION_RANGE,
 )
 
 
@@ -64,14 +58,14 @@ class Constants(Note, frozen=True):
     code = "constants"
 
     def finding(self, voice: Voice) -> str:
-        *tabled, (_, beyond) = reversed(K.items())
+        *tabled, (_, beyond) = reversed(figures.K.items())
         factors = ", ".join(f"{k:.2f} at {count}" for count, k in tabled)
-        *edges, _ = MARGINS_MPA.items()
+        *edges, _ = figures.MARGINS_MPA.items()
         margins = ", ".join(
             f"{voice.strength(margin)} from {voice.strength(edge)}" for edge, margin in edges
         )
         return (
             f"The factor k is {factors} and {beyond:.2f} at infinity, interpolated in 1/n. Below "
-            f"{FEWEST_CORES} it is t(0.95, n − 1)·√(1 + 1/n). By the lowest strength, M is "
+            f"{figures.FEWEST_CORES} it is t(0.95, n − 1)·√(1 + 1/n). By the lowest strength, M is "
             f"{margins}, and {voice.strength(1)} below"
         )
