@@ -11,7 +11,7 @@ from pulsecrete.plants.batch_sheets import batch_form, read_batches
 from pulsecrete.plants.plant import Plant
 from pulsecrete.sheets.forms import Form
 from pulsecrete.sheets.rows import Sheet
-from pulsecrete.structures.fieldwork import Choices, fit_site, join_sheets
+from pulsecrete.structures.fieldwork import Choices, fit_site
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.columns import core_form
 from pulsecrete.structures.survey.notes import NO_INDIRECT_TEST
@@ -26,7 +26,7 @@ def calibrate_sheets(
     file: ModelFile, results: Sheet, survey: Sheet | None, choices: Choices
 ) -> Calibration:
     if not file.task.has_mix_amounts:
-        return fit_site(file, join_sheets(file.task, results, survey, choices), choices)
+        return fit_site(file, results, survey, choices)
     if survey or choices.exclusions or choices.transmission:
         raise InputError(NO_INDIRECT_TEST())
     rule = choices.rule or DEFAULT_RULE

@@ -107,7 +107,7 @@ class Model:
         shots = survey_form(task).read_columns(survey)
         drilled = None if cores is None else core_form(task, True).read_columns(cores)
         small = [small_regions] if isinstance(small_regions, str) else small_regions
-        return assess_sheets(self.file, self.task, shots, drilled, choices, small)
+        return assess_sheets(self.file, shots, drilled, choices, small)
 
     def design(
         self,
@@ -151,7 +151,7 @@ class Model:
         from pulsecrete.structures.survey.columns import survey_form
 
         sheet = survey_form(self.task).read_columns(survey)
-        found = suggest_rows(self.file, self.task, sheet, cores, self.own_sites(site))
+        found = suggest_rows(self.file, sheet, cores, self.own_sites(site))
         return np.array([suggestion.row for suggestion in found], dtype=np.int64)
 
     def own_sites(self, site: Sites) -> list["Calibration"]:

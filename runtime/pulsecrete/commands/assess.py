@@ -80,7 +80,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     model = load(args.model)
     files, constants = split_inputs(args.inputs, most_files=1)
-    _check_outputs(args, [*files, args.cores, args.model])
+    fieldwork.check_both_outputs(args, [*files, args.cores, args.model])
+    if args.out and args.out.suffix.lower() not in (".html", ".htm", ".xlsx"):
+        raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
     details = _details(args.detail)
     presentation = fieldwork.presentation_from(args, Presentation())
     presentation.check_against(args.code)
@@ -93,7 +95,7 @@ def run(args: Namespace) -> int:
     with fieldwork.reading_sheets(sheet_files, reading_options(args, constants)) as (shots, *cores):
         drilled = cores[0].sheet if cores else None
         assessments = assess_sheets(
-            model.file, model.task, shots.sheet, drilled, fieldwork.choices_from(args), small
+            model.file, shots.sheet, drilled, fieldwork.choices_from(args), small
         )
 
     if args.out and args.out.suffix.lower() == ".xlsx":
@@ -109,12 +111,6 @@ def run(args: Namespace) -> int:
     if args.out:
         say(f"Wrote {args.out}.")
     return 0 if any(each.findings.estimates.scored.any() for each in assessments) else 1
-
-
-def _check_outputs(args: Namespace, inputs: list[str]) -> None:
-    fieldwork.check_both_outputs(args, inputs)
-    if args.out and args.out.suffix.lower() not in (".html", ".htm", ".xlsx"):
-        raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
 
 
 def _details(pairs: list[str]) -> dict[str, str]:

@@ -36,12 +36,7 @@ from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
 from pulsecrete.plants.design.target import target_of
 from pulsecrete.sheets.writing.writer import choose_form, write_records
 
-_MIXES, _TRADE_OFF, _REPLACEMENT, _TRIALS = _TABLES = (
-    "mixes",
-    "trade-off",
-    "replacement",
-    "trials",
-)
+_MIXES, _TRADE_OFF, _REPLACEMENT, _TRIALS = "mixes", "trade-off", "replacement", "trials"
 _RATIOS = {"water_binder_ratio": "w/b", "recycled_share": "recycled"}
 
 
@@ -63,7 +58,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--show",
-        choices=_TABLES,
+        choices=(_MIXES, _TRADE_OFF, _REPLACEMENT, _TRIALS),
         default=_MIXES,
         help="the best mix and its alternatives (the default), the best mix at each strength, "
         "the best mix from 0 to 100%% recycled, or the trial batches as a batch sheet",

@@ -62,11 +62,9 @@ def run(args: Namespace) -> int:
 def _public(metadata: Metadata, scale: Scale) -> dict[str, Any]:
     fields = msgspec.structs.asdict(metadata)
     fields["error"] = scale.record(msgspec.structs.asdict(metadata.error))
-    return {
-        key: value
-        for key, value in fields.items()
-        if key not in ("site_prior", "background", "stages", "probes")
-    }
+    for internal in ("site_prior", "background", "stages", "probes"):
+        fields.pop(internal, None)
+    return fields
 
 
 def _introduction(name: str, metadata: Metadata, scale: Scale) -> str:

@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
     (read,) = read_files([SheetFile(source, survey_form(model.task), options.sheet)], options)
     for sentence in read.account(voice):
         say(sentence)
-    found = suggest_rows(model.file, model.task, read.sheet, args.cores, sites)
+    found = suggest_rows(model.file, read.sheet, args.cores, sites)
     if not found:
         raise CheckFailedError("No place is both sound and undrilled. `predict` says why.")
     rows = [suggestion.row for suggestion in found]

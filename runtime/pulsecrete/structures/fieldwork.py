@@ -1,4 +1,4 @@
-"""From a sheet of cores, and any survey's sheet, to each region's cores."""
+"""From a sheet of cores, and any survey's sheet, to each region's cores, by its key."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -36,16 +36,9 @@ class Choices(NamedTuple):
     exclusions: Mapping[str, str] = {}
 
 
-class Fieldwork(NamedTuple):
-    """The sheets, joined."""
-
-    survey: Survey | None
-    cores: dict[str, Cores]  # by the region's key
-
-
 def join_sheets(
     task: Task, cores: Sheet | None, shots: Sheet | None, choices: Choices
-) -> Fieldwork:
+) -> tuple[Survey | None, dict[str, Cores]]:
     """A sheet with no region column is of the chosen region, or of the other's only one."""
     conversion = conversion_for(choices.code, choices.rule)
     survey_names_regions = bool(shots and any(shots.readings.text(REGION.name)))
@@ -56,7 +49,7 @@ def join_sheets(
     elif choices.exclusions:
         raise InputError("Exclusions name places of a survey. Give the survey too.")
     if not cores:
-        return Fieldwork(survey, {})
+        return survey, {}
     if choices.region is not None and survey and survey_names_regions:
         cores = in_region(cores, choices.region, survey.region_names, Matcher(survey).has)
     elif choices.region is not None:
@@ -74,21 +67,18 @@ def join_sheets(
         spelt.setdefault(region_key(name), name)
         by_region[region_key(name)].append(core)
     left_out = _by_region(excluded, survey, default, [*spelt] or [region_key(default)])
-    return Fieldwork(
-        survey,
-        {
-            key: Cores(
-                spelt.get(key, default),
-                basis,
-                conversion.name,
-                tuple(by_region.get(key, ())),
-                code=choices.code,
-                excluded=tuple(left_out.get(key, ())),
-            )
-            for key in by_region | left_out
-            if choices.region is None or key == region_key(choices.region)
-        },
-    )
+    return survey, {
+        key: Cores(
+            spelt.get(key, default),
+            basis,
+            conversion.name,
+            tuple(by_region.get(key, ())),
+            code=choices.code,
+            excluded=tuple(left_out.get(key, ())),
+        )
+        for key in by_region | left_out
+        if choices.region is None or key == region_key(choices.region)
+    }
 
 
 def _by_region(
@@ -105,9 +95,10 @@ def _by_region(
     return found
 
 
-def fit_site(file: ModelFile, fieldwork: Fieldwork, choices: Choices) -> Site:
+def fit_site(file: ModelFile, sheet: Sheet, shots: Sheet | None, choices: Choices) -> Site:
     """The calibration of one region, read in one way."""
-    cored = [cores for cores in fieldwork.cores.values() if cores.rows]
+    survey, by_region = join_sheets(file.task, sheet, shots, choices)
+    cored = [cores for cores in by_region.values() if cores.rows]
     if not cored:
         where = f" in region {choices.region!r}" if choices.region else ""
         raise InputError(f"There is no core{where}.")
@@ -115,9 +106,9 @@ def fit_site(file: ModelFile, fieldwork: Fieldwork, choices: Choices) -> Site:
         raise InputError(region_choice.SEVERAL_REGIONS(tuple(cores.region for cores in cored)))
     (cores,) = cored
     cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
-    if fieldwork.survey is None:
+    if survey is None:
         return Site(file, cores)
-    region = Region.of(file, fieldwork.survey, cores.region, cores.rows)
+    region = Region.of(file, survey, cores.region, cores.rows)
     if not region.own(cores.kind).any():
         raise InputError(
             f"The survey has no {cores.transmission} reading in the cores' region "

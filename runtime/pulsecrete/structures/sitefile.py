@@ -90,20 +90,16 @@ class StoredSurvey(Struct, frozen=True):
 
     def region(self, name: str, cores: Sequence[Core]) -> Region:
         values = self.places
-        velocity = np.array([value.velocity_m_s for value in values], dtype=float)
+        places = [
+            Place("" if v.names_no_region else name, v.element, v.location, v.exclusion_reason)
+            for v in values
+        ]
         return Region(
             name,
             cores,
-            PlaceList.of(
-                [
-                    Place(
-                        "" if v.names_no_region else name, v.element, v.location, v.exclusion_reason
-                    )
-                    for v in values
-                ]
-            ),
+            PlaceList.of(places),
             np.array([Transmission.named(value.transmission) for value in values], dtype=np.int64),
-            velocity,
+            np.array([value.velocity_m_s for value in values], dtype=float),
             np.array([value.too_slow for value in values], dtype=bool),
             np.array([value.has_refused_shot for value in values], dtype=bool),
             np.array([value.names_no_region for value in values], dtype=bool),

@@ -17,11 +17,11 @@ from pulsecrete.core.specimens import CYLINDER, shape_factor
 from pulsecrete.core.tasks.condition import CONDITION, conditions
 from pulsecrete.structures.assessment import notes
 from pulsecrete.structures.assessment.findings import Findings
-from pulsecrete.structures.assessment.percentile import FifthPercentile, fifth_percentile
+from pulsecrete.structures.assessment.percentile import fifth_percentile
 from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
 from pulsecrete.structures.conventional import Conventional, Withheld
-from pulsecrete.structures.survey.cores import count_places
+from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.regions import Region
 
 _ONE_PLACE_SPREAD = 0.05
@@ -100,7 +100,7 @@ def _amount_of_evidence(findings: Findings) -> tuple[int, int]:
 
 
 def _cored_places(findings: Findings) -> int:
-    return count_places(findings.cores.calibrating) if findings.cores else 0
+    return len({core.place.key for core in findings.cores.calibrating}) if findings.cores else 0
 
 
 def _assessment(findings: Findings, leading: Findings, problem: Note | str | None) -> Assessment:
@@ -121,9 +121,10 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
         why, remarks = _reasons(results)
         if route and (characteristic := results.characteristic(route)):
             strength = characteristic.strength_mpa
-    percentile = _percentile(findings)
-    if site:
-        why += map(notes.NO_PERCENTILE, percentile.notes)
+    percentile = _percentile(findings, site) if site else None
+    if isinstance(percentile, Note):
+        why.append(notes.NO_PERCENTILE(percentile))
+        percentile = None
     remarks += [*_scattered_shots(findings), *_model_cautions(findings)]
     uniformity = findings.uniformity
     return Assessment(
@@ -134,7 +135,7 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
         characteristic_mpa=strength,
         route=str(route) if route else None,
         code_columns={name: conclusion.cells.get(name) for name in code.columns},
-        fifth_percentile_mpa=percentile.strength_mpa,
+        fifth_percentile_mpa=percentile,
         mean_velocity_m_s=_known(uniformity.mean_velocity_m_s),
         velocity_cov_pct=_known(uniformity.velocity_cov_pct),
         drill_at="; ".join(place.label for place in _places_to_drill(findings)),
@@ -180,19 +181,16 @@ def _checks(results: Conventional, applying: str) -> list[Note]:
     return found
 
 
-def _percentile(findings: Findings) -> FifthPercentile:
-    site = findings.site
-    if site is None:
-        return FifthPercentile(None)
+def _percentile(findings: Findings, site: Site) -> float | Note:
     if findings.region.obstacles():
-        return FifthPercentile(None, (notes.NOT_SETTLED(),))
+        return notes.NOT_SETTLED()
     strengths = findings.estimates.strength_mpa
     found = fifth_percentile(
         site, findings.readings, strengths, findings.counts, _cored_places(findings)
     )
-    if found.strength_mpa is None or shape_of(site.basis) == CYLINDER:
+    if isinstance(found, Note) or shape_of(site.basis) == CYLINDER:
         return found
-    return FifthPercentile(found.strength_mpa * shape_factor(site.basis, CYLINDER))
+    return found * shape_factor(site.basis, CYLINDER)
 
 
 def _scattered_shots(findings: Findings) -> list[Note]:

@@ -12,7 +12,6 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.estimates import Estimate, screen
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import REGION, region_key
-from pulsecrete.core.tasks import Task
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.site import Site
@@ -28,33 +27,26 @@ class Suggestion(NamedTuple):
 
 
 def suggest_rows(
-    file: ModelFile, task: Task, sheet: Sheet, count: int, sites: Sequence[Calibration]
+    file: ModelFile, sheet: Sheet, count: int, sites: Sequence[Calibration]
 ) -> list[Suggestion]:
     """`count` for each region and kind of transmission, as each needs its own calibration."""
     if count < 1:
         raise InputError("Ask for one core or more.")
-    # The position of each row's site, or -1.
-    site_of_row = covering(sites, sheet.readings)
-    choose = _places if task.indirect_tests else _rows
-    found = choose(file, task, sheet, count, [*sites, None], site_of_row)
-    return sorted(found, key=lambda suggestion: suggestion.row)
+    choose = _places if file.task.indirect_tests else _rows
+    return sorted(choose(file, sheet, count, sites), key=lambda suggestion: suggestion.row)
 
 
 def _places(
-    file: ModelFile,
-    task: Task,
-    sheet: Sheet,
-    count: int,
-    sites: Sequence[Calibration | None],
-    site_of_row: np.ndarray,
+    file: ModelFile, sheet: Sheet, count: int, sites: Sequence[Calibration]
 ) -> list[Suggestion]:
-    survey = Survey.of_sheet(task, sheet)
+    site_of_row = covering(sites, sheet.readings)  # the position of each row's site, or -1
+    survey = Survey.of_sheet(file.task, sheet)
     shot_of_value = survey.shot_groups.last_row(np.ones(survey.shots.size, dtype=bool))
     counted_shot = survey.shot_groups.first_row(survey.values.counts)
     found = []
     for name in survey.region_names.values():
         own = shot_of_value[survey.in_region(name)]
-        own_sites = [sites[index] for index in np.unique(site_of_row[own]).tolist()]
+        own_sites = [sites[index] for index in np.unique(site_of_row[own]) if index >= 0]
         by_kind = {site.cores.kind: site for site in own_sites if isinstance(site, Site)}
         cores = [core for site in by_kind.values() for core in site.cores.rows]
         region = Region.of(file, survey, name, cores)
@@ -67,22 +59,18 @@ def _places(
 
 
 def _rows(
-    file: ModelFile,
-    task: Task,
-    sheet: Sheet,
-    count: int,
-    sites: Sequence[Calibration | None],
-    site_of_row: np.ndarray,
+    file: ModelFile, sheet: Sheet, count: int, sites: Sequence[Calibration]
 ) -> list[Suggestion]:
+    site_of_row = covering(sites, sheet.readings)
     regions = np.array(list(map(region_key, sheet.readings.text(REGION.name))))
     found = []
     for region in np.unique(regions):
         rows = np.flatnonzero(regions == region)
-        readings, site = sheet.readings.take(rows), sites[site_of_row[rows[0]]]
+        readings, site = sheet.readings.take(rows), [*sites, None][site_of_row[rows[0]]]
         features = readings.features(file.envelope.names)
         estimates = screen(file, readings, features)
-        if given := [each for each in sites if each]:
-            apply_sites(given, readings, features, estimates)
+        if sites:
+            apply_sites(sites, readings, features, estimates)
         for index in choose_rows(file, features, np.flatnonzero(estimates.scored), count, site):
             found.append(Suggestion(int(sheet.rows[rows[index]]), estimates.at(index)))
     return found

@@ -6,7 +6,6 @@ not average out over a region: they lower every place before the places are pool
 
 import math
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
@@ -31,13 +30,6 @@ _Z = np.linspace(-8, 8, 4001)
 _BELOW_Z = np.array([NormalDist().cdf(z) for z in _Z])
 
 
-class FifthPercentile(NamedTuple):
-    """With no strength, the notes say why."""
-
-    strength_mpa: float | None
-    notes: tuple[Note, ...] = ()
-
-
 TOO_FEW_FOR_PERCENTILE = Template(
     "too_few_for_percentile",
     "places",
@@ -60,14 +52,14 @@ NOT_ESTIMATED = Template(
 
 def fifth_percentile(
     site: Site, readings: Readings, strengths: Floats, counts: Flags, cored_places: int
-) -> FifthPercentile:
-    """Over the readings that count. `strengths` are the site's estimates, NaN where refused."""
+) -> float | Note:
+    """Over the readings that count, or why not. `strengths` are the site's, NaN where refused."""
     if cored_places < FEWEST_CORES:
-        return FifthPercentile(None, (TOO_FEW_FOR_PERCENTILE(cored_places),))
+        return TOO_FEW_FOR_PERCENTILE(cored_places)
     strengths = strengths[counts]
     refused = int(np.isnan(strengths).sum())
     if refused:
-        return FifthPercentile(None, (NOT_ESTIMATED(refused),))
+        return NOT_ESTIMATED(refused)
 
     has_rebound = ~np.isnan(REBOUND_TEST.values(readings)[counts])
     is_outside = _has_input_out_of_reach(site, readings)[counts]
@@ -81,8 +73,8 @@ def fifth_percentile(
         )
     outside = int(is_outside.sum())
     if outside > MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
-        return FifthPercentile(None, (MOSTLY_EXTRAPOLATED(outside, len(strengths)),))
-    return FifthPercentile(mixture_percentile(medians, deviations))
+        return MOSTLY_EXTRAPOLATED(outside, len(strengths))
+    return mixture_percentile(medians, deviations)
 
 
 def _has_input_out_of_reach(site: Site, readings: Readings) -> Flags:

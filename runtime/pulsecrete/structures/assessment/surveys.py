@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import UNNAMED_REGION, region_key
-from pulsecrete.core.tasks import Task
 from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.assessment.answer import Assessment, assess_region
 from pulsecrete.structures.assessment.findings import findings_of
@@ -21,15 +20,14 @@ from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
 
 def assess_sheets(
     file: ModelFile,
-    task: Task,
     shots: Sheet,
     cores: Sheet | None,
     choices: Choices,
     small_regions: Collection[str] | bool = False,
 ) -> list[Assessment]:
     """`small_regions` names those that the user states to be small, or is True for all."""
-    shot_task(task)  # a model of mixes has no survey
-    survey, by_region = join_sheets(task, cores, shots, choices)
+    shot_task(file.task)  # a model of mixes has no survey
+    survey, by_region = join_sheets(file.task, cores, shots, choices)
     assert survey is not None
     if cores and not by_region and choices.region is None:
         raise InputError("The sheet of cores has no core.")

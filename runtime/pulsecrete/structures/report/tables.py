@@ -26,7 +26,6 @@ class Tables:
         self, assessments: Sequence[Assessment], voice: Voice, presentation: Presentation
     ) -> None:
         self._assessments, self._voice, self._presentation = assessments, voice, presentation
-        self._basis = presentation.output_basis
 
     def blocks(self, name: str) -> list[Columns]:
         """Of one of NAMES."""
@@ -57,7 +56,7 @@ class Tables:
         if given is None or not given.calibrating:
             return {}
         cores = given.calibrating
-        converted = given.converted(cores, self._basis or CYLINDER)
+        converted = given.converted(cores, self._presentation.output_basis or CYLINDER)
         rows = [
             _heading(assessment)
             | {"element": core.element, "location": core.location}
@@ -70,7 +69,7 @@ class Tables:
                 cores, converted.factors.tolist(), converted.strengths.tolist(), strict=True
             )
         ]
-        dates = _dates(assessment, lambda: [core.date for core in cores]) if rows else {}
+        dates = _dates(assessment, lambda: [core.date for core in cores])
         return Scale(self._presentation.unit).record(_columns(rows)) | dates
 
     def _places(self, assessment: Assessment) -> Columns:

@@ -98,10 +98,6 @@ def distinct(cores: Sequence[Core]) -> list[Core]:
     return list(by_identity.values())
 
 
-def count_places(cores: Sequence[Core]) -> int:
-    return len({core.place.key for core in cores})
-
-
 def only_transmission(cores: Sequence[Core]) -> Transmission:
     """The best one that leaves out no core. Raises InputError if the user must choose."""
     kinds = sorted({core.transmission for core in cores})

@@ -197,9 +197,7 @@ class Region:
         """As `_is_far_slower`, by upper quartiles for medians, and with no need of a gap."""
         if not self._is_slow_and_uncored.any():
             return self._is_slow_and_uncored
-        by_kind = (
-            self.velocity[self.own(kind) & ~np.isnan(self.velocity)] for kind in Transmission
-        )
+        by_kind = (self.velocity[self.own(kind) & self.has_reading] for kind in Transmission)
         quartiles = [np.quantile(velocities, 0.75) for velocities in by_kind if len(velocities)]
         usual = np.nanmax([self._usual_velocity, *quartiles, 0])
         return self._is_slow_and_uncored & (self.velocity < FAR_SLOWER_SHARE * usual)
@@ -254,8 +252,7 @@ class Region:
         return found
 
     def labels(self, flags: Flags) -> tuple[str, ...]:
-        rows = np.flatnonzero(flags).tolist()
-        return tuple(dict.fromkeys(self.label(row) for row in rows))
+        return tuple(dict.fromkeys(map(self.label, np.flatnonzero(flags).tolist())))
 
     def label(self, row: int) -> str:
         place = self.places[row]
@@ -267,7 +264,7 @@ class Region:
         """Of the region's places, by transmission. NaN where there are too few."""
         medians = np.full(len(Transmission), np.nan)
         for kind in Transmission:
-            velocities = self.velocity[self.own(kind) & ~np.isnan(self.velocity)]
+            velocities = self.velocity[self.own(kind) & self.has_reading]
             if len(velocities) >= _FEWEST_TO_COMPARE:
                 medians[kind] = np.median(velocities)
         return medians
