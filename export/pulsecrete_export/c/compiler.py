@@ -1,6 +1,7 @@
 """Follow a graph for one row, and write what is left once all that is constant is worked out."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from onnx.reference import ReferenceEvaluator
 
 from pulsecrete.core.api import InputError
 from pulsecrete_export.c.elementwise import EXPRESSIONS, Elementwise
-from pulsecrete_export.c.forests import add_forest
+from pulsecrete_export.c.forests import define_forest
 from pulsecrete_export.c.function import BufferCell, Function, Tensor, Value
 from pulsecrete_export.c.products import Products, transposed
 from pulsecrete_export.c.rendering import render
@@ -103,11 +104,11 @@ class _Compiler:
                 axis = attributes.get("axis", 0)
                 return _kept(self._products.argmin(first, axis), axis, attributes)
             case "TreeEnsembleRegressor":
-                return add_forest(
-                    self.function, self._unit, self.function.tensor(first), attributes
-                )
+                row = self.function.tensor(first)
+                forest = partial(define_forest, self._unit, attributes, row)
+                return self.function.call(forest, row, attributes["n_targets"], np.float32)
         if operator == CALL:
-            return self._call(first, attributes["function"].decode(), attributes["width"])
+            return self.function.call(attributes["function"].decode(), first, attributes["width"])
         raise InputError(f"The model uses the operator {operator}, which cannot be written as C.")
 
     def _if(self, attributes: Mapping[str, Any]) -> list[Value]:
@@ -142,13 +143,6 @@ class _Compiler:
             )
             rows.append(self.function.tensor(row).cells)
         return Tensor(np.reshape(rows, indices.shape + table.shape[1:]), table.dtype)
-
-    def _call(self, row: Value, name: str, width: int) -> Tensor:
-        result = self.function.buffer(width, float)
-        source = self.function.side_by_side(row, "address")
-        target = BufferCell(result, 0, "address")
-        self.function.add(target, [f"{name}(", source, ", ", target, ")"], None)
-        return Tensor(self.function.tensor(result).cells[None], result.dtype)
 
 
 def _kept(tensor: Tensor, axis: int, attributes: Mapping[str, Any]) -> Tensor:

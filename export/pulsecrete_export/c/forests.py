@@ -7,13 +7,12 @@ exact, and quick on a processor with no hardware for doubles.
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from pulsecrete.core.api import InputError
-from pulsecrete_export.c.function import BufferCell, Code, Function, Tensor
+from pulsecrete_export.c.function import Tensor
 from pulsecrete_export.c.unit import TranslationUnit, c_type
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, branches
 
@@ -21,18 +20,8 @@ _TREES_AT_ONCE = 4  # a processor works on the others while one waits for its ne
 _MOST_PADDING = 2.5  # at which full trees, which need no links, take about as much room as linked
 
 
-def add_forest(
-    function: Function, unit: TranslationUnit, row: Tensor, attributes: Mapping[str, Any]
-) -> Tensor:
-    """The operator TreeEnsembleRegressor."""
-    result = function.buffer(attributes["n_targets"], np.float32)
-    source, target = function.side_by_side(row, "address"), BufferCell(result, 0, "address")
-    call: Code = [partial(_define, unit, attributes, row), "(", source, ", ", target, ")"]
-    function.add(target, call, None)
-    return Tensor(function.tensor(result).cells[None], result.dtype)
-
-
-def _define(unit: TranslationUnit, attributes: Mapping[str, Any], row: Tensor) -> str:
+def define_forest(unit: TranslationUnit, attributes: Mapping[str, Any], row: Tensor) -> str:
+    """The name of a function for the operator TreeEnsembleRegressor."""
     forest = _Forest(_read_trees(attributes), row.cells.size, attributes["n_targets"], row.dtype)
     is_shallow = len(forest.trees) * 2**forest.depth <= _MOST_PADDING * forest.leaves
     tables = forest.full_tables() if is_shallow else forest.linked_tables()

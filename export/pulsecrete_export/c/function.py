@@ -114,6 +114,13 @@ class Function:
     def add(self, target: BufferCell, code: Code, count: int | None = 1) -> None:
         self.statements.append(Statement(target, code, count))
 
+    def call(self, name: str | Helper, row: Value, width: int, dtype: type = float) -> Tensor:
+        """The row of results that `name(row, result)` writes."""
+        result = self.buffer(width, dtype)
+        source, target = self.side_by_side(row, "address"), BufferCell(result, 0, "address")
+        self.add(target, [name, "(", source, ", ", target, ")"], None)
+        return Tensor(self.tensor(result).cells[None], result.dtype)
+
     def side_by_side(self, value: Value, form: str) -> BufferCell:
         """The start of the value's cells in order, after copying them together if need be."""
         cells = self.tensor(value).cells.ravel()

@@ -33,12 +33,17 @@ class CoreCheck(Struct, frozen=True):
     element: str
 
 
-class CalibrationFile(Struct, frozen=True):
-    """What every calibration writes. A site and a plant each add their results."""
+class Origin(Struct, frozen=True):
+    """What a file belongs to. Beyond this only its results are read, and all else is refitted."""
 
     format_version: int
     model_checksum: str
     task: str
+
+
+class CalibrationFile(Origin, frozen=True):
+    """What every calibration writes. A site and a plant each add their results."""
+
     basis: str
     ranges: dict[str, Interval]
     margins: str
@@ -47,14 +52,6 @@ class CalibrationFile(Struct, frozen=True):
     notes: tuple[str, ...]
     checks: tuple[CoreCheck, ...]
     device_values: tuple[float, ...]
-
-
-class Origin(Struct, frozen=True):
-    """What a file belongs to. Beyond this only its results are read, and all else is refitted."""
-
-    format_version: int
-    model_checksum: str
-    task: str
 
 
 def write_calibration(content: CalibrationFile, path: str | os.PathLike[str]) -> None:

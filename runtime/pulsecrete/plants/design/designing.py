@@ -105,7 +105,8 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
     )
     if best is None:
         highest = float(search.lower_mpa.max())
-        error = OutOfReachError(notes.OutOfReach(goal.target_mpa, highest, plant is not None))
+        batches = "stronger" if plant else "trial"
+        error = OutOfReachError(notes.OUT_OF_REACH(goal.target_mpa, highest, batches))
         error.design = design
         raise error
     return design

@@ -55,23 +55,13 @@ class NothingInside(Note, frozen=True):
         return f"every mix within the limits would be extrapolated or refused. In one, {found}"
 
 
-class OutOfReach(Note, frozen=True):
-    code = "out_of_reach"
-    target_mpa: float
-    highest_mpa: float
-    is_calibrated: bool
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"no mix within the limits has a lower bound of {voice.strength(self.target_mpa)}, "
-            f"and the highest that was found is {voice.strength(self.highest_mpa)}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        batches = "stronger batches" if self.is_calibrated else "trial batches"
-        return f"widen the limits, add a material, or calibrate with {batches}"
-
-
+OUT_OF_REACH = Template(
+    "out_of_reach",
+    "target_mpa highest_mpa batches",
+    "no mix within the limits has a lower bound of {target_mpa:strength}, "
+    "and the highest that was found is {highest_mpa:strength}",
+    advice="widen the limits, add a material, or calibrate with {batches} batches",
+)
 NEEDS_A_TRIAL = Template(
     "needs_a_trial",
     "",
