@@ -152,7 +152,7 @@ class Model:
 
         sheet = survey_form(self.task).read_columns(survey)
         found = suggest_rows(self.file, sheet, cores, self.own_sites(site))
-        return np.array([suggestion.row for suggestion in found], dtype=np.int64)
+        return np.array([row for row, _ in found], dtype=np.int64)
 
     def own_sites(self, site: Sites) -> list["Calibration"]:
         """None, one or several sites as a list. Raises InputError if one is another model's."""

@@ -41,9 +41,8 @@ def run(args: Namespace) -> int:
     found = suggest_rows(model.file, read.sheet, args.cores, sites)
     if not found:
         raise CheckFailedError("No place is both sound and undrilled. `predict` says why.")
-    rows = [suggestion.row for suggestion in found]
-    estimates = [scale.record(suggestion.estimate.to_dict(voice)) for suggestion in found]
-    columns: list[Any] = [[cells[row] for row in rows] for cells in read.block.cells]
+    estimates = [scale.record(estimate.to_dict(voice)) for _, estimate in found]
+    columns: list[Any] = [[cells[row] for row, _ in found] for cells in read.block.cells]
     columns += to_columns(estimates)
     header = header_with(read.table.header, scale.names(COLUMNS))
     numeric, dialect = read.layout.numeric_positions, read.dialect

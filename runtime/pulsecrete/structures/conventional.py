@@ -114,9 +114,9 @@ class _PlaceResults(NamedTuple):
 
 def conventional_results(task: Task, cores: Cores, region: Region | None) -> Conventional:
     """Without a survey, the cores' own places stand for it. Trial batches have no results."""
-    if not all(core.test for core in cores.rows):
-        return Conventional(cores.practice)
     code = cores.practice
+    if not all(core.test for core in cores.rows):
+        return Conventional(code)
     every_core = distinct(cores.rows)
     converted = cores.converted(every_core, CYLINDER)
     everywhere = _by_place(every_core, cores)

@@ -105,7 +105,7 @@ def fit_site(file: ModelFile, sheet: Sheet, shots: Sheet | None, choices: Choice
     if len(cored) > 1:
         raise InputError(region_choice.SEVERAL_REGIONS(tuple(cores.region for cores in cored)))
     (cores,) = cored
-    cores = cores.for_transmission(choices.transmission or only_transmission(cores.rows).label)
+    cores = replace(cores, transmission=choices.transmission or only_transmission(cores.rows).label)
     if survey is None:
         return Site(file, cores)
     region = Region.of(file, survey, cores.region, cores.rows)

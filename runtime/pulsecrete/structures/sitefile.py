@@ -1,6 +1,5 @@
 """What a site adds to SITE.json: its cores, its survey and its conventional results."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -69,23 +68,22 @@ class StoredSurvey(Struct, frozen=True):
 
     @classmethod
     def of(cls, region: Region) -> "StoredSurvey":
-        values = []
-        for row, place in enumerate(region.places):
-            velocity = float(region.velocity[row])
-            values.append(
-                StoredValue(
-                    place.location,
-                    None if math.isnan(velocity) else velocity,
-                    place.element,
-                    Transmission(region.transmission[row]).label,
-                    bool(region.too_slow[row]),
-                    bool(region.has_refused_shot[row]),
-                    bool(region.is_stray[row]),
-                    place.exclusion,
-                    bool(region.is_refused_by_model[row] and not math.isnan(velocity)),
-                    bool(region.has_uncored_damage[row]),
-                )
+        has_reading = region.has_reading
+        values = (
+            StoredValue(
+                place.location,
+                float(region.velocity[row]) if has_reading[row] else None,
+                place.element,
+                Transmission(region.transmission[row]).label,
+                bool(region.too_slow[row]),
+                bool(region.has_refused_shot[row]),
+                bool(region.is_stray[row]),
+                place.exclusion,
+                bool(region.is_refused_by_model[row] and has_reading[row]),
+                bool(region.has_uncored_damage[row]),
             )
+            for row, place in enumerate(region.places)
+        )
         return cls(tuple(values), region.max_aggregate_mm)
 
     def region(self, name: str, cores: Sequence[Core]) -> Region:

@@ -1,7 +1,7 @@
 """Where to drill, for each region and kind of transmission of a table."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import itemgetter
 
 import numpy as np
 
@@ -18,12 +18,7 @@ from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.regions import Region
 from pulsecrete.structures.survey.survey import Survey
 
-
-class Suggestion(NamedTuple):
-    """A row of the table, with the estimate of its place."""
-
-    row: int
-    estimate: Estimate
+Suggestion = tuple[int, Estimate]  # a row of the table, with the estimate of its place
 
 
 def suggest_rows(
@@ -33,7 +28,7 @@ def suggest_rows(
     if count < 1:
         raise InputError("Ask for one core or more.")
     choose = _places if file.task.indirect_tests else _rows
-    return sorted(choose(file, sheet, count, sites), key=lambda suggestion: suggestion.row)
+    return sorted(choose(file, sheet, count, sites), key=itemgetter(0))
 
 
 def _places(
@@ -54,7 +49,7 @@ def _places(
             findings = Findings(file, survey, region, kind, by_kind.get(kind))
             for place in findings.suggest(count):
                 row = sheet.rows[counted_shot[findings.values[place]]]
-                found.append(Suggestion(int(row), findings.estimates.at(place)))
+                found.append((int(row), findings.estimates.at(place)))
     return found
 
 
@@ -72,5 +67,5 @@ def _rows(
         if sites:
             apply_sites(sites, readings, features, estimates)
         for index in choose_rows(file, features, np.flatnonzero(estimates.scored), count, site):
-            found.append(Suggestion(int(sheet.rows[rows[index]]), estimates.at(index)))
+            found.append((int(sheet.rows[rows[index]]), estimates.at(index)))
     return found

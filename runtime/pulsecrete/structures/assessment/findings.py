@@ -262,7 +262,7 @@ def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]
     region = Region.of(file, survey, cores.region, cores.rows)
     found = []
     for kind in region.kinds:
-        own = cores.for_transmission(kind.label)
+        own = replace(cores, transmission=kind.label)
         site = None
         if own.undamaged(file.envelope.names):
             site = Site(file, own, region)

@@ -145,9 +145,7 @@ class _Painter:
         suggested = set(slots[self._is_suggested[places]].tolist())
         shown = places[worst_first[first]]
         cells: list[Cell | None] = [None] * (width * len(down.labels))
-        for slot, place, count in zip(
-            filled.tolist(), shown.tolist(), counts.tolist(), strict=True
-        ):
+        for slot, place, count in np.column_stack([filled, shown, counts]).tolist():
             name, value = self._places[place].location, float(self._values[place])
             marks = (slot in cored, slot in suggested)
             cells[slot] = Cell(place, name, value, self._look(place), count, *marks)

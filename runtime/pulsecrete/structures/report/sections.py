@@ -84,17 +84,10 @@ class Section:
             km_s = PULSE_TEST.on_line_scale(np.array(core.indirect_value))
             on_line = float(line.strength(km_s)) if line and index < len(own) else None
             at_place = converted.strengths[[key == keys[index] for key in keys]]
-            rows.append(
-                CoreRow(
-                    core,
-                    converted.factors[index],
-                    converted.strengths[index],
-                    on_line,
-                    check,
-                    excluded.get(core.place.key_in_region, ""),
-                    at_place.mean() if len(at_place) > 1 else None,
-                )
-            )
+            place_mean = at_place.mean() if len(at_place) > 1 else None
+            exclusion = excluded.get(core.place.key_in_region, "")
+            factor, strength = converted.factors[index], converted.strengths[index]
+            rows.append(CoreRow(core, factor, strength, on_line, check, exclusion, place_mean))
         return rows
 
     @property
@@ -106,28 +99,21 @@ class Section:
     @property
     def flagged(self) -> Iterator[PlaceFinding]:
         """Every possible defect, refused reading and exclusion."""
-        findings = self.findings
-        is_refused = (findings.region.has_refused_shot | ~findings.region.has_reading)[
-            findings.rows
-        ]
-        flagged = findings.possible_defect | findings.is_excluded | is_refused
+        findings, region = self.findings, self.findings.region
+        flagged = (region.possible_defect | region.is_excluded | region.is_refused)[findings.rows]
         return map(findings.at, np.flatnonzero(flagged).tolist())
 
     @property
     def places(self) -> Iterator[PlaceRow]:
         findings = self.findings
-        survey = findings.survey
         listed = min(len(findings.places), MOST_PLACES)
         by_place: list[list[int]] = [[] for _ in range(listed)]
-        among = findings.shot_positions < listed
-        for shot, position in zip(
-            findings.shots[among], findings.shot_positions[among], strict=True
-        ):
-            by_place[position].append(shot)
+        for index in np.flatnonzero(findings.shot_positions < listed).tolist():
+            by_place[findings.shot_positions[index]].append(findings.shots[index])
         for position, shots in enumerate(by_place):
             shown = shots[-MOST_SHOTS:]
             rows = list(map(self._shot_row, shown))
-            is_slope = bool(survey.values.is_slope[findings.values[position]])
+            is_slope = bool(findings.survey.values.is_slope[findings.values[position]])
             yield PlaceRow(findings.at(position), is_slope, rows, len(shots) - len(shown))
 
     def _shot_row(self, shot: int) -> ShotRow:

@@ -37,8 +37,7 @@ class Tables:
             "places": self._places,
             "shots": self._shots,
         }
-        blocks = map(builders[name], self._assessments)
-        return [block for block in blocks if block]
+        return list(filter(None, map(builders[name], self._assessments)))
 
     def _region(self, assessment: Assessment) -> dict[str, Any]:
         scale = self._presentation.result_scale

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import msgspec
-
 from pulsecrete.calibration.results import Amount, Result, Results
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.specimens import Conversion
@@ -84,9 +82,6 @@ class Cores(Results[Core], frozen=True):
     def undamaged(self, inputs: list[str]) -> list[Core]:
         """Those of them that can calibrate a model of these inputs."""
         return [core for core in self.calibrating if condition_of(core.inputs, inputs) == SOUND]
-
-    def for_transmission(self, label: str) -> "Cores":
-        return msgspec.structs.replace(self, transmission=label)
 
 
 def distinct(cores: Sequence[Core]) -> list[Core]:

@@ -34,10 +34,6 @@ class UnpairedCore(NamedTuple):
     stated: Mapping[str, float] = {}  # its own rebound and inputs, such as its age or a velocity
     shots_before: int | None = None  # how many of the survey's shots were taken before it
 
-    @property
-    def has_reading(self) -> bool:
-        return VELOCITY.name in self.stated
-
 
 def pair(survey: Survey, drilled: Sequence[UnpairedCore]) -> list[Core | Note]:
     """Each core once for each way in which its place was read, or else why it has no reading."""
@@ -48,7 +44,7 @@ def pair_each(survey: Survey, drilled: Sequence[UnpairedCore]) -> list[list[Core
     """The same, core by core. One with a reading of its own has one result."""
     results = []
     for core, surveyed in zip(drilled, _with_the_surveys_readings(survey, drilled), strict=True):
-        if core.has_reading:
+        if VELOCITY.name in core.stated:
             results.append([_with_the_safer_reading(survey, core, surveyed)])
         else:
             results.append(surveyed or [notes.CORE_HAS_NO_READING(core.specimen.name)])
@@ -129,10 +125,11 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
 def _shots_of(survey: Survey, core: UnpairedCore) -> list[int] | Note:
     """The survey's shots of the core's place, transmission and visit."""
     rows = np.flatnonzero(survey.shot_place == core.place)
-    if core.has_reading or TRANSMISSION.name in core.stated:
+    has_reading = VELOCITY.name in core.stated
+    if has_reading or TRANSMISSION.name in core.stated:
         rows = rows[transmissions(survey.shots.take(rows)) == Transmission.of(core.stated)]
     came_before = rows < (survey.shots.size if core.shots_before is None else core.shots_before)
-    if core.has_reading and not came_before.any():  # its place was first surveyed after it came
+    if has_reading and not came_before.any():  # its place was first surveyed after it came
         came_before[:] = True
     chosen = visit_of_core(survey.shots.take(rows), came_before, core.stated, core.specimen.name)
     return chosen if isinstance(chosen, Note) else rows[chosen].tolist()

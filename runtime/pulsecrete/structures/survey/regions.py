@@ -90,6 +90,10 @@ class Region:
     def has_reading(self) -> Flags:
         return ~np.isnan(self.indirect_values)
 
+    @property
+    def is_refused(self) -> Flags:
+        return self.has_refused_shot | ~self.has_reading
+
     @cached_property
     def is_excluded(self) -> Flags:
         return self.places.is_excluded
@@ -128,8 +132,7 @@ class Region:
     def obstacles(self) -> list[Note]:
         """What must be settled before the region gets one strength, however it was read."""
         defects = self.possible_defect & ~self.is_excluded
-        is_refused = self.has_refused_shot | ~self.has_reading
-        refused = is_refused & ~self.possible_defect & ~self.is_excluded
+        refused = self.is_refused & ~self.possible_defect & ~self.is_excluded
         found: list[Note] = []
         if defects.any():
             found.append(notes.OPEN_DEFECTS(self.labels(defects)))

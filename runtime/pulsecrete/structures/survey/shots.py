@@ -28,14 +28,7 @@ from pulsecrete.structures.survey.columns import DEFECT, REFUSED_SHOTS
 from pulsecrete.structures.survey.visits import ambiguous_dates, group_visits, of_earlier_visits
 
 REPEATABILITY = 0.02
-_OF_ONE_SHOT = (
-    VELOCITY.name,
-    PATH.name,
-    TIME.name,
-    ZERO_OFFSET.name,
-    DEFECT.name,
-    REFUSED_SHOTS.name,
-)
+_OF_ONE_SHOT = {c.name for c in (VELOCITY, PATH, TIME, ZERO_OFFSET, DEFECT, REFUSED_SHOTS)}
 
 
 _LEAST_SPREAD_MM = 50  # closer spacings are one path measured twice, and give a wild slope
