@@ -11,7 +11,7 @@ and diameter. With no cores, it screens the survey and says where to drill.
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -108,6 +108,7 @@ def run(args: Namespace) -> int:
         with replacing(args.out) as draft:
             draft.write_text(render_report(assessments, subject, presentation), encoding="utf-8")
     _print(assessments, presentation, args, shots.dialect)
+    _say_results(assessments, presentation)
     if args.out:
         say(f"Wrote {args.out}.")
     return 0 if any(each.findings.estimates.scored.any() for each in assessments) else 1
@@ -145,24 +146,23 @@ def _print(
         for name in ("route", *assessments[0].code_columns):  # withheld, and so null
             blocks[0][name] = np.array([getattr(a, name) for a in assessments], dtype=object)
     write_table(*_as_table(blocks), args.format, args.output, dialect=dialect)
-    for line in _in_words(assessments, presentation):
-        say(line)
 
 
 def _as_table(blocks: list[Columns]) -> tuple[list[str], Blocks]:
     return list(blocks[0]) if blocks else [], [list(block.values()) for block in blocks]
 
 
-def _in_words(assessments: Sequence[Assessment], presentation: Presentation) -> Iterator[str]:
+def _say_results(assessments: Sequence[Assessment], presentation: Presentation) -> None:
     voice, scale = voice_in(presentation.unit), presentation.result_scale
     for answer in assessments:
-        yield f"{answer.region or UNNAMED_REGION}, {answer.transmission} readings:"
+        say(f"{answer.region or UNNAMED_REGION}, {answer.transmission} readings:")
         if answer.characteristic_mpa:
             strength = scale.headline(answer.characteristic_mpa)
-            yield f"  {capital(answer.code.wording.headline)}: {strength} ({scale.specimen})."
+            say(f"  {capital(answer.code.wording.headline)}: {strength} ({scale.specimen}).")
         if answer.fifth_percentile_mpa:
             point = scale.labelled(answer.fifth_percentile_mpa)
-            yield f"  The model's 5% point is {point}. It is no result of the standard."
-        yield from (f"  {voice.sentence(note)}" for note in answer.own_notes)
+            say(f"  The model's 5% point is {point}. It is no result of the standard.")
+        for note in answer.own_notes:
+            say(f"  {voice.sentence(note)}")
         if answer.drill_at:
-            yield f"  Drill at: {answer.drill_at}."
+            say(f"  Drill at: {answer.drill_at}.")

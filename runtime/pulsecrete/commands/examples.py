@@ -38,7 +38,12 @@ def run(args: Namespace) -> int:
     copies = {file: args.folder / file.relative_to(originals) for file in _files_in(originals)}
     missing = {original: copy for original, copy in copies.items() if not copy.exists()}
     for original, copy in missing.items():
-        _copy(original, copy)
+        try:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {copy.parent}: {error.strerror}.") from error
+        with replacing(copy) as draft:
+            shutil.copyfile(original, draft)
     say(f"The examples are in {args.folder}. Copied {plural(len(missing), 'file')}.")
     for original, copy in copies.items():
         if not copy.is_file() or copy.read_bytes() != original.read_bytes():
@@ -52,12 +57,3 @@ def _files_in(folder: Path) -> list[Path]:
         if entry.name not in _MADE_BY_RUNNING_THEM:
             files += _files_in(entry) if entry.is_dir() else [entry]
     return files
-
-
-def _copy(original: Path, copy: Path) -> None:
-    try:
-        copy.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {copy.parent}: {error.strerror}.") from error
-    with replacing(copy) as draft:
-        shutil.copyfile(original, draft)

@@ -212,9 +212,7 @@ class Region:
         return self.velocity < np.minimum(FAR_SLOWER_M_S, as_slow_as_cores)
 
     def _cores_off_the_survey(self) -> list[Core]:
-        surveyed = {
-            self.places[row].key_in_region for row in np.flatnonzero(self.is_cored).tolist()
-        }
+        surveyed = {p.key_in_region for p in self.places.take(np.flatnonzero(self.is_cored))}
         return [core for core in self.cores if core.place.key_in_region not in surveyed]
 
     def uncovered(self, kind: Transmission) -> dict[Transmission, list[Place]]:
@@ -241,8 +239,7 @@ class Region:
         return found
 
     def exclusions(self) -> list[Place]:
-        rows = np.flatnonzero(self.is_excluded).tolist()
-        return list(dict.fromkeys(self.places[row] for row in rows))
+        return list(dict.fromkeys(self.places.take(np.flatnonzero(self.is_excluded))))
 
     def cautions(self) -> RowNotes:
         """From comparing each value with the others. A shear arrival is never rescaled."""
