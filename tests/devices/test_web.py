@@ -11,7 +11,7 @@ import pulsecrete
 from made_up import MIX
 from pulsecrete.core.modelfile.shipped import model_path
 from pulsecrete_devices.station import regions
-from pulsecrete_devices.web import rate
+from pulsecrete_devices.web import security
 from pulsecrete_devices.web.app import create_app
 from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
 from worded import codes_in
@@ -236,10 +236,10 @@ def test_an_upload_past_the_limit_is_refused_unread(client):
 
 
 def test_a_runaway_client_is_slowed_and_others_are_not(client, monkeypatch):
-    monkeypatch.setattr(rate, "MOST_REQUESTS", 3)
+    monkeypatch.setattr(security, "MOST_REQUESTS", 3)
     assert [client.get("/api/readings").status_code for _ in range(4)] == [200, 200, 200, 429]
     assert client.get("/api/readings", environ_base={"REMOTE_ADDR": "127.0.0.2"}).status_code == 200
-    monkeypatch.setattr(rate, "WINDOW_S", 0)
+    monkeypatch.setattr(security, "WINDOW_S", 0)
     assert client.get("/api/readings").status_code == 200
 
 

@@ -6,8 +6,12 @@ import keras
 import numpy as np
 import pytest
 
-from pulsecrete_train.estimators.networks.architecture import Architecture
-from pulsecrete_train.estimators.networks.jobs import Stage, TrainingConfig, TrainingJob
+from pulsecrete_train.estimators.networks.jobs import (
+    Architecture,
+    Stage,
+    TrainingConfig,
+    TrainingJob,
+)
 from pulsecrete_train.estimators.networks.layers import build_network
 from pulsecrete_train.estimators.networks.loop import train_networks
 from pulsecrete_train.estimators.networks.queue import training_together

@@ -132,7 +132,7 @@ def test_a_task_lists_what_it_left_unread_and_what_it_worked_out(cli, tmp_path):
     table = made_up.mixes(30) | {"Driver": ["Lee"] * 30, "SP (%)": [1] * 30}
     path = write_csv(tmp_path / "t.csv", table)
     said = cli("evaluate", "linear", "--data", path, "--task", "rac", "--jobs", 1).err
-    assert NoteWith("columns_unread", headers=("Driver",)) in notes_in(said)
+    assert NoteWith("columns_unread", listed="'Driver'") in notes_in(said)
     assert "percentage of the binder. So it is for 30 rows" in said
 
 

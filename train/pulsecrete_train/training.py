@@ -12,7 +12,7 @@ from pulsecrete_train.compute.parallel import fan_out
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import envelope_of
-from pulsecrete_train.evaluation.metrics import measure
+from pulsecrete_train.evaluation.scores import measure
 from pulsecrete_train.evaluation.splits import honest_kind, make_splits
 from pulsecrete_train.evaluation.tuning import check_exports, tuned
 from pulsecrete_train.recipes import Recipe

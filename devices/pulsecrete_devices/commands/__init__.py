@@ -1,1 +1,1 @@
-"""The station's subcommands. They import its libraries only when run."""
+"""The station's subcommands. They import the extra's libraries only when run."""

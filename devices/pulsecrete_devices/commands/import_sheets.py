@@ -10,9 +10,20 @@ A core that matches no place, or two, stops the command, and then nothing is sto
 
 from argparse import ArgumentParser, Namespace
 
-from pulsecrete.commands.api import add_reading_options, reading_options, say, split_inputs
+from pulsecrete.commands.api import (
+    add_reading_options,
+    reading_options,
+    reading_sheets,
+    say,
+    split_inputs,
+)
 from pulsecrete.core.api import SHAPES, InputError
+from pulsecrete.sheets.api import SheetFile
+from pulsecrete.structures.api import core_form, task_for
 from pulsecrete_devices.commands.options import add_record, open_record
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.importing import import_sheets
+from pulsecrete_devices.station.intake import reading_form
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,13 +42,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete.commands.api import reading_sheets
-    from pulsecrete.sheets.api import SheetFile
-    from pulsecrete.structures.api import core_form, task_for
-    from pulsecrete_devices.station.changes import Station
-    from pulsecrete_devices.station.importing import import_sheets
-    from pulsecrete_devices.station.intake import reading_form
-
     files, constants = split_inputs(args.inputs, most_files=1)
     if not files and not args.cores:
         raise InputError("Give a survey's sheet, --cores, or both.")

@@ -7,14 +7,31 @@ examples:
 With --pty (not on Windows) it names a pseudo-terminal to give to `listen --serial`.
 """
 
+import math
 import os
+import random
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from pulsecrete.commands.api import say
 from pulsecrete.core.api import InputError
-from pulsecrete_devices.instruments.simulator import simulated_lines
+
+ROWS, COLUMNS = "ABCDE", 8
+PATH_MM = 300
+VOID = "D6"
+
+
+def simulated_lines() -> Iterator[str]:
+    """A wall's grid as `location,path_mm,time_us`, with a weak patch around one void."""
+    scatter = random.Random(0)
+    for row, letter in enumerate(ROWS):
+        for column in range(1, COLUMNS + 1):
+            name = f"{letter}{column}"
+            patch = 620 * math.exp(-((row - 3) ** 2 + (column - 6) ** 2) / 4)
+            velocity = 1700 if name == VOID else 4480 - 45 * row - patch + scatter.gauss(0, 45)
+            yield f"{name},{PATH_MM},{1000 * PATH_MM / velocity:.1f}\r\n"
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -13,15 +13,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pulsecrete import load
 from pulsecrete.commands.api import VOICE, add_model, parse_pairs, say
 from pulsecrete.core.api import InputError, Task, plural
+from pulsecrete.structures.api import task_for
 from pulsecrete_devices.commands.options import IN_SERVICE, add_intake, open_station, print_stored
-
-if TYPE_CHECKING:
-    from pulsecrete_devices.station.intake import NewReading
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import DEFAULT_MODEL, Station
+from pulsecrete_devices.station.intake import NewReading, reading_form
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,7 +37,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.lines import serial_port, standard_input
     from pulsecrete_devices.instruments.profile import load_profile
-    from pulsecrete_devices.station.intake import NewReading, reading_form
 
     form = reading_form(_task(args))
     profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))
@@ -76,10 +75,6 @@ def run(args: Namespace) -> int:
 
 def _task(args: Namespace) -> Task:
     """Found without making a record, which a dry run must not do."""
-    from pulsecrete.structures.api import task_for
-    from pulsecrete_devices.record.record import Record
-    from pulsecrete_devices.station.changes import DEFAULT_MODEL, Station
-
     named = None if args.model == IN_SERVICE else load(args.model)
     if not args.record.exists():
         return (named or load(DEFAULT_MODEL)).task
@@ -88,7 +83,7 @@ def _task(args: Namespace) -> Task:
         return task_for(model.task, record.projects.code(args.project))
 
 
-def _parsed(reading: "NewReading") -> str:
+def _parsed(reading: NewReading) -> str:
     place = reading.place
     names = {"region": place.region, "element": place.element}
     names["location"] = place.location if place.is_named else ""

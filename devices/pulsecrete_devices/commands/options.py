@@ -4,15 +4,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pulsecrete.commands.api import VOICE, add_unit, say
 from pulsecrete.core.api import Scale
 from pulsecrete.sheets.api import to_columns, write_table
-
-if TYPE_CHECKING:
-    from pulsecrete_devices.record.record import Record
-    from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station, refit_released
 
 IN_SERVICE = "in-service"  # as MODEL, so that a restart does not undo `use`
 _PRINTED = (
@@ -48,11 +46,8 @@ def add_intake(parser: ArgumentParser) -> None:
 
 
 @contextmanager
-def open_record(path: Path, create: bool = True) -> Iterator["Record"]:
+def open_record(path: Path, create: bool = True) -> Iterator[Record]:
     """Open the record, and replace an earlier release's model with today's of that name."""
-    from pulsecrete_devices.record.record import Record
-    from pulsecrete_devices.station.releases import refit_released
-
     with Record(path, create) as record:
         if note := refit_released(record, str(path)):
             say(VOICE.sentence(note))
@@ -60,10 +55,8 @@ def open_record(path: Path, create: bool = True) -> Iterator["Record"]:
 
 
 @contextmanager
-def open_station(args: Namespace) -> Iterator["Station"]:
+def open_station(args: Namespace) -> Iterator[Station]:
     """The station, with `args.model` in service. It opens `args.project`, and keeps to it."""
-    from pulsecrete_devices.station.changes import Station
-
     with open_record(args.record) as record:
         station = Station(record)
         if args.model != IN_SERVICE:
@@ -75,7 +68,7 @@ def open_station(args: Namespace) -> Iterator["Station"]:
         yield station
 
 
-def print_stored(station: "Station", batches: Iterable[list[int]], args: Namespace) -> None:
+def print_stored(station: Station, batches: Iterable[list[int]], args: Namespace) -> None:
     """Print each batch of readings as soon as it comes. Printing is the acknowledgement."""
     scale = Scale(args.unit)
 

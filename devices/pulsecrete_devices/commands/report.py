@@ -12,8 +12,8 @@ from pathlib import Path
 from pulsecrete.commands.api import add_presentation, add_unit, presentation_from, say
 from pulsecrete.core.api import InputError, Scale, refuse_overwriting, replacing
 from pulsecrete_devices.commands.options import add_record, open_record
-from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.exports import TABLES, export_table
+from pulsecrete_devices.station.reporting import project_report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,22 +35,16 @@ def run(args: Namespace) -> int:
             "End the name in .html for the report, or in .csv, .json or .xlsx for a table."
         )
     with open_record(args.record, create=False) as record:
-        name = _write(record, args, is_report=ending.startswith(".htm"))
-    say(f"Wrote {args.out}, of the project {name!r}.")
+        project = record.projects.named(args.project)
+        if ending.startswith(".htm"):
+            presentation = presentation_from(args, project.settings.presentation)
+            with replacing(args.out) as draft:
+                draft.write_text(project_report(record, project, presentation), encoding="utf-8")
+        elif args.output_basis:
+            raise InputError(
+                "--output-basis is for the report. A table keeps its strengths as stored."
+            )
+        else:
+            export_table(record, args.table, project, args.out, Scale(args.unit or "MPa"))
+    say(f"Wrote {args.out}, of the project {project.name!r}.")
     return 0
-
-
-def _write(record: Record, args: Namespace, is_report: bool) -> str:
-    """Returns the project's name."""
-    project = record.projects.named(args.project)
-    if is_report:
-        from pulsecrete_devices.station.reporting import project_report
-
-        presentation = presentation_from(args, project.settings.presentation)
-        with replacing(args.out) as draft:
-            draft.write_text(project_report(record, project, presentation), encoding="utf-8")
-    elif args.output_basis:
-        raise InputError("--output-basis is for the report. A table keeps its strengths as stored.")
-    else:
-        export_table(record, args.table, project, args.out, Scale(args.unit or "MPa"))
-    return project.name

@@ -10,6 +10,8 @@ from argparse import ArgumentParser, Namespace
 
 from pulsecrete.commands.api import add_model, say
 from pulsecrete_devices.commands.options import add_record
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.changes import Station
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,9 +20,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_devices.record.record import Record
-    from pulsecrete_devices.station.changes import Station
-
     with Record(args.record, create=False) as record:
         Station(record).use_model(args.model)
     say(f"{args.model} is in service, and the open project is estimated with it.")

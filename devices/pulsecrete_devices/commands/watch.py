@@ -11,15 +11,12 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pulsecrete.commands.api import add_model, add_reading_options, reading_options, say
 from pulsecrete.core.api import plural
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
-
-if TYPE_CHECKING:
-    from pulsecrete_devices.station.changes import Station
-    from pulsecrete_devices.station.watching import Taken
+from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.watching import Taken, take_file
 
 _POLL_S = 0.5
 
@@ -33,11 +30,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.folder import Watcher
-    from pulsecrete_devices.station.watching import take_file
 
     watcher = Watcher(args.folder, reading_options(args, args.constants), say)
 
-    def batches(station: "Station") -> Iterator[list[int]]:
+    def batches(station: Station) -> Iterator[list[int]]:
         say(f"Watching {args.folder}, for the project {station.project().name!r}.")
         while True:
             for file in watcher.poll(station.form()):
@@ -51,7 +47,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _account(taken: "Taken") -> str:
+def _account(taken: Taken) -> str:
     rows = plural(len(taken.new_ids) + taken.known, "row")
     said = [f"{rows}, {taken.known} already on record."]
     if taken.is_rewritten:

@@ -116,6 +116,11 @@ class Connection:
                 time.sleep(0.01)
 
 
+class Queries:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `as_list` of any number of ids
 
 

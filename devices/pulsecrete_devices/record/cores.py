@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pulsecrete.core.api import Place, Specimen
-from pulsecrete_devices.record.connection import Connection
+from pulsecrete_devices.record.connection import Queries
 
 _SELECT = """SELECT c.id, c.place_id, p.region_id, c.basis, c.last_turn, c.withdrawal_reason,
         c.stated, c.measured_mpa, c.length_mm, c.diameter_mm,
@@ -25,10 +25,7 @@ class StoredCore(NamedTuple):
     place: Place
 
 
-class CoreQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class CoreQueries(Queries):
     def get(self, core_id: int) -> StoredCore | None:
         return next(iter(self._select("c.id = ?", core_id)), None)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from pulsecrete_devices.record.connection import AMONG, Connection, as_list
+from pulsecrete_devices.record.connection import AMONG, Queries, as_list
 
 
 class NewEstimate(NamedTuple):
@@ -74,10 +74,7 @@ _INSERT = f"""INSERT INTO estimates ({", ".join(NewEstimate._fields)})
     VALUES ({", ".join("?" * len(NewEstimate._fields))})"""
 
 
-class HistoryQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class HistoryQueries(Queries):
     def add_estimates(self, estimates: Iterable[NewEstimate]) -> None:
         self._db.run_each(_INSERT, estimates)
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pulsecrete.core.api import UNNAMED_REGION, Place, name_key
-from pulsecrete_devices.record.connection import Connection
+from pulsecrete_devices.record.connection import Queries
 
 _READINGS = "(SELECT count(*) FROM readings WHERE place_id = p.id AND withdrawal_reason = '')"
 _CORES = "(SELECT count(*) FROM cores WHERE place_id = p.id AND withdrawal_reason = '')"
@@ -25,10 +25,7 @@ class ListedPlace(NamedTuple):
     place: Place
 
 
-class ListingQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class ListingQueries(Queries):
     def projects(self) -> list[Entry]:
         return self._entries("projects", _IN_PROJECT, "t.merged_into IS NULL")
 

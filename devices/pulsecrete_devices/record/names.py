@@ -6,15 +6,12 @@ Whatever takes the name of another under the same parent is merged into that oth
 from typing import Literal
 
 from pulsecrete.core.api import UNNAMED_REGION, name_key, region_key
-from pulsecrete_devices.record.connection import Connection
+from pulsecrete_devices.record.connection import Queries
 
 _OF_A_PLACE = ("readings", "cores", "exclusions", "estimates")
 
 
-class NameQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class NameQueries(Queries):
     def remove(self, table: Literal["projects", "regions", "elements"], row_id: int) -> None:
         self._db.update(table, row_id, is_removed=True)
 

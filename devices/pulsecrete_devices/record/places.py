@@ -8,7 +8,7 @@ import numpy as np
 
 from pulsecrete.core.api import UNNAMED_REGION, Ints, Place, name_key, region_key
 from pulsecrete.structures.api import PlaceList
-from pulsecrete_devices.record.connection import AMONG, Connection, as_list, in_parts
+from pulsecrete_devices.record.connection import AMONG, Queries, as_list, in_parts
 
 _SELECT = """SELECT id, project_id, region_id, specimen, region, element, location, exclusion_reason
     FROM named_places"""
@@ -30,15 +30,7 @@ class StoredPlace(NamedTuple):
     place: Place
 
 
-class Exclusion(NamedTuple):
-    place: Place
-    reason: str  # empty where the place was included again
-
-
-class PlaceQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class PlaceQueries(Queries):
     def regions(self, project_id: int) -> list[StoredRegion]:
         query = f"{_SELECT_REGIONS} WHERE project_id = ? ORDER BY id"
         return [StoredRegion(*row) for row in self._db.run(query, project_id)]
@@ -54,7 +46,9 @@ class PlaceQueries:
         return next(self.with_ids([place_id]), None)
 
     def with_ids(self, ids: Collection[int]) -> Iterator[StoredPlace]:
-        return map(_place, self._db.run(f"{_SELECT} WHERE id {AMONG} ORDER BY id", as_list(ids)))
+        rows = self._db.run(f"{_SELECT} WHERE id {AMONG} ORDER BY id", as_list(ids))
+        for place_id, project_id, region_id, specimen, *names in rows:
+            yield StoredPlace(place_id, project_id, region_id, specimen, Place(*names))
 
     def names_of(self, ids: Ints) -> tuple[PlaceList, dict[int, str]]:
         """The places of some ascending ids, and by position the specimen of any that has one."""
@@ -133,18 +127,14 @@ class PlaceQueries:
         query = "SELECT reason FROM exclusions WHERE place_id = ? AND reason != '' ORDER BY id"
         return [reason for (reason,) in self._db.run(query, place_id)]
 
-    def exclusions(self, project_id: int) -> list[Exclusion]:
+    def exclusions(self, project_id: int) -> list[tuple[Place, str]]:
+        """Each with its reason, which is empty where the place was included again."""
         query = """SELECT p.region, p.element, p.location, x.reason
             FROM exclusions x CROSS JOIN named_places p ON p.id = x.place_id
             WHERE p.project_id = ? ORDER BY x.id"""
-        return [Exclusion(Place(*names), why) for *names, why in self._db.run(query, project_id)]
+        return [(Place(*names), why) for *names, why in self._db.run(query, project_id)]
 
     def _find_or_add(self, table: str, identity: dict[str, Any], **others: Any) -> int:
         test = " AND ".join(f"{name} = ?" for name in identity)
         found = self._db.value(f"SELECT id FROM {table} WHERE {test}", *identity.values())
         return found or self._db.insert(table, **identity, **others)
-
-
-def _place(row: tuple[Any, ...]) -> StoredPlace:
-    place_id, project_id, region_id, specimen, *names = row
-    return StoredPlace(place_id, project_id, region_id, specimen, Place(*names))

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from pulsecrete.core.api import InputError, name_key
 from pulsecrete.structures.api import DEFAULT_CODE, Presentation, conversion_for
-from pulsecrete_devices.record.connection import Connection
+from pulsecrete_devices.record.connection import Queries
 
 _SELECT = "SELECT id, name, details, settings, model_id FROM projects"
 
@@ -46,10 +46,7 @@ class StoredModel(NamedTuple):
     checksum: str
 
 
-class ProjectQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class ProjectQueries(Queries):
     def state(self) -> StationState:
         return StationState(
             *self._db.run("SELECT project_id, model_id, revision FROM station").fetchone()

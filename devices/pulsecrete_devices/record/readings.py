@@ -1,4 +1,4 @@
-"""Queries on readings."""
+"""Queries on readings. Their faults are kept as codes with their values."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,14 +6,42 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.core.api import InputError, Ints, Note, Place, Readings, Transmission
-from pulsecrete_devices.record.connection import AMONG, Connection, as_list, in_parts
-from pulsecrete_devices.record.faults import decode_faults, encode_faults
+from pulsecrete.core.api import (
+    InputError,
+    Ints,
+    Note,
+    Place,
+    Readings,
+    Transmission,
+    Voice,
+    note_of,
+)
+from pulsecrete_devices.record.connection import AMONG, Queries, as_list, in_parts
 
 _SELECT = """SELECT g.id, g.place_id, p.region_id, g.turn, g.source, g.clock, g.replaced_by,
         g.withdrawal_reason, g.cells, g.inputs, g.faults,
         p.region, p.element, p.location, p.exclusion_reason
     FROM readings g CROSS JOIN named_places p ON p.id = g.place_id"""
+
+
+class WordedFault(Note, frozen=True):
+    """A fault of a version 1 record, which kept only a command's words for it."""
+
+    code = "worded_fault"
+
+    words: str
+
+    def finding(self, voice: Voice) -> str:
+        return "the reading could not be used as it came" if voice.labels else self.words
+
+
+def encode_faults(faults: Sequence[Note]) -> str:
+    # The standard library's JSON keeps an infinite value, which a time of zero gives.
+    return json.dumps([{"code": fault.code} | fault.values for fault in faults]) if faults else ""
+
+
+def decode_faults(text: str) -> list[Note]:
+    return [note_of(fault.pop("code"), fault) for fault in json.loads(text or "[]")]
 
 
 class StoredReading(NamedTuple):
@@ -40,10 +68,7 @@ class ActiveReadings(NamedTuple):
     shots: Readings
 
 
-class ReadingQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class ReadingQueries(Queries):
     def get(self, reading_id: int) -> StoredReading:
         reading = next(self._select("g.id = ?", reading_id), None)
         if reading is None:

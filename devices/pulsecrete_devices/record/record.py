@@ -1,7 +1,7 @@
 """Open the record, of any version so far. All else in the station goes through its queries."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -130,3 +130,23 @@ class Record:
                 if self._version() == 2:
                     version2.upgrade(self._db)
                     self._db.run("PRAGMA user_version = 3")
+
+
+class RecordPool:
+    """Connections that a server's threads take in turn. A new one costs a second disk sync."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle: list[Record] = []
+
+    def take(self) -> Record:
+        with suppress(IndexError):
+            return self._idle.pop()
+        return Record(self._path, create=False)
+
+    def give_back(self, record: Record) -> None:
+        self._idle.append(record)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()

@@ -10,7 +10,7 @@ from pulsecrete.core.api import Column, Transmission, cols, name_key, region_key
 from pulsecrete.sheets.api import recognise
 from pulsecrete.structures.api import survey_cols
 from pulsecrete_devices.record.connection import Connection
-from pulsecrete_devices.record.faults import WordedFault, encode_faults
+from pulsecrete_devices.record.readings import WordedFault, encode_faults
 
 _TABLES = [
     "models",

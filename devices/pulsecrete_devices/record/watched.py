@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from pulsecrete_devices.record.connection import Connection
+from pulsecrete_devices.record.connection import Queries
 
 
 class WatchedFile(NamedTuple):
@@ -15,10 +15,7 @@ class WatchedFile(NamedTuple):
     open_rows: int
 
 
-class WatchedQueries:
-    def __init__(self, db: Connection) -> None:
-        self._db = db
-
+class WatchedQueries(Queries):
     def latest(self, path: Path) -> WatchedFile | None:
         """The file that was last read under this path."""
         query = f"""SELECT {", ".join(WatchedFile._fields)} FROM watched_files

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pulsecrete import Model, load
-from pulsecrete.core.api import InputError, Note, Task, cols, excluded
+from pulsecrete.calibration.api import REFITTED
+from pulsecrete.core.api import RELEASED, InputError, Note, Task, cols, excluded
 from pulsecrete.sheets.api import Form
 from pulsecrete.structures.api import core_form, task_for, typed_core
 from pulsecrete_devices.record.places import StoredPlace
@@ -158,3 +159,18 @@ def _is_sent_again(reading: NewReading, known: StoredReading) -> bool:
     """Its cells may be spelt otherwise, and its place may have been renamed since."""
     is_alike = reading.place.key == known.place.key and reading.inputs == known.inputs
     return reading.cells == known.cells or (is_alike and not reading.faults and not known.faults)
+
+
+def refit_released(record: Record, record_name: str) -> Note | None:
+    """Put the successor of a released model in service, and return the note that says so.
+
+    It happens once, so that whoever goes back to the released file may keep it.
+    """
+    projects = record.projects
+    if projects.state().model_id is None:
+        return None
+    name = RELEASED.get(projects.model(None).checksum)
+    if name is None or projects.has_model(load(name).metadata.checksum):
+        return None
+    Station(record).use_model(name)
+    return REFITTED(record_name, name)

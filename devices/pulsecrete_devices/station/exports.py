@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pulsecrete.core.api import COLUMNS as ESTIMATE
 from pulsecrete.core.api import Note, Place, Scale, Task, Voice, as_typed, cols
@@ -26,13 +26,7 @@ _ANGLE = (cols.HAMMER_ANGLE.name, _CORRECTED)
 _MAKER = ("model", "calibration_id")
 
 Row = dict[str, Any]
-
-
-class ExportTable(NamedTuple):
-    """A row may lack some of the header's names."""
-
-    header: Iterable[str]
-    rows: Iterable[Row]
+ExportTable = tuple[Iterable[str], Iterable[Row]]  # a row may lack some of the header's names
 
 
 def export_table(
@@ -42,9 +36,9 @@ def export_table(
     scale = scale or Scale()
     with record.snapshot():
         task = open_model(record, record.projects.model(project.model_id)).task
-        table = TABLES[name](record, project, reading_form(task).task)
-        header = list(dict.fromkeys([*table.header, "project"]))
-        rows = (row | {"project": project.name} for row in _marking_undated(table.rows))
+        names, unmarked = TABLES[name](record, project, reading_form(task).task)
+        header = list(dict.fromkeys([*names, "project"]))
+        rows = (row | {"project": project.name} for row in _marking_undated(unmarked))
 
         def blocks() -> Iterator[list[Any]]:
             while part := list(islice(rows, _ROWS_PER_BLOCK)):
@@ -115,8 +109,6 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         "cells",
         cols.ZERO_OFFSET.name,
         *_inputs(task),
-    ]
-    header += [
         cols.STEEL.name,
         cols.CONDITION.name,
         cols.CONCRETE_TYPE.name,
@@ -124,7 +116,7 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         cols.EXCLUSION.name,
     ]
     header += _ANGLE
-    return ExportTable([*header, DATE.name], rows)
+    return [*header, DATE.name], rows
 
 
 def _locations(record: Record, project: Project, task: Task) -> ExportTable:
@@ -156,8 +148,6 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
         cols.VELOCITY.name,
         *ESTIMATE,
         survey_cols.DEFECT.name,
-    ]
-    header += [
         cols.EXCLUSION.name,
         *_MAKER,
         "inputs",
@@ -166,7 +156,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
         cols.CONDITION.name,
         *_ANGLE,
     ]
-    return ExportTable([*header, DATE.name], rows())
+    return [*header, DATE.name], rows()
 
 
 def _cores(record: Record, project: Project, task: Task) -> ExportTable:
@@ -202,8 +192,6 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
         cols.MEASURED.name,
         cols.CORE_LENGTH.name,
         cols.CORE_DIAMETER.name,
-    ]
-    header += [
         cols.REBOUND.name,
         cols.WITHDRAWAL.name,
         cols.CORE_ID.name,
@@ -211,15 +199,12 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
         *_inputs(task),
     ]
     header += [cols.CONDITION.name, cols.REINFORCEMENT.name, *_ANGLE]
-    return ExportTable([*header, DATE.name], rows())
+    return [*header, DATE.name], rows()
 
 
 def _bar_in(stated: Mapping[str, float]) -> str:
-    return (
-        cols.REINFORCEMENT.spelt(stated[cols.REINFORCEMENT.name])
-        if cols.REINFORCEMENT.name in stated
-        else ""
-    )
+    bar = stated.get(cols.REINFORCEMENT.name)
+    return "" if bar is None else cols.REINFORCEMENT.spelt(bar)
 
 
 def _core_reading(core: Core, stated: Mapping[str, float], task: Task) -> Row:
@@ -230,26 +215,22 @@ def _core_reading(core: Core, stated: Mapping[str, float], task: Task) -> Row:
 
 def _estimates(record: Record, project: Project, task: Task) -> ExportTable:
     estimates = record.history.estimates(project.id)
-    return ExportTable(PastEstimate._fields, (estimate._asdict() for estimate in estimates))
+    return PastEstimate._fields, (estimate._asdict() for estimate in estimates)
 
 
 def _calibrations(record: Record, project: Project, task: Task) -> ExportTable:
     calibrations = record.history.calibrations(project.id)
-    return ExportTable(
-        PastCalibration._fields, (calibration._asdict() for calibration in calibrations)
-    )
+    return PastCalibration._fields, (calibration._asdict() for calibration in calibrations)
 
 
 def _exclusions(record: Record, project: Project, task: Task) -> ExportTable:
     exclusions = record.places.exclusions(project.id)
-    return ExportTable(
-        [*_PLACE, "reason"], [_named(place) | {"reason": why} for place, why in exclusions]
-    )
+    return [*_PLACE, "reason"], [_named(place) | {"reason": why} for place, why in exclusions]
 
 
 def _project(record: Record, project: Project, task: Task) -> ExportTable:
     details = [{"detail": name, "value": text} for name, text in project.details.items()]
-    return ExportTable(["project", "detail", "value"], details or [{}])
+    return ["project", "detail", "value"], details or [{}]
 
 
 def _named(place: Place) -> Row:

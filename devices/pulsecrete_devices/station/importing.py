@@ -92,9 +92,8 @@ def import_sheets(
             listed = new_readings(shots)
             if not names_elements(shots):
                 label = _label_of(station.record, project_id, listed, file_name)
-            new_shots = _store_shots(
-                station.record, project_id, kept_apart(listed, label), file_name
-            )
+            listed = kept_apart(listed, label)
+            new_shots = _store_shots(station.record, project_id, listed, file_name)
             listed_shots = len(listed)
         if cores:
             counted, excluded = split_excluded(cores.sheet)

@@ -86,7 +86,7 @@ def remove_project(station: Station) -> None:
     record = station.record
     with record.changing():
         project_id = station.project().id
-        _refuse_unless_empty(_still_listed(record.listings.projects(), project_id))
+        _refuse_unless_empty(record.listings.projects(), project_id)
         others = [other for other in record.listings.projects() if other.id != project_id]
         if not others:
             raise InputError("This is the only project. Rename it instead.")
@@ -98,9 +98,7 @@ def remove_project(station: Station) -> None:
 def remove_region(station: Station, region_id: int) -> None:
     record = station.record
     with record.changing():
-        _refuse_unless_empty(
-            _still_listed(record.listings.regions(station.project().id), region_id)
-        )
+        _refuse_unless_empty(record.listings.regions(station.project().id), region_id)
         record.names.remove("regions", region_id)
 
 
@@ -108,7 +106,7 @@ def remove_element(station: Station, region_id: int, element_id: int) -> None:
     record = station.record
     with record.changing():
         _still_listed(record.listings.regions(station.project().id), region_id)
-        _refuse_unless_empty(_still_listed(record.listings.elements(region_id), element_id))
+        _refuse_unless_empty(record.listings.elements(region_id), element_id)
         record.names.remove("elements", element_id)
 
 
@@ -119,8 +117,8 @@ def _still_listed(entries: list[Entry], wanted_id: int) -> Entry:
     raise InputError("It has meanwhile been moved, merged or removed.")
 
 
-def _refuse_unless_empty(entry: Entry) -> None:
-    if entry.places:
+def _refuse_unless_empty(entries: list[Entry], wanted_id: int) -> None:
+    if _still_listed(entries, wanted_id).places:
         raise InputError("It still has readings or cores. Merge it with another instead.")
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from flask import Flask
 
-from pulsecrete_devices.record.pool import RecordPool
-from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.record.record import Record, RecordPool
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.web import (
     api,
@@ -27,11 +26,10 @@ from pulsecrete_devices.web import (
 from pulsecrete_devices.web.context import keep_to_one_project
 from pulsecrete_devices.web.forms import PageForm
 from pulsecrete_devices.web.models import OfferedModels
-from pulsecrete_devices.web.rate import limit_rate
 from pulsecrete_devices.web.refusals import set_up_refusals
 from pulsecrete_devices.web.rendering import set_up_templates
 from pulsecrete_devices.web.scratch import Scratch
-from pulsecrete_devices.web.security import protect
+from pulsecrete_devices.web.security import limit_rate, protect
 
 # Windows takes these from its registry, where programs change them. A browser runs no script that
 # arrives as text/plain.

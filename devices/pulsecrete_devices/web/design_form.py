@@ -23,7 +23,7 @@ from pulsecrete.plants.api import (
 from pulsecrete.sheets.api import IGNORE, ReadOptions, SheetFile, read_files
 from pulsecrete.structures.api import LABELS as PAGE_LABELS
 from pulsecrete_devices.web.forms import notation_of, settled_number
-from pulsecrete_devices.web.scratch import KeptFile, scratch
+from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
 AIR = Column("air", "%", "air")
 MATERIAL_FIGURES = MATERIALS_TABLE.inputs
@@ -57,9 +57,7 @@ class DesignForm:
         return any(self[f"{column.name}.{end}"] for column in columns for end in _ENDS)
 
     def in_users_names(self, sentence: str) -> str:
-        for file in self._files:
-            sentence = file.named_in(sentence)
-        return sentence
+        return in_users_names(sentence, self._files)
 
     def take_files(self, uploads: Mapping[str, FileStorage]) -> None:
         """A browser cannot choose a file again, so the batches are kept for the next time."""

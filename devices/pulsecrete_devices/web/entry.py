@@ -67,13 +67,9 @@ def _described(reading: StoredReading, form: Form) -> str:
     if cols.PATH.name in inputs and cols.TIME.name in inputs:
         parts[0] += f" from {inputs[cols.PATH.name]:g} mm in {inputs[cols.TIME.name]:g} µs"
     parts.append(Transmission.of(inputs).label)
+    described = (cols.VELOCITY, cols.PATH, cols.TIME, cols.TRANSMISSION)
     for column in form.columns:
-        if column.name in inputs and column not in (
-            cols.VELOCITY,
-            cols.PATH,
-            cols.TIME,
-            cols.TRANSMISSION,
-        ):
+        if column.name in inputs and column not in described:
             value = in_words(column.spelt(inputs[column.name]))
             parts.append(f"{column.label} {value} {VOICE.unit(column.unit)}".rstrip())
     return ", ".join(parts)

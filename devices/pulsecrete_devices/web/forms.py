@@ -17,7 +17,7 @@ from pulsecrete.sheets.api import (
     to_cell,
 )
 from pulsecrete_devices.station.notes import WOULD_MERGE
-from pulsecrete_devices.web.context import View, wants_json
+from pulsecrete_devices.web.context import View, holds_a_region, wants_json
 from pulsecrete_devices.web.refusals import status_of
 from pulsecrete_devices.web.rendering import VOICE
 
@@ -74,6 +74,11 @@ def refused_on(page: View) -> Callable[[View], View]:
         return attempt
 
     return decorate
+
+
+def changes_record(page: View) -> Callable[[View], View]:
+    """For a form that changes the record: it may hold a region, and is refused on its page."""
+    return lambda view: holds_a_region(refused_on(page)(view))
 
 
 def typed_fields(*left_out: str) -> dict[str, str]:

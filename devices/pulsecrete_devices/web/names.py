@@ -6,8 +6,8 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 
 from pulsecrete.core.api import name_key
 from pulsecrete_devices.station import renaming
-from pulsecrete_devices.web.context import ID, holds_a_region, station
-from pulsecrete_devices.web.forms import refused_on
+from pulsecrete_devices.web.context import ID, station
+from pulsecrete_devices.web.forms import changes_record
 
 pages = Blueprint("names", __name__)
 
@@ -23,24 +23,21 @@ def projects() -> str:
 
 
 @pages.post("/projects")
-@holds_a_region
-@refused_on(projects)
+@changes_record(projects)
 def start_project() -> Any:
     station().open_project(request.form.get("name", ""))
     return redirect(url_for("survey.survey", project=station().record.projects.current().id), 303)
 
 
 @pages.post("/projects/open")
-@holds_a_region
-@refused_on(projects)
+@changes_record(projects)
 def open_project() -> Any:
     station().open_project(g.project.name)
     return redirect(url_for(".projects", saved=1), 303)
 
 
 @pages.post("/projects/name")
-@holds_a_region
-@refused_on(projects)
+@changes_record(projects)
 def rename_project() -> Any:
     if "remove" in request.form:
         renaming.remove_project(station())
@@ -62,8 +59,7 @@ def regions(**_: int) -> str:
 
 
 @pages.post(_REGION)
-@holds_a_region
-@refused_on(regions)
+@changes_record(regions)
 def rename_region(region_id: int) -> Any:
     form = request.form
     if "remove" in form:
@@ -74,8 +70,7 @@ def rename_region(region_id: int) -> Any:
 
 
 @pages.post(f"{_REGION}/elements/<{ID}:element_id>")
-@holds_a_region
-@refused_on(regions)
+@changes_record(regions)
 def rename_element(region_id: int, element_id: int) -> Any:
     form = request.form
     if "remove" in form:

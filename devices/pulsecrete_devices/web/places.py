@@ -17,7 +17,7 @@ from pulsecrete_devices.web.context import (
     holds_a_region,
     station,
 )
-from pulsecrete_devices.web.forms import refused_on, settled_numbers, typed_fields
+from pulsecrete_devices.web.forms import changes_record, settled_numbers, typed_fields
 from pulsecrete_devices.web.rendering import region_address
 
 pages = Blueprint("places", __name__, url_prefix="/locations")
@@ -84,8 +84,7 @@ def place(place_id: int) -> str:
 
 
 @pages.post(f"{_PLACE}/cores")
-@holds_a_region
-@refused_on(_page)
+@changes_record(_page)
 def add_core(place_id: int) -> Any:
     columns = core_form(station().model().task, has_survey=True).columns
     station().add_core(place_id, settled_numbers(typed_fields(), columns))
@@ -93,24 +92,21 @@ def add_core(place_id: int) -> Any:
 
 
 @pages.post(f"{_PLACE}/cores/<{ID}:core_id>")
-@holds_a_region
-@refused_on(_page)
+@changes_record(_page)
 def withdraw_core(place_id: int, core_id: int) -> Any:
     station().withdraw_core(core_id, request.form.get("reason", ""))
     return _back_to(place_id)
 
 
 @pages.post(f"{_PLACE}/exclusion")
-@holds_a_region
-@refused_on(_page)
+@changes_record(_page)
 def exclude(place_id: int) -> Any:
     station().exclude(place_id, request.form.get("reason"))
     return _back_to(place_id)
 
 
 @pages.post(f"{_PLACE}/name")
-@holds_a_region
-@refused_on(_page)
+@changes_record(_page)
 def rename(place_id: int) -> Any:
     typed = typed_fields()
     to = Place(*(typed.get(name, "") for name in ("region", "element", "location")))
@@ -118,8 +114,7 @@ def rename(place_id: int) -> Any:
 
 
 @pages.post(_READING)
-@holds_a_region
-@refused_on(_page)
+@changes_record(_page)
 def correct_reading(place_id: int, reading_id: int) -> Any:
     reason = request.form.get("reason", "")
     if "withdraw" in request.form:
@@ -137,8 +132,7 @@ def correct_reading(place_id: int, reading_id: int) -> Any:
 
 
 @pages.post(f"{_READING}/restore")
-@holds_a_region
-@refused_on(_page)
+@changes_record(_page)
 def restore_reading(place_id: int, reading_id: int) -> Any:
     corrections.restore_reading(station(), reading_id)
     return _back_to(place_id)

@@ -10,7 +10,7 @@ from pulsecrete_devices.station.exports import TABLES, export_table
 from pulsecrete_devices.station.project_form import project_fields, save_project
 from pulsecrete_devices.station.reporting import project_report
 from pulsecrete_devices.web.context import holds_a_region, station
-from pulsecrete_devices.web.forms import fields_under, refused_on, typed_fields
+from pulsecrete_devices.web.forms import changes_record, fields_under, typed_fields
 from pulsecrete_devices.web.scratch import scratch
 
 pages = Blueprint("project", __name__)
@@ -39,8 +39,7 @@ def project() -> str:
 
 
 @pages.post("/project")
-@holds_a_region
-@refused_on(project)
+@changes_record(project)
 def save() -> Any:
     typed, shown = typed_fields(), fields_under(_SHOWN)
     unticked = dict.fromkeys(shown, "")  # a browser sends nothing for those

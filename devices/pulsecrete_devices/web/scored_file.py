@@ -29,7 +29,7 @@ from pulsecrete.sheets.api import (
     recognise,
 )
 from pulsecrete_devices.web.rendering import VOICE, caption
-from pulsecrete_devices.web.scratch import KeptFile, scratch
+from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
 UNREAD = "-"  # as a column's meaning
 _CELLS_SHOWN = 3
@@ -110,7 +110,7 @@ class ScoredFile:
     @property
     def questions(self) -> list[str]:
         """Each problem, with what the user can do about it on this page."""
-        return [self.upload.named_in(_question(problem)) for problem in self.problems]
+        return [in_users_names(_question(problem), [self.upload]) for problem in self.problems]
 
     @property
     def sheets_left_out(self) -> list[str]:

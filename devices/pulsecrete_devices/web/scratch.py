@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import NamedTuple
@@ -18,9 +19,12 @@ class KeptFile(NamedTuple):
     name: str  # as the user knows it
     path: Path
 
-    def named_in(self, sentence: str) -> str:
-        """The sentence, with the user's name for the file in place of our path."""
-        return sentence.replace(str(self.path), self.name)
+
+def in_users_names(sentence: str, files: Iterable[KeptFile]) -> str:
+    """The sentence, with the user's name for each file in place of our path."""
+    for file in files:
+        sentence = sentence.replace(str(file.path), file.name)
+    return sentence
 
 
 class Scratch:

@@ -1,10 +1,12 @@
-"""Who may use the station, and what another site in the same browser may not do."""
+"""Who may use the station, how often, and what another site in the same browser may not do."""
 
 import base64
 import hashlib
 import hmac
 import ipaddress
 import secrets
+import time
+from collections import Counter
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -26,6 +28,26 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+MOST_REQUESTS, WINDOW_S = 6000, 10
+
+
+def limit_rate(app: Flask) -> None:
+    """Each address gets MOST_REQUESTS in each window, so that none starves the others."""
+    counts: Counter[str | None] = Counter()
+    window_start = time.monotonic()
+
+    @app.before_request
+    def count() -> None:
+        nonlocal window_start
+        if time.monotonic() - window_start > WINDOW_S:
+            window_start = time.monotonic()
+            counts.clear()
+        counts[request.remote_addr] += 1
+        if counts[request.remote_addr] > MOST_REQUESTS:
+            abort(
+                429,
+                f"Over {MOST_REQUESTS} requests in {WINDOW_S} s. Wait, and send readings in lists.",
+            )
 
 
 def is_loopback(host: str | None) -> bool:

@@ -10,7 +10,7 @@ from pulsecrete.structures.api import core_form
 from pulsecrete_devices.station.importing import import_sheets
 from pulsecrete_devices.web.context import holds_a_region, station
 from pulsecrete_devices.web.rendering import VOICE
-from pulsecrete_devices.web.scratch import KeptFile, scratch
+from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
 pages = Blueprint("sheets", __name__)
 
@@ -28,11 +28,11 @@ def take_in() -> Any:
         for name in ("survey", "cores"):
             if file := _file(name):
                 files[name] = file
-        said = _import(files)
+        said = [in_users_names(sentence, files.values()) for sentence in _import(files)]
     except InputError as error:
-        problem = _in_users_names(error.words(VOICE), files)
+        problem = in_users_names(error.words(VOICE), files.values())
         return render_template("import.html", kept=files, problem=problem), 400
-    return render_template("import.html", kept={}, said=[_in_users_names(s, files) for s in said])
+    return render_template("import.html", kept={}, said=said)
 
 
 def _file(name: str) -> KeptFile | None:
@@ -69,9 +69,3 @@ def _import(files: dict[str, KeptFile]) -> list[str]:
     )
     accounts = [sentence for sheet in sheets.values() for sentence in sheet.account(VOICE)]
     return [imported.sentence(), *accounts]
-
-
-def _in_users_names(sentence: str, files: dict[str, KeptFile]) -> str:
-    for file in files.values():
-        sentence = file.named_in(sentence)
-    return sentence

@@ -9,7 +9,7 @@ import numpy as np
 from pulsecrete.core.api import Ints
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.networks.architecture import POOLINGS
+from pulsecrete_train.estimators.networks.jobs import POOLINGS
 from pulsecrete_train.evaluation.splits import Splits, make_splits
 from pulsecrete_train.evaluation.trials import Trial
 from pulsecrete_train.recipes import Recipe

@@ -27,7 +27,7 @@ from pulsecrete_train.analysis.plan import (
     pooling_label,
 )
 from pulsecrete_train.compute.parallel import fan_out
-from pulsecrete_train.estimators.networks.architecture import POOLINGS
+from pulsecrete_train.estimators.networks.jobs import POOLINGS
 from pulsecrete_train.evaluation.scores import Score
 from pulsecrete_train.evaluation.trials import run_trials
 

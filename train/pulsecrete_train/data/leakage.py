@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from pulsecrete.core.api import Floats, InputError
-from pulsecrete_train.data.notes import GivesTargetAway
+from pulsecrete_train.data.notes import GIVES_TARGET_AWAY
 from pulsecrete_train.data.samples import Samples
 
 _FEWEST_ROWS = 10
@@ -21,7 +21,7 @@ def refuse_leaks(samples: Samples, trusted: tuple[str, ...] = ()) -> None:
         if name not in trusted and _gives_away(values, samples.measured)
     ]
     if leaks:
-        raise InputError(GivesTargetAway(tuple(leaks)))
+        raise InputError(GIVES_TARGET_AWAY(tuple(leaks)))
 
 
 def _gives_away(values: Floats, target: Floats) -> bool:

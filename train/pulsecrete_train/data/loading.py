@@ -10,7 +10,7 @@ from pulsecrete.core.api import DEFAULT_RULE, REBOUND_TEST, TASKS, InputError, s
 from pulsecrete.sheets.api import ReadOptions
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
-from pulsecrete_train.data.notes import BASIS_ASSUMED, INPUTS_FOUND, BasesDiffer, Listener
+from pulsecrete_train.data.notes import BASES_DIFFER, BASIS_ASSUMED, INPUTS_FOUND, Listener
 from pulsecrete_train.data.repeats import share_specimens
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 from pulsecrete_train.data.tables import read_file, read_named
@@ -63,7 +63,8 @@ def _shared_basis(parts: dict[str, Samples], stated: str | None, tell: Listener)
     if stated:
         bases["as stated"] = stated
     if len({shape_of(basis) for basis in bases.values()}) > 1:
-        raise InputError(BasesDiffer(tuple(bases.items())))
+        found = "; ".join(f"{name}: {basis}" for name, basis in bases.items())
+        raise InputError(BASES_DIFFER(found))
     if not bases:
         return UNSTATED_BASIS
     # A named set's basis says the most, as it gives the specimen's size too.

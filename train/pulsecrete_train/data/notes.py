@@ -12,25 +12,8 @@ _LINES_SHOWN = 3
 
 
 HEADERS_READ = Template("headers_read", "source described", "{source}: read {described}.")
-
-
-class ColumnsUnread(Note, frozen=True):
-    code = "columns_unread"
-    source: str
-    headers: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"{self.source}: left unread: {', '.join(map(repr, self.headers))}."
-
-
-class NotInputs(Note, frozen=True):
-    code = "not_inputs"
-    source: str
-    unread: tuple[tuple[str, str], ...]  # each header, and why
-
-    def finding(self, voice: Voice) -> str:
-        listed = ", ".join(f"{header!r} ({why})" for header, why in self.unread)
-        return f"{self.source}: left unread: {listed}."
+COLUMNS_UNREAD = Template("columns_unread", "source listed", "{source}: left unread: {listed}.")
+NOT_INPUTS = Template("not_inputs", "source listed", "{source}: left unread: {listed}.")
 
 
 class RowsCautioned(Note, frozen=True):
@@ -45,35 +28,20 @@ class RowsCautioned(Note, frozen=True):
         return f"{self.source}, line {self.line}: {self.example.finding(voice)}.{others}"
 
 
-class GivesTargetAway(Note, frozen=True):
-    code = "gives_target_away"
-    names: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            "these columns give the target away, as they track it almost exactly: "
-            f"{', '.join(self.names)}. A model would score well and be of no use"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "leave them out, or name one to keep that is truly known before the test"
-
-
-class BasesDiffer(Note, frozen=True):
-    code = "bases_differ"
-    bases: tuple[tuple[str, str], ...]  # each table, and its basis
-
-    def finding(self, voice: Voice) -> str:
-        found = "; ".join(f"{name}: {basis}" for name, basis in self.bases)
-        return (
-            "tables joined for training must share one basis, as a cube reads about 20% above a "
-            f"cylinder ({found})"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "convert the strengths first"
-
-
+GIVES_TARGET_AWAY = Template(
+    "gives_target_away",
+    "names",
+    "these columns give the target away, as they track it almost exactly: {names:names}. "
+    "A model would score well and be of no use",
+    advice="leave them out, or name one to keep that is truly known before the test",
+)
+BASES_DIFFER = Template(
+    "bases_differ",
+    "found",
+    "tables joined for training must share one basis, as a cube reads about 20% above a "
+    "cylinder ({found})",
+    advice="convert the strengths first",
+)
 EARLIER_RUN = Template(
     "earlier_run",
     "folder",

@@ -23,7 +23,7 @@ from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.losses import readable_samples, refuse_unusable_strengths
 from pulsecrete_train.data.named import NamedSet, studies_by_citation
-from pulsecrete_train.data.notes import HEADERS_READ, ColumnsUnread, Listener, RowsCautioned
+from pulsecrete_train.data.notes import COLUMNS_UNREAD, HEADERS_READ, Listener, RowsCautioned
 from pulsecrete_train.data.own_columns import mix_names
 from pulsecrete_train.data.repeats import without_q_values
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
@@ -68,7 +68,7 @@ def _tell_how_read(
     if described := layout.describe():
         tell(HEADERS_READ(source, described))
     if not target and (unread := layout.unread_headers()):
-        tell(ColumnsUnread(source, tuple(unread)))
+        tell(COLUMNS_UNREAD(source, ", ".join(map(repr, unread))))
     alike: dict[tuple[str, str], list[tuple[int, Note]]] = {}
     for row, cautions in sorted(block.readings.cautions.items()):
         for note in cautions:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pulsecrete.core.api import Column, InputError, Task, cols, custom_task, label, squash
 from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, names_of, open_table, recognise
 from pulsecrete_train.data.named import NAMED_SETS
-from pulsecrete_train.data.notes import Listener, NotInputs
+from pulsecrete_train.data.notes import NOT_INPUTS, Listener
 from pulsecrete_train.data.own_columns import as_input
 
 ORIGIN = label("origin")  # "simulated" marks rows that no one measured
@@ -26,9 +26,9 @@ def find_task(
         if isinstance(found, Column):
             inputs.append(found)
         else:
-            unread.append((header.strip(), found))
+            unread.append(f"{header.strip()!r} ({found})")
     if unread:
-        tell(NotInputs(source, tuple(unread)))
+        tell(NOT_INPUTS(source, ", ".join(unread)))
     if not inputs:
         raise InputError(f"{source} has no column to learn {target!r} from.")
     return custom_task(inputs)

@@ -37,11 +37,13 @@ def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
         return recipe
     samples = plausible(samples)
     variants = _variants(recipe)
+    # The outer split may have left only one study.
+    inner_kind = honest_kind(samples) if kind == "study" else row_kind(samples)
     search = GridSearchCV(
         _Variant(),
         {"estimator": [variant.build(samples) for variant in variants]},
         scoring=make_scorer(_summed_squares, greater_is_better=False),
-        cv=make_splits(samples, _inner_kind(kind, samples), recipe.seed, _INNER_FOLDS).pairs,
+        cv=make_splits(samples, inner_kind, recipe.seed, _INNER_FOLDS).pairs,
         refit=False,
         error_score="raise",
     )
@@ -54,12 +56,6 @@ def _variants(recipe: Recipe) -> list[Recipe]:
     """The recipe at each point of its grid."""
     grid = ParameterGrid(recipe.grid)
     return [replace(recipe, settings=recipe.settings | point, grid={}) for point in grid]
-
-
-def _inner_kind(outer_kind: str, samples: Samples) -> str:
-    if outer_kind == "study":  # the outer split may have left only one
-        return honest_kind(samples)
-    return row_kind(samples)
 
 
 def _summed_squares(measured: Floats, estimated: Floats) -> float:

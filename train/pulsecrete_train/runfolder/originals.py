@@ -95,16 +95,13 @@ def _load_native(model: Any, path: Path) -> None:
         network = model.network(fitted=False)
         network.load_weights(path)
         model.weights_ = [weight.astype(np.float32) for weight in network.get_weights()]
-    else:
-        model._Booster = _read_booster(model, path)
-
-
-def _read_booster(model: BaseEstimator, path: Path) -> Any:
-    if isinstance(model, XGBoostModel):
+    elif isinstance(model, XGBoostModel):
         content = bytearray(path.read_bytes())
-        return import_booster("xgboost").Booster({"nthread": 1}, model_file=content)
-    # Reading as text undoes the CR LF of a copy made on Windows, which LightGBM cannot parse.
-    return import_booster("lightgbm").Booster(model_str=path.read_text(encoding="utf-8"))
+        model._Booster = import_booster("xgboost").Booster({"nthread": 1}, model_file=content)
+    else:
+        # Reading as text undoes the CR LF of a copy made on Windows, which LightGBM cannot parse.
+        text = path.read_text(encoding="utf-8")
+        model._Booster = import_booster("lightgbm").Booster(model_str=text)
 
 
 def _check_tree(tree: Tree) -> None:

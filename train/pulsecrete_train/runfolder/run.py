@@ -15,8 +15,7 @@ from pulsecrete.sheets.api import read_columns
 from pulsecrete_train.data.notes import EARLIER_RUN
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.runfolder.originals import load_estimator, save_estimator
-from pulsecrete_train.runfolder.record import FORMAT_VERSION, RunRecord
-from pulsecrete_train.runfolder.rows import read_rows, write_rows
+from pulsecrete_train.runfolder.record import FORMAT_VERSION, RunRecord, read_rows, write_rows
 
 _RECORD = "run.json"
 _ROWS = "rows.json"

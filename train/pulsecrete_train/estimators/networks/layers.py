@@ -6,7 +6,7 @@ from typing import Any
 import keras
 from keras import initializers, layers, ops
 
-from pulsecrete_train.estimators.networks.architecture import Architecture
+from pulsecrete_train.estimators.networks.jobs import Architecture
 
 
 @keras.saving.register_keras_serializable("pulsecrete")

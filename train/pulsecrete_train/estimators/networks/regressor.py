@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_train.data.mixes import has_repeats
-from pulsecrete_train.estimators.networks.architecture import Architecture
 from pulsecrete_train.estimators.networks.jobs import (
+    Architecture,
     Stage,
     TrainedNetwork,
     TrainingConfig,
