@@ -14,8 +14,12 @@ from sklearn.tree import DecisionTreeRegressor
 
 from pulsecrete.core.api import Floats, InputError, Ints
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, branches
-from pulsecrete_train.estimators.boosters import LightGBMModel, XGBoostModel
-from pulsecrete_train.estimators.plain_sums import LIGHTGBM_OBJECTIVES, XGBOOST_OBJECTIVES
+from pulsecrete_train.estimators.boosters import (
+    LIGHTGBM_OBJECTIVES,
+    XGBOOST_OBJECTIVES,
+    LightGBMModel,
+    XGBoostModel,
+)
 
 TreeModel = (
     DecisionTreeRegressor

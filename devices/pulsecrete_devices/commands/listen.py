@@ -19,6 +19,7 @@ from pulsecrete.commands.api import VOICE, add_model, parse_pairs, say
 from pulsecrete.core.api import InputError, Task, plural
 from pulsecrete.structures.api import task_for
 from pulsecrete_devices.commands.options import IN_SERVICE, add_intake, open_station, print_stored
+from pulsecrete_devices.instruments.profile import load_profile
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import DEFAULT_MODEL, Station
 from pulsecrete_devices.station.intake import NewReading, reading_form
@@ -36,7 +37,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.lines import serial_port, standard_input
-    from pulsecrete_devices.instruments.profile import load_profile
 
     form = reading_form(_task(args))
     profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))

@@ -7,22 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from pulsecrete.commands.api import VOICE, add_unit, say
-from pulsecrete.core.api import Scale
+from pulsecrete.core.api import COLUMNS, Scale
 from pulsecrete.sheets.api import to_columns, write_table
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station, refit_released
 
 IN_SERVICE = "in-service"  # as MODEL, so that a restart does not undo `use`
-_PRINTED = (
-    "location",
-    "velocity_m_s",
-    "strength_mpa",
-    "lower_mpa",
-    "upper_mpa",
-    "status",
-    "cores",
-    "reason",
-)
+_PRINTED = ("location", "velocity_m_s", *COLUMNS)
 
 
 def add_record(parser: ArgumentParser) -> None:

@@ -13,7 +13,6 @@ from pulsecrete.commands.api import add_presentation, add_unit, presentation_fro
 from pulsecrete.core.api import InputError, Scale, refuse_overwriting, replacing
 from pulsecrete_devices.commands.options import add_record, open_record
 from pulsecrete_devices.station.exports import TABLES, export_table
-from pulsecrete_devices.station.reporting import project_report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,6 +36,8 @@ def run(args: Namespace) -> int:
     with open_record(args.record, create=False) as record:
         project = record.projects.named(args.project)
         if ending.startswith(".htm"):
+            from pulsecrete_devices.station.reporting import project_report
+
             presentation = presentation_from(args, project.settings.presentation)
             with replacing(args.out) as draft:
                 draft.write_text(project_report(record, project, presentation), encoding="utf-8")

@@ -15,6 +15,7 @@ from pathlib import Path
 from pulsecrete.commands.api import add_model, add_reading_options, reading_options, say
 from pulsecrete.core.api import plural
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
+from pulsecrete_devices.instruments.folder import Watcher
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.watching import Taken, take_file
 
@@ -29,8 +30,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_devices.instruments.folder import Watcher
-
     watcher = Watcher(args.folder, reading_options(args, args.constants), say)
 
     def batches(station: Station) -> Iterator[list[int]]:

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from pulsecrete.commands.api import VOICE
 from pulsecrete.core.api import InputError
 from pulsecrete.sheets.api import Form, ReadOptions, ReadSheet, open_table
-from pulsecrete_devices.station.intake import new_readings
-from pulsecrete_devices.station.numbering import names_elements
+from pulsecrete_devices.station.intake import names_elements, new_readings
 from pulsecrete_devices.station.watching import ExportedFile
 
 _TEXT = {".csv", ".tsv", ".txt"}

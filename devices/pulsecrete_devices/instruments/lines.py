@@ -107,14 +107,6 @@ def _is_rejection(error: Exception) -> bool:
     return True
 
 
-def _rejected(name: str, settings: dict[str, object]) -> InputError:
-    listed = ", ".join(f"{key} = {value}" for key, value in settings.items())
-    return InputError(
-        f"{name} rejects its settings ({listed}). Check that it is the instrument's serial port, "
-        "and the profile's [port] against the instrument's manual."
-    )
-
-
 def _port_lines(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
     settings = {key: value for key, value in msgspec.structs.asdict(port).items() if key != "name"}
     buffer, waiting = LineBuffer(say), False
@@ -123,7 +115,11 @@ def _port_lines(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
             link = serial.Serial(name, timeout=_SILENCE_S, exclusive=True, **settings)
         except (ValueError, OverflowError, NotImplementedError, OSError, _DriverError) as error:
             if _is_rejection(error):
-                raise _rejected(name, settings) from error
+                listed = ", ".join(f"{key} = {value}" for key, value in settings.items())
+                raise InputError(
+                    f"{name} rejects its settings ({listed}). Check that it is the instrument's "
+                    "serial port, and the profile's [port] against the instrument's manual."
+                ) from error
             if not waiting:
                 say(f"Waiting for {name}: {error}")
             waiting = True

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pulsecrete.core.api import Place, Specimen
 from pulsecrete_devices.record.connection import Queries
@@ -64,11 +64,10 @@ class CoreQueries(Queries):
         self._db.update("cores", core_id, withdrawal_reason=reason)
 
     def _select(self, test: str, value: int) -> list[StoredCore]:
-        return list(map(_core, self._db.run(f"{_SELECT} WHERE {test} ORDER BY c.id", value)))
-
-
-def _core(row: tuple[Any, ...]) -> StoredCore:
-    *plain, stated, measured, length, diameter, region, element, location, exclusion = row
-    place = Place(region, element, location, exclusion)
-    specimen = Specimen(place.label, measured, length, diameter)
-    return StoredCore._make((*plain, json.loads(stated), specimen, place))
+        cores = []
+        for row in self._db.run(f"{_SELECT} WHERE {test} ORDER BY c.id", value):
+            *plain, stated, measured, length, diameter, region, element, location, exclusion = row
+            place = Place(region, element, location, exclusion)
+            specimen = Specimen(place.label, measured, length, diameter)
+            cores.append(StoredCore._make((*plain, json.loads(stated), specimen, place)))
+        return cores

@@ -1,7 +1,7 @@
 """Open the record, of any version so far. All else in the station goes through its queries."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -66,11 +66,9 @@ class Record:
             yield
             self._db.run("UPDATE station SET revision = revision + 1")
 
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
+    def snapshot(self) -> AbstractContextManager[None]:
         """All queries in the block see the record at one moment."""
-        with self._db.transaction("DEFERRED"):
-            yield
+        return self._db.transaction("DEFERRED")
 
     def back_up(self, path: Path) -> None:
         """A consistent copy in one file, even while readings arrive."""

@@ -31,10 +31,15 @@ from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.intake import NewReading, new_readings
+from pulsecrete_devices.station.intake import (
+    NewReading,
+    is_numbered,
+    kept_apart,
+    names_elements,
+    new_readings,
+)
 from pulsecrete_devices.station.logbook import log_region
 from pulsecrete_devices.station.notes import SHEET_DIFFERS
-from pulsecrete_devices.station.numbering import is_numbered, kept_apart, names_elements
 from pulsecrete_devices.station.regions import fetch_region, fetch_survey
 from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
 

@@ -1,9 +1,11 @@
 """Turn a line, a form or a file's rows into readings that the record can store."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete.core.api import IMPOSSIBLE, InputError, Note, Place, Task, as_typed, cols
 from pulsecrete.sheets.api import (
@@ -13,6 +15,7 @@ from pulsecrete.sheets.api import (
     ReadOptions,
     ReadSheet,
     date_cell,
+    element_name,
     open_table,
 )
 from pulsecrete.structures.api import places_of, refuse_unreadable_date, shot_task, survey_form
@@ -20,6 +23,8 @@ from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.station.notes import NOT_GIVEN, TOO_LONG
 
 LONGEST_CELL = 500
+# Points that are only numbered. Point 1 of one file is not point 1 of the next.
+_RUNNING_NUMBER = re.compile(r"(?i)(#|no|nr|p|pt|tp|point)?[-. ]*\d+")
 
 
 class NewReading(NamedTuple):
@@ -146,3 +151,24 @@ def place_cells(place: Place) -> dict[str, str]:
         cols.ELEMENT.name: place.element,
         cols.REGION.name: place.region,
     }
+
+
+def names_elements(read: ReadSheet) -> bool:
+    """Whether a file's own columns say where its points are. A value for all rows does not."""
+    constants = read.table.options.constants
+    own = {name for name, found in read.layout.bindings.items() if found.header not in constants}
+    return any(column.name in own for column in (cols.FLOOR, cols.ELEMENT, cols.SPECIMEN))
+
+
+def is_numbered(shot: NewReading) -> bool:
+    return bool(_RUNNING_NUMBER.fullmatch(shot.place.location))
+
+
+def kept_apart(shots: list[NewReading], label: str) -> list[NewReading]:
+    """The shots, with the file's label added to the element of each numbered point."""
+
+    def labelled(shot: NewReading) -> NewReading:
+        element = element_name(shot.place.element, label)
+        return shot._replace(place=replace(shot.place, element=element))
+
+    return [labelled(shot) if is_numbered(shot) else shot for shot in shots]

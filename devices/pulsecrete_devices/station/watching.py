@@ -13,8 +13,7 @@ from typing import NamedTuple
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.watched import WatchedFile
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.intake import NewReading, is_usable
-from pulsecrete_devices.station.numbering import kept_apart
+from pulsecrete_devices.station.intake import NewReading, is_usable, kept_apart
 from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
 
 

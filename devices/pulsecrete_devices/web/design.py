@@ -1,5 +1,6 @@
 """The Mix page's second half: from a plant's batches and materials to a designed mix."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -54,13 +55,16 @@ def design() -> Any:
         found, shortfall = error.design, error.words(VOICE)
     except PulsecreteError as error:
         return _page(typed, problem=typed.in_users_names(error.words(VOICE))), 400
+    total = found.minimised
     return _page(
         typed,
         design=found,
         site=site,
         shortfall=shortfall,
-        trade_off=_trade_off_plot(found),
-        replacement=_replacement_plot(found),
+        trade_off=_plot(_TOTALS[total], found.trade_off, found, lambda mix: mix.total(total)),
+        replacement=_plot(
+            REPLACEMENT_LABEL, found.replacement, found, lambda mix: 100 * mix.recycled_share
+        ),
         downloads=_downloads(found, site),
     )
 
@@ -82,33 +86,18 @@ def _page(typed: DesignForm, **results: Any) -> str:
     )
 
 
-def _trade_off_plot(design: Design) -> Plot | None:
-    totals = [mix.total(design.minimised) for mix in design.trade_off]
-    plot = _plot(_TOTALS[design.minimised], totals, design.trade_off, design)
-    if plot and design.mixes:
-        best = design.best
-        plot.add_point(best.choice, best.total(design.minimised), best.estimate.lower_mpa)
-    return plot
-
-
-def _replacement_plot(design: Design) -> Plot | None:
-    shares = [100 * mix.recycled_share for mix in design.replacement]
-    plot = _plot(REPLACEMENT_LABEL, shares, design.replacement, design)
-    if plot:
-        best = design.best
-        plot.add_point(best.choice, 100 * best.recycled_share, best.estimate.lower_mpa)
-    return plot
-
-
-def _plot(label: str, across: list[float], mixes: list[Mix], design: Design) -> Plot | None:
+def _plot(label: str, mixes: list[Mix], design: Design, of: Callable[[Mix], float]) -> Plot | None:
     if len(mixes) < 2:
         return None
     strength, lower, upper, status, cores, _ = zip(*(mix.estimate for mix in mixes), strict=True)
     numbers = np.array([strength, lower, upper])
     estimates = Estimates(numbers[0], numbers[1], numbers[2], np.array(status), np.array(cores))
+    across = list(map(of, mixes))
     plot = Plot(label)
     plot.add_band("designed", np.array(across), estimates)
     plot.add_line("line", np.array([min(across), max(across)]), np.full(2, design.target.mpa))
+    if design.mixes:
+        plot.add_point(design.best.choice, of(design.best), design.best.estimate.lower_mpa)
     return plot
 
 

@@ -72,14 +72,13 @@ def _tell_how_read(
     alike: dict[tuple[str, str], list[tuple[int, Note]]] = {}
     for row, cautions in sorted(block.readings.cautions.items()):
         for note in cautions:
+            found = (block.lines[row], note)
             if note.code in (WORKED_OUT.code, TAKEN_AS_NONE.code, NO_ABSORPTION.code):
-                alike.setdefault((note.code, note.values["column"]), []).append(
-                    (block.lines[row], note)
-                )
+                alike.setdefault((note.code, note.values["column"]), []).append(found)
             elif isinstance(note, ReboundNotUsed):
-                alike.setdefault((note.code, ""), []).append((block.lines[row], note))
-    for found in alike.values():
-        tell(RowsCautioned(source, len(found), *found[0]))
+                alike.setdefault((note.code, ""), []).append(found)
+    for rows in alike.values():
+        tell(RowsCautioned(source, len(rows), *rows[0]))
 
 
 def read_named(

@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid
 from pulsecrete.core.api import Floats
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.plain_sums import refuse_unexportable
+from pulsecrete_train.estimators.boosters import refuse_unexportable
 from pulsecrete_train.estimators.routing import fit_with_groups, groups_of
 from pulsecrete_train.evaluation.splits import honest_kind, make_splits, row_kind
 from pulsecrete_train.recipes import Recipe

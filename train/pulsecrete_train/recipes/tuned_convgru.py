@@ -1,5 +1,6 @@
 """`tuned-convgru`: the LWAC paper's layers, trained for unseen studies."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -39,6 +40,7 @@ class Logarithms(TransformerMixin, BaseEstimator):
 
 
 @stored_as("on-drawn-rows")
+@dataclass(eq=False, repr=False)
 class OnDrawnRows(RegressorMixin, BaseEstimator):
     """Fits `model` to log strength, on `draws` rows that are drawn from the table and varied.
 
@@ -50,25 +52,14 @@ class OnDrawnRows(RegressorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"study": True}
 
-    def __init__(
-        self,
-        task: Task,
-        names: tuple[str, ...],
-        model: BaseEstimator,
-        draws: int = 100_000,
-        jitter: float = 0.5,
-        blanking: float = 0.3,
-        departure_share: float = 0.4,
-        random_state: int = 0,
-    ) -> None:
-        self.task = task
-        self.names = names
-        self.model = model
-        self.draws = draws
-        self.jitter = jitter
-        self.blanking = blanking
-        self.departure_share = departure_share
-        self.random_state = random_state
+    task: Task
+    names: tuple[str, ...]
+    model: BaseEstimator
+    draws: int = 100_000
+    jitter: float = 0.5
+    blanking: float = 0.3
+    departure_share: float = 0.4
+    random_state: int = 0
 
     def fit(self, features: Floats, measured: Floats, study: Texts | None = None) -> Self:
         self.n_features_in_ = features.shape[1]

@@ -1,5 +1,6 @@
 """`tuned-stack`: the RAC paper's two levels and four members, set up for unseen studies."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ _BOOSTING: dict[str, Any] = {"n_estimators": 200, "learning_rate": 0.1, "max_dep
 
 
 @stored_as("term-stack")
+@dataclass(eq=False, repr=False)
 class TermStack(RegressorMixin, BaseEstimator):
     """Tree ensembles under a weighted average, for log strength with the studies levelled.
 
@@ -31,19 +33,11 @@ class TermStack(RegressorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"study": True, "mix": True}
 
-    def __init__(
-        self,
-        task: Task,
-        names: tuple[str, ...],
-        members: dict[str, BaseEstimator],
-        folds: int = 3,
-        random_state: int = 0,
-    ) -> None:
-        self.task = task
-        self.names = names
-        self.members = members
-        self.folds = folds
-        self.random_state = random_state
+    task: Task
+    names: tuple[str, ...]
+    members: dict[str, BaseEstimator]
+    folds: int = 3
+    random_state: int = 0
 
     def fit(
         self,

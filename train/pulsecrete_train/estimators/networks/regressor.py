@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ _ROWS_PER_CALL = 16_384
 
 
 @stored_as("network")
+@dataclass(eq=False, repr=False, kw_only=True)
 class NetworkRegressor(RegressorMixin, BaseEstimator):
     """Fits a min-max scaled target in two stages; the defaults are the paper's ConvGRU.
 
@@ -32,50 +34,26 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"mix": True}
 
-    def __init__(
-        self,
-        *,
-        filters: int = 32,
-        kernel: int = 3,
-        recurrent: str | None = "gru",
-        units: int = 12,
-        pooling: str = "flatten",
-        dense: Sequence[int] = (36, 18, 9),
-        penalty: float = 1e-4,
-        learning_rate: float = 1e-4,
-        beta_1: float = 0.95,
-        beta_2: float = 0.999,
-        batch_size: int = 32,
-        validation_share: float = 0.05,
-        epochs: int = 800,
-        patience: int = 50,
-        min_delta: float = 1e-3,
-        final_epochs: int = 100,
-        final_min_delta: float = 1e-4,
-        precision: str = "float32",
-        gpu: bool = False,
-        random_state: int = 0,
-    ) -> None:
-        self.filters = filters
-        self.kernel = kernel
-        self.recurrent = recurrent
-        self.units = units
-        self.pooling = pooling
-        self.dense = dense
-        self.penalty = penalty
-        self.learning_rate = learning_rate
-        self.beta_1 = beta_1
-        self.beta_2 = beta_2
-        self.batch_size = batch_size
-        self.validation_share = validation_share
-        self.epochs = epochs
-        self.patience = patience
-        self.min_delta = min_delta
-        self.final_epochs = final_epochs
-        self.final_min_delta = final_min_delta
-        self.precision = precision
-        self.gpu = gpu
-        self.random_state = random_state
+    filters: int = 32
+    kernel: int = 3
+    recurrent: str | None = "gru"
+    units: int = 12
+    pooling: str = "flatten"
+    dense: Sequence[int] = (36, 18, 9)
+    penalty: float = 1e-4
+    learning_rate: float = 1e-4
+    beta_1: float = 0.95
+    beta_2: float = 0.999
+    batch_size: int = 32
+    validation_share: float = 0.05
+    epochs: int = 800
+    patience: int = 50
+    min_delta: float = 1e-3
+    final_epochs: int = 100
+    final_min_delta: float = 1e-4
+    precision: str = "float32"
+    gpu: bool = False
+    random_state: int = 0
 
     def architecture(self) -> Architecture:
         dense = tuple(np.atleast_1d(self.dense).tolist())
