@@ -95,7 +95,7 @@ def _load_native(model: Any, path: Path) -> None:
         network = model.network(fitted=False)
         network.load_weights(path)
         model.weights_ = [weight.astype(np.float32) for weight in network.get_weights()]
-    elif isinstance(model, XGBoostModel):
+    elif path.suffix == ".ubj":
         content = bytearray(path.read_bytes())
         model._Booster = import_booster("xgboost").Booster({"nthread": 1}, model_file=content)
     else:
