@@ -18,6 +18,7 @@ from pulsecrete.core.specimens import (
     REINFORCEMENT,
     SIZE_COLUMNS,
 )
+from pulsecrete.core.tasks.carbonation import CARBONATION
 from pulsecrete.core.tasks.condition import CONDITION
 from pulsecrete.core.tasks.hammer import HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import (

@@ -13,6 +13,7 @@ from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL, NeverVaried
 from pulsecrete.core.notes import Note, RowNotes, Voice
 from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.carbonation import carbonation_cautions
 from pulsecrete.core.tasks.condition import damage_refusals
 
 SCREENING, CALIBRATED, EXTRAPOLATED = "screening", "calibrated", "extrapolated"
@@ -68,6 +69,10 @@ class Estimates:
         for row in rows:
             self.notes.setdefault(row, []).append(note)
 
+    def withdraw_note(self, rows: Iterable[int], code: str) -> None:
+        for row in self.notes.keys() & rows:
+            self.notes[row] = [note for note in self.notes[row] if note.code != code]
+
     def refuse(self, rows: Any) -> None:
         """Withhold the numbers of one row or several."""
         self.strength_mpa[rows] = self.lower_mpa[rows] = self.upper_mpa[rows] = np.nan
@@ -113,6 +118,9 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
         estimates.notes[row] = faults
     for row, cautions in readings.cautions.items():
         estimates.notes.setdefault(row, []).extend(cautions)
+    for row, caution in carbonation_cautions(readings).items():
+        if file.metadata.layout.takes_rebound:
+            estimates.add_note([row], caution)
     if file.metadata.data.simulated:
         estimates.add_note(range(readings.size), SIMULATED_MODEL())
     return estimates

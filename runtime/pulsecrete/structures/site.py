@@ -20,6 +20,7 @@ from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.carbonation import CARBONATED
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import transmissions
 from pulsecrete.structures.conventional import Conventional, conventional_results
@@ -149,6 +150,7 @@ class Site(Calibration):
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         has_rebound = ~np.isnan(features[:, self._is_rebound][rows]).all(axis=1)
+        estimates.withdraw_note(rows.tolist(), CARBONATED.code)
         if self._uses_rebound:
             self._apply(self.fit, features, estimates, rows[has_rebound])
             self._apply(self._fit_without_rebound, features, estimates, rows[~has_rebound])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.core.columns import MAX_AGGREGATE, YES_OR_NO, Column, age
+from pulsecrete.core.tasks.carbonation import CARBONATION, read_carbonation
 from pulsecrete.core.tasks.condition import CONDITION, read_condition
 from pulsecrete.core.tasks.hammer import HAMMER, HAMMER_ANGLE, correct_rebound
 from pulsecrete.core.tasks.pulse import (
@@ -113,7 +114,17 @@ UPV = Task(
         ),
         REBOUND,
     ),
-    helpers=(PATH, TIME, ZERO_OFFSET, STEEL, CONCRETE_TYPE, CONDITION, HAMMER, HAMMER_ANGLE),
+    helpers=(
+        PATH,
+        TIME,
+        ZERO_OFFSET,
+        STEEL,
+        CONCRETE_TYPE,
+        CONDITION,
+        HAMMER,
+        HAMMER_ANGLE,
+        CARBONATION,
+    ),
     derivations=(Derivation(VELOCITY.name, (PATH.name, TIME.name), derive_velocity),),
     checks=(
         read_condition,
@@ -121,6 +132,7 @@ UPV = Task(
         caution_on_velocity,
         caution_on_steel,
         correct_rebound,
+        read_carbonation,
     ),
     effects=(
         Effect((VELOCITY.name,), _velocity_terms),
