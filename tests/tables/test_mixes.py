@@ -239,3 +239,32 @@ def test_a_blank_aggregate_is_none_where_the_rest_fills_a_cubic_metre(blank, emp
 @pytest.mark.parametrize("changes", [{"rca": "", "nca": 800}, {"rca": "?", "nca": 1050}])
 def test_a_blank_aggregate_is_not_none_where_some_is_missing(changes):
     assert MODEL.predict(MIX | changes).status[0] == "refused"
+
+
+def test_a_blank_aggregate_is_none_in_an_ordinary_mix_with_entrained_air():
+    mix = MIX | {"cement": 400, "water": 150, "nca": 1040, "nfa": 700}  # 2,290 kg in 0.93 m3
+    found = MODEL.predict(mix | {"rca": ""})
+    assert found.strength_mpa == MODEL.predict(mix | {"rca": 0}).strength_mpa
+    assert "taken_as_none" in [note.code for note in found.notes[0]]
+
+
+def mix_of(mass):
+    return MIX | {"cement": 300, "water": 170, "nca": 0, "rca": 850, "nfa": mass - 1320}
+
+
+@pytest.mark.parametrize("name", ["rac", "rac-stack"])
+def test_a_mix_under_2000_is_refused_as_lightweight(name):
+    model = pulsecrete.load(name)
+    for mass in (1850, 1920, 1999):
+        found = model.predict(mix_of(mass))
+        assert found.status[0] == "refused"
+        assert [(note.code, note.mass) for note in found.notes[0]] == [("lightweight_mix", mass)]
+    assert model.predict(mix_of(2000)).scored[0]
+
+
+def test_a_new_model_has_the_line_of_lightweight_among_its_limits(mixes):
+    from pulsecrete_train.data.envelopes import physical_envelope
+
+    envelope = physical_envelope(mixes.task, mixes.inputs)
+    rows = [[mix_of(mass).get(name, 0) for name in envelope.names] for mass in (1999, 2000)]
+    assert envelope.status(np.array(rows, float)).tolist() == [2, 0]

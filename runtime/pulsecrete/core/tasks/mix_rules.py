@@ -38,6 +38,7 @@ from pulsecrete.core.tasks.mix_notes import (
 )
 
 _FULL_M3 = 0.95  # the rest is air, and aggregates that are lighter than usual
+_FULL_KG = 2250  # an ordinary concrete, even one with entrained air and little water
 _BINDER_AGREEMENT = 0.02
 _HELPER_NAMES = frozenset(column.name for column in HELPERS)
 
@@ -180,7 +181,8 @@ def _take_gaps_as_none(readings: Readings) -> None:
     if not gapped:
         return
     volume = _total(readings.column(name) / density for name, density in USUAL_DENSITIES.items())
-    is_full = volume >= _FULL_M3
+    mass = _total(map(readings.column, USUAL_DENSITIES))
+    is_full = (volume >= _FULL_M3) | (mass >= _FULL_KG)
     is_full[list(readings.problems())] = False
     for column in gapped:
         rows = _is_empty(readings, column) & is_full

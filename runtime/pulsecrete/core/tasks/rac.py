@@ -28,6 +28,9 @@ from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Inputs, Term
 
 BINDERS = ("cement", *(column.name for column in ADDITIONS))
 _INGREDIENTS = tuple(column.name for column in AMOUNTS)
+# EN 206's line of 2,000 is for oven-dry concrete, which weighs less than its mix. So a mix under
+# it is lightweight for certain, and a higher line would refuse real mixes of recycled aggregate.
+TOTAL_MASS = Combination("total mass", "kg/m3", (2000, 2800), _INGREDIENTS)
 
 
 def binder(inputs: Inputs) -> Any:
@@ -105,7 +108,7 @@ RAC = Task(
     helpers=(*HELPERS, EARLY_STRENGTH, EARLY_AGE),
     derivations=tuple(_derivations()),
     combinations=(
-        Combination("total mass", "kg/m3", (1900, 2800), _INGREDIENTS),
+        TOTAL_MASS,
         Combination("water/binder ratio", "", (0.14, 2.0), ("water",), BINDERS),
     ),
     effects=(

@@ -24,6 +24,16 @@ from pulsecrete.sheets.reading.recognition import recognise
 _KG_PER_T = 1000
 _DENSITY_TOLERANCE = 0.25  # of the usual density. A bulk density lies further off.
 _MAY_BE_CREDITED = ("rca", "rfa")  # by a gate fee, or by the CO2 that crushed concrete takes up
+# The least price and CO2 of a tonne, in any currency. A kilogram's figures lie below them.
+_LEAST_PER_T = {
+    "cement": (10, 10),
+    "superplasticizer": (10, 10),
+    "silica_fume": (10, 0.1),
+    "slag": (1, 1),
+    "fly_ash": (0.5, 0.1),
+    "water": (0, 0),
+}
+_LEAST_PER_T_OF_AGGREGATE = (0.1, 0.1)
 _NEEDED = (("cement",), ("water",), ("nca", "rca"), ("nfa", "rfa"))
 _MOST_ROWS = 100
 
@@ -64,6 +74,14 @@ CO2 = Column(
 OBJECTIVES = {"cost": PRICE, "co2": CO2}
 MATERIALS_TABLE = Task(
     "materials", "A plant's materials", (DENSITY, PRICE, CO2), helpers=(MATERIAL,)
+)
+
+
+NOT_PER_TONNE = Template(
+    "not_per_tonne",
+    "column value per_tonne",
+    "{column:name} is {value:g}, which looks like a figure per kg",
+    advice="give it per tonne, which would be {per_tonne:g}",
 )
 
 
@@ -217,8 +235,11 @@ def _faults(material: str, figures: Floats) -> list[Note]:
     if not likely[0] <= density <= likely[1]:
         return [UNLIKELY_DENSITY(DENSITY.name, density, likely, DENSITY.unit)]
     faults: list[Note] = []
-    for column, rate in zip(OBJECTIVES.values(), rates, strict=True):
+    floors = _LEAST_PER_T.get(material, _LEAST_PER_T_OF_AGGREGATE)
+    for column, rate, least in zip(OBJECTIVES.values(), rates, floors, strict=True):
         low, high = column.limits if material in _MAY_BE_CREDITED else (0, column.limits[1])
         if rate < low or rate > high:
             faults.append(IMPOSSIBLE(column.name, rate, (low, high), column.unit))
+        elif 0 < rate < least:
+            faults.append(NOT_PER_TONNE(column.name, rate, rate * _KG_PER_T))
     return faults
