@@ -84,7 +84,15 @@ class Scoring:
         self._is_for_a_program = not output and choose_form(form, output) != "table"
         names, decimals = self.scale.names(names), self.scale.decimals
         self._not_kept = write_with_columns(
-            self.table, self.layout, names, added, form, output, decimals
+            self.table, self.layout, names, added, form, output, decimals, self._origin()
+        )
+
+    def _origin(self) -> str:
+        about = self.model.metadata
+        calibrated = ", with a calibration" if self.sites else ""
+        return (
+            f"Model: {about.task}, recipe {about.recipe}, checksum {about.checksum[:12]}"
+            f"{calibrated}. {basis_sentence(self.model, self.sites, self.scale)}"
         )
 
     def _layout(self) -> Layout:

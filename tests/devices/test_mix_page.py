@@ -79,3 +79,14 @@ def test_a_target_out_of_reach_still_shows_the_trade_off_and_trials(client):
     assert NoteWith("out_of_reach", target_mpa=80) in notes_in(page)
     assert "Download trial-batches.csv" in page
     assert "Download mixes.csv" not in page
+
+
+@pytest.mark.parametrize(
+    ("page", "field"), [("/score", "file"), ("/import", "survey"), ("/mix/design", "materials")]
+)
+def test_a_pdf_is_named_on_each_page_that_takes_a_sheet(client, page, field):
+    sent = {field: upload("a.pdf", b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n"), "strength": "25"}
+    answer = client.post(
+        page, data=sent | {"model": "upv"} if page == "/score" else sent, follow_redirects=True
+    )
+    assert says(html.unescape(answer.text), NoteWith("is_pdf"))

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+import pulsecrete
 from made_up import MIX, REPOSITORY
 from pulsecrete.core import sizes
 from worded import codes_in
@@ -219,3 +220,128 @@ def test_a_workbook_that_cannot_be_copied_is_refused_and_not_stripped(survey, pr
     assert not (tmp_path / "out.xlsx").exists()
     predict("upv", tmp_path / "odd.xlsx", "--output", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").exists()
+
+
+def rewritten(path, *changes):
+    with zipfile.ZipFile(path) as source:
+        parts = {part: source.read(part) for part in source.namelist()}
+    with zipfile.ZipFile(path, "w") as changed:
+        for part, content in parts.items():
+            for old, new in changes:
+                content = content.replace(old, new)
+            changed.writestr(part, content)
+    return path
+
+
+def as_strict(path):
+    usual, strict = b"http://schemas.openxmlformats.org/", b"http://purl.oclc.org/ooxml/"
+    return rewritten(
+        path,
+        (usual + b"spreadsheetml/2006/main", strict + b"spreadsheetml/main"),
+        (usual + b"officeDocument/2006/relationships", strict + b"officeDocument/relationships"),
+    )
+
+
+@pytest.fixture
+def readings_book(tmp_path):
+    """Open for more. Its first sheet has three columns and two readings."""
+    book = xlsxwriter.Workbook(tmp_path / "in.xlsx")
+    sheet = book.add_worksheet("Readings")
+    for row, values in enumerate([["location", "upv", "note"], ["A", 4200], ["B", 3900]]):
+        sheet.write_row(row, 0, values)
+    return book
+
+
+@pytest.fixture
+def given_back(predict, tmp_path):
+    def given_back(book, *options, change=lambda path: path):
+        book.close()
+        result = predict("upv", change(book.filename), "--output", tmp_path / "out.xlsx", *options)
+        assert result.status == 0
+        return openpyxl.load_workbook(tmp_path / "out.xlsx", rich_text=True)
+
+    return given_back
+
+
+def test_a_strict_workbook_comes_back_with_every_value(survey, predict, tmp_path):
+    values = {place: cell[0] for place, cell in cells(survey, data_only=True).items()}
+    result = predict("upv", as_strict(survey), "--output", tmp_path / "out.xlsx")
+    assert "not_kept" in codes_in(result.err)
+    copied = {place: cell[0] for place, cell in cells(tmp_path / "out.xlsx").items()}
+    assert values.items() <= copied.items()
+    assert copied["Readings", "H3"] == "strength_mpa"
+
+
+@pytest.mark.parametrize(("before", "after"), [("A1:C3", "A1:I3"), ("A:C", "A:I")])
+def test_a_filter_takes_the_estimates_in(before, after, readings_book, given_back):
+    def change(path):
+        return rewritten(path, (b'Filter ref="A1:C3"', f'Filter ref="{before}"'.encode()))
+
+    readings_book.worksheets()[0].autofilter("A1:C3")
+    assert given_back(readings_book, change=change).active.auto_filter.ref == after
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("$A$1:$C$3", "$A$1:$I$3"),
+        ("$A$1:$K$3", "$A$1:$K$3"),
+        ("$A:$C", ""),  # openpyxl drops it, so that the whole sheet prints
+    ],
+)
+def test_the_print_area_takes_the_estimates_in(before, after, readings_book, given_back):
+    def change(path):
+        return rewritten(path, (b"$A$1:$C$3", before.encode()))
+
+    readings_book.worksheets()[0].print_area("A1:C3")
+    area = given_back(readings_book, change=change).active.print_area
+    assert area.rpartition("!")[2] == after
+
+
+@pytest.mark.parametrize("change", [lambda path: path, as_strict])
+@pytest.mark.parametrize(("title", "address"), [("Notes", "Z30000"), ("Readings", "C100000")])
+def test_a_stray_far_cell_costs_no_sheet(title, address, change, readings_book, given_back):
+    readings_book.add_worksheet("Notes").write("A1", "Bridge 7")
+    readings_book.get_worksheet_by_name(title).write(address, "x")
+    book = given_back(readings_book, change=change)
+    assert (book["Notes"]["A1"].value, book[title][address].value) == ("Bridge 7", "x")
+
+
+@pytest.mark.parametrize(
+    ("saved", "is_calculated"),
+    [
+        (b'calcId="191029"', True),  # by Excel
+        (b'iterateCount="100"', True),  # by LibreOffice
+        (b'calcId="124519"', True),  # by Excel 2007
+        (b'calcId="124519" fullCalcOnLoad="1"', False),  # by a script
+    ],
+)
+def test_a_formulas_zero_means_in_the_copy_what_it_did(saved, is_calculated, predict, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", [*MIX, "fly ash"])
+        sheet.write_row("A2", [*MIX.values(), "=A2*0"])
+    source = rewritten(tmp_path / "in.xlsx", (b'calcId="124519" fullCalcOnLoad="1"', saved))
+    predict("rac", source, "--output", tmp_path / "out.xlsx")
+    assert (predict("rac", tmp_path / "out.xlsx").status == 0) == is_calculated
+
+
+def test_a_space_between_runs_of_rich_text_is_kept(readings_book, given_back, predict, tmp_path):
+    bold = readings_book.add_format({"bold": True})
+    readings_book.worksheets()[0].write_rich_string("C2", bold, "wet", " ", bold, "face")
+    given_back(readings_book)
+    assert predict("upv", tmp_path / "out.xlsx").rows[0]["note"] == "wet face"
+
+
+@pytest.mark.parametrize(
+    ("options", "specimen"), [((), "150 x 300 mm cylinder"), (("--output-basis", "cube"), "cube")]
+)
+def test_the_copy_names_the_model_and_the_specimen(
+    options, specimen, readings_book, given_back, shipped
+):
+    readings_book.worksheets()[0].set_footer("&LBridge 7")
+    sheet = given_back(readings_book, *options).active
+    about = pulsecrete.load(shipped("upv")).metadata
+    for text in (sheet["D1"].comment.text, sheet.oddFooter.center.text):
+        assert all(name in text for name in (about.recipe, about.checksum[:12], specimen))
+    assert sheet.oddFooter.left.text == "Bridge 7"

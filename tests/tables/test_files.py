@@ -112,3 +112,9 @@ def test_the_limit_on_a_line_is_exact(read, ending):
     assert read(longest + ending).velocity_m_s[0] == 4200
     with pytest.raises(InputError, match="has a line over the limit"):
         read(longest + "x" + ending)
+
+
+@pytest.mark.parametrize("command", ["predict upv", "assess upv", "crack"])
+def test_a_pdf_is_named(command, cli, save):
+    result = cli(*command.split(), save(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj\n"))
+    assert (result.status, list(result.codes)) == (2, ["is_pdf"])

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pulsecrete.core.api import Ints, PulsecreteError, replacing
+from pulsecrete.core.api import InputError, Ints, PulsecreteError, replacing
 
 _IDS_AT_ONCE = 1024
 _BUSY_SECONDS = 2  # SQLite's own wait, which Ctrl-C cannot end
@@ -74,7 +74,11 @@ class Connection:
 
     def back_up(self, path: Path) -> None:
         """A consistent copy in one file, even while readings arrive."""
-        with replacing(path) as draft, self.explained(), closing(sqlite3.connect(draft)) as copy:
+        with (
+            replacing(path) as draft,
+            self.explained(path),
+            closing(sqlite3.connect(draft)) as copy,
+        ):
             self._db.backup(copy)
 
     @contextmanager
@@ -88,12 +92,16 @@ class Connection:
                 self._db.rollback()
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def explained(self, copy: Path | None = None) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
             name = getattr(error, "sqlite_errorname", "")
             if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                if copy:
+                    raise InputError(
+                        f"Cannot write {copy}: the disk is full or failing."
+                    ) from error
                 problem = (
                     "the disk is full or failing, so this was not stored. Earlier data is safe"
                 )

@@ -71,7 +71,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        return _dispatch(arguments)
+        status = _dispatch(arguments)
+        sys.stdout.flush()  # so that a failure is met here, and not on exit
+        return status
     except PulsecreteError as error:
         say(f"pulsecrete: {error.words(VOICE)}")
         return error.exit_status
@@ -80,14 +82,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except Exception as error:
         if _is_closed_pipe(error):
-            # Python flushes standard output again on exit, and would complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()
             return 0
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+            _discard_output()
+            name = error.filename or "standard output or a temporary file"
+            say(f"pulsecrete: Cannot write {name}: {error.strerror}.")
+            return PulsecreteError.exit_status
         if os.environ.get("PULSECRETE_DEBUG"):
             raise
         hint = "" if isinstance(error, OSError) else " (PULSECRETE_DEBUG=1 shows where)"
         say(f"pulsecrete: {type(error).__name__}: {error}{hint}")
         return PulsecreteError.exit_status
+
+
+def _discard_output() -> None:
+    """Python flushes standard output again on exit, and would complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _is_closed_pipe(error: Exception) -> bool:

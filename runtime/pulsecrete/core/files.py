@@ -18,6 +18,21 @@ _RENAME_TIMEOUT_S = 1.0
 
 
 @contextmanager
+def writing(path: Path, draft: Path | None = None) -> Iterator[None]:
+    """Name `path` in any failure to write it, such as a full disk, and never name its draft."""
+    try:
+        yield
+    except BrokenPipeError:  # of standard output, which ends a command in silence
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    except InputError as error:
+        if draft and str(draft) in str(error):
+            raise InputError(str(error).replace(str(draft), str(path))) from error
+        raise
+
+
+@contextmanager
 def replacing(path: Path, is_model: bool = False) -> Iterator[Path]:
     """Yield a draft beside `path`, which takes its place only if the block succeeds.
 
@@ -25,40 +40,41 @@ def replacing(path: Path, is_model: bool = False) -> Iterator[Path]:
     """
     _refuse_unwritable(path, is_model)
     draft = _temporary_name(path, "part")
-    try:
-        earlier = path.stat() if path.exists() else None
-        if earlier:
-            draft.touch(mode=0o600)
-        yield draft
-        _sync_file(draft)
-        if earlier:
-            _keep_permissions(draft, earlier)
-        _rename(draft, path, shown=path)
-        _sync_folder(path.parent)
-    finally:
-        draft.unlink(missing_ok=True)
+    with writing(path, draft):
+        try:
+            earlier = path.stat() if path.exists() else None
+            if earlier:
+                draft.touch(mode=0o600)
+            yield draft
+            _sync_file(draft)
+            if earlier:
+                _keep_permissions(draft, earlier)
+            _rename(draft, path, shown=path)
+            _sync_folder(path.parent)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager
 def replacing_folder(folder: Path) -> Iterator[Path]:
     """The same for a folder. The caller has checked that whatever it holds may go."""
     folder = folder.resolve()
-    folder.parent.mkdir(parents=True, exist_ok=True)
     draft, replaced = _temporary_name(folder, "part"), _temporary_name(folder, "old")
     earlier = folder.stat() if folder.exists() else None
     shutil.rmtree(draft, ignore_errors=True)  # a killed process may have had this one's id
     try:
-        draft.mkdir(mode=0o700 if earlier and sys.platform != "win32" else 0o777)
-        yield draft
-        for parent, _, names in os.walk(draft):
-            for name in names:
-                _sync_file(Path(parent, name))
-            _sync_folder(Path(parent))
-        if earlier:
-            _keep_permissions(draft, earlier)
-            _rename(folder, replaced, shown=folder)
-        _rename(draft, folder, shown=folder)
-        _sync_folder(folder.parent)
+        with writing(folder, draft):
+            draft.mkdir(0o700 if earlier and sys.platform != "win32" else 0o777, parents=True)
+            yield draft
+            for parent, _, names in os.walk(draft):
+                for name in names:
+                    _sync_file(Path(parent, name))
+                _sync_folder(Path(parent))
+            if earlier:
+                _keep_permissions(draft, earlier)
+                _rename(folder, replaced, shown=folder)
+            _rename(draft, folder, shown=folder)
+            _sync_folder(folder.parent)
     finally:
         if replaced.exists() and not folder.exists():
             replaced.rename(folder)

@@ -71,8 +71,9 @@ class Page:
         if self._simulated:
             figure.supxlabel("simulated data", size=8, color="0.4", x=0.99, ha="right")
         path = self._folder / "figures" / f"{name}.png"
-        figure.savefig(path)
-        figure.savefig(path.with_suffix(".pdf"))
+        for file in (path, path.with_suffix(".pdf")):
+            with replacing(file) as draft:
+                figure.savefig(draft, format=file.suffix[1:])
         pyplot.close(figure)
         image = base64.b64encode(path.read_bytes()).decode()
         self._parts.append({"kind": "figure", "caption": caption, "image": image})

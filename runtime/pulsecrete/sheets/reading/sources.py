@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pulsecrete.core import sizes
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Template
 from pulsecrete.sheets.reading.numbers import Rows, is_number
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PDF_SIGNATURE = b"%PDF-"
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
@@ -28,6 +30,13 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 DELIMITERS = (",", ";", "\t", "|")
+
+IS_PDF = Template(
+    "is_pdf",
+    "",
+    "this is a PDF, not a table",
+    advice="give the spreadsheet or the CSV file that it was printed from",
+)
 
 
 class Grid(NamedTuple):
@@ -51,6 +60,8 @@ def find_grids(
     content: bytes, name: str, sheet: str | None = None, encoding: str | None = None
 ) -> list[Grid]:
     """Every way to see the content, or the named sheet of it, as rows."""
+    if content.startswith(_PDF_SIGNATURE):
+        raise InputError(IS_PDF(), name)
     if content.startswith(_WORKBOOK_SIGNATURES):
         from pulsecrete.sheets.reading.workbooks import read_sheets
 

@@ -19,6 +19,16 @@ _ADDRESS = re.compile(rb"""\br=["']([A-Z]+)(\d+)""")
 _GIVES_TEXT = re.compile(rb"""\bt=["'](?:str|inlineStr)["']""")
 # XlsxWriter, which pandas uses, signs a workbook so, and stores 0 for each formula's result.
 _NEVER_OPENED = b'<calcPr calcId="124519" fullCalcOnLoad="1"'
+_STRICT_NAMESPACE = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
+
+
+def is_never_opened(archive: ZipFile) -> bool:
+    return _NEVER_OPENED in archive.read(WORKBOOK_PART)
+
+
+def is_strict(archive: ZipFile) -> bool:
+    """Whether it was saved as a "Strict Open XML Spreadsheet"."""
+    return _STRICT_NAMESPACE in archive.read(WORKBOOK_PART)
 
 
 def sheet_parts(archive: ZipFile) -> dict[str, str]:
@@ -66,7 +76,7 @@ def uncalculated_cells(archive: ZipFile, title: str) -> dict[int, list[int]]:
     sheet = archive.read(sheet_parts(archive)[title])
     if not _FORMULA.search(sheet):
         return {}
-    zero_is_no_result = _NEVER_OPENED in archive.read(WORKBOOK_PART)
+    zero_is_no_result = is_never_opened(archive)
     columns = defaultdict(list)
     for cell in FORMULA_CELL.finditer(sheet):
         has_none = not cell["value"] and not _GIVES_TEXT.search(cell["attributes"])

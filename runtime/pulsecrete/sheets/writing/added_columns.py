@@ -6,12 +6,15 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from openpyxl.utils import get_column_letter
+from openpyxl.comments import Comment
+from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.table import TableColumn
 
+from pulsecrete.core.release import __version__
 from pulsecrete.sheets.writing.workbook_copy import set_value
 
+_AUTHOR = "Pulsecrete"
 _WIDTHS = {"reason": 60, "status": 14}
 
 
@@ -21,8 +24,11 @@ def add_columns(
     names: Sequence[str],
     blocks: Iterable[tuple[Sequence[int], Sequence[Any]]],
     decimals: int,
-) -> None:
-    """Each block has its rows' lines, and a column of values for each name."""
+) -> list[Any]:
+    """Each block has its rows' lines, and a column of values for each name.
+
+    Returns the header's new cells.
+    """
     first = _last_column(sheet, header_line) + 1
     _add_header(sheet, header_line, first, names)
     for lines, columns in blocks:
@@ -35,7 +41,21 @@ def add_columns(
                 set_value(cell, value)
                 cell.number_format = f"{0:.{decimals}f}" if isinstance(value, float) else "General"
     _set_widths(sheet, first, names)
-    _widen_sorted_ranges(sheet, header_line, first + len(names) - 1)
+    last = first + len(names) - 1
+    _widen_sorted_ranges(sheet, header_line, last)
+    _widen_print_area(sheet, header_line, last)
+    return [sheet.cell(header_line, position) for position in range(first, last + 1)]
+
+
+def add_origin(header_cell: Any, origin: str) -> None:
+    """Say where the results came from: in a note on the screen, and in the footer on paper."""
+    text = f"{_AUTHOR} {__version__}. {origin}"
+    header_cell.comment = Comment(text, _AUTHOR, height=120, width=360)
+    footer = header_cell.parent.oddFooter
+    for part in (footer.left, footer.center, footer.right):
+        if not part.text or part.text.startswith(_AUTHOR):
+            part.text = text.replace("&", "&&")  # a single one starts a footer's code
+            return
 
 
 def _last_column(sheet: Any, header_line: int) -> int:
@@ -89,7 +109,19 @@ def _widen_sorted_ranges(sheet: Any, header_line: int, last: int) -> None:
             table.autoFilter.ref = _widened(table.autoFilter.ref, last)
 
 
+def _widen_print_area(sheet: Any, header_line: int, last: int) -> None:
+    """Of areas that stand side by side, only the rightmost grows."""
+    areas = [area for area in sheet._print_area.ranges if area.max_row >= header_line]
+    right = max((area.max_col for area in areas), default=0)
+    sheet.print_area = [
+        _widened(area.coord, last) if area in areas and area.max_col == right else area.coord
+        for area in sheet._print_area.ranges
+    ]
+
+
 def _widened(address: str, last: int) -> str:
-    cells = CellRange(address)
-    cells.max_col = max(cells.max_col, last)
-    return cells.coord
+    """An address may be of whole columns, as A:C, or of whole rows, as 1:9."""
+    left, top, right, bottom = range_boundaries(address)
+    if right is None or right >= last:
+        return address
+    return f"{get_column_letter(left)}{top or ''}:{get_column_letter(last)}{bottom or ''}"

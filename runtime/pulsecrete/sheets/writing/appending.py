@@ -33,14 +33,18 @@ def write_with_columns(
     form: str | None,
     output: Path | None,
     decimals: int,
+    origin: str = "",
 ) -> list[Note]:
-    """Write each of the table's rows, followed by its added values. Returns what is not kept."""
+    """Write each of the table's rows, followed by its added values. Returns what is not kept.
+
+    `origin` names the model and the specimen, in the copy of a workbook.
+    """
     notes: list[Note] = []
     if output and table.workbook and table.sheet and choose_form(form, output) == "xlsx":
         from pulsecrete.sheets.writing.workbook_copy import is_small_enough
 
         if is_small_enough(table.workbook, table.sheet, len(names)):
-            return _into_workbook(table, names, added, output, decimals)
+            return _into_workbook(table, names, added, output, decimals, origin)
         notes.append(TABLE_ONLY(sizes.COPIED_CELLS))
     blocks = ([*block.cells, *values] for block, values in added)
     header = header_with(table.header, names)
@@ -56,9 +60,9 @@ def header_with(header: Sequence[str], added: Collection[str]) -> list[str]:
 
 
 def _into_workbook(
-    table: Table, names: Sequence[str], added: Added, output: Path, decimals: int
+    table: Table, names: Sequence[str], added: Added, output: Path, decimals: int, origin: str
 ) -> list[Note]:
-    from pulsecrete.sheets.writing.added_columns import add_columns
+    from pulsecrete.sheets.writing.added_columns import add_columns, add_origin
     from pulsecrete.sheets.writing.workbook_copy import copy_of
 
     assert table.workbook and table.sheet
@@ -70,7 +74,9 @@ def _into_workbook(
             for block, values in added
         )
         sheet = copy.book[copy.titles[table.sheet]]
-        add_columns(sheet, table.header_line, [*constants, *names], blocks, decimals)
+        header = add_columns(sheet, table.header_line, [*constants, *names], blocks, decimals)
+        if origin:
+            add_origin(header[len(constants)], origin)
         copy.save(draft)
     return [NOT_KEPT(tuple(copy.lost))] if copy.lost else []
 

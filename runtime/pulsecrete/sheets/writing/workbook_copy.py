@@ -1,8 +1,10 @@
 """A copy of a user's workbook that can be added to, and what the copy cannot keep."""
 
 import io
+import math
 import re
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -10,12 +12,18 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.utils import range_boundaries
-from python_calamine import CellError
+from openpyxl.worksheet.cell_range import CellRange
+from python_calamine import CalamineSheet, CellError
 
 from pulsecrete.core import sizes
 from pulsecrete.core.errors import InputError
 from pulsecrete.sheets.reading.workbooks import Workbook
-from pulsecrete.sheets.reading.xlsx_parts import FORMULA_CELL, sheet_parts
+from pulsecrete.sheets.reading.xlsx_parts import (
+    FORMULA_CELL,
+    is_never_opened,
+    is_strict,
+    sheet_parts,
+)
 from pulsecrete.sheets.writing.pictures import restore_pictures
 
 # What openpyxl drops or simplifies, by a pattern of the parts' names or of their content.
@@ -41,6 +49,7 @@ _LOST_CONTENT = {
 _RANGE = re.compile(rb'<(?:\w+:)?(?:mergeCell|hyperlink) [^>]*ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _ADDRESS = re.compile(rb'\br="(\w+)"')
 _TYPE = re.compile(rb' ?\bt="\w+"')
+_ONLY_SPACES = re.compile(rb"<t>(?=\s+</t>)")
 
 
 class WorkbookCopy(NamedTuple):
@@ -52,42 +61,46 @@ class WorkbookCopy(NamedTuple):
     def save(self, path: Path) -> None:
         saved = io.BytesIO()
         self.book.save(saved)
-        if self.source.is_xlsx and self.source.archive:
-            _restore_results(self.source.archive, ZipFile(saved), path)
+        if archive := _loadable(self.source):
+            _restore_cells(archive, ZipFile(saved), path)
         else:
             path.write_bytes(saved.getvalue())
 
 
 def is_small_enough(source: Workbook, title: str, added_columns: int) -> bool:
     """openpyxl holds an object for each cell, be it empty and merged, or only formatted."""
-    cells = source.cells
-    if cells > sizes.COPIED_CELLS:
-        return False
-    if source.is_xlsx and source.archive:
-        contents = [source.archive.read(part) for part in _parts(source.archive, "xl/worksheets/")]
+    if archive := _loadable(source):
+        contents = [archive.read(part) for part in _parts(archive, "xl/worksheets/")]
         cells = sum(content.count(b"<c ") for content in contents)
         for address in (a for content in contents for a in _RANGE.findall(content)):
             left, top, right, bottom = range_boundaries(address.decode())
             cells += (right - left + 1) * (bottom - top + 1)
-    sheet, _ = source.sheet(title)
-    return cells + sheet.height * added_columns <= sizes.COPIED_CELLS
+    else:
+        cells = sum(_cells_to_copy(source, each) for each in source.titles())
+    if cells > sizes.COPIED_CELLS:
+        return False
+    rows = {row for row, _, _ in _filled_cells(source.sheet(title)[0])}
+    return cells + len(rows) * added_columns <= sizes.COPIED_CELLS
 
 
 def copy_of(source: Workbook) -> WorkbookCopy:
-    """All that openpyxl keeps of an xlsx file. Of an xls or ods file, every sheet's values."""
-    if not source.is_xlsx or not source.archive:
+    """All that openpyxl keeps of an xlsx file. Of any other workbook, every sheet's values."""
+    archive = _loadable(source)
+    if not archive:
         return _copy_values(source)
     try:
         with warnings.catch_warnings(action="ignore"):  # `_lost` reports what openpyxl drops
             book = openpyxl.load_workbook(io.BytesIO(source.content), rich_text=True)
-            restore_pictures(source.archive, book)
+            restore_pictures(archive, book)
     except Exception as error:  # openpyxl's errors share no base class
         raise InputError(
             f"{source.name} cannot be copied ({error}). "
             "Save it again in a spreadsheet program, or write the results as CSV."
         ) from error
+    if book.calculation and not is_never_opened(archive):
+        book.calculation.calcId = 0  # openpyxl's default would mark the copy as never opened
     titles = {title: title for title in book.sheetnames}
-    return WorkbookCopy(source, book, titles, _lost(source.archive, book))
+    return WorkbookCopy(source, book, titles, _lost(archive, book))
 
 
 def set_value(cell: Any, value: object) -> None:
@@ -97,6 +110,38 @@ def set_value(cell: Any, value: object) -> None:
         cell.data_type = "s"
     else:
         cell.value = value
+
+
+def _loadable(source: Workbook) -> ZipFile | None:
+    """Its archive, if it is of the one kind that openpyxl reads."""
+    archive = source.archive
+    return archive if archive and source.is_xlsx and not is_strict(archive) else None
+
+
+def _filled_cells(values: CalamineSheet) -> Iterator[tuple[int, int, Any]]:
+    """Each with its row and column, from 0."""
+    if values.start is None:
+        return
+    # Rows come from the top of the sheet, but columns from the first that is in use.
+    for row, cells in enumerate(values.iter_rows(preserve_errors=True)):
+        for column, value in enumerate(cells, start=values.start[1]):
+            if value != "":
+                yield row, column, value
+
+
+def _merged_ranges(source: Workbook, title: str) -> Iterator[CellRange]:
+    """Cut off where the sheet's values end."""
+    values, merged = source.sheet(title)
+    last_row, last_column = values.end or (0, 0)
+    for (top, left), (bottom, right) in merged:
+        bottom, right = min(bottom, last_row), min(right, last_column)
+        if top <= bottom and left <= right:
+            yield CellRange(None, left + 1, top + 1, right + 1, bottom + 1)
+
+
+def _cells_to_copy(source: Workbook, title: str) -> int:
+    merged = sum(math.prod(cells.size.values()) for cells in _merged_ranges(source, title))
+    return merged + sum(1 for _ in _filled_cells(source.sheet(title)[0]))
 
 
 def _parts(archive: ZipFile, *folders: str) -> list[str]:
@@ -122,32 +167,27 @@ def _copy_values(source: Workbook) -> WorkbookCopy:
         sheet = book.create_sheet(re.sub(r"[\\*?:/\[\]]", " ", title)[:31])
         sheet.sheet_state = "visible" if is_visible else "hidden"
         titles[title] = sheet.title
-        values, merged = source.sheet(title)
         percents = source.percent_cells(title)
-        rows: Any = values.to_python(skip_empty_area=False, preserve_errors=True)
-        for row, cells in enumerate(rows):
-            for column, value in enumerate(cells):
-                if value == "":
-                    continue
-                cell = sheet.cell(row + 1, column + 1)
-                set_value(cell, value.value if isinstance(value, CellError) else value)
-                if column in percents.get(row, ()):
-                    cell.number_format = "0.0%"
-        for (top, left), (bottom, right) in merged:
-            bottom, right = min(bottom + 1, sheet.max_row), min(right + 1, sheet.max_column)
-            if top < bottom and left < right:
-                sheet.merge_cells(None, top + 1, left + 1, bottom, right)
+        for row, column, value in _filled_cells(source.sheet(title)[0]):
+            cell = sheet.cell(row + 1, column + 1)
+            set_value(cell, value.value if isinstance(value, CellError) else value)
+            if column in percents.get(row, ()):
+                cell.number_format = "0.0%"
+        for cells in _merged_ranges(source, title):
+            sheet.merge_cells(cells.coord)
     lost = ["formats", "formulas (their results are kept)", "charts", "pictures"]
     return WorkbookCopy(source, book, titles, lost)
 
 
-def _restore_results(source: ZipFile, saved: ZipFile, path: Path) -> None:
-    """openpyxl saves a formula without its result, which would then read as an empty cell."""
+def _restore_cells(source: ZipFile, saved: ZipFile, path: Path) -> None:
+    """openpyxl saves a formula without its result, and a run of spaces so that it is dropped."""
     originals = sheet_parts(source)
     original_of = {part: originals[title] for title, part in sheet_parts(saved).items()}
     with ZipFile(path, "w", ZIP_DEFLATED) as restored:
         for part in saved.namelist():
             content = saved.read(part)
+            if part in original_of:
+                content = _ONLY_SPACES.sub(b'<t xml:space="preserve">', content)
             if part in original_of and b"<f" in content:
                 content = _with_results(content, source.read(original_of[part]))
             restored.writestr(part, content)

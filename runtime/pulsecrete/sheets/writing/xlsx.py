@@ -1,5 +1,6 @@
 """Write results as a workbook, in which text never becomes a formula."""
 
+import io
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, BinaryIO
@@ -21,9 +22,28 @@ def write_sheets(
     stream: BinaryIO, sheets: Mapping[str, tuple[Sequence[str], Blocks]], decimals: int
 ) -> None:
     """A header and its blocks for each sheet, by the sheet's name."""
+    from tempfile import TemporaryDirectory
+
+    from xlsxwriter.exceptions import FileCreateError
+
+    packed = io.BytesIO()  # XlsxWriter leaves its archive open when a write fails
+    try:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            _pack(packed, sheets, decimals, scratch)
+    except FileCreateError as error:  # of one of its temporary files
+        raise error.args[0] from None
+    stream.write(packed.getbuffer())
+
+
+def _pack(
+    stream: BinaryIO,
+    sheets: Mapping[str, tuple[Sequence[str], Blocks]],
+    decimals: int,
+    scratch: str,
+) -> None:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as workbook:
+    with xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch}) as workbook:
         bold = workbook.add_format({"bold": True, "align": "center", "bottom": 1})
         places = [
             workbook.add_format({"num_format": f"{0:.{count}f}"}) for count in range(_DIGITS + 1)
