@@ -259,6 +259,8 @@ def test_a_mix_under_2000_is_refused_as_lightweight(name):
         found = model.predict(mix_of(mass))
         assert found.status[0] == "refused"
         assert [(note.code, note.mass) for note in found.notes[0]] == [("lightweight_mix", mass)]
+        features = np.array([[mix_of(mass).get(name, 0) for name in model.input_names]], float)
+        assert model.file.run(features).status.tolist() == [2]
     assert model.predict(mix_of(2000)).scored[0]
 
 

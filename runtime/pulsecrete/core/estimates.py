@@ -1,6 +1,5 @@
 """Estimates, and how a model file gives them without a site's cores."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,8 +15,6 @@ from pulsecrete.core.notes import Note, RowNotes, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.carbonation import carbonation_cautions
 from pulsecrete.core.tasks.condition import damage_refusals
-from pulsecrete.core.tasks.mix_notes import LIGHTWEIGHT_MIX
-from pulsecrete.core.tasks.rac import TOTAL_MASS
 
 SCREENING, CALIBRATED, EXTRAPOLATED = "screening", "calibrated", "extrapolated"
 STATUSES = np.array([SCREENING, EXTRAPOLATED, "refused"], dtype=object)  # by the graph's code
@@ -115,8 +112,6 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
             flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
         ):
             estimates.notes[row] = notes or [NO_STRENGTH()]
-        if TOTAL_MASS in file.task.combinations:
-            _refuse_lightweight(file, features, flagged, estimates)
     refusals = damage_refusals(readings, file.envelope.names) | readings.problems()
     for row, faults in (_ingredient_refusals(file, readings) | refusals).items():
         estimates.refuse(row)
@@ -129,22 +124,6 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
     if file.metadata.data.simulated:
         estimates.add_note(range(readings.size), SIMULATED_MODEL())
     return estimates
-
-
-def _refuse_lightweight(
-    file: ModelFile, features: Floats, rows: Ints, estimates: Estimates
-) -> None:
-    """A graph that is older than this limit has a lower one, and no graph can give the reason."""
-    least = TOTAL_MASS.limits[0]
-    with np.errstate(all="ignore"):
-        masses = file.envelope.fill_none(features[rows]) @ file.envelope.weights(TOTAL_MASS.sum_of)
-    is_light = masses.round(6) < least
-    for row, mass in zip(rows[is_light].tolist(), masses[is_light].tolist(), strict=True):
-        is_refused = math.isnan(estimates.strength_mpa[row])
-        columns = [getattr(note, "column", "") for note in estimates.notes[row]]
-        if not is_refused or TOTAL_MASS.name in columns:  # else a bad amount is the better reason
-            estimates.refuse(row)
-            estimates.notes[row] = [LIGHTWEIGHT_MIX(mass, least)]
 
 
 def _ingredient_refusals(file: ModelFile, readings: Readings) -> RowNotes:

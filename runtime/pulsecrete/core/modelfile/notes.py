@@ -61,6 +61,14 @@ UNSEEN_CATEGORY = Template(
     "{column:name} is of a kind that the model never saw (it knows {known:list})",
     advice="train on such readings",
 )
+LIGHTWEIGHT_MIX = Template(
+    "lightweight_mix",
+    "mass least",
+    "total mass is {mass:g}, and a mix under {least:g} {unit:unit} is lightweight concrete, which "
+    "the model is not for",
+    advice="check that the amounts are all there, and make one cubic metre of concrete",
+    unit="kg/m3",
+)
 NO_STRENGTH = Template(
     "no_strength",
     "",

@@ -13,14 +13,6 @@ TAKEN_AS_NONE = Template(
     "column",
     "{column:name} is empty, and is taken as none, as the rest of the mix fills a cubic metre",
 )
-LIGHTWEIGHT_MIX = Template(
-    "lightweight_mix",
-    "mass least",
-    "total mass is {mass:g}, and a mix under {least:g} {unit:unit} is lightweight concrete, which "
-    "the model is not for",
-    advice="check that the amounts are all there, and make one cubic metre of concrete",
-    unit="kg/m3",
-)
 SHARE_WITHOUT_AMOUNT = Template(
     "share_without_amount",
     "column percent",

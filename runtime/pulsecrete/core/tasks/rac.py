@@ -22,15 +22,12 @@ from pulsecrete.core.tasks.ingredients import (
     WATER_CEMENT,
 )
 from pulsecrete.core.tasks.mix_rules import complete_mix
-from pulsecrete.core.tasks.scope import Scope
+from pulsecrete.core.tasks.scope import LIGHTWEIGHT_KG_M3, Scope
 from pulsecrete.core.tasks.task import Combination, Derivation, MixIdentity, Task
 from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Inputs, Term, ramps
 
 BINDERS = ("cement", *(column.name for column in ADDITIONS))
 _INGREDIENTS = tuple(column.name for column in AMOUNTS)
-# EN 206's line of 2,000 is for oven-dry concrete, which weighs less than its mix. So a mix under
-# it is lightweight for certain, and a higher line would refuse real mixes of recycled aggregate.
-TOTAL_MASS = Combination("total mass", "kg/m3", (2000, 2800), _INGREDIENTS)
 
 
 def binder(inputs: Inputs) -> Any:
@@ -108,7 +105,7 @@ RAC = Task(
     helpers=(*HELPERS, EARLY_STRENGTH, EARLY_AGE),
     derivations=tuple(_derivations()),
     combinations=(
-        TOTAL_MASS,
+        Combination("total mass", "kg/m3", (LIGHTWEIGHT_KG_M3, 2800), _INGREDIENTS),
         Combination("water/binder ratio", "", (0.14, 2.0), ("water",), BINDERS),
     ),
     effects=(

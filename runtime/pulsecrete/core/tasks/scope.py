@@ -3,6 +3,9 @@
 from typing import Literal, NamedTuple
 
 TEMPERATURE_COLUMN = "temperature_c"
+# EN 206's line is for oven-dry concrete, which weighs less than its mix. So a mix under it is
+# lightweight for certain, and a higher line would refuse real mixes of recycled aggregate.
+LIGHTWEIGHT_KG_M3 = 2000
 
 
 class Scope(NamedTuple):

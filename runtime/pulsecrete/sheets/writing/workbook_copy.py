@@ -123,7 +123,8 @@ def _filled_cells(values: CalamineSheet) -> Iterator[tuple[int, int, Any]]:
     if values.start is None:
         return
     # Rows come from the top of the sheet, but columns from the first that is in use.
-    for row, cells in enumerate(values.iter_rows(preserve_errors=True)):
+    rows: Any = values.iter_rows(preserve_errors=True)
+    for row, cells in enumerate(rows):
         for column, value in enumerate(cells, start=values.start[1]):
             if value != "":
                 yield row, column, value
