@@ -68,7 +68,7 @@ def refuse_renames(monkeypatch, is_refused):
 def test_a_file_that_is_open_elsewhere_is_named_and_kept(cli, tmp_path, monkeypatch):
     path = tmp_path / "out.csv"
     path.write_bytes(b"old")
-    monkeypatch.setattr(files, "_RENAME_PATIENCE_S", 0)
+    monkeypatch.setattr(files, "_RENAME_TIMEOUT_S", 0)
     if sys.platform != "win32":
         refuse_renames(monkeypatch, lambda source: True)
     with path.open("rb"):
@@ -91,7 +91,7 @@ def test_a_folder_that_cannot_be_replaced_stays_as_it_was(tmp_path, monkeypatch)
     run = tmp_path / "run"
     run.mkdir()
     (run / "old").touch()
-    monkeypatch.setattr(files, "_RENAME_PATIENCE_S", 0)
+    monkeypatch.setattr(files, "_RENAME_TIMEOUT_S", 0)
     refuse_renames(monkeypatch, lambda source: source.suffix == ".part")
     with pytest.raises(InputError, match="Cannot replace"), replacing_folder(run) as draft:
         (draft / "new").touch()
