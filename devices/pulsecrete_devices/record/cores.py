@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from pulsecrete.core.api import Place, Specimen
+from pulsecrete.core.api import Place, Specimen, name_key
 from pulsecrete_devices.record.connection import Queries
 
 _SELECT = """SELECT c.id, c.place_id, p.region_id, c.basis, c.last_turn, c.withdrawal_reason,
-        c.stated, c.measured_mpa, c.length_mm, c.diameter_mm,
+        c.stated, c.measured_mpa, c.length_mm, c.diameter_mm, c.laboratory_number,
         p.region, p.element, p.location, p.exclusion_reason
     FROM cores c CROSS JOIN named_places p ON p.id = c.place_id"""
 
@@ -23,6 +23,13 @@ class StoredCore(NamedTuple):
     stated: dict[str, float]
     specimen: Specimen
     place: Place
+
+    def is_same(self, place_id: int, other: Specimen) -> bool:
+        """Whether it is this core. Either may lack the laboratory's number."""
+        own = self.specimen
+        numbers = {name_key(each.laboratory_number) for each in (own, other)} - {""}
+        sizes = {(each.measured_mpa, each.length_mm, each.diameter_mm) for each in (own, other)}
+        return self.place_id == place_id and len(sizes) == 1 and len(numbers) <= 1
 
 
 class CoreQueries(Queries):
@@ -55,6 +62,7 @@ class CoreQueries(Queries):
             measured_mpa=specimen.measured_mpa,
             length_mm=specimen.length_mm,
             diameter_mm=specimen.diameter_mm,
+            laboratory_number=specimen.laboratory_number,
             basis=basis,
             stated=json.dumps(stated),
             last_turn=last_turn,
@@ -66,8 +74,8 @@ class CoreQueries(Queries):
     def _select(self, test: str, value: int) -> list[StoredCore]:
         cores = []
         for row in self._db.run(f"{_SELECT} WHERE {test} ORDER BY c.id", value):
-            *plain, stated, measured, length, diameter, region, element, location, exclusion = row
-            place = Place(region, element, location, exclusion)
-            specimen = Specimen(place.label, measured, length, diameter)
+            *plain, stated = row[:7]
+            place = Place(*row[-4:])
+            specimen = Specimen(place.label, *row[7:-4])
             cores.append(StoredCore._make((*plain, json.loads(stated), specimen, place)))
         return cores

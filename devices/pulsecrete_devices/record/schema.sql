@@ -107,7 +107,9 @@ CREATE TABLE cores (
     basis TEXT, -- where it has no length and diameter
     stated TEXT NOT NULL, -- its own rebound, age and the like
     last_turn INTEGER NOT NULL, -- it pairs with its place's readings up to this turn
-    withdrawal_reason TEXT NOT NULL DEFAULT ''
+    withdrawal_reason TEXT NOT NULL DEFAULT '',
+    laboratory_number TEXT NOT NULL DEFAULT '',
+    factor REAL -- the laboratory's own, to a 2:1 core
 );
 CREATE INDEX cores_by_place ON cores (place_id);
 

@@ -11,6 +11,8 @@ def upgrade(db: Connection) -> None:
     for reading_id, text in db.run("SELECT id, faults FROM readings WHERE faults != ''").fetchall():
         faults = [fault | {"code": _code(fault["code"])} for fault in json.loads(text)]
         db.update("readings", reading_id, faults=json.dumps(faults))
+    db.run("ALTER TABLE cores ADD COLUMN laboratory_number TEXT NOT NULL DEFAULT ''")
+    db.run("ALTER TABLE cores ADD COLUMN factor REAL")
 
 
 def _code(class_name: str) -> str:

@@ -103,7 +103,7 @@ class Station:
                 raise InputError(NOT_GIVEN(lacking.name))
             # A second press of the button must not count as another core.
             for other in record.cores.at_place(place_id):
-                if other.specimen == specimen and not other.withdrawal_reason:
+                if other.is_same(place_id, specimen) and not other.withdrawal_reason:
                     raise InputError(f"This core is already on record at {place.place.label}.")
             problem_before = calibration_problem(record, place.region_id)
             core_id = record.cores.add(place_id, specimen, stated, record.readings.last_id())

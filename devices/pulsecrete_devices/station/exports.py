@@ -180,7 +180,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
                         cols.CORE_LENGTH.name: stored.specimen.length_mm,
                         cols.CORE_DIAMETER.name: stored.specimen.diameter_mm,
                         cols.WITHDRAWAL.name: stored.withdrawal_reason,
-                        cols.CORE_ID.name: stored.id,
+                        cols.CORE_ID.name: stored.specimen.laboratory_number or str(stored.id),
                         cols.BASIS.name: stored.basis,
                         cols.REINFORCEMENT.name: _bar_in(stored.stated),
                     }

@@ -195,7 +195,7 @@ def _store_cores(
     for found in by_number.values():
         place = station.place(_place_id(record, project_id, found, [r.name for r in regions]))
         specimen = found.core.specimen._replace(name=place.place.label)
-        same = [old for old in unlisted if (old.place_id, old.specimen) == (place.id, specimen)]
+        same = [old for old in unlisted if old.is_same(place.id, specimen)]
         if same:
             unlisted.remove(min(same, key=lambda old: bool(old.withdrawal_reason)))
             continue
@@ -227,7 +227,7 @@ def _store_excluded(
 ) -> bool:
     """Keep a core on record as withdrawn. Returns whether that has changed anything."""
     specimen = specimen._replace(name=place.place.label)
-    same = [old for old in unlisted if (old.place_id, old.specimen) == (place.id, specimen)]
+    same = [old for old in unlisted if old.is_same(place.id, specimen)]
     if same:
         unlisted.remove(same[0])
         if same[0].withdrawal_reason:

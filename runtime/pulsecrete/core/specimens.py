@@ -54,6 +54,7 @@ class Specimen(NamedTuple):
     measured_mpa: float
     length_mm: float | None = None
     diameter_mm: float | None = None
+    laboratory_number: str = ""
 
     @property
     def ratio(self) -> float | None:

@@ -102,8 +102,9 @@ def _crushed(sheet: Sheet, row: int) -> Specimen | None:
     numbers = sheet.readings.row(row)
     if MEASURED.name not in numbers:
         return None
-    sizes = (numbers.get(column.name) for column in (CORE_LENGTH, CORE_DIAMETER))
-    return Specimen(sheet.row_names[row], numbers[MEASURED.name], *sizes)
+    length, diameter = (numbers.get(column.name) for column in (CORE_LENGTH, CORE_DIAMETER))
+    number = sheet.readings.text(CORE_ID.name)[row]
+    return Specimen(sheet.row_names[row], numbers[MEASURED.name], length, diameter, number)
 
 
 BAR_OF_WHICH_DIRECTION = Template(

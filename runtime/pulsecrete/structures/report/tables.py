@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pulsecrete.core.columns import AGE, BASIS
+from pulsecrete.core.columns import AGE, BASIS, CORE_ID
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
@@ -59,6 +59,7 @@ class Tables:
         rows = [
             _heading(assessment)
             | {"element": core.element, "location": core.location}
+            | {CORE_ID.name: core.laboratory_number}
             | {VELOCITY.name: core.inputs[VELOCITY.name], REBOUND.name: core.rebound}
             | {"core_length_mm": core.length_mm, "core_diameter_mm": core.diameter_mm}
             | {"measured_mpa": core.measured_mpa, "factor": factor, "converted_mpa": strength}

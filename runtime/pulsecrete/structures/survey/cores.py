@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pulsecrete.calibration.results import Amount, Result, Results
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.specimens import Conversion
+from pulsecrete.core.specimens import Conversion, Specimen
 from pulsecrete.core.tasks.condition import SOUND, condition_of
 from pulsecrete.core.tasks.hammer import OF_THE_HAMMER
 from pulsecrete.core.tasks.indirect import IndirectTest, main_test_of
@@ -28,6 +28,11 @@ class Core(Result, frozen=True):
     has_bar_across: bool = False
     rebound_as_read: Amount | None = None  # where `rebound` is corrected for an angle
     hammer_angle_deg: float | None = None
+    laboratory_number: str = ""  # as on the certificate
+
+    @property
+    def specimen(self) -> Specimen:
+        return super().specimen._replace(laboratory_number=self.laboratory_number)
 
     @property
     def reading(self) -> dict[str, float]:
