@@ -56,8 +56,8 @@ FAULTS_OF_VERSION_2 = {
     "uncalculated_formula": {"code": "UncalculatedFormula", "column": "time_us"},
     "too_many_cells": {"code": "TooManyCells", "cells": 4, "width": 3},
     "summary_row": {"code": "SummaryRow", "word": "Max"},
-    "empty_cell": {"code": "EMPTY_CELL", "column": "time_us"},
-    "impossible": {"code": "IMPOSSIBLE", "column": "time_us", "value": 1}
+    "empty_cell": {"code": "EmptyCell", "column": "time_us"},
+    "impossible": {"code": "Impossible", "column": "time_us", "value": 1}
     | {"limits": [3, 9], "unit": "us"},
     "velocities_disagree": {"code": "VelocitiesDisagree", "stated_m_s": 1, "derived_m_s": 1e999},
     "other_concrete": {"code": "OtherConcrete", "stated": "LC", "is_lightweight": True}
