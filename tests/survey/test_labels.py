@@ -13,7 +13,7 @@ import made_up
 import pulsecrete
 from pulsecrete.calibration.notes import UNCALIBRATED
 from pulsecrete.core.specimens import scale_for
-from pulsecrete.structures.assessment.notes import PLACES_EXCLUDED, ExcludedPlace
+from pulsecrete.structures.assessment.notes import ExcludedPlace, PlacesExcluded
 from surveys import STRENGTHS, columns, cores, shots, without
 
 LAB = without(cores(), "velocity_m_s")
@@ -194,7 +194,7 @@ def test_an_exclusion_has_the_places_velocities_its_finding_and_the_reason():
         ExcludedPlace("R", (4200,), False, "repair"),
         ExcludedPlace("N", (), False, "render"),
     )
-    assert answer.exclusions == [PLACES_EXCLUDED(places)]
+    assert answer.exclusions == [PlacesExcluded(places)]
 
 
 @pytest.mark.parametrize("lab", [LAB, None], ids=["cored", "screened"])

@@ -17,10 +17,10 @@ class Compiled(Note, frozen=True):
     worst_mpa: float
 
     def finding(self, voice: Voice) -> str:
-        worst = voice.scale.value(self.worst_mpa) if voice.scale else self.worst_mpa
+        worst = voice.scale.value(self.worst_mpa)
         return (
             f"compiled with {self.compiler} and verified on {self.rows} rows, with and without a "
-            f"site: the worst differs by {worst:.2g} {voice.scale.unit if voice.scale else 'MPa'}"
+            f"site: the worst differs by {worst:.2g} {voice.scale.unit}"
         )
 
 

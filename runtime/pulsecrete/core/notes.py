@@ -1,22 +1,21 @@
 """Cautions, refusals and remarks as codes with their values, and the voices that word them.
 
 A rule returns a `Note`, most often by filling in a `Template`. The interface that shows it chooses
-a `Voice`, which decides what a column is called, the unit of a strength, and what advice follows.
+a `Voice`, which decides what a column is called, the units of quantities, and what advice follows.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from string import Formatter
-from typing import TYPE_CHECKING, Any, ClassVar, TypeGuard
+from typing import Any, ClassVar, TypeGuard
 
 import msgspec
 from msgspec import Struct
 
 from pulsecrete.core.columns import Column
-
-if TYPE_CHECKING:
-    from pulsecrete.core.scale import Scale
+from pulsecrete.core.scale import US_UNITS, Scale, unit_in_name
 
 # Each kind of note by its code, once its module is loaded. The record stores these codes.
 KINDS: dict[str, "Template | type[Note]"] = {}
@@ -54,6 +53,7 @@ class Template:
 
     Besides Python's own formats, a field may have one of `_FORMATS`, as in "{places:list}".
     "{@path_mm}" is a column's name in the voice, and `constants` are further fields.
+    A number with its SI unit after it, as in "{path:g} mm", is given in the voice's units.
     """
 
     def __init__(
@@ -128,7 +128,7 @@ class Voice:
     own_advice: Advice = field(default_factory=dict)  # advice that names the interface's controls
     advises: bool = True
     most_listed: int | None = 20
-    scale: "Scale | None" = None  # for strengths; None is MPa
+    scale: Scale = Scale()  # noqa: RUF009 (it is immutable)
 
     def words(self, note: Note) -> str:
         """The finding and any advice, to stand in a cell."""
@@ -154,11 +154,13 @@ class Voice:
     def fill(self, template: str, values: Mapping[str, Any]) -> str:
         """A template's words. A format's argument is another field, or else stands for itself."""
         words = []
-        for text, name, spec, conversion in _parsed(template):
+        for text, name, spec, conversion, unit in _parsed(template):
             words.append(text)
             if name is None:
                 continue
-            if name.startswith("@"):
+            if unit:
+                words.append(self.scale.measure(values[name], unit, "".join(spec)))
+            elif name.startswith("@"):
                 words.append(self.name(name[1:]))
             elif spec and spec[0] in _FORMATS:
                 arguments = (values.get(argument, argument) for argument in spec[1:])
@@ -177,9 +179,19 @@ class Voice:
     def reading(self, column: str, value: float) -> str:
         """Such as "path_mm is 80", or "path length is 80 mm"."""
         known = self.labels.get(column)
-        if known is None:
-            return f"{column} is {value:g}"
-        return f"{known.label} is {value:g} {self.unit(known.unit)}".rstrip()
+        if known is not None:
+            return f"{known.label} is {self.measure(value, known.unit)}"
+        if self.scale.converts(unit := unit_in_name(column)):
+            return f"{self.scale.name(column)} is {self.scale.amount(value, unit)}"
+        return f"{column} is {value:g}"
+
+    def measure(self, value: float, unit: str, si_format: str = "g") -> str:
+        """A quantity with its unit, in the voice's units."""
+        return f"{self.scale.amount(value, unit, si_format)} {self.shown_unit(unit)}".rstrip()
+
+    def shown_unit(self, unit: str) -> str:
+        """The one that the voice gives a quantity in."""
+        return self.unit(self.scale.unit_for(unit).symbol)
 
     def unit(self, unit: str) -> str:
         if not self.labels:
@@ -188,16 +200,14 @@ class Voice:
 
     def span(self, interval: tuple[float, float], unit: str) -> str:
         low, high = interval
-        return f"{low:g} to {high:g} {self.unit(unit)}".rstrip()
+        return f"{self.scale.amount(low, unit)} to {self.measure(high, unit)}"
 
     def strength(self, mpa: float) -> str:
-        if self.scale is None or self.scale.unit == "MPa":
-            return f"{self.number(mpa)} MPa"
-        return self.scale.text(mpa)
+        return f"{self.number(mpa)} {self.scale.unit}"
 
     def number(self, mpa: float, decimals: int = 2) -> str:
         """A strength without its unit, for a sum."""
-        if self.scale is None or self.scale.unit == "MPa":
+        if self.scale.unit == "MPa":
             return f"{round(mpa, decimals):g}"
         return self.scale.number(mpa)
 
@@ -218,10 +228,20 @@ def plural(count: float, noun: str) -> str:
     return f"{count:.0f} {noun}{'' if count == 1 else 's'}"
 
 
+_LEADING_UNIT = re.compile(rf" ({'|'.join(US_UNITS)})(?![\w/])")
+
+
 @cache
-def _parsed(template: str) -> list[tuple[str, str | None, list[str], str | None]]:
-    parts = Formatter().parse(template)
-    return [(text, name, (spec or "").split(), convert) for text, name, spec, convert in parts]
+def _parsed(template: str) -> list[tuple[str, str | None, list[str], str | None, str]]:
+    """Each field, with the text before it and any unit after it."""
+    parts: list[tuple[str, str | None, list[str], str | None, str]] = []
+    for text, name, spec, conversion in Formatter().parse(template):
+        unit = _LEADING_UNIT.match(text) if parts else None
+        if unit:
+            parts[-1] = (*parts[-1][:4], unit[1])
+        rest = text[unit.end() :] if unit else text
+        parts.append((rest, name, (spec or "").split(), conversion, ""))
+    return parts
 
 
 # Each takes the voice, the field's value, and the words that follow the format's name.

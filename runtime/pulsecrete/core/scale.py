@@ -1,14 +1,39 @@
-"""The unit and the specimen shape in which strengths are shown. All work is in MPa."""
+"""The units and the specimen shape in which results are shown. All work is in SI units."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pulsecrete.core.units import spellings, squash
+from pulsecrete.core.units import Unit, spellings, squash
 
 UNITS = {"MPa": 1, "psi": 0}  # with the decimals that a reader is shown
 CORE = "2:1 core"  # the cylinder that a standard's results are for
-_ENDING = "_mpa"
+
+
+class _UsUnit(NamedTuple):
+    symbol: str
+    factor: float  # one of it, in the SI unit
+    decimals: int  # the most that a reader is shown
+
+
+def _us_unit(si_unit: str, symbol: str, decimals: int) -> _UsUnit:
+    return _UsUnit(symbol, spellings(si_unit)[squash(symbol)].factor, decimals)
+
+
+# These go with psi.
+US_UNITS = {
+    "MPa": _us_unit("MPa", "psi", 0),
+    "m/s": _us_unit("m/s", "ft/s", 0),
+    "mm": _us_unit("mm", "in", 2),
+    "m": _us_unit("m", "ft", 2),
+    "m³": _UsUnit("yd³", 0.9144**3, 0),
+}
+_ENDINGS = {"_mpa": "MPa", "_m_s": "m/s", "_mm": "mm", "_m": "m"}
+
+
+def unit_in_name(column: str) -> str:
+    """The SI unit that a column's name ends in, if US units have another for it."""
+    return next((unit for ending, unit in _ENDINGS.items() if column.endswith(ending)), "")
 
 
 class Scale(NamedTuple):
@@ -25,11 +50,35 @@ class Scale(NamedTuple):
         """For a heading, an axis or a key, such as "MPa, cube"."""
         return f"{self.unit}, {self.specimen}" if self.specimen else self.unit
 
+    @property
+    def paper(self) -> str:
+        """As CSS names it."""
+        return "A4" if self.unit == "MPa" else "letter"
+
+    def converts(self, si_unit: str) -> bool:
+        return self.unit != "MPa" and si_unit in US_UNITS
+
+    def unit_for(self, si_unit: str) -> Unit:
+        """The unit in which a quantity is shown and typed."""
+        return Unit(*US_UNITS[si_unit][:2]) if self.converts(si_unit) else Unit(si_unit, 1)
+
+    def amount(self, value: float, si_unit: str, si_format: str = "g") -> str:
+        """Any quantity's number, as shown. In US units, its unit sets its decimals."""
+        if not self.converts(si_unit):
+            return format(value, si_format)
+        _, factor, decimals = US_UNITS[si_unit]
+        text = f"{value / factor:,.{decimals}f}"
+        return text.rstrip("0").rstrip(".") if decimals else text
+
+    def measure(self, value: float, si_unit: str, si_format: str = "g") -> str:
+        """Such as "101.6 mm", or "4 in"."""
+        return f"{self.amount(value, si_unit, si_format)} {self.unit_for(si_unit).symbol}"
+
     def value(self, mpa: Any) -> Any:
         """One strength or an array of them, as shown."""
         if self.unit == "MPa" and self.shape_factor == 1:
             return mpa
-        return mpa * (self.shape_factor / spellings("MPa")[squash(self.unit)].factor)
+        return mpa * (self.shape_factor / self.unit_for("MPa").factor)
 
     def number(self, mpa: float, more_decimals: int = 0) -> str:
         if self.unit == "MPa":
@@ -51,23 +100,27 @@ class Scale(NamedTuple):
         return self.text(mpa)
 
     def name(self, column: str) -> str:
-        """A result's column, which ends in its unit if it holds strengths."""
-        is_strength = column.endswith(_ENDING)
-        return f"{column.removesuffix(_ENDING)}_{self.unit.lower()}" if is_strength else column
+        """A result's column, whose name ends in its unit."""
+        unit = unit_in_name(column)
+        if not self.converts(unit):
+            return column
+        ending = US_UNITS[unit].symbol.replace("/", "_")
+        return f"{column[: -len(unit)]}{ending}"
 
     def names(self, columns: Sequence[str]) -> list[str]:
         return list(map(self.name, columns))
 
     def record(self, record: Mapping[str, Any]) -> dict[str, Any]:
-        """A row or a set of columns, with its strengths converted and renamed."""
-        return {
-            self.name(name): self.value(cell) if _is_strength(name, cell) else cell
-            for name, cell in record.items()
-        }
+        """A row or a set of columns, with its quantities converted and renamed."""
+        return {self.name(name): self._cell(name, cell) for name, cell in record.items()}
 
     def records(self, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         return list(map(self.record, records))
 
-
-def _is_strength(name: str, cell: Any) -> bool:
-    return name.endswith(_ENDING) and cell is not None and not isinstance(cell, str)
+    def _cell(self, column: str, cell: Any) -> Any:
+        unit = unit_in_name(column)
+        if cell is None or isinstance(cell, str | list):  # a list is a column of texts
+            return cell
+        if unit == "MPa":
+            return self.value(cell)
+        return cell / US_UNITS[unit].factor if self.converts(unit) else cell

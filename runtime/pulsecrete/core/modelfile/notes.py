@@ -48,7 +48,7 @@ class NeverVaried(Note, frozen=True):
     unit: str
 
     def finding(self, voice: Voice) -> str:
-        only = f"{self.only:g} {voice.unit(self.unit)}".rstrip()
+        only = voice.measure(self.only, self.unit)
         return f"{voice.reading(self.column, self.value)}, but the model has only seen {only}"
 
     def advice(self, voice: Voice) -> str:

@@ -222,7 +222,7 @@ def _excluded_places(region: Region) -> list[Note]:
     for row in np.flatnonzero(region.is_excluded).tolist():
         rows_of_place[region.label(row)].append(row)
     places = tuple(_excluded(region, label, rows) for label, rows in rows_of_place.items())
-    found: list[Note] = [notes.PLACES_EXCLUDED(places)] if places else []
+    found: list[Note] = [notes.PlacesExcluded(places)] if places else []
     if cored := region.labels(region.is_excluded & region.is_cored):
         found.append(notes.CORE_AT_EXCLUDED_PLACE(cored))
     return found

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.notes import Note, Template, Voice, plural
 
 NO_CORES = Template("no_cores", "", "no cores, so the estimates are for screening only")
 CORES_UNUSABLE = Template("cores_unusable", "cause", "not calibrated: {cause:words}")
@@ -47,16 +47,22 @@ class ExcludedPlace(Struct, frozen=True):
     possible_defect: bool
     reason: str  # in the user's words
 
-    def __str__(self) -> str:
-        velocities = " and ".join(f"{velocity:.0f} m/s" for velocity in self.velocities_m_s)
+    def words(self, voice: Voice) -> str:
+        velocities = " and ".join(voice.measure(v, "m/s", ".0f") for v in self.velocities_m_s)
         defect = ", a possible defect" if self.possible_defect else ""
         reason = " ".join(self.reason.split())
         return f"{self.label} ({velocities or 'no usable velocity'}{defect}; reason: {reason})"
 
 
-PLACES_EXCLUDED = Template(
-    "places_excluded", "places", "{places:count place} excluded: {places:list}"
-)
+class PlacesExcluded(Note, frozen=True):
+    code = "places_excluded"
+    places: tuple[ExcludedPlace, ...]
+
+    def finding(self, voice: Voice) -> str:
+        listed = voice.listing([place.words(voice) for place in self.places])
+        return f"{plural(len(self.places), 'place')} excluded: {listed}"
+
+
 SHOTS_DISAGREE = Template(
     "shots_disagree",
     "places share",

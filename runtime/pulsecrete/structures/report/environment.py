@@ -7,7 +7,7 @@ from typing import Any
 
 import jinja2
 
-from pulsecrete.core.notes import capital, plural
+from pulsecrete.core.notes import Voice, capital, plural
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.release import __version__
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
@@ -47,6 +47,16 @@ def _strength(mpa: Any, scale: Any, more_decimals: int = 0) -> str:
     return "–" if is_missing(mpa) else scale.number(mpa, more_decimals)
 
 
+def _amount(value: Any, unit: str, voice: Voice, si_format: str = ".6g") -> str:
+    """A quantity that is given in an SI unit, in the voice's units and without the unit."""
+    return "–" if is_missing(value) else voice.scale.amount(value, unit, si_format)
+
+
+def _measure(value: Any, unit: str, voice: Voice, si_format: str = ".6g") -> str:
+    """The same, with the unit."""
+    return f"{_amount(value, unit, voice, si_format)} {voice.shown_unit(unit)}"
+
+
 def configure(environment: jinja2.Environment) -> jinja2.Environment:
     """Add what the templates use."""
     environment.trim_blocks = environment.lstrip_blocks = True
@@ -55,6 +65,8 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
         "as_given": _as_given,
         "rebound": _rebound,
         "strength": _strength,
+        "amount": _amount,
+        "measure": _measure,
         "plural": plural,
         "capital": capital,
         "sentence": lambda note, voice: voice.sentence(note),

@@ -24,7 +24,7 @@ SHEAR_ARRIVAL = Template(
 SHOTS_SCATTER = Template(
     "shots_scatter",
     "lowest_m_s highest_m_s",
-    "its shots range from {lowest_m_s:.0f} to {highest_m_s:.0f} m/s",
+    "its shots range from {lowest_m_s:.0f} m/s to {highest_m_s:.0f} m/s",
     advice="check them",
 )
 SHOTS_LEFT_OUT = Template(
@@ -76,7 +76,11 @@ class FasterReadingCounts(Note, frozen=True):
     def finding(self, voice: Voice) -> str:
         each = zip(self.cores, self.used_m_s, self.unused_m_s, strict=True)
         cores = voice.listing(
-            [f"{at} ({used:.0f} m/s, not {other:.0f})" for at, used, other in each]
+            [
+                f"{at} ({voice.measure(used, 'm/s', '.0f')}, "
+                f"not {voice.scale.amount(other, 'm/s', '.0f')})"
+                for at, used, other in each
+            ]
         )
         return (
             "where a core's own velocity differs from the survey's, the faster counts, as it gives "

@@ -38,7 +38,8 @@ class TooFewCores(Note, frozen=True):
     are_small: bool
 
     def finding(self, voice: Voice) -> str:
-        size = f", if under {figures.LARGE_DIAMETER_MM} mm wide" if self.are_small else ""
+        large = voice.measure(figures.LARGE_DIAMETER_MM, "mm")
+        size = f", if under {large} wide" if self.are_small else ""
         return (
             f"too few cores, as they are from {plural(self.places, 'place')} and the method of "
             f"EN 13791 needs {self.needed}{size}"
@@ -79,7 +80,7 @@ CHOSEN_FOR_SPREAD = Template(
     "chosen_for_spread",
     "cores_sd_m_s survey_sd_m_s",
     "the cores look chosen for their spread, which biases the cores-alone route low: their "
-    "velocities scatter by {cores_sd_m_s:.0f} m/s, and the survey's by {survey_sd_m_s:.0f}",
+    "velocities scatter by {cores_sd_m_s:.0f} m/s, and the survey's by {survey_sd_m_s:.0f} m/s",
 )
 CORES_FROM_FAST_PLACES = Template(
     "cores_from_fast_places",
