@@ -155,9 +155,7 @@ def test_the_line_reaches_4_mpa_past_either_end(km_s, is_given):
     cored = np.arange(3.25, 5.1, 0.25)
     found = outcome(Route.LINE, km_s=cored, survey=[4, km_s], line=line_of(16))
     assert bool(found.characteristic) == is_given
-    assert found.notes == [
-        notes.UNCONFIRMED_LINE() if is_given else notes.LINE_EXTRAPOLATED(("P1",))
-    ]
+    assert found.notes == ([] if is_given else [notes.LINE_EXTRAPOLATED(("P1",))])
 
 
 @pytest.mark.parametrize(

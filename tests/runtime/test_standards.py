@@ -20,7 +20,7 @@ from pulsecrete.core.specimens import (
     shape_factor,
 )
 from pulsecrete.structures.codes.en13791 import rules as en13791
-from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES
+from pulsecrete.structures.codes.grades import GRADE_TABLES
 from pulsecrete.structures.codes.line import fit_line, fit_sonreb
 from pulsecrete.structures.codes.student import grubbs_limit, grubbs_outliers, t_quantile
 from pulsecrete.structures.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
@@ -73,7 +73,7 @@ def test_students_t_agrees_with_scipy(probability, freedom):
 @pytest.mark.parametrize(
     ("table", "from_velocity"),
     [
-        (DEFAULT_GRADES, {4400.01: "excellent", 3750: "good", 3000: "doubtful", 0: "poor"}),
+        ("is516", {4400.01: "excellent", 3750: "good", 3000: "doubtful", 0: "poor"}),
         ("is516-to-m25", {4500.01: "excellent", 3500: "good", 0: "doubtful"}),
         ("is516-above-m25", {4500.01: "excellent", 3750: "good", 0: "doubtful"}),
         ("is13311", {4500.01: "excellent", 3500: "good", 3000: "medium", 0: "doubtful"}),

@@ -17,7 +17,7 @@ SURVEY, CORES = (REPOSITORY / "examples/car-park" / name for name in ("survey.cs
 
 def parts(page):
     """The text of each part, which starts a printed page."""
-    pieces = page.partition("<script>")[0].split('<table class="part"')[1:]
+    pieces = re.sub("</?sub>", "", page.partition("<script>")[0]).split('<table class="part"')[1:]
     texts = [html.unescape(re.sub(r"<[^>]*>", " ", "<" + piece)) for piece in pieces]
     return [" ".join(text.split()) for text in texts]
 
@@ -34,10 +34,12 @@ def report(cli, save, tmp_path):
 
 
 def test_page_one_has_the_answer_that_applies_and_no_other(report):
-    first = parts(report(shots(), LAB, "--title", "Deck check", "--project", "Mill Lane"))[0]
+    first, region, *_ = parts(
+        report(shots(), LAB, "--title", "Deck check", "--project", "Mill Lane")
+    )
     assert first.startswith("Mill Lane · Results for all regions Deck check")
     assert "26.1 MPa characteristic in-situ strength" in first
-    assert NoteWith("route_applies", route="site line") in notes_in(first)
+    assert NoteWith("route_applies", route="site line") in notes_in(region)
     assert "cores alone" not in first
 
 
@@ -58,7 +60,7 @@ def test_the_working_is_the_worked_example(report):
 def test_a_velocity_can_be_worked_out_from_its_row(report):
     shot = {"element": "C1", "location": "Top", "path_mm": 400, "time_us": 105.8}
     readings = parts(report([shot | {"zero_offset_us": 4.5, "rebound": 38}]))[-1]
-    assert "C1 / Top 400 105.8 4.5 3949 good 33.7 38" in readings
+    assert "C1 / Top 400 105.8 4.5 3949 33.7 38" in readings
 
 
 def test_cores_defects_exclusions_and_suggestions_name_their_element(report):
@@ -91,7 +93,10 @@ def test_a_wide_map_is_cut_into_strips_that_fit_the_page(report):
 
 def test_the_table_of_grades_is_named_and_can_be_chosen(report):
     slow = [{"location": "A", "velocity_m_s": 3600}]
-    strict, old = (" ".join(parts(report(slow, None, *o))) for o in ([], ["--grades", "is13311"]))
+    strict, old = (
+        " ".join(parts(report(slow, None, *o)))
+        for o in (["--grades", "is516"], ["--grades", "is13311"])
+    )
     assert "3600 doubtful" in strict
     assert "Grades follow IS 516" in strict
     assert "3600 good" in old

@@ -239,7 +239,7 @@ def test_predict_passes_dates_through(cli, save):
 def test_the_report_lists_an_earlier_visit(cli, save, tmp_path):
     survey = save("s.csv", [shot(3980, "1 March 2026"), shot(3552, "2 Jan 2027")])
     cli("assess", "upv", survey, "--out", tmp_path / "report.html")
-    assert "2026-03-01: 3980 m/s" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "1 March 2026: 3980 m/s" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_stations_form_takes_a_cores_date(client, record):

@@ -27,7 +27,7 @@ def project_fields(record: Record, project: Project) -> dict[str, str]:
     fields |= {"title": shown.title, "unit": shown.unit, "output_basis": shown.output_basis or ""}
     # The code's own rule is shown as no choice, so that it follows a change of code.
     rule = "" if settings.rule == code_named(settings.code).conversion.name else settings.rule
-    fields |= {"grades": shown.grades, "rule": rule, "code": settings.code}
+    fields |= {"grades": shown.grades or "", "rule": rule, "code": settings.code}
     regions = record.places.regions(project.id)
     return fields | {f"small:{region.id}": "yes" if region.is_small else "" for region in regions}
 
@@ -73,5 +73,5 @@ def _refuse_another_impact_rule(record: Record, project: Project, settings: Sett
 
 def _settings(fields: Mapping[str, str]) -> Settings:
     title, basis = fields["title"] or DEFAULT_TITLE, fields["output_basis"] or None
-    presentation = Presentation(title, fields["unit"], basis, fields["grades"])
+    presentation = Presentation(title, fields["unit"], basis, fields["grades"] or None)
     return Settings(fields["rule"], fields["code"], presentation)

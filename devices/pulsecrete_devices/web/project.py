@@ -30,7 +30,7 @@ def project() -> str:
         choices={
             "unit": {unit: unit for unit in UNITS},
             "output_basis": {"": "a cylinder, or 2:1 core", "cube": "a cube"},
-            "grades": {name: table.title for name, table in GRADE_TABLES.items()},
+            "grades": {"": "none"} | {name: table.title for name, table in GRADE_TABLES.items()},
             "rule": {"": "the code of practice"}
             | {name: rule.standard for name, rule in RULES.items()},
             "code": {name: code.title for name, code in CODES.items()},

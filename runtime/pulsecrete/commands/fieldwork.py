@@ -14,7 +14,7 @@ from pulsecrete.core.specimens import RULES, SHAPES
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
 from pulsecrete.sheets.writing.writer import choose_form
-from pulsecrete.structures.codes.grades import DEFAULT_GRADES, GRADE_TABLES
+from pulsecrete.structures.codes.grades import GRADE_TABLES
 from pulsecrete.structures.codes.registry import CODES, DEFAULT_CODE
 from pulsecrete.structures.fieldwork import Choices
 from pulsecrete.structures.report.settings import DEFAULT_TITLE, Presentation
@@ -75,7 +75,7 @@ def add_presentation(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--grades",
         choices=GRADE_TABLES,
-        help=f"the table of quality grades; default: {DEFAULT_GRADES}",
+        help="an Indian table of quality grades; default: none",
     )
 
 

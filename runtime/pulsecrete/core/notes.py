@@ -179,6 +179,8 @@ class Voice:
     def reading(self, column: str, value: float) -> str:
         """Such as "path_mm is 80", or "path length is 80 mm"."""
         known = self.labels.get(column)
+        if known is not None and known.unit == "days":
+            return f"{known.label} is {age_in_words(value)}"
         if known is not None:
             return f"{known.label} is {self.measure(value, known.unit)}"
         if self.scale.converts(unit := unit_in_name(column)):
@@ -216,6 +218,14 @@ class Voice:
         shown = names[: self.most_listed]
         more = len(names) - len(shown)
         return ", ".join(map(str, shown)) + (f" and {more} more" if more else "")
+
+
+def age_in_words(days: float) -> str:
+    """Such as "28 days", "2.5 years" or "52 years"."""
+    years = days / 365.25
+    if round(years, 2) < 2:
+        return "1 day" if days == 1 else f"{days:g} days"
+    return f"{round(years, 1 if years < 10 else 0):g} years"
 
 
 def capital(words: str) -> str:

@@ -66,7 +66,7 @@ NO_SON_REB = Template(
 SON_REB_FALLS = Template(
     "son_reb_falls",
     "",
-    "SonReb has a negative exponent, which is not how concrete behaves: it is unfit for use",
+    "the SonReb fit has a negative exponent, which is not how concrete behaves, so it is not used",
 )
 
 

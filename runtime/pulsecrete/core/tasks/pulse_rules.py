@@ -28,11 +28,21 @@ SHORT_PATH = Template(
     column=PATH.name,
 )
 _USUAL: dict[str, Any] = {"column": VELOCITY.name, "usual": USUAL_VELOCITY}
-_UNUSUAL = "{velocity_m_s:reading column}, outside the usual {usual:span m/s} (an unconfirmed rule)"
+_UNUSUAL = "{velocity_m_s:reading column}, outside the usual {usual:span m/s}"
 TOO_SLOW = Template(
-    "too_slow", "velocity_m_s", f"possible defect: {_UNUSUAL}", "examine this place", **_USUAL
+    "too_slow",
+    "velocity_m_s",
+    f"possible defect: {_UNUSUAL}",
+    "examine this place (that range is unconfirmed)",
+    **_USUAL,
 )
-TOO_FAST = Template("too_fast", "velocity_m_s", _UNUSUAL, "look for steel near the path", **_USUAL)
+TOO_FAST = Template(
+    "too_fast",
+    "velocity_m_s",
+    _UNUSUAL,
+    "look for steel near the path (that range is unconfirmed)",
+    **_USUAL,
+)
 STEEL_NEARBY = Template(
     "steel_nearby", "", "steel near the path raises the velocity, which is not corrected"
 )

@@ -1,4 +1,4 @@
-"""The rebound number of a Type N hammer, and how impacts give one. That rule is unconfirmed."""
+"""The rebound number of a Type N hammer, and how impacts give one."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -66,8 +66,7 @@ def _medians(impacts: Floats) -> Iterator[float | Note]:
 MEDIAN_OF_NINE = ImpactRule(
     _medians,
     f"From single impacts, a rebound number is the median of nine or more. It is discarded if over "
-    f"{_MOST_FAR:.0%} of them are more than {_FAR_FROM_MEDIAN:.0%} from that median, which is an "
-    "unconfirmed rule.",
+    f"{_MOST_FAR:.0%} of them are more than {_FAR_FROM_MEDIAN:.0%} from that median.",
 )
 
 

@@ -140,6 +140,14 @@ def date_cell(numbers: Mapping[str, float]) -> str:
     return str(Date(date.fromordinal(int(numbers[DAY])), DAY_IF_MONTH_FIRST in numbers))
 
 
+def date_in_words(numbers: Mapping[str, float]) -> str:
+    """Such as "2 January 2027", unless that would settle what its sheet left open."""
+    if DAY not in numbers or DAY_IF_MONTH_FIRST in numbers:
+        return date_cell(numbers)
+    day = date.fromordinal(int(numbers[DAY]))
+    return f"{day.day} {day:%B %Y}"
+
+
 def date_cells(readings: Readings, rows: Ints) -> list[str]:
     return [date_cell(readings.row(row)) for row in rows.tolist()]
 

@@ -7,6 +7,7 @@ class GradeTable(NamedTuple):
     title: str
     excellent_above: int  # in m/s
     from_velocity: dict[int, str]  # the other grades, the best first
+    unconfirmed: str = ""  # what has no source
 
     def grade(self, velocity_m_s: float) -> str:
         """Empty for no velocity."""
@@ -21,16 +22,16 @@ class GradeTable(NamedTuple):
         return f"excellent above {self.excellent_above:,} m/s, {middle}, and {worst} below"
 
 
-DEFAULT_GRADES = "is516"
+_AMENDMENT = "that this table of grades is Amendment 1 of IS 516"
 GRADE_TABLES = {
     "is516": GradeTable(
-        "IS 516 Part 5/Sec 1:2018 (unconfirmed)", 4400, {3750: "good", 3000: "doubtful", 0: "poor"}
+        "IS 516 Part 5/Sec 1:2018", 4400, {3750: "good", 3000: "doubtful", 0: "poor"}
     ),
     "is516-to-m25": GradeTable(
-        "IS 516 Amendment 1, up to M25 (unconfirmed)", 4500, {3500: "good", 0: "doubtful"}
+        "IS 516 Amendment 1, up to M25", 4500, {3500: "good", 0: "doubtful"}, _AMENDMENT
     ),
     "is516-above-m25": GradeTable(
-        "IS 516 Amendment 1, above M25 (unconfirmed)", 4500, {3750: "good", 0: "doubtful"}
+        "IS 516 Amendment 1, above M25", 4500, {3750: "good", 0: "doubtful"}, _AMENDMENT
     ),
     "is13311": GradeTable(
         "IS 13311-1:1992 (superseded)", 4500, {3500: "good", 3000: "medium", 0: "doubtful"}

@@ -69,6 +69,7 @@ class Wording(NamedTuple):
     source: str  # what the strength comes from: "the cores and the site line"
     reach: str  # `reach_m_s` in words: "the site line may be extended"
     method: Note  # its formulas and tabled values
+    unconfirmed: str = ""  # its rules that have no source: "the level of Grubbs's test"
 
 
 class CodeOfPractice(Protocol):

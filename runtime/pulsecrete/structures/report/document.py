@@ -12,9 +12,12 @@ from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import SQUAT_FACTOR, scale_for
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
 from pulsecrete.structures.assessment.answer import Assessment
-from pulsecrete.structures.report.environment import TEMPLATES, configure
+from pulsecrete.structures.report import audience
+from pulsecrete.structures.report.environment import TEMPLATES, configure, in_turn
+from pulsecrete.structures.report.pictures import Picture
 from pulsecrete.structures.report.sections import MOST_PLACES, Section
 from pulsecrete.structures.report.settings import Presentation
+from pulsecrete.structures.report.visits import survey_dates
 from pulsecrete.structures.survey import regions
 from pulsecrete.structures.voices import REPORT
 
@@ -38,6 +41,15 @@ class Subject(NamedTuple):
     details: Mapping[str, str]
     model_name: str
     withdrawals: Sequence[Withdrawal] = ()
+    logo: Picture | None = None
+    figures: Sequence[Picture] = ()
+
+    @property
+    def reference(self) -> str:
+        """For the head of every page."""
+        number, revision = self.details.get("number"), self.details.get("revision")
+        parts = [number and f"Report {number}", revision and f"Revision {revision}"]
+        return " · ".join(filter(None, parts))
 
 
 def render_report(
@@ -53,6 +65,7 @@ def render_report(
     return _template().render(
         sections=sections,
         subject=subject,
+        dates=in_turn(survey_dates([answer.findings for answer in assessments])),
         presentation=presentation,
         metadata=assessments[0].findings.file.metadata,
         code=assessments[0].code,
@@ -79,6 +92,9 @@ def _template() -> jinja2.Template:
             "indirect_allowance": regions.INDIRECT_ALLOWANCE_M_S,
             "far_slower_share": f"{regions.FAR_SLOWER_SHARE:.0%}",
         },
+        "for_client": audience.for_client,
+        "of_working": audience.of_working,
+        "of_sources": audience.of_sources,
         "scale_for": scale_for,
         "SQUAT_FACTOR": SQUAT_FACTOR,
     }

@@ -1,13 +1,15 @@
 """The templates' environment, which the report and the station's page share."""
 
+import html
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from pulsecrete.core.notes import Voice, capital, plural
+from pulsecrete.core.notes import Voice, age_in_words, capital, plural
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.release import __version__
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
@@ -15,10 +17,14 @@ from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.structures.elasticity import dynamic_modulus_gpa
 from pulsecrete.structures.report.maps import draw_map
 from pulsecrete.structures.report.plots import calibration_plot
-from pulsecrete.structures.report.settings import DETAILS
+from pulsecrete.structures.report.settings import DETAILS, LETTER_DETAILS, SURVEY_DETAILS
 
 TEMPLATES = Path(__file__).parent / "templates"
 ASSUMED_DENSITY = 2400
+_MOST_IN_TURN = 6
+# Notes are plain text, in which a symbol's subscript follows its first letter or its prime.
+_SYMBOLS = ("fck,is", "fck", "fm", "sc", "se", "neff", "kn", "kc", "f'ceq", "f'c")
+_SYMBOL = re.compile(rf"\b({'|'.join(_SYMBOLS)})(?![A-Za-z])")
 
 
 def is_missing(value: Any) -> bool:
@@ -57,6 +63,27 @@ def _measure(value: Any, unit: str, voice: Voice, si_format: str = ".6g") -> str
     return f"{_amount(value, unit, voice, si_format)} {voice.shown_unit(unit)}"
 
 
+def _age(days: Any) -> str:
+    return "–" if is_missing(days) else age_in_words(days)
+
+
+def in_turn(dates: Sequence[str]) -> str:
+    """All of them, or for a long survey its first and last."""
+    if len(dates) > _MOST_IN_TURN:
+        return f"{len(dates)} days from {dates[0]} to {dates[-1]}"
+    return " and ".join(filter(None, [", ".join(dates[:-1]), *dates[-1:]]))
+
+
+def _subscripted(formula: str) -> str:
+    """As HTML. For a code's own words only, as a user's name for a place may look like a symbol."""
+    pieces = []
+    for index, piece in enumerate(_SYMBOL.split(formula)):
+        start = 2 if "'" in piece else 1
+        symbol = f"{piece[:start]}<sub>{piece[start:]}</sub>"
+        pieces.append(symbol if index % 2 else html.escape(piece))
+    return "".join(pieces)
+
+
 def configure(environment: jinja2.Environment) -> jinja2.Environment:
     """Add what the templates use."""
     environment.trim_blocks = environment.lstrip_blocks = True
@@ -67,6 +94,9 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
         "strength": _strength,
         "amount": _amount,
         "measure": _measure,
+        "age": _age,
+        "in_turn": in_turn,
+        "subscripted": _subscripted,
         "plural": plural,
         "capital": capital,
         "sentence": lambda note, voice: voice.sentence(note),
@@ -79,6 +109,8 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
         "draw_map": draw_map,
         "calibration_plot": calibration_plot,
         "DETAILS": DETAILS,
+        "LETTER_DETAILS": LETTER_DETAILS,
+        "SURVEY_DETAILS": SURVEY_DETAILS,
         "DENSITY": ASSUMED_DENSITY,
     }
     return environment

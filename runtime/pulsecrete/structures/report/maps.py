@@ -20,6 +20,8 @@ _CELLS_PER_PLACE, _SMALL_GRID = 5, 64
 _STEPS_M = (0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 50, 100)
 _IN_A_ROW = 8  # of places that have no position
 _GRID_NAME = re.compile(r"([A-Za-z])[- ]?(\d{1,4})")
+_HEIGHTS = ("top|head", "upper", "middle|mid", "lower", "bottom|btm|foot|base")
+_HEIGHT = re.compile("|".join(rf"\b({words})\b" for words in _HEIGHTS), re.IGNORECASE)
 
 
 class Cell(NamedTuple):
@@ -120,13 +122,18 @@ class _Painter:
         return Panel(element, grids)
 
     def _laid_out(self, places: Ints) -> tuple[Ints, _Axis, _Axis]:
-        """By x and y, or else by names such as B7, where most places have them."""
+        """By x and y, or else by names such as Top or B7, where most places have them."""
         has_position = self._has_position[places]
         if _are_most(has_position):
             placed = places[has_position]
             return placed, *_axes(*_gathered(self._x[placed], self._y[placed]), -1)
+        locations = list(self._places.take(places).each_location())
+        heights = list(map(_HEIGHT.search, locations))
+        has_height = np.array(list(map(bool, heights)))
+        if _are_most(has_height):
+            return places[has_height], *_by_height(list(filter(None, heights)))
         letters, numbers = np.zeros((2, len(places)))
-        for index, location in enumerate(self._places.take(places).each_location()):
+        for index, location in enumerate(locations):
             if name := _GRID_NAME.fullmatch(location):
                 letters[index], numbers[index] = ord(name[1].upper()), int(name[2])
         is_named = letters > 0
@@ -176,6 +183,15 @@ def _gathered(x: Floats, y: Floats) -> tuple[Floats, Floats]:
             break
         across, up = np.round(x / step) * step, np.round(y / step) * step
     return across, up
+
+
+def _by_height(names: list[re.Match[str]]) -> tuple[_Axis, _Axis]:
+    """From top to bottom, side by side for each rest of a name, such as a column's face."""
+    sides: dict[str, int] = {}
+    rests = (_HEIGHT.sub("", name.string).strip().casefold() for name in names)
+    side = np.array([sides.setdefault(rest, len(sides)) for rest in rests], dtype=float)
+    across, down = _axes(side, np.array([name.lastindex for name in names], dtype=float))
+    return _unlabelled(across), _unlabelled(down)
 
 
 def _by_name(letters: Floats, numbers: Floats) -> tuple[_Axis, _Axis]:

@@ -11,11 +11,13 @@ from pulsecrete.calibration.file import CoreCheck
 from pulsecrete.core.columns import AGE
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
+from pulsecrete.core.tasks.carbonation import CARBONATION
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.sheets.reading.dates import date_cell
+from pulsecrete.sheets.reading.dates import date_in_words
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
+from pulsecrete.structures.report.visits import Comparison, compare_visits, survey_dates
 from pulsecrete.structures.survey.cores import Core, distinct
 
 MOST_PLACES = 2000  # that are listed for a region; its figures use them all
@@ -96,6 +98,20 @@ class Section:
         ages = self.findings.survey.shots.column(AGE)[self.findings.shots]
         return np.unique(ages[~np.isnan(ages)]).tolist()
 
+    @cached_property
+    def dates(self) -> list[str]:
+        return survey_dates([self.findings])
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return compare_visits(self.findings)
+
+    @cached_property
+    def carbonation_mm(self) -> list[float]:
+        """At the places where it was measured."""
+        depths = self.findings.readings.column(CARBONATION.name)
+        return depths[~np.isnan(depths)].tolist()
+
     @property
     def flagged(self) -> Iterator[PlaceFinding]:
         """Every possible defect, refused reading and exclusion."""
@@ -120,5 +136,5 @@ class Section:
         survey = self.findings.survey
         inputs, values = survey.shots.row(shot), survey.values
         return ShotRow(
-            inputs, bool(values.counts[shot]), bool(values.is_earlier[shot]), date_cell(inputs)
+            inputs, bool(values.counts[shot]), bool(values.is_earlier[shot]), date_in_words(inputs)
         )

@@ -58,11 +58,6 @@ LINE_EXTRAPOLATED = Template(
     advice="core there",
     most_extrapolation_mpa=figures.MOST_EXTRAPOLATION_MPA,
 )
-UNCONFIRMED_LINE = Template(
-    "unconfirmed_line",
-    "",
-    "unconfirmed rule: the limits on the site line's use are not from EN 13791's own text",
-)
 ASSUMED_WIDE = Template(
     "assumed_wide",
     "",
@@ -73,7 +68,7 @@ ASSUMED_WIDE = Template(
 GRUBBS_OUTLIER = Template(
     "grubbs_outlier",
     "core",
-    "Grubbs's test (at 1%, an unconfirmed level) flags the core at {core}, which is kept",
+    "Grubbs's test at 1% flags the core at {core} as an outlier, and it is kept",
     advice="the engineer decides",
 )
 CHOSEN_FOR_SPREAD = Template(
@@ -85,8 +80,8 @@ CHOSEN_FOR_SPREAD = Template(
 CORES_FROM_FAST_PLACES = Template(
     "cores_from_fast_places",
     "excess_m_s",
-    "the cored places are {excess_m_s:.0f} m/s faster than the survey on average, which biases "
-    "the cores-alone route high",
+    "the cored places are {excess_m_s:.0f} m/s faster than the survey on average, so the cores "
+    "would overstate the strength",
     advice="core the slower places too",
 )
 TOO_FEW_FOR_SMALL_REGION = Template(
