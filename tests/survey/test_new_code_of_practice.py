@@ -14,7 +14,13 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note
 from pulsecrete.core.specimens import Conversion
 from pulsecrete.core.tasks.rebound import ImpactRule
-from pulsecrete.structures.codes.practice import Characteristic, Conclusion, Outcome, Wording
+from pulsecrete.structures.codes.practice import (
+    Characteristic,
+    Conclusion,
+    Outcome,
+    Verdict,
+    Wording,
+)
 from pulsecrete.structures.codes.registry import CODES
 from surveys import columns, cores, shots, without
 
@@ -69,8 +75,11 @@ class HouseRule:
         }
 
     def conclude(self, evidence, strength_mpa):
-        reserve = strength_mpa - evidence.specified_mpa
+        reserve = strength_mpa - 25
         return Conclusion({"acceptance": "yes", "reserve_mpa": reserve}, Said("accepted"))
+
+    def judge(self, evidence, strength_mpa, specified_mpa):
+        return Verdict(strength_mpa >= specified_mpa, Said("it will do"))
 
     def remarks(self, evidence):
         return []
@@ -113,7 +122,7 @@ def test_python_gives_its_conversion_impacts_route_and_columns():
 
 def test_its_columns_are_there_without_cores():
     row = assess(None).to_dict()
-    assert list(row)[5:9] == ["route", "acceptance", "reserve_mpa", "fifth_percentile_mpa"]
+    assert list(row)[5:9] == ["route", "acceptance", "reserve_mpa", "design_strength_mpa"]
     assert (row["acceptance"], row["reserve_mpa"]) == (None, None)
 
 

@@ -42,6 +42,9 @@ class NameQueries(Queries):
         for element_id, element in self._children("elements", "name", "region_id", region_id):
             self.move_element(element_id, twin_id, element)
         db.repoint("calibrations", "region_id", region_id, twin_id)
+        # Each part's specified strength must hold for the whole, so the higher one stays.
+        highest = "SELECT max(specified_mpa) FROM regions WHERE id IN (?, ?)"
+        db.update("regions", twin_id, specified_mpa=db.value(highest, region_id, twin_id))
         db.delete("regions", region_id)
         db.update("regions", twin_id, is_small=False)  # that was stated of a part of it
         return twin_id

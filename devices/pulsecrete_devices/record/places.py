@@ -12,7 +12,7 @@ from pulsecrete_devices.record.connection import AMONG, Queries, as_list, in_par
 
 _SELECT = """SELECT id, project_id, region_id, specimen, region, element, location, exclusion_reason
     FROM named_places"""
-_SELECT_REGIONS = "SELECT id, project_id, name, is_small FROM regions"
+_SELECT_REGIONS = "SELECT id, project_id, name, is_small, specified_mpa FROM regions"
 
 
 class StoredRegion(NamedTuple):
@@ -20,6 +20,7 @@ class StoredRegion(NamedTuple):
     project_id: int
     name: str
     is_small: bool
+    specified_mpa: float | None
 
 
 class StoredPlace(NamedTuple):
@@ -41,6 +42,9 @@ class PlaceQueries(Queries):
 
     def state_small(self, region_id: int, is_small: bool) -> None:
         self._db.update("regions", region_id, is_small=is_small)
+
+    def specify(self, region_id: int, strength_mpa: float | None) -> None:
+        self._db.update("regions", region_id, specified_mpa=strength_mpa)
 
     def get(self, place_id: int) -> StoredPlace | None:
         return next(self.with_ids([place_id]), None)

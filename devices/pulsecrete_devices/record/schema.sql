@@ -31,6 +31,7 @@ CREATE TABLE regions (
     key TEXT NOT NULL,
     is_small INTEGER NOT NULL DEFAULT 0, -- as the user states
     is_removed INTEGER NOT NULL DEFAULT 0,
+    specified_mpa REAL, -- as the user states it for the whole region
     UNIQUE (project_id, key)
 );
 CREATE TABLE elements (

@@ -8,6 +8,7 @@ from pulsecrete_devices.record.connection import Connection
 
 def upgrade(db: Connection) -> None:
     """Version 2 named a fault by its class, such as NotANumber. Its code is not_a_number."""
+    db.run("ALTER TABLE regions ADD COLUMN specified_mpa REAL")
     for reading_id, text in db.run("SELECT id, faults FROM readings WHERE faults != ''").fetchall():
         faults = [fault | {"code": _code(fault["code"])} for fault in json.loads(text)]
         db.update("readings", reading_id, faults=json.dumps(faults))

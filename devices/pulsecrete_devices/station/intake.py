@@ -7,16 +7,28 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.core.api import IMPOSSIBLE, InputError, Note, Place, Task, as_typed, cols
+from pulsecrete.core.api import (
+    IMPOSSIBLE,
+    Column,
+    InputError,
+    Note,
+    Place,
+    Scale,
+    Task,
+    as_typed,
+    cols,
+)
 from pulsecrete.sheets.api import (
     DATE,
     ExactCell,
     Form,
+    Notation,
     ReadOptions,
     ReadSheet,
     date_cell,
     element_name,
     open_table,
+    parse_numbers,
 )
 from pulsecrete.structures.api import places_of, refuse_unreadable_date, shot_task, survey_form
 from pulsecrete_devices.record.readings import StoredReading
@@ -64,6 +76,19 @@ def required_text(text: str, column: str) -> str:
     if not text.strip():
         raise InputError(NOT_GIVEN(column))
     return checked_text(text, column)
+
+
+def typed_number(
+    cell: str, column: Column, scale: Scale, notation: Notation | None = None
+) -> float:
+    """In the column's own unit, from a cell that was typed in the scale's. NaN if it is empty."""
+    if scale.converts(column.unit):  # "5,290" psi has no decimal comma
+        notation = Notation(".")
+    unit = scale.unit_for(column.unit)
+    values, unreadable = parse_numbers([cell], column, unit, notation or Notation())
+    if unreadable:
+        raise InputError(unreadable[0])
+    return float(values[0])
 
 
 def reading_form(task: Task) -> Form:

@@ -1,12 +1,14 @@
 """A project's details and its choices for results, as one set of named texts."""
 
+import math
 from collections.abc import Mapping
 
-from pulsecrete.core.api import InputError
+from pulsecrete.core.api import IMPOSSIBLE, InputError, Scale, cols
 from pulsecrete.sheets.api import find_impacts
 from pulsecrete.structures.api import (
     DEFAULT_TITLE,
     DETAILS,
+    LABELS,
     Presentation,
     code_named,
     conversion_for,
@@ -14,7 +16,7 @@ from pulsecrete.structures.api import (
 from pulsecrete_devices.record.projects import Project, Settings
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.intake import checked_text
+from pulsecrete_devices.station.intake import checked_text, typed_number
 from pulsecrete_devices.station.logbook import log_project
 from pulsecrete_devices.station.notes import CHANGED_MEANWHILE
 
@@ -28,8 +30,12 @@ def project_fields(record: Record, project: Project) -> dict[str, str]:
     # The code's own rule is shown as no choice, so that it follows a change of code.
     rule = "" if settings.rule == code_named(settings.code).conversion.name else settings.rule
     fields |= {"grades": shown.grades or "", "rule": rule, "code": settings.code}
-    regions = record.places.regions(project.id)
-    return fields | {f"small:{region.id}": "yes" if region.is_small else "" for region in regions}
+    for region in record.places.regions(project.id):
+        fields[f"small:{region.id}"] = "yes" if region.is_small else ""
+        strength = region.specified_mpa
+        spelt = Scale(shown.unit).measure(strength, "MPa") if strength else ""
+        fields[f"specified:{region.id}"] = spelt
+    return fields
 
 
 def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str, str]) -> None:
@@ -38,6 +44,7 @@ def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str,
     with record.changing():
         project = station.project()
         fields = project_fields(record, project)
+        stored = dict(fields)
         conversion = conversion_for(project.settings.code, project.settings.rule)
         for name in [name for name in fields if name in typed]:
             text = checked_text(typed[name], name, LONGEST_DETAIL)
@@ -55,8 +62,22 @@ def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str,
         record.projects.set_up(project.id, settings)
         for region in record.places.regions(project.id):
             record.places.state_small(region.id, bool(fields[f"small:{region.id}"]))
+            if fields[name := f"specified:{region.id}"] != stored[name]:
+                strength = _specified_mpa(fields[name], Scale(settings.presentation.unit))
+                record.places.specify(region.id, strength)
         if conversion_for(settings.code, settings.rule) != conversion:
             log_project(record, project.id)
+
+
+def _specified_mpa(text: str, scale: Scale) -> float | None:
+    """From a strength, in the project's unit unless it states one, or from a class."""
+    column = LABELS[cols.SPECIFIED]
+    strength = typed_number(text, column, scale)
+    if math.isnan(strength):
+        return None
+    if not column.limits[0] <= strength <= column.limits[1]:
+        raise InputError(IMPOSSIBLE(column.name, strength, column.limits, column.unit))
+    return strength
 
 
 def _refuse_another_impact_rule(record: Record, project: Project, settings: Settings) -> None:

@@ -119,7 +119,8 @@ class FetchedRegion:
 
     @cached_property
     def assessments(self) -> list[Assessment]:
-        return assess_region(self.findings, self.problem.cause if self.problem else None)
+        problem = self.problem.cause if self.problem else None
+        return assess_region(self.findings, problem, self.stored.specified_mpa)
 
     @cached_property
     def paired(self) -> list[Core | Note]:

@@ -7,7 +7,8 @@ examples:
 
 SURVEY has a row for each shot, or Time 1, Time 2, Time 3 across, with any of region, element
 and location. CORES names each core's place in the same way, with measured_mpa and its length
-and diameter. With no cores, it screens the survey and says where to drill.
+and diameter. design_strength_mpa, as a column or as name=value, gives each region a verdict; it
+may be a class, such as C25/30. With no cores, it screens the survey and says where to drill.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -143,7 +144,7 @@ def _print(
     if is_for_reading and args.table == NAMES[0]:
         blocks = [{name: b[name] for name in b if name not in _IN_WORDS} for b in blocks]
     elif args.table == NAMES[0] and choose_form(args.format, args.output) == "json":
-        for name in ("route", *assessments[0].code_columns):  # withheld, and so null
+        for name in ("route", "verdict", *assessments[0].code_columns):  # withheld, and so null
             blocks[0][name] = np.array([getattr(a, name) for a in assessments], dtype=object)
     write_table(*_as_table(blocks), args.format, args.output, dialect=dialect)
 

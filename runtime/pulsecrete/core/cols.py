@@ -7,6 +7,7 @@ from pulsecrete.core.columns import (
     ELEMENT,
     LOCATION,
     MEASURED,
+    SPECIFIED,
     SPECIMEN,
     STUDY,
 )
@@ -14,6 +15,7 @@ from pulsecrete.core.places import EXCLUSION, FLOOR, REGION, WITHDRAWAL
 from pulsecrete.core.specimens import (
     CORE_DIAMETER,
     CORE_LENGTH,
+    CORE_MOISTURE,
     CORE_RATIO,
     REINFORCEMENT,
     SIZE_COLUMNS,

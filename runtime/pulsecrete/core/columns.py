@@ -89,6 +89,7 @@ def age(empty: Empty) -> Column:
 
 AGE = "age_days"
 MAX_AGGREGATE = "max_aggregate_mm"
+SPECIFIED = "design_strength_mpa"
 MEASURED = Column(
     "measured_mpa",
     "MPa",

@@ -173,9 +173,7 @@ def convert(
             raise InputError(NO_SHAPE(specimen.name))
     shapes = {shape} | {CYLINDER if specimen.ratio else basis for specimen in specimens}
     if CUBE in shapes and not rule.converts_cubes:
-        raise InputError(
-            f"{rule.standard} has no factor for cubes, and is never combined with EN's."
-        )
+        raise InputError(f"{rule.standard} has no factor for cubes. Give cores or cylinders.")
     factors = np.array([_to_cylinder(specimen, basis, rule) for specimen in specimens], dtype=float)
     if unconverted := np.flatnonzero(np.isnan(factors)).tolist():
         raise InputError(_no_factor(specimens[unconverted[0]], specimens, basis, rule, shape))
@@ -233,6 +231,18 @@ REINFORCEMENT = Column(
     categories=(("none",), ("across the axis",), ("along the axis",)),
     is_text=True,
     changes_strength=False,
+)
+CORE_MOISTURE = Column(
+    "core_moisture",
+    description="moisture when crushed",
+    aliases="moisture condition, moisture conditioning, moisture at test, conditioning",
+    categories=(
+        ("as received", "as drilled", "sealed", "standard", "moist", "damp", "wet", "ssd"),
+        ("soaked", "water soaked", "saturated"),
+        ("dried", "air dried", "air dry", "dry"),
+    ),
+    changes_strength=False,
+    known_by_content=True,
 )
 
 

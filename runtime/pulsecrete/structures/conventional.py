@@ -23,7 +23,6 @@ from pulsecrete.structures.survey.pairing import unused_readings
 from pulsecrete.structures.survey.regions import Region, defects_at_cores
 
 _PLACES_TO_DRILL = 3
-_SPECIFIED = "design_strength_mpa"
 
 
 class Withheld(Note, frozen=True):
@@ -84,6 +83,7 @@ class Conventional:
     to_drill: Sequence[int] = ()  # the region's values at which a core would give a result
     route: str | None = None  # the first that gives a strength, and so the one that applies
     conclusion: Conclusion = field(default_factory=Conclusion)
+    evidence: Evidence | None = None
 
     def characteristic(self, route: str) -> practice.Characteristic | None:
         return self.routes[route].characteristic if route in self.routes else None
@@ -125,7 +125,6 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     sizes = [core.inputs[MAX_AGGREGATE] for core in cores.rows if MAX_AGGREGATE in core.inputs]
     if region and region.max_aggregate_mm:
         sizes.append(region.max_aggregate_mm)
-    specified = [core.inputs[_SPECIFIED] for core in cores.rows if _SPECIFIED in core.inputs]
     evidence = Evidence(
         specimens=[core.specimen for core in every_core],
         basis=cores.basis,
@@ -140,7 +139,10 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         is_small_region=cores.is_small_region,
         survey=region.points(cores.kind) if region else None,
         has_other_places=bool(region and region.uncovered(cores.kind)),
-        specified_mpa=max(specified, default=None),
+        single_cores=[
+            practice.SingleCore(core.place.key, core.specimen, strength, core.moisture)
+            for core, strength in zip(every_core, converted.strengths.tolist(), strict=True)
+        ],
     )
     obstacles = code.obstacles(evidence)
     obstacles += region.obstacles() if region else defects_at_cores(cores.rows)
@@ -175,7 +177,17 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     route = next((route for route in routes if route in strengths), None)
     conclusion = code.conclude(evidence, strengths.get(route or "")) if routes else Conclusion()
     return Conventional(
-        code, line, sonreb, obstacles, routes, remarks, exclusions, to_drill, route, conclusion
+        code,
+        line,
+        sonreb,
+        obstacles,
+        routes,
+        remarks,
+        exclusions,
+        to_drill,
+        route,
+        conclusion,
+        evidence,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.columns import MAX_AGGREGATE, YES_OR_NO, Column, age
+from pulsecrete.core.columns import MAX_AGGREGATE, SPECIFIED, YES_OR_NO, Column, age
 from pulsecrete.core.tasks.carbonation import CARBONATION, read_carbonation
 from pulsecrete.core.tasks.condition import CONDITION, read_condition
 from pulsecrete.core.tasks.hammer import HAMMER, HAMMER_ANGLE, correct_rebound
@@ -96,11 +96,12 @@ UPV = Task(
             "aggregate size, max agg, max agg size, dmax, msa",
         ),
         Column(
-            "design_strength_mpa",
+            SPECIFIED,
             "MPa",
             "specified strength",
             limits=(5, 200),
-            aliases="design strength, specified strength, nominal strength, design fc, design fck",
+            aliases="design strength, specified strength, nominal strength, design fc, design fck, "
+            "specified fc, specified fck, strength class, concrete class, specified class",
             takes_class=True,
         ),
         Column(

@@ -18,7 +18,8 @@ from pulsecrete.core.tasks.condition import CONDITION, conditions
 from pulsecrete.structures.assessment import notes
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.assessment.percentile import fifth_percentile
-from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion
+from pulsecrete.structures.assessment.verdict import judge_region
+from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion, Verdict
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
 from pulsecrete.structures.conventional import Conventional, Withheld
 from pulsecrete.structures.site import Site
@@ -28,7 +29,14 @@ _ONE_PLACE_SPREAD = 0.05
 
 # A code of practice's own columns stand between these.
 _FIRST_COLUMNS = ("region", "transmission", "locations", "cores", "characteristic_mpa", "route")
-_LAST_COLUMNS = ("fifth_percentile_mpa", "mean_velocity_m_s", "velocity_cov_pct", "drill_at")
+_LAST_COLUMNS = (
+    "design_strength_mpa",
+    "verdict",
+    "fifth_percentile_mpa",
+    "mean_velocity_m_s",
+    "velocity_cov_pct",
+    "drill_at",
+)
 
 
 @dataclass(frozen=True)
@@ -45,12 +53,15 @@ class Assessment:
     characteristic_mpa: float | None
     route: str | None
     code_columns: dict[str, str | float | None]
+    design_strength_mpa: float | None  # the one that is specified
+    verdict: str | None  # "meets" or "fails"
     fifth_percentile_mpa: float | None
     mean_velocity_m_s: float | None
     velocity_cov_pct: float | None
     drill_at: str
     code: CodeOfPractice = field(repr=False, compare=False)
     statement: Note | None = field(repr=False)  # the code's conclusion, in words
+    judgement: Verdict | None = field(repr=False)  # the verdict in words, with its working
     is_leading: bool = field(repr=False)  # whether the region's one strength goes with it
     why: Sequence[Note] = field(repr=False)  # why the route applies, or why a strength is withheld
     remarks: Sequence[Note] = field(repr=False)
@@ -71,7 +82,10 @@ class Assessment:
 
     @property
     def own_notes(self) -> list[Note]:
-        return list(dict.fromkeys([*self.why, *self.exclusions, *self.remarks, *self.checks]))
+        verdict = [self.judgement.statement, *self.judgement.working] if self.judgement else []
+        return list(
+            dict.fromkeys([*self.why, *verdict, *self.exclusions, *self.remarks, *self.checks])
+        )
 
     @property
     def reason(self) -> str:
@@ -87,11 +101,18 @@ class Assessment:
 
 
 def assess_region(
-    region: Sequence[Findings], problem: Note | str | None = None
+    region: Sequence[Findings],
+    problem: Note | str | None = None,
+    specified_mpa: float | None = None,
 ) -> list[Assessment]:
-    """For each way in which a region was read. `problem` is why its cores cannot be used."""
+    """For each way in which a region was read. `problem` is why its cores cannot be used.
+
+    `specified_mpa` is stated for the region as a whole, beside any strength on its sheets.
+    """
     leading = max(region, key=_amount_of_evidence, default=None)
-    return [_assessment(findings, leading or findings, problem) for findings in region]
+    return [
+        _assessment(findings, leading or findings, problem, specified_mpa) for findings in region
+    ]
 
 
 def _amount_of_evidence(findings: Findings) -> tuple[int, int]:
@@ -103,7 +124,9 @@ def _cored_places(findings: Findings) -> int:
     return len({core.place.key for core in findings.cores.calibrating}) if findings.cores else 0
 
 
-def _assessment(findings: Findings, leading: Findings, problem: Note | str | None) -> Assessment:
+def _assessment(
+    findings: Findings, leading: Findings, problem: Note | str | None, stated_mpa: float | None
+) -> Assessment:
     site, cores, results = findings.site, findings.cores, findings.conventional
     code = code_named(cores.code if cores else DEFAULT_CODE)
     route = strength = None
@@ -121,6 +144,9 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
         why, remarks = _reasons(results)
         if route and (characteristic := results.characteristic(route)):
             strength = characteristic.strength_mpa
+    specified = judgement = None
+    if findings is leading:
+        specified, judgement = judge_region(findings, strength, code.wording.strength, stated_mpa)
     percentile = _percentile(findings, site) if site else None
     if isinstance(percentile, Note):
         why.append(notes.NO_PERCENTILE(percentile))
@@ -135,12 +161,15 @@ def _assessment(findings: Findings, leading: Findings, problem: Note | str | Non
         characteristic_mpa=strength,
         route=str(route) if route else None,
         code_columns={name: conclusion.cells.get(name) for name in code.columns},
+        design_strength_mpa=specified,
+        verdict=judgement.label if judgement else None,
         fifth_percentile_mpa=percentile,
         mean_velocity_m_s=_known(uniformity.mean_velocity_m_s),
         velocity_cov_pct=_known(uniformity.velocity_cov_pct),
         drill_at="; ".join(place.label for place in _places_to_drill(findings)),
         code=code,
         statement=conclusion.statement,
+        judgement=judgement,
         is_leading=findings is leading,
         why=why,
         remarks=list(dict.fromkeys(remarks)),

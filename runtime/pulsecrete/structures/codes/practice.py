@@ -1,6 +1,6 @@
 """What a code of practice is given, and what it gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -19,6 +19,15 @@ class Points(NamedTuple):
     km_s: Floats
 
 
+class SingleCore(NamedTuple):
+    """For a code that corrects each core further, before a place takes their mean."""
+
+    place: Hashable  # equal for the cores of one place
+    specimen: Specimen
+    strength_mpa: float  # as a 2:1 core
+    moisture: str  # a label of CORE_MOISTURE, or empty
+
+
 class Evidence(NamedTuple):
     """What is known of a region. Strengths are those of a 2:1 core, and one for each place."""
 
@@ -35,7 +44,7 @@ class Evidence(NamedTuple):
     is_small_region: bool
     survey: Points | None  # the places that count, read in that way
     has_other_places: bool  # that count, and were read only in other ways
-    specified_mpa: float | None = None  # the highest design strength that is stated at a core
+    single_cores: Sequence[SingleCore] = ()  # one for each specimen
 
 
 class Characteristic(Struct, frozen=True):
@@ -58,6 +67,23 @@ class Conclusion(NamedTuple):
 
     cells: Mapping[str, str | float | None] = {}  # by the code's columns; an absent one is empty
     statement: Note | None = None  # beside the headline
+
+
+class Verdict(NamedTuple):
+    """Whether concrete meets its specified strength. For None, the statement says why not."""
+
+    meets: bool | None
+    statement: Note  # for a client
+    working: Sequence[Note] = ()
+
+    @property
+    def label(self) -> str | None:
+        return None if self.meets is None else "meets" if self.meets else "fails"
+
+
+def reaches(strength_mpa: float, limit_mpa: float) -> bool:
+    """A strength that equals its limit does, whatever rounding did to their last digits."""
+    return round(strength_mpa - limit_mpa, 9) >= 0
 
 
 class Wording(NamedTuple):
@@ -92,6 +118,9 @@ class CodeOfPractice(Protocol):
 
     def conclude(self, evidence: Evidence, strength_mpa: float | None) -> Conclusion:
         """From the strength that applies, if any. It is not asked while there is an obstacle."""
+
+    def judge(self, evidence: Evidence, strength_mpa: float, specified_mpa: float) -> Verdict:
+        """It is asked only where a strength applies."""
 
     def remarks(self, evidence: Evidence) -> list[Note]:
         """What the engineer should know, with or without a result."""

@@ -28,6 +28,8 @@ class Core(Result, frozen=True):
     has_bar_across: bool = False
     rebound_as_read: Amount | None = None  # where `rebound` is corrected for an angle
     hammer_angle_deg: float | None = None
+    moisture: str = ""  # when it was crushed
+    specified_mpa: Amount | None = None  # on its own row, where the survey's is among its inputs
     laboratory_number: str = ""  # as on the certificate
 
     @property

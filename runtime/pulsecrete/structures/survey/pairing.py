@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from pulsecrete.core.columns import AGE
+from pulsecrete.core.columns import AGE, SPECIFIED
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
-from pulsecrete.core.specimens import REINFORCEMENT, Specimen
+from pulsecrete.core.specimens import CORE_MOISTURE, REINFORCEMENT, Specimen
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
 from pulsecrete.core.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
 from pulsecrete.core.tasks.rebound import REBOUND
@@ -22,7 +22,8 @@ from pulsecrete.structures.survey.survey import Survey, group_shots
 from pulsecrete.structures.survey.visits import visit_of_core
 
 _ROUNDING_M_S = 5  # a velocity is often noted to 0.01 km/s
-_NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, REINFORCEMENT.name, X.name, Y.name, *DATE_NUMBERS)
+_OF_THE_CORE = (REINFORCEMENT.name, CORE_MOISTURE.name)
+_NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, *_OF_THE_CORE, X.name, Y.name, *DATE_NUMBERS)
 
 
 class UnpairedCore(NamedTuple):
@@ -106,6 +107,7 @@ def _with_the_surveys_readings(
                 inputs.pop(HAMMER_ANGLE.name, None)  # the place's angle is not that of this number
                 inputs |= {name: core.stated[name] for name in OF_THE_HAMMER if name in core.stated}
             paired = make_core(core.number, survey.places[core.place], core.specimen, inputs)
+            paired = replace(paired, specified_mpa=core.stated.get(SPECIFIED))
             if DAY in core.stated:
                 paired = replace(paired, date=date_cell(core.stated))
             results[owner[value]].append(paired)
@@ -120,6 +122,8 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     core = replace(core, laboratory_number=specimen.laboratory_number)
     if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
         core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
+    if CORE_MOISTURE.name in numbers:
+        core = replace(core, moisture=CORE_MOISTURE.spelt(numbers[CORE_MOISTURE.name]))
     return replace(core, has_bar_across=REINFORCEMENT.name in numbers, date=date_cell(numbers))
 
 

@@ -27,6 +27,16 @@ TOO_NARROW_FOR_AGGREGATE = Template(
     "a core is {diameter_mm:g} mm wide, and with {aggregate_mm:g} mm aggregate the method of "
     "EN 13791 needs {needed_mm:g} mm",
 )
+MEETS_SPECIFIED = Template(
+    "meets_specified",
+    "specified_mpa",
+    "the concrete meets the specified cylinder strength of {specified_mpa:strength}",
+)
+FAILS_SPECIFIED = Template(
+    "fails_specified",
+    "specified_mpa",
+    "the concrete fails to meet the specified cylinder strength of {specified_mpa:strength}",
+)
 SUPPORTS_CLASS = Template("supports_class", "strength_class", "supports class {strength_class}")
 SUPPORTS_NO_CLASS = Template("supports_no_class", "", "supports no strength class")
 

@@ -13,7 +13,7 @@ from pulsecrete.core.tasks.rebound import MEDIAN_OF_NINE
 from pulsecrete.structures.codes import practice
 from pulsecrete.structures.codes.en13791 import figures, notes, working
 from pulsecrete.structures.codes.line import Line
-from pulsecrete.structures.codes.practice import Conclusion, Evidence, Outcome
+from pulsecrete.structures.codes.practice import Conclusion, Evidence, Outcome, Verdict
 from pulsecrete.structures.codes.student import grubbs_outliers, t_quantile
 
 _SAME_READING = 1.02  # repeated shots differ by this much
@@ -90,6 +90,14 @@ class En13791:
         supported = self.strength_class(strength_mpa, evidence.is_lightweight)
         statement = notes.SUPPORTS_CLASS(supported) if supported else notes.SUPPORTS_NO_CLASS()
         return Conclusion({"strength_class": supported}, statement)
+
+    def judge(self, evidence: Evidence, strength_mpa: float, specified_mpa: float) -> Verdict:
+        limit = figures.SHARE_IN_SITU * specified_mpa
+        meets = practice.reaches(strength_mpa, limit)
+        statement = notes.MEETS_SPECIFIED if meets else notes.FAILS_SPECIFIED
+        relation = "at least" if meets else "under"
+        step = working.AGAINST_SPECIFIED(specified_mpa, limit, strength_mpa, relation)
+        return Verdict(meets, statement(specified_mpa), [step])
 
     def strength_class(self, characteristic_mpa: float, is_lightweight: bool) -> str | None:
         """No credit is taken for concrete in place being weaker than its standard specimens."""

@@ -52,6 +52,13 @@ MEAN_OF_FEW = Template(
     "{small_region_range:.0%}. So fck,is is that mean, {mean:strength}",
     small_region_range=figures.SMALL_REGION_RANGE,
 )
+AGAINST_SPECIFIED = Template(
+    "against_specified",
+    "specified limit strength relation",
+    "Concrete in place must reach {share:g}·fck = {share:g} × {specified:number} = "
+    "{limit:strength}, and fck,is = {strength:strength} is {relation} that",
+    share=figures.SHARE_IN_SITU,
+)
 
 
 class Constants(Note, frozen=True):
