@@ -113,8 +113,8 @@ def converted(ratio, rule, strength=30):
         ("en", {0.899: None, 0.9: 0.82, 1: 0.82, 1.1: 0.82, 1.101: None}),
         ("en", {1.949: None, 1.95: 1, 2: 1, 2.05: 1, 2.051: None}),
         ("astm", {0.999: None, 1: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98}),
-        ("astm", {1.125: 0.9, 1.375: 0.945, 1.625: 0.97, 1.85: 0.99}),
-        ("astm", {1.95: 1, 2.05: 1, 2.051: None}),
+        ("astm", {1.125: 0.9, 1.375: 0.945, 1.625: 0.97, 1.751: 1}),
+        ("astm", {1.95: 1, 2.1: 1, 2.101: None}),
     ],
 )
 def test_the_ranges_of_the_core_factors(rule, factors):
@@ -211,7 +211,7 @@ def test_core_factors(length, basis, rule, shape, factor):
         (Specimen("A", 30, 150, 100), None, "en", NoteWith("no_factor", ratio=1.5)),
         (Specimen("A", 30, 90, 100), None, "astm", NoteWith("no_factor", ratio=0.9)),
         (Specimen("A", 60, 150, 100), None, "astm", "14 to 41 MPa"),
-        (Specimen("A", 30), "cube", "astm", "never combined"),
+        (Specimen("A", 30), "cube", "astm", "no factor for cubes"),
     ],
 )
 def test_a_core_outside_the_rule_is_refused(core, basis, rule, expected):

@@ -18,8 +18,9 @@ DEFAULT_RULE = "en"
 SQUAT_FACTOR = 0.82
 _STANDARD_RATIOS = (1.95, 2.05)
 SQUAT_RATIOS = (0.9, 1.1)
-_ASTM_FACTORS = {1.0: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98, 1.95: 1.0}
-_ASTM_STRENGTHS = (14, 41)
+ASTM_FACTORS = {1.0: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98}
+_ASTM_LONGEST = 2.1
+ASTM_STRENGTHS = (14, 41)
 
 CORE_DIAMETER = Column(
     "core_diameter_mm",
@@ -118,7 +119,7 @@ CUBE_AS_CORE = Template(
 INTERPOLATED_FACTOR = Template(
     "interpolated_factor",
     "",
-    "unconfirmed rule: ASTM C42's factors are interpolated, up to 1.00 at a 2:1 core",
+    "unconfirmed rule: ASTM C42's factors are interpolated between its tabled ratios",
 )
 
 
@@ -129,16 +130,18 @@ def _en_factor(ratio: float, core: Specimen) -> float | None:
 
 
 def _astm_factor(ratio: float, core: Specimen) -> float | None:
-    if _STANDARD_RATIOS[0] <= ratio <= _STANDARD_RATIOS[1]:
+    if max(ASTM_FACTORS) < ratio <= _ASTM_LONGEST:
         return 1.0
-    low, high = _ASTM_STRENGTHS
-    if not (1 <= ratio < 2 and low <= core.measured_mpa <= high):
+    low, high = ASTM_STRENGTHS
+    if not (1 <= ratio <= max(ASTM_FACTORS) and low <= core.measured_mpa <= high):
         return None
-    return float(np.interp(ratio, list(_ASTM_FACTORS), list(_ASTM_FACTORS.values())))
+    return float(np.interp(ratio, list(ASTM_FACTORS), list(ASTM_FACTORS.values())))
 
 
 EN = Conversion("en", "EN 13791", "0.90 to 1.10 and 1.95 to 2.05 only", _en_factor, True)
-ASTM = Conversion("astm", "ASTM C42", "1.00 to 2.05, from 14 to 41 MPa", _astm_factor)
+ASTM = Conversion(
+    "astm", "ASTM C42", "1.00 to 2.10, and those up to 1.75 only from 14 to 41 MPa", _astm_factor
+)
 RULES = {rule.name: rule for rule in (EN, ASTM)}
 
 
@@ -180,7 +183,7 @@ def convert(
     notes: list[Note] = []
     if len(shapes) > 1:
         notes.append(CUBE_AS_CORE())
-    if rule is ASTM and not set(factors.tolist()) <= set(_ASTM_FACTORS.values()):
+    if rule is ASTM and not set(factors.tolist()) <= {1.0, *ASTM_FACTORS.values()}:
         notes.append(INTERPOLATED_FACTOR())
     if shape == CUBE:
         factors /= SQUAT_FACTOR
