@@ -93,7 +93,7 @@ class Wording(NamedTuple):
     headline: str  # beside the number: "characteristic in-situ strength"
     meaning: str  # sentences under the results
     source: str  # what the strength comes from: "the cores and the site line"
-    reach: str  # `reach_m_s` in words: "the site line may be extended"
+    reach: str  # `reach_m_s` in words, if it has a limit: "the site line may be extended"
     method: Note  # its formulas and tabled values
     unconfirmed: str = ""  # its rules that have no source: "the level of Grubbs's test"
 
