@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.specimens import Conversion, rule_named
 from pulsecrete.core.tasks import Task
+from pulsecrete.structures.codes.aci.rules import Aci
 from pulsecrete.structures.codes.en13791.rules import En13791
 from pulsecrete.structures.codes.practice import CodeOfPractice
 
 DEFAULT_CODE = "en13791"
-CODES: dict[str, CodeOfPractice] = {DEFAULT_CODE: En13791()}
+CODES: dict[str, CodeOfPractice] = {DEFAULT_CODE: En13791(), "aci": Aci()}
 
 
 def code_named(name: str) -> CodeOfPractice:
