@@ -68,7 +68,7 @@ def test_the_firmware_takes_a_site_drops_it_and_refuses_another_models(folder, t
 
 
 @needs_cortex_m
-@pytest.mark.parametrize(("name", "flash", "stack"), [("upv", 16, 2), ("upv-convgru", 64, 8)])
+@pytest.mark.parametrize(("name", "flash", "stack"), [("upv", 16, 3), ("upv-convgru", 64, 8)])
 def test_flash_and_stack_in_kilobytes(name, flash, stack):
     used = footprint(pulsecrete.load(name))
     assert used.flash_bytes <= flash * 1000

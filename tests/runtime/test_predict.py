@@ -46,7 +46,7 @@ def test_velocity_comes_from_path_time_and_zero_offset():
     [
         (UPV, {"velocity_m_s": 4.2}, "looks like km/s"),
         (UPV, {"velocity_m_s": 13800}, "looks like ft/s"),
-        (UPV, {"velocity_m_s": None}, NoteWith("empty_cell", column="velocity_m_s")),
+        (UPV, {"velocity_m_s": None}, NoteWith("all_empty", columns=("velocity_m_s", "rebound"))),
         (UPV, {"velocity_m_s": np.inf}, "velocity_m_s is"),
         (UPV, {"velocity_m_s": "fast"}, NoteWith("not_a_number")),
         (UPV, {"velocity_m_s": 4200, "water_cement_ratio": 45}, "water_cement_ratio is 45"),

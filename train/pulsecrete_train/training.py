@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator
 
 from pulsecrete.core.api import Floats, HeldOutError, InputError, Ints
 from pulsecrete_train.compute.parallel import fan_out
-from pulsecrete_train.data.envelopes import plausible
+from pulsecrete_train.data.envelopes import plausible, taking_rebound_alone
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.abilities import envelope_of
+from pulsecrete_train.estimators.abilities import envelope_of, takes_rebound_alone
 from pulsecrete_train.evaluation.scores import measure
 from pulsecrete_train.evaluation.splits import honest_kind, make_splits
 from pulsecrete_train.evaluation.tuning import check_exports, tuned
@@ -19,6 +19,7 @@ from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.runfolder.record import RunRecord
 from pulsecrete_train.runfolder.run import Run
 from pulsecrete_train.uncertainty.fitting import fit_uncertainty
+from pulsecrete_train.uncertainty.rebound_alone import add_rebound_alone
 
 
 def train(
@@ -39,18 +40,26 @@ def train(
     fits += [partial(_predict_fold, recipe, samples, splits.kind, *p) for p in splits.pairs]
     whole, *by_fold = fan_out(fits, jobs, f"Fitting {recipe.name}" if progress else None)
     chosen, estimator = whole
-    both_ways = np.empty((2, len(samples)))
+    each_way = np.empty((3, len(samples)))
     for (_, test), estimates in zip(splits.pairs, by_fold, strict=True):
-        both_ways[:, test] = estimates
-    held_out, held_out_bare = both_ways
+        each_way[:, test] = estimates
+    held_out, held_out_bare, by_rebound = each_way
 
     bounds, site_prior = fit_uncertainty(estimator, samples, held_out, held_out_bare, recipe.seed)
+    envelope = envelope_of(estimator, samples)
+    judged = (by_rebound > 0) & (held_out_bare > 0)
+    if takes_rebound_alone(estimator) and judged.any():
+        by_test = by_rebound[judged], held_out_bare[judged]
+        bounds, site_prior = add_rebound_alone(
+            estimator, bounds, site_prior, samples.take(judged), *by_test, recipe.seed
+        )
+        envelope = taking_rebound_alone(envelope, samples.task)
     record = RunRecord(
         task=samples.task.name,
         recipe=recipe.name,
         settings=chosen.settings,
         seed=recipe.seed,
-        envelope=envelope_of(estimator, samples),
+        envelope=envelope,
         error=HeldOutError(splits.kind, splits.method, **measure(samples.measured, held_out)),
         bounds=bounds,
         site_prior=site_prior,
@@ -65,10 +74,14 @@ def _fit_all_rows(recipe: Recipe, samples: Samples, kind: str) -> tuple[Recipe, 
 
 
 def _predict_fold(recipe: Recipe, samples: Samples, kind: str, rows: Ints, test: Ints) -> Floats:
-    """The estimates of `test` from a fit to `rows`: as they are, and without rebound numbers."""
+    """The estimates of `test` from a fit to `rows`: as they are, and by each test alone."""
     _, estimator = _fit_all_rows(recipe, samples.take(rows), kind)
     testing = samples.take(test)
-    estimates = estimator.predict(testing.features)
-    if not testing.has_rebound.any():
-        return np.array([estimates, estimates], dtype=float)
-    return np.array([estimates, estimator.predict(testing.without_rebound().features)], dtype=float)
+    estimates = by_velocity = estimator.predict(testing.features)
+    by_rebound = np.full(len(test), np.nan)
+    if testing.has_rebound.any():
+        by_velocity = estimator.predict(testing.without_rebound().features)
+    if takes_rebound_alone(estimator):
+        found = estimator.predict(testing.without_velocity().features)
+        by_rebound = np.where(testing.has_rebound, found, np.nan)
+    return np.array([estimates, by_velocity, by_rebound], dtype=float)

@@ -57,7 +57,11 @@ def _probe_rows(run: Run) -> Floats:
     for index, entry in enumerate(inputs):
         if entry.categories:
             rows[:, index] = np.resize(list(entry.categories.values()), len(rows))
-    bare = np.where([entry.empty == "required" for entry in inputs], rows[1], np.nan)
+    # With only what a row must have: in turn, each input of which it needs one.
+    envelope = run.record.envelope
+    is_required = np.array([entry.empty == "required" for entry in inputs])
+    is_needed = [is_required | np.equal(envelope.names, n) for n in envelope.required_any or [""]]
+    bare = np.where(is_needed, rows[1], np.nan)
     beyond = np.array([2 * abs(entry.limits[1]) + 1 for entry in inputs])
     return np.vstack([rows, bare, beyond])
 

@@ -1,16 +1,18 @@
 """From a model's estimate to the file's outputs: the guard, the bounds, and the site's terms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.api import OUTSIDE_LIMITS, Floats
+from pulsecrete.core.api import OUTSIDE_LIMITS, Bounds, Floats, SitePrior, cols
 from pulsecrete_export.graph.builder import DOUBLE, INT64, Graph, Output
 from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_export.modelfile.guard import extrapolation_variance
-from pulsecrete_train.estimators.abilities import site_terms_of
+from pulsecrete_train.estimators.abilities import SiteTerm, site_terms_of
 from pulsecrete_train.runfolder.run import Run
+
+Tabulate = Callable[[list[SiteTerm], Any, Bounds, Sequence[float]], Any]
 
 
 def add_outputs(graph: Graph, run: Run, filled: str, estimate: str) -> dict[str, Output]:
@@ -23,7 +25,7 @@ def add_outputs(graph: Graph, run: Run, filled: str, estimate: str) -> dict[str,
     is_extrapolated = graph.cast((beyond > 0).tensor, INT64)
     status = graph.op("Where", accepted.tensor, is_extrapolated, np.int64(OUTSIDE_LIMITS))
     lower, upper, noise = scatter(run, inputs, strength, beyond)
-    terms = _site_terms(run, inputs, strength)
+    terms = site_terms(run, inputs, np.log(strength)[None], _traced_terms)
     return {
         "strength_mpa": Output(strength.tensor),
         "lower_mpa": Output(lower.tensor),
@@ -39,34 +41,63 @@ def scatter(run: Run, filled: Any, strength: Any, beyond: Any) -> tuple[Any, Any
     """The lower and upper bound, and the noise within a site, of numpy arrays or of symbols."""
     bounds, prior = run.record.bounds, run.record.site_prior
 
-    def deviation(usual_sd: float, unknown_sd: Sequence[float], exponent: float) -> Any:
-        """The usual scatter holds at the centre's strength, and changes by a power of strength."""
-        at_one_mpa = np.exp(-2 * exponent * bounds.centre)
-        variance = usual_sd**2 * at_one_mpa
-        if any(unknown_sd):
-            variance += np.isnan(filled).astype(float) @ (np.square(unknown_sd) * at_one_mpa)
-        if exponent:
-            variance = variance * np.exp(np.log(strength) * (2 * exponent))
+    def parameters(own: Bounds, own_prior: SitePrior) -> list[Any]:
+        """Scatter holds as stated at the centre's strength, and changes by a power of strength."""
+        power, noise_power = 2.0 * own.exponent, 2.0 * own_prior.noise_exponent
+        at_one_mpa = np.exp(-power * own.centre)
+        variance = own.base_sd**2 * at_one_mpa
+        if any(own.unknown_sd):
+            variance += np.isnan(filled).astype(float) @ (np.square(own.unknown_sd) * at_one_mpa)
+        noise = own_prior.noise_sd**2 * np.exp(-noise_power * own.centre)
+        return [variance, noise, power, noise_power, own.lower_z, own.upper_z]
+
+    def deviation(variance: Any, power: Any) -> Any:
+        if not isinstance(power, float) or power:
+            variance = variance * np.exp(np.log(strength) * power)
         return np.sqrt(variance + beyond)
 
-    screening = deviation(bounds.base_sd, bounds.unknown_sd, bounds.exponent)
-    lower, upper = (strength * np.exp(screening * z) for z in (bounds.lower_z, bounds.upper_z))
-    return lower, upper, deviation(prior.noise_sd, (), prior.noise_exponent)
+    found = parameters(bounds, prior)
+    if bounds.rebound_alone:
+        alone = parameters(bounds.rebound_alone, prior.for_rows(rebound_alone=True))
+        lacks = _lacks_velocity(run, filled)
+        found = [np.where(lacks, *pair) for pair in zip(alone, found, strict=True)]
+    variance, noise, power, noise_power, lower_z, upper_z = found
+    screening = deviation(variance, power)
+    lower, upper = (strength * np.exp(screening * z) for z in (lower_z, upper_z))
+    return lower, upper, deviation(noise, noise_power)
 
 
-def _site_terms(run: Run, filled: Symbol, strength: Any) -> Symbol:
+def site_terms(run: Run, filled: Any, log_strength: Any, tabulate: Tabulate) -> Any:
+    """Rows x site terms. A row has zero in those for the other kind of row."""
+    bounds, prior = run.record.bounds, run.record.site_prior
+    own = site_terms_of(run.estimator, filled, log_strength)
+    usual = tabulate(own, filled, bounds, prior.centres[prior.own_terms()])
+    if not bounds.rebound_alone:
+        return usual
+    centres = prior.centres[prior.own_terms(rebound_alone=True)]
+    own = run.estimator.rebound_alone_terms(filled)
+    alone = tabulate(own, filled, bounds.rebound_alone, centres)
+    lacks = _lacks_velocity(run, filled)[:, None]
+    return np.concatenate([np.where(lacks, 0.0, usual), np.where(lacks, alone, 0.0)], axis=1)
+
+
+def _lacks_velocity(run: Run, filled: Any) -> Any:
+    return np.isnan(filled[:, run.record.envelope.names.index(cols.VELOCITY.name)])
+
+
+def _traced_terms(
+    own: list[SiteTerm], filled: Any, bounds: Bounds, centres: Sequence[float]
+) -> Symbol:
     """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
-    own = site_terms_of(run.estimator, filled, np.log(strength)[None])
     rows = [term.values for term in own]
-    if flagged := np.flatnonzero(run.record.bounds.unknown_sd).tolist():
+    if flagged := np.flatnonzero(bounds.unknown_sd).tolist():
         flags: Any = np.isnan(filled)
         rows.append(flags.astype(float).T[flagged])
     joined: Any = np.concatenate(rows) if len(rows) > 1 else rows[0]
 
     # One product makes room for the constant, which is quicker than slicing and joining.
-    centres = np.array(run.record.site_prior.centres)
     constant, places = np.split(np.eye(len(centres)), [1])
-    return joined.op("Gemm", places, constant[0] - centres, transA=1)
+    return joined.op("Gemm", places, constant[0] - np.array(centres), transA=1)
 
 
 def estimate_of(run: Run, features: Floats) -> Floats:

@@ -9,11 +9,10 @@ from pulsecrete.calibration.api import Updater
 from pulsecrete.core.api import OUTSIDE_LIMITS, TOLERANCE_MPA, Floats, InputError, SitePrior
 from pulsecrete_export.converters.ensembles import original_stages
 from pulsecrete_export.modelfile import guard
-from pulsecrete_export.modelfile.outputs import estimate_of, expected_strength, scatter
+from pulsecrete_export.modelfile.outputs import estimate_of, expected_strength, scatter, site_terms
 from pulsecrete_export.verification.candidate import Candidate
 from pulsecrete_export.verification.challenges import challenge_rows
 from pulsecrete_export.verification.verdict import STATUS, Comparison, Pairs, Verdict
-from pulsecrete_train.estimators.abilities import site_terms_of
 from pulsecrete_train.runfolder.run import Run
 from pulsecrete_train.uncertainty.fitting import term_matrix
 
@@ -76,8 +75,7 @@ def _every_output(
     with np.errstate(all="ignore"):
         beyond = _extrapolation_variance(run, filled, candidate.format_version)
         lower, upper, noise = scatter(run, filled, own, beyond)
-        own_terms = site_terms_of(run.estimator, filled, np.log(own))
-        terms = term_matrix(own_terms, filled, run.record.bounds, run.record.site_prior)
+        terms = site_terms(run, filled, np.log(own), term_matrix)
         expected = _calibrated(run.record.site_prior, own, terms, noise)
         exported = _calibrated(candidate.site_prior, own, found["site_terms"], found["site_noise"])
     return {

@@ -12,8 +12,10 @@ import numpy as np
 from pulsecrete.calibration.device_values import NO_EDGE, DriftValues, FitValues, SiteValues
 from pulsecrete.calibration.drift import coordinates_of, correlation, drifting
 from pulsecrete.calibration.reach import FACTOR_MARGIN
+from pulsecrete.core.columns import Column
 from pulsecrete.core.modelfile.metadata import Metadata
 from pulsecrete.core.modelfile.site_prior import SitePrior
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 
 # For each matrix of rows: the model's strength, site terms and site noise.
@@ -32,49 +34,57 @@ class Calibrated(NamedTuple):
     effect_set_aside: Any  # the factor by which the inputs that no core has would have moved it
 
 
-def impute_shared(site: SiteValues, filled: Any) -> Any:
-    """The rows, less any unusable rebound number, with gaps filled by what all cores share."""
-    usable = np.where(site.is_unusable > 0, np.nan, filled)
+def impute_shared(site: SiteValues, metadata: Metadata, filled: Any) -> Any:
+    """The rows, less any test that is set aside, with gaps filled by what all cores share."""
+    is_set_aside = site.is_unusable > 0
+    if metadata.site_prior.rebound_alone:
+        has_both = ~(_lacks(VELOCITY, metadata, filled) | _lacks(REBOUND, metadata, filled))
+        is_set_aside = is_set_aside & has_both[:, None]
+    usable = np.where(is_set_aside, np.nan, filled)
     return np.where(np.isnan(usable) & (site.is_shared > 0), site.shared, usable)
 
 
-def mask_inputs(site: SiteValues, filled: Any) -> Any:
+def mask_inputs(site: SiteValues, metadata: Metadata, filled: Any) -> Any:
     """The rows with just the inputs that the cores have.
 
     The cores have absorbed the effect of an input that they lack, so it would count twice.
     """
-    return np.where(site.is_lacking > 0, np.nan, impute_shared(site, filled))
+    return np.where(site.is_lacking > 0, np.nan, impute_shared(site, metadata, filled))
 
 
 def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Evaluate) -> Calibrated:
     """`filled` holds rows of inputs, with zero in the empty cells that mean "none"."""
-    used = mask_inputs(site, filled)
-    (estimate, terms, noise), (as_stated, _, _) = evaluate([used, impute_shared(site, filled)])
+    used, stated = mask_inputs(site, metadata, filled), impute_shared(site, metadata, filled)
+    (estimate, terms, noise), (as_stated, _, _) = evaluate([used, stated])
     effect = np.maximum(as_stated / estimate, estimate / as_stated)
     quantities = np.concatenate([used, estimate[:, None]], axis=1)
     curve = curve_at(site, metadata, used)
     noise = curve.noise(noise, estimate)
 
-    def by_own_fit(quantity: Callable[[FitValues], Any]) -> Any:
-        """A row with a rebound number takes the second fit."""
-        by_fit = list(map(quantity, site.fits))
-        if not metadata.layout.takes_rebound:
-            return by_fit[0]
-        return np.where(np.isnan(used[:, metadata.input_names.index(REBOUND.name)]), *by_fit)
+    def answer(fit: FitValues, curve: Curve) -> list[Any]:
+        variance = curve.variance(fit, terms) + fit.noise_ratio * (noise * noise)
+        is_past_edge = (quantities < fit.low) | (quantities > fit.high)
+        edges_passed = is_past_edge.astype(float).sum(axis=1)
+        return [curve.shift(fit, terms), variance, fit.lower_z, fit.upper_z, edges_passed]
 
-    def variance(fit: FitValues) -> Any:
-        return curve.variance(fit, terms) + fit.noise_ratio * (noise * noise)
+    def where_lacking(test: Column, of_lacking: list[Any], of_others: list[Any]) -> list[Any]:
+        lacks = _lacks(test, metadata, used)
+        return [np.where(lacks, *pair) for pair in zip(of_lacking, of_others, strict=True)]
 
-    def edges_passed(fit: FitValues) -> Any:
-        return ((quantities < fit.low) | (quantities > fit.high)).astype(float).sum(axis=1)
-
-    strength = estimate * np.exp(by_own_fit(lambda fit: curve.shift(fit, terms)))
-    deviation = np.sqrt(by_own_fit(variance))
+    # Each row takes the fit for the tests that it has.
+    found = answer(site.fits[0], curve)
+    if metadata.layout.takes_rebound:
+        found = where_lacking(REBOUND, found, answer(site.fits[1], curve))
+    if metadata.site_prior.rebound_alone:
+        own_curve = Curve(metadata.site_prior, rebound_alone=True)
+        found = where_lacking(VELOCITY, answer(site.fits[2], own_curve), found)
+    shift, variance, lower_z, upper_z, edges_passed = found
+    strength, deviation = estimate * np.exp(shift), np.sqrt(variance)
     return Calibrated(
         strength_mpa=strength,
-        lower_mpa=strength * np.exp(by_own_fit(lambda fit: fit.lower_z) * deviation),
-        upper_mpa=strength * np.exp(by_own_fit(lambda fit: fit.upper_z) * deviation),
-        is_within_reach=(by_own_fit(edges_passed) == 0) & (effect <= FACTOR_MARGIN),
+        lower_mpa=strength * np.exp(lower_z * deviation),
+        upper_mpa=strength * np.exp(upper_z * deviation),
+        is_within_reach=(edges_passed == 0) & (effect <= FACTOR_MARGIN),
         used=used,
         estimate=estimate,
         effect_set_aside=effect,
@@ -84,21 +94,21 @@ def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Eval
 class Curve:
     """A site's log(measured / estimate), as a linear function of the site terms."""
 
-    def __init__(self, prior: SitePrior) -> None:
-        self._prior = prior
+    def __init__(self, prior: SitePrior, rebound_alone: bool = False) -> None:
+        self._prior, self._own = prior, prior.own_terms(rebound_alone)
 
     def shift(self, fit: FitValues, terms: Any) -> Any:
-        return terms @ fit.coefficients
+        return (terms[:, self._own] if self._prior.rebound_alone else terms) @ fit.coefficients
 
     def noise(self, site_noise: Any, estimate: Any) -> Any:
         return site_noise
 
     def variance(self, fit: FitValues, terms: Any) -> Any:
         """A sum of squares, which float32 values cannot make negative, as they could a matrix's."""
-        parts, start, count = [], 0, len(self._prior.terms)
-        for first in range(count):
-            end = start + count - first
-            parts.append((terms[:, first:count] @ fit.root[start:end])[:, None])
+        parts, start, stop = [], 0, self._own.stop
+        for first in range(self._own.start, stop):
+            end = start + stop - first
+            parts.append((terms[:, first:stop] @ fit.root[start:end])[:, None])
             start = end
         return _squared_lengths(np.concatenate(parts, axis=1))
 
@@ -142,6 +152,10 @@ def curve_at(site: SiteValues, metadata: Metadata, filled: Any) -> Curve:
         return Curve(metadata.site_prior)
     coordinates = coordinates_of(metadata.layout.coordinates, metadata.input_names, filled)
     return DriftingCurve(metadata.site_prior, site.drifts[0], coordinates)
+
+
+def _lacks(test: Column, metadata: Metadata, rows: Any) -> Any:
+    return np.isnan(rows[:, metadata.input_names.index(test.name)])
 
 
 def _squared_lengths(rows: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -29,7 +29,7 @@ from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import shape_factor
-from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
 from pulsecrete.core.tasks.rebound import REBOUND
 
 OUTLIER_DEVIATIONS = 3.0
@@ -68,10 +68,13 @@ class Calibration(ABC):
         if self._model_specimen:
             self.shape_factor = shape_factor(model_basis, self._model_specimen)
 
-        self._is_rebound = np.array(file.envelope.names) == REBOUND.name
-        self._is_rebound &= file.metadata.layout.takes_rebound
-        self._without_rebound = bare = np.where(self._is_rebound, np.nan, self._features)
-        self._is_lacking = np.isnan(bare).all(axis=0) & ~self._is_rebound
+        names = np.array(file.envelope.names)
+        self._is_rebound = (names == REBOUND.name) & file.metadata.layout.takes_rebound
+        self._is_velocity = (names == VELOCITY.name) & bool(file.metadata.site_prior.rebound_alone)
+        # A row's tests choose its fit, so the cores neither mask them nor fill them in.
+        is_test = self._is_rebound | self._is_velocity
+        bare = np.where(is_test, np.nan, self._features)
+        self._is_lacking = np.isnan(bare).all(axis=0) & ~is_test
         self._shared = np.where((bare == bare[0]).all(axis=0), bare[0], np.nan)
 
     @property
@@ -97,11 +100,19 @@ class Calibration(ABC):
     def _outlier_deviations(self) -> float:
         return OUTLIER_DEVIATIONS
 
+    @property
+    def covariance(self) -> Floats:
+        """Of the site terms' coefficients: the doubt that its results leave."""
+        return self.fit.posterior.covariance
+
+    def _left_out(self) -> Iterator[tuple[float, float]]:
+        return self.fit.left_out()
+
     @cached_property
     def checks(self) -> list[CoreCheck]:
         """Each result beside its estimate from the others."""
         checks, furthest = [], self._outlier_deviations
-        left_out = zip(self.used, self.fit.left_out(), strict=True)
+        left_out = zip(self.used, self._left_out(), strict=True)
         for row, (result, (estimate, deviation)) in enumerate(left_out):
             strength = float(self._converted.strengths[row])
             is_outlier = bool(abs(np.log(strength / estimate)) > furthest * deviation)
@@ -150,7 +161,8 @@ class Calibration(ABC):
 
     def mask_inputs(self, features: Floats) -> Floats:
         """The rows with just the inputs that its results have."""
-        return arithmetic.mask_inputs(self.values, self.file.envelope.fill_none(features))
+        filled = self.file.envelope.fill_none(features)
+        return arithmetic.mask_inputs(self.values, self.file.metadata, filled)
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         """Replace, in place, the screening estimates of some rows."""
@@ -204,15 +216,16 @@ class Calibration(ABC):
         return self.file.envelope.fill_none(features)
 
     def _values_of(
-        self, fits: Sequence[Fit], drifts: Sequence[DriftValues], uses_rebound: bool
+        self, fits: Sequence[Fit], drifts: Sequence[DriftValues], set_aside: str = ""
     ) -> SiteValues:
+        """`set_aside` names the input that is not used on a row with both tests."""
         first_marks, last_mark = marks(self.file.metadata)
         is_shared = ~np.isnan(self._shared)
         return SiteValues(
             first_marks=first_marks,
             cores=len(self.used),
             transmission=self.transmission,
-            is_unusable=self._is_rebound & (not uses_rebound),
+            is_unusable=np.equal(self.file.envelope.names, set_aside),
             is_lacking=self._is_lacking,
             is_shared=is_shared,
             shared=np.where(is_shared, self._shared, 0),

@@ -25,7 +25,7 @@ _DIGITS_PER_MARK = 5  # of the model's checksum. float32 holds such a number exa
 
 
 class FitValues(NamedTuple):
-    """The fit to the cores, with their rebound numbers or without."""
+    """The fit to the cores, for rows with a velocity, with both tests or with rebound alone."""
 
     low: Any  # by input, and then for the uncalibrated estimate: the reach of the cores
     high: Any
@@ -56,11 +56,11 @@ class SiteValues(NamedTuple):
     first_marks: Any  # the model and the layout that it is for
     cores: Any
     transmission: Any
-    is_unusable: Any  # by input: 1 for a rebound number that too few cores have
+    is_unusable: Any  # by input: 1 for a test that is set aside on rows with both
     is_lacking: Any  # by input: 1 for any other that no core has
     is_shared: Any  # by input: 1 if all cores have one value of it
     shared: Any
-    fits: tuple[FitValues, ...]  # without rebound numbers, and with them if the model takes any
+    fits: tuple[FitValues, ...]  # for a velocity, both tests, and rebound alone, if it takes them
     drifts: tuple[DriftValues, ...]  # one for a model of mixes, and none for any other
     last_mark: Any  # missing from a block that is cut short
 
@@ -110,10 +110,8 @@ def _padded(part: Any, size: int | list[int]) -> Any:
     return whole.ravel()
 
 
-def _sizes(metadata: Metadata) -> SiteValues:
-    """The length of each vector, and the shape of each matrix as a list."""
-    inputs, terms = len(metadata.inputs), len(metadata.site_prior.terms)
-    fit = FitValues(
+def _fit_sizes(inputs: int, terms: int) -> FitValues:
+    return FitValues(
         low=inputs + 1,
         high=inputs + 1,
         lower_z=1,
@@ -122,7 +120,16 @@ def _sizes(metadata: Metadata) -> SiteValues:
         coefficients=terms,
         root=terms * (terms + 1) // 2,
     )
-    layout, drifting_terms = metadata.layout, len(drifting(metadata.site_prior))
+
+
+def _sizes(metadata: Metadata) -> SiteValues:
+    """The length of each vector, and the shape of each matrix as a list."""
+    inputs, prior = len(metadata.inputs), metadata.site_prior
+    terms = len(prior.terms[prior.own_terms()])
+    fits = [_fit_sizes(inputs, terms)] * (2 if metadata.layout.takes_rebound else 1)
+    if prior.rebound_alone:
+        fits.append(_fit_sizes(inputs, len(prior.terms) - terms))
+    layout, drifting_terms = metadata.layout, len(drifting(prior))
     drift = DriftValues(
         lengths=len(layout.coordinates),
         coordinates=[len(layout.coordinates), layout.anchors],
@@ -142,7 +149,7 @@ def _sizes(metadata: Metadata) -> SiteValues:
         is_lacking=inputs,
         is_shared=inputs,
         shared=inputs,
-        fits=(fit, fit) if layout.takes_rebound else (fit,),
+        fits=tuple(fits),
         drifts=(drift,) if layout.coordinates else (),
         last_mark=1,
     )

@@ -1,16 +1,17 @@
 """A model's correction, as fitted to one choice of the results' inputs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from pulsecrete.calibration.device_values import FitValues, packed_root
+from pulsecrete.calibration.device_values import NO_EDGE, FitValues, packed_root
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.reach import Reach
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.tasks.indirect import REBOUND_TEST, IndirectTest
 
 
 class Fit(ABC):
@@ -19,6 +20,7 @@ class Fit(ABC):
     posterior: Posterior
     quantiles: tuple[float, float]
     reach: Reach
+    own_terms = slice(None)  # the site terms of the rows that it is for
 
     @abstractmethod
     def left_out(self) -> Iterator[tuple[float, float]]:
@@ -28,13 +30,16 @@ class Fit(ABC):
         """For the arithmetic, on a model of these inputs."""
         mean, covariance, noise_ratio = self.posterior
         (low, high), (lower_z, upper_z) = self.reach.edges(inputs), self.quantiles
-        return FitValues(low, high, lower_z, upper_z, noise_ratio, mean, packed_root(covariance))
+        own = self.own_terms
+        root = packed_root(covariance[own, own])
+        return FitValues(low, high, lower_z, upper_z, noise_ratio, mean[own], root)
 
 
 class LinearFit(Fit):
     """`features` and `strengths` are the cores'. Each group of `results` counts as one.
 
-    The calibration reaches only as far as the cores do in the `checked` inputs.
+    It is for rows with the given `tests`, and reaches only as far as the cores that have the first
+    of them do in the `checked` inputs. The other cores tell only of the site's level.
     """
 
     def __init__(
@@ -44,17 +49,32 @@ class LinearFit(Fit):
         features: Floats,
         strengths: Floats,
         results: Groups,
-        with_rebound: bool,
+        tests: Sequence[IndirectTest],
     ) -> None:
+        self.tests, self.features = tests, features
+        is_rebound_alone = list(tests) == [REBOUND_TEST]
+        self.prior = file.metadata.site_prior.for_rows(is_rebound_alone)
+        self.own_terms = self.prior.own_terms(is_rebound_alone)
         self._estimate, terms, noise = file.site_outputs(features)
         self._result_of_core = results.of_row
         one_each = results.last_row(np.ones(len(features), dtype=bool))
         residuals = np.log(results.mean(strengths) / self._estimate[one_each])
         self._results = terms[one_each], residuals, noise[one_each]
-        self._updater = Updater(file.metadata.site_prior)
+        self._updater = Updater(self.prior)
         self.posterior = self._updater.update(*self._results)
-        self.quantiles = self._updater.quantiles(results.count, with_rebound)
-        self.reach = Reach(checked, file.envelope.inputs, features, self._estimate)
+        self.has_test: Flags = terms[:, self.own_terms.start] > 0  # by core, from its constant term
+        self.own_results = one_each[self.has_test[one_each]]  # one core for each
+        self.quantiles = self._updater.quantiles(len(self.own_results), REBOUND_TEST in tests)
+        spanned = self.has_test if self.has_test.any() else slice(None)
+        inputs = file.envelope.inputs
+        self.reach = Reach(checked, inputs, features[spanned], self._estimate[spanned])
+
+    def values(self, inputs: list[str]) -> FitValues:
+        """If no core has the test, no row is within reach."""
+        values = super().values(inputs)
+        if self.has_test.any():
+            return values
+        return values._replace(low=np.full_like(values.low, NO_EDGE))
 
     def left_out(self) -> Iterator[tuple[float, float]]:
         terms, _, noise = self._results

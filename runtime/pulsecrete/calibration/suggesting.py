@@ -5,6 +5,7 @@ import numpy as np
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 
 _EXCHANGE_ROUNDS = 3
@@ -24,18 +25,24 @@ def choose_rows(
         candidates = np.unique(by_strength[spread])
     covariance, rows = np.array(file.metadata.site_prior.covariance), features[candidates]
     if site:
-        covariance, rows = site.fit.posterior.covariance, site.mask_inputs(rows)
+        covariance, rows = site.covariance, site.mask_inputs(rows)
     _, terms, noise = file.site_outputs(rows)
     return sorted(candidates[most_informative(terms, noise, covariance, count)].tolist())
 
 
 def _hammered_if_most_are(file: ModelFile, features: Floats, candidates: Ints, count: int) -> Ints:
-    """A calibration sets rebound numbers aside unless most of its cores have one."""
-    if REBOUND.name not in file.envelope.names:
+    """A calibration sets rebound numbers aside unless most of its cores have one.
+
+    Places with only a velocity stay if they are most of those that have one.
+    """
+    names = file.envelope.names
+    if REBOUND.name not in names or VELOCITY.name not in names:
         return candidates
-    rebound = features[candidates, file.envelope.names.index(REBOUND.name)]
-    hammered = candidates[~np.isnan(rebound)]
-    return hammered if len(hammered) >= max(count, len(candidates) / 2) else candidates
+    has_velocity, has_rebound = (
+        ~np.isnan(features[candidates, names.index(test.name)]) for test in (VELOCITY, REBOUND)
+    )
+    most_are = (has_velocity & has_rebound).sum() >= has_velocity.sum() / 2
+    return candidates[has_rebound] if most_are and has_rebound.sum() >= count else candidates
 
 
 def most_informative(terms: Floats, noise: Floats, covariance: Floats, count: int) -> list[int]:

@@ -121,7 +121,7 @@ class Plant(Calibration):
 
     @cached_property
     def values(self) -> SiteValues:
-        return self._values_of([self.fit], [self.fit.process.values()], uses_rebound=False)
+        return self._values_of([self.fit], [self.fit.process.values()])
 
     @classmethod
     def mark_uncovered(cls, calibrations: Sequence[Self], estimates: Estimates, rows: Ints) -> None:

@@ -99,7 +99,12 @@ def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
     inputs = [replace(c, empty="unknown") for c in form.task.inputs if c.name not in superseded]
     helpers = [column for column in form.task.helpers if column.name not in superseded]
     task = replace(
-        form.task, inputs=tuple(inputs), helpers=tuple(helpers), derivations=(), checks=()
+        form.task,
+        inputs=tuple(inputs),
+        helpers=tuple(helpers),
+        required_any=(),
+        derivations=(),
+        checks=(),
     )
     return Plan(form, series, task, extra, point, elements)
 

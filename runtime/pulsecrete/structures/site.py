@@ -1,7 +1,7 @@
 """A model, calibrated to the cores of one region, read in one way."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -21,7 +21,7 @@ from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.carbonation import CARBONATED
-from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.core.tasks.pulse import transmissions
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.sitefile import SiteFile, StoredFieldwork, StoredResults, StoredSurvey
@@ -29,6 +29,7 @@ from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.regions import Region
 
 _LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to be used
+_LEAST_WITH_VELOCITY = 1 / 2  # of the cores with rebound, for a place with both to use its velocity
 
 
 LIGHTWEIGHT_FACTOR = Template(
@@ -64,6 +65,19 @@ REBOUND_SET_ASIDE = Template(
     "the rebound number is not used, as fewer than two thirds of the cores have one",
     advice="give it for the cores too",
 )
+VELOCITY_SET_ASIDE = Template(
+    "velocity_set_aside",
+    "",
+    "the velocity is not used, as fewer than half as many cores have one as have a rebound number",
+    advice="give it for the cores too",
+)
+SET_ASIDE = {"rebound": REBOUND_SET_ASIDE, "velocity": VELOCITY_SET_ASIDE}  # by test
+NO_CORE_HAS = Template(
+    "no_core_has_the_test",
+    "test",
+    "no core has a {test} reading, so the cores tell little of this place",
+    advice="take one at the cores, or take a core here",
+)
 OUTLYING_CORES = Template(
     "outlying_cores",
     "places",
@@ -98,6 +112,7 @@ class Site(Calibration):
     )
     refusal, outliers = CORE_REFUSED, OUTLYING_CORES
     used: Sequence[Core]
+    fit: LinearFit  # for a place with both tests
 
     def __init__(self, file: ModelFile, cores: Cores, region: Region | None = None) -> None:
         # If all are damaged they are kept, so that the refusal names the damage.
@@ -107,15 +122,16 @@ class Site(Calibration):
         super().__init__(file, cores, used, shape_of(file.metadata.data.basis))
         self.cores, self.region, self.transmission = cores, region, cores.kind
 
-        # Places that have no rebound number take a fit that leaves out the cores' numbers.
+        # Each test has a fit, which takes every core that has that test by it alone.
         self._readings = self._group_by_reading()
-        self.fit = self._fit_without_rebound = self._fitted(self._without_rebound, False)
-        rebound = self._readings.mean(np.array([core.rebound for core in used], dtype=float))
-        have_enough = np.mean(~np.isnan(rebound)) >= _LEAST_WITH_REBOUND
-        self._uses_rebound = bool(self._is_rebound.any() and have_enough)
-        if self._uses_rebound:
-            of_cores = self._readings.to_rows(rebound)[:, None]
-            self.fit = self._fitted(np.where(self._is_rebound, of_cores, self._features), True)
+        self._by_velocity = self._by_rebound = self.fit = self._fitted(PULSE_TEST)
+        if self._is_velocity.any():
+            self._by_rebound = self._fitted(REBOUND_TEST)
+        self._set_aside = self._test_to_set_aside()
+        if self._set_aside is PULSE_TEST:
+            self.fit = self._by_rebound
+        elif self._is_rebound.any() and not self._set_aside:
+            self.fit = self._fitted(*INDIRECT_TESTS)
 
     @classmethod
     def load(cls, file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Self:
@@ -142,33 +158,53 @@ class Site(Calibration):
 
     @cached_property
     def values(self) -> SiteValues:
-        fits = [self._fit_without_rebound, self.fit] if self._is_rebound.any() else [self.fit]
-        return self._values_of(fits, (), self._uses_rebound)
+        fits = [self._by_velocity]
+        if self._is_rebound.any():
+            fits.append(self._by_velocity if self._set_aside else self.fit)
+        if self._is_velocity.any():
+            fits.append(self._by_rebound)
+        return self._values_of(fits, (), self._set_aside.column.name if self._set_aside else "")
+
+    @property
+    def covariance(self) -> Floats:
+        if not self._is_velocity.any():
+            return super().covariance
+        covariance = np.zeros_like(self.fit.posterior.covariance)
+        for fit in (self._by_velocity, self.fit, self._by_rebound):
+            own = fit.own_terms, fit.own_terms
+            covariance[own] = fit.posterior.covariance[own]
+        return covariance
 
     def covers(self, readings: Readings) -> Flags:
         return super().covers(readings) & (transmissions(readings) == self.transmission)
 
+    def fits_for(self, features: Floats) -> list[tuple[LinearFit, Flags]]:
+        """Each fit that some of the rows take, and which rows do."""
+        has_rebound, has_both = self._has_rebound(features), self._has_both(features)
+        fits = [self._by_velocity, self._by_rebound, self.fit]
+        taken = [~has_rebound, has_rebound & ~has_both, has_both]
+        return [(fit, rows) for fit, rows in zip(fits, taken, strict=True) if rows.any()]
+
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
-        has_rebound = ~np.isnan(features[:, self._is_rebound][rows]).all(axis=1)
-        estimates.withdraw_note(rows.tolist(), CARBONATED.code)
-        if self._uses_rebound:
-            self._apply(self.fit, features, estimates, rows[has_rebound])
-            self._apply(self._fit_without_rebound, features, estimates, rows[~has_rebound])
-        else:
-            self._apply(self.fit, features, estimates, rows)
-            estimates.add_note(rows[has_rebound].tolist(), REBOUND_SET_ASIDE())
+        for fit, takes_it in self.fits_for(features[rows]):
+            own_rows = rows[takes_it]
+            self._apply(fit, features, estimates, own_rows)
+            if fit.has_test.any():
+                estimates.withdraw_note(own_rows.tolist(), CARBONATED.code)
+            else:
+                estimates.add_note(own_rows.tolist(), NO_CORE_HAS(fit.tests[0].name))
+        if self._set_aside:
+            with_both = rows[self._has_both(features[rows])].tolist()
+            estimates.add_note(with_both, SET_ASIDE[self._set_aside.name]())
 
     @classmethod
     def mark_uncovered(cls, calibrations: Sequence[Self], estimates: Estimates, rows: Ints) -> None:
         covered = tuple((site.cores.region, site.cores.transmission) for site in calibrations)
         estimates.add_note(rows.tolist(), NotCovered(covered))
 
-    def curve_at_cores(self, with_rebound: bool) -> CurveAtCores:
-        """For readings that have a rebound number, or that have none."""
-        fit = self.fit if with_rebound else self._fit_without_rebound
-        features = self._features if with_rebound else self._without_rebound
-        one_each = self._readings.last_row(np.ones(len(self.used), dtype=bool))
-        found = self._calibrated(features[one_each])
+    def curve_at_cores(self, fit: LinearFit) -> CurveAtCores:
+        """At the cores that have the fit's test, of which there must be some."""
+        found = self._calibrated(fit.features[fit.own_results])
         _, terms, noise = self.file.site_outputs(found.used)
         level = fit.posterior.deviation(terms, np.zeros(len(terms)))
         return CurveAtCores(
@@ -192,11 +228,52 @@ class Site(Calibration):
         has_outlier = any(check.outlier for check in self.checks)
         return RESTS_ON_OUTLIER() if has_outlier else None
 
-    def _fitted(self, features: Floats, with_rebound: bool) -> LinearFit:
+    def _left_out(self) -> Iterator[tuple[float, float]]:
+        """Each core is checked by the fit that its own place takes."""
+        found = np.empty((len(self.used), 2))
+        for fit, takes_it in self.fits_for(self._pooled_features):
+            found[takes_it] = np.array(list(fit.left_out()))[takes_it]
+        return map(tuple, found.tolist())
+
+    def _has_rebound(self, features: Floats) -> Flags:
+        return ~np.isnan(features[:, self._is_rebound]).all(axis=1)
+
+    def _has_both(self, features: Floats) -> Flags:
+        return self._has_rebound(features) & ~np.isnan(features[:, self._is_velocity]).any(axis=1)
+
+    @cached_property
+    def _pooled_features(self) -> Floats:
+        """The cores' inputs, with one rebound number for those that are one result."""
+        features = self._features.copy()
+        for index in np.flatnonzero(self._is_rebound):
+            features[:, index] = self._readings.to_rows(self._readings.mean(features[:, index]))
+        return features
+
+    def _test_to_set_aside(self) -> IndirectTest | None:
+        """At places with both tests, one that too few cores have."""
+        if not self._is_rebound.any():
+            return None
+        with_velocity = len(self._by_velocity.own_results)
+        with_rebound, with_both = (
+            self._readings.any(has(self._pooled_features)).sum()
+            for has in (self._has_rebound, self._has_both)
+        )
+        if with_velocity < _LEAST_WITH_VELOCITY * with_rebound:
+            return PULSE_TEST
+        return None if with_both / with_velocity >= _LEAST_WITH_REBOUND else REBOUND_TEST
+
+    def _fitted(self, *tests: IndirectTest) -> LinearFit:
         """A region is one concrete, so a mix unlike the cores' is out of reach too."""
-        task, strengths = self.file.task, self._converted.strengths
-        checked = (task.main_test.column.name, *task.mix.inputs) if task.indirect_tests else ()
-        return LinearFit(self.file, checked, features, strengths, self._readings, with_rebound)
+        task, features = self.file.task, self._pooled_features
+        if len(tests) == 1:
+            is_other = self._is_rebound if PULSE_TEST in tests else self._is_velocity
+            features = np.where(self._has_both(features)[:, None] & is_other, np.nan, features)
+        checked: tuple[str, ...] = ()
+        if task.indirect_tests:
+            test = tests[0] if task.takes(tests[0]) else task.main_test
+            checked = (test.column.name, *task.mix.inputs)
+        strengths = self._converted.strengths
+        return LinearFit(self.file, checked, features, strengths, self._readings, tests)
 
     def _group_by_reading(self) -> Groups:
         """Cores that share a place and a reading are one result."""

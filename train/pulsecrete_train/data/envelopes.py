@@ -14,6 +14,7 @@ from pulsecrete.core.api import (
     Input,
     Interval,
     Task,
+    needing_main_test,
 )
 from pulsecrete_train.data.samples import Samples
 
@@ -22,14 +23,17 @@ MARGIN = 0.15
 
 
 def physical_envelope(task: Task, columns: tuple[Column, ...]) -> Envelope:
-    """What could be concrete at all."""
+    """What could be concrete at all, and could be trained on."""
+    task = needing_main_test(task)
+    required = {column.name for column in task.inputs if column.empty == "required"}
     inputs = []
     for column in columns:
         low, high = column.limits
         limits = (max(low, -sys.float_info.max), min(high, sys.float_info.max))  # JSON has no inf
         codes = {names[0]: code for code, names in enumerate(column.categories)}
+        empty = "required" if column.name in required else column.empty
         inputs.append(
-            Input(column.name, column.unit, column.description, column.empty, limits, limits, codes)
+            Input(column.name, column.unit, column.description, empty, limits, limits, codes)
         )
     derived = [
         Derived(c.name, c.unit, c.sum_of, c.divided_by, c.limits, c.limits)
@@ -56,6 +60,17 @@ def seen_envelope(samples: Samples, margin: float = MARGIN) -> Envelope:
         tuple(_seen_derived(entry, values, margin) for entry, values in derived),
         physical.required_any,
     )
+
+
+def taking_rebound_alone(envelope: Envelope, task: Task) -> Envelope:
+    """The envelope, with a velocity needed only where there is no rebound number."""
+    inputs = (
+        msgspec.structs.replace(entry, empty="unknown")
+        if entry.name in task.required_any
+        else entry
+        for entry in envelope.inputs
+    )
+    return Envelope(tuple(inputs), envelope.derived, task.required_any)
 
 
 def _seen_input(entry: Input, values: Floats, margin: float) -> Input:

@@ -51,6 +51,11 @@ class Samples:
         is_rebound = [column == cols.REBOUND for column in self.inputs]
         return replace(self, features=np.where(is_rebound, np.nan, self.features))
 
+    def without_velocity(self) -> "Samples":
+        """The same rows, with their velocities unknown."""
+        is_velocity = np.equal(self.names, cols.VELOCITY.name)
+        return replace(self, features=np.where(is_velocity, np.nan, self.features))
+
     def study_numbers(self) -> Ints:
         """A number for each row, shared by the rows of one study."""
         return np.unique(self.study, return_inverse=True)[1]

@@ -16,6 +16,7 @@ from pulsecrete.core.api import (
     ReboundNotUsed,
     Task,
     cols,
+    needing_main_test,
     shape_of,
 )
 from pulsecrete.sheets.api import IGNORE, Block, Layout, ReadOptions, Table
@@ -45,7 +46,7 @@ def read_file(
     # Beside a target of the user's own, a length or a diameter is an input like any other.
     extra = (_NAMED_TARGET, *LABELS) if target else (cols.MEASURED, *LABELS, *cols.SIZE_COLUMNS)
     table = open_with_target(source, task.columns, target, options)
-    layout = table.layout(task, extra)
+    layout = table.layout(needing_main_test(task), extra)
     block = table.whole(layout)
     _tell_how_read(block, layout, source, target, tell)
     if cols.SPECIMEN not in task.helpers and (names := mix_names(table.header, block.cells)):
@@ -95,7 +96,7 @@ def read_named(
     table = open_with_target(named.name, task.columns, target, options)
     if named.headers and task.name != CUSTOM:
         table = _with_only(table, named.headers)
-    block = table.whole(table.layout(task, (_NAMED_TARGET, *LABELS)))
+    block = table.whole(table.layout(needing_main_test(task), (_NAMED_TARGET, *LABELS)))
     refuse_unusable_strengths(block.readings)
     for name, (header, word) in named.flags.items():
         if task.has_input(name):

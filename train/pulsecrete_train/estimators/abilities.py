@@ -33,6 +33,11 @@ def site_terms_of(estimator: BaseEstimator, features: Any, log_estimate: Any) ->
     return [SiteTerm("log estimate", log_estimate, lowest=SLOPE_KEPT - 1)]
 
 
+def takes_rebound_alone(estimator: BaseEstimator) -> bool:
+    """Whether it estimates rows with no velocity. If so, it has `rebound_alone_terms(features)`."""
+    return getattr(estimator, "takes_rebound_alone", False)
+
+
 def envelope_of(estimator: BaseEstimator, samples: Samples) -> Envelope:
     """The estimator's own `envelope(samples)`, or else the usual margin around the samples."""
     if hasattr(estimator, "envelope"):

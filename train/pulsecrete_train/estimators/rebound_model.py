@@ -1,4 +1,4 @@
-"""The mixed model, with a second equation for the rows that have a rebound number."""
+"""The mixed model, with equations of their own for the rows that have a rebound number."""
 
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from pulsecrete_train.estimators.stored_names import stored_as
 _OTHERS = "other inputs"
 _OTHERS_BETWEEN_STUDIES = 0.4
 _FEWEST_ROWS = 15
+_OF_THE_PULSE = ("velocity", "indirect")  # the terms that a rebound number alone goes without
 
 
 @stored_as("rebound-model")
@@ -20,8 +21,15 @@ class ReboundModel(MixedModel):
 
     The first equation is fitted to every row, and never sees a rebound number. The second has the
     task's rebound terms, and one more: the sum of the first one's terms that those do not replace.
-    With too few rebound numbers to fit it, there is only the first.
+    The third is for rows with no velocity, and is the second less the pulse's terms. With too few
+    rebound numbers to fit those two, there is only the first.
     """
+
+    alone_slopes_: dict[str, float] | None = None  # a run of version 1 or 2 has none
+
+    @property
+    def takes_rebound_alone(self) -> bool:
+        return bool(self.alone_slopes_)
 
     def fit(self, features: Floats, measured: Floats, study: Texts | None = None) -> Self:
         super().fit(features, measured, study)
@@ -30,13 +38,15 @@ class ReboundModel(MixedModel):
         rows = ~np.isnan(features[:, self.names.index(cols.REBOUND.name)])
         if rows.sum() < _FEWEST_ROWS:
             return self
-        terms = [term for term in self._second_terms(features[rows]) if np.ptp(term.values) > 1e-9]
-        if any(term.name == cols.REBOUND.name for term in terms):
-            own_study = None if study is None else study[rows]
-            slopes, self.rebound_intercept_ = self._solve(terms, measured[rows], own_study)
-            names = [term.name for term in terms]
-            self.rebound_slopes_ = dict(zip(names, slopes.tolist(), strict=True))
-            self.rebound_centres_ = {term.name: float(term.values.mean()) for term in terms}
+        hammered = measured[rows], None if study is None else study[rows]
+        terms = _varying(self._second_terms(features[rows]))
+        if not any(term.name == cols.REBOUND.name for term in terms):
+            return self
+        self.rebound_slopes_, self.rebound_intercept_ = self._named_solution(terms, *hammered)
+        self.rebound_centres_ = {term.name: float(term.values.mean()) for term in terms}
+        terms = _varying(self._third_terms(features[rows]))
+        slopes, self.alone_intercept_ = self._named_solution(terms, *hammered)
+        self.alone_slopes_ = slopes if slopes[cols.REBOUND.name] else None
         return self
 
     def predict(self, features: Floats) -> Floats:
@@ -48,8 +58,17 @@ class ReboundModel(MixedModel):
         if not self.rebound_slopes_:
             return first
         terms = [self._second_term(features, name) for name in self.rebound_slopes_]
-        second = weighted_sum(terms, list(self.rebound_slopes_.values()))
-        return np.where(self._lacks_rebound(features), first, second + self.rebound_intercept_)
+        second = weighted_sum(terms, list(self.rebound_slopes_.values())) + self.rebound_intercept_
+        if self.alone_slopes_:
+            third = weighted_sum(self._alone_terms(features), list(self.alone_slopes_.values()))
+            lacks_velocity = np.isnan(features.T[self.names.index(cols.VELOCITY.name)])
+            second = np.where(lacks_velocity, third + self.alone_intercept_, second)
+        return np.where(self._lacks_rebound(features), first, second)
+
+    def rebound_alone_terms(self, features: Any) -> list[SiteTerm]:
+        """The site terms of rows with no velocity."""
+        slopes = (self.alone_slopes_ or {}).values()
+        return list(map(site_term, self._alone_terms(features), slopes))
 
     def site_terms(self, features: Any) -> list[SiteTerm]:
         """The first equation's terms, and the rebound number.
@@ -90,15 +109,25 @@ class ReboundModel(MixedModel):
     def _lacks_rebound(self, features: Any) -> Any:
         return np.isnan(features.T[self.names.index(cols.REBOUND.name)])
 
-    def _second_term(self, features: Any, name: str) -> Term:
-        for term in self._second_terms(features):
-            if term.name == name:
-                return term
-        raise InputError(f"The task no longer has this run's term {name!r}. Train it again.")
+    def _named_solution(
+        self, terms: list[Term], measured: Floats, study: Texts | None
+    ) -> tuple[dict[str, float], float]:
+        slopes, intercept = self._solve(terms, measured, study)
+        return dict(zip((term.name for term in terms), slopes.tolist(), strict=True)), intercept
 
-    def _second_terms(self, features: Any) -> list[Term]:
-        own = self._task_terms(features)
-        replaced = {term.name for term in own}
+    def _second_term(self, features: Any, name: str) -> Term:
+        return _named(self._second_terms(features), name)
+
+    def _alone_terms(self, features: Any) -> list[Term]:
+        terms = self._third_terms(features)
+        return [_named(terms, name) for name in self.alone_slopes_ or ()]
+
+    def _third_terms(self, features: Any) -> list[Term]:
+        return self._second_terms(features, left_out=_OF_THE_PULSE)
+
+    def _second_terms(self, features: Any, left_out: tuple[str, ...] = ()) -> list[Term]:
+        own = [term for term in self._task_terms(features) if term.name not in left_out]
+        replaced = {term.name for term in own}.union(left_out)
         first = self.terms_.terms(features)
         slopes = np.where([term.name in replaced for term in first], 0.0, self.coef_)
         return [*own, Term(_OTHERS, weighted_sum(first, slopes), RISES, _OTHERS_BETWEEN_STUDIES)]
@@ -113,6 +142,17 @@ class ReboundModel(MixedModel):
             for name in effect.inputs
         }
         return list(effect.terms(inputs))
+
+
+def _varying(terms: list[Term]) -> list[Term]:
+    return [term for term in terms if np.ptp(term.values) > 1e-9]
+
+
+def _named(terms: list[Term], name: str) -> Term:
+    for term in terms:
+        if term.name == name:
+            return term
+    raise InputError(f"The task no longer has this run's term {name!r}. Train it again.")
 
 
 def mixed_model_for(task: Task, names: tuple[str, ...]) -> MixedModel:

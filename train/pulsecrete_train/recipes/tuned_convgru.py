@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin, clone
 
-from pulsecrete.core.api import Column, Floats, Task, Texts, cols
+from pulsecrete.core.api import Column, Floats, Task, Texts, cols, needing_main_test
 from pulsecrete_train.estimators.levelling import level_studies
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.networks import convgru
@@ -76,7 +76,7 @@ class OnDrawnRows(RegressorMixin, BaseEstimator):
         return np.exp(self.model_.predict(features))
 
     def _varied(self, features: Floats, random: np.random.Generator) -> Floats:
-        columns = {column.name: column for column in self.task.inputs}
+        columns = {column.name: column for column in needing_main_test(self.task).inputs}
         varied = features.copy()
         for values, name in zip(varied.T, self.names, strict=True):
             if columns[name].is_number and not np.isnan(values).all():

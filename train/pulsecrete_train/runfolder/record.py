@@ -19,7 +19,7 @@ from pulsecrete.core.api import (
 )
 from pulsecrete_train.data.samples import Samples
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _LIBRARIES = ("pulsecrete", "numpy", "scikit-learn", "xgboost", "lightgbm", "keras", "tensorflow")
 
 

@@ -35,7 +35,7 @@ class Run:
         """MPa from the original libraries, with no range check. An unreadable row gives NaN."""
         readings = read_columns(columns, self.samples.task)
         features = readings.features(self.samples.names)
-        required = [column.empty == "required" for column in self.samples.inputs]
+        required = [entry.empty == "required" for entry in self.record.envelope.inputs]
         unusable: Any = np.isinf(features).any(axis=1) | np.isnan(features[:, required]).any(axis=1)
         unusable |= self.record.envelope.lacks_required_any(features)
         unusable[list(readings.problems())] = True

@@ -1,12 +1,14 @@
 """The bounds and the site prior of a fitted recipe, for rows with and without a rebound number."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 from sklearn.base import BaseEstimator
 
 from pulsecrete.core.api import Bounds, Floats, SitePrior, cols
+from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.mixes import has_repeats, mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import SiteTerm, site_terms_of
@@ -44,14 +46,18 @@ def fit_uncertainty(
     terms = site_terms_of(estimator, rows.features, np.log(estimates))
     prior = fit_site_prior(terms, residuals, rows.has_rebound, gaps, seed)
     if samples.task.has_mix_amounts:
-        table = term_matrix(terms, rows.features, bounds, prior)
+        table = term_matrix(terms, rows.features, bounds, prior.centres)
         prior = fit_plant_prior(prior, rows, table, residuals, seed)
     return bounds, prior
 
 
-def fit_bounds(estimator: BaseEstimator, samples: Samples, residuals: Residuals) -> Bounds:
+def fit_bounds(
+    estimator: BaseEstimator, samples: Samples, residuals: Residuals, rebound_alone: bool = False
+) -> Bounds:
     weights = residuals.weights
     unknown_sd = _unknown_deviations(estimator, samples)
+    if rebound_alone:  # such a row never lacks it
+        unknown_sd[samples.names.index(cols.REBOUND.name)] = 0
     unknown_variance = np.isnan(samples.features) @ unknown_sd**2
     exponent = residuals.scatter_exponent()
     scale = np.exp(exponent * residuals.level)
@@ -109,9 +115,9 @@ def _unknown_deviations(estimator: BaseEstimator, samples: Samples) -> Floats:
         return np.log(np.maximum(estimator.predict(features), 1.0))
 
     deviations = np.zeros(len(samples.inputs))
-    for index, column in enumerate(samples.inputs):
+    for index, entry in enumerate(physical_envelope(samples.task, samples.inputs).inputs):
         known = samples.features[~np.isnan(samples.features[:, index])]
-        if column.empty == "unknown" and len(known):
+        if entry.empty == "unknown" and len(known):
             blanked = known.copy()
             blanked[:, index] = np.nan
             deviations[index] = np.sqrt(np.mean((log_estimate(known) - log_estimate(blanked)) ** 2))
@@ -119,12 +125,12 @@ def _unknown_deviations(estimator: BaseEstimator, samples: Samples) -> Floats:
 
 
 def term_matrix(
-    terms: list[SiteTerm], features: Floats, bounds: Bounds, prior: SitePrior
+    terms: list[SiteTerm], features: Floats, bounds: Bounds, centres: Sequence[float]
 ) -> Floats:
     """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
     flags = np.isnan(features[:, np.flatnonzero(bounds.unknown_sd)])
     own = [term.values for term in terms]
-    return np.column_stack([np.ones(len(features)), *own, flags]) - prior.centres
+    return np.column_stack([np.ones(len(features)), *own, flags]) - centres
 
 
 def _as_further_sites(first: Samples, second: Samples) -> Samples:

@@ -59,13 +59,13 @@ def _with_unknown_inputs(prior: SitePrior, gaps: Mapping[str, Gap]) -> SitePrior
         terms=prior.terms + tuple(f"{name} unknown" for name in gaps),
         centres=prior.centres + tuple(float(gap.is_usual) for gap in gaps.values()),
         mean=prior.mean + zeros,
-        covariance=_as_tuples(block_diag(prior.covariance, np.diag(variances))),
+        covariance=as_tuples(block_diag(prior.covariance, np.diag(variances))),
         lowest=prior.lowest + unlimited,
         highest=prior.highest + unlimited,
     )
 
 
-def _as_tuples(matrix: Floats) -> tuple[tuple[float, ...], ...]:
+def as_tuples(matrix: Floats) -> tuple[tuple[float, ...], ...]:
     return tuple(tuple(row) for row in matrix.tolist())
 
 
@@ -124,7 +124,7 @@ class _SitePriorFit:
             terms=("site", *names),
             centres=(0.0, *self._centres.tolist()),
             mean=(0.0,) * len(covariance),
-            covariance=_as_tuples(covariance),
+            covariance=as_tuples(covariance),
             lowest=unlimited,
             highest=unlimited,
             noise_sd=_NOISE_SD,
@@ -156,7 +156,7 @@ class _SitePriorFit:
         return replace(
             prior,
             mean=tuple(mean.tolist()),
-            covariance=_as_tuples((covariance + covariance.T) / 2),
+            covariance=as_tuples((covariance + covariance.T) / 2),
             noise_sd=max(float(prior.noise_sd * np.exp(log_noise.mean())), _LEAST_NOISE),
             noise_exponent=self._residuals._replace(errors=within_sites).scatter_exponent(),
             noise_spread=float(spread),

@@ -13,6 +13,7 @@ from pulsecrete.core.modelfile.envelope import Envelope
 from pulsecrete.core.modelfile.metadata import FORMAT_VERSION, Metadata
 from pulsecrete.core.modelfile.session import open_session
 from pulsecrete.core.tasks import task_named
+from pulsecrete.core.tasks.task import needing_main_test
 from pulsecrete.core.versions import refuse_newer
 
 TOLERANCE_MPA = 0.001
@@ -48,6 +49,8 @@ class ModelFile:
             self.metadata.inputs, self.metadata.derived, self.metadata.required_any
         )
         self.task = task_named(self.metadata.task, self.envelope.categories)
+        if not self.metadata.required_any:
+            self.task = needing_main_test(self.task)
         ingredients = self.task.mix.inputs if self.task.has_mix_amounts else ()
         self.lacking_ingredients = [n for n in ingredients if n not in self.envelope.names]
         self._session = open_session(content, name, threads)

@@ -43,6 +43,7 @@ class Bounds(Struct, frozen=True):
     unknown_sd: tuple[float, ...]  # by input, added in quadrature where it is unknown
     lower_z: float
     upper_z: float
+    rebound_alone: "Bounds | None" = None  # those of rows with no velocity, from version 3
 
 
 class HeldOutError(Struct, frozen=True):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 _USUAL_LENGTH = 1.5
 _USUAL_DRIFT_SD = {"site": 0.12, "age": 0.06, "water/binder": 0.1, "log estimate": 0.1}
@@ -29,6 +30,20 @@ class PlantPrior(Struct, frozen=True):
         return [self.lengths.get(name, _USUAL_LENGTH) for name in coordinates]
 
 
+class ReboundAlone(Struct, frozen=True):
+    """What differs for a row with a rebound number and no velocity.
+
+    The site terms from `first_term` on are its own. It has zero in the others, as any other row
+    has in these.
+    """
+
+    first_term: int
+    noise_sd: float
+    noise_exponent: float
+    lower_z: tuple[float, ...]
+    upper_z: tuple[float, ...]
+
+
 class SitePrior(Struct, frozen=True):
     """How sites differ from the model: a normal prior on the coefficients of `site_terms`."""
 
@@ -47,12 +62,18 @@ class SitePrior(Struct, frozen=True):
     rebound_lower_z: tuple[float, ...] = ()  # the same, for a calibration with rebound numbers
     rebound_upper_z: tuple[float, ...] = ()
     plant: PlantPrior = field(default_factory=PlantPrior)
+    rebound_alone: ReboundAlone | None = None  # from version 3
 
     def __post_init__(self) -> None:
         by_term = (self.centres, self.mean, self.lowest, self.highest, self.covariance)
         if {len(row) for row in (*by_term, *self.covariance)} != {len(self.terms)}:
             raise ValueError("its site prior does not have one entry per term")
-        if {len(z) for z in (*self.tails(False), *self.tails(True))} != {len(self.cores)}:
+        tails = [*self.tails(False), *self.tails(True)]
+        if alone := self.rebound_alone:
+            tails += [alone.lower_z, alone.upper_z]
+            if not 0 < alone.first_term < len(self.terms):
+                raise ValueError("its site prior has no terms for a rebound number alone")
+        if {len(z) for z in tails} != {len(self.cores)}:
             raise ValueError("its site prior does not have bounds for each number of cores")
 
     def tails(self, with_rebound: bool) -> tuple[tuple[float, ...], tuple[float, ...]]:
@@ -60,3 +81,29 @@ class SitePrior(Struct, frozen=True):
         if with_rebound and self.rebound_lower_z:
             return self.rebound_lower_z, self.rebound_upper_z
         return self.lower_z, self.upper_z
+
+    def own_terms(self, rebound_alone: bool = False) -> slice:
+        """The site terms of a row with a velocity, or of one without."""
+        first = self.rebound_alone.first_term if self.rebound_alone else len(self.terms)
+        return slice(first, len(self.terms)) if rebound_alone else slice(0, first)
+
+    def for_rows(self, rebound_alone: bool) -> "SitePrior":
+        """With the noise and the tails of one kind of row, and with only its own terms' limits."""
+        alone = self.rebound_alone
+        if alone is None:
+            return self
+        own = range(len(self.terms))[self.own_terms(rebound_alone)]
+        lowest, highest = (
+            tuple(edge if index in own else None for index, edge in enumerate(edges))
+            for edges in (self.lowest, self.highest)
+        )
+        prior = replace(self, lowest=lowest, highest=highest)
+        if not rebound_alone:
+            return prior
+        return replace(
+            prior,
+            noise_sd=alone.noise_sd,
+            noise_exponent=alone.noise_exponent,
+            rebound_lower_z=alone.lower_z,
+            rebound_upper_z=alone.upper_z,
+        )

@@ -7,8 +7,9 @@ import numpy as np
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.columns import MAX_AGGREGATE
 from pulsecrete.core.notes import Template
-from pulsecrete.core.readings import Readings
+from pulsecrete.core.readings import EMPTY_CELL, Readings
 from pulsecrete.core.tasks.pulse import PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
+from pulsecrete.core.tasks.rebound import REBOUND
 
 USUAL_VELOCITY = (2000, 5500)
 # Covers a velocity rounded to 0.1 km/s, and the 1% to which a path is measured.
@@ -77,6 +78,18 @@ def derive_velocity(readings: Readings) -> None:
     for row in np.flatnonzero(disagrees).tolist():
         readings.faults[row].append(VELOCITIES_DISAGREE(float(stated[row]), float(derived[row])))
     readings.numbers[VELOCITY.name] = np.where(needed, derived, stated)
+
+
+def refuse_time_without_path(readings: Readings) -> None:
+    """A rebound number would otherwise stand alone for a place whose pulse may be slow."""
+    if TIME.name not in readings.numbers or REBOUND.name not in readings.numbers:
+        return
+    velocity, path, time, rebound = (
+        ~np.isnan(readings.column(column.name)) for column in (VELOCITY, PATH, TIME, REBOUND)
+    )
+    for row in np.flatnonzero(time & rebound & ~velocity & ~path).tolist():
+        if row not in readings.faults and row not in readings.unreadable.get(PATH.name, {}):
+            readings.faults[row].append(EMPTY_CELL(PATH.name))
 
 
 def caution_on_path(readings: Readings) -> None:

@@ -1,9 +1,11 @@
 """What a task is."""
 
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pulsecrete.core.columns import Column, Interval
 from pulsecrete.core.readings import Readings
@@ -73,7 +75,7 @@ class Task(Struct, frozen=True, eq=False):
 
     @property
     def main_test(self) -> IndirectTest:
-        """The test that each place of a survey has."""
+        """The test that every model of the task takes."""
         return self.indirect_tests[0]
 
     def takes(self, test: IndirectTest) -> bool:
@@ -113,3 +115,13 @@ class Task(Struct, frozen=True, eq=False):
     def apply_checks(self, readings: Readings) -> None:
         for check in self.checks:
             check(readings)
+
+
+@lru_cache(maxsize=16)
+def needing_main_test(task: Task) -> Task:
+    """The task as it is trained, and as it stands for a model that takes no rebound alone."""
+    if task.rebound_effect is None or not task.required_any:
+        return task
+    main = task.main_test.column.name
+    inputs = (replace(c, empty="required") if c.name == main else c for c in task.inputs)
+    return replace(task, inputs=tuple(inputs), required_any=())

@@ -1,9 +1,10 @@
-"""`upv`: strength of normal-weight concrete from its pulse velocity, and any rebound number."""
+"""`upv`: strength of normal-weight concrete from its pulse velocity, its rebound number or both."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete.core.columns import MAX_AGGREGATE, SPECIFIED, YES_OR_NO, Column, age
 from pulsecrete.core.tasks.carbonation import CARBONATION, read_carbonation
@@ -23,6 +24,7 @@ from pulsecrete.core.tasks.pulse_rules import (
     caution_on_steel,
     caution_on_velocity,
     derive_velocity,
+    refuse_time_without_path,
 )
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.tasks.scope import Scope
@@ -79,7 +81,7 @@ UPV = Task(
     "upv",
     "Strength of normal-weight concrete from ultrasonic pulse velocity",
     inputs=(
-        VELOCITY,
+        replace(VELOCITY, empty="unknown"),
         age("unknown"),
         Column(
             "water_cement_ratio",
@@ -126,6 +128,7 @@ UPV = Task(
         HAMMER_ANGLE,
         CARBONATION,
     ),
+    required_any=(VELOCITY.name, REBOUND.name),
     derivations=(Derivation(VELOCITY.name, (PATH.name, TIME.name), derive_velocity),),
     checks=(
         read_condition,
@@ -133,6 +136,7 @@ UPV = Task(
         caution_on_velocity,
         caution_on_steel,
         correct_rebound,
+        refuse_time_without_path,
         read_carbonation,
     ),
     effects=(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.header_labels import (
     Heading,
@@ -96,7 +97,7 @@ def _is_rival(other: _Candidate, best: _Candidate, vocabulary: Vocabulary) -> bo
         for column in vocabulary.meanings(cell)
     }
     named = {c for cell in best.rows[best.position][1] for c in vocabulary.meanings(cell)}
-    required = {column for column in named | headed if column.empty == "required"}
+    required = {c for c in named | headed if c.empty == "required" or c.name == VELOCITY.name}
     if other.grid is not best.grid:
         is_alike = other.score.known_names == best.score.known_names > 0 and not has_number(row)
         is_alike = is_alike and any(map(has_number, under))

@@ -9,12 +9,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from pulsecrete.calibration.fit import LinearFit
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.modelfile.envelope import OUTSIDE_RANGE
 from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.structures.site import CurveAtCores, Site
 
 FEWEST_CORES = 3
@@ -42,6 +42,14 @@ MOSTLY_EXTRAPOLATED = Template(
     "the calibration does not reach {outside} of the region's {places:plural place}",
     advice="core where the estimates are extrapolated",
 )
+TOO_FEW_WITH_TEST = Template(
+    "too_few_cores_with_test",
+    "test cores",
+    "some places have only a {test} reading, which {fewest} cored places must have too, and "
+    "{cores} do",
+    advice="take that reading at the cores",
+    fewest=FEWEST_CORES,
+)
 NOT_ESTIMATED = Template(
     "not_estimated",
     "places",
@@ -61,15 +69,17 @@ def fifth_percentile(
     if refused:
         return NOT_ESTIMATED(refused)
 
-    has_rebound = ~np.isnan(REBOUND_TEST.values(readings)[counts])
-    is_outside = _has_input_out_of_reach(site, readings)[counts]
+    features = readings.features(site.file.envelope.names)[counts]
+    is_outside = np.ones(len(strengths), dtype=bool)
     medians, deviations = np.empty((2, len(strengths)))
-    prior = site.file.metadata.site_prior
-    for with_rebound in np.unique(has_rebound).tolist():
-        rows, curve = has_rebound == with_rebound, site.curve_at_cores(with_rebound)
+    for fit, rows in site.fits_for(features):
+        if not fit.has_test.all() and len(fit.own_results) < FEWEST_CORES:
+            return TOO_FEW_WITH_TEST(fit.tests[0].name, len(fit.own_results))
+        curve = site.curve_at_cores(fit)
+        is_outside[rows] = _has_input_out_of_reach(site, fit, features[rows])
         is_outside[rows] |= strengths[rows] < curve.strength_mpa.min() / FACTOR_MARGIN
         medians[rows], deviations[rows] = lowered_medians(
-            strengths[rows], curve, prior.noise_exponent, prior.noise_spread
+            strengths[rows], curve, fit.prior.noise_exponent, fit.prior.noise_spread
         )
     outside = int(is_outside.sum())
     if outside > MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
@@ -77,20 +87,21 @@ def fifth_percentile(
     return mixture_percentile(medians, deviations)
 
 
-def _has_input_out_of_reach(site: Site, readings: Readings) -> Flags:
+def _has_input_out_of_reach(site: Site, fit: LinearFit, features: Floats) -> Flags:
     """Outside the cores' reach or the training range, other than by too high a reading.
 
     If high readings counted, lowering them could turn a withheld point into a given one.
     """
     envelope = site.file.envelope
     low, high = envelope.edges(OUTSIDE_RANGE)
-    cores_low, cores_high = site.fit.reach.edges(envelope.names)[:, :-1]
+    cores_low, cores_high = fit.reach.edges(envelope.names)[:, :-1]
     inputs = slice(len(envelope.names))
     low[inputs] = np.maximum(low[inputs], cores_low)
     high[inputs] = np.minimum(high[inputs], cores_high)
-    if site.file.task.indirect_tests:
-        high[envelope.names.index(site.file.task.main_test.column.name)] = np.inf
-    quantities = envelope.quantities(readings.features(envelope.names))
+    for test in site.file.task.indirect_tests:
+        if test.column.name in envelope.names:
+            high[envelope.names.index(test.column.name)] = np.inf
+    quantities = envelope.quantities(features)
     return ((quantities < low) | (quantities > high)).any(axis=1)
 
 

@@ -12,6 +12,7 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.pulse import STEEL
 from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.task import needing_main_test
 from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.forms import Form, unclaimed
 from pulsecrete.sheets.reading.dates import DATE
@@ -42,12 +43,14 @@ def shot_task(task: Task, needs_reading: bool = True) -> Task:
     """
     if not task.indirect_tests:
         raise InputError(NO_INDIRECT_TEST())
-    usual = [c if needs_reading else replace(c, empty="unknown") for c in UPV.inputs]
+    takes_rebound_alone = REBOUND.name in task.required_any
+    shot = needing_main_test(UPV) if needs_reading and not takes_rebound_alone else UPV
     others = [replace(c, empty="unknown") for c in task.inputs if not UPV.has_input(c.name)]
     helpers = [c for c in UPV.helpers if not task.has_input(c.name)]
     return replace(
         UPV,
-        inputs=(*usual, *others),
+        inputs=(*shot.inputs, *others),
+        required_any=shot.required_any if needs_reading else (),
         helpers=tuple(helpers),
         scope=task.scope,
         impact_rule=task.impact_rule,

@@ -15,6 +15,7 @@ from pulsecrete.core.readings import EMPTY_CELL, Readings
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
+from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets import results
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.reading.dates import DATE
@@ -46,6 +47,8 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
 
     test = task.main_test
     has_shot = ~np.isnan(test.values(readings))
+    if not survey and REBOUND.name in task.required_any:
+        has_shot |= ~np.isnan(readings.column(REBOUND.name))
     _name_runs_of_shots(sheet, test.values(readings))
     places, row_place = row_places(readings, sheet.row_names)
     _, names = results.row_labels(sheet)
@@ -70,7 +73,7 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
         else:
             raise InputError(results.UNUSABLE_CORE(names[row], (EMPTY_CELL(test.column.name),)))
     by_core = [specimens[row] for row in first_rows]
-    cores = _with_own_shots(task, readings, row_core, own_places, by_core)
+    cores = _with_own_shots(task, readings, has_shot, row_core, own_places, by_core)
     if survey and matcher:
         off_the_survey = []
         for own in cores:
@@ -151,11 +154,12 @@ def _number_cores(readings: Readings, row_place: Ints, has_shot: Flags) -> Ints:
 def _with_own_shots(
     task: Task,
     readings: Readings,
+    has_shot: Flags,
     row_core: Ints,
     places: dict[int, Place],
     specimens: list[Specimen],
 ) -> list[Located]:
-    rows = np.flatnonzero(~np.isnan(task.main_test.values(readings)))
+    rows = np.flatnonzero(has_shot)
     if not len(rows):
         return []
     shots = readings.take(rows)
