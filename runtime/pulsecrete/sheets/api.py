@@ -2,7 +2,8 @@
 
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.header_roles import HeaderRole, roles_of
+from pulsecrete.sheets.reading.binding import IGNORE, REMARK
 from pulsecrete.sheets.reading.categories import category_key
 from pulsecrete.sheets.reading.dates import DATE, UNDATED, comparable_inputs, date_cell
 from pulsecrete.sheets.reading.layout import Layout

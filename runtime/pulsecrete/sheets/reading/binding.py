@@ -20,6 +20,7 @@ from pulsecrete.sheets.reading.recognition import (
 )
 
 IGNORE = ""  # in `renames`, the name that makes a column pass through unread
+REMARK = "remark"
 
 # Names that a survey also uses for other things, such as the time of day.
 _VAGUE = {"time", "t", "l", "length", "distance"}
@@ -51,7 +52,7 @@ def bind(headers: Sequence[str], columns: tuple[Column, ...], renames: Mapping[s
     meanings: dict[int, Meanings] = {}
     for position, header in enumerate(headers):
         name = renamed.get(squash(header))
-        if name == IGNORE:
+        if name in (IGNORE, "ignore", REMARK):
             continue
         found = recognise(header, columns) if name is None else _renamed(header, name, columns)
         if isinstance(found, Note):
