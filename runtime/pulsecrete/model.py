@@ -150,7 +150,7 @@ class Model:
         from pulsecrete.structures.assessment.drilling import suggest_rows
         from pulsecrete.structures.survey.columns import survey_form
 
-        sheet = survey_form(self.task).read_columns(survey)
+        sheet = survey_form(self.task)._replace(is_strict=False).read_columns(survey)
         found = suggest_rows(self.file, sheet, cores, self.own_sites(site))
         return np.array([row for row, _ in found], dtype=np.int64)
 

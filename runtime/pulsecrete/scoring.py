@@ -13,7 +13,7 @@ from pulsecrete.core.scale import Scale
 from pulsecrete.core.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY_DAYS
 from pulsecrete.core.tasks.pulse import may_hold_traverses
 from pulsecrete.model import Model
-from pulsecrete.sheets.reading.ages import aged_strength
+from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, open_table
 from pulsecrete.sheets.writing.appending import Added, write_with_columns
@@ -112,8 +112,8 @@ class Scoring:
         is_wanted = self.model.task.has_mix_amounts and EARLY_STRENGTH.name in bindings
         if not is_wanted or EARLY_AGE.name in bindings:
             return None
-        aged = aged_strength(bindings[EARLY_STRENGTH.name].header)
-        return aged.days if aged else USUAL_EARLY_DAYS
+        strength = strength_under(bindings[EARLY_STRENGTH.name].header)
+        return (strength and strength.days) or USUAL_EARLY_DAYS
 
     def _related_blocks(self) -> Iterator[Block]:
         if not self._has_places:

@@ -14,7 +14,7 @@ import pulsecrete
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.hammer import OtherHammer, ReboundNotUsed, UnknownAngle
 from pulsecrete.sheets.reading.memory import read_columns
-from pulsecrete.sheets.reading.notes import NearMiss
+from pulsecrete.sheets.reading.notes import NO_ROLE
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import cells_to_correct
@@ -82,7 +82,7 @@ def test_an_unclear_angle_sets_the_number_aside(cell):
 def test_a_column_that_may_be_the_angle_stops_the_work(header):
     with pytest.raises(InputError) as raised:
         strength(SHOT | {header: "up"})
-    assert raised.value.cause == NearMiss(header, "hammer_angle_deg", "", "hammer_angle_deg")
+    assert raised.value.cause == NO_ROLE(header, ("hammer_angle_deg",))
     assert strength(SHOT | {header: "north"}) == strength(SHOT)
     assert strength({"velocity_m_s": 4200, header: "up"}) == strength({"velocity_m_s": 4200})
 

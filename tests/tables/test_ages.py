@@ -26,6 +26,9 @@ LONG = {
     [
         f"{NAMES},7 day,28 day",
         f"{NAMES},fc7,fc28",
+        f"{NAMES},7 day,28 day avg",
+        f"{NAMES},7 day cube (MPa),28 day cube (MPa)",
+        f"{NAMES},Druckfestigkeit 7 Tage,Résistance à 28 jours",
         f"{NAMES},CS_7d (N/mm2),28-day compressive strength [MPa]",
         f"{NAMES},Day 7,4 weeks",
         f",,,,,Compressive strength (MPa),\n{NAMES},7 d,28 d",
@@ -51,6 +54,7 @@ def test_the_unit_above_the_ages_holds(save):
     [
         f",,,,,Tensile strength,\n{NAMES},7 day,28 day",
         f"{NAMES},Strength 1,Strength 2",
+        f"{NAMES},7 day cylinder,28 day cube",
         f"{NAMES},28 day,28 d",
         f"{NAMES},Shrinkage 7 d,Shrinkage 28 d",
     ],

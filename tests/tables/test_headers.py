@@ -69,7 +69,7 @@ def test_a_first_row_without_a_reading_is_still_a_row(read, first):
 @pytest.mark.parametrize(
     "content",
     [
-        "loc,upv,age\n,,Jahre\nA,4200,3\n",
+        "loc,upv,age\n,,(moons)\nA,4200,3\n",
         "upv,age_days\nm/s,years\n4200,3\n",
         "upv,Age (m)\n4200,3\n",
         "upv,velocity\n4200,4300\n",

@@ -51,6 +51,21 @@ def as_csv(columns):
         ("Water (l/m3)", "water"),
         ("Water [L/m³]", "water"),
         ("MS", "silica_fume"),
+        ("ash", "fly_ash"),
+        ("Fly ash (PFA)", "fly_ash"),
+        ("20mm limestone", "nca"),
+        ('3/4" gravel', "nca"),
+        ("Sand 0/4", "nfa"),
+        ("Gravel 0-4 mm (kg/m3)", "nfa"),
+        ("Recycled 4/20", "rca"),
+        ("RCA 0/4", "rfa"),
+        ("Days", "age_days"),
+        ("Alter [Tage]", "age_days"),
+        ("Fließmittel", "superplasticizer"),
+        ("Árido grueso reciclado", "rca"),
+        ("Fumee de silice", "silica_fume"),
+        ("Ceneri volanti", "fly_ash"),
+        ("Cimento (kg/m³)", "cement"),
         ("Superplasticisers", "superplasticizer"),
     ],
 )
@@ -76,27 +91,28 @@ def test_our_own_data_set_needs_only_its_missing_column(predict, real_data):
         "LS",
         "WGP",
         "CKD",
-        "Sand 2",
+        "Biochar",
+        "L",
+        "Limestone",
+        "RCA 0/20",
+        "Total fly ash",
         "Marble dust",
         "Diatomite",
         "CEM III",
         "GP (%)",
         "ckd",
-        "Gravel 20 mm",
+        "No. 57 stone",
         "Cement type II",
         "Calcium carbonate (kg/m3)",
     ],
 )
 def test_an_unread_column_that_could_be_an_ingredient_stops(header, predict, save):
     columns = MIX | {header: 40}
-    assert cause(columns) == notes.UNKNOWN_INGREDIENT(header)
+    assert (cause(columns).code, cause(columns).header) == ("no_role", header)
+    assert cause({header: 40} | MIX) == cause(columns)
     assert cause({name: np.array([value]) for name, value in columns.items()}).header == header
     assert predict("rac", save(as_csv(columns))).status == 2
     assert predict("rac", save(as_csv(columns)), "--ignore", header).status == 0
-
-
-def test_an_unknown_name_among_the_amounts_stops():
-    assert cause({"cement": 350, "Flugasche": 60} | MIX).header == "Flugasche"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +124,7 @@ def test_an_unknown_name_among_the_amounts_stops():
         {"Max aggregate size": 20, "RCA density (kg/m3)": 2400, "RCA water absorption (%)": 5},
         {"RCA (%)": 48, "RCA replacement ratio": 0.48, "W/C": 0.5, "w/b": 0.5, "A/C": 5.1},
         {"Additional water (kg/m3)": 20, "Binder (kg/m3)": 350, "Sand/aggregate ratio": 0.4},
-        {"SP": 0, "SP (%)": 0, "SP/binder": 0, "Fly ash": 0, "Fly ash (%)": 0, "CKD": 0},
+        {"SP": 0, "SP (%)": 0, "SP/binder": 0, "Fly ash": 0, "Fly ash (%)": 0},
     ],
 )
 def test_other_columns_pass_through(other):
@@ -187,11 +203,11 @@ def test_a_row_that_does_not_settle_an_amount_is_refused(columns, words):
     ("columns", "kind"),
     [
         (mix() | {"Fly ash (%)": 25}, notes.PERCENTAGE),
-        (mix("water") | {"Water/powder ratio": 0.4}, notes.PERCENTAGE),
+        (mix("water") | {"Water/powder ratio": 0.4}, notes.SeveralProblems),
         (mix("water") | {"Total water": 200}, notes.NOT_ENOUGH),
         (mix("water") | {"Total water": 200, "w/c": 0.57}, notes.NOT_ENOUGH),
-        (mix() | {"SP (l/m3)": 3}, notes.ForeignUnit),
-        (mix() | {"Class F fly ash": 60}, notes.NearMiss),
+        (mix() | {"SP (l/m3)": 3}, notes.FOREIGN_UNIT),
+        (mix() | {"Classified fly ash": 60}, notes.NO_ROLE),
     ],
 )
 def test_a_table_that_does_not_settle_an_amount_stops(columns, kind):
@@ -207,8 +223,9 @@ def test_a_foreign_unit_above_a_name_is_not_dropped(above, read):
 
 def test_a_percentage_above_several_names_settles_only_the_first(read):
     content = ",,,,,,% of binder,\n" + as_csv(MIX | {"SP": 1, "Slag": 60})
-    with pytest.raises(InputError, match=r"'Slag \(under % of binder\)' is a percentage"):
+    with pytest.raises(InputError) as caught:
         read(content, RAC)
+    assert caught.value.cause.header == "Slag (under % of binder)"
 
 
 def test_a_series_named_for_its_share_gives_no_unit(read):
@@ -217,14 +234,8 @@ def test_a_series_named_for_its_share_gives_no_unit(read):
 
 def test_every_problem_is_named_at_once(predict, save):
     columns = mix("rca", "water") | {"flyahs": 1, "MK": 2, "LS": 30, "Total water": 200, "OPC": 9}
-    assert [problem.code for problem in cause(columns).problems] == [
-        notes.TwoColumns.code,
-        notes.NOT_ENOUGH.code,
-        notes.NearMiss.code,
-        notes.UNKNOWN_INGREDIENT.code,
-        notes.UNKNOWN_INGREDIENT.code,
-        notes.MissingColumns.code,
-    ]
+    codes = sorted(problem.code for problem in cause(columns).problems)
+    assert codes == ["missing_columns", *["no_role"] * 3, "not_enough", "two_columns"]
     assert '--ignore "LS"' in predict("rac", save(as_csv(columns))).err
 
 

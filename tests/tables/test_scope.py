@@ -14,7 +14,8 @@ ROWS = {"upv": {"velocity_m_s": 4000}, "rac": MIX}
 OUTSIDE = [
     ("upv", "Aggregate type", "Lightweight"),
     ("upv", "concrete_type", "light"),
-    ("upv", "Remarks", "light-weight topping"),
+    ("upv", "Core density", 1550),
+    ("upv", "Betonart", "Leichtbeton"),
     ("upv", "Mix", "LC25/28"),
     ("upv", "Coarse aggregate", "expanded clay"),
     ("upv", "Lightweight", "yes"),
@@ -39,6 +40,8 @@ INSIDE = [
     ("upv", "Remarks", "light cracking after heavy rain"),
     ("upv", "Aggregate", "crushed granite"),
     ("upv", "Location", "LC1"),
+    ("upv", "Concrete", "light grey concrete"),
+    ("upv", "Remarks", "light grey concrete"),
     ("upv", "Lightweight", "no"),
     ("upv", "Density", 2350),
     ("upv", "Density", 2.35),
@@ -66,6 +69,14 @@ def test_it_is_refused_with_the_cause(task, header, cell, predict):
 @pytest.mark.parametrize(("task", "header", "cell"), INSIDE)
 def test_ordinary_concrete_is_scored(task, header, cell):
     assert MODELS[task].predict(ROWS[task] | {header: cell}).status[0] == "screening"
+
+
+@pytest.mark.parametrize("task", ROWS)
+@pytest.mark.parametrize("header", ["Remarks", "Description", "Element"])
+def test_a_remark_only_raises_a_caution(task, header):
+    found = MODELS[task].predict(ROWS[task] | {header: "next to lightweight partition"})
+    assert found.strength_mpa == MODELS[task].predict(ROWS[task]).strength_mpa
+    assert [note.code for note in found.at(0).notes] == ["mentions_other_concrete"]
 
 
 def test_only_the_row_is_refused_and_an_ignored_column_says_nothing(predict, save):

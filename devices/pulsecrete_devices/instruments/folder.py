@@ -98,7 +98,9 @@ class Watcher:
         return True
 
     def _read(self, path: Path, form: Form, stamp: _Stamp) -> ExportedFile:
-        read = ReadSheet.of(open_table(path, form.columns, self._options), form)
+        read = ReadSheet.of(
+            open_table(path, form.columns, self._options), form._replace(is_strict=False)
+        )
         self._give_account(path, list(read.account(VOICE)))
         on_last_line = int((read.sheet.rows == len(read.block.lines) - 1).sum())
         return ExportedFile(

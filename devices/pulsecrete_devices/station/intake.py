@@ -103,7 +103,7 @@ def read_one(cells: Mapping[str, str], form: Form, decimal: str | None = None) -
         checked_text(header, header)
         checked_text(text, header)
     table = open_table(None, (), ReadOptions(constants=cells, decimal=decimal))
-    read = ReadSheet.of(table, form)
+    read = ReadSheet.of(table, form._replace(is_strict=False))  # an instrument adds its own fields
     if read.sheet.notes:
         raise InputError("This is marked as withdrawn, and is no reading.")
     return new_readings(read)[0]

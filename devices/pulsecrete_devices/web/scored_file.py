@@ -27,6 +27,7 @@ from pulsecrete.sheets.api import (
     open_table,
     read_bytes,
     recognise,
+    suggested_header,
 )
 from pulsecrete_devices.web.rendering import VOICE, caption
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
@@ -197,6 +198,5 @@ def _label(column: Column, unit: Unit) -> str:
 def _header_for(column: Column, unit: Unit) -> str | None:
     if not column.unit:
         return column.name
-    names = (column.name, column.label, *column.aliases.split(", "))
-    headers = (f"{name} ({unit.symbol})" for name in names)
+    headers = (suggested_header(column, unit),)
     return next((h for h in headers if recognise(h, (column,)) == ((column, unit),)), None)

@@ -35,7 +35,10 @@ def run(args: Namespace) -> int:
 
     model, source, options, sites, scale = open_inputs(args)
     voice = voice_in(args.unit)
-    (read,) = read_files([SheetFile(source, survey_form(model.task), options.sheet)], options)
+    (read,) = read_files(
+        [SheetFile(source, survey_form(model.task)._replace(is_strict=False), options.sheet)],
+        options,
+    )
     for sentence in read.account(voice):
         say(sentence)
     found = suggest_rows(model.file, read.sheet, args.cores, sites)

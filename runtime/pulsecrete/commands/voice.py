@@ -8,6 +8,8 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.tasks.ingredients import SHARE_OF_BINDER
 
+_USUAL_VALUES = {"rca": "rca=0", "age_days": "age_days=28"}
+
 
 def voice_in(unit: str) -> Voice:
     """The commands' voice, with strengths in a unit."""
@@ -21,6 +23,13 @@ def _map_or_ignore(header: str, name: str) -> str:
     )
 
 
+def _give_a_role(note: Any) -> str:
+    ignore = f'--ignore "{note.header}"'
+    if note.likely:
+        return f'give --column "{note.header}={note.likely[0]}" if it is that, or else {ignore}'
+    return f'give {ignore} if it cannot, or else say what it is with --column "{note.header}=NAME"'
+
+
 def _convert_or_ignore(note: Any) -> str:
     ignore = f'or pass it through with --ignore "{note.header}"'
     if note.column not in SHARE_OF_BINDER or "%" not in note.header:
@@ -32,6 +41,8 @@ def _convert_or_ignore(note: Any) -> str:
 def _map_or_give(note: Any) -> str:
     if sum(bool(re.match(r"(?i)(transit )?t(ime)?[ _]?\d", header)) for header in note.headers) > 1:
         return "give the path, and take shots across a row to `pulsecrete assess`"
+    if usual := [_USUAL_VALUES[name] for name in note.missing if name in _USUAL_VALUES]:
+        return f"add {' '.join(usual)} if that holds for every row, or give --column HEADER=NAME"
     return "rename one, map it with --column HEADER=NAME, or give one value as name=value"
 
 
@@ -48,8 +59,12 @@ VOICE = Voice(
         "several_sheets": lambda _: "choose with --sheet",
         "missing_columns": _map_or_give,
         "two_meanings": lambda note: _map_or_ignore(note.header, note.columns[0]),
-        "near_miss": lambda note: _map_or_ignore(note.header, note.suggestion),
-        "unknown_ingredient": lambda note: _map_or_ignore(note.header, "NAME"),
+        "no_role": _give_a_role,
+        "missing_unit": lambda note: f'say so with --column "{note.header}={note.suggestion}"',
+        "total_beside_parts": lambda note: (
+            f'give --ignore "{note.header}" and leave none of its parts out, '
+            f'or if it includes none of them, give --column "{note.header}={note.header}"'
+        ),
         "percentage": _convert_or_ignore,
         "foreign_unit": lambda note: (
             f"convert its values, or if they are in {note.unit} already, say so with "

@@ -7,6 +7,7 @@ from pulsecrete.core.columns import (
     ELEMENT,
     LOCATION,
     MEASURED,
+    REMARKS,
     SPECIFIED,
     SPECIMEN,
     STUDY,

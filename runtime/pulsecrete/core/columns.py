@@ -12,7 +12,7 @@ from pulsecrete.core.units import PERCENT, Unit, spellings
 Empty = Literal["required", "unknown", "none"]
 Interval = tuple[float, float]
 YES_OR_NO = (("false", "no", "n", "0"), ("true", "yes", "y", "1"))
-SAYS_YES = {*YES_OR_NO[1], "x"}
+SAYS_YES = {*YES_OR_NO[1], "x", "ja", "sí", "si", "sì", "oui", "sim"}
 
 
 class Column(Struct, frozen=True, cache_hash=True):
@@ -23,16 +23,11 @@ class Column(Struct, frozen=True, cache_hash=True):
     description: str = ""  # up to its first comma, the label on a page or in a report
     limits: Interval = (-math.inf, math.inf)  # what is physically possible
     empty: Empty = "unknown"  # what an empty cell means
-    aliases: str = ""  # other names, comma-separated
     # A category's code is its position. Its first spelling is its label.
     categories: tuple[tuple[str, ...], ...] = ()
     is_text: bool = False
-    changes_strength: bool = True  # if so, a header that nearly names it is an error
-    never_with: str = ""  # words that make a header another thing's, as "bar" does a diameter
+    entry: str | None = None  # in vocabulary.toml, if not its name. With "", it has no other names.
     known_by_content: bool = False  # its categories' words give it away under any header
-    # Beside the first, a column's name, the second holds further aliases, which outrank others'.
-    aliases_beside: tuple[str, str] | None = None
-    prevails_with: str = ""  # a pattern: of two headers for the column, the one that has it is read
     also_in: str = ""  # a unit that equals its own, as litres do for water
     stands_in_for: str = ""  # the input that it can give, where that is empty
     takes_class: bool = False  # "C25/30" is read as its cylinder strength
@@ -67,13 +62,13 @@ class Column(Struct, frozen=True, cache_hash=True):
         return (values >= self.limits[0]) & (values <= self.limits[1])
 
 
-def label(name: str, aliases: str = "") -> Column:
+def label(name: str) -> Column:
     """A free-text column that names a thing and has no effect on a strength."""
-    return Column(name, aliases=aliases, is_text=True, changes_strength=False)
+    return Column(name, is_text=True)
 
 
-def amount(name: str, description: str, limits: Interval, empty: Empty, aliases: str) -> Column:
-    return Column(name, "kg/m3", description, limits, empty, aliases)
+def amount(name: str, description: str, limits: Interval, empty: Empty) -> Column:
+    return Column(name, "kg/m3", description, limits, empty)
 
 
 def shape_of(basis: str) -> str | None:
@@ -83,8 +78,7 @@ def shape_of(basis: str) -> str | None:
 
 
 def age(empty: Empty) -> Column:
-    aliases = "age, curing age, curing time, curing period, structure age, curing days"
-    return Column(AGE, "days", "age at testing", (0.25, 55_000), empty, aliases)
+    return Column(AGE, "days", "age at testing", (0.25, 55_000), empty)
 
 
 AGE = "age_days"
@@ -96,28 +90,19 @@ MEASURED = Column(
     "measured strength",
     limits=(0.1, 400),
     empty="required",
-    aliases="measured, measured strength, strength, compressive strength, cs, cs fck, fc, fcm, "
-    "core strength, crushing strength, cube strength, cube compressive strength, "
-    "compressive strength cube, strength cube, fc cube, cylinder strength, "
-    "cylinder compressive strength, compressive strength cylinder, strength cylinder",
-    prevails_with="^(?!.*(cube|cylinder))",
 )
-STUDY = label("study", "laboratory, lab, ref, literature, citation")
+STUDY = label("study")
 BASIS = label("basis")
-SPECIMEN = label("specimen", "specimen id")
-LOCATION = label(
-    "location", "location id, location no, point, point id, point no, test point, place"
-)
+SPECIMEN = label("specimen")
+LOCATION = label("location")
 ELEMENT = label(
     "element",
-    "element id, element no, member, member id, structural element, structural member, component, "
-    "column, column id, column no, beam, wall, slab, pile",
 )
-CORE_ID = label(
-    "core", "core id, core no, core number, core ref, core mark, sample, sample id, sample no"
-)
+CORE_ID = label("core")
+REMARKS = label("remarks")
 SAYS_NO = {"", "no", "n", "false", "0", "ok", "not excluded", "include", "included"}
 SAYS_NO |= {"keep", "kept", "accept", "accepted", "valid", "use", "used"}
+SAYS_NO |= {"nein", "non", "não", "nao"}
 
 
 DITTO = {'"', "''", "〃", "”", ",,", "-do-", "do.", "ditto", "as above"}

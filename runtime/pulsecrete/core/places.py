@@ -128,8 +128,8 @@ def excluded(place: Place, reason: str) -> Place:
     return replace(place, exclusion=reason)
 
 
-REGION = label("region", "test region, zone, test zone, concrete region")
-FLOOR = label("floor", "level, storey, story, floor level")
+REGION = label("region")
+FLOOR = label("floor")
 EXCLUSION = label("exclusion_reason")
 WITHDRAWAL = label("withdrawal_reason")
 

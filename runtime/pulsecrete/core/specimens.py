@@ -27,23 +27,17 @@ CORE_DIAMETER = Column(
     "mm",
     "core diameter",
     (20, 350),
-    aliases="core diameter, core dia, diameter, dia, ø",
-    never_with="transducer probe bar rebar steel aggregate fibre fiber duct column pile",
 )
 CORE_LENGTH = Column(
     "core_length_mm",
     "mm",
     "core length",
     (20, 700),
-    aliases="core length, core height, capped length, prepared length",
-    aliases_beside=(CORE_DIAMETER.name, "length, l, height, h"),
 )
 CORE_RATIO = Column(
     "core_length_ratio",
     description="length/diameter ratio",
     limits=(0.3, 5),
-    aliases="l/d, l/d ratio, h/d, h/d ratio, length/diameter, length/diameter ratio",
-    changes_strength=False,
 )
 SIZE_COLUMNS = (CORE_LENGTH, CORE_DIAMETER, CORE_RATIO)
 
@@ -230,21 +224,17 @@ def scale_for(unit: str, own_basis: str = "", shown_basis: str | None = None) ->
 REINFORCEMENT = Column(
     "reinforcement",
     description="bar in the core",
-    aliases="reinforcement in core, rebar, rebar present, bar, bars, steel, steel in core",
     categories=(("none",), ("across the axis",), ("along the axis",)),
     is_text=True,
-    changes_strength=False,
 )
 CORE_MOISTURE = Column(
     "core_moisture",
     description="moisture when crushed",
-    aliases="moisture condition, moisture conditioning, moisture at test, conditioning",
     categories=(
         ("as received", "as drilled", "sealed", "standard", "moist", "damp", "wet", "ssd"),
         ("soaked", "water soaked", "saturated"),
         ("dried", "air dried", "air dry", "dry"),
     ),
-    changes_strength=False,
     known_by_content=True,
 )
 

@@ -48,11 +48,11 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     "s": {"s": (1, "sec seconds"), "min": (60, "minutes")},
     "min": {"min": (1, "mins minutes"), "h": (60, "hr hours"), "s": (1 / 60, "sec seconds")},
     "days": {
-        "days": (1, "d day"),
-        "hours": (1 / 24, "h hr hrs hour"),
-        "weeks": (7, "wk wks week"),
-        "months": (365.25 / 12, "mo month"),
-        "years": (365.25, "y yr yrs year"),
+        "days": (1, "d day tage tagen días dias jours jour j giorni gg"),
+        "hours": (1 / 24, "h hr hrs hour stunden horas heures ore"),
+        "weeks": (7, "wk wks week wochen semanas semaines settimane"),
+        "months": (365.25 / 12, "mo month monate meses mois mesi"),
+        "years": (365.25, "y yr yrs year jahre años anos ans anni"),
     },
     "deg": {"deg": (1, "degree degrees o")},
     "kHz": {"kHz": (1, ""), "Hz": (1e-3, ""), "MHz": (1e3, "")},
@@ -102,6 +102,11 @@ def spellings(model_unit: str, also_in: str = "") -> dict[str, Unit]:
         for spelling in (symbol, *others.split()):
             known[squash(spelling)] = Unit(symbol, factor)
     return known
+
+
+@cache
+def every_spelling() -> frozenset[str]:
+    return frozenset(spelling for unit in _UNITS for spelling in spellings(unit) if spelling)
 
 
 def is_unit(text: str) -> bool:

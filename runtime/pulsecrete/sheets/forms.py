@@ -30,6 +30,7 @@ class Form(NamedTuple):
     task: Task
     extra: tuple[Column, ...]
     incidental: tuple[Column, ...] = ()
+    is_strict: bool = False  # whether numbers and dates with no role stop it
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -41,7 +42,7 @@ class Form(NamedTuple):
 
     def read_columns(self, columns: Any) -> Sheet:
         plan = self.plan(headers_of(columns))
-        layout = layout_of(columns, plan.task, plan.extra)
+        layout = layout_of(columns, plan.task, plan.extra, self.is_strict)
         return plan.sheet(read_laid_out(columns, layout), layout)
 
 

@@ -1,14 +1,14 @@
 """Each header's role in a table, for a user to check or to answer."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pulsecrete.core.columns import MEASURED, Column
+from pulsecrete.core.columns import Column
+from pulsecrete.core.notes import Note
 from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.reading.binding import IGNORE, REMARK
+from pulsecrete.sheets.reading.binding import REMARK
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Table
-
-Role = Literal["input", "name", "result", "bystander", "remark", "none"]
+from pulsecrete.sheets.reading.roles import Role
 
 
 class HeaderRole(NamedTuple):
@@ -26,14 +26,24 @@ def roles_of(table: Table, form: Form) -> list[HeaderRole]:
     For a table that is only scored, the form is `Form(task, ())`.
     """
     plan = form.plan([h for h in table.header if h not in table.options.renames])
-    layout = Layout(table.header, plan.task, plan.extra, table.options.renames)
-    roles = [HeaderRole(header, "none", likely=("ignore", REMARK)) for header in table.header]
+    unsettled = Layout(table.header, plan.task, plan.extra, table.options.renames, form.is_strict)
+    layout = unsettled.settled(table.first_cells)
+    bindings = {binding.position: binding for binding in layout.read_as}
+    roles = []
     for position, header in enumerate(table.header):
-        if table.options.renames.get(header) in (IGNORE, "ignore", REMARK):
-            is_remark = table.options.renames[header] == REMARK
-            roles[position] = HeaderRole(header, "remark" if is_remark else "bystander")
-    for column, position, header, unit in layout.bindings.values():
-        role: Role = "name" if column.is_text else "input"
-        role = "result" if column.name.startswith(MEASURED.name) else role
-        roles[position] = HeaderRole(header, role, column, unit.symbol)
+        role = HeaderRole(header, layout.role_at(position))
+        if binding := bindings.get(position):
+            role = role._replace(column=binding.column, unit=binding.unit.symbol)
+        if problem := layout.problems.get(position):
+            role = HeaderRole(header, "none", likely=(*_answers(problem), "ignore"), stops=True)
+        elif role.role == "none":
+            role = role._replace(likely=(*layout.likely(header), "ignore"))
+        roles.append(role._replace(likely=(*role.likely, REMARK)) if role.likely else role)
     return roles
+
+
+def _answers(problem: Note) -> tuple[str, ...]:
+    values = problem.values
+    if problem.code == "missing_unit":
+        return (values["suggestion"],)
+    return values.get("likely") or values.get("columns", ())

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import BASIS, CORE_ID, MEASURED, SPECIMEN, shape_of
+from pulsecrete.core.columns import BASIS, CORE_ID, MEASURED, REMARKS, SPECIMEN, shape_of
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Template
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL, Place
@@ -57,6 +57,7 @@ RESULT_COLUMNS = (
     REINFORCEMENT,
     EXCLUSION,
     WITHDRAWAL,
+    REMARKS,
 )
 UNUSABLE_CORE = Template(
     "unusable_core", "core faults", "the core at {core} cannot be used: {faults:joined}"

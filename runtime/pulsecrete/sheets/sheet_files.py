@@ -26,7 +26,7 @@ class ReadSheet(NamedTuple):
     def of(cls, table: Table, form: Form) -> "ReadSheet":
         try:
             plan = form.plan([h for h in table.header if h not in table.options.renames])
-            layout = table.layout(plan.task, plan.extra)
+            layout = table.layout(plan.task, plan.extra, form.is_strict)
             block = table.whole(layout)
             names = [f"line {line or 1}" for line in block.lines]
             return cls(plan.sheet(block.readings, layout, names), table, layout, block)

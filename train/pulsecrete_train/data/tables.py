@@ -30,7 +30,7 @@ from pulsecrete_train.data.repeats import without_q_values
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 from pulsecrete_train.data.targets import LABELS, ORIGIN, open_with_target
 
-_NAMED_TARGET = msgspec.structs.replace(cols.MEASURED, aliases="")
+_NAMED_TARGET = msgspec.structs.replace(cols.MEASURED, entry="")
 
 
 def read_file(

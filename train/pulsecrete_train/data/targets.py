@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pulsecrete.core.api import Column, InputError, Task, cols, custom_task, label, squash
-from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, names_of, open_table, recognise
+from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, matches, open_table, recognise
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import NOT_INPUTS, Listener
 from pulsecrete_train.data.own_columns import as_input
@@ -60,8 +60,8 @@ def _with_target(renames: Mapping[str, str], target: str) -> dict[str, str]:
 
 def _as_target(name: str) -> str:
     """The name to read the target as, in any unit that the user gives with theirs."""
-    found = recognise(name, (cols.MEASURED,))
+    found = matches(name, (cols.MEASURED,))
     if not found:
         raise InputError(f"The target is a strength, such as 'measured (psi)', and not {name!r}.")
-    is_bare = name.strip() == cols.MEASURED.name or squash(name) in names_of(cols.MEASURED)
-    return cols.MEASURED.name if is_bare else f"measured ({found[0][1].symbol})"
+    is_bare = name.strip() == cols.MEASURED.name or not found[0].states_unit
+    return cols.MEASURED.name if is_bare else f"measured ({found[0].unit.symbol})"

@@ -12,8 +12,6 @@ CARBONATION = Column(
     "mm",
     "carbonation depth",
     limits=(0, 500),
-    aliases="carbonation, carbonation depth, depth of carbonation, carb depth",
-    changes_strength=False,
 )
 DEEPEST_WITHOUT_CORES_MM = 5  # past this, German practice bars rebound without cores
 CARBONATED = Template(

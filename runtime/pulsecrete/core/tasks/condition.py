@@ -13,7 +13,7 @@ from pulsecrete.core.readings import Readings
 SOUND = 0
 _DAMAGE = {
     "fire-damaged": r"fire(?!.?(proof|rated|door|escape))|burn(t|ed)|scorch|charr|soot"
-    r"|heat.?(damag|affect)",
+    r"|heat.?(damag|affect)|brand(ge)?sch|incendi|incêndio|fuego",
     "frost-damaged": r"frost|freeze",
     "chemically attacked": r"chemical|sul(ph|f)ate|\bacid|\basr\b|alkali",
 }
@@ -27,10 +27,8 @@ _DENIED = (
 CONDITION = Column(
     "condition",
     description="condition of the concrete",
-    aliases="concrete condition, surface condition, damage",
     categories=(("sound",), *((name,) for name in _DAMAGE)),
     is_text=True,
-    changes_strength=False,
 )
 DAMAGED_CONCRETE = Template(
     "damaged_concrete",

@@ -17,18 +17,13 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.units import plain
 
-HAMMER = label("hammer", "hammer type, hammer model, type of hammer, rebound scale")
+HAMMER = label("hammer")
 HAMMER_ANGLE = Column(
     "hammer_angle_deg",
     "deg",
     "hammer angle, 90 or up, -90 or down",
     limits=(-90, 90),
-    aliases="angle, impact angle, rebound angle, angle of impact, angle of hammer, "
-    "hammer direction, impact direction, rebound direction, direction of impact, "
-    "direction of hammer, hammer orientation, hammer inclination, hammer position, "
-    "rebound hammer angle, rebound hammer direction",
-    is_text=True,
-    changes_strength=False,  # an unread one matters only beside rebound numbers
+    is_text=True,  # an unread one matters only beside rebound numbers
 )
 AS_READ = "rebound_as_read"  # of a number that is corrected or set aside; no table's column
 OF_THE_HAMMER = (REBOUND.name, AS_READ, HAMMER_ANGLE.name)

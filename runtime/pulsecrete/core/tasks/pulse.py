@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.core.arrays import Ints
-from pulsecrete.core.columns import YES_OR_NO, Column, label
+from pulsecrete.core.columns import YES_OR_NO, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import Readings
 
@@ -44,13 +44,10 @@ VELOCITY = Column(
     "pulse velocity",
     limits=(900, 6500),
     empty="required",
-    aliases="velocity, upv, vp, v, vel, pulse velocity, ultrasonic pulse velocity, pulse speed, "
-    "ultrasonic velocity, p wave velocity, wave velocity, upv velocity, pwv, sound velocity",
 )
 TRANSMISSION = Column(
     "transmission",
     description="transducer arrangement",
-    aliases="transmission mode, transmission type, transmission method, arrangement, test type",
     categories=(
         ("direct", "direct transmission", "cross probing", "d"),
         ("semi-direct", "semi-direct transmission", "sd"),
@@ -63,32 +60,25 @@ PATH = Column(
     "mm",
     "path length",
     limits=(20, 20_000),
-    aliases="path, path length, length, distance, l",
-    changes_strength=False,
 )
 TIME = Column(
     "time_us",
     "us",
     "transit time",
     limits=(3, 25_000),
-    aliases="time, transit time, travel time, pulse time, time of flight, tof, t",
-    changes_strength=False,
 )
 ZERO_OFFSET = Column(
     "zero_offset_us",
     "us",
     "zero offset",
     limits=(-50, 100),
-    aliases="zero offset, time offset, zero time, t0",
 )
 STEEL = Column(
     "steel_nearby",
     description="steel nearby",
-    aliases="steel, rebar, rebar present",
     categories=YES_OR_NO,
-    changes_strength=False,
 )
-CONCRETE_TYPE = label("concrete_type", "type of concrete")
+CONCRETE_TYPE = Column("concrete_type", is_text=True, entry="")  # the scope reads its other names
 
 
 def may_hold_traverses(found: Collection[str]) -> bool:

@@ -113,6 +113,6 @@ RAC = Task(
         Effect(("rca", "nca", "rfa", "nfa"), _aggregate_terms),
     ),
     mix=MixIdentity(_INGREDIENTS),
-    scope=Scope(is_normal_weight=True, quantities=("curing temperature",)),
+    scope=Scope(is_normal_weight=True, quantities=("curing_temperature",)),
     has_mix_amounts=True,
 )

@@ -13,11 +13,7 @@ from pulsecrete.core.readings import Readings
 REBOUND = Column(
     "rebound",
     description="rebound number, the median of a Type N hammer's impacts",
-    limits=(5, 100),
-    aliases="rebound number, rebound no, rn, rebound index, rebound r, rebound hammer, "
-    "rebound hammer number, hammer rebound, schmidt rebound, schmidt rebound number, "
-    "median rebound, rebound median",
-    changes_strength=False,  # left unread, it leaves a sound estimate from the velocity
+    limits=(5, 100),  # left unread, it leaves a sound estimate from the velocity
 )
 
 FEWEST_IMPACTS = 9

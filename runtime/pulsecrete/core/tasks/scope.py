@@ -12,4 +12,4 @@ class Scope(NamedTuple):
     """With the defaults, any concrete."""
 
     is_normal_weight: bool = False
-    quantities: tuple[Literal["density", "temperature", "curing temperature"], ...] = ()
+    quantities: tuple[Literal["density", "temperature", "curing_temperature"], ...] = ()

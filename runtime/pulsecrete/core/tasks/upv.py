@@ -87,28 +87,22 @@ UPV = Task(
             "water_cement_ratio",
             description="water/cement ratio, by mass",
             limits=(0.15, 1.5),
-            aliases="w/c, w/c ratio, water cement, water to cement ratio, w/cm, w/cm ratio",
+            entry="water_ratio",
         ),
         Column(
             MAX_AGGREGATE,
             "mm",
             "maximum aggregate size",
             limits=(2, 150),
-            aliases="max aggregate, max aggregate size, maximum aggregate, maximum aggregate size, "
-            "aggregate size, max agg, max agg size, dmax, msa",
         ),
         Column(
             SPECIFIED,
             "MPa",
             "specified strength",
             limits=(5, 200),
-            aliases="design strength, specified strength, nominal strength, design fc, design fck, "
-            "specified fc, specified fck, strength class, concrete class, specified class",
             takes_class=True,
         ),
-        Column(
-            "frequency_khz", "kHz", "transducer frequency", (10, 1000), aliases="frequency, freq"
-        ),
+        Column("frequency_khz", "kHz", "transducer frequency", (10, 1000)),
         TRANSMISSION,
         Column(
             "in_situ",

@@ -24,13 +24,11 @@ STANDARD_AGE = 28.0
 BETWEEN = ".."
 
 
-def _share(name: str, description: str, aliases: str = "") -> Column:
-    return Column(name, "", description, (0, 1), aliases=aliases)
+def _share(name: str, description: str) -> Column:
+    return Column(name, "", description, (0, 1))
 
 
-RECYCLED_SHARE = _share(
-    "recycled_share", "recycled share, of the coarse aggregate, by mass", "rca share, replacement"
-)
+RECYCLED_SHARE = _share("recycled_share", "recycled share, of the coarse aggregate, by mass")
 # What a user may limit. An absurd amount is harmless as a limit, so none is refused.
 LIMITED = (
     RECYCLED_SHARE,

@@ -38,38 +38,23 @@ _NEEDED = (("cement",), ("water",), ("nca", "rca"), ("nfa", "rfa"))
 _MOST_ROWS = 100
 
 
-def _per_tonne(nouns: str, measures: str) -> str:
-    """Every header such as "Price (EUR/t)", whose signs and brackets do not count."""
-    tonnes = ("t", "tonne", "per t", "per tonne")
-    return ", ".join(
-        f"{noun} {measure} {tonne}"
-        for noun in nouns.split(", ")
-        for measure in ("", *measures.split(", "))
-        for tonne in tonnes
-    )
-
-
-MATERIAL = label("material", "ingredient, constituent, component")
+MATERIAL = label("material")
 DENSITY = Column(
     "density_kg_m3",
     "kg/m3",
     "particle density",
     (700, 4500),
     "required",
-    "particle density, ssd density, density ssd",
 )
 PRICE = Column(
     "price_per_t",
     description="price per tonne",
     limits=(-1000, 1e9),
-    aliases="price, cost, " + _per_tonne("price, cost", "eur, usd, gbp, chf, aud, cad, inr, cny"),
 )
 CO2 = Column(
     "co2_kg_per_t",
     description="CO2 in kg per tonne",
     limits=(-1000, 20_000),
-    aliases="co2, co2e, gwp, "
-    + _per_tonne("co2, co2e, gwp, carbon, embodied carbon, emission factor", "kg, kg co2, kg co2e"),
 )
 OBJECTIVES = {"cost": PRICE, "co2": CO2}
 MATERIALS_TABLE = Task(
@@ -153,7 +138,7 @@ def read_materials(
 ) -> tuple[Materials, list[str]]:
     """A file's materials, and the account of how it was read."""
     table = open_table(source, MATERIALS_TABLE.columns, options)
-    layout = table.layout(MATERIALS_TABLE)
+    layout = table.layout(MATERIALS_TABLE, strict=True)
     block = next(table.blocks(layout, _MOST_ROWS + 1))
     try:
         materials = _checked(block.readings)
@@ -166,7 +151,7 @@ def materials_of(given: Any) -> Materials:
     """From a file's path, a mapping of columns, or a DataFrame."""
     if isinstance(given, str | Path):
         return read_materials(given, ReadOptions(), Voice())[0]
-    return _checked(read_columns(given, MATERIALS_TABLE))
+    return _checked(read_columns(given, MATERIALS_TABLE, strict=True))
 
 
 def _checked(readings: Readings) -> Materials:

@@ -1,29 +1,31 @@
 """Match a table's headers, as engineers write them, to the columns that a task reads."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from pulsecrete.core.columns import Column
+from pulsecrete.core.columns import MEASURED, Column
 from pulsecrete.core.notes import Note, Voice
-from pulsecrete.core.units import Unit, bracketed, squash
-from pulsecrete.sheets.reading.doubts import has_foreign_unit
-from pulsecrete.sheets.reading.notes import ForeignUnit, TwoColumns, TwoMeanings, UnknownName
+from pulsecrete.core.units import Unit, bracketed, is_unit, squash
+from pulsecrete.sheets.reading.ages import strength_under
+from pulsecrete.sheets.reading.notes import FOREIGN_UNIT, TWO_MEANINGS, TwoColumns, UnknownName
 from pulsecrete.sheets.reading.recognition import (
-    Meanings,
-    names_of,
-    recognise,
+    BYSTANDER,
+    Match,
+    entry_of,
+    known_as,
+    look_up,
+    matches,
+    split,
     suggested_header,
-    words_of,
+    without_unit,
 )
+from pulsecrete.sheets.reading.scope import SCOPE_ENTRIES
+from pulsecrete.sheets.reading.vocabulary import listed, setting
 
-IGNORE = ""  # in `renames`, the name that makes a column pass through unread
-REMARK = "remark"
-
-# Names that a survey also uses for other things, such as the time of day.
-_VAGUE = {"time", "t", "l", "length", "distance"}
+# In `renames`, the names that make a column pass through unread, and that make it a remark.
+IGNORE, REMARK = "", "remark"
 
 
 class Binding(NamedTuple):
@@ -40,111 +42,131 @@ class Binding(NamedTuple):
 
 
 class Bound(NamedTuple):
-    bindings: dict[str, Binding]
-    unmatched: dict[int, str]  # the headers that mean nothing and are not ignored, by position
-    problems: list[Note]  # where a guess could change a strength
+    """What the headers alone tell, by position."""
+
+    matched: dict[int, Match]
+    unmatched: dict[int, str]  # each with its header, or the name that the user gives it
+    answers: dict[int, str]  # the user's
+    problems: dict[int, Note]
 
 
 def bind(headers: Sequence[str], columns: tuple[Column, ...], renames: Mapping[str, str]) -> Bound:
-    """Find each column's header. `renames` maps a header to the name to read it as, or IGNORE."""
-    renamed = {squash(header): name for header, name in renames.items()}
-    problems: list[Note] = []
-    meanings: dict[int, Meanings] = {}
+    """`renames` maps a header to the name to read it as, to REMARK, or to IGNORE or "ignore"."""
+    renamed = {squash(header): name.strip() for header, name in renames.items()}
+    answers = {p: renamed[squash(h)] for p, h in enumerate(headers) if squash(h) in renamed}
+    answers |= {p: IGNORE for p, name in answers.items() if name.lower() == "ignore"}
+    answers |= {p: REMARK for p, name in answers.items() if name.lower() == REMARK}
+    bound = Bound({}, {}, answers, {})
+    options: dict[int, tuple[Match, ...]] = {}
     for position, header in enumerate(headers):
-        name = renamed.get(squash(header))
-        if name in (IGNORE, "ignore", REMARK):
+        name = answers.get(position)
+        if name in (IGNORE, REMARK) or (name is None and _is_our_estimate(header, headers)):
             continue
-        found = recognise(header, columns) if name is None else _renamed(header, name, columns)
+        found = matches(header, columns) if name is None else _renamed(header, name, columns)
         if isinstance(found, Note):
-            problems.append(found)
+            bound.problems[position] = found
         else:
-            meanings[position] = found
-    unnamed = {p: headers[p] for p in meanings if squash(headers[p]) not in renamed}
+            options[position] = found
+    unanswered = {p: headers[p] for p in options if p not in answers}
     for column in columns:
-        _claim_beside(column, unnamed, meanings)
+        _claim_beside(column, unanswered, options)
 
-    choices = [
-        [Binding(column, position, headers[position], unit) for column, unit in found]
-        for position, found in meanings.items()
-        if found
-    ]
-    bound: dict[str, Binding] = {}
-    # Plain headers go first: they settle one such as "FA", which is fly ash or fine aggregate.
-    for options in sorted(choices, key=len):
-        free = [option for option in options if option.column.name not in bound]
+    # Plain headers settle one such as "FA", which is fly ash or fine aggregate.
+    taken = {found[0].column for found in options.values() if len(found) == 1}
+    rivals: dict[Column, dict[int, Match]] = defaultdict(dict)
+    for position, found in options.items():
+        free = [match for match in found if match.column not in taken] or found
         if len(free) == 1:
-            bound[free[0].column.name] = free[0]
+            rivals[free[0].column][position] = free[0]
         elif free:
-            names = tuple(option.column.name for option in free)
-            problems.append(TwoMeanings(free[0].header.strip(), names))
+            names = tuple(match.column.name for match in free)
+            bound.problems[position] = TWO_MEANINGS(headers[position].strip(), names)
         else:
-            problems += _settle_rivals(bound, options[0])
-    in_order = dict(sorted(bound.items(), key=lambda item: item[1].position))
-    return Bound(in_order, {p: headers[p] for p, found in meanings.items() if not found}, problems)
+            bound.unmatched[position] = _with_unit_of(headers[position], answers.get(position))
+    for column, named in rivals.items():
+        if len(named) > 1 and not setting(entry_of(column), "several"):
+            ranks = {p: _rank(headers[p], match, p in answers) for p, match in named.items()}
+            best = sorted(
+                (p for p in named if ranks[p] == max(ranks.values())), key=headers.__getitem__
+            )
+            if best[1:] and column.stands_in_for not in {rival.name for rival in rivals}:
+                two = (headers[best[0]], headers[best[1]])
+                bound.problems[best[1]] = TwoColumns(column.name, two)
+            named = {best[0]: named[best[0]]}
+        bound.matched.update(named)
+    return bound
 
 
-def _claim_beside(column: Column, headers: dict[int, str], meanings: dict[int, Meanings]) -> None:
+def _is_our_estimate(header: str, headers: Sequence[str]) -> bool:
+    """In a table that Pulsecrete wrote, "strength_mpa" is no measured strength."""
+    return header.startswith("strength_") and header.replace("strength", "lower") in headers
+
+
+def _claim_beside(
+    column: Column, headers: dict[int, str], options: dict[int, tuple[Match, ...]]
+) -> None:
     """Give the column a header that means it only beside another, as "Length" by "Diameter"."""
-    if column.aliases_beside is None:
-        return
-    companion, aliases = column.aliases_beside
-    named = {meant.name for found in meanings.values() for meant, _ in found}
+    companion = setting(entry_of(column), "companion")
+    named = (
+        {match.column.name for found in options.values() for match in found} if companion else ()
+    )
     if companion not in named or column.name in named:
         return
-    beside = (replace(column, aliases=aliases),)
-    claims = {
-        p: found[0][1] for p, header in headers.items() if (found := recognise(header, beside))
-    }
-    otherwise_unread = {p: unit for p, unit in claims.items() if not meanings[p]}
-    for position, unit in (otherwise_unread or claims).items():
-        meanings[position] = ((column, unit),)
+    claims = {p: found for p, h in headers.items() if (found := matches(h, (column,), "beside"))}
+    options |= {p: found for p, found in claims.items() if not options[p]} or claims
 
 
-def _renamed(header: str, name: str, columns: tuple[Column, ...]) -> Meanings | Note:
+def _renamed(header: str, name: str, columns: tuple[Column, ...]) -> tuple[Match, ...] | Note:
     """The column that the user names, in the unit that they give, or else in the header's."""
-    found = recognise(name, columns)
+    found = matches(name, columns)
+    is_result = MEASURED in columns and strength_under(name)
+    if not found and (is_result or not SCOPE_ENTRIES.isdisjoint(known_as(name))):
+        return ()
     if len(found) != 1:
         known = {column.name: column.unit for column in columns if not column.is_share}
         return UnknownName(header, name, tuple(known), tuple(known.values()))
-    column, _ = found[0]
-    is_bare = name.strip().lower() == column.name or squash(name) in names_of(column)
-    if not is_bare or not column.unit:
-        return found
-    words, asides = words_of(header), bracketed(header)
-    first = 1 if len(squash(header)) == 1 else 0  # a column called "y" is not in years
-    endings = ["".join(words[start:]) for start in range(first, len(words))]
-    for spelling in filter(None, [*map(squash, asides), *endings]):
-        if spelling in column.units:
-            return ((column, column.units[spelling]),)
+    match = found[0]._replace(is_marked=True)
+    column = match.column
+    if not column.unit or (match.states_unit and name != column.name):
+        return (match,)
+    words = split(header)
+    # A column that is called "y" is not in years.
+    endings = [words[start:] for start in range(len(squash(header)) == 1, len(words))]
+    for spelling in (*map(split, bracketed(header)), *endings):
+        rest, unit = without_unit(spelling, column.unit, column.also_in)
+        if unit and not rest:
+            return (match._replace(unit=unit, states_unit=True),)
     shares = tuple(c for c in columns if c.is_share and c.stands_in_for == column.name)
-    for percentage in (*asides, header[header.find("%") :]):
-        if "%" in percentage and (share := recognise(f"{column.name} ({percentage})", shares)):
+    for percentage in (*bracketed(header), header[header.find("%") :]):
+        if "%" in percentage and (share := matches(f"{column.name} ({percentage})", shares)):
             return share
     if has_foreign_unit(header, column):
-        return ForeignUnit(header.strip(), column.unit, suggested_header(column), column.name)
-    return found
+        return FOREIGN_UNIT(header.strip(), column.unit, suggested_header(column), column.name)
+    return (match,)
 
 
-def _settle_rivals(bound: dict[str, Binding], rival: Binding) -> list[Note]:
-    """Keep the header that more surely means the column. Returns the problem if neither does."""
-    column = rival.column
-    first = bound[column.name]
-    if _clarity(first) != _clarity(rival):
-        bound[column.name] = max(first, rival, key=_clarity)
-    elif column.stands_in_for not in bound:  # beside the amount itself, neither is needed
-        return [TwoColumns(column.name, (first.header, rival.header))]
-    return []
+def _with_unit_of(header: str, name: str | None) -> str:
+    if name is None or bracketed(name):
+        return name or header
+    return " ".join([name, *(f"({aside})" for aside in bracketed(header))])
 
 
-def _clarity(binding: Binding) -> int:
-    """How surely the header means its column: "Time" less than "t (us)" or "Transit time"."""
-    column, key = binding.column, squash(binding.header)
-    if column.changes_strength or column.prevails_with:
-        return bool(column.prevails_with and re.search(column.prevails_with, key))
-    if column.stands_in_for:
-        return "eff" in key
-    if column.is_text:
-        return key == squash(column.name)
-    if key in _VAGUE:
-        return 0
-    return 1 if words_of(binding.header)[0] in _VAGUE - {"time"} else 2
+def has_foreign_unit(header: str, column: Column) -> bool:
+    """Whether a header that gives none of the column's units gives some other."""
+    asides = bracketed(header)
+    if "%" in header or any("/" in aside or is_unit(aside) for aside in asides):
+        return True
+    if column.unit == "MPa":  # a strength's brackets often say where or how it was tested
+        words = [*map(squash, asides), *split(header)[1:][-1:]]
+        return any(re.fullmatch("k?n|kgf?|lb[fs]?|kips?|t|ton(ne)?s?|g?pa|bar", w) for w in words)
+    idle = listed("words", "filler") | listed("words", "mean") | {"cube", "cylinder", "core"}
+    return any(not idle.issuperset(split(a)) and not re.search(r"\b\d", a) for a in asides)
+
+
+def _rank(header: str, match: Match, is_answered: bool) -> int:
+    """How surely a header means its column. "Time" alone may be the time of day."""
+    if match.kind == "prefer" or (match.column.is_text and squash(header) == match.column.name):
+        return 3
+    if not is_answered and (match.kind == "vague" or BYSTANDER in look_up(split(header))):
+        return int(match.states_unit)
+    return 2

@@ -1,109 +1,148 @@
 """What is wrong with a table's columns, once its headers are bound."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+import numpy as np
+
+from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import MEASURED, Column, shape_of
 from pulsecrete.core.notes import Note
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.hammer import HAMMER_ANGLE, holds_a_tilt, may_name_an_angle
-from pulsecrete.sheets.reading.binding import Binding
-from pulsecrete.sheets.reading.doubts import (
-    doubt_header,
-    holds_amounts,
-    may_hold_numbers,
-    may_name_an_amount,
-)
-from pulsecrete.sheets.reading.notes import (
-    CUBE_OR_CORE,
-    NOT_ENOUGH,
-    PERCENTAGE,
-    UNKNOWN_INGREDIENT,
-    MissingColumns,
-    NearMiss,
-)
-from pulsecrete.sheets.reading.numbers import excerpt
+from pulsecrete.core.tasks.pulse import PATH, VELOCITY, ZERO_OFFSET
+from pulsecrete.sheets.reading import notes
+from pulsecrete.sheets.reading.binding import Binding, Bound
+from pulsecrete.sheets.reading.numbers import Notation, excerpt, find_marks, parse_numbers
+from pulsecrete.sheets.reading.recognition import entry_of, matches, suggested_header
+from pulsecrete.sheets.reading.vocabulary import setting
 
+ROWS_SEARCHED = 8192  # for what a column's cells show
+_ROWS_FOR_A_UNIT = 100
 _HEADERS_SHOWN = 30
+_ROUNDING = 0.02
+_SOUND_VELOCITY = (2500, 5500)
+
+CellsAt = Callable[[int, int], Sequence[str]]  # so many first cells of the column at a position
+Problems = Iterator[tuple[int, Note]]  # each with its column's position
 
 
-class Doubt(NamedTuple):
-    """A problem with an unread column. With `holds_for`, only if its cells bear that out."""
-
-    note: Note
-    holds_for: Callable[[Sequence[str]], bool] | None = None
-
-
-def doubt_unread(
-    unread: Mapping[int, str],
-    bindings: Mapping[str, Binding],
-    columns: tuple[Column, ...],
-    given: Collection[str],
-) -> dict[int, Doubt]:
-    """By position. `given` names the columns that the table holds or can derive."""
-    amounts = [b.position for b in bindings.values() if b.column.unit == "kg/m3"]
-    optional_numbers = [c.name for c in columns if c.unit and c.empty == "unknown"]
-    doubts = {}
-    for position, header in unread.items():
-        note = doubt_header(header.strip(), columns, given)
-        is_among_amounts = min(amounts, default=0) < position < max(amounts, default=0)
-        if isinstance(note, NearMiss) and note.column in optional_numbers:
-            doubts[position] = Doubt(note, may_hold_numbers)
-        elif note:
-            doubts[position] = Doubt(note)
-        elif may_name_an_amount(header.strip(), columns, is_among_amounts):
-            doubts[position] = Doubt(UNKNOWN_INGREDIENT(header.strip()), holds_amounts)
-    return doubts
-
-
-def doubt_angles(unread: Mapping[int, str], bindings: Mapping[str, Binding]) -> dict[int, Doubt]:
-    """Beside rebound numbers, a "Direction" may be the hammer's, the pulse's or the drill's."""
-    name = HAMMER_ANGLE.name
-    return {
-        position: Doubt(NearMiss(header.strip(), name, "", name), holds_a_tilt)
-        for position, header in unread.items()
-        if name not in bindings and may_name_an_angle(header)
-    }
-
-
-def unusable_stand_ins(task: Task, bindings: Mapping[str, Binding]) -> Iterator[Note]:
+def unusable_stand_ins(task: Task, bindings: Mapping[str, Binding]) -> Problems:
     """The shares and totals that stand in for an absent amount, and do not settle it."""
-    for column, _, header, _ in bindings.values():
+    for column, position, header, _ in bindings.values():
         target = column.stands_in_for
-        if not target or target in bindings:
-            continue
         ways = (d.sources for d in task.derivations if column.name in d.sources)
-        if any(bindings.keys() >= set(sources) for sources in ways):
+        if not target or target in bindings or any(bindings.keys() >= set(way) for way in ways):
             continue
         if column.is_share:
-            yield PERCENTAGE(header.strip(), target, "kg/m3")
+            yield position, notes.PERCENTAGE(header.strip(), target, "kg/m3")
         else:
-            yield NOT_ENOUGH(header.strip(), target)
+            yield position, notes.NOT_ENOUGH(header.strip(), target)
 
 
-def cubes_beside_cores(bindings: Mapping[str, Binding], renamed: Collection[str]) -> Iterator[Note]:
-    strength = bindings.get(MEASURED.name)
-    if strength is None or strength.header in renamed or shape_of(strength.header) != "cube":
-        return
+def cubes_beside_cores(bindings: Mapping[str, Binding], answered: Collection[int]) -> Problems:
     if any(name.startswith("core_length") for name in bindings):
-        yield CUBE_OR_CORE(strength.header.strip())
+        for column, position, header, _ in bindings.values():
+            is_cube = column.name.startswith(MEASURED.name) and shape_of(header) == "cube"
+            if is_cube and position not in answered:
+                yield position, notes.CUBE_OR_CORE(header.strip())
 
 
-def columns_named(problems: Sequence[Note]) -> set[str]:
-    """The columns that these problems are about, which it would not help to call missing."""
-    named = {getattr(problem, "column", "") for problem in problems}
-    return named.union(*(getattr(problem, "columns", ()) for problem in problems))
+def missing_units(bindings: Sequence[Binding], bound: Bound, cells_at: CellsAt) -> Problems:
+    """The columns that state no unit, and are impossible throughout in the model's."""
+    for binding in bindings:
+        column, match = binding.column, bound.matched.get(binding.position)
+        judged = VELOCITY if column == PATH else column  # a path is judged by its velocities
+        usual = setting(entry_of(judged), "usual")
+        if not usual or not match or match.states_unit or binding.position in bound.answers:
+            continue
+        values = _numbers(binding, cells_at, _ROWS_FOR_A_UNIT)
+        if column == PATH:
+            times = [b for b in bindings if b.column.unit == "us" and b.column != ZERO_OFFSET]
+            if not times:
+                continue
+            first = min(times, key=lambda time: time.header)
+            with np.errstate(all="ignore"):
+                values = 1000 * values / _numbers(first, cells_at, _ROWS_FOR_A_UNIT)
+        values = values[np.isfinite(values) & (values > 0)]
+        if len(values) < 2 or judged.allows(values).any():
+            continue
+        middle = float(np.median(values))
+        unit = min(column.units.values(), key=lambda u: abs(math.log(middle * u.factor / usual)))
+        low, high = _SOUND_VELOCITY if judged == VELOCITY else judged.limits
+        if low <= middle * unit.factor <= high:
+            found = (column.unit, unit.symbol, suggested_header(column, unit))
+            yield binding.position, notes.MISSING_UNIT(binding.header.strip(), *found)
+
+
+def settle_sums(
+    bindings: Sequence[Binding], bound: Bound, headers: Sequence[str], cells_at: CellsAt
+) -> tuple[list[int], dict[int, Note]]:
+    """Of the columns that add up, the totals of others, and those that may or may not be."""
+    totals, problems = [], {}
+    ignored = [p for p, name in bound.answers.items() if not name]
+
+    def total_of(parts: Sequence[Binding]) -> Floats:
+        return np.nansum([_numbers(part, cells_at, ROWS_SEARCHED) for part in parts], axis=0)
+
+    for whole in bindings:
+        column, entry = whole.column, entry_of(whole.column)
+        if setting(entry, "several") != "sum" or bound.matched[whole.position].is_marked:
+            continue
+        parts = [b for b in bindings if b.column == column and b is not whole]
+        unread = [
+            Binding(column, position, headers[position], match.unit)
+            for position in ignored
+            for match in matches(headers[position], (column,))
+            if match.kind == "parts" or match.is_marked
+        ]
+        if not parts and not unread:
+            continue
+        others = [
+            b for b in bindings if b.column.name in (setting(entry, "contains") or "").split(", ")
+        ]
+        value, own, rest = total_of([whole]), total_of(parts + unread), total_of(others)
+        margin = _ROUNDING * value
+        includes_others = rest.any() and (value + margin >= own + rest).all()
+        is_total = (abs(value - own) <= margin).all() and len(parts + unread) > 1
+        is_total |= includes_others and (abs(value - own - rest) <= margin).all()
+        if unread and includes_others:
+            within = tuple(sorted(b.header.strip() for b in parts + unread + others))
+            problems[whole.position] = notes.TOTAL_BESIDE_PARTS(whole.header.strip(), within)
+        elif is_total and not unread:
+            totals.append(whole.position)
+        elif parts and not _is_one_more(whole, parts, bound):
+            two = sorted([whole.header, min(part.header for part in parts)])
+            problems[whole.position] = notes.TwoColumns(column.name, (two[0], two[1]))
+    is_settled = {b.column.name for b in bindings if b.position in totals}
+    return totals, {p: n for p, n in problems.items() if n.values.get("column") not in is_settled}
+
+
+def _is_one_more(binding: Binding, others: Sequence[Binding], bound: Bound) -> bool:
+    """As "Sand" is beside "Crushed sand", and "Cement" beside "Cement 2" or the user's answer."""
+    name = binding.header.partition("(")[0].strip().lower()
+    names = [other.header.partition("(")[0].strip().lower() for other in others]
+    if bound.matched[binding.position].kind == "parts":
+        return name not in names
+    return all(
+        other.position in bound.answers or own.removeprefix(name).lstrip(" _") == "2"
+        for other, own in zip(others, names, strict=True)
+    )
+
+
+def _numbers(binding: Binding, cells_at: CellsAt, rows: int) -> Floats:
+    cells = cells_at(binding.position, rows)
+    notation = Notation.from_marks(find_marks(cells))
+    return parse_numbers(cells, binding.column, binding.unit, notation)[0]
 
 
 def missing_columns(
     task: Task, extra: tuple[Column, ...], found: Collection[str], headers: Sequence[str]
-) -> MissingColumns | None:
+) -> notes.MissingColumns | None:
     """What is required, and the found columns do not give."""
     required = [column.name for column in extra if column.empty == "required"]
     missing = task.missing(found) + [name for name in required if name not in found]
     if not missing:
         return None
     shown = tuple(excerpt(header) for header in headers[:_HEADERS_SHOWN] if header)
-    return MissingColumns(
-        {name: task.sources_of(name) for name in missing}, shown, task.required_any
-    )
+    sources = {name: task.sources_of(name) for name in missing}
+    return notes.MissingColumns(sources, shown, task.required_any)

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from pulsecrete.core.arrays import Ints
 from pulsecrete.core.columns import label
@@ -107,13 +106,7 @@ def _date(year: str, month: str, day: str) -> date | None:
     return found if found.year in _YEARS else None
 
 
-_DATE_NAMES = "date tested, date read, survey date, date surveyed, visit date, date time"
-_DATE_FORMATS = ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
-DATE = replace(
-    label("date", ", ".join([_DATE_NAMES, *(f"date {form}" for form in _DATE_FORMATS)])),
-    never_with="concrete",  # "Concrete date" is when it was cast
-    prevails_with="^date$",
-)
+DATE = label("date")
 
 
 # A date is stored among a reading's numbers as its ordinal day. One that may be month-first has a

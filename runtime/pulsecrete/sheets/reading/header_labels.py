@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
 from pulsecrete.core.units import bracketed, is_unit, squash
-from pulsecrete.sheets.reading.ages import aged_strength
+from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.numbers import is_empty, is_number
 from pulsecrete.sheets.reading.recognition import recognise
 from pulsecrete.sheets.reading.sources import Grid
@@ -140,7 +140,7 @@ def _gives_ages(names: Row, row: Row) -> bool:
         and is_beside_names
         and all(_is_age(cell) for _, cell in ages)
         and len({name for name, _ in ages}) < len(ages)
-        and any(aged_strength(f"{name} {cell}") for name, cell in ages)
+        and any(strength_under(f"{name} {cell}") for name, cell in ages)
     )
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks.pulse import VELOCITY
+from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
+from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.header_labels import (
     Heading,
@@ -102,5 +103,5 @@ def _is_rival(other: _Candidate, best: _Candidate, vocabulary: Vocabulary) -> bo
         is_alike = other.score.known_names == best.score.known_names > 0 and not has_number(row)
         is_alike = is_alike and any(map(has_number, under))
         return is_alike or bool(required & headed) or len(headed) > 1
-    essential = required or {c for c in named if c.is_number and not c.changes_strength}
+    essential = required or named & {PATH, TIME, REBOUND}
     return bool(essential) and essential <= headed and not has_number(row)

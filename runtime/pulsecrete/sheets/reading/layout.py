@@ -1,50 +1,48 @@
-"""Which of a table's columns a task reads, and reading their cells."""
+"""The role of each of a table's columns, and reading those that a task needs."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from typing import Any
 
 import numpy as np
 
 from pulsecrete.core.arrays import Ints
-from pulsecrete.core.columns import AGE, BASIS, MEASURED, Column, shape_of
+from pulsecrete.core.columns import AGE, BASIS, MEASURED, REMARKS, Column, shape_of
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.hammer import HAMMER_ANGLE, holds_a_tilt, may_name_an_angle
 from pulsecrete.core.tasks.indirect import REBOUND_TEST
+from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.core.tasks.rebound import REBOUND, combine_impacts
 from pulsecrete.core.units import Unit, squash
-from pulsecrete.sheets.reading.ages import AgedStrength, find_aged_strengths, unfold_ages
-from pulsecrete.sheets.reading.binding import IGNORE, Binding, bind
-from pulsecrete.sheets.reading.categories import is_known_by_content, parse_codes
-from pulsecrete.sheets.reading.column_checks import (
-    columns_named,
-    cubes_beside_cores,
-    doubt_angles,
-    doubt_unread,
-    missing_columns,
-    unusable_stand_ins,
+from pulsecrete.sheets.reading import ages, column_checks, notes, scope
+from pulsecrete.sheets.reading.binding import REMARK, Binding, bind, has_foreign_unit
+from pulsecrete.sheets.reading.categories import is_known_by_content
+from pulsecrete.sheets.reading.cells import add_remarks, read_cells
+from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED, CellsAt
+from pulsecrete.sheets.reading.numbers import Notation
+from pulsecrete.sheets.reading.recognition import (
+    entry_of,
+    has_any,
+    known_as,
+    matches,
+    recognise,
+    suggested_header,
 )
-from pulsecrete.sheets.reading.notes import UNCALCULATED_FORMULA, SeveralProblems, TwoColumns
-from pulsecrete.sheets.reading.numbers import (
-    Notation,
-    UncalculatedCell,
-    is_empty,
-    is_unknown,
-    parse_numbers,
-)
-from pulsecrete.sheets.reading.recognition import recognise
-from pulsecrete.sheets.reading.scope import quantity_under, refusals_by_value, refusals_by_words
+from pulsecrete.sheets.reading.roles import Role, holds_numbers, known_role, likely_columns, role_of
 from pulsecrete.sheets.reading.series import find_impacts, take_impacts
+from pulsecrete.sheets.reading.vocabulary import listed, setting
 
-ROWS_SEARCHED = 8192  # for a column that is known by its content
+_LENGTHS = ("core_length_mm", "core_length_ratio")
 
 
 class Layout:
     """A table's headers, bound to a task's columns and to any `extra` ones.
 
-    It is ready to read once `with_content` has checked it.
+    It is ready to read once `with_content` has checked it. In a `strict` one, and in any of mixes,
+    numbers and dates must have a role.
     """
 
     def __init__(
@@ -53,75 +51,196 @@ class Layout:
         task: Task,
         extra: tuple[Column, ...] = (),
         renames: Mapping[str, str] | None = None,
+        strict: bool = False,
     ) -> None:
-        self.task = task
-        self.headers = headers
-        self._extra = extra
+        self.task, self.headers, self._extra = task, headers, extra
+        self._is_strict = strict or task.has_mix_amounts
         self._impacts = find_impacts(headers) if task.takes(REBOUND_TEST) else ()
-        self._columns = task.columns + extra + self._impacts
-        self.bindings, self._unread, self._problems = bind(headers, self._columns, renames or {})
+        self.columns = task.columns + extra + self._impacts
+        self._bound = bind(headers, self.columns, renames or {})
+        self.problems = dict(self._bound.problems)  # by position
+        self._unmatched = dict(self._bound.unmatched)
+        self.roles: dict[int, Role] = {}  # any other column that is not bound is a bystander
+        self._set_bindings(
+            [Binding(m.column, p, headers[p], m.unit) for p, m in self._bound.matched.items()]
+        )
         self._share_headers()
-        self._aged = self._bind_aged_strengths()
-        # Columns that are no input, and may yet show that a row is outside the task's scope.
-        found = {p: quantity_under(header, task.scope) for p, header in self._unread.items()}
-        self.quantities = {position: quantity for position, quantity in found.items() if quantity}
-        ignored = {squash(header) for header, name in (renames or {}).items() if name == IGNORE}
-        parsed = {b.position for b in self.bindings.values() if not b.column.is_text}
-        self._worded = [
-            position
-            for position, header in enumerate(headers)
-            if task.scope.is_normal_weight and position not in parsed
-            if squash(header) not in ignored
-        ]
-        self._states_basis = BASIS in extra and BASIS.name not in self.bindings
-        self._check(renames or {})
+        self._strengths: list[ages.Strength] = []
+        self._is_corrected = False
+        if MEASURED in extra:
+            self._bind_strengths()
+        self.problems.update(column_checks.unusable_stand_ins(task, self.bindings))
+        self.problems.update(column_checks.cubes_beside_cores(self.bindings, self._bound.answers))
+        own = {b.position: b.column.name for b in self.read_as if b.column == CONCRETE_TYPE}
+        stating = self._unmatched | own
+        found = {p: scope.scope_entries(name, task.scope) for p, name in stating.items()}
+        # The columns that are no input of the model, and may yet put a row outside its scope.
+        self.limiting = {position: entries for position, entries in found.items() if entries}
 
-    def with_content(self, cells_at: Callable[[int], Sequence[str]]) -> "Layout":
-        """The layout, with any unread column bound whose cells show what it is.
+    def _set_bindings(self, bindings: list[Binding]) -> None:
+        """Several columns may share a role. `bindings` has one of them, and `read_as` all."""
+        self.read_as = sorted(bindings, key=lambda binding: binding.position)
+        self.bindings = {binding.column.name: binding for binding in self.read_as}
 
-        Raises InputError, which names every problem with the columns.
-        """
-        if not self._unread and not self._problems and not self._missing:
-            return self
-        layout = copy(self)
-        layout.bindings = dict(self.bindings)
-        problems = list(self._problems)
-        wanted = [c for c in self._columns if c.known_by_content and c.name not in self.bindings]
-        for position, header in self._unread.items():
-            doubt = self._doubts.get(position)
-            if doubt and (not doubt.holds_for or doubt.holds_for(cells_at(position))):
-                problems.append(doubt.note)
-            for column in wanted:
-                if not is_known_by_content(cells_at(position), column):
-                    continue
-                if first := layout.bindings.get(column.name):
-                    problems.append(TwoColumns(column.name, (first.header, header)))
-                layout.bindings[column.name] = Binding(column, position, header, Unit("", 1))
-        if self._missing:
-            problems.append(self._missing)
+    def with_content(self, cells_at: CellsAt) -> "Layout":
+        """The same as `settled`. Raises InputError, which names every problem with the columns."""
+        layout = self.settled(cells_at)
+        problems = list(dict.fromkeys(note for _, note in sorted(layout.problems.items())))
+        problems += filter(None, [layout.missing()])
         if problems:
-            raise InputError(SeveralProblems(tuple(problems)) if problems[1:] else problems[0])
+            raise InputError(
+                notes.SeveralProblems(tuple(problems)) if problems[1:] else problems[0]
+            )
         return layout
+
+    def settled(self, cells_at: CellsAt) -> "Layout":
+        """The layout with those roles and problems that only the cells show."""
+        layout = copy(self)
+        layout.problems, layout.roles = dict(self.problems), {}
+        totals, doubts = column_checks.settle_sums(
+            self.read_as, self._bound, self.headers, cells_at
+        )
+        layout.problems |= doubts
+        layout.problems.update(column_checks.missing_units(self.read_as, self._bound, cells_at))
+        layout._set_bindings(
+            [binding for binding in self.read_as if binding.position not in totals]
+        )
+        for position, header in sorted(self._unmatched.items(), key=lambda item: item[1]):
+            layout._settle(position, header, cells_at(position, ROWS_SEARCHED))
+        layout.roles |= {p: "remark" for p, name in self._bound.answers.items() if name == REMARK}
+        return layout
+
+    def _settle(self, position: int, header: str, cells: Sequence[str]) -> None:
+        """Give a role to a column that no name has bound."""
+        for column in self.columns:
+            if self._is_shown_by_cells(position, column, header, cells):
+                if first := self.bindings.get(column.name):
+                    self.problems[position] = notes.TwoColumns(column.name, (first.header, header))
+                self._set_bindings([*self.read_as, Binding(column, position, header, Unit("", 1))])
+                return
+        is_mix = self.task.has_mix_amounts
+        own = set(map(entry_of, self.columns))
+        role = known_role(header, own, self.bindings, is_mix)
+        if position == 0 and squash(header) in ("", "unnamed0"):  # an index, as pandas writes it
+            role = "bystander"
+        has_numbers = role in ("none", "input") and holds_numbers(cells, is_one_enough=is_mix)
+        if role in ("none", "input") and not has_numbers:
+            role = "remark"
+        elif role == "input":
+            role = "bystander"
+        entries = self.limiting.get(position, [])
+        # Numbers under "Aggregate" tell no kind of concrete.
+        is_kind = entries == [CONCRETE_TYPE.name] and "flags" not in known_as(header).values()
+        if entries and not is_kind:
+            role = "input"
+        elif has_numbers:
+            self.limiting = {p: found for p, found in self.limiting.items() if p != position}
+        self.roles[position] = role
+
+        lacks_angle = self._has_rebound and HAMMER_ANGLE.name not in self._named
+        # A "Direction" may be the hammer's, the pulse's or the drill's.
+        if lacks_angle and may_name_an_angle(header) and holds_a_tilt(cells):
+            self.roles[position] = "none"
+            self.problems[position] = notes.NO_ROLE(header.strip(), (HAMMER_ANGLE.name,))
+        elif role == "none" and (problem := self._without_role(header)):
+            self.problems[position] = problem
+
+    @property
+    def _has_rebound(self) -> bool:
+        return self.task.takes(REBOUND_TEST) and bool(
+            self._impacts or REBOUND.name in self.bindings
+        )
+
+    @property
+    def _named(self) -> set[str]:
+        """The columns that the headers alone give."""
+        return {match.column.name for match in self._bound.matched.values()}
+
+    def _is_shown_by_cells(
+        self, position: int, column: Column, header: str, cells: Sequence[str]
+    ) -> bool:
+        entry = entry_of(column)
+        if (
+            not (column.known_by_content or setting(entry, "by_cells"))
+            or column.name in self._named
+        ):
+            return False
+        if column.known_by_content:
+            return is_known_by_content(cells, column)
+        if (column == HAMMER_ANGLE and not self._has_rebound) or position in self._bound.answers:
+            return False
+        is_named = bool(matches(header, (column,), "by_cells"))
+        return is_named and any(has_any(cell, listed(entry, "cells")) for cell in set(cells))
+
+    def _without_role(self, header: str) -> Note | None:
+        """An input in a unit that is not its own stops any table."""
+        header = header.strip()
+        for column in (*self.task.inputs, *self._extra):
+            is_named = entry_of(column) in known_as(header) and column.is_number and column.unit
+            is_needed = self._is_strict or not self.task.is_given(column.name, self.bindings)
+            has_other = has_foreign_unit(header, column) or column.name in header
+            if is_named and is_needed and has_other:
+                return notes.FOREIGN_UNIT(
+                    header, column.unit, suggested_header(column), column.name
+                )
+        return notes.NO_ROLE(header, self.likely(header)) if self._is_strict else None
+
+    def likely(self, header: str) -> tuple[str, ...]:
+        """The columns that a header with no role may be."""
+        free = [
+            column
+            for column in self.columns
+            if column.name not in self.bindings or setting(entry_of(column), "several")
+            if not column.is_share
+        ]
+        return tuple(likely_columns(header, free))
+
+    def missing(self) -> Note | None:
+        """It would not help to call a column missing that another problem is about."""
+        found = set(self.bindings)
+        if self._strengths:
+            found |= {MEASURED.name, *([AGE] if all(s.days for s in self._strengths) else [])}
+        for problem in self.problems.values():
+            found |= {problem.values.get("column", ""), *problem.values.get("columns", ())}
+        return column_checks.missing_columns(self.task, self._extra, found, self.headers)
+
+    def role_at(self, position: int) -> Role:
+        bound = [role_of(b.column) for b in self.read_as if b.position == position]
+        role = bound[0] if bound else self.roles.get(position, "bystander")
+        return "input" if position in self.limiting and role != "none" else role
 
     @property
     def numeric_positions(self) -> set[int]:
-        return {b.position for b in self.bindings.values() if b.column.is_number}
+        return {b.position for b in self.read_as if b.column.is_number}
+
+    @property
+    def assumes_strengths_unit(self) -> bool:
+        """Whether neither the header nor the user states it."""
+        named = (m for m in self._bound.matched.values() if m.column == MEASURED)
+        return any(not match.states_unit for match in named)
 
     def describe(self, voice: Voice | None = None) -> str:
         """How the headers that are not a column's own name were read."""
-        renamed = [b for b in self.bindings.values() if squash(b.header) != squash(b.column.name)]
+        renamed = [b for b in self.read_as if squash(b.header) != squash(b.column.name)]
         return ", ".join(binding.describe(voice or Voice()) for binding in renamed)
 
     def worked_out(self) -> dict[str, list[str]]:
-        """The amounts that have no column, each with the headers that stand in for it."""
+        """The amounts that have no column of their own, each with the headers that give it."""
         sources: dict[str, list[str]] = {}
-        for column, _, header, _ in self.bindings.values():
+        for column, _, header, _ in self.read_as:
             if column.stands_in_for and column.stands_in_for not in self.bindings:
                 sources.setdefault(column.stands_in_for, []).append(header.strip())
+            elif column.is_number and sum(b.column == column for b in self.read_as) > 1:
+                sources.setdefault(column.name, []).append(header.strip())
         return sources
 
+    def remark_positions(self) -> list[int]:
+        """Those whose text is kept beside its row, in the order of their headers."""
+        kept = [p for p, role in self.roles.items() if role == "remark" and REMARKS in self._extra]
+        return sorted(kept, key=self.headers.__getitem__)
+
     def unread_headers(self) -> list[str]:
-        read = {binding.position for binding in self.bindings.values()} | set(self.quantities)
+        read = {*(b.position for b in self.read_as), *self.limiting, *self.remark_positions()}
         return [h for position, h in enumerate(self.headers) if position not in read and h.strip()]
 
     def read(
@@ -132,104 +251,96 @@ class Layout:
         An unread column may be None. Those at the `constant` positions hold one value for all rows.
         """
         readings = Readings(size)
-        for name, (column, position, _, unit) in self.bindings.items():
-            cells = columns[position]
-            if position in constant:
-                readings.constants.add(name)
-            if isinstance(cells, np.ndarray):
-                readings.numbers[name] = cells if unit.factor == 1 else cells * unit.factor
-            elif column.is_text:
-                readings.texts[name] = _texts(cells, column)
-            elif column.categories:
-                readings.numbers[name], readings.unreadable[name] = parse_codes(cells, column)
-            else:
-                parsed = parse_numbers(cells, column, unit, notation)
-                readings.numbers[name], readings.unreadable[name] = parsed
-            for row in _uncalculated_rows(cells):
-                readings.faults[row].append(UNCALCULATED_FORMULA(name))
-        if self._states_basis and (shapes := self.stated_shapes()):
-            readings.texts[BASIS.name] = [" and ".join(sorted(shapes))] * size
-        for row, refusal in self._out_of_scope(columns, notation):
-            readings.faults[row].append(refusal)
+        # A diameter goes last, as it may also give the lengths that their own column leaves empty.
+        order = sorted(self.read_as, key=lambda b: (b.column.name == "core_diameter_mm", b.header))
+        for binding in order:
+            read_cells(readings, binding, columns[binding.position], notation)
+        varying = {b.column.name for b in self.read_as if b.position not in constant}
+        readings.constants.update(self.bindings.keys() - varying)
+        for position in self.remark_positions():
+            if columns[position] is not None and any(columns[position]):
+                add_remarks(readings, REMARKS.name, self.headers[position], columns[position])
+        if BASIS in self._extra and (shapes := self.stated_shapes()):
+            stated = " and ".join(sorted(shapes))
+            readings.texts[BASIS.name] = [cell or stated for cell in readings.text(BASIS.name)]
+        if self._is_corrected:
+            readings.numbers.pop(_LENGTHS[0], None)
+        self._check_scope(readings, columns, notation)
         if self._impacts:
             combine_impacts(readings, take_impacts(readings, self._impacts), self.task.impact_rule)
         self.task.apply_rules(readings)
         return readings
 
+    def _check_scope(self, readings: Readings, columns: Sequence[Any], notation: Notation) -> None:
+        for position, entries in self.limiting.items():
+            name = self._unmatched.get(position, self.headers[position])
+            for entry in entries if columns[position] is not None else ():
+                for row, refusal in scope.refusals(entry, name, columns[position], notation):
+                    readings.faults[row].append(refusal)
+        worded = {p for p, role in self.roles.items() if role in ("remark", "name")}
+        worded |= {b.position for b in self.read_as if b.column.is_text}
+        worded -= set(self.limiting)
+        for position in sorted(worded) if self.task.scope.is_normal_weight else ():
+            for row, caution in scope.cautions(self.headers[position], columns[position] or ()):
+                readings.cautions[row].append(caution)
+
     def stated_shapes(self) -> set[str]:
         """The specimens' shapes, as the headers of their strengths name them."""
         strengths = [b for name, b in self.bindings.items() if name.startswith(MEASURED.name)]
-        return {shape for binding in strengths if (shape := shape_of(binding.header))}
+        shapes = {shape for binding in strengths if (shape := shape_of(binding.header))}
+        return shapes or ({"cylinder"} if self._is_corrected else set())
 
     def one_strength_a_row(self, readings: Readings) -> tuple[Readings, Ints]:
-        """The readings, unfolded if each age has a column, and the row that each came from."""
-        if not self._aged:
+        """The readings, with a row for each strength, and the row that each came from."""
+        if not self._strengths:
             return readings, np.arange(readings.size)
-        return unfold_ages(readings, self._aged)
+        return ages.unfold_strengths(readings, self._strengths)
 
-    def _out_of_scope(
-        self, columns: Sequence[Any], notation: Notation
-    ) -> Iterator[tuple[int, Note]]:
-        for position, quantity in self.quantities.items():
-            if (cells := columns[position]) is not None:
-                yield from refusals_by_value(self.headers[position], cells, quantity, notation)
-        for position in self._worded:
-            if (cells := columns[position]) is not None:
-                yield from refusals_by_words(self.headers[position], cells)
-
-    def _bind_aged_strengths(self) -> list[AgedStrength]:
-        """Only a mix holds for every age. A velocity is read at one."""
-        is_wanted = MEASURED in self._extra and MEASURED.name not in self.bindings
-        if not is_wanted or AGE not in self.task.missing(()):
-            return []
-        found = find_aged_strengths(self._unread)
-        for position, aged in found.items():
-            binding = Binding(aged.column, position, self._unread.pop(position), aged.unit)
-            first = self.bindings.setdefault(aged.column.name, binding)
-            if first is not binding:
-                self._problems.append(TwoColumns(MEASURED.name, (first.header, binding.header)))
-        if len(self.stated_shapes()) > 1:
-            headers = (self.headers[min(found)], self.headers[max(found)])
-            self._problems.append(TwoColumns(MEASURED.name, headers))
-        return sorted(found.values())
-
-    def _check(self, renames: Collection[str]) -> None:
-        """Find what the headers alone show to be wrong, or doubtful."""
-        found = {*self.bindings, *((AGE, MEASURED.name) if self._aged else ())}
-        given = {c.name for c in self._columns if self.task.is_given(c.name, found)}
-        unread = {p: header for p, header in self._unread.items() if p not in self.quantities}
-        self._doubts = doubt_unread(unread, self.bindings, self._columns, given)
-        if self.task.takes(REBOUND_TEST) and (self._impacts or REBOUND.name in self.bindings):
-            self._doubts |= doubt_angles(unread, self.bindings)
-        self._problems += unusable_stand_ins(self.task, self.bindings)
-        self._problems += cubes_beside_cores(self.bindings, renames)
-        found |= columns_named([*self._problems, *(doubt.note for doubt in self._doubts.values())])
-        self._missing = missing_columns(self.task, self._extra, found, self.headers)
+    def _bind_strengths(self) -> None:
+        matched = {p: m for p, m in self._bound.matched.items() if m.column == MEASURED}
+        answered = sorted(matched.keys() & self._bound.answers, key=self.headers.__getitem__)
+        found = {p: s for p, name in self._unmatched.items() if (s := ages.strength_under(name))}
+        found = ages.with_ages(found)
+        if AGE not in self.task.missing(()):  # a mix holds for every age, and a velocity for one
+            found = {p: strength for p, strength in found.items() if strength.days is None}
+        for position, match in matched.items():
+            numbers = (
+                (answered.index(position) + 1,) if answered[1:] and position in answered else ()
+            )
+            found[position] = ages.Strength(
+                self.headers[position], match.unit, match.kind, None, numbers
+            )
+        has_length = not self.bindings.keys().isdisjoint(_LENGTHS)
+        chosen, clashes = ages.choose_strengths(found, has_length)
+        for one, other in clashes:
+            two = (self.headers[one], self.headers[other])
+            self.problems[other] = notes.TwoColumns(MEASURED.name, two)
+        self._unmatched = {p: name for p, name in self._unmatched.items() if p not in found}
+        self._is_corrected = any(strength.kind == "corrected" for strength in chosen.values())
+        if len(chosen) > 1 or any(strength.days for strength in chosen.values()):
+            self._strengths = sorted(
+                chosen.values(), key=lambda s: (s.days or 0, s.numbers, s.header)
+            )
+        replaced = (MEASURED.name, *(_LENGTHS if self._is_corrected else ()))
+        self._set_bindings(
+            [b for b in self.read_as if b.column.name not in replaced]
+            + [
+                Binding(s.column if self._strengths else MEASURED, p, self.headers[p], s.unit)
+                for p, s in chosen.items()
+            ]
+        )
 
     def _share_headers(self) -> None:
         """A pulse sent along a core has the core's length as its path, under one header."""
-        claimed = [b for b in self.bindings.values() if b.column.aliases_beside]
-        if not claimed:
-            return
-        by_name = {column.name: column for column in self._columns}
-        for derivation in self.task.derivations:
+        claimed = [b for b in self.read_as if setting(entry_of(b.column), "companion")]
+        for derivation in self.task.derivations if claimed else ():
             lacking = [name for name in derivation.sources if name not in self.bindings]
-            is_partly_given = 0 < len(lacking) < len(derivation.sources)
-            if derivation.target in self.bindings or not is_partly_given:
+            if derivation.target in self.bindings or len(lacking) == len(derivation.sources):
                 continue
-            wanted = tuple(by_name[name] for name in lacking)
-            for binding in claimed:
-                for column, unit in recognise(binding.header, wanted):
-                    self.bindings[column.name] = binding._replace(column=column, unit=unit)
-
-
-def _texts(cells: Sequence[str], column: Column) -> list[str]:
-    if column.unit:  # a quantity in words, where "?" is not the same as none
-        return ["" if is_empty(cell) and not is_unknown(cell) else cell.strip() for cell in cells]
-    return ["" if is_empty(cell) else cell.strip() for cell in cells]
-
-
-def _uncalculated_rows(cells: Sequence[str] | np.ndarray) -> list[int]:
-    if isinstance(cells, np.ndarray) or all(cells):
-        return []
-    return [row for row, cell in enumerate(cells) if type(cell) is UncalculatedCell]
+            wanted = tuple(column for column in self.columns if column.name in lacking)
+            shared = [
+                binding._replace(column=column, unit=unit)
+                for binding in claimed
+                for column, unit in recognise(binding.header, wanted)
+            ]
+            self._set_bindings(self.read_as + shared)

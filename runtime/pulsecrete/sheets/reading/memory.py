@@ -12,18 +12,19 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.sheets.reading.binding import Binding
-from pulsecrete.sheets.reading.layout import ROWS_SEARCHED, Layout
+from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.numbers import Notation, to_cell
-from pulsecrete.sheets.reading.other_concrete import asks_if_lightweight
 from pulsecrete.sheets.reading.summaries import refuse_labelled_summaries, refuse_summaries
 
 _layout = lru_cache(maxsize=64)(Layout)
 _NOTATION = Notation()
 
 
-def read_columns(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Readings:
+def read_columns(
+    columns: Any, task: Task, extra: tuple[Column, ...] = (), strict: bool = False
+) -> Readings:
     """Read a mapping of headers to values. A scalar holds for every row."""
-    return read_laid_out(columns, layout_of(columns, task, extra))
+    return read_laid_out(columns, layout_of(columns, task, extra, strict))
 
 
 def headers_of(columns: Any) -> tuple[str, ...]:
@@ -35,14 +36,17 @@ def headers_of(columns: Any) -> tuple[str, ...]:
     return tuple(map(str, columns.keys()))
 
 
-def layout_of(columns: Any, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
-    layout = _layout(headers_of(columns), task, extra)
-    return layout.with_content(lambda position: _first_cells(list(columns.items())[position][1]))
+def layout_of(
+    columns: Any, task: Task, extra: tuple[Column, ...] = (), strict: bool = False
+) -> Layout:
+    layout = _layout(headers_of(columns), task, extra, None, strict)
+    values = [column for _, column in columns.items()]
+    return layout.with_content(lambda position, rows: _first_cells(values[position], rows))
 
 
 def read_laid_out(columns: Any, layout: Layout) -> Readings:
     items = list(columns.items())
-    arrays = {b.position: _to_array(b, items[b.position][1]) for b in layout.bindings.values()}
+    arrays = {b.position: _to_array(b, items[b.position][1]) for b in layout.read_as}
     sizes = {len(array) for array in arrays.values() if array.ndim}
     if len(sizes) > 1:
         lengths = ", ".join(f"{items[p][0]} has {len(a)}" for p, a in arrays.items() if a.ndim)
@@ -50,16 +54,15 @@ def read_laid_out(columns: Any, layout: Layout) -> Readings:
     size = sizes.pop() if sizes else 1
 
     cells: list[Any] = [None] * len(items)
-    for column, position, _, _ in layout.bindings.values():
+    for column, position, _, _ in layout.read_as:
         array = arrays[position] if arrays[position].ndim else arrays[position].repeat(size)
         if column.is_number and array.dtype.kind in "fiu":
             cells[position] = array.astype(float, copy=False)
         else:
             cells[position] = [to_cell(value) for value in array.tolist()]
-    for position, (header, values) in enumerate(items):
+    for position, (_, values) in enumerate(items):
         if position not in arrays:
-            is_checked = position in layout.quantities or asks_if_lightweight(str(header))
-            cells[position] = _unread_cells(values, size, with_numbers=is_checked)
+            cells[position] = _unread_cells(values, size, with_numbers=position in layout.limiting)
     constant = [position for position, array in arrays.items() if not array.ndim]
     readings = layout.read(cells, size, _NOTATION, constant)
     texts = {
@@ -94,10 +97,10 @@ def _unread_cells(values: Any, size: int, with_numbers: bool) -> list[str] | Non
     return [value if isinstance(value, str) else "" for value in values]
 
 
-def _first_cells(values: Any) -> list[str]:
+def _first_cells(values: Any, rows: int) -> list[str]:
     if not _is_column(values):
         return [to_cell(values)]
-    return list(map(to_cell, islice(values, ROWS_SEARCHED)))
+    return list(map(to_cell, islice(values, rows)))
 
 
 def _to_array(binding: Binding, values: Any) -> np.ndarray:

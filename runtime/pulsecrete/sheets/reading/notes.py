@@ -117,39 +117,35 @@ class MissingColumns(Note, frozen=True):
         return "rename one, or add it"
 
 
-class DoubtfulHeader(Note, frozen=True):
-    """A header that could change a strength, whether it were read or left unread."""
-
-    header: str
-
-    def advice(self, voice: Voice) -> str:
-        return "rename it, or leave it out"
-
-
-class TwoMeanings(DoubtfulHeader, frozen=True):
-    code = "two_meanings"
-    columns: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        return f"the column {self.header!r} may be {' or '.join(map(voice.name, self.columns))}"
-
-
-class NearMiss(DoubtfulHeader, frozen=True):
-    code = "near_miss"
-    column: str
-    unit: str
-    suggestion: str  # a header that would be read as the column
-
-    def finding(self, voice: Voice) -> str:
-        unit = f" in {voice.unit(self.unit)}" if self.unit else ""
-        return f"the column {self.header!r} is close to {voice.name(self.column)}{unit}, but not it"
-
-
-UNKNOWN_INGREDIENT = Template(
-    "unknown_ingredient",
-    "header",
-    "the column {header!r} may be an ingredient that the model does not know",
+TWO_MEANINGS = Template(
+    "two_meanings",
+    "header columns",
+    "the column {header!r} may be any of {columns:names}",
     advice="rename it, or leave it out",
+)
+NO_ROLE = Template(
+    "no_role",
+    "header likely",  # the headers that it may stand for, the likeliest first
+    "the column {header!r} has no known role, and what it holds may change a strength",
+    advice="rename it, or leave it out",
+)
+MISSING_UNIT = Template(
+    "missing_unit",
+    "header unit likely_unit suggestion",
+    "the column {header!r} states no unit, and its values fit {likely_unit:unit}, not {unit:unit}",
+    advice="state the unit in its header",
+)
+TOTAL_BESIDE_PARTS = Template(
+    "total_beside_parts",
+    "header parts",
+    "the column {header!r} seems to include {parts:quoted}, so that some would count twice",
+    advice="leave it out, and give its parts",
+)
+FOREIGN_UNIT = Template(
+    "foreign_unit",
+    "header unit suggestion column",
+    "the column {header!r} is not in a unit that converts to {unit}",
+    advice="convert its values, or leave it out",
 )
 PERCENTAGE = Template(
     "percentage",
@@ -172,19 +168,6 @@ CUBE_OR_CORE = Template(
     "converted already",
     advice="give the core's own strength, or leave its size out",
 )
-
-
-class ForeignUnit(DoubtfulHeader, frozen=True):
-    code = "foreign_unit"
-    unit: str
-    suggestion: str
-    column: str = ""
-
-    def finding(self, voice: Voice) -> str:
-        return f"the column {self.header!r} is not in a unit that converts to {self.unit}"
-
-    def advice(self, voice: Voice) -> str:
-        return "convert its values, or leave it out"
 
 
 class TwoColumns(Note, frozen=True):

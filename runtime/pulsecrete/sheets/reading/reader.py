@@ -14,11 +14,11 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.units import is_unit, squash
-from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
+from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
 from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.header_rows import find_heading
-from pulsecrete.sheets.reading.layout import ROWS_SEARCHED, Layout
+from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.notes import ASSUMED_ENCODING, TOO_FEW_CELLS
 from pulsecrete.sheets.reading.numbers import Dialect, ExactCell, Notation, find_marks
 from pulsecrete.sheets.reading.recognition import recognise
@@ -63,21 +63,21 @@ class Table:
         self.header = [*own, *options.constants]
         self.options = options._replace(renames=self._by_label(options.renames))
 
-    def layout(self, task: Task, extra: tuple[Column, ...] = ()) -> Layout:
+    def layout(self, task: Task, extra: tuple[Column, ...] = (), strict: bool = False) -> Layout:
         """Bind the header to a task's columns."""
         try:
-            layout = Layout(self.header, task, extra, self.options.renames)
-            return layout.with_content(lambda position: self._first_cells[position])
+            layout = Layout(self.header, task, extra, self.options.renames, strict)
+            return layout.with_content(self.first_cells)
         except InputError as error:
             raise error.within(self.name) from None
 
+    def first_cells(self, position: int, rows: int) -> Sequence[str]:
+        return self._first_cells[position][:rows]
+
     def peek(self, task: Task) -> set[str]:
-        """Which of the task's columns the table has, whatever else its headers are renamed to."""
-        renames = {
-            header: name if recognise(name, task.columns) else IGNORE
-            for header, name in self.options.renames.items()
-        }
-        return set(self.with_options(self.options._replace(renames=renames)).layout(task).bindings)
+        """Which of the task's columns the table has, whatever is wrong with its others."""
+        layout = Layout(self.header, task, (), self.options.renames)
+        return set(layout.settled(self.first_cells).bindings)
 
     def has_column(self, header: str) -> bool:
         return bool(self._labels_of(header))
@@ -129,7 +129,7 @@ class Table:
             yield f"Read {renamed}."
         for name, headers in layout.worked_out().items():
             yield f"Worked out {voice.name(name)} from {' and '.join(map(repr, headers))}."
-        if checked := [repr(self.header[position]) for position in layout.quantities]:
+        if checked := [repr(self.header[position]) for position in layout.limiting]:
             yield f"Checked that the model is for such concrete: {', '.join(checked)}."
         if passed := layout.unread_headers():
             yield f"Left unread: {', '.join(map(repr, passed))}."
@@ -171,7 +171,7 @@ class Table:
         for row, fault in faults.items():
             readings.refuse_whole_row(row, fault)
         refuse_summaries(readings, layout, dict(enumerate(cells[: self._width])))
-        own = [b.position for b in layout.bindings.values() if b.position < self._width]
+        own = [b.position for b in layout.read_as if b.position < self._width]
         last_read = max(own, default=-1)
         for row, length in short.items():
             if length <= last_read:

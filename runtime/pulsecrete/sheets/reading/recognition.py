@@ -1,68 +1,206 @@
-"""What one header can mean: a column, under any of its names, in any of its units."""
+"""What one header means: take off its unit and any size, age or number, and look the words up."""
 
 import re
+from collections.abc import Collection
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.units import Unit, plain, spellings
+from pulsecrete.core.units import Unit, every_spelling, plain, spellings, squash
+from pulsecrete.sheets.reading.vocabulary import (
+    ABBREVIATIONS,
+    Found,
+    folded,
+    index,
+    listed,
+    setting,
+)
 
-FILLER = {"specimen", "sample", "test", "testing", "concrete", "transducer", "content", "amount"}
-FILLER |= {"dosage", "of", "at", "the", "value", "reading", "mean", "average", "avg", "measured"}
-_SPELT_OUT = {
-    r"agg(r|reg|regate)?s?\b": "aggregate",
-    r"\bnat\b": "natural",
-    r"\brec\b": "recycled",
-    r"(\b|(?<=\bw)|(?<=\bwater))ef{1,2}\b": "effective",
-    r"\bcompr?\b": "compressive",
-    r"plastici[sz]ers?\b": "plasticizer",
-    r"materials\b": "material",
-    r"\b(cement )?(cem ?(i|1)|opc)( ?[345][23]( 5)?( ?[nr])?)?\b": "cement",
-    r"\bcomponent \d+\b": "",
-}
+BYSTANDER = "bystander"
 
+_MOST_WORDS = 16
+_LARGEST_SAND_MM = 5
+_WORD = re.compile(r"\d+(?:[.,]\d+)?(?:[/-]\d+(?:[.,]\d+)?)?|[^\W\d_]+")
+# The joint in "flyAsh", and the numbering in Yeh's table.
+_NO_WORD = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])|\(component \d\)")
+_AGE = r"(?:\b(?:at|a|aos|nach) )?(?:\b(?:day|d) (\d{1,3})\b|(?<!\S)(\d{1,3}) (?:th )?(%s)\b)"
+_SIZE = r"(?:([\d.,]+)[/-]|(?=[\d.,]+ (?:mm|in)))([\d.,]+)(?: (mm|in|inch)\b)?"
+_NUMBER = r"(?:\bno )?(\d+)(?:[.,]5)?(?: [nr]\b)?"  # as in "CEM I 42.5 R"
+
+Words = tuple[str, ...]
 Meanings = tuple[tuple[Column, Unit], ...]
 
 
-@lru_cache(maxsize=4096)
+class Match(NamedTuple):
+    """A column that a header names."""
+
+    column: Column
+    unit: Unit
+    states_unit: bool = True
+    kind: str = "en"  # the vocabulary's list that has the name
+    is_marked: bool = False  # by a size or a number
+
+
+class Marks(NamedTuple):
+    """What tells columns of one kind apart, and the words that are left without it."""
+
+    rest: Words
+    days: float | None = None
+    fineness: str = ""  # "coarse" or "fine"
+    numbers: tuple[int, ...] = ()
+
+
 def recognise(header: str, columns: tuple[Column, ...]) -> Meanings:
     """The columns that a header can stand for, each with the unit that it gives."""
-    exact = [column for column in columns if column.name == header.strip()]
-    if exact:
-        return ((exact[0], Unit(exact[0].unit, 1)),)
-    words = words_of(header)
-    columns = tuple(column for column in columns if not has_excluding_word(words, column))
-    parts = [words_of(part) for part in re.split(r"[,;()\[\]]", header)]
-    if found := _named_by(words, parts, columns):
+    return tuple((match.column, match.unit) for match in matches(header, columns))
+
+
+@lru_cache(maxsize=4096)
+def matches(header: str, columns: tuple[Column, ...], condition: str = "") -> tuple[Match, ...]:
+    """With a `condition`, by that list of the vocabulary."""
+    for column in columns:
+        if column.name == header.strip():
+            return (Match(column, Unit(column.unit, 1)),)
+    words = split(header)
+    found = [_match(words, column, condition) for column in columns] if words else []
+    if not any(found) and (bare := split(re.split(r"[(\[]", header)[0])) != words:
+        # A column of categories has no unit, so "(yes/no)" cannot change what it means.
+        found = [_match(bare, column, condition) for column in columns if column.categories]
+    return tuple(filter(None, found))
+
+
+def _match(words: Words, column: Column, condition: str) -> Match | None:
+    entry = entry_of(column)
+    rest, unit = without_unit(words, column.unit, column.also_in)
+    ways = [(rest, unit)] if unit else []
+    if not column.is_share:
+        ways.append((words, None))
+    for name, stated in ways:
+        kind, is_marked = look_up(name, condition).get(entry), False
+        if not kind and not condition and _key(name) == _key(tuple(_stem(column).split())):
+            kind = "en"
+        if not (kind or condition or column.is_share) and setting(entry, "several") == "sum":
+            kind, is_marked = _look_up_marked(name).get(entry), True
+        if kind:
+            return Match(column, stated or Unit(column.unit, 1), bool(stated), kind, is_marked)
+    return None
+
+
+def entry_of(column: Column) -> str:
+    """The vocabulary's entry that has a column's names. A user's own column has none."""
+    if column.entry is not None:
+        return column.entry
+    if column.is_share:
+        return column.stands_in_for
+    return column.name if column.description or column.is_text else ""
+
+
+@lru_cache(maxsize=4096)
+def split(header: str) -> Words:
+    """Words and numbers, with abbreviations spelt out. A sentence is no header."""
+    words = _WORD.findall(folded(_NO_WORD.sub(" ", header[:200])))
+    return tuple(ABBREVIATIONS.get(w, w) for w in words) if len(words) <= _MOST_WORDS else ()
+
+
+@lru_cache(maxsize=4096)
+def without_unit(words: Words, model_unit: str, also_in: str = "") -> tuple[Words, Unit | None]:
+    """The other words, and the one unit that they state of those that convert to the model's."""
+    units = spellings(model_unit, also_in)
+    rest, stated, done = list(words), set(), 0
+    for start, end, spelling in _units_among(words):
+        if start >= done and spelling in units:
+            rest[start:end], done = [""] * (end - start), end
+            stated.add(units[spelling])
+    return (tuple(filter(None, rest)), stated.pop()) if len(stated) == 1 else (words, None)
+
+
+@lru_cache(maxsize=4096)
+def _units_among(words: Words) -> list[tuple[int, int, str]]:
+    """Where each spelling of any unit starts and ends, from the left and the longest first."""
+    found = []
+    for start, word in enumerate(words):
+        for end in range(len(words), start, -1):
+            is_preposition = word in ("in", "en", "em") and end > start + 1
+            spelling = "".join(words[start + is_preposition : end])
+            is_inside = spelling == "in" and end < len(words) and words[end].isalpha()
+            if spelling in every_spelling() and not is_inside:
+                found.append((start, end, spelling))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def look_up(words: Words, condition: str = "") -> Found:
+    """The entries that have these words as a name, with or without the filler among them."""
+    names = index(condition)
+    if found := names.get(_key(words)):
         return found
-    spelt_out = _spelt_out(words)
-    if spelt_out != words and (found := _named_by(spelt_out, [*map(_spelt_out, parts)], columns)):
+    idle = listed("words", "filler") | listed("words", "mean")
+    if found := names.get(_key(tuple(word for word in words if word not in idle))):
         return found
-    # A column of words has no unit, so a remark such as "(yes/no)" cannot change what it means.
-    worded = (c for c in columns if c.categories and "".join(parts[0]) in names_of(c))
-    return tuple((column, Unit("", 1)) for column in worded)
+    for cut in range(1, len(words)):  # two of its names, as in "Fly ash (PFA)"
+        first, second = names.get(_key(words[:cut]), {}), names.get(_key(words[cut:]), {})
+        if both := {entry: kind for entry, kind in second.items() if entry in first}:
+            return both
+    return {}
 
 
-def _named_by(words: list[str], parts: list[list[str]], columns: tuple[Column, ...]) -> Meanings:
-    if words[:1] == ["percent"]:  # as in "% RCA"
-        words = [*words[1:], "percent"]
-    whole, without_filler = "".join(words), "".join(w for w in words if w not in FILLER)
-    attempts = [(whole,), (without_filler,), tuple(map("".join, parts))]
-    for attempt in dict.fromkeys(attempts):
-        units = [(column, _unit_if_named(attempt, column)) for column in columns]
-        if found := tuple((column, unit) for column, unit in units if unit):
-            return found
-    return ()
+def _look_up_marked(words: Words) -> Found:
+    marks = take_marks(words)
+    if marks.rest == words or marks.days is not None:
+        return {}
+    return (look_up(marks.rest, marks.fineness) if marks.fineness else {}) or look_up(marks.rest)
 
 
-def _spelt_out(words: list[str]) -> list[str]:
-    text = " ".join(words)
-    for short, long in _SPELT_OUT.items():
-        text = re.sub(short, long, text)
-    return text.split()
+@lru_cache(maxsize=4096)
+def take_marks(words: Words) -> Marks:
+    if not any(word[0].isdigit() for word in words):
+        return Marks(words)
+    text, days, fineness = " ".join(words), None, ""
+    in_days = spellings("days")
+    if age := re.search(_AGE % "|".join(filter(None, in_days)), text):
+        days = int(age[1] or age[2]) * in_days[age[3] or ""].factor
+        text = text.replace(age[0], " ", 1)
+    if size := re.search(_SIZE, text):
+        if not (fineness := _fineness(*size.groups(""))):
+            return Marks(words)
+        text = text.replace(size[0], " ", 1)
+    numbers = tuple(map(int, re.findall(_NUMBER, text)))
+    return Marks(tuple(re.sub(_NUMBER, " ", text).split()), days, fineness, numbers)
 
 
-def has_excluding_word(words: list[str], column: Column) -> bool:
-    return any(word in words for word in column.never_with.split())
+def _fineness(smallest: str, largest: str, unit: str) -> str:
+    """Empty for a powder, and for an aggregate that has both sand and gravel."""
+    low, high = (float(size.replace(",", ".")) for size in (smallest or largest, largest))
+    if unit.startswith("in") or (low >= 2 and high > _LARGEST_SAND_MM):
+        return "coarse"
+    return "fine" if 1 <= high <= _LARGEST_SAND_MM else ""
+
+
+@lru_cache(maxsize=4096)
+def known_as(header: str) -> Found:
+    """The entries that a header names in any unit, or that it begins or ends in."""
+    whole, words = split(header), split(re.sub(r"[(\[].*?[)\]]", " ", header))
+    starts = [start for start, end, _ in _units_among(words) if start and end == len(words)]
+    bare = take_marks(words[: min(starts, default=None)]).rest
+    named = next(filter(None, map(look_up, (whole, words, bare))), {})
+    ends = [_key(name[cut:]) for name in (words, bare) for cut in range(len(name))]
+    beginnings = [_key(bare[:cut]) for cut in range(1, len(bare))]
+    partly = {
+        entry: condition
+        for condition, keys in (("endings", ends), ("heads", ends + beginnings))
+        for key in keys
+        for entry in index(condition).get(key, ())
+        if not named or entry != BYSTANDER
+    }
+    return {**partly, **named}
+
+
+def has_any(header: str, words: Collection[str]) -> bool:
+    return any(word in words for word in split(header))
+
+
+def _key(words: Words) -> str:
+    return "".join(words)
 
 
 def words_of(text: str) -> list[str]:
@@ -70,35 +208,15 @@ def words_of(text: str) -> list[str]:
 
 
 @cache
-def names_of(column: Column) -> dict[str, str]:
-    """A column's names: squashed, and as words. The unit in "age_days" is no part of the name."""
-    words, units = column.name.split("_"), spellings(column.unit)
-    cuts = [cut for cut in range(1, len(words)) if column.unit and "".join(words[cut:]) in units]
-    stem = " ".join(words[: cuts[0]]) if cuts else column.name
-    names = map(words_of, [stem, *filter(None, column.aliases.split(", "))])
-    return {"".join(name): " ".join(name) for name in names}
+def _stem(column: Column) -> str:
+    """The unit in "age_days" is no part of the name."""
+    words = split(column.name)
+    cuts = [n for n in range(1, len(words)) if column.unit and _key(words[n:]) in column.units]
+    return " ".join(words[: min(cuts, default=None)])
 
 
-def _unit_if_named(parts: tuple[str, ...], column: Column) -> Unit | None:
-    """The unit, if the parts name the column and say nothing but its name and one unit."""
-    units, names = column.units, names_of(column)
-    named, stated = False, set()
-    for part in filter(None, parts):
-        rests = [part[len(name) :] for name in names if part.startswith(name)]
-        rests += [rest[2:] for rest in rests if rest.startswith("in")]  # "velocity in km/s"
-        rest = next((rest for rest in rests if rest in units), None)
-        if rest is None and part not in units:
-            return None
-        named = named or rest is not None
-        stated.add(part if rest is None else rest)
-    found = {units[spelling] for spelling in stated if spelling}
-    if not named or len(found) > 1 or (column.is_share and not found):
-        return None
-    return next(iter(found), units[""])
-
-
-def suggested_header(column: Column) -> str:
-    """A header that is read as the column, with its unit."""
-    if not column.unit:
+def suggested_header(column: Column, unit: Unit | None = None) -> str:
+    """A header that is read as the column, in this unit or else in its own."""
+    if not column.unit or (not unit and squash(_stem(column)) != squash(column.name)):
         return column.name
-    return f"{next(iter(names_of(column).values()))} ({column.unit})"
+    return f"{_stem(column)} ({unit.symbol if unit else column.unit})"

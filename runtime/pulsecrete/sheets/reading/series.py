@@ -16,10 +16,10 @@ from pulsecrete.core.tasks.pulse import TIME
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.units import Unit
 from pulsecrete.sheets.reading.notes import TwoColumns
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import has_any, recognise
+from pulsecrete.sheets.reading.vocabulary import listed
 
-_IMPACT = replace(REBOUND, aliases=f"{REBOUND.aliases}, r, impact, blow")
-_MEAN = re.compile(r"(?i)mean|av(era)?g")
+_IMPACT = replace(REBOUND, entry="impact")
 _NUMBERED = re.compile(r"(\D+?)[\s_#.-]*(?:no\.? ?)?([1-9]\d?)(\D*)", re.IGNORECASE)
 
 
@@ -61,7 +61,7 @@ def _member(header: str, repeated: Column, unit: Unit) -> Member:
     low, high = repeated.limits
     limits = (low / unit.factor, high / unit.factor)
     own_unit = repeated.unit if unit.factor == 1 else ""
-    return Member(Column(header, own_unit, limits=limits, changes_strength=False), unit.factor)
+    return Member(Column(header, own_unit, limits=limits), unit.factor)
 
 
 def _add_unnumbered_firsts(
@@ -73,7 +73,7 @@ def _add_unnumbered_firsts(
             members = series.get(repeated.name, {})
             if 1 in members and members[1].column.name == f"{header}.1":
                 members[0] = _member(header, repeated, unit)
-            elif 2 in members and 1 not in members and not _MEAN.search(header):
+            elif 2 in members and 1 not in members and not has_any(header, listed("words", "mean")):
                 members[1] = _member(header, repeated, unit)
 
 

@@ -30,7 +30,7 @@ def refuse_summaries(
     The word counts in any column. But "Max" may be an operator and "average" a grade, so away from
     the first column and the names it counts only in a row that has no name of its own.
     """
-    bound = {binding.position: binding.column for binding in layout.bindings.values()}
+    bound = {binding.position: binding.column for binding in layout.read_as}
     naming = [
         position
         for position in texts

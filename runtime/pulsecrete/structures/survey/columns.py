@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from pulsecrete.core.columns import SPECIMEN, YES_OR_NO, Column
+from pulsecrete.core.columns import REMARKS, SPECIMEN, YES_OR_NO, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL
 from pulsecrete.core.specimens import CORE_MOISTURE
@@ -19,20 +19,24 @@ from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.results import RESULT_COLUMNS
 from pulsecrete.structures.survey.notes import NO_INDIRECT_TEST
 
-CORE_DATE = replace(
-    DATE,
-    aliases=f"{DATE.aliases}, core date, coring date, date cored, drilling date, date drilled",
-    prevails_with="^date$|cor|drill",
-)
+CORE_DATE = replace(DATE, entry="core_date")
 # In a table of places, such as the station exports, these two summarise a place's shots.
-DEFECT = Column(
-    "possible_defect", description="possible defect", categories=YES_OR_NO, changes_strength=False
-)
-REFUSED_SHOTS = Column("refused_shots", changes_strength=False)
-X = Column("x_m", "m", "x", aliases="x", changes_strength=False)
-Y = Column("y_m", "m", "y", aliases="y", changes_strength=False)
+DEFECT = Column("possible_defect", description="possible defect", categories=YES_OR_NO)
+REFUSED_SHOTS = Column("refused_shots")
+X = Column("x_m", "m", "x")
+Y = Column("y_m", "m", "y")
 
-SHOT_COLUMNS = (*PLACE_COLUMNS, SPECIMEN, X, Y, EXCLUSION, WITHDRAWAL, DEFECT, REFUSED_SHOTS)
+SHOT_COLUMNS = (
+    *PLACE_COLUMNS,
+    SPECIMEN,
+    X,
+    Y,
+    EXCLUSION,
+    WITHDRAWAL,
+    DEFECT,
+    REFUSED_SHOTS,
+    REMARKS,
+)
 
 
 @lru_cache(maxsize=16)
@@ -62,7 +66,9 @@ def survey_form(task: Task) -> Form:
     reading = shot_task(task) if task.indirect_tests else task
     incidental = (REBOUND,) if reading.takes(REBOUND_TEST) else ()
     columns = (*SHOT_COLUMNS, DATE) if task.indirect_tests else SHOT_COLUMNS
-    return Form(reading, unclaimed(task, columns), (*unclaimed(task, (X, Y)), *incidental))
+    return Form(
+        reading, unclaimed(task, columns), (*unclaimed(task, (X, Y)), *incidental), is_strict=True
+    )
 
 
 @lru_cache(maxsize=16)
@@ -73,5 +79,5 @@ def core_form(task: Task, has_survey: bool) -> Form:
     if task.indirect_tests:
         columns += (CORE_DATE, CORE_MOISTURE)
     # On this sheet, "Rebar" is a bar in the core.
-    helpers = (replace(c, aliases="") if c == STEEL else c for c in reading.helpers)
-    return Form(replace(reading, helpers=tuple(helpers)), unclaimed(task, columns))
+    helpers = (replace(c, entry="") if c == STEEL else c for c in reading.helpers)
+    return Form(replace(reading, helpers=tuple(helpers)), unclaimed(task, columns), is_strict=True)

@@ -13,11 +13,9 @@ from pulsecrete.core.tasks.pulse import TIME, ZERO_OFFSET
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
 from pulsecrete.sheets.reading.memory import read_columns
 
-DISTANCE = Column(
-    "x_mm", "mm", "distance x", (20, 2000), "required", "distance, spacing", changes_strength=False
-)
-NEAR_TIME = Column("t1_us", "us", "time at x", TIME.limits, "required", "time 1")
-FAR_TIME = Column("t2_us", "us", "time at 2x", TIME.limits, "required", "time 2")
+DISTANCE = Column("x_mm", "mm", "distance x", (20, 2000), "required")
+NEAR_TIME = Column("t1_us", "us", "time at x", TIME.limits, "required")
+FAR_TIME = Column("t2_us", "us", "time at 2x", TIME.limits, "required")
 CRACK = Task("crack", "The depth of a surface crack", (DISTANCE, NEAR_TIME, FAR_TIME, ZERO_OFFSET))
 
 

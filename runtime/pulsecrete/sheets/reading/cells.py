@@ -1,0 +1,98 @@
+"""Read the cells of one column, or of several that share a role."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pulsecrete.core.columns import SAYS_NO, SAYS_YES
+from pulsecrete.core.readings import Readings
+from pulsecrete.sheets.reading.binding import Binding
+from pulsecrete.sheets.reading.categories import parse_codes
+from pulsecrete.sheets.reading.notes import UNCALCULATED_FORMULA
+from pulsecrete.sheets.reading.numbers import (
+    Notation,
+    UncalculatedCell,
+    is_empty,
+    is_unknown,
+    parse_numbers,
+)
+from pulsecrete.sheets.reading.recognition import known_as
+
+_DIAMETER, _LENGTH = "core_diameter_mm", "core_length_mm"
+_TWO_SIZES = r"(?i)[ø⌀]? ?([\d.,]+) ?([a-z\"]*?) ?[x×*] ?([\d.,]+) ?([a-z\"]*)"
+
+
+def read_cells(readings: Readings, binding: Binding, cells: Any, notation: Notation) -> None:
+    """Add a column to the readings. Numbers add to any of the same name, and texts join them."""
+    column, name = binding.column, binding.column.name
+    if isinstance(cells, np.ndarray):
+        values = cells if binding.unit.factor == 1 else cells * binding.unit.factor
+    else:
+        if not all(cells):
+            for row in (row for row, cell in enumerate(cells) if type(cell) is UncalculatedCell):
+                readings.faults[row].append(UNCALCULATED_FORMULA(name))
+        if column.is_text:
+            texts = _texts(cells, binding)
+            earlier = readings.texts.get(name)
+            readings.texts[name] = list(map(_joined, earlier, texts)) if earlier else texts
+            return
+        if name == _DIAMETER:
+            cells = _take_lengths(readings, binding, cells, notation)
+        if column.categories:
+            values, unreadable = parse_codes(cells, column)
+        else:
+            values, unreadable = parse_numbers(cells, column, binding.unit, notation)
+        readings.unreadable.setdefault(name, {}).update(unreadable)
+    if (before := readings.numbers.get(name)) is not None:
+        least = np.fmin(before, values)
+        # A part that is negative or unreadable must not hide in the sum.
+        values = np.where((least < 0) | np.isnan(before + values), least, before + values)
+        values[list(readings.unreadable.get(name, ()))] = np.nan
+    readings.numbers[name] = values
+
+
+def add_remarks(readings: Readings, name: str, header: str, cells: Sequence[str]) -> None:
+    """Each with its header, after any that the row has."""
+    lead = f"{header.strip()}: " if header.strip() else ""
+    readings.texts[name] = [
+        earlier if is_empty(cell) else "; ".join(filter(None, (earlier, lead + cell.strip())))
+        for earlier, cell in zip(readings.text(name), cells, strict=True)
+    ]
+
+
+def _texts(cells: Sequence[str], binding: Binding) -> list[str]:
+    if binding.column.unit:  # a quantity in words, where "?" is not the same as none
+        return ["" if is_empty(cell) and not is_unknown(cell) else cell.strip() for cell in cells]
+    texts = ["" if is_empty(cell) else cell.strip() for cell in cells]
+    if known_as(binding.header).get(binding.column.name) == "flags":
+        return ["" if text.lower() in SAYS_NO else binding.header.strip() for text in texts]
+    return texts
+
+
+def _joined(first: str, second: str) -> str:
+    """A bare yes or no adds nothing to a cell that says more, and a yes outranks a no."""
+    for idle in ({""}, SAYS_NO, SAYS_NO | SAYS_YES):
+        telling = [text for text in dict.fromkeys((first, second)) if text.lower() not in idle]
+        if len(telling) < 2:
+            return telling[0] if telling else first or second
+    return f"{first}; {second}"
+
+
+def _take_lengths(
+    readings: Readings, binding: Binding, cells: Sequence[str], notation: Notation
+) -> list[str]:
+    """A size such as "50x100" is a diameter and a length. "100x50" may be either, and is left."""
+    diameters, lengths = list(cells), [""] * len(cells)
+    for row, cell in enumerate(cells):
+        if size := re.fullmatch(_TWO_SIZES, cell.strip()):
+            pair = [f"{size[1]} {size[2] or size[4]}", f"{size[3]} {size[4]}"]
+            (first, second), _ = parse_numbers(pair, binding.column, binding.unit, notation)
+            if first <= second:
+                diameters[row], lengths[row] = pair
+    if any(lengths):
+        values, _ = parse_numbers(lengths, binding.column, binding.unit, notation)
+        stated = readings.column(_LENGTH)
+        readings.numbers[_LENGTH] = np.where(np.isnan(stated), values, stated)
+    return diameters

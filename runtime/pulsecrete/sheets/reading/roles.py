@@ -1,0 +1,92 @@
+"""The role of a column that a task does not read, and the likely answers for one that has none."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from pulsecrete.core.columns import Column
+from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
+from pulsecrete.core.units import is_unit
+from pulsecrete.sheets.reading.ages import strength_under
+from pulsecrete.sheets.reading.numbers import is_empty, is_number
+from pulsecrete.sheets.reading.recognition import (
+    BYSTANDER,
+    entry_of,
+    known_as,
+    split,
+    suggested_header,
+    without_unit,
+)
+from pulsecrete.sheets.reading.vocabulary import index, listed, setting
+
+Role = Literal["input", "name", "result", "bystander", "remark", "none"]
+
+_QUANTITY = r"[<>~≈]?\s*([-+−]?[\d.,' ]*\d)\s*(\D.{0,11})?"
+_CELLS_JUDGED = 200
+_MISSPELT = 0.75
+
+
+def role_of(column: Column) -> Role:
+    return setting(column.name.split(" ")[0], "role") or "input"
+
+
+def known_role(header: str, own: Collection[str], given: Collection[str], is_mix: bool) -> Role:
+    """By the header alone. `own` has the entries that the task reads, and `given` the table's.
+
+    "input" is that of another task.
+    """
+    known = set(known_as(header)) - {CONCRETE_TYPE.name}
+    strength = strength_under(header)
+    if strength and "measured_mpa" not in own:
+        return "result"
+    if BYSTANDER in known or _is_derived(header, given):
+        return "bystander"
+    # In a mix, a letter or two may well be an ingredient, as L is limestone.
+    is_short = len("".join(split(header.partition("(")[0]))) <= 2
+    if not known or not known.isdisjoint(own) or (is_mix and is_short):
+        return "none"
+    return setting(min(known), "role") or "input"
+
+
+def _is_derived(header: str, given: Collection[str]) -> bool:
+    """Whether it is a total, a share or a ratio of an amount that the table gives."""
+    words, unit = without_unit(split(header), "kg/m3")
+    marks = listed("words", "total") | (frozenset() if unit else listed("words", "ratio"))
+    first, *others = re.split(r"(?<!\d)[/:]", header.partition("(")[0], maxsplit=1)
+    if marks.isdisjoint(words) and (unit or not others or is_unit(header.split()[-1])):
+        return False
+    name = " ".join(word for word in split(first) if word not in marks)
+    return any(entry in given for entry in known_as(name))
+
+
+def holds_numbers(cells: Sequence[str], is_one_enough: bool) -> bool:
+    """Whether half of the filled cells or more are numbers or dates."""
+    from pulsecrete.sheets.reading.dates import parse_dates
+
+    filled = [cell.strip() for cell in dict.fromkeys(cells) if not is_empty(cell)][:_CELLS_JUDGED]
+    with_digits = [cell for cell in filled if re.search(r"\d", cell)]
+    others = [cell for cell in with_digits if not _is_quantity(cell)]
+    count = len(with_digits) - len(others) + len(parse_dates(others))
+    return count > 0 and (is_one_enough or 2 * count >= len(filled))
+
+
+def _is_quantity(cell: str) -> bool:
+    found = re.fullmatch(_QUANTITY, cell)
+    if is_number(cell) or not found:
+        return is_number(cell)
+    return not found[2] or is_unit(found[2]) or found[2].lower() in ("%", "kg", "l", "lb", "kn")
+
+
+def likely_columns(header: str, columns: Sequence[Column]) -> list[str]:
+    """Headers for those columns whose names are in this one or close to it, the closest first."""
+    from difflib import get_close_matches
+
+    by_entry = {entry_of(column) or column.name: column for column in columns}
+    words = split(header.partition("(")[0])
+    names = {key: found for key, found in index().items() if not by_entry.keys().isdisjoint(found)}
+    keys = get_close_matches("".join(words), [key for key in names if key[3:]], 3, _MISSPELT)
+    runs = ("".join(words[i:j]) for i in range(len(words)) for j in range(len(words), i, -1))
+    keys += [run for run in runs if run in names and len(run) > 1]
+    entries = ["measured_mpa"] if strength_under(header) else []
+    entries += [entry for key in keys for entry in names[key]]
+    return [suggested_header(by_entry[e]) for e in dict.fromkeys(entries) if e in by_entry][:3]
