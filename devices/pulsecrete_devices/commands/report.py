@@ -2,6 +2,7 @@
 
 examples:
   pulsecrete report --out report.html
+  pulsecrete report --out report.html --detail revision=B
   pulsecrete report --out readings.xlsx
   pulsecrete report --out cores.csv --table cores
 """
@@ -9,7 +10,14 @@ examples:
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from pulsecrete.commands.api import add_presentation, add_unit, presentation_from, say
+from pulsecrete.commands.api import (
+    add_letter,
+    add_presentation,
+    add_unit,
+    letter_from,
+    presentation_from,
+    say,
+)
 from pulsecrete.core.api import InputError, Scale, refuse_overwriting, replacing
 from pulsecrete_devices.commands.options import add_record, open_record
 from pulsecrete_devices.station.exports import TABLES, export_table
@@ -24,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--project", metavar="NAME", help="default: the one that is open")
     add_unit(parser, default=None)
     add_presentation(parser)
+    add_letter(parser)
 
 
 def run(args: Namespace) -> int:
@@ -33,14 +42,18 @@ def run(args: Namespace) -> int:
         raise InputError(
             "End the name in .html for the report, or in .csv, .json or .xlsx for a table."
         )
+    letter = letter_from(args)
     with open_record(args.record, create=False) as record:
         project = record.projects.named(args.project)
         if ending.startswith(".htm"):
             from pulsecrete_devices.station.reporting import project_report
 
             presentation = presentation_from(args, project.settings.presentation)
+            page = project_report(record, project, presentation, amendments=letter)
             with replacing(args.out) as draft:
-                draft.write_text(project_report(record, project, presentation), encoding="utf-8")
+                draft.write_text(page, encoding="utf-8")
+        elif letter.details:
+            raise InputError("--detail is for the report, not for a table.")
         elif args.output_basis:
             raise InputError(
                 "--output-basis is for the report. A table keeps its strengths as stored."

@@ -12,6 +12,7 @@ from pulsecrete_devices.record.cores import CoreQueries
 from pulsecrete_devices.record.history import HistoryQueries
 from pulsecrete_devices.record.listings import ListingQueries
 from pulsecrete_devices.record.names import NameQueries
+from pulsecrete_devices.record.pictures import PictureQueries
 from pulsecrete_devices.record.places import PlaceQueries
 from pulsecrete_devices.record.projects import ProjectQueries
 from pulsecrete_devices.record.readings import ReadingQueries
@@ -32,6 +33,7 @@ class Record:
         self.path = path
         self._db = db = Connection(path)
         self.projects = ProjectQueries(db)
+        self.pictures = PictureQueries(db)
         self.places = PlaceQueries(db)
         self.readings = ReadingQueries(db)
         self.cores = CoreQueries(db)

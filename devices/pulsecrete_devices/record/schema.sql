@@ -19,6 +19,14 @@ CREATE TABLE projects (
     settings TEXT NOT NULL DEFAULT '{}',
     model_id INTEGER REFERENCES models -- the one in service when the project was last open
 );
+CREATE TABLE pictures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    is_logo INTEGER NOT NULL,
+    caption TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    content BLOB NOT NULL
+);
 CREATE TABLE station (
     project_id INTEGER NOT NULL REFERENCES projects,
     model_id INTEGER REFERENCES models,

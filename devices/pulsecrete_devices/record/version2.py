@@ -5,6 +5,15 @@ import re
 
 from pulsecrete_devices.record.connection import Connection
 
+_PICTURES = """CREATE TABLE pictures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    is_logo INTEGER NOT NULL,
+    caption TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    content BLOB NOT NULL
+)"""
+
 
 def upgrade(db: Connection) -> None:
     """Version 2 named a fault by its class, such as NotANumber. Its code is not_a_number."""
@@ -14,6 +23,7 @@ def upgrade(db: Connection) -> None:
         db.update("readings", reading_id, faults=json.dumps(faults))
     db.run("ALTER TABLE cores ADD COLUMN laboratory_number TEXT NOT NULL DEFAULT ''")
     db.run("ALTER TABLE cores ADD COLUMN factor REAL")
+    db.run(_PICTURES)
 
 
 def _code(class_name: str) -> str:

@@ -4,6 +4,7 @@ A name that another already has merges the two, if the user has agreed with `may
 """
 
 from pulsecrete.core.api import InputError, Place, cols, name_key, region_key
+from pulsecrete.structures.api import refuse_too_many
 from pulsecrete_devices.record.listings import Entry
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.station.changes import Station
@@ -22,6 +23,8 @@ def rename_project(station: Station, name: str, may_merge: bool = False) -> None
             return
         _confirm_merge("name", twin.name, may_merge)
         record.projects.describe(twin.id, _joined_details(twin, project))
+        record.pictures.move(project.id, twin.id)
+        refuse_too_many(each.size for each in record.pictures.of_project(twin.id))
         record.names.merge_project(project.id, twin.id)
         record.projects.open(record.projects.state().project_id)  # it takes the model in service
         log_project(record, twin.id)

@@ -17,6 +17,7 @@ from pulsecrete_devices.web import (
     entry,
     mix,
     names,
+    pictures,
     places,
     project,
     score,
@@ -56,6 +57,7 @@ def create_app(record: Path, secret: str | None = None, models: Sequence[str] = 
     protect(app, secret)
     set_up_refusals(app)
     keep_to_one_project(app)
-    for part in (api, crack, design, entry, mix, names, places, project, score, sheets, survey):
+    parts = (api, crack, design, entry, mix, names, pictures, places, project, score, sheets)
+    for part in (*parts, survey):
         app.register_blueprint(part.pages)
     return app

@@ -21,6 +21,7 @@ _PRINT_HASH = base64.b64encode(hashlib.sha256(PRINT_SCRIPT.encode()).digest()).d
 _COOKIE = "pulsecrete"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; "  # the report holds its pictures
     f"script-src 'self' 'sha256-{_PRINT_HASH}'; "
     "frame-ancestors 'none'; form-action 'self'; base-uri 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",

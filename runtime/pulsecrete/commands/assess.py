@@ -18,7 +18,8 @@ from pathlib import Path
 import numpy as np
 
 from pulsecrete.commands import fieldwork, options
-from pulsecrete.commands.options import parse_pairs, reading_options, say, split_inputs
+from pulsecrete.commands.letter import add_letter, letter_from
+from pulsecrete.commands.options import reading_options, say, split_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing
@@ -34,7 +35,7 @@ from pulsecrete.sheets.writing.xlsx import write_sheets
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.surveys import assess_sheets
 from pulsecrete.structures.codes.registry import task_for
-from pulsecrete.structures.report.settings import DETAILS, Presentation
+from pulsecrete.structures.report.settings import Presentation
 from pulsecrete.structures.report.tables import NAMES, Columns, Tables
 from pulsecrete.structures.survey.columns import core_form, survey_form
 from pulsecrete.structures.voices import REPORT
@@ -66,13 +67,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--table", choices=NAMES, default=NAMES[0], help="default: %(default)s")
     parser.add_argument("--project", metavar="NAME", help="default: the survey's file name")
-    parser.add_argument(
-        "--detail",
-        action="append",
-        default=[],
-        metavar="NAME=TEXT",
-        help=f"for the report's first page: {', '.join(DETAILS)}",
-    )
+    add_letter(parser)
     fieldwork.add_presentation(parser)
     options.add_format(parser)
     options.add_reading_options(parser)
@@ -84,7 +79,7 @@ def run(args: Namespace) -> int:
     fieldwork.check_both_outputs(args, [*files, args.cores, args.model])
     if args.out and args.out.suffix.lower() not in (".html", ".htm", ".xlsx"):
         raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
-    details = _details(args.detail)
+    letter = letter_from(args)
     presentation = fieldwork.presentation_from(args, Presentation())
     presentation.check_against(args.code)
     source = files[0] if files else None
@@ -105,7 +100,7 @@ def run(args: Namespace) -> int:
         from pulsecrete.structures.report.document import Subject, render_report
 
         project = args.project or (Path(source).stem if source and source != "-" else "Survey")
-        subject = Subject(project, details, model_path(args.model).stem)
+        subject = Subject(project, letter, model_path(args.model).stem)
         with replacing(args.out) as draft:
             draft.write_text(render_report(assessments, subject, presentation), encoding="utf-8")
     _print(assessments, presentation, args, shots.dialect)
@@ -113,13 +108,6 @@ def run(args: Namespace) -> int:
     if args.out:
         say(f"Wrote {args.out}.")
     return 0 if any(each.findings.estimates.scored.any() for each in assessments) else 1
-
-
-def _details(pairs: list[str]) -> dict[str, str]:
-    details = {name.strip().lower(): text for name, text in parse_pairs(pairs).items()}
-    if unknown := [name for name in details if name not in DETAILS]:
-        raise InputError(f"There is no detail {unknown[0]!r}. The details: {', '.join(DETAILS)}.")
-    return details
 
 
 def _write_workbook(

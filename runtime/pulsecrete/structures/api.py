@@ -10,6 +10,15 @@ from pulsecrete.structures.codes.registry import (
     conversion_for,
     task_for,
 )
+from pulsecrete.structures.report.letter import Letter
+from pulsecrete.structures.report.pictures import (
+    LARGEST_BYTES,
+    LARGEST_MB,
+    MOST_MB,
+    Picture,
+    picture_of,
+    refuse_too_many,
+)
 from pulsecrete.structures.report.settings import DEFAULT_TITLE, DETAILS, Presentation
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey import columns as survey_cols

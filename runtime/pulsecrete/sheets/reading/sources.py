@@ -70,7 +70,7 @@ def find_grids(
     if sheet is not None:
         raise InputError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
     _check_lines(content, name)
-    encoding = _stated_encoding(encoding, content, name) if encoding else _default_encoding(content)
+    encoding = _stated_encoding(encoding, content, name) if encoding else encoding_of(content)
     encoding = "utf-8-sig" if encoding == "utf-8" else encoding
     return [
         Grid(partial(_text_rows, content, encoding, d, name), delimiter=d, encoding=encoding)
@@ -90,7 +90,7 @@ def _stated_encoding(encoding: str, content: bytes, name: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def _default_encoding(content: bytes) -> str:
+def encoding_of(content: bytes) -> str:
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if content.startswith(mark):
             return encoding

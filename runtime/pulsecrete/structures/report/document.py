@@ -14,7 +14,7 @@ from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.report import audience
 from pulsecrete.structures.report.environment import TEMPLATES, configure, in_turn
-from pulsecrete.structures.report.pictures import Picture
+from pulsecrete.structures.report.letter import Letter
 from pulsecrete.structures.report.sections import MOST_PLACES, Section
 from pulsecrete.structures.report.settings import Presentation
 from pulsecrete.structures.report.visits import survey_dates
@@ -38,18 +38,9 @@ class Subject(NamedTuple):
     """What the report is about."""
 
     project: str
-    details: Mapping[str, str]
+    letter: Letter
     model_name: str
     withdrawals: Sequence[Withdrawal] = ()
-    logo: Picture | None = None
-    figures: Sequence[Picture] = ()
-
-    @property
-    def reference(self) -> str:
-        """For the head of every page."""
-        number, revision = self.details.get("number"), self.details.get("revision")
-        parts = [number and f"Report {number}", revision and f"Revision {revision}"]
-        return " · ".join(filter(None, parts))
 
 
 def render_report(
@@ -65,6 +56,7 @@ def render_report(
     return _template().render(
         sections=sections,
         subject=subject,
+        letter=subject.letter,
         dates=in_turn(survey_dates([answer.findings for answer in assessments])),
         presentation=presentation,
         metadata=assessments[0].findings.file.metadata,

@@ -14,7 +14,8 @@ from pulsecrete.structures.codes.registry import code_named
 
 DEFAULT_TITLE = "Concrete strength assessment"
 LETTER_DETAILS = {
-    "firm": "Firm's name, and under it the address",
+    "firm": "Firm",
+    "address": "Firm's address",
     "client": "Client",
     "number": "Report number",
     "revision": "Revision",
