@@ -1,5 +1,8 @@
 """Rows of small made-up surveys. docs/characteristic-strength.md works out the eight cores."""
 
+import html
+import re
+
 SIZE = {"core_length_mm": 200, "core_diameter_mm": 100}
 VELOCITIES = list(range(3800, 4600, 100))
 STRENGTHS = [28, 33, 30, 35, 31, 37, 34, 40]
@@ -48,3 +51,10 @@ def reasons(answer, kind):
     """An answer's notes of one kind, with those that are another note's reason."""
     notes = [getattr(note, "reason", note) for note in answer.own_notes] + answer.own_notes
     return list(dict.fromkeys(note for note in notes if getattr(note, "code", "") == kind.code))
+
+
+def parts(page):
+    """The text of each part of a report, which starts a printed page."""
+    pieces = re.sub("</?sub>", "", page.partition("<script>")[0]).split('<table class="part"')[1:]
+    texts = [html.unescape(re.sub(r"<[^>]*>", " ", "<" + piece)) for piece in pieces]
+    return [" ".join(text.split()) for text in texts]

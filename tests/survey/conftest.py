@@ -58,3 +58,14 @@ def record(tmp_path):
 @pytest.fixture
 def client(record):
     return create_app(record).test_client()
+
+
+@pytest.fixture
+def report(cli, save, tmp_path):
+    def write(survey, lab=None, *options):
+        arguments = [save("s.csv", survey), *(["--cores", save("c.csv", lab)] if lab else [])]
+        result = cli("assess", "upv", *arguments, "--out", tmp_path / "r.html", *options)
+        assert result.status == 0, result.err
+        return (tmp_path / "r.html").read_text(encoding="utf-8")
+
+    return write

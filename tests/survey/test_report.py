@@ -1,6 +1,5 @@
 """The report, as a client and a checking engineer read it."""
 
-import html
 import io
 import re
 
@@ -8,29 +7,11 @@ import pytest
 
 from made_up import REPOSITORY
 from pulsecrete.structures.report import sections
-from surveys import cores, shots, without
+from surveys import cores, parts, shots, without
 from worded import NoteWith, notes_in
 
 LAB = without(cores(), "velocity_m_s")
 SURVEY, CORES = (REPOSITORY / "examples/car-park" / name for name in ("survey.csv", "cores.csv"))
-
-
-def parts(page):
-    """The text of each part, which starts a printed page."""
-    pieces = re.sub("</?sub>", "", page.partition("<script>")[0]).split('<table class="part"')[1:]
-    texts = [html.unescape(re.sub(r"<[^>]*>", " ", "<" + piece)) for piece in pieces]
-    return [" ".join(text.split()) for text in texts]
-
-
-@pytest.fixture
-def report(cli, save, tmp_path):
-    def write(survey, lab=None, *options):
-        arguments = [save("s.csv", survey), *(["--cores", save("c.csv", lab)] if lab else [])]
-        result = cli("assess", "upv", *arguments, "--out", tmp_path / "r.html", *options)
-        assert result.status == 0, result.err
-        return (tmp_path / "r.html").read_text(encoding="utf-8")
-
-    return write
 
 
 def test_page_one_has_the_answer_that_applies_and_no_other(report):

@@ -9,6 +9,7 @@ _OF_THE_WORKING = {
     "route_applies",
     "route_passed_over",
     "chosen_for_spread",
+    "read_otherwise",
     "no_line",
     "no_percentile",
     "no_son_reb",

@@ -9,6 +9,7 @@ import numpy as np
 
 from pulsecrete.calibration.file import CoreCheck
 from pulsecrete.core.columns import AGE
+from pulsecrete.core.notes import Note
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks.carbonation import CARBONATION
@@ -19,6 +20,7 @@ from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
 from pulsecrete.structures.report.visits import Comparison, compare_visits, survey_dates
 from pulsecrete.structures.survey.cores import Core, distinct
+from pulsecrete.structures.survey.notes import SHOTS_LEFT_OUT
 
 MOST_PLACES = 2000  # that are listed for a region; its figures use them all
 MOST_SHOTS = 12  # that are listed for a place
@@ -46,6 +48,12 @@ class PlaceRow(NamedTuple):
     is_slope: bool
     shots: list[ShotRow]
     shots_not_listed: int
+
+    @property
+    def notes(self) -> list[Note]:
+        """Its estimate's, but not a count of shots left out that are all listed as earlier."""
+        listed = SHOTS_LEFT_OUT(sum(shot.is_earlier for shot in self.shots))
+        return [note for note in self.found.estimate.notes if note != listed]
 
 
 @dataclass

@@ -104,7 +104,8 @@ def compare_visits(findings: Findings) -> list[Comparison]:
 
 def visit_name(inputs: Mapping[str, float]) -> str:
     """Its date, or else the concrete's age."""
-    return date_in_words(inputs) or f"an age of {age_in_words(inputs[AGE])}"
+    by_age = f"an age of {age_in_words(inputs[AGE])}" if AGE in inputs else "an undated visit"
+    return date_in_words(inputs) or by_age
 
 
 def _successive_visits(
