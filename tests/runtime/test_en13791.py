@@ -42,7 +42,7 @@ def evidence(strengths=STRENGTHS, km_s=KM_S, survey=None, diameter=100, ratio=2,
         strengths=strengths,
         lowest_mpa=strengths.min(),
         pairs=pairs,
-        line=fit_line(pairs.km_s, strengths[: len(km_s)]),
+        line=fit_line(pairs.readings, strengths[: len(km_s)]),
         is_small_region=False,
         survey=None if survey is None else points(survey),
         has_other_places=False,
@@ -164,10 +164,10 @@ def test_the_line_reaches_4_mpa_past_either_end(km_s, is_given):
     + [(line, math.inf) for line in (line_of(0), line_of(-0.5), None)],
 )
 def test_only_a_rising_line_gives_a_strength_and_a_reach(line, reach):
-    assert CODE.reach_m_s(evidence(line=line)) == approx(reach)
-    assert (outcome(Route.LINE, line=line).notes == [notes.LINE_DOES_NOT_RISE()]) == math.isinf(
-        reach
-    )
+    assert CODE.reach(evidence(line=line)) == approx(reach)
+    assert (
+        outcome(Route.LINE, line=line).notes == [notes.LINE_DOES_NOT_RISE("velocity")]
+    ) == math.isinf(reach)
 
 
 @pytest.mark.parametrize("survey", [[], [4.2]])

@@ -20,11 +20,11 @@ def test_a_users_own_rebound_column_is_no_hammer():
 
 def test_a_core_gives_its_reading_in_the_test_of_the_site_line():
     core = Core("A1", {"velocity_m_s": 4200.0}, 30.0, rebound=38.0)
-    assert (core.test, core.indirect_value) == (PULSE_TEST, 4200)
-    assert core.test.on_line_scale(core.indirect_value) == 4.2
+    assert (core.test, core.value_in(PULSE_TEST)) == (PULSE_TEST, 4200)
+    assert core.test.on_line_scale(core.value_in(PULSE_TEST)) == 4.2
 
 
 def test_a_core_with_no_reading_has_no_test():
     core = Core("A1", {}, 30.0)
     assert core.test is None
-    assert math.isnan(core.indirect_value)
+    assert math.isnan(core.value_in(PULSE_TEST))

@@ -64,7 +64,7 @@ class HouseRule:
     def obstacles(self, evidence):
         return []
 
-    def reach_m_s(self, evidence):
+    def reach(self, evidence):
         return math.inf
 
     def routes(self, evidence):

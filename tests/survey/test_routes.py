@@ -53,6 +53,8 @@ def region(cored, uncored=(), excluded=(), indirect=(), strengths=None, **flagge
         PlaceList.of([Place("", "", f"P{row}", "repair" * (row in excluded)) for row in rows]),
         np.where(np.isin(rows, indirect), Transmission.INDIRECT, Transmission.DIRECT),
         velocity,
+        rebound=np.full(len(rows), np.nan),
+        has_refused_rebound=np.zeros(len(rows), dtype=bool),
         **{name: np.isin(rows, flagged.get(name, ())) for name in FLAGS},
     )
 
@@ -246,7 +248,9 @@ def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():
     rows = [*map(core, range(8), VELOCITIES, STRENGTHS), core(0, 3800, 10), core(0, 3800, 46)]
     found = without_survey(rows)
     result = found.characteristic(Route.CORES)
-    assert (result.mean_mpa, result.strength_mpa, found.line.mean_km_s) == approx((33.5, 11, 4.15))
+    assert (result.mean_mpa, result.strength_mpa, found.line.mean_reading) == approx(
+        (33.5, 11, 4.15)
+    )
     assert CORES_SHARE_PLACES(10, 8) in found.remarks
 
 

@@ -38,25 +38,25 @@ def values(save):
 )
 def test_times_across_a_row_are_a_places_shots(header, values):
     found = values(f"{header}\n{ROWS}")
-    assert found.indirect_values.tolist() == [4000, 4000]
+    assert found.velocities.tolist() == [4000, 4000]
     assert found.shots.tolist() == [3, 1]
 
 
 def test_velocities_across_a_row_keep_their_unit(values):
     found = values("Point,V1 (km/s),V2 (km/s)\nA,4.1,4.3")
-    assert found.indirect_values == approx([4200])
+    assert found.velocities == approx([4200])
 
 
 def test_a_mean_beside_the_shots_is_left_unread(values):
     found = values("Point,Path,Time 1,Time 2,Time 3,Mean time,Velocity\nA,400,100,80,125,102,3934")
-    assert found.indirect_values.tolist() == [4000]
+    assert found.velocities.tolist() == [4000]
     assert not found.has_refused_shot.any()
 
 
 def test_spacings_and_times_across_a_row_are_a_traverse(values):
     header = "Point,Method,L1,t1,L2,t2,L3,t3,L4,t4"
     found = values(f"{header}\nA,Indirect,100,35,200,60,300,85,400,")
-    assert found.indirect_values == approx([4000])
+    assert found.velocities == approx([4000])
     assert not found.has_refused_shot.any()
 
 
@@ -95,7 +95,7 @@ def test_impacts_give_their_median_if_they_agree(impacts, rebound, expected, val
     found = values([row])
     assert found.readings.row(0).get("rebound") == rebound
     assert says(Voice().joined(found.readings.cautions[0]), expected)
-    assert found.indirect_values.tolist() == [4000]
+    assert found.velocities.tolist() == [4000]
 
 
 def test_a_slip_in_a_position_or_a_rebound_refuses_no_shot(values):

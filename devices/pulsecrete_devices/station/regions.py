@@ -233,7 +233,7 @@ def _enough_of(record: Record, stored: StoredRegion, place_ids: list[int]) -> Fe
     """The whole region is fetched only for a place that may stand out from it."""
     part = FetchedRegion(record, stored, place_ids)
     is_asked_for = np.isin(part.place_ids[part.survey.value_place], place_ids)
-    slowest = float(np.nanmin(part.survey.values.indirect_values[is_asked_for], initial=np.inf))
+    slowest = float(np.nanmin(part.survey.values.velocities[is_asked_for], initial=np.inf))
     if may_stand_out(slowest) and may_stand_out(slowest, _above_usual_velocity(record, part)):
         return FetchedRegion(record, stored)
     return part
@@ -245,8 +245,10 @@ def _above_usual_velocity(record: Record, part: FetchedRegion) -> float:
         return np.inf  # each has a median of its own, and a sample may miss a rare one
     ids = record.places.ids_in([part.stored.id])
     sample = ids[Random(0).sample(range(len(ids)), min(_SAMPLED_PLACES, len(ids)))]
-    sampled = fetch_survey(record, part.model.task, sample).survey.values.indirect_values
+    sampled = fetch_survey(record, part.model.task, sample).survey.values.velocities
     if np.count_nonzero(~np.isnan(sampled)) < len(sample) / 2:
         return np.inf  # most are refused or withdrawn
-    cored = [core.inputs[cols.VELOCITY.name] for core in part.paired if isinstance(core, Core)]
-    return float(np.nanmax([*sampled, *cored, *part.survey.values.indirect_values]))
+    cored = [
+        core.inputs.get(cols.VELOCITY.name, 0) for core in part.paired if isinstance(core, Core)
+    ]
+    return float(np.nanmax([*sampled, *cored, *part.survey.values.velocities]))

@@ -13,13 +13,13 @@ from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.structures.codes import practice
 from pulsecrete.structures.codes.line import FEWEST_FOR_SONREB, Line, SonReb, fit_line, fit_sonreb
 from pulsecrete.structures.codes.practice import Conclusion, Evidence, Points
 from pulsecrete.structures.survey.cores import Core, Cores, distinct
 from pulsecrete.structures.survey.notes import BARS_ACROSS
-from pulsecrete.structures.survey.pairing import unused_readings
+from pulsecrete.structures.survey.pairing import unused_readings, unused_rebounds
 from pulsecrete.structures.survey.regions import Region, defects_at_cores
 
 _PLACES_TO_DRILL = 3
@@ -52,7 +52,7 @@ CORES_SHARE_PLACES = Template(
     "of its cores",
 )
 NO_LINE = Template(
-    "no_line", "", "no site line: it takes cores at three places, with two velocities or more"
+    "no_line", "", "no site line: it takes cores at three places, with two readings or more"
 )
 NO_SURVEY = Template(
     "no_survey", "strength", "with no survey, the {strength}s cover the cores' places only"
@@ -84,6 +84,7 @@ class Conventional:
     route: str | None = None  # the first that gives a strength, and so the one that applies
     conclusion: Conclusion = field(default_factory=Conclusion)
     evidence: Evidence | None = None
+    test: IndirectTest = PULSE_TEST  # of the line
 
     def characteristic(self, route: str) -> practice.Characteristic | None:
         return self.routes[route].characteristic if route in self.routes else None
@@ -107,21 +108,38 @@ class Conventional:
 class _PlaceResults(NamedTuple):
     """The mean of each place's cores."""
 
-    points: Points
+    names: list[str]
     strengths: Floats
-    rebound: Floats
+    velocity: Floats  # NaN where there is none
+    rebound: Floats  # as on the site line
+    own_rebound: Floats  # as the model and SonReb take it
+
+    def pairs(self, test: IndirectTest) -> tuple[Points, Floats]:
+        """The places that have a test, and their strengths."""
+        readings = self.velocity if test == PULSE_TEST else self.rebound
+        rows = np.flatnonzero(~np.isnan(readings))
+        names = [self.names[row] for row in rows]
+        return Points(names, test.on_line_scale(readings[rows]), test), self.strengths[rows]
 
 
 def conventional_results(task: Task, cores: Cores, region: Region | None) -> Conventional:
     """Without a survey, the cores' own places stand for it. Trial batches have no results."""
     code = cores.practice
-    if not all(core.test for core in cores.rows):
+    if not task.indirect_tests or not all(core.test for core in cores.rows):
         return Conventional(code)
     every_core = distinct(cores.rows)
     converted = cores.converted(every_core, CYLINDER)
     everywhere = _by_place(every_core, cores)
-    pairs = _by_place(cores.calibrating, cores)
-    line = fit_line(pairs.points.km_s, pairs.strengths)
+    calibrating = _by_place(cores.calibrating, cores)
+    # A velocity goes with its transmission, and a rebound number has none.
+    by_test = {PULSE_TEST: calibrating, REBOUND_TEST: _by_place(cores.rows, cores)}
+    test, untested = (region.line_test, region.untested) if region else _line_test_of(everywhere)
+    pairs, paired_strengths = by_test[test].pairs(test)
+    line = fit_line(pairs.readings, paired_strengths, test)
+    other_test = None
+    if region and region.rests_on_rebound:
+        (other,) = by_test.keys() - {test}
+        other_test = by_test[other].pairs(other)[0], region.points(cores.kind, other)
     sizes = [core.inputs[MAX_AGGREGATE] for core in cores.rows if MAX_AGGREGATE in core.inputs]
     if region and region.max_aggregate_mm:
         sizes.append(region.max_aggregate_mm)
@@ -131,18 +149,20 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         rule=cores.conversion.name,
         is_lightweight=task.is_lightweight,
         max_aggregate_mm=max(sizes, default=None),
-        cored=everywhere.points.names,
+        cored=everywhere.names,
         strengths=everywhere.strengths,
         lowest_mpa=float(converted.strengths.min()),
-        pairs=pairs.points,
+        pairs=pairs,
         line=line,
         is_small_region=cores.is_small_region,
-        survey=region.points(cores.kind) if region else None,
+        survey=region.points(cores.kind, test) if region else None,
         has_other_places=bool(region and region.uncovered(cores.kind)),
         single_cores=[
             practice.SingleCore(core.place.key, core.specimen, strength, core.moisture)
             for core, strength in zip(every_core, converted.strengths.tolist(), strict=True)
         ],
+        untested=untested,
+        other_test=other_test,
     )
     obstacles = code.obstacles(evidence)
     obstacles += region.obstacles() if region else defects_at_cores(cores.rows)
@@ -152,7 +172,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         obstacles, routes = [SCATTER_TOO_WIDE()], {}
     to_drill: list[int] = []
     if region:
-        unrepresented, helps = region.unrepresented(code.reach_m_s(evidence))
+        unrepresented, helps = region.unrepresented(code.reach(evidence))
         needs_slower_cores = any(outcome.needs_slower_cores for outcome in routes.values())
         has_enough_cores = needs_slower_cores or bool(strengths and routes)
         if has_enough_cores and unrepresented:
@@ -170,9 +190,10 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         remarks.append(NO_LINE())
     if region:
         remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
+        remarks += unused_rebounds(every_core) if region.rests_on_rebound else []
     elif strengths and routes:
         remarks.append(NO_SURVEY(code.wording.strength))
-    sonreb = _sonreb(pairs, remarks)
+    sonreb = _sonreb(calibrating, remarks)
     exclusions = region.exclusions() if region else []
     route = next((route for route in routes if route in strengths), None)
     conclusion = code.conclude(evidence, strengths.get(route or "")) if routes else Conclusion()
@@ -188,6 +209,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         route,
         conclusion,
         evidence,
+        test,
     )
 
 
@@ -199,17 +221,29 @@ def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:
         at_place[core.place.key].append(row)
     names, results = [], []
     for rows in at_place.values():
-        value = np.mean([chosen[row].indirect_value for row in rows])
-        rebounds = [rebound for row in rows if (rebound := chosen[row].rebound)]
-        names.append(chosen[rows[0]].place.label)
-        results.append([value, strengths[rows].mean(), np.mean(rebounds or np.nan)])
-    values, means, rebound = np.array(results).T
-    return _PlaceResults(Points(names, PULSE_TEST.on_line_scale(values)), means, rebound)
+        at = [chosen[row] for row in rows]
+        readings = [_mean([core.value_in(test) for core in at]) for test in INDIRECT_TESTS]
+        names.append(at[0].place.label)
+        results.append([strengths[rows].mean(), *readings, _mean([core.rebound for core in at])])
+    return _PlaceResults(names, *np.array(results).T)
 
 
-def _sonreb(pairs: _PlaceResults, remarks: list[Note]) -> SonReb | None:
-    known = ~np.isnan(pairs.rebound)
-    fitted = fit_sonreb(pairs.points.km_s[known], pairs.rebound[known], pairs.strengths[known])
+def _mean(readings: Sequence[float | None]) -> float:
+    """Of those that are known, or NaN."""
+    known = [reading for reading in readings if reading is not None and not np.isnan(reading)]
+    return float(np.mean(known or np.nan))
+
+
+def _line_test_of(cored: _PlaceResults) -> tuple[IndirectTest, list[str]]:
+    """With no survey: the test that most cored places have, and the places that lack it."""
+    points = max((cored.pairs(test)[0] for test in INDIRECT_TESTS), key=lambda p: len(p.names))
+    return points.test, [name for name in cored.names if name not in points.names]
+
+
+def _sonreb(places: _PlaceResults, remarks: list[Note]) -> SonReb | None:
+    known = ~np.isnan(places.velocity + places.own_rebound)
+    km_s = PULSE_TEST.on_line_scale(places.velocity[known])
+    fitted = fit_sonreb(km_s, places.own_rebound[known], places.strengths[known])
     if known.any() and fitted is None:
         remarks.append(NO_SON_REB(FEWEST_FOR_SONREB))
     if fitted and min(fitted.b, fitted.c) < 0:

@@ -19,7 +19,7 @@ from pulsecrete.sheets.rows import Sheet
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, conversion_for
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.core_sheets import take_cores
-from pulsecrete.structures.survey.cores import Core, Cores, only_transmission
+from pulsecrete.structures.survey.cores import Core, Cores, only_transmission, pulse_transmissions
 from pulsecrete.structures.survey.matching import Matcher
 from pulsecrete.structures.survey.regions import Region
 from pulsecrete.structures.survey.survey import Survey
@@ -109,6 +109,8 @@ def fit_site(file: ModelFile, sheet: Sheet, shots: Sheet | None, choices: Choice
     if survey is None:
         return Site(file, cores)
     region = Region.of(file, survey, cores.region, cores.rows)
+    if not choices.transmission and not pulse_transmissions(cores.rows):
+        cores = replace(cores, transmission=region.kinds[0].label)
     if not region.own(cores.kind).any():
         raise InputError(
             f"The survey has no {cores.transmission} reading in the cores' region "

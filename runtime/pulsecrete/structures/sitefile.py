@@ -46,7 +46,7 @@ class StoredResults(Struct, frozen=True):
 
 
 class StoredValue(Struct, frozen=True, omit_defaults=True):
-    """A place, read in one way. It has no velocity if it is refused."""
+    """A place, read in one way. If it is refused, it has neither a velocity nor a rebound."""
 
     location: str
     velocity_m_s: float | None
@@ -58,6 +58,8 @@ class StoredValue(Struct, frozen=True, omit_defaults=True):
     exclusion_reason: str = ""
     refused_by_model: bool = False
     has_uncored_damage: bool = False
+    rebound: float | None = None
+    refused_rebound: bool = False
 
 
 class StoredSurvey(Struct, frozen=True):
@@ -72,7 +74,7 @@ class StoredSurvey(Struct, frozen=True):
         values = (
             StoredValue(
                 place.location,
-                float(region.velocity[row]) if has_reading[row] else None,
+                _known(region.velocity[row]),
                 place.element,
                 Transmission(region.transmission[row]).label,
                 bool(region.too_slow[row]),
@@ -81,6 +83,8 @@ class StoredSurvey(Struct, frozen=True):
                 place.exclusion,
                 bool(region.is_refused_by_model[row] and has_reading[row]),
                 bool(region.has_uncored_damage[row]),
+                _known(region.rebound[row]),
+                bool(region.has_refused_rebound[row]),
             )
             for row, place in enumerate(region.places)
         )
@@ -103,8 +107,14 @@ class StoredSurvey(Struct, frozen=True):
             np.array([value.names_no_region for value in values], dtype=bool),
             np.array([value.refused_by_model for value in values], dtype=bool),
             np.array([value.has_uncored_damage for value in values], dtype=bool),
+            np.array([value.rebound for value in values], dtype=float),
+            np.array([value.refused_rebound for value in values], dtype=bool),
             self.max_aggregate_mm,
         )
+
+
+def _known(reading: float) -> float | None:
+    return None if np.isnan(reading) else float(reading)
 
 
 class SiteFile(CalibrationFile, frozen=True):

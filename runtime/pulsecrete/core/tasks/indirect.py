@@ -17,6 +17,9 @@ class IndirectTest(NamedTuple):
     column: Column
     line_scale: float  # how many of the column's units make one of the site line's
     margin: float | None  # by which a calibration reaches past its cores; None is as for any input
+    symbol: str
+    line_unit: str
+    repeatability: float  # the share by which readings of the same concrete differ
 
     def values(self, readings: Readings) -> Floats:
         return readings.column(self.column.name)
@@ -25,9 +28,13 @@ class IndirectTest(NamedTuple):
         return values / self.line_scale
 
 
-PULSE_TEST = IndirectTest("velocity", VELOCITY, line_scale=1000, margin=300)
-REBOUND_TEST = IndirectTest("rebound", REBOUND, line_scale=1, margin=None)
-INDIRECT_TESTS = (PULSE_TEST, REBOUND_TEST)  # of two, the first gives the site line
+PULSE_TEST = IndirectTest(
+    "velocity", VELOCITY, 1000, margin=300, symbol="V", line_unit="km/s", repeatability=0.02
+)
+REBOUND_TEST = IndirectTest(
+    "rebound", REBOUND, 1, margin=None, symbol="R", line_unit="", repeatability=0.04
+)
+INDIRECT_TESTS = (PULSE_TEST, REBOUND_TEST)  # the first is preferred for the site line
 
 
 def main_test_of(columns: Collection[str]) -> IndirectTest | None:

@@ -41,6 +41,7 @@ class PlaceFinding(NamedTuple):
     possible_defect: bool
     has_refused_shot: bool
     estimate: Estimate
+    rebound: float
 
 
 class Uniformity(NamedTuple):
@@ -52,17 +53,27 @@ class Uniformity(NamedTuple):
     velocity_sd_m_s: float
     velocity_cov_pct: float
     lowest_velocity_m_s: float
+    mean_rebound: float
+    rebound_sd: float
+    lowest_rebound: float
 
 
-def uniformity(names: list[str], groups: Groups, velocity: Floats) -> list[Uniformity]:
-    """For each named group. `velocity` is NaN at a place that does not count."""
-    counts = groups.total(~np.isnan(velocity))
-    mean = groups.mean(velocity)
-    with np.errstate(all="ignore"):
-        variance = groups.mean((velocity - groups.to_rows(mean)) ** 2) * counts / (counts - 1)
-    sd = np.sqrt(variance)
-    columns = (counts, mean, sd, 100 * sd / mean, groups.lowest(velocity))
+def uniformity(
+    names: list[str], groups: Groups, velocity: Floats, rebound: Floats
+) -> list[Uniformity]:
+    """For each named group. Both readings are NaN at a place that does not count."""
+    counts = groups.total(~np.isnan(velocity) | ~np.isnan(rebound))
+    mean, sd, lowest = _statistics(groups, velocity)
+    columns = (counts, mean, sd, 100 * sd / mean, lowest, *_statistics(groups, rebound))
     return list(map(Uniformity, names, *(column.tolist() for column in columns)))
+
+
+def _statistics(groups: Groups, readings: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each group's mean, standard deviation and lowest reading."""
+    counts, mean = groups.total(~np.isnan(readings)), groups.mean(readings)
+    with np.errstate(all="ignore"):
+        variance = groups.mean((readings - groups.to_rows(mean)) ** 2) * counts / (counts - 1)
+    return mean, np.sqrt(variance), groups.lowest(readings)
 
 
 @dataclass
@@ -100,6 +111,19 @@ class Findings:
     @property
     def velocity(self) -> Floats:
         return self.region.velocity[self.rows]
+
+    @property
+    def rebound(self) -> Floats:
+        return self.region.rebound[self.rows]
+
+    @property
+    def has_velocities(self) -> bool:
+        return bool((~np.isnan(self.velocity)).any())
+
+    @property
+    def is_rebound_alone(self) -> bool:
+        """Whether its transmission means nothing, as no pulse was sent."""
+        return bool(len(self.rows)) and not self.survey.value_has_pulse[self.values].any()
 
     @property
     def spread(self) -> Floats:
@@ -174,8 +198,9 @@ class Findings:
             int(self.survey.values.shots[value]),
             float(self.region.velocity[row]),
             bool(self.region.possible_defect[row]),
-            bool(self.region.has_refused_shot[row]),
+            bool(self.region.has_refused_reading[row]),
             self.estimates.at(position),
+            float(self.region.rebound[row]),
         )
 
     @cached_property
@@ -215,11 +240,15 @@ class Findings:
     @cached_property
     def uniformity(self) -> Uniformity:
         everywhere = Groups(np.zeros(len(self.rows), dtype=np.int64), 1)
-        return uniformity([""], everywhere, only(self.counts, self.velocity))[0]
+        return uniformity([""], everywhere, *self._counted_readings)[0]
 
     @cached_property
     def uniformity_by_element(self) -> list[Uniformity]:
-        return uniformity(*self.elements, only(self.counts, self.velocity))
+        return uniformity(*self.elements, *self._counted_readings)
+
+    @property
+    def _counted_readings(self) -> tuple[Floats, Floats]:
+        return only(self.counts, self.velocity), only(self.counts, self.rebound)
 
     @cached_property
     def next_cores(self) -> list[int]:

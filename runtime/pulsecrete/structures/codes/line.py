@@ -1,4 +1,4 @@
-"""Least squares through the cores: the site line on velocity, and SonReb with rebound too."""
+"""Least squares through the cores: the site line on one test, and SonReb on both."""
 
 import math
 
@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from pulsecrete.core.arrays import Floats
+from pulsecrete.core.tasks.indirect import PULSE_TEST, IndirectTest
 from pulsecrete.structures.codes.student import t_quantile
 
 LEAST_SD_MPA = 2.0
@@ -13,35 +14,37 @@ FEWEST_FOR_SONREB = 4
 
 
 class Line(Struct, frozen=True):
-    """Strength in MPa = intercept + slope x velocity in km/s."""
+    """Strength in MPa = intercept + slope x reading: a velocity in km/s, or a rebound number."""
 
     intercept: float
     slope: float
     pairs: int
     residual_sd: float  # at least LEAST_SD_MPA
-    mean_km_s: float
-    squares_km_s: float
+    mean_reading: float
+    sum_of_squares: float  # of the readings, about their mean
+    test: str = PULSE_TEST.name
 
-    def strength(self, km_s: Floats) -> Floats:
-        return self.intercept + self.slope * km_s
+    def strength(self, readings: Floats) -> Floats:
+        return self.intercept + self.slope * readings
 
-    def lower_bound(self, km_s: Floats) -> Floats:
+    def lower_bound(self, readings: Floats) -> Floats:
         """The 5% bound at single places."""
-        leverage = 1 / self.pairs + (km_s - self.mean_km_s) ** 2 / self.squares_km_s
+        leverage = 1 / self.pairs + (readings - self.mean_reading) ** 2 / self.sum_of_squares
         reach = t_quantile(0.95, self.pairs - 2) * self.residual_sd
-        return self.strength(km_s) - reach * np.sqrt(1 + leverage)
+        return self.strength(readings) - reach * np.sqrt(1 + leverage)
 
 
-def fit_line(km_s: Floats, strengths: Floats) -> Line | None:
-    """None without three pairs, at two velocities or more."""
-    if len(km_s) < 3 or np.ptp(km_s) < 1e-6:
+def fit_line(readings: Floats, strengths: Floats, test: IndirectTest = PULSE_TEST) -> Line | None:
+    """None without three pairs, at two readings or more."""
+    if len(readings) < 3 or np.ptp(readings) < 1e-6:
         return None
-    offsets = km_s - km_s.mean()
+    mean = float(readings.mean())
+    offsets = readings - mean
     slope = float(offsets @ strengths / (offsets @ offsets))
     residuals = strengths - strengths.mean() - slope * offsets
-    sd = max(math.sqrt(residuals @ residuals / (len(km_s) - 2)), LEAST_SD_MPA)
-    intercept = float(strengths.mean() - slope * km_s.mean())
-    return Line(intercept, slope, len(km_s), sd, float(km_s.mean()), float(offsets @ offsets))
+    sd = max(math.sqrt(residuals @ residuals / (len(readings) - 2)), LEAST_SD_MPA)
+    intercept = float(strengths.mean() - slope * mean)
+    return Line(intercept, slope, len(readings), sd, mean, float(offsets @ offsets), test.name)
 
 
 class SonReb(Struct, frozen=True):

@@ -8,15 +8,17 @@ from msgspec import Struct
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.notes import Note
 from pulsecrete.core.specimens import Conversion, Specimen
+from pulsecrete.core.tasks.indirect import PULSE_TEST, IndirectTest
 from pulsecrete.core.tasks.rebound import ImpactRule
 from pulsecrete.structures.codes.line import Line
 
 
 class Points(NamedTuple):
-    """Places, each with a velocity."""
+    """Places, each with a reading in one test."""
 
     names: Sequence[str]
-    km_s: Floats
+    readings: Floats  # on the scale of the site line
+    test: IndirectTest = PULSE_TEST
 
 
 class SingleCore(NamedTuple):
@@ -39,12 +41,14 @@ class Evidence(NamedTuple):
     cored: Sequence[str]  # all cored places, however they were read
     strengths: Floats  # at those
     lowest_mpa: float  # of the single cores, which a mean would hide
-    pairs: Points  # those of them that were read in the calibration's way
+    pairs: Points  # those of them that were read in the site line's way
     line: Line | None  # through those
     is_small_region: bool
     survey: Points | None  # the places that count, read in that way
     has_other_places: bool  # that count, and were read only in other ways
     single_cores: Sequence[SingleCore] = ()  # one for each specimen
+    untested: Sequence[str] = ()  # the places that count, and lack the site line's test
+    other_test: tuple[Points, Points] | None = None  # its pairs and its survey, in a mixed region
 
 
 class Characteristic(Struct, frozen=True):
@@ -93,7 +97,7 @@ class Wording(NamedTuple):
     headline: str  # beside the number: "characteristic in-situ strength"
     meaning: str  # sentences under the results
     source: str  # what the strength comes from: "the cores and the site line"
-    reach: str  # `reach_m_s` in words, if it has a limit: "the site line may be extended"
+    reach: str  # `reach` in words, if it has a limit: "the site line may be extended"
     method: Note  # its formulas and tabled values
     unconfirmed: str = ""  # its rules that have no source: "the level of Grubbs's test"
 
@@ -110,8 +114,8 @@ class CodeOfPractice(Protocol):
     def obstacles(self, evidence: Evidence) -> list[Note]:
         """Why no route may be taken."""
 
-    def reach_m_s(self, evidence: Evidence) -> float:
-        """How much slower than the slowest core a place may be, for the cores to represent it."""
+    def reach(self, evidence: Evidence) -> float:
+        """How far below the lowest core a place may read, in m/s or in rebound numbers."""
 
     def routes(self, evidence: Evidence) -> dict[str, Outcome]:
         """Its routes by name, the preferred one first."""

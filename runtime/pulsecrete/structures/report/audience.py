@@ -10,6 +10,7 @@ _OF_THE_WORKING = {
     "route_passed_over",
     "chosen_for_spread",
     "read_otherwise",
+    "chosen_for_rebound_spread",
     "no_line",
     "no_percentile",
     "no_son_reb",

@@ -12,11 +12,12 @@ from pulsecrete.core.estimates import Estimates
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import CYLINDER, shape_factor
-from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST
 from pulsecrete.structures.assessment.findings import Findings, estimate_with
 
 WIDTH, HEIGHT = 480, 320
 LEFT, RIGHT, TOP, BOTTOM = 62, 462, 12, 268
+_MARGINS = {PULSE_TEST: 100, REBOUND_TEST: 2}  # by which the curves pass the readings
 
 
 @dataclass
@@ -75,21 +76,26 @@ class Plot:
 
 
 def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
-    """Strength against the reading, before and after the cores, with other inputs as last read."""
-    site, test = findings.site, findings.survey.task.main_test
-    values = findings.region.indirect_values[findings.rows]
+    """Strength against the site line's test, before and after the cores.
+
+    The other inputs are as last read, but for the other test, which would vary along the curve.
+    """
+    site, test = findings.site, findings.region.line_test
+    values = findings.region.readings_in(test)[findings.rows]
     scored = findings.estimates.scored & ~np.isnan(values)
     if not scored.any():
         return None
     sound = scored & ~findings.possible_defect
-    cores = site.used if site else []
-    shown = values[sound if sound.any() else scored]
-    shown = np.append(shown, [core.indirect_value for core in cores])
-    along = np.linspace(shown.min() - 100, shown.max() + 100, 40)
+    cored = [core.value_in(test) for core in site.used] if site else []
+    shown = np.append(values[sound if sound.any() else scored], cored)
+    margin = _MARGINS[test]
+    along = np.linspace(np.nanmin(shown) - margin, np.nanmax(shown) + margin, 40)
     inputs = findings.readings.row(int(np.flatnonzero(scored)[-1]))
-    inputs.pop(REBOUND.name, None)  # one place's number would not hold along the whole curve
+    for each in INDIRECT_TESTS:
+        inputs.pop(each.column.name, None)
     readings = Readings.from_rows([inputs | {test.column.name: x} for x in along])
-    plot = Plot(f"{test.column.label.capitalize()} ({test.column.unit})", scale)
+    unit = f" ({test.column.unit})" if test.column.unit else ""
+    plot = Plot(test.column.label.capitalize() + unit, scale)
     plot.add_band("screening", along, estimate_with(findings.file, readings, None))
     if site:
         plot.add_band("calibrated", along, estimate_with(findings.file, readings, site))
@@ -97,8 +103,8 @@ def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
             on_basis = shape_factor(CYLINDER, shape_of(site.basis) or CYLINDER)
             strengths = on_basis * line.strength(test.on_line_scale(along))
             plot.add_line("line", along[strengths > 0], strengths[strengths > 0])
-        for core, check in zip(cores, site.checks, strict=True):
-            plot.add_point(core.place.label, core.indirect_value, check.strength_mpa)
+        for core, reading, check in zip(site.used, cored, site.checks, strict=True):
+            plot.add_point(core.place.label, reading, check.strength_mpa)
     return plot
 
 

@@ -91,8 +91,10 @@ class Section:
         rows = []
         for index, core in enumerate(cores):
             check = checks.get(id(core))
-            km_s = PULSE_TEST.on_line_scale(np.array(core.indirect_value))
-            on_line = float(line.strength(km_s)) if line and index < len(own) else None
+            reading = results.test.on_line_scale(np.array(core.value_in(results.test)))
+            is_paired = index < len(own) or results.test != PULSE_TEST
+            is_on_line = is_paired and not np.isnan(reading)
+            on_line = float(line.strength(reading)) if line and is_on_line else None
             at_place = converted.strengths[[key == keys[index] for key in keys]]
             place_mean = at_place.mean() if len(at_place) > 1 else None
             exclusion = excluded.get(core.place.key_in_region, "")

@@ -60,7 +60,7 @@ class Tables:
             _heading(assessment)
             | {"element": core.element, "location": core.location}
             | {CORE_ID.name: core.laboratory_number}
-            | {VELOCITY.name: core.inputs[VELOCITY.name], REBOUND.name: core.rebound}
+            | {VELOCITY.name: core.inputs.get(VELOCITY.name), REBOUND.name: core.rebound}
             | {"core_length_mm": core.length_mm, "core_diameter_mm": core.diameter_mm}
             | {"measured_mpa": core.measured_mpa, "factor": factor, "converted_mpa": strength}
             | {"converted_to": self._presentation.result_scale.specimen}
@@ -80,7 +80,7 @@ class Tables:
         columns["shots"] = findings.survey.values.shots[findings.values]
         columns |= {VELOCITY.name: findings.velocity, REBOUND.name: readings.column(REBOUND.name)}
         columns["possible_defect"] = findings.possible_defect.astype(int)
-        columns["refused_shots"] = findings.region.has_refused_shot[findings.rows].astype(int)
+        columns["refused_shots"] = findings.region.has_refused_reading[findings.rows].astype(int)
         columns["exclusion_reason"] = [place.exclusion for place in findings.places]
         scale = self._presentation.scale(findings.basis)
         columns |= scale.record(findings.estimates.to_dict(self._voice))

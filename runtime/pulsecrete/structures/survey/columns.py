@@ -23,6 +23,8 @@ CORE_DATE = replace(DATE, entry="core_date")
 # In a table of places, such as the station exports, these two summarise a place's shots.
 DEFECT = Column("possible_defect", description="possible defect", categories=YES_OR_NO)
 REFUSED_SHOTS = Column("refused_shots")
+# Marks a shot whose rebound number was impossible or unreadable, or whose impacts were discarded.
+REFUSED_REBOUND = Column("refused_rebound")
 X = Column("x_m", "m", "x")
 Y = Column("y_m", "m", "y")
 
@@ -36,6 +38,7 @@ SHOT_COLUMNS = (
     DEFECT,
     REFUSED_SHOTS,
     REMARKS,
+    REFUSED_REBOUND,
 )
 
 

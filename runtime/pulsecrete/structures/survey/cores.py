@@ -8,7 +8,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.specimens import Conversion, Specimen
 from pulsecrete.core.tasks.condition import SOUND, condition_of
 from pulsecrete.core.tasks.hammer import OF_THE_HAMMER
-from pulsecrete.core.tasks.indirect import IndirectTest, main_test_of
+from pulsecrete.core.tasks.indirect import PULSE_TEST, REBOUND_TEST, IndirectTest, main_test_of
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.practice import CodeOfPractice
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named, conversion_for
@@ -30,6 +30,7 @@ class Core(Result, frozen=True):
     hammer_angle_deg: float | None = None
     moisture: str = ""  # when it was crushed
     specified_mpa: Amount | None = None  # on its own row, where the survey's is among its inputs
+    other_rebound: float | None = None  # its own or the survey's, whichever `rebound` is not
     laboratory_number: str = ""  # as on the certificate
 
     @property
@@ -44,13 +45,18 @@ class Core(Result, frozen=True):
 
     @property
     def test(self) -> IndirectTest | None:
-        """The indirect test that puts it on a site line. A rebound number alone does not."""
-        return main_test_of(self.inputs)
+        """The first of the indirect tests that it has."""
+        return main_test_of(self.reading)
 
-    @property
-    def indirect_value(self) -> float:
-        """Its reading in that test, or NaN."""
-        return self.reading[test.column.name] if (test := self.test) else math.nan
+    def value_in(self, test: IndirectTest) -> float:
+        """Its reading, or NaN. The higher of two gives the survey's places the lower strengths."""
+        if test == REBOUND_TEST:
+            return max(filter(None, (self.rebound, self.other_rebound)), default=math.nan)
+        return self.inputs.get(test.column.name, math.nan)
+
+    def calibrates(self, kind: Transmission) -> bool:
+        """A rebound number alone has no transmission, and so serves any."""
+        return self.test == REBOUND_TEST or self.transmission == kind
 
     @property
     def transmission(self) -> Transmission:
@@ -84,7 +90,7 @@ class Cores(Results[Core], frozen=True):
     @property
     def calibrating(self) -> list[Core]:
         """Those whose readings have the calibration's transmission."""
-        return [core for core in self.rows if core.transmission == self.kind]
+        return [core for core in self.rows if core.calibrates(self.kind)]
 
     def undamaged(self, inputs: list[str]) -> list[Core]:
         """Those of them that can calibrate a model of these inputs."""
@@ -100,10 +106,15 @@ def distinct(cores: Sequence[Core]) -> list[Core]:
     return list(by_identity.values())
 
 
+def pulse_transmissions(cores: Sequence[Core]) -> list[Transmission]:
+    """Of each core that has a velocity."""
+    return [core.transmission for core in cores if core.test == PULSE_TEST]
+
+
 def only_transmission(cores: Sequence[Core]) -> Transmission:
     """The best one that leaves out no core. Raises InputError if the user must choose."""
-    kinds = sorted({core.transmission for core in cores})
+    kinds = sorted(set(pulse_transmissions(cores))) or [Transmission.DIRECT]
     for kind in kinds:
-        if sum(core.transmission == kind for core in cores) == len(distinct(cores)):
+        if sum(core.calibrates(kind) for core in cores) == len(distinct(cores)):
             return kind
     raise InputError(SEVERAL_TRANSMISSIONS(tuple(kind.label for kind in kinds)))

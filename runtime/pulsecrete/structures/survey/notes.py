@@ -218,3 +218,29 @@ DAMAGE_NOT_CORED = Template(
     "no core is from concrete that is damaged as at {places:list}, which may be the weakest",
     advice="core there, or give the damaged concrete a region of its own",
 )
+SOFTER_THAN_CORES = Template(
+    "softer_than_cores",
+    "places rebound lowest_core",
+    "the survey shows weaker concrete than the cores can speak for, as the lowest rebound number "
+    "at a core is {lowest_core:.1f}, with {places:count place} down to {rebound:.1f}: "
+    "{places:list}",
+    advice="core the lowest",
+)
+NO_CORE_SHARES_TEST = Template(
+    "no_core_shares_test",
+    "test places",
+    "no core has a {test} reading, which is all that is known of {places:list}",
+    advice="core the lowest of them, or make that test at the cores",
+)
+HIGHER_REBOUND_COUNTS = Template(
+    "higher_rebound_counts",
+    "cores",
+    "where a core's own rebound number differs from the survey's, the higher counts on the site "
+    "line, as it gives the survey's places the lower strengths: {cores:list}",
+)
+SLOW_AND_UNCORED = Template(
+    "slow_and_uncored",
+    "places",
+    "the velocity shows poor concrete at {places:list}, and no core has a velocity",
+    advice="core the slowest",
+)

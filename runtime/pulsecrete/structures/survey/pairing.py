@@ -11,19 +11,23 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CORE_MOISTURE, REINFORCEMENT, Specimen
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
+from pulsecrete.core.tasks.indirect import PULSE_TEST, REBOUND_TEST
 from pulsecrete.core.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.reading.dates import DATE_NUMBERS, DAY, date_cell
 from pulsecrete.structures.survey import notes
-from pulsecrete.structures.survey.columns import X, Y
+from pulsecrete.structures.survey.columns import REFUSED_REBOUND, X, Y
 from pulsecrete.structures.survey.cores import Core
+from pulsecrete.structures.survey.rebound_shots import is_rebound_alone
 from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, group_shots
 from pulsecrete.structures.survey.visits import visit_of_core
 
 _ROUNDING_M_S = 5  # a velocity is often noted to 0.01 km/s
+_ROUNDING_OF_REBOUND = 0.5
 _OF_THE_CORE = (REINFORCEMENT.name, CORE_MOISTURE.name)
-_NO_INPUTS = (*OF_THE_HAMMER, STEEL.name, *_OF_THE_CORE, X.name, Y.name, *DATE_NUMBERS)
+_OF_THE_SHOT = (STEEL.name, REFUSED_REBOUND.name, X.name, Y.name)
+_NO_INPUTS = (*OF_THE_HAMMER, *_OF_THE_SHOT, *_OF_THE_CORE, *DATE_NUMBERS)
 
 
 class UnpairedCore(NamedTuple):
@@ -55,11 +59,22 @@ def pair_each(survey: Survey, drilled: Sequence[UnpairedCore]) -> list[list[Core
 def unused_readings(cores: Sequence[Core]) -> list[Note]:
     """What to say of the cores that had two velocities."""
     found = [
-        (core.place.label, core.indirect_value, core.unused_velocity_m_s)
+        (core.place.label, core.value_in(PULSE_TEST), core.unused_velocity_m_s)
         for core in cores
         if core.unused_velocity_m_s is not None
     ]
     return [notes.FasterReadingCounts(*zip(*found, strict=True))] if found else []
+
+
+def unused_rebounds(cores: Sequence[Core]) -> list[Note]:
+    """What to say of the cores that had two rebound numbers."""
+    both = [(core, core.rebound, core.other_rebound) for core in cores]
+    found = [
+        f"{core.place.label} ({max(one, other):.1f}, not {min(one, other):.1f})"
+        for core, one, other in both
+        if one and other and abs(one - other) > _ROUNDING_OF_REBOUND
+    ]
+    return [notes.HIGHER_REBOUND_COUNTS(tuple(found))] if found else []
 
 
 def _with_the_safer_reading(
@@ -73,11 +88,15 @@ def _with_the_safer_reading(
         return core
     if isinstance(other, Note):
         return other
-    slower, faster = sorted(each.indirect_value for each in (core, other))
+    if other.test == REBOUND_TEST:
+        hammer = {name: getattr(other, name) for name in (*OF_THE_HAMMER, "other_rebound")}
+        return replace(core, date=other.date, **hammer)
+    slower, faster = sorted(each.value_in(PULSE_TEST) for each in (core, other))
     return replace(
         core,
         inputs=core.inputs | {VELOCITY.name: faster},
         date=other.date,
+        other_rebound=other.other_rebound if core.rebound else other.rebound,
         unused_velocity_m_s=slower if faster - slower > _ROUNDING_M_S else None,
     )
 
@@ -99,19 +118,39 @@ def _with_the_surveys_readings(
         shots = survey.shots.take(np.array(rows))
         owner, transmission, groups = group_shots(shots, np.array(owners))
         values = combine(shots, groups)
-        for value in np.flatnonzero(~np.isnan(values.indirect_values)).tolist():
+        for value in np.flatnonzero(values.has_reading).tolist():
             core = drilled[owner[value]]
             derived = _derived(survey, core.place, transmission[value])
-            inputs = {**core.stated, **derived, **values.readings.row(value)}
-            if REBOUND.name in core.stated:
-                inputs.pop(HAMMER_ANGLE.name, None)  # the place's angle is not that of this number
-                inputs |= {name: core.stated[name] for name in OF_THE_HAMMER if name in core.stated}
+            surveyed = derived | values.readings.row(value)
+            inputs, other_rebound = _with_one_rebound(core.stated, surveyed)
             paired = make_core(core.number, survey.places[core.place], core.specimen, inputs)
             paired = replace(paired, specified_mpa=core.stated.get(SPECIFIED))
+            paired = replace(paired, other_rebound=other_rebound)
             if DAY in core.stated:
                 paired = replace(paired, date=date_cell(core.stated))
             results[owner[value]].append(paired)
     return results
+
+
+def _with_one_rebound(
+    stated: Mapping[str, float], surveyed: dict[str, float]
+) -> tuple[dict[str, float], float | None]:
+    """A core's numbers, and any other rebound number that its place has.
+
+    Its own number is taken, unless the calibration rests on rebound alone and the survey's is
+    the higher, and so the safer.
+    """
+    inputs = {**stated, **surveyed}
+    own, of_survey = stated.get(REBOUND.name), surveyed.get(REBOUND.name)
+    if own is None:
+        return inputs, None
+    is_safer = VELOCITY.name not in inputs and of_survey is not None and of_survey > own
+    source = surveyed if is_safer else stated
+    inputs.pop(HAMMER_ANGLE.name, None)  # one number's angle is not the other's
+    inputs |= {name: source[name] for name in OF_THE_HAMMER if name in source}
+    if own == of_survey:
+        return inputs, None
+    return inputs, own if is_safer else of_survey
 
 
 def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[str, float]) -> Core:
@@ -132,7 +171,10 @@ def _shots_of(survey: Survey, core: UnpairedCore) -> list[int] | Note:
     rows = np.flatnonzero(survey.shot_place == core.place)
     has_reading = VELOCITY.name in core.stated
     if has_reading or TRANSMISSION.name in core.stated:
-        rows = rows[transmissions(survey.shots.take(rows)) == Transmission.of(core.stated)]
+        shots = survey.shots.take(rows)
+        rows = rows[
+            is_rebound_alone(shots) | (transmissions(shots) == Transmission.of(core.stated))
+        ]
     came_before = rows < (survey.shots.size if core.shots_before is None else core.shots_before)
     if has_reading and not came_before.any():  # its place was first surveyed after it came
         came_before[:] = True

@@ -9,18 +9,20 @@ import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import MAX_AGGREGATE
+from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note, RowNotes
 from pulsecrete.core.places import Place, region_key
 from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks.condition import SOUND, condition_of, conditions
-from pulsecrete.core.tasks.indirect import PULSE_TEST
+from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
 from pulsecrete.structures.codes.practice import Points
 from pulsecrete.structures.elasticity import shear_velocity_ratio
 from pulsecrete.structures.survey import notes
-from pulsecrete.structures.survey.cores import Core
+from pulsecrete.structures.survey.columns import REFUSED_REBOUND
+from pulsecrete.structures.survey.cores import Core, pulse_transmissions
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.shots import REPEATABILITY
 from pulsecrete.structures.survey.survey import Survey
@@ -30,7 +32,7 @@ FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
 FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 _FEWEST_TO_COMPARE = 4
 _SHEAR_WINDOW = 0.07
-FURTHEST_BELOW_CORES = 0.1  # of the slowest core's velocity, however flat the site line is
+FURTHEST_BELOW_CORES = 0.1  # of the lowest core's reading, however flat the site line is
 INDIRECT_ALLOWANCE_M_S = 500  # by which an indirect reading may be slower, as IS 516 has it
 
 
@@ -39,6 +41,7 @@ class Region:
     """Each array has an entry for each value: a place, read in one way.
 
     A place that names no region, or a slip for this one, may be of it. It is here too, as a stray.
+    A place with only a rebound number has no transmission, and goes with `rebound_kind`.
     """
 
     name: str
@@ -49,8 +52,10 @@ class Region:
     too_slow: Flags
     has_refused_shot: Flags
     is_stray: Flags
-    is_refused_by_model: Flags  # for its inputs, though it has a velocity
+    is_refused_by_model: Flags  # for its inputs, though it has a reading
     has_uncored_damage: Flags  # of a kind that no core has
+    rebound: Floats  # NaN where there is no usable one
+    has_refused_rebound: Flags
     max_aggregate_mm: float | None = None
 
     @staticmethod
@@ -67,32 +72,89 @@ class Region:
         inputs = file.envelope.names
         is_refused = np.isnan(file.run(values.readings.features(inputs)).strength_mpa)
         cored_conditions = [SOUND, *(condition_of(core.inputs, inputs) for core in cores)]
+        transmission, has_pulse = survey.value_transmission, survey.value_has_pulse
+        kind = rebound_kind(cores, transmission[is_own & has_pulse])
         return cls(
             survey.region_names.get(region_key(name), name),
             cores,
             survey.places.take(survey.value_place[rows]),
-            survey.value_transmission[rows],
-            values.indirect_values[rows],
+            np.where(has_pulse, transmission, np.int8(kind))[rows],
+            values.velocities[rows],
             values.too_slow[rows],
             values.has_refused_shot[rows],
             ~is_own[rows],
             is_refused[rows],
             ~np.isin(conditions(values.readings, inputs)[rows], cored_conditions),
+            values.rebounds[rows],
+            values.readings.column(REFUSED_REBOUND.name)[rows] > 0,
             float(np.nanmax(aggregate, initial=0)) or None,
         )
 
-    @property
-    def indirect_values(self) -> Floats:
-        """Each value's reading in the test of the site line, or NaN."""
-        return self.velocity
+    def readings_in(self, test: IndirectTest) -> Floats:
+        return self.velocity if test == PULSE_TEST else self.rebound
 
     @property
     def has_reading(self) -> Flags:
-        return ~np.isnan(self.indirect_values)
+        return ~np.isnan(self.velocity) | ~np.isnan(self.rebound)
+
+    @cached_property
+    def rests_on_rebound(self) -> bool:
+        """Whether a place or a core has only a rebound number. If none has, velocities decide."""
+        is_alone = np.isnan(self.velocity) & ~np.isnan(self.rebound) & ~self.is_excluded
+        return bool(is_alone.any()) or any(core.test == REBOUND_TEST for core in self.cores)
+
+    @cached_property
+    def line_test(self) -> IndirectTest:
+        """The test that most places have. Where as many have each, the one that most cores have."""
+        if not self.rests_on_rebound:
+            return PULSE_TEST
+
+        def amount(test: IndirectTest) -> tuple[int, int]:
+            cored = {core.place.key for core in self.cores if not np.isnan(core.value_in(test))}
+            return np.count_nonzero(~np.isnan(self._at_places(test))), len(cored)
+
+        return max(INDIRECT_TESTS, key=amount)
+
+    @property
+    def untested(self) -> Sequence[str]:
+        """The places that count, and that a line on `line_test` would leave out."""
+        if not self.rests_on_rebound:
+            return ()
+        rows, _ = self._counted_places
+        return self.places.take(rows[np.isnan(self._at_places(self.line_test))]).labels
+
+    @cached_property
+    def _counted_places(self) -> tuple[Ints, Groups]:
+        """The first value of each place that counts, and the places of all the values that do."""
+        rows = np.flatnonzero(self._counts & ~self.is_stray)
+        _, first, of_row = np.unique(self._place_numbers[rows], True, True)
+        return rows[first], Groups(of_row, len(first))
+
+    @cached_property
+    def _place_numbers(self) -> Ints:
+        """The same for the values of a place that was read in several ways."""
+        if len(np.unique(self.transmission)) < 2:
+            return np.arange(len(self.transmission))
+        numbers: dict[Place, int] = {}
+        return np.array([numbers.setdefault(place, len(numbers)) for place in self.places])
+
+    def _at_places(self, test: IndirectTest) -> Floats:
+        """For each place that counts, however it was read."""
+        _, places = self._counted_places
+        return places.mean(self.readings_in(test)[self._counts & ~self.is_stray])
+
+    @property
+    def _counts(self) -> Flags:
+        return ~self.is_excluded & self.has_reading
+
+    @property
+    def has_refused_reading(self) -> Flags:
+        """Where rebound numbers bear on the result, a refused one may be the lowest."""
+        return self.has_refused_shot | (self.has_refused_rebound & self.rests_on_rebound)
 
     @property
     def is_refused(self) -> Flags:
-        return self.has_refused_shot | ~self.has_reading
+        return self.has_refused_reading | ~self.has_reading
 
     @cached_property
     def is_excluded(self) -> Flags:
@@ -109,20 +171,26 @@ class Region:
 
     def counted(self, kind: Transmission) -> Flags:
         """Those that enter its results: neither excluded nor refused."""
-        return self.own(kind) & ~self.is_excluded & self.has_reading
+        return self.own(kind) & self._counts
 
-    def points(self, kind: Transmission) -> Points:
-        """The places that count, for a code of practice."""
-        rows = np.flatnonzero(self.counted(kind))
-        return Points(
-            self.places.take(rows).labels, PULSE_TEST.on_line_scale(self.indirect_values[rows])
-        )
+    def points(self, kind: Transmission, test: IndirectTest) -> Points:
+        """The places that count and have a test. Velocities are those of one transmission."""
+        if test == PULSE_TEST:
+            rows = np.flatnonzero(self.counted(kind))
+            readings = self.velocity[rows]
+        else:
+            rows, readings = self._counted_places[0], self._at_places(test)
+        known = ~np.isnan(readings)
+        labels = self.places.take(rows[known]).labels
+        return Points(labels, test.on_line_scale(readings[known]), test)
 
     @property
     def kinds(self) -> list[Transmission]:
         """The ways in which it, or one of its cores, was read."""
         read = {kind for kind in Transmission if self.own(kind).any()}
-        return sorted(read | {core.transmission for core in self.cores})
+        return sorted(read | set(pulse_transmissions(self.cores))) or (
+            [Transmission.DIRECT] if self.cores else []
+        )
 
     @cached_property
     def possible_defect(self) -> Flags:
@@ -144,52 +212,98 @@ class Region:
         # Slower readings elsewhere lower the usual velocity, and must not clear a slow place.
         return found or self._slower_than_cores(self._may_be_far_slower & ~self.is_excluded)
 
-    def unrepresented(self, reach_m_s: float) -> tuple[list[Note], Flags]:
+    def unrepresented(self, reach: float) -> tuple[list[Note], Flags]:
         """Why the cores do not represent every place, and the places where a core would help.
 
-        `reach_m_s` is how much slower than the slowest core a code of practice lets a place be.
+        `reach` is how far below the lowest core a code of practice lets a place read on the line.
         """
-        counts = ~self.is_excluded & self.has_reading
-        slowest = self._slowest_cores.copy()
-        cored_kinds = {core.transmission for core in self.cores}
-        if Transmission.INDIRECT not in cored_kinds:
-            slowest[Transmission.INDIRECT] -= INDIRECT_ALLOWANCE_M_S
-        least = slowest - np.minimum(reach_m_s, FURTHEST_BELOW_CORES * slowest)
-        is_slow = counts & (self.velocity < least[self.transmission])
-        is_as_cored = np.isin(self.transmission, list(cored_kinds))
-        if (is_slow & ~is_as_cored).any():  # a place read both ways is judged as the cores were
-            comparable = self.places.take(np.flatnonzero(counts & is_as_cored))
-            is_slow &= is_as_cored | ~self.places.named_as(comparable)
-        is_slow |= self._is_slow_and_uncored & ~self.is_excluded
+        counts = self._counts
+        is_on_velocity = self.line_test == PULSE_TEST
+        is_low = self._is_slower_than_cores(reach if is_on_velocity else np.inf)
+        found = self._slower_than_cores(is_low)
+        if self.rests_on_rebound:
+            lowest = self._lowest_core_rebound
+            least = lowest - min(np.inf if is_on_velocity else reach, FURTHEST_BELOW_CORES * lowest)
+            if (is_soft := counts & (self.rebound < least)).any():
+                labels, rebound = self._weakest_labels(is_soft), float(self.rebound[is_soft].min())
+                found.append(notes.SOFTER_THAN_CORES(labels, rebound, lowest))
+            is_low |= is_soft
+            for test in INDIRECT_TESTS:
+                if (is_beyond := self._has_only_uncored(test)).any():
+                    found.append(
+                        notes.NO_CORE_SHARES_TEST(test.name, self._weakest_labels(is_beyond))
+                    )
+                is_low |= is_beyond
 
-        found = self._slower_than_cores(is_slow)
         is_refused, is_damaged = counts & self.is_refused_by_model, counts & self.has_uncored_damage
         if is_refused.any():
             found.append(notes.REFUSED_BY_MODEL(self.labels(is_refused)))
         if is_damaged.any():
             found.append(notes.DAMAGE_NOT_CORED(self.labels(is_damaged)))
-        return found, (is_slow | is_damaged) & counts & ~(
-            is_refused | self.too_slow | self.is_stray
-        )
+        return found, (is_low | is_damaged) & counts & ~(is_refused | self.too_slow | self.is_stray)
+
+    def _is_slower_than_cores(self, reach_m_s: float) -> Flags:
+        is_poor = self._is_slow_and_uncored & ~self.is_excluded
+        cored_kinds = set(pulse_transmissions(self.cores))
+        if not cored_kinds:
+            return is_poor
+        slowest = self._slowest_cores.copy()
+        if Transmission.INDIRECT not in cored_kinds:
+            slowest[Transmission.INDIRECT] -= INDIRECT_ALLOWANCE_M_S
+        least = slowest - np.minimum(reach_m_s, FURTHEST_BELOW_CORES * slowest)
+        is_slow = self._counts & (self.velocity < least[self.transmission])
+        is_as_cored = np.isin(self.transmission, list(cored_kinds))
+        if (is_slow & ~is_as_cored).any():  # a place read both ways is judged as the cores were
+            comparable = self.places.take(np.flatnonzero(self._counts & is_as_cored))
+            is_slow &= is_as_cored | ~self.places.named_as(comparable)
+        return is_slow | is_poor
+
+    @property
+    def _lowest_core_rebound(self) -> float:
+        """Of the cored places, or NaN."""
+        at_place = defaultdict(list)
+        for core in self.cores:
+            if not np.isnan(rebound := core.value_in(REBOUND_TEST)):
+                at_place[core.place.key].append(rebound)
+        return float(min(map(np.mean, at_place.values()), default=np.nan))
+
+    def _has_only_uncored(self, test: IndirectTest) -> Flags:
+        """The places whose only test is this one, if no core has it."""
+        if any(not np.isnan(core.value_in(test)) for core in self.cores):
+            return np.zeros(len(self.transmission), dtype=bool)
+        other = self.readings_in(REBOUND_TEST if test == PULSE_TEST else PULSE_TEST)
+        places = Groups(self._place_numbers, len(self.transmission))
+        return self._counts & ~places.to_rows(places.any(~np.isnan(other)))
 
     def weakest_first(self, flags: Flags) -> Ints:
+        """By velocity, or in a mixed region by the lower of a place's shares of the medians."""
         rows = np.flatnonzero(flags)
-        return rows[np.argsort(self.indirect_values[rows], kind="stable")]
+        rank = self.velocity
+        if self.rests_on_rebound:
+            rank = np.fmin(_share_of_median(self.velocity), _share_of_median(self.rebound))
+        return rows[np.argsort(rank[rows], kind="stable")]
+
+    def _weakest_labels(self, flags: Flags) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(self.label, self.weakest_first(flags).tolist())))
 
     def _slower_than_cores(self, flags: Flags) -> list[Note]:
-        rows = self.weakest_first(flags).tolist()
-        if not rows or not self.cores:
+        if not flags.any() or not self.cores:
             return []
-        labels = tuple(dict.fromkeys(map(self.label, rows)))
-        slowest_core = float(self._slowest_cores[self.transmission[rows[0]]])
-        return [notes.SLOWER_THAN_CORES(labels, float(self.velocity[rows[0]]), slowest_core)]
+        if not pulse_transmissions(self.cores):
+            return [notes.SLOW_AND_UNCORED(self._weakest_labels(flags))]
+        slowest = np.nanargmin(only(flags, self.velocity))
+        velocity, of_core = self.velocity[slowest], self._slowest_cores[self.transmission[slowest]]
+        return [
+            notes.SLOWER_THAN_CORES(self._weakest_labels(flags), float(velocity), float(of_core))
+        ]
 
     @cached_property
     def _slowest_cores(self) -> Floats:
         """The slowest cored place's velocity, by transmission. With no core, the slowest of all."""
         at_place = defaultdict(list)
         for core in self.cores:
-            at_place[core.transmission, core.place.key].append(core.indirect_value)
+            if core.test == PULSE_TEST:
+                at_place[core.transmission, core.place.key].append(core.value_in(PULSE_TEST))
         slowest = np.full(len(Transmission), np.inf)
         for (kind, _), velocities in at_place.items():
             slowest[kind] = min(slowest[kind], np.mean(velocities))
@@ -200,7 +314,7 @@ class Region:
         """As `_is_far_slower`, by upper quartiles for medians, and with no need of a gap."""
         if not self._is_slow_and_uncored.any():
             return self._is_slow_and_uncored
-        by_kind = (self.velocity[self.own(kind) & self.has_reading] for kind in Transmission)
+        by_kind = (self._velocities_in(kind) for kind in Transmission)
         quartiles = [np.quantile(velocities, 0.75) for velocities in by_kind if len(velocities)]
         usual = np.nanmax([self._usual_velocity, *quartiles, 0])
         return self._is_slow_and_uncored & (self.velocity < FAR_SLOWER_SHARE * usual)
@@ -218,7 +332,7 @@ class Region:
     def uncovered(self, kind: Transmission) -> dict[Transmission, list[Place]]:
         """The places that count, and were read only in other ways."""
         others = [other for other in Transmission if other != kind and self.counted(other).any()]
-        if not others:
+        if not others or self.line_test == REBOUND_TEST:
             return {}
         covered = {self.places[row] for row in np.flatnonzero(self.own(kind)).tolist()}
         found = {}
@@ -259,12 +373,15 @@ class Region:
         stated = place.region if region_key(place.region) else "no region"
         return f"{place.label} ({stated})" if self.is_stray[row] else place.label
 
+    def _velocities_in(self, kind: Transmission) -> Floats:
+        return self.velocity[self.own(kind) & ~np.isnan(self.velocity)]
+
     @cached_property
     def _medians(self) -> Floats:
         """Of the region's places, by transmission. NaN where there are too few."""
         medians = np.full(len(Transmission), np.nan)
         for kind in Transmission:
-            velocities = self.velocity[self.own(kind) & self.has_reading]
+            velocities = self._velocities_in(kind)
             if len(velocities) >= _FEWEST_TO_COMPARE:
                 medians[kind] = np.median(velocities)
         return medians
@@ -272,7 +389,7 @@ class Region:
     @cached_property
     def _usual_velocity(self) -> float:
         """The highest median of the places or the cores, as most places may be defective."""
-        cored = [core.indirect_value for core in self.cores]
+        cored = [core.value_in(PULSE_TEST) for core in self.cores if core.test == PULSE_TEST]
         medians = [*self._medians[~np.isnan(self._medians)], *([np.median(cored)] if cored else [])]
         return float(max(medians, default=np.nan))
 
@@ -289,6 +406,13 @@ class Region:
         return is_slow
 
 
+def rebound_kind(cores: Sequence[Core], surveyed: Ints) -> Transmission:
+    """The transmission of most cores, or else the best of those that were surveyed."""
+    if cored := pulse_transmissions(cores):
+        return Transmission(np.bincount(cored).argmax())
+    return Transmission(surveyed.min()) if len(surveyed) else Transmission.DIRECT
+
+
 def may_stand_out(velocity: float, usual_m_s: float = USUAL_VELOCITY[1]) -> bool:
     """Whether a place can be far slower, or a shear arrival, in a region no faster than this."""
     far_slower = min(FAR_SLOWER_M_S, FAR_SLOWER_SHARE * usual_m_s)
@@ -297,7 +421,7 @@ def may_stand_out(velocity: float, usual_m_s: float = USUAL_VELOCITY[1]) -> bool
 
 def defects_at_cores(cores: Sequence[Core]) -> list[Note]:
     """For cores whose own reading is all that is known of their place."""
-    slow = [core.place.label for core in cores if is_too_slow(np.array(core.indirect_value))]
+    slow = [core.place.label for core in cores if is_too_slow(np.array(core.value_in(PULSE_TEST)))]
     return [notes.OPEN_DEFECTS(tuple(dict.fromkeys(slow)))] if slow else []
 
 
@@ -305,3 +429,8 @@ def _highest_below_gap(shares: Floats) -> float:
     """The highest share under 1 that lies a whole gap below the next, or else 0."""
     ordered = np.append(np.sort(shares[shares < 1]), 1)
     return float(ordered[:-1][np.diff(ordered) >= FAR_SLOWER_GAP].max(initial=0))
+
+
+def _share_of_median(readings: Floats) -> Floats:
+    known = readings[~np.isnan(readings)]
+    return readings / np.median(known) if len(known) else readings

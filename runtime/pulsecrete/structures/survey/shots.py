@@ -13,9 +13,11 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import pulse_rules
 from pulsecrete.core.tasks.condition import CONDITION
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
+from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import (
     PATH,
     TIME,
+    TRANSMISSION,
     VELOCITY,
     ZERO_OFFSET,
     Transmission,
@@ -24,10 +26,11 @@ from pulsecrete.core.tasks.pulse import (
 from pulsecrete.core.tasks.pulse_rules import is_too_slow, net_times
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.structures.survey import notes
-from pulsecrete.structures.survey.columns import DEFECT, REFUSED_SHOTS
+from pulsecrete.structures.survey.columns import DEFECT, REFUSED_REBOUND, REFUSED_SHOTS
+from pulsecrete.structures.survey.rebound_shots import is_rebound_alone
 from pulsecrete.structures.survey.visits import ambiguous_dates, group_visits, of_earlier_visits
 
-REPEATABILITY = 0.02
+REPEATABILITY = PULSE_TEST.repeatability
 _OF_ONE_SHOT = {c.name for c in (VELOCITY, PATH, TIME, ZERO_OFFSET, DEFECT, REFUSED_SHOTS)}
 
 
@@ -76,7 +79,7 @@ def fit_traverses(shots: Readings, groups: Groups, members: Flags) -> Traverses:
 class Combined(NamedTuple):
     """What each group of shots comes to."""
 
-    readings: Readings  # its inputs, with its one velocity
+    readings: Readings  # its inputs, with its one velocity and rebound number
     shots: Ints  # how many of its shots are behind that
     is_slope: Flags
     too_slow: Flags  # whether a shot, or the value, is too slow for sound concrete
@@ -85,19 +88,32 @@ class Combined(NamedTuple):
     is_earlier: Flags  # for each shot, whether its group has a later visit
 
     @property
-    def indirect_values(self) -> Floats:
+    def velocities(self) -> Floats:
         """Each group's velocity, or NaN where there is no usable one."""
         velocity = self.readings.column(VELOCITY.name)
         usable = VELOCITY.allows(velocity)
         usable[list(self.readings.faults)] = False
         return only(usable, velocity)
 
+    @property
+    def rebounds(self) -> Floats:
+        """Each group's rebound number, or NaN where it has none or is refused."""
+        return only(self.has_reading, self.readings.column(REBOUND.name))
+
+    @property
+    def has_reading(self) -> Flags:
+        """Whether each group has a usable velocity, or else a rebound number and no pulse."""
+        is_alone = is_rebound_alone(self.readings) & (self.shots > 0) & ~self.is_slope
+        is_alone[list(self.readings.faults)] = False
+        return is_alone | ~np.isnan(self.velocities)
+
 
 def combine(shots: Readings, groups: Groups) -> Combined:
     """The median of each group's shots, or the slope of indirect ones at several spacings.
 
     A group's shots share a transmission. Those of its latest visit count, with any that state no
-    date or age. Refused shots never count, and any shot can mark a possible defect.
+    date or age. Refused shots never count, and any shot can mark a possible defect. Rebound
+    numbers that were read apart from any pulse have a latest visit of their own.
     """
     problems = shots.problems()
     readable = np.ones(shots.size, dtype=bool)
@@ -112,7 +128,18 @@ def combine(shots: Readings, groups: Groups) -> Combined:
     counts = np.where(groups.to_rows(traverses.is_traverse), on_traverse, possible & ~is_earlier)
     explained = _explained_by_a_line(shots, groups, timed)
 
-    readings = _inputs(shots, groups, counts)
+    has_rebound = readable & REBOUND.allows(shots.column(REBOUND.name))
+    hammered = has_rebound & is_rebound_alone(shots)
+    gives_rebound = counts
+    if hammered.any():
+        candidates = hammered | (counts & has_rebound)
+        is_superseded, is_rebound_open = of_earlier_visits(shots, groups, candidates)
+        is_open |= is_rebound_open & groups.any(hammered)
+        is_earlier = np.where(hammered, is_superseded, is_earlier)
+        counts = counts | (hammered & ~is_superseded)
+        gives_rebound = counts & ~is_superseded
+
+    readings = _inputs(shots, groups, counts, gives_rebound)
     median = groups.median(only(counts, alone))
     velocity = np.where(traverses.is_traverse, traverses.velocity, median)
     has_value = groups.any(counts)
@@ -126,7 +153,7 @@ def combine(shots: Readings, groups: Groups) -> Combined:
 
     slow_shot = groups.any(is_too_slow(alone) & ~explained)
     is_marked = groups.any(shots.column(DEFECT.name) == 1)
-    is_refused = (~possible & ~explained) | (shots.column(REFUSED_SHOTS.name) > 0)
+    is_refused = ~(possible | explained | hammered) | (shots.column(REFUSED_SHOTS.name) > 0)
     combined = Combined(
         readings,
         groups.total(counts),
@@ -169,19 +196,22 @@ def _explained_by_a_line(shots: Readings, groups: Groups, timed: Flags) -> Flags
     return timed & visits.to_rows(fit_traverses(shots, visits, timed).explains_shots)
 
 
-def _inputs(shots: Readings, groups: Groups, counts: Flags) -> Readings:
+def _inputs(shots: Readings, groups: Groups, counts: Flags, gives_rebound: Flags) -> Readings:
     """Each input but the velocity, as the last shot that has it gave it."""
-    giving = counts | ~groups.to_rows(groups.any(counts))
+    has_no_value = ~groups.to_rows(groups.any(counts))
+    giving, gives_rebound = counts | has_no_value, gives_rebound | has_no_value
     readings = Readings(groups.count)
     for name, values in shots.numbers.items():
         if name == REBOUND.name:
-            readings.numbers[name] = groups.median(only(giving, values))
-        elif name == CONDITION.name:  # damage does not heal between visits
+            readings.numbers[name] = groups.median(only(gives_rebound, values))
+        elif name == TRANSMISSION.name:
+            readings.numbers[name] = groups.last(only(giving & ~is_rebound_alone(shots), values))
+        elif name in (CONDITION.name, REFUSED_REBOUND.name):  # a later visit clears neither
             readings.numbers[name] = groups.highest(values)
         elif name not in _OF_ONE_SHOT:
             readings.numbers[name] = groups.last(only(giving, values))
     if AS_READ in shots.numbers:
-        readings.numbers |= _rebound_as_read(shots, groups, giving)
+        readings.numbers |= _rebound_as_read(shots, groups, gives_rebound)
     if specimens := shots.texts.get(SPECIMEN.name):
         readings.texts[SPECIMEN.name] = [specimens[row] for row in groups.last_row(giving)]
     return readings

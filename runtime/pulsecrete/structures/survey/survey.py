@@ -20,9 +20,14 @@ from pulsecrete.core.places import (
 )
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.pulse import Transmission, transmissions
+from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.sheets.rows import Sheet, row_places
 from pulsecrete.structures.survey.place_list import PlaceList
+from pulsecrete.structures.survey.rebound_shots import (
+    is_rebound_alone,
+    joined_transmissions,
+    mark_refused_rebounds,
+)
 from pulsecrete.structures.survey.shots import Combined, combine, take_slopes
 from pulsecrete.structures.survey.visits import refuse_unclear_visits
 
@@ -49,6 +54,7 @@ class Survey:
         if not shots.size:
             raise InputError("The survey has no readings.")
         shots.texts.setdefault(REGION.name, [unnamed_region] * shots.size)
+        mark_refused_rebounds(shots)
         places, shot_place = places_of(sheet)
         return cls(task, places, shots, shot_place)
 
@@ -73,6 +79,11 @@ class Survey:
         regions = (place.region for place in self.places.take(self.value_place))
         derive_across_places(self.task, values, regions, self.value_transmission)
         return values
+
+    @property
+    def value_has_pulse(self) -> Flags:
+        """Any other value is a place's rebound number alone, whose transmission means nothing."""
+        return self.shot_groups.any(~is_rebound_alone(self.shots))
 
     @cached_property
     def single_shots(self) -> Readings:
@@ -112,7 +123,7 @@ def places_of(sheet: Sheet) -> tuple[list[Place], Ints]:
 
 def group_shots(shots: Readings, owners: Ints) -> tuple[Ints, Ints, Groups]:
     """A group for each owner and transmission: their owners, their transmissions, and the rows."""
-    pairs = owners * len(Transmission) + transmissions(shots)
+    pairs = owners * len(Transmission) + joined_transmissions(shots, owners)
     distinct, group = np.unique(pairs, return_inverse=True)
     owner, transmission = np.divmod(distinct, len(Transmission))
     # A region may have 100,000 of each, so they take no more bytes than they need.
@@ -128,7 +139,7 @@ def derive_across_places(
     readings = values.readings
     if not derivations or SPECIMEN.name not in readings.texts:
         return
-    usable = values.indirect_values
+    usable = values.velocities
     _, region = np.unique(list(map(region_key, regions)), return_inverse=True)
     batches = region * len(Transmission) + transmission
     for batch in np.unique(batches):

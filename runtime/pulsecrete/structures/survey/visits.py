@@ -16,6 +16,7 @@ from pulsecrete.sheets.reading import dates
 from pulsecrete.sheets.reading.dates import DATE, DAY, DAY_IF_MONTH_FIRST
 from pulsecrete.sheets.reading.numbers import excerpt
 from pulsecrete.structures.survey import notes
+from pulsecrete.structures.survey.rebound_shots import is_rebound_alone
 
 _SAME_AGE = 1.5  # a core is crushed some time after its reading, but within this factor
 
@@ -109,7 +110,9 @@ def _visit_of_core(
     shots: Readings, day: Floats, chosen: Flags, own_day: float, own_age: float | None, name: str
 ) -> Flags | Note:
     # Each kind of transmission has its own visits, as a place may be read in two ways on two days.
-    kinds = Groups(transmissions(shots), len(Transmission))
+    # So has the hammer.
+    ways = np.where(is_rebound_alone(shots), len(Transmission), transmissions(shots))
+    kinds = Groups(ways, len(Transmission) + 1)
     if not math.isnan(own_day):
         latest = kinds.highest(only(chosen & (day <= own_day), day))
         visit = np.where(np.isnan(latest), kinds.lowest(only(chosen, day)), latest)

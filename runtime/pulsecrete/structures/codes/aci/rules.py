@@ -51,7 +51,7 @@ class Aci:
             found.append(notes.NO_DIAMETER_FACTOR(narrowest))
         return found
 
-    def reach_m_s(self, evidence: Evidence) -> float:
+    def reach(self, evidence: Evidence) -> float:
         return math.inf
 
     def routes(self, evidence: Evidence) -> dict[str, Outcome]:

@@ -57,7 +57,13 @@ class TooFewCores(Note, frozen=True):
 
 
 LINE_DOES_NOT_RISE = Template(
-    "line_does_not_rise", "", "on these cores, strength does not rise with velocity"
+    "line_does_not_rise", "test", "on these cores, strength does not rise with {test}"
+)
+NO_COMMON_TEST = Template(
+    "no_common_test",
+    "test places",
+    "no one test was made at every place, and a line on {test} would leave out {places:list}",
+    advice="make that test there too",
 )
 TOO_FEW_PLACES = Template("too_few_places", "", "the survey has fewer than two places that count")
 LINE_EXTRAPOLATED = Template(
@@ -94,6 +100,19 @@ CORES_FROM_FAST_PLACES = Template(
     "would overstate the strength",
     advice="core the slower places too",
 )
+CHOSEN_FOR_REBOUND_SPREAD = Template(
+    "chosen_for_rebound_spread",
+    "cores_sd survey_sd",
+    "the cores look chosen for their spread, which biases the cores-alone route low: their "
+    "rebound numbers scatter by {cores_sd:.1f}, and the survey's by {survey_sd:.1f}",
+)
+CORES_FROM_HARD_PLACES = Template(
+    "cores_from_hard_places",
+    "excess",
+    "the cored places' rebound numbers are {excess:.1f} above the survey's on average, which "
+    "biases the cores-alone route high",
+    advice="core where they are lower too",
+)
 TOO_FEW_FOR_SMALL_REGION = Template(
     "too_few_for_small_region",
     "at_lowest",
@@ -109,7 +128,7 @@ LOWEST_NOT_CORED = Template(
     "lowest_not_cored",
     "",
     "no core is from where the readings are lowest",
-    advice="core the slowest places",
+    advice="core there",
 )
 RANGE_TOO_WIDE = Template(
     "range_too_wide",

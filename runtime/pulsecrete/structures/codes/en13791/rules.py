@@ -9,14 +9,14 @@ from pulsecrete.core.arrays import Floats
 from pulsecrete.core.notes import Note
 from pulsecrete.core.specimens import CUBE, EN, RULES, Specimen
 from pulsecrete.core.strength_classes import CLASSES, LIGHTWEIGHT_CLASSES
+from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.rebound import MEDIAN_OF_NINE
 from pulsecrete.structures.codes import practice
 from pulsecrete.structures.codes.en13791 import figures, notes, working
 from pulsecrete.structures.codes.line import Line
-from pulsecrete.structures.codes.practice import Conclusion, Evidence, Outcome, Verdict
+from pulsecrete.structures.codes.practice import Conclusion, Evidence, Outcome, Points, Verdict
 from pulsecrete.structures.codes.student import grubbs_outliers, t_quantile
 
-_SAME_READING = 1.02  # repeated shots differ by this much
 _WIDER_THAN_SURVEY = 1.1
 
 
@@ -66,13 +66,11 @@ class En13791:
             found.append(notes.TOO_NARROW_FOR_AGGREGATE(narrowest, aggregate, needed))
         return found
 
-    def reach_m_s(self, evidence: Evidence) -> float:
+    def reach(self, evidence: Evidence) -> float:
         line = evidence.line
-        return (
-            1000 * figures.MOST_EXTRAPOLATION_MPA / line.slope
-            if line and line.slope > 0
-            else math.inf
-        )
+        if line is None or line.slope <= 0:
+            return math.inf
+        return evidence.pairs.test.line_scale * figures.MOST_EXTRAPOLATION_MPA / line.slope
 
     def routes(self, evidence: Evidence) -> dict[str, Outcome]:
         line, cores = _line_route(evidence), _cores_route(evidence)
@@ -115,9 +113,9 @@ def from_cores(strengths: Floats, lowest_core: float = math.inf) -> InSituStreng
     return _characteristic(strengths.mean(), strengths.std(ddof=1), count, count, lowest)
 
 
-def from_line(line: Line, survey_km_s: Floats, core_strengths: Floats) -> InSituStrength:
+def from_line(line: Line, surveyed: Floats, core_strengths: Floats) -> InSituStrength:
     """From the line's estimates at all the survey's places."""
-    estimates = line.strength(survey_km_s)
+    estimates = line.strength(surveyed)
     between, within = estimates.var(ddof=1), line.residual_sd**2
     variance = within + between
     freedom = variance**2 / (within**2 / (line.pairs - 2) + between**2 / (len(estimates) - 1))
@@ -167,57 +165,80 @@ def _cores_route(evidence: Evidence) -> Outcome:
 
 def _low_bias(evidence: Evidence) -> list[Note]:
     """The cores-alone route takes the cores for a random sample of the region."""
-    cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
+    test = evidence.pairs.test
+    cored, surveyed = evidence.pairs.readings, (evidence.survey or evidence.pairs).readings
     if len(cored) < 2 or len(surveyed) <= len(cored):
         return []
-    cored_sd, surveyed_sd = 1000 * float(cored.std(ddof=1)), 1000 * float(surveyed.std(ddof=1))
-    is_wider = cored_sd > _WIDER_THAN_SURVEY * surveyed_sd
-    return [notes.CHOSEN_FOR_SPREAD(cored_sd, surveyed_sd)] if is_wider else []
+    cored_sd, surveyed_sd = (
+        test.line_scale * float(each.std(ddof=1)) for each in (cored, surveyed)
+    )
+    note = notes.CHOSEN_FOR_SPREAD if test == PULSE_TEST else notes.CHOSEN_FOR_REBOUND_SPREAD
+    return [note(cored_sd, surveyed_sd)] if cored_sd > _WIDER_THAN_SURVEY * surveyed_sd else []
 
 
 def _high_bias(evidence: Evidence) -> list[Note]:
-    """The limit is a fixed share: one from the survey's scatter would widen with a slow place."""
-    cored, surveyed = evidence.pairs.km_s, (evidence.survey or evidence.pairs).km_s
-    if not len(surveyed) or cored.mean() <= _SAME_READING * surveyed.mean():
+    found = _reading_high(evidence.pairs, evidence.survey or evidence.pairs)
+    return found + (_reading_high(*evidence.other_test) if evidence.other_test else [])
+
+
+def _reading_high(pairs: Points, survey: Points) -> list[Note]:
+    """The limit is a fixed share: one from the survey's scatter would widen with a weak place."""
+    cored, surveyed, test = pairs.readings, survey.readings, pairs.test
+    if not (len(cored) and len(surveyed)):
         return []
-    return [notes.CORES_FROM_FAST_PLACES(1000 * float(cored.mean() - surveyed.mean()))]
+    if cored.mean() <= (1 + test.repeatability) * surveyed.mean():
+        return []
+    note = notes.CORES_FROM_FAST_PLACES if test == PULSE_TEST else notes.CORES_FROM_HARD_PLACES
+    return [note(test.line_scale * float(cored.mean() - surveyed.mean()))]
 
 
 def _line_route(evidence: Evidence) -> Outcome:
-    line, pairs = evidence.line, evidence.pairs
-    if too_few := _too_few(evidence, len(pairs.names)):
+    line, pairs, test = evidence.line, evidence.pairs, evidence.pairs.test
+    if too_few := _too_few(
+        evidence, len(evidence.cored) if evidence.untested else len(pairs.names)
+    ):
         return Outcome(None, [too_few])
+    if evidence.untested:
+        return Outcome(None, [notes.NO_COMMON_TEST(test.name, tuple(evidence.untested))])
     if line is None or line.slope <= 0:
-        return Outcome(None, [notes.LINE_DOES_NOT_RISE()])
+        return Outcome(None, [notes.LINE_DOES_NOT_RISE(test.name)])
     places = evidence.survey or pairs
-    if len(places.km_s) < 2:
+    surveyed = places.readings
+    if len(surveyed) < 2:
         return Outcome(None, [notes.TOO_FEW_PLACES()])
-    past_km_s = np.maximum(pairs.km_s.min() - places.km_s, places.km_s - pairs.km_s.max())
-    too_far = np.flatnonzero(line.slope * past_km_s > figures.MOST_EXTRAPOLATION_MPA).tolist()
+    past = np.maximum(pairs.readings.min() - surveyed, surveyed - pairs.readings.max())
+    too_far = np.flatnonzero(line.slope * past > figures.MOST_EXTRAPOLATION_MPA).tolist()
     if too_far:
         return Outcome(None, [notes.LINE_EXTRAPOLATED(tuple(places.names[row] for row in too_far))])
-    result = from_line(line, places.km_s, np.array([evidence.lowest_mpa]))
-    mean_km_s, sd_km_s = float(places.km_s.mean()), float(places.km_s.std(ddof=1))
-    between = line.slope * sd_km_s
+    result = from_line(line, surveyed, np.array([evidence.lowest_mpa]))
+    mean, sd = float(surveyed.mean()), float(surveyed.std(ddof=1))
+    between = line.slope * sd
     count = f"neff + 1, rounded to {round(result.effective_count + 1)}"
+    meaning = f"in {test.line_unit}" if test.line_unit else f"the {test.name} number"
+    unit = f" {test.line_unit}".rstrip()
     steps = [
-        working.LINE_FIT(line.pairs, line.intercept, line.slope, line.residual_sd),
-        working.LINE_OVER_SURVEY(len(places.km_s), mean_km_s, sd_km_s, result.mean_mpa, between),
+        working.LINE_FIT(
+            line.pairs, line.intercept, line.slope, line.residual_sd, test.symbol, meaning
+        ),
+        working.LINE_OVER_SURVEY(
+            len(surveyed), mean, sd, result.mean_mpa, between, test.symbol, unit
+        ),
         working.COMBINED_SCATTER(math.hypot(line.residual_sd, between), result.effective_count),
         *_last_steps(result, count, "core or value of f"),
     ]
-    return Outcome(result, _assumptions(evidence), steps)
+    return Outcome(result, [notes.UNCONFIRMED_LINE(), *_assumptions(evidence)], steps)
 
 
 def _small_region_route(evidence: Evidence) -> Outcome:
     """The mean stands for a 5% value only because the cores are from the weakest places."""
     if _narrowest_mm(evidence) < figures.LARGE_DIAMETER_MM:
         return Outcome(None, [notes.TOO_NARROW_FOR_SMALL_REGION(_narrowest_mm(evidence))])
-    if evidence.has_other_places:
+    if evidence.has_other_places or evidence.untested:
         return Outcome(None, [notes.LOWEST_UNKNOWN()])
-    surveyed = np.sort((evidence.survey or evidence.pairs).km_s)[: figures.SMALL_REGION_CORES]
-    at_lowest = int((evidence.pairs.km_s <= _SAME_READING * surveyed.max(initial=0)).sum())
-    if len(surveyed) and evidence.pairs.km_s.min() > _SAME_READING * surveyed[0]:
+    cored, same_reading = evidence.pairs.readings, 1 + evidence.pairs.test.repeatability
+    surveyed = np.sort((evidence.survey or evidence.pairs).readings)[: figures.SMALL_REGION_CORES]
+    at_lowest = int((cored <= same_reading * surveyed.max(initial=0)).sum())
+    if len(surveyed) and cored.min(initial=math.inf) > same_reading * surveyed[0]:
         return Outcome(None, [notes.LOWEST_NOT_CORED()])
     if at_lowest < figures.SMALL_REGION_CORES:
         return Outcome(None, [notes.TOO_FEW_FOR_SMALL_REGION(at_lowest)])

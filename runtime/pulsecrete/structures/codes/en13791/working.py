@@ -12,8 +12,9 @@ CORE_STATISTICS = Template(
 )
 LINE_FIT = Template(
     "line_fit",
-    "pairs a b sd",
-    "Least squares through the n = {pairs} cored places gives f = a + b·V, with V in km/s, "
+    "pairs a b sd symbol meaning",
+    "Least squares through the n = {pairs} cored places gives f = a + b·{symbol}, with {symbol} "
+    "{meaning}, "
     "a = {a:number decimals} and b = {b:number decimals}. Their scatter about it is "
     "sc = √(Σ(core − f)² / (n − 2)), and at least {least_sd:strength}: sc = {sd:strength}",
     decimals=3,
@@ -21,10 +22,10 @@ LINE_FIT = Template(
 )
 LINE_OVER_SURVEY = Template(
     "line_over_survey",
-    "places mean_km_s sd_km_s mean sd",
-    "Over the m = {places} places that count, V has the mean {mean_km_s:.4f} and the standard "
-    "deviation {sd_km_s:.4f} km/s. So fm = a + b × {mean_km_s:.4f} = {mean:strength}, and se = b "
-    "× {sd_km_s:.4f} = {sd:strength}",
+    "places mean_reading sd_reading mean sd symbol unit",
+    "Over the m = {places} places that count, {symbol} has the mean {mean_reading:.4f} and the "
+    "standard deviation {sd_reading:.4f}{unit}. So fm = a + b × {mean_reading:.4f} = "
+    "{mean:strength}, and se = b × {sd_reading:.4f} = {sd:strength}",
 )
 COMBINED_SCATTER = Template(
     "combined_scatter",
