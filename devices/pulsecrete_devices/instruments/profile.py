@@ -58,8 +58,8 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if len(cells) != len(self.fields):
             raise InputError(f"it has {plural(len(cells), 'field')}, not {', '.join(self.fields)}")
         reading = self._read([cell.strip() for cell in cells], form)
-        if not reading.has_velocity:
-            raise InputError(reading.faults[0] if reading.faults else "it gives no velocity")
+        if not reading.has_reading:
+            raise InputError(reading.faults[0] if reading.faults else "it gives no reading")
         return reading
 
     def _read(self, cells: list[str], form: Form) -> NewReading:

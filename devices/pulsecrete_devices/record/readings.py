@@ -16,8 +16,10 @@ from pulsecrete.core.api import (
     Voice,
     note_of,
 )
+from pulsecrete.structures.api import transmission_of
 from pulsecrete_devices.record.connection import AMONG, Queries, as_list, in_parts
 
+_NO_PULSE = -1  # in place of a transmission, for a rebound number alone
 _SELECT = """SELECT g.id, g.place_id, p.region_id, g.turn, g.source, g.clock, g.replaced_by,
         g.withdrawal_reason, g.cells, g.inputs, g.faults,
         p.region, p.element, p.location, p.exclusion_reason
@@ -126,10 +128,20 @@ class ReadingQueries(Queries):
         return self._db.value(query, place_id)
 
     def transmissions_in(self, region_id: int) -> list[Transmission]:
-        """The ways in which a region's active readings were taken."""
-        query = """SELECT 1 FROM readings g CROSS JOIN places p ON p.id = g.place_id
+        """The ways in which a region's active pulses were sent, or direct for rebound alone."""
+        found = [kind for kind in Transmission if self._place_read(kind, region_id)]
+        return found or [Transmission.DIRECT] * bool(self._place_read(_NO_PULSE, region_id))
+
+    def places_beside_rebound(self, region_id: int) -> list[int]:
+        """A place of each transmission, if the region has rebound numbers that go with one."""
+        if not self._place_read(_NO_PULSE, region_id):
+            return []
+        return list(filter(None, (self._place_read(kind, region_id) for kind in Transmission)))
+
+    def _place_read(self, transmission: int, region_id: int) -> int | None:
+        query = """SELECT p.id FROM readings g CROSS JOIN places p ON p.id = g.place_id
             WHERE g.transmission = ? AND g.withdrawal_reason = '' AND p.region_id = ?"""
-        return [kind for kind in Transmission if self._db.value(query, kind, region_id)]
+        return self._db.value(query, transmission, region_id)
 
     def last_id(self) -> int:
         return self._db.value("SELECT max(id) FROM readings") or 0
@@ -172,7 +184,7 @@ class ReadingQueries(Queries):
             source=source,
             cells=json.dumps(cells),
             inputs=json.dumps(inputs),
-            transmission=Transmission.of(inputs),
+            transmission=_NO_PULSE if (kind := transmission_of(inputs)) is None else kind,
             faults=encode_faults(faults),
         )
 

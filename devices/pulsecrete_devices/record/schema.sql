@@ -76,7 +76,7 @@ CREATE TABLE readings (
     clock TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
     cells TEXT NOT NULL, -- as they came
     inputs TEXT NOT NULL, -- as they were read
-    transmission INTEGER NOT NULL, -- as in its inputs
+    transmission INTEGER NOT NULL, -- as in its inputs, or -1 for a rebound number alone
     faults TEXT NOT NULL, -- codes with their values, or empty
     estimate_id INTEGER REFERENCES estimates, -- on arrival
     replaced_by INTEGER REFERENCES readings,

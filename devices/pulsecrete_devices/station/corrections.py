@@ -83,8 +83,8 @@ def _refuse_withdrawn(reading: StoredReading) -> None:
 
 def _refuse_impossible(reading: NewReading) -> None:
     """Refuse an impossible velocity, unless it is so slow that a void may explain it."""
-    velocity = reading.inputs[cols.VELOCITY.name]
-    if not is_usable(reading) and not is_too_slow(np.array(velocity)):
+    velocity = reading.inputs.get(cols.VELOCITY.name)
+    if velocity is not None and not is_usable(reading) and not is_too_slow(np.array(velocity)):
         raise InputError(
             IMPOSSIBLE(cols.VELOCITY.name, velocity, cols.VELOCITY.limits, cols.VELOCITY.unit)
         )

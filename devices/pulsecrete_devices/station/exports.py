@@ -115,7 +115,7 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         cols.TEMPERATURE_COLUMN,
         cols.EXCLUSION.name,
     ]
-    header += _ANGLE
+    header += [*_ANGLE, survey_cols.REFUSED_REBOUND.name]
     return [*header, DATE.name], rows
 
 
@@ -209,7 +209,7 @@ def _bar_in(stated: Mapping[str, float]) -> str:
 
 def _core_reading(core: Core, stated: Mapping[str, float], task: Task) -> Row:
     """With the core's own velocity, if it has one, even where the survey's counts."""
-    velocity = stated.get(cols.VELOCITY.name, core.inputs[cols.VELOCITY.name])
+    velocity = stated.get(cols.VELOCITY.name, core.inputs.get(cols.VELOCITY.name))
     return _spelt(core.reading, task) | {cols.VELOCITY.name: velocity, DATE.name: core.date}
 
 

@@ -30,7 +30,15 @@ from pulsecrete.sheets.api import (
     open_table,
     parse_numbers,
 )
-from pulsecrete.structures.api import places_of, refuse_unreadable_date, shot_task, survey_form
+from pulsecrete.structures.api import (
+    mark_refused_rebounds,
+    places_of,
+    refuse_unreadable_date,
+    shot_task,
+    survey_cols,
+    survey_form,
+    transmission_of,
+)
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.station.notes import NOT_GIVEN, TOO_LONG
 
@@ -51,8 +59,8 @@ class NewReading(NamedTuple):
     key: str = ""
 
     @property
-    def has_velocity(self) -> bool:
-        return cols.VELOCITY.name in self.inputs
+    def has_reading(self) -> bool:
+        return cols.VELOCITY.name in self.inputs or cols.REBOUND.name in self.inputs
 
     def sent_by(self, sender: str, key: str) -> "NewReading":
         """With the key that its sender gave it. An empty key is none."""
@@ -60,9 +68,13 @@ class NewReading(NamedTuple):
 
 
 def is_usable(reading: NewReading | StoredReading) -> bool:
-    """Whether it was read without a fault, and has a velocity that concrete can have."""
-    velocity = np.array(reading.inputs.get(cols.VELOCITY.name, np.nan))
-    return not reading.faults and bool(cols.VELOCITY.allows(velocity))
+    """Whether it was read without a fault, and has a velocity that concrete can have.
+
+    With no pulse, a rebound number will do.
+    """
+    column = cols.REBOUND if transmission_of(reading.inputs) is None else cols.VELOCITY
+    value = np.array(reading.inputs.get(column.name, np.nan))
+    return not reading.faults and bool(column.allows(value))
 
 
 def checked_text(text: str, column: str, most: int = LONGEST_CELL) -> str:
@@ -115,19 +127,22 @@ def read_typed(cells: Mapping[str, str], form: Form) -> NewReading:
     if reading.faults:
         raise InputError(reading.faults[0])
     refuse_unreadable_date(cells.get(DATE.name, ""), reading.inputs)
-    if not reading.has_velocity:
-        raise InputError(
-            NOT_GIVEN(cols.TIME.name if cols.PATH.name in reading.inputs else cols.PATH.name)
-        )
     for caution in reading.cautions:
         if IMPOSSIBLE.matches(caution) or caution.typed_cell():
             raise InputError(caution)
+    if not reading.has_reading:
+        if transmission_of(reading.inputs) is None and reading.cautions:  # why it was set aside
+            raise InputError(reading.cautions[0])
+        raise InputError(
+            NOT_GIVEN(cols.TIME.name if cols.PATH.name in reading.inputs else cols.PATH.name)
+        )
     return reading
 
 
 def new_readings(read: ReadSheet) -> list[NewReading]:
     """All of a sheet's rows."""
     sheet, shots = read.sheet, read.sheet.readings
+    mark_refused_rebounds(shots)
     places, row_place = places_of(sheet)
     specimens = shots.text(cols.SPECIMEN.name)
     problems = shots.problems()
@@ -155,6 +170,7 @@ def cells_to_correct(reading: StoredReading, form: Form) -> dict[str, str]:
     inputs = as_typed(reading.inputs)
     if {cols.PATH.name, cols.TIME.name} <= inputs.keys():
         inputs.pop(cols.VELOCITY.name, None)
+    inputs.pop(survey_cols.REFUSED_REBOUND.name, None)  # the correction settles it
     columns = {column.name: column for column in form.columns}
     cells: dict[str, str] = {
         name: ExactCell(columns[name].spelt(value))

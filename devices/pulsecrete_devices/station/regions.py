@@ -197,6 +197,7 @@ class FetchedRegion:
 
     def _ids_around(self, record: Record, around: Collection[int]) -> set[int]:
         ids = {*around, *(core.place_id for core in self.stored_cores)}
+        ids.update(record.readings.places_beside_rebound(self.stored.id))
         if any(derivation.spans_rows for derivation in self.model.task.derivations):
             specimens = record.places.specimens_in(self.stored.id)
             wanted = {name_key(specimens[place_id]) for place_id in ids & specimens.keys()}

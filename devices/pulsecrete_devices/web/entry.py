@@ -51,22 +51,25 @@ def _confirm(reading: StoredReading, form: Form) -> Confirmation:
     said = f"Stored at {where} ({which}): {_described(reading, form)}."
     look = "good"
     (region,) = regions_around(record, [reading.place_id]).values()
+    kind = Transmission.of(reading.inputs)
     for shot in region.shots([reading.id]):
+        kind = shot.findings.kind
         is_refused = shot.estimate.status == "refused"
         if is_refused or shot.findings.at(shot.place_position).possible_defect:
             look = "alarm"
             said += " This shot is refused." if is_refused else " The place may be defective."
             said = " ".join([said, *map(VOICE.sentence, shot.estimate.notes)])
-    address = region_address(reading.region_id, Transmission.of(reading.inputs))
-    return Confirmation(said, look, address)
+    return Confirmation(said, look, region_address(reading.region_id, kind))
 
 
 def _described(reading: StoredReading, form: Form) -> str:
     inputs = as_typed(reading.inputs)
-    parts = [f"{inputs[cols.VELOCITY.name]:.0f} m/s"]
-    if cols.PATH.name in inputs and cols.TIME.name in inputs:
-        parts[0] += f" from {inputs[cols.PATH.name]:g} mm in {inputs[cols.TIME.name]:g} µs"
-    parts.append(Transmission.of(inputs).label)
+    parts = []
+    if cols.VELOCITY.name in inputs:
+        pulse = f"{inputs[cols.VELOCITY.name]:.0f} m/s"
+        if cols.PATH.name in inputs and cols.TIME.name in inputs:
+            pulse += f" from {inputs[cols.PATH.name]:g} mm in {inputs[cols.TIME.name]:g} µs"
+        parts = [pulse, Transmission.of(inputs).label]
     described = (cols.VELOCITY, cols.PATH, cols.TIME, cols.TRANSMISSION)
     for column in form.columns:
         if column.name in inputs and column not in described:

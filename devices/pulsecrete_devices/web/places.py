@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 
 from pulsecrete.core.api import Place, Transmission
-from pulsecrete.structures.api import core_form
+from pulsecrete.structures.api import core_form, transmission_of
 from pulsecrete_devices.station import corrections
 from pulsecrete_devices.station.intake import cells_to_correct
 from pulsecrete_devices.station.regions import fetch_region, regions_around
@@ -145,6 +145,7 @@ def _back_to(place_id: int) -> Any:
 def _map_of(place_id: int) -> str:
     """The address of the map that shows the place: for its best kind of active reading."""
     readings = station().record.readings.at_place(place_id, _SHOTS_LISTED)
-    kinds = [Transmission.of(each.inputs) for each in readings if not each.withdrawal_reason]
+    active = [transmission_of(each.inputs) for each in readings if not each.withdrawal_reason]
+    kinds = [kind for kind in active if kind is not None]
     region_id = station().place(place_id).region_id
     return region_address(region_id, min(kinds, default=Transmission.DIRECT))

@@ -16,6 +16,7 @@ from pulsecrete_devices.web.rendering import region_address
 pages = Blueprint("survey", __name__)
 
 _LATEST = 8
+_READINGS = ("velocity_m_s", "rebound")  # that a map can show
 
 Choices = dict[str, tuple[StoredRegion, Transmission]]  # by address
 
@@ -108,7 +109,7 @@ def _region() -> dict[str, Any]:
         "regions": {key: (r.name, _title(r.name, kind)) for key, (r, kind) in choices.items()},
         "region": view,
         "region_name": view.fetched.stored.name if view else name or "",
-        "by": "velocity_m_s" if request.args.get("by") == "velocity_m_s" else "strength_mpa",
+        "by": by if (by := request.args.get("by")) in _READINGS else "strength_mpa",
     }
 
 
@@ -120,7 +121,11 @@ def _chosen(choices: Choices, name: str | None) -> str | None:
         keys = {address: region_key(stored.name) for address, (stored, _) in choices.items()}
         return next((address for address, key in keys.items() if key == region_key(name)), None)
     for reading in station().record.readings.latest(g.project.id, 1):
-        return region_address(reading.region_id, Transmission.of(reading.inputs))
+        own = [
+            address for address, (stored, _) in choices.items() if stored.id == reading.region_id
+        ]
+        address = region_address(reading.region_id, Transmission.of(reading.inputs))
+        return address if address in own else next(iter(own), None)  # as for rebound alone
     return None
 
 

@@ -26,6 +26,7 @@ from pulsecrete.core.files import replacing
 from pulsecrete.core.modelfile.shipped import model_path
 from pulsecrete.core.notes import capital
 from pulsecrete.core.places import UNNAMED_REGION
+from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.model import load
 from pulsecrete.sheets.reading.numbers import Dialect
 from pulsecrete.sheets.sheet_files import SheetFile
@@ -144,7 +145,7 @@ def _as_table(blocks: list[Columns]) -> tuple[list[str], Blocks]:
 def _say_results(assessments: Sequence[Assessment], presentation: Presentation) -> None:
     voice, scale = voice_in(presentation.unit), presentation.result_scale
     for answer in assessments:
-        say(f"{answer.region or UNNAMED_REGION}, {answer.transmission} readings:")
+        say(f"{answer.region or UNNAMED_REGION}, {answer.transmission or REBOUND.name} readings:")
         if answer.characteristic_mpa:
             strength = scale.headline(answer.characteristic_mpa)
             say(f"  {capital(answer.code.wording.headline)}: {strength} ({scale.specimen}).")

@@ -21,12 +21,14 @@ from pulsecrete.core.places import (
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import (
     PATH,
+    TIME,
     TRANSMISSION,
     VELOCITY,
     ZERO_OFFSET,
     Transmission,
     transmissions,
 )
+from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.reading.dates import DATE, read_dates
 from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 
@@ -99,6 +101,8 @@ def _caution_on_zero_offset(readings: Readings, row_names: list[str]) -> list[No
         return []
     # A stated velocity needs none, and nor does the slope of a traverse.
     is_stated = np.isnan(readings.column(PATH.name)) & ~np.isnan(readings.column(VELOCITY.name))
+    # Nor does a rebound number alone.
+    is_stated |= np.isnan(readings.column(TIME.name)) & ~np.isnan(readings.column(REBOUND.name))
     needs_one = ~is_stated & (transmissions(readings) != Transmission.INDIRECT)
     rows = np.flatnonzero(needs_one & np.isnan(offsets)).tolist()
     for row in rows:

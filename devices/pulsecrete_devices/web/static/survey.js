@@ -18,7 +18,8 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-function described({ location, path_mm, time_us, velocity_m_s }) {
+function described({ location, path_mm, time_us, velocity_m_s, rebound }) {
+  if (rebound && !time_us && !velocity_m_s) return `${location}, rebound ${rebound}`;
   return `${location}, ${time_us ? `${path_mm} mm in ${time_us} µs` : `${velocity_m_s} m/s`}`;
 }
 

@@ -47,7 +47,7 @@ class Assessment:
     """
 
     region: str
-    transmission: str
+    transmission: str  # empty for rebound numbers alone
     locations: int
     cores: int
     characteristic_mpa: float | None
@@ -155,7 +155,7 @@ def _assessment(
     uniformity = findings.uniformity
     return Assessment(
         region=findings.region.name,
-        transmission=findings.kind.label,
+        transmission="" if findings.is_rebound_alone else findings.kind.label,
         locations=uniformity.locations,
         cores=_cored_places(findings),
         characteristic_mpa=strength,
@@ -264,4 +264,5 @@ def _excluded(region: Region, label: str, rows: list[int]) -> notes.ExcludedPlac
         tuple(velocities[~np.isnan(velocities)].tolist()),
         bool(region.possible_defect[rows].any()),
         region.places[rows[0]].exclusion,
+        _known(float(region.rebound[rows[0]])),
     )

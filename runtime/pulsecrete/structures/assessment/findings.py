@@ -121,6 +121,10 @@ class Findings:
         return bool((~np.isnan(self.velocity)).any())
 
     @property
+    def has_rebounds(self) -> bool:
+        return bool((~np.isnan(self.rebound)).any())
+
+    @property
     def is_rebound_alone(self) -> bool:
         """Whether its transmission means nothing, as no pulse was sent."""
         return bool(len(self.rows)) and not self.survey.value_has_pulse[self.values].any()

@@ -46,12 +46,15 @@ class ExcludedPlace(Struct, frozen=True):
     velocities_m_s: tuple[float, ...]  # one for each way in which it gave one
     possible_defect: bool
     reason: str  # in the user's words
+    rebound: float | None = None  # of a place that has nothing else
 
     def words(self, voice: Voice) -> str:
         velocities = " and ".join(voice.measure(v, "m/s", ".0f") for v in self.velocities_m_s)
+        if self.rebound and not velocities:
+            velocities = f"rebound {self.rebound:.3g}"
         defect = ", a possible defect" if self.possible_defect else ""
         reason = " ".join(self.reason.split())
-        return f"{self.label} ({velocities or 'no usable velocity'}{defect}; reason: {reason})"
+        return f"{self.label} ({velocities or 'no usable reading'}{defect}; reason: {reason})"
 
 
 class PlacesExcluded(Note, frozen=True):

@@ -13,6 +13,7 @@ from pulsecrete.core.notes import Voice, age_in_words, capital, plural
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.release import __version__
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
+from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.structures.elasticity import dynamic_modulus_gpa
 from pulsecrete.structures.report.maps import draw_map
@@ -47,6 +48,13 @@ def _rebound(inputs: Mapping[str, float]) -> str:
         return _as_given(rebound if rebound is None else round(rebound, 1))
     direction = "up" if angle > 0 else "down"
     return f"{rebound:.1f} (read {inputs[AS_READ]:g}, {abs(angle):g}° {direction})"
+
+
+def _reading(inputs: Mapping[str, float], voice: Voice) -> str:
+    """Its velocity, or else its rebound number."""
+    if not is_missing(velocity := inputs.get(VELOCITY.name)):
+        return voice.measure(velocity, VELOCITY.unit, ".0f")
+    return f"rebound {_rebound(inputs)}" if REBOUND.name in inputs else "no usable reading"
 
 
 def _strength(mpa: Any, scale: Any, more_decimals: int = 0) -> str:
@@ -91,6 +99,7 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
         "number": _number,
         "as_given": _as_given,
         "rebound": _rebound,
+        "reading": _reading,
         "strength": _strength,
         "amount": _amount,
         "measure": _measure,

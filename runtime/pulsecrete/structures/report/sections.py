@@ -69,7 +69,7 @@ class Section:
     def title(self) -> str:
         name = self.answer.region or UNNAMED_REGION
         is_plain = self.findings.kind == Transmission.DIRECT and not self.has_siblings
-        return name if is_plain else f"{name}, {self.answer.transmission} readings"
+        return name if is_plain else f"{name}, {self.answer.transmission or 'rebound'} readings"
 
     @cached_property
     def cores(self) -> list[CoreRow]:
