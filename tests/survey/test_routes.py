@@ -6,6 +6,7 @@ from pytest import approx
 
 import pulsecrete
 from pulsecrete.core.places import Place
+from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.assessment.answer import assess_region
 from pulsecrete.structures.assessment.findings import Findings
@@ -311,7 +312,7 @@ def test_a_defect_in_no_region_withholds_a_named_one():
 
 def test_the_places_that_count_and_those_left_out():
     surveyed = region([4000], [4100, 4200, 4300, np.nan], excluded=[1], indirect=[2], is_stray=[3])
-    assert list(surveyed.points(Transmission.DIRECT).names) == ["P0"]
+    assert list(surveyed.points(Transmission.DIRECT, PULSE_TEST).names) == ["P0"]
     assert surveyed.left_out(Transmission.DIRECT) == [
         notes.OtherTransmission(Transmission.INDIRECT, ("P2",)),
         notes.IN_NO_REGION(("P3 (no region)",)),

@@ -100,5 +100,5 @@ def test_impacts_give_their_median_if_they_agree(impacts, rebound, expected, val
 
 def test_a_slip_in_a_position_or_a_rebound_refuses_no_shot(values):
     found = values([{"velocity_m_s": 4000, "x": "C", "rebound": 400}])
-    assert found.readings.row(0) == {"velocity_m_s": 4000}
+    assert found.readings.row(0) == {"velocity_m_s": 4000, "refused_rebound": 1}
     assert len(found.readings.cautions[0]) == 2

@@ -178,6 +178,11 @@ class Site(Calibration):
     def covers(self, readings: Readings) -> Flags:
         return super().covers(readings) & (transmissions(readings) == self.transmission)
 
+    def reach_in(self, test: IndirectTest) -> tuple[float, float] | None:
+        """The readings that the calibration reaches, if a core has the test."""
+        fit = self._by_velocity if test == PULSE_TEST else self._by_rebound
+        return fit.reach.ranges.get(test.column.name) if fit.has_test.any() else None
+
     def fits_for(self, features: Floats) -> list[tuple[LinearFit, Flags]]:
         """Each fit that some of the rows take, and which rows do."""
         has_rebound, has_both = self._has_rebound(features), self._has_both(features)
