@@ -9,6 +9,7 @@ A core that matches no place, or two, stops the command, and then nothing is sto
 """
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from pulsecrete.commands.api import (
     add_reading_options,
@@ -52,7 +53,9 @@ def run(args: Namespace) -> int:
         if args.cores:
             form = core_form(task, has_survey=True)
             wanted.append(SheetFile(args.cores, form, args.cores_sheet))
-        with reading_sheets(wanted, reading_options(args, constants)) as sheets:
+        recall = partial(record.answers.recall, task.name)
+        options = reading_options(args, constants)._replace(recall=recall)
+        with reading_sheets(wanted, options) as sheets:
             shots = sheets[0] if files else None
             cores = sheets[-1] if args.cores else None
             imported = import_sheets(station, shots, cores, args.basis, args.project)

@@ -10,6 +10,7 @@ A copy, a renamed file and an edited one are new files, and all their rows are s
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from pulsecrete.commands.api import add_model, add_reading_options, reading_options, say
@@ -35,7 +36,9 @@ def run(args: Namespace) -> int:
     def batches(station: Station) -> Iterator[list[int]]:
         say(f"Watching {args.folder}, for the project {station.project().name!r}.")
         while True:
-            for file in watcher.poll(station.form()):
+            form = station.form()
+            recall = partial(station.record.answers.recall, form.task.name)
+            for file in watcher.poll(form, recall=recall):
                 taken = take_file(station, file)
                 yield taken.new_ids
                 say(f"{file.path.name}: {_account(taken)}")

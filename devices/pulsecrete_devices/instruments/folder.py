@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pulsecrete.commands.api import VOICE
 from pulsecrete.core.api import InputError
-from pulsecrete.sheets.api import Form, ReadOptions, ReadSheet, open_table
+from pulsecrete.sheets.api import Form, ReadOptions, ReadSheet, Recall, open_table
 from pulsecrete_devices.station.intake import names_elements, new_readings
 from pulsecrete_devices.station.watching import ExportedFile
 
@@ -49,9 +49,12 @@ class Watcher:
         self._accounts: dict[Path, list[str]] = {}
         self._lost = False
 
-    def poll(self, form: Form, now: float | None = None) -> Iterator[ExportedFile]:
+    def poll(
+        self, form: Form, now: float | None = None, recall: Recall | None = None
+    ) -> Iterator[ExportedFile]:
         """Each file that is ready and has not been read in its present state."""
         now = time.monotonic() if now is None else now
+        options = self._options._replace(recall=recall)
         for path in self._listed():
             if path.suffix.lower() not in _TEXT | _WORKBOOKS or path.name.startswith((".", "~")):
                 continue
@@ -59,7 +62,7 @@ class Watcher:
                 version = self._version_of(path, now)
                 if self._is_ready(path, version, quiet_s=now - version.first_seen):
                     version.is_read = True
-                    file = self._read(path, form, version.stamp)
+                    file = self._read(path, form, options, version.stamp)
                     if _Stamp.of(path) == version.stamp:
                         yield file
             except InputError as error:
@@ -97,16 +100,14 @@ class Watcher:
             return False
         return True
 
-    def _read(self, path: Path, form: Form, stamp: _Stamp) -> ExportedFile:
-        read = ReadSheet.of(
-            open_table(path, form.columns, self._options), form._replace(is_strict=False)
-        )
+    def _read(self, path: Path, form: Form, options: ReadOptions, stamp: _Stamp) -> ExportedFile:
+        read = ReadSheet.of(open_table(path, form.columns, options), form._replace(is_strict=False))
         self._give_account(path, list(read.account(VOICE)))
         on_last_line = int((read.sheet.rows == len(read.block.lines) - 1).sum())
         return ExportedFile(
             path.resolve(),
             stamp.modified_ns,
-            self._options.constants,
+            read.table.options.constants,
             new_readings(read),
             open_shots=on_last_line if _ends_in_mid_line(path) else 0,
             names_elements=names_elements(read),

@@ -7,6 +7,7 @@ from typing import Self
 
 from pulsecrete.core.api import InputError, refuse_newer
 from pulsecrete_devices.record import version1, version2
+from pulsecrete_devices.record.answers import AnswerQueries
 from pulsecrete_devices.record.connection import Connection, RecordError
 from pulsecrete_devices.record.cores import CoreQueries
 from pulsecrete_devices.record.history import HistoryQueries
@@ -41,6 +42,7 @@ class Record:
         self.names = NameQueries(db)
         self.listings = ListingQueries(db)
         self.watched = WatchedQueries(db)
+        self.answers = AnswerQueries(db)
         try:
             with db.explained():
                 self._open(create)

@@ -107,6 +107,13 @@ CREATE TABLE watched_rows (
     reading_id INTEGER NOT NULL REFERENCES readings,
     PRIMARY KEY (file_id, position)
 ) WITHOUT ROWID;
+CREATE TABLE column_answers (
+    task TEXT NOT NULL,
+    headers TEXT NOT NULL, -- a sheet's, sorted
+    renames TEXT NOT NULL, -- what each answered header is read as
+    constants TEXT NOT NULL, -- values for every row, of inputs that such a sheet lacks
+    PRIMARY KEY (task, headers)
+) WITHOUT ROWID;
 CREATE TABLE cores (
     id INTEGER PRIMARY KEY,
     place_id INTEGER NOT NULL REFERENCES places,

@@ -13,11 +13,19 @@ _PICTURES = """CREATE TABLE pictures (
     media_type TEXT NOT NULL,
     content BLOB NOT NULL
 )"""
+_COLUMN_ANSWERS = """CREATE TABLE column_answers (
+    task TEXT NOT NULL,
+    headers TEXT NOT NULL, -- a sheet's, sorted
+    renames TEXT NOT NULL, -- what each answered header is read as
+    constants TEXT NOT NULL, -- values for every row, of inputs that such a sheet lacks
+    PRIMARY KEY (task, headers)
+) WITHOUT ROWID"""
 
 
 def upgrade(db: Connection) -> None:
     """Version 2 named a fault by its class, such as NotANumber. Its code is not_a_number."""
     db.run("ALTER TABLE regions ADD COLUMN specified_mpa REAL")
+    db.run(_COLUMN_ANSWERS)
     for reading_id, text in db.run("SELECT id, faults FROM readings WHERE faults != ''").fetchall():
         faults = [fault | {"code": _code(fault["code"])} for fault in json.loads(text)]
         db.update("readings", reading_id, faults=json.dumps(faults))

@@ -47,7 +47,7 @@ def design() -> Any:
     typed = DesignForm(request.form)
     model = chosen_model(request.form.get("model", "rac"))
     try:
-        typed.take_files(request.files)
+        typed.take_files(request.files, model)
         require_mixes(model.file)
         site = typed.site(model)
         found, shortfall = typed.design(model, site), ""

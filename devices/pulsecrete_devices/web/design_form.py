@@ -19,9 +19,11 @@ from pulsecrete.plants.api import (
     batch_form,
     read_batches,
     read_materials,
+    require_mixes,
 )
-from pulsecrete.sheets.api import IGNORE, ReadOptions, SheetFile, read_files
+from pulsecrete.sheets.api import Form, ReadSheet
 from pulsecrete.structures.api import LABELS as PAGE_LABELS
+from pulsecrete_devices.web.column_step import ColumnStep
 from pulsecrete_devices.web.forms import notation_of, settled_number
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
@@ -48,7 +50,9 @@ class DesignForm:
         self.batches: KeptFile | None = None
         self.account: list[str] = []  # how the files were read
         self.refused_field = ""
+        self.steps: dict[str, ColumnStep] = {}
         self._files: list[KeptFile] = []
+        self._batch_sheet: ReadSheet | None = None
 
     def __getitem__(self, field: str) -> str:
         return self.fields.get(field, "")
@@ -59,30 +63,30 @@ class DesignForm:
     def in_users_names(self, sentence: str) -> str:
         return in_users_names(sentence, self._files)
 
-    def take_files(self, uploads: Mapping[str, FileStorage]) -> None:
-        """A browser cannot choose a file again, so the batches are kept for the next time."""
-        if upload := uploads.get("batches"):
-            self.batches = self._keep(upload)
-        elif self["kept_batches"]:
-            self.batches = scratch().get(self["kept_batches"])
-            if self.batches is None:
-                raise InputError("The station no longer has the batches. Choose them again.")
-            self._files.append(self.batches)
-        if upload := uploads.get("materials"):
-            materials, account = read_materials(self._keep(upload).path, ReadOptions(), VOICE)
-            self.account += map(self.in_users_names, account)
-            for figure, values in zip(MATERIAL_FIGURES, materials, strict=True):
-                for name, value in zip(MATERIALS, values, strict=True):
-                    self.fields[f"{name}.{figure.name}"] = _spelt(value)
+    def take_files(self, uploads: Mapping[str, FileStorage], model: Model) -> None:
+        """A browser cannot choose a file again, so each is kept for the next time.
+
+        Raises InputError once both are read, if there is a question on either.
+        """
+        if materials := self._file("materials", uploads):
+            self._fill_in(materials)
+        self.batches = self._file("batches", uploads)
+        if self.batches and not self.batches.name.lower().endswith(".json"):
+            require_mixes(model.file)
+            step = self.steps["batches"] = ColumnStep(self.batches, batch_form(model.task), VOICE)
+            self._batch_sheet = step.read()
+        for step in self.steps.values():
+            if step.problems:
+                raise InputError(f"No mix yet, as there is a question on {step.file.name}.")
 
     def site(self, model: Model) -> Plant | None:
         """From a batch sheet, or from the SITE.json of one."""
         if self.batches is None:
             return None
-        if self.batches.name.lower().endswith(".json"):
+        if self._batch_sheet is None:
             site = Plant.load(model.file, self.batches.path, refit=True)
         else:
-            site = self._calibrated(model, self.batches)
+            site = self._calibrated(model, self._batch_sheet)
         self.account += (self.in_users_names(VOICE.sentence(note)) for note in site.cautions)
         return site
 
@@ -107,15 +111,35 @@ class DesignForm:
             air_percent=float(numbers[AIR.name]) if numbers[AIR.name] else None,
         )
 
-    def _keep(self, upload: FileStorage) -> KeptFile:
-        self._files.append(scratch().keep(upload))
-        return self._files[-1]
+    def _file(self, name: str, uploads: Mapping[str, FileStorage]) -> KeptFile | None:
+        if upload := uploads.get(name):
+            file = scratch().keep(upload)
+        elif not self[f"kept_{name}"]:
+            return None
+        elif kept := scratch().get(self[f"kept_{name}"]):
+            file = kept
+        elif name == "materials" and self["materials_read"]:
+            return None  # its figures are in the fields
+        else:
+            raise InputError(f"The station no longer has the {name}. Choose them again.")
+        self._files.append(file)
+        return file
 
-    def _calibrated(self, model: Model, file: KeptFile) -> Plant:
-        ignored = filter(None, map(str.strip, self["ignore"].split(";")))
-        options = ReadOptions(dict.fromkeys(ignored, IGNORE))
-        wanted = SheetFile(file.path, batch_form(model.task), self["sheet"] or None)
-        (read,) = read_files([wanted], options)
+    def _fill_in(self, file: KeptFile) -> None:
+        """Only for a new file or a new answer, so that the fields can be edited."""
+        step = self.steps["materials"] = ColumnStep(file, Form(MATERIALS_TABLE, ()), VOICE)
+        if self["materials_read"] == step.answers_key:
+            return
+        self.fields["materials_read"] = ""
+        if read := step.attempt(lambda options: read_materials(file.path, options, VOICE)):
+            materials, account = read
+            self.fields["materials_read"] = step.answers_key
+            self.account += map(self.in_users_names, account)
+            for figure, values in zip(MATERIAL_FIGURES, materials, strict=True):
+                for name, value in zip(MATERIALS, values, strict=True):
+                    self.fields[f"{name}.{figure.name}"] = _spelt(value)
+
+    def _calibrated(self, model: Model, read: ReadSheet) -> Plant:
         self.account += map(self.in_users_names, read.account(VOICE))
         return Plant(model.file, read_batches(read.sheet, self["basis"] or None))
 

@@ -5,9 +5,9 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request, send_file
 
 from pulsecrete.core.api import InputError
-from pulsecrete_devices.web.forms import fields_under, refused_on
+from pulsecrete_devices.web.forms import refused_on
 from pulsecrete_devices.web.models import chosen_model
-from pulsecrete_devices.web.scored_file import FormAnswers, ScoredFile
+from pulsecrete_devices.web.scored_file import ScoredFile
 from pulsecrete_devices.web.scratch import KEPT, KeptFile, scratch
 
 pages = Blueprint("score", __name__)
@@ -25,7 +25,7 @@ def form() -> str:
 @refused_on(form)
 def score() -> str:
     model = chosen_model(request.form.get("model", ""))
-    files = [ScoredFile(model, file, _answers(file)) for file in _files()]
+    files = [ScoredFile(model, file) for file in _files()]
     return render_template("score.html", files=files)
 
 
@@ -47,15 +47,3 @@ def _files() -> list[KeptFile]:
     if not files or len(files) < len(tokens):
         raise InputError(_GONE if tokens else "Choose a file.")
     return files
-
-
-def _answers(file: KeptFile) -> FormAnswers:
-    """Its fields are named TOKEN:QUESTION, or TOKEN:QUESTION:COLUMN."""
-
-    def by_column(question: str) -> dict[str, str]:
-        start = f"{file.token}:{question}:"
-        return {column: text for column, text in fields_under(start).items() if text}
-
-    sheet, decimal = (request.form.get(f"{file.token}:{name}") for name in ("sheet", "decimal"))
-    mark = decimal if decimal in (".", ",") else None
-    return FormAnswers(sheet or None, mark, by_column("meaning"), by_column("value"))

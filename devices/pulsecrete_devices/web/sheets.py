@@ -5,9 +5,10 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from pulsecrete.core.api import InputError
-from pulsecrete.sheets.api import IGNORE, ReadOptions, ReadSheet, SheetFile, read_files
+from pulsecrete.sheets.api import ReadSheet
 from pulsecrete.structures.api import core_form
 from pulsecrete_devices.station.importing import import_sheets
+from pulsecrete_devices.web.column_step import ColumnStep
 from pulsecrete_devices.web.context import holds_a_region, station
 from pulsecrete_devices.web.rendering import VOICE
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
@@ -17,22 +18,36 @@ pages = Blueprint("sheets", __name__)
 
 @pages.get("/import")
 def form() -> str:
-    return render_template("import.html", kept={})
+    return render_template("import.html", steps={})
 
 
 @pages.post("/import")
 @holds_a_region
 def take_in() -> Any:
-    files: dict[str, KeptFile] = {}
+    """The button "check" reads the sheets and remembers the answers, and stores no row."""
+    steps: dict[str, ColumnStep] = {}
     try:
-        for name in ("survey", "cores"):
+        forms = {"survey": station().form(), "cores": core_form(station().task(), has_survey=True)}
+        for name, sheet_form in forms.items():
             if file := _file(name):
-                files[name] = file
-        said = [in_users_names(sentence, files.values()) for sentence in _import(files)]
+                steps[name] = ColumnStep(file, sheet_form)
+        if not steps:
+            raise InputError("Choose a survey's sheet, a sheet of cores, or both.")
+        sheets = {name: read for name, step in steps.items() if (read := step.read())}
+        if len(sheets) < len(steps):
+            return render_template("import.html", steps=steps), 400
+        said = [sentence for sheet in sheets.values() for sentence in sheet.account(VOICE)]
+        stored = "" if "check" in request.form else _import(sheets, steps)
     except InputError as error:
-        problem = in_users_names(error.words(VOICE), files.values())
-        return render_template("import.html", kept=files, problem=problem), 400
-    return render_template("import.html", kept={}, said=said)
+        problem = _in_users_names(error.words(VOICE), steps)
+        return render_template("import.html", steps=steps, problem=problem), 400
+    said = [_in_users_names(sentence, steps) for sentence in said]
+    stored = _in_users_names(stored, steps)
+    return render_template("import.html", steps=steps, said=said, stored=stored, is_read=True)
+
+
+def _in_users_names(sentence: str, steps: dict[str, ColumnStep]) -> str:
+    return in_users_names(sentence, [step.file for step in steps.values()])
 
 
 def _file(name: str) -> KeptFile | None:
@@ -46,26 +61,10 @@ def _file(name: str) -> KeptFile | None:
     return file
 
 
-def _import(files: dict[str, KeptFile]) -> list[str]:
-    if not files:
-        raise InputError("Choose a survey's sheet, a sheet of cores, or both.")
-    forms = {
-        "survey": station().form(),
-        "cores": core_form(station().task(), has_survey=True),
-    }
-    wanted = [
-        SheetFile(file.path, forms[name], request.form.get(f"{name}_sheet") or None)
-        for name, file in files.items()
-    ]
-    ignored = filter(None, map(str.strip, request.form.get("ignore", "").split(";")))
-    options = ReadOptions(
-        dict.fromkeys(ignored, IGNORE), decimal=request.form.get("decimal") or None
-    )
-    sheets: dict[str, ReadSheet] = dict(zip(files, read_files(wanted, options), strict=True))
+def _import(sheets: dict[str, ReadSheet], steps: dict[str, ColumnStep]) -> str:
     basis = request.form.get("basis") or None
-    name = files["survey"].name if "survey" in files else None
+    name = steps["survey"].file.name if "survey" in steps else None
     imported = import_sheets(
         station(), sheets.get("survey"), sheets.get("cores"), basis, file_name=name
     )
-    accounts = [sentence for sheet in sheets.values() for sentence in sheet.account(VOICE)]
-    return [imported.sentence(), *accounts]
+    return imported.sentence()

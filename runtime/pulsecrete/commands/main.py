@@ -19,6 +19,7 @@ _OWN = {
     for name in (
         "assess",
         "calibrate",
+        "columns",
         "crack",
         "design",
         "examples",

@@ -10,6 +10,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.core.scale import UNITS
 from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.column_map import ColumnMap
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.writing.writer import FORMATS
 
@@ -64,6 +65,9 @@ def add_format(parser: ArgumentParser, has_strengths: bool = True) -> None:
 def add_reading_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading tables")
     group.add_argument(
+        "--columns", type=Path, metavar="MAP.toml", help="a map, from `pulsecrete columns`"
+    )
+    group.add_argument(
         "--column",
         action="append",
         default=[],
@@ -82,7 +86,18 @@ def reading_options(args: Namespace, constants: Iterable[str] = ()) -> ReadOptio
     """The options that `add_reading_options` added, with any name=value arguments."""
     renames = parse_pairs(args.column, split_last=True) | dict.fromkeys(args.ignore, IGNORE)
     decimal = {"point": ".", "comma": ","}.get(args.decimal)
-    return ReadOptions(renames, parse_pairs(constants), decimal, args.sheet, args.encoding)
+    column_map = _read_map(args.columns) if args.columns else None
+    return ReadOptions(
+        renames, parse_pairs(constants), decimal, args.sheet, args.encoding, column_map
+    )
+
+
+def _read_map(path: Path) -> ColumnMap:
+    # Imported late, as a command that is given no map starts quicker without them.
+    from pulsecrete.commands.sheet_kinds import every_column
+    from pulsecrete.sheets.map_file import read_map
+
+    return read_map(path, every_column())
 
 
 def parse_pairs(pairs: Iterable[str], split_last: bool = False) -> dict[str, str]:

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 JOBS = {
-    "Start here": ("examples", "models"),
+    "Start here": ("examples", "models", "columns"),
     "Assess a structure": ("assess", "predict", "suggest", "calibrate", "explain", "crack"),
     "Run the station": (
         "serve",

@@ -3,8 +3,10 @@
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.forms import Form
 from pulsecrete.sheets.header_roles import HeaderRole, roles_of
+from pulsecrete.sheets.questions import lacking_values, missing_names, own_roles, problems_in
 from pulsecrete.sheets.reading.binding import IGNORE, REMARK
 from pulsecrete.sheets.reading.categories import category_key
+from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap, Recall
 from pulsecrete.sheets.reading.dates import DATE, UNDATED, comparable_inputs, date_cell
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import read_columns

@@ -1,6 +1,5 @@
 """Mix, Score, Crack and Import."""
 
-import openpyxl
 from playwright.sync_api import expect
 
 import pulsecrete
@@ -30,28 +29,6 @@ def test_mixes_are_read_as_typed_and_outlast_a_change_of_model(phone):
     expect(phone.page.locator(".plot")).to_contain_text("Age at testing (days)")
     expect(phone.page.locator(".drivers rect[width='50.0%']")).to_have_count(1)
     phone.look("mix")
-
-
-def test_score_asks_for_the_sheet_a_header_and_the_age(phone, tmp_path):
-    book = openpyxl.Workbook()
-    for title in ("Trial", "Plant"):
-        sheet = book.create_sheet(title)
-        sheet.append(["cement", "water", "nca", "rca", "nfa", "Flyahs"])
-        sheet.append([350, 175, 550, 500, 750, 40])
-    book.remove(book.active)
-    book.save(tmp_path / "mixes.xlsx")
-    phone.open("score").choice("model").select_option("rac")
-    phone.page.set_input_files("[type=file]", tmp_path / "mixes.xlsx")
-    phone.press("Score")
-    phone.choice(":sheet").select_option("Plant")
-    phone.press("Score it so")
-    phone.choice(":Flyahs").select_option(label="Fly ash (kg/m³)")
-    phone.look("score-question")
-    phone.fill({"Age at testing (days), for all rows": 28})
-    phone.press("Score it so")
-    phone.sees("Scored 1 of 1 row")
-    phone.sees("1 sheet left out: Trial")
-    expect(phone.page.locator("main")).not_to_contain_text("--")
 
 
 def test_several_dropped_files_are_all_scored(laptop):

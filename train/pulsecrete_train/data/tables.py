@@ -45,7 +45,8 @@ def read_file(
     """A user's table. `basis` is the shape that the user states, which the table's own outranks."""
     # Beside a target of the user's own, a length or a diameter is an input like any other.
     extra = (_NAMED_TARGET, *LABELS) if target else (cols.MEASURED, *LABELS, *cols.SIZE_COLUMNS)
-    table = open_with_target(source, task.columns, target, options)
+    sizes = () if target else cols.SIZE_COLUMNS
+    table = open_with_target(source, (*task.columns, *sizes), target, options)
     layout = table.layout(needing_main_test(task), extra)
     block = table.whole(layout)
     _tell_how_read(block, layout, source, target, tell)

@@ -42,7 +42,9 @@ def open_with_target(
     if named and target in (None, cols.MEASURED.name):
         target = named.target
     if target:
-        options = options._replace(renames=_with_target(options.renames, target))
+        mapped = options.column_map.renames if options.column_map else {}
+        own = {header: name for header, name in mapped.items() if squash(header) == squash(target)}
+        options = options._replace(renames=_with_target({**own, **options.renames}, target))
     return open_table(
         named.locate() if named else source, (*columns, cols.MEASURED, *LABELS), options
     )

@@ -22,12 +22,13 @@ def open_tables(sources: Sequence[Source], options: ReadOptions) -> list[Table]:
     if sum(source.path == "-" for source in sources) > 1:
         raise InputError("Only one table can come from standard input.")
     every_column = tuple(dict.fromkeys(c for source in sources for c in source.columns))
+    mapped = options.column_map.renames if options.column_map else ()
     bare = [
         open_table(
             source.path,
             source.columns,
             ReadOptions(sheet=source.sheet, encoding=options.encoding),
-            also_known=options.renames,
+            also_known=[*options.renames, *mapped],
         )
         for source in sources
     ]
@@ -56,10 +57,11 @@ def open_tables(sources: Sequence[Source], options: ReadOptions) -> list[Table]:
         # Where every table has the column, the clash is reported as for a single table.
         for index in lacking or wanting:
             constants[index][name] = cell
-    return [
+    tables = [
         table.with_options(options._replace(renames=own_renames, constants=own_constants))
         for table, own_renames, own_constants in zip(bare, renames, constants, strict=True)
     ]
+    return [table.with_answers(s.columns) for table, s in zip(tables, sources, strict=True)]
 
 
 def _gives(table: Table, renames: dict[str, str], name: str, columns: tuple[Column, ...]) -> bool:

@@ -15,7 +15,9 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.units import is_unit, squash
 from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
+from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
+from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap, Recall
 from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.header_rows import find_heading
 from pulsecrete.sheets.reading.layout import Layout
@@ -37,6 +39,8 @@ class ReadOptions(NamedTuple):
     decimal: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+    column_map: ColumnMap | None = None  # the renames and constants outrank it
+    recall: Recall | None = None  # and the map outranks this
 
 
 class Block(NamedTuple):
@@ -62,12 +66,13 @@ class Table:
             raise InputError(f"{name} is over the limit of {sizes.COLUMNS} columns.")
         self.header = [*own, *options.constants]
         self.options = options._replace(renames=self._by_label(options.renames))
+        self._mapped: dict[str, ColumnMap] = {}  # the headers and constants that a map supplied
 
     def layout(self, task: Task, extra: tuple[Column, ...] = (), strict: bool = False) -> Layout:
         """Bind the header to a task's columns."""
         try:
-            layout = Layout(self.header, task, extra, self.options.renames, strict)
-            return layout.with_content(self.first_cells)
+            renames = self.renames_for(task.columns + extra)
+            return Layout(self.header, task, extra, renames, strict).with_content(self.first_cells)
         except InputError as error:
             raise error.within(self.name) from None
 
@@ -101,7 +106,36 @@ class Table:
         return by_label
 
     def with_options(self, options: ReadOptions) -> "Table":
-        return Table(self.name, self._heading, options)
+        table = Table(self.name, self._heading, options)
+        table._mapped = self._mapped
+        return table
+
+    def with_answers(self, columns: tuple[Column, ...]) -> "Table":
+        """The table, with what its options' maps say of it among its renames and constants."""
+        own, options = self.header[: self._width], self.options
+        renames, constants, mapped = dict(options.renames), dict(options.constants), {}
+        stated = tuple(column for name in constants for column, _ in recognise(name, columns))
+        for answers in filter(None, (options.column_map, options.recall and options.recall(own))):
+            for header, name in answers.renames.items():
+                is_unread = name == IGNORE_WORD or recognise(name, stated)
+                for label in self._labels_of(header):
+                    if label in own and label not in renames:
+                        answers.check_name(name, columns)
+                        renames[label], mapped[label] = IGNORE if is_unread else name, answers
+            names = [renames.get(header, header) for header in (*own, *constants)]
+            for name, cell in answers.values_for(names, columns).items():
+                constants[name], mapped[name] = cell, answers
+        table = self.with_options(options._replace(renames=renames, constants=constants))
+        table._mapped = mapped
+        return table
+
+    def renames_for(self, columns: tuple[Column, ...]) -> dict[str, str]:
+        """What a map names for another kind of sheet is left unread."""
+        renames = dict(self.options.renames)
+        for header, answers in self._mapped.items():
+            if answers.is_for_another_sheet(renames.get(header, IGNORE), columns):
+                renames[header] = IGNORE
+        return renames
 
     @cached_property
     def _first_cells(self) -> list[Sequence[str]]:
@@ -125,6 +159,13 @@ class Table:
         encoding = self._heading.grid.encoding if self._heading else None
         if encoding and not encoding.startswith("utf") and not self.options.encoding:
             yield voice.sentence(ASSUMED_ENCODING())
+        supplied: dict[str, list[str]] = {}
+        for name, answers in self._mapped.items():
+            cell = self.options.constants.get(name)
+            said = f"{voice.name(name)} = {cell} on every row" if cell else repr(name)
+            supplied.setdefault(answers.source, []).append(said)
+        for source, entries in supplied.items():
+            yield f"Used {source}, for {', '.join(entries)}."
         if renamed := layout.describe(voice):
             yield f"Read {renamed}."
         for name, headers in layout.worked_out().items():
@@ -245,8 +286,9 @@ def open_table(
     of the renamed headers and of those in `also_known`.
     """
     if source is None:
-        return Table("", None, options)
+        return Table("", None, options).with_answers(columns)
     name = "standard input" if source == "-" else str(source)
     grids = find_grids(read_bytes(source), name, options.sheet, options.encoding)
-    heading = find_heading(grids, name, columns, [*options.renames, *also_known])
-    return Table(name, heading, options)
+    mapped = options.column_map.renames if options.column_map else ()
+    heading = find_heading(grids, name, columns, [*options.renames, *mapped, *also_known])
+    return Table(name, heading, options).with_answers(columns)

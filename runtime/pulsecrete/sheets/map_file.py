@@ -1,0 +1,127 @@
+"""Read and write a column map as TOML."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pulsecrete.core.columns import AGE, Column
+from pulsecrete.core.errors import InputError
+from pulsecrete.core.versions import refuse_newer
+from pulsecrete.sheets.header_roles import HeaderRole
+from pulsecrete.sheets.reading.binding import REMARK
+from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap
+from pulsecrete.sheets.reading.numbers import to_cell
+
+VERSION = 1
+_LIKELIEST_VALUES = {AGE: 28, "nca": 0, "rca": 0}
+_EXAMPLE = 'A line reads "Speed" = "velocity (km/s)" under [columns], or rca = 0 under [values].'
+_OPENING = f"""\
+# How Pulsecrete reads a table's columns. Give this file to any command as --columns.
+# A line that starts with # does nothing. To use one, check it and remove the #.
+version = {VERSION}
+
+[columns]
+# "HEADER" = "NAME", with a unit if the header has none: "Speed" = "velocity (km/s)".
+# "ignore" leaves a column unread, and "remark" keeps it as a remark."""
+
+
+def read_map(path: Path, elsewhere: tuple[Column, ...]) -> ColumnMap:
+    """Raises InputError, which names the file. `elsewhere` is as in `ColumnMap`."""
+    source = f"the map {path}"
+    try:
+        content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"Cannot read {source}, which is not text in UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        problem = str(error).replace("Cannot overwrite a value", "An entry is given twice")
+        raise InputError(f"Cannot read {source} as TOML. {problem}. {_EXAMPLE}") from None
+    version = content.pop("version", VERSION)
+    if not isinstance(version, int):
+        raise InputError(f"In {source}, version must be a whole number.")
+    refuse_newer(f"The map {path}", version, VERSION, InputError)
+    renames = _section(content, "columns", (str,), source)
+    values = _section(content, "values", (str, int, float), source)
+    for stray in content:
+        raise InputError(f"In {source}, {stray!r} is not under [columns] or [values]. {_EXAMPLE}")
+    cells = {name: to_cell(value) for name, value in values.items()}
+    return ColumnMap(renames, cells, source, elsewhere)
+
+
+def _section(
+    content: dict[str, Any], name: str, kinds: tuple[type, ...], source: str
+) -> dict[str, Any]:
+    entries = content.pop(name, {})
+    if not isinstance(entries, dict):
+        raise InputError(f"In {source}, [{name}] must be a heading. {_EXAMPLE}")
+    for key, value in entries.items():
+        if not isinstance(value, kinds) or not str(value).strip():
+            raise InputError(f"In {source}, {key!r} has no usable answer. {_EXAMPLE}")
+    return entries
+
+
+def map_text(
+    roles: Sequence[HeaderRole],
+    lacking: Sequence[Column],
+    renames: Mapping[str, str],
+    values: Mapping[str, str],
+) -> str:
+    """A map to edit. Only the user's own `renames` and `values` are in force, and no guess is."""
+    return "\n".join([_OPENING, *_column_lines(roles, renames), *_value_lines(lacking, values), ""])
+
+
+def _column_lines(roles: Sequence[HeaderRole], renames: Mapping[str, str]) -> Iterator[str]:
+    unanswered = {r.header: r for r in roles if r.header.strip() and r.header not in renames}
+    if renames:
+        yield "\n# Your answers:"
+    for header, name in renames.items():
+        yield _entry(header, name or IGNORE_WORD)
+    if asked := [role for role in unanswered.values() if role.stops or role.role == "none"]:
+        yield "\n# These have no role yet. Each line holds the likeliest answer:"
+    for role in asked:
+        likeliest, *others = role.likely or (IGNORE_WORD,)
+        rest = f"  # or {', '.join(map(_quoted, others))}" if others else ""
+        yield f"# {_entry(role.header, likeliest)}{rest}"
+    if known := [role for role in unanswered.values() if role not in asked]:
+        yield "\n# These are read so already:"
+    for role in known:
+        yield f"# {_entry(role.header, read_as(role) or _unread_as(role))}"
+
+
+def _value_lines(lacking: Sequence[Column], values: Mapping[str, str]) -> Iterator[str]:
+    yield "\n[values]\n# NAME = VALUE holds for every row of a table that has no such column."
+    for name, cell in values.items():
+        yield _entry(name, cell) if not _is_plain_number(cell) else f"{_quoted(name)} = {cell}"
+    for column in lacking:
+        unit = f", in {column.unit}" if column.unit else ""
+        likeliest = _LIKELIEST_VALUES.get(column.name, '""')
+        yield f"# {_quoted(column.name)} = {likeliest}  # this table lacks it{unit}"
+
+
+def read_as(role: HeaderRole) -> str:
+    """The answer that reads a header as it is read now, or nothing if it gives no column."""
+    if role.column is None:
+        return ""
+    is_converted = role.unit and role.unit != role.column.unit
+    return f"{role.column.label} ({role.unit})" if is_converted else role.column.name
+
+
+def _unread_as(role: HeaderRole) -> str:
+    return REMARK if role.role == "remark" else IGNORE_WORD
+
+
+def _is_plain_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"(0|[1-9][0-9]*)(\.[0-9]+)?", cell))
+
+
+def _entry(key: str, value: str) -> str:
+    return f"{_quoted(key)} = {_quoted(value)}"
+
+
+def _quoted(text: str) -> str:
+    """JSON's strings are TOML's too, but for the delete character."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
