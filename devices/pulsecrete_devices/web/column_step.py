@@ -19,6 +19,7 @@ from pulsecrete.sheets.api import (
     Table,
     excerpt,
     find_grids,
+    is_number,
     lacking_values,
     missing_names,
     open_table,
@@ -102,7 +103,7 @@ class ColumnStep:
     @property
     def questions(self) -> list[str]:
         """Each problem, with what the user can do about it on this page."""
-        asked = (_question(problem, self._voice) for problem in self.problems)
+        asked = (_question(problem, self._voice, bool(self.lacking)) for problem in self.problems)
         return [in_users_names(question, [self.file]) for question in asked]
 
     @cached_property
@@ -138,7 +139,7 @@ class ColumnStep:
                 continue
             answer = self.renames.get(role.header, "")
             found = unanswered[position]
-            may_be_missing = bool(missing) and role.role == "none"
+            may_be_missing = missing and role.role == "none" and any(map(is_number, cells))
             is_doubtful = role.stops or may_be_missing or role.header.strip() in doubtful
             previews.append(
                 Preview(
@@ -148,7 +149,7 @@ class ColumnStep:
                     answer,
                     role_in_words(found),
                     choices_for(found, answer, self._roles, self.form.columns, missing),
-                    is_doubtful and bool(self.problems),
+                    bool(is_doubtful and self.problems),
                 )
             )
         return previews
@@ -208,7 +209,7 @@ def _about(problem: Note | str) -> tuple[str, ...]:
     return (getattr(problem, "header", ""), *getattr(problem, "headers", ()))
 
 
-def _question(problem: Note | str, voice: Voice) -> str:
+def _question(problem: Note | str, voice: Voice, takes_a_value: bool) -> str:
     if isinstance(problem, str):
         return problem
     if SEVERAL_SHEETS.matches(problem):
@@ -216,7 +217,8 @@ def _question(problem: Note | str, voice: Voice) -> str:
     elif AMBIGUOUS_NUMBER.matches(problem):
         asking = "Choose the decimal mark below."
     elif isinstance(problem, MissingColumns):
-        asking = "Say below which column it is, or give one value for all rows."
+        instead = ", or give one value for all rows" if takes_a_value else ""
+        asking = f"Say below which column it is{instead}."
     elif any(_about(problem)):
         asking = "Say below how to read it."
     else:

@@ -36,10 +36,11 @@ def lacking_values(
     problems: Sequence[Note | str], form: Form, roles: Sequence[HeaderRole]
 ) -> list[Column]:
     """The missing inputs that may be given as one value for all rows."""
-    names = missing_names(problems) - {role.column.name for role in roles if role.column}
+    given = {role.column.name for role in roles if role.column}
+    names = missing_names(problems) - given
     return [
         column
         for column in form.task.columns
         if column.name in names and column.name not in _OF_ONE_READING
-        if form.task.has_input(column.name) or column.name == PATH.name
+        if form.task.has_input(column.name) or (column.name == PATH.name and TIME.name in given)
     ]

@@ -53,14 +53,14 @@ def test_score_asks_once_for_the_sheet_a_header_and_the_age(user, tmp_path):
     user.press("Score")
     expect(remembered(user)).to_have_count(1)
     user.look("score-remembered")
-    answer(user, "Flyahs", "Slag (kg/m³)")
+    answer(user, "Flyahs", "Ground blast-furnace slag (kg/m³)")
     user.press("Score it so")
     expect(remembered(user)).to_have_count(0)
     with user.page.expect_download() as download:
         user.follow("Download more-scored.csv")
     mix = {"cement": 300, "water": 175, "nca": 550, "rca": 500, "nfa": 750, "slag": 60, "age": 28}
     strength = pulsecrete.load("rac").predict(mix).strength_mpa[0]
-    assert f",{strength:.2f}," in download.value.path().read_text(encoding="utf-8-sig")
+    assert f",{strength:.4f}," in download.value.path().read_text(encoding="utf-8-sig")
 
 
 def test_import_asks_about_both_sheets_and_then_never_again(user, station, places, tmp_path):

@@ -162,10 +162,10 @@ class Table:
         supplied: dict[str, list[str]] = {}
         for name, answers in self._mapped.items():
             cell = self.options.constants.get(name)
-            said = f"{voice.name(name)} = {cell} on every row" if cell else repr(name)
+            said = f"{voice.name(name)} = {cell} on every row" if cell else f"the column {name!r}"
             supplied.setdefault(answers.source, []).append(said)
         for source, entries in supplied.items():
-            yield f"Used {source}, for {', '.join(entries)}."
+            yield f"Used {source}: {'; '.join(entries)}."
         if renamed := layout.describe(voice):
             yield f"Read {renamed}."
         for name, headers in layout.worked_out().items():
