@@ -4,18 +4,25 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 
-from pulsecrete.core.api import Column, Unit, cols
-from pulsecrete.sheets.api import IGNORE_WORD, REMARK, HeaderRole, recognise
+from pulsecrete.core.api import Column, Unit
+from pulsecrete.sheets.api import (
+    IGNORE_WORD,
+    REMARK,
+    HeaderRole,
+    may_be_shared,
+    recognise,
+    suggested_header,
+)
 from pulsecrete_devices.web.rendering import caption
 
 Choices = dict[str, dict[str, str]]  # by a group's heading, each answer with its label
 
 _UNREAD = {IGNORE_WORD: "Leave it unread", REMARK: "A remark"}
-_ROLES = {"bystander": "not needed", "remark": "a remark", "none": "not read"}
+_ROLES = {"input": "the kind of concrete", "remark": "a remark", "none": "not read"}
 
 
 def role_in_words(role: HeaderRole) -> str:
-    return _label(role.column, role.unit) if role.column else _ROLES[role.role]
+    return _label(role.column, role.unit) if role.column else _ROLES.get(role.role, "not needed")
 
 
 def choices_for(
@@ -43,7 +50,7 @@ def choices_for(
         column.name: _label(column, "" if states_unit else column.unit)
         for column in columns
         if not column.is_share and column not in in_units and column.name not in likely
-        if column not in taken or _may_be_shared(column)
+        if column not in taken or may_be_shared(column)
     }
     by_label = dict(sorted(others.items(), key=lambda item: item[1]))
     if answer and answer not in (*likely, *_UNREAD, *others):
@@ -51,11 +58,6 @@ def choices_for(
         likely = {answer: chosen} | {name: text for name, text in likely.items() if text != chosen}
     groups = {"Likeliest": likely, "No input": _UNREAD, "Something else": by_label}
     return {heading: group for heading, group in groups.items() if group}
-
-
-def _may_be_shared(column: Column) -> bool:
-    """Two sands add up, and three cubes are three results."""
-    return column.unit == "kg/m3" or column.name == cols.MEASURED.name
 
 
 def _answer_label(name: str, columns: tuple[Column, ...]) -> str:
@@ -70,6 +72,5 @@ def _label(column: Column, symbol: str) -> str:
 def _name_for(column: Column, unit: Unit) -> str | None:
     if not column.unit:
         return column.name
-    names = (column.name, column.label, *column.aliases.split(", "))
-    spelt = (f"{name} ({unit.symbol})" for name in names)
-    return next((name for name in spelt if recognise(name, (column,)) == ((column, unit),)), None)
+    name = suggested_header(column, unit)
+    return name if recognise(name, (column,)) == ((column, unit),) else None

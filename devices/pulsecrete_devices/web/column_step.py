@@ -127,12 +127,12 @@ class ColumnStep:
         if self.table is None:
             return []
         try:
-            columns = self.table.first_rows(_CELLS_SHOWN)
+            unanswered, roles = own_roles(self.table, self.form), self._roles
+            columns = [self.table.first_cells(p, _CELLS_SHOWN) for p in range(len(roles))]
         except InputError:  # it has no rows, which is among the problems
             return []
         doubtful = {header.strip() for problem in self.problems for header in _about(problem)}
         missing = missing_names(self.problems)
-        unanswered = own_roles(self.table, self.form)
         previews = []
         for position, (role, cells) in enumerate(zip(self._roles, columns, strict=False)):
             if not role.header.strip():
@@ -158,7 +158,12 @@ class ColumnStep:
     def _roles(self) -> list[HeaderRole]:
         if self.table is None:
             return []
-        return own_roles(self._answered(ReadOptions(column_map=ColumnMap(self.renames))), self.form)
+        try:
+            return own_roles(
+                self._answered(ReadOptions(column_map=ColumnMap(self.renames))), self.form
+            )
+        except InputError:  # it has no rows, which is among the problems
+            return []
 
     def _take_answers(self, table: Table) -> None:
         self._earlier = station().record.answers.recall(self.form.task.name, table.header)

@@ -3,7 +3,13 @@
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.forms import Form
 from pulsecrete.sheets.header_roles import HeaderRole, roles_of
-from pulsecrete.sheets.questions import lacking_values, missing_names, own_roles, problems_in
+from pulsecrete.sheets.questions import (
+    lacking_values,
+    may_be_shared,
+    missing_names,
+    own_roles,
+    problems_in,
+)
 from pulsecrete.sheets.reading.binding import IGNORE, REMARK
 from pulsecrete.sheets.reading.categories import category_key
 from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap, Recall

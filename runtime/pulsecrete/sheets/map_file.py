@@ -14,9 +14,10 @@ from pulsecrete.sheets.header_roles import HeaderRole
 from pulsecrete.sheets.reading.binding import REMARK
 from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap
 from pulsecrete.sheets.reading.numbers import to_cell
+from pulsecrete.sheets.reading.recognition import suggested_header
 
 VERSION = 1
-_LIKELIEST_VALUES = {AGE: 28, "nca": 0, "rca": 0}
+_LIKELIEST_VALUES = {AGE: 28, "rca": 0}
 _EXAMPLE = 'A line reads "Speed" = "velocity (km/s)" under [columns], or rca = 0 under [values].'
 _OPENING = f"""\
 # How Pulsecrete reads a table's columns. Give this file to any command as --columns.
@@ -89,7 +90,7 @@ def _column_lines(roles: Sequence[HeaderRole], renames: Mapping[str, str]) -> It
     if known := [role for role in unanswered.values() if role not in asked]:
         yield "\n# These are read so already:"
     for role in known:
-        yield f"# {_entry(role.header, read_as(role) or _unread_as(role))}"
+        yield f"# {_entry(role.header, _read_as(role))}"
 
 
 def _value_lines(lacking: Sequence[Column], values: Mapping[str, str]) -> Iterator[str]:
@@ -102,16 +103,15 @@ def _value_lines(lacking: Sequence[Column], values: Mapping[str, str]) -> Iterat
         yield f"# {_quoted(column.name)} = {likeliest}  # this table lacks it{unit}"
 
 
-def read_as(role: HeaderRole) -> str:
-    """The answer that reads a header as it is read now, or nothing if it gives no column."""
-    if role.column is None:
-        return ""
-    is_converted = role.unit and role.unit != role.column.unit
-    return f"{role.column.label} ({role.unit})" if is_converted else role.column.name
-
-
-def _unread_as(role: HeaderRole) -> str:
-    return REMARK if role.role == "remark" else IGNORE_WORD
+def _read_as(role: HeaderRole) -> str:
+    """The answer that reads a header as it is read now."""
+    column = role.column
+    if column is None:
+        return {"remark": REMARK, "input": role.header}.get(role.role, IGNORE_WORD)
+    if role.role == "result":  # its header may tell its age and its specimen, too
+        return role.header
+    converted = (u for u in column.units.values() if u.symbol == role.unit and u.factor != 1)
+    return suggested_header(column, next(converted, None))
 
 
 def _is_plain_number(cell: str) -> bool:

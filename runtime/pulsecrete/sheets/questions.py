@@ -11,6 +11,8 @@ from pulsecrete.sheets.forms import Form
 from pulsecrete.sheets.header_roles import HeaderRole, roles_of
 from pulsecrete.sheets.reading.notes import MissingColumns, SeveralProblems
 from pulsecrete.sheets.reading.reader import Table
+from pulsecrete.sheets.reading.recognition import entry_of
+from pulsecrete.sheets.reading.vocabulary import setting
 
 _OF_ONE_READING = (VELOCITY.name, TIME.name, REBOUND.name)
 
@@ -19,6 +21,11 @@ def own_roles(table: Table, form: Form) -> list[HeaderRole]:
     """The roles of the file's own headers, without those of any values for every row."""
     fitted = table.with_options(table.options._replace(renames=table.renames_for(form.columns)))
     return roles_of(fitted, form)[: len(table.header) - len(table.options.constants)]
+
+
+def may_be_shared(column: Column) -> bool:
+    """Two sands add up, and three cubes are three results."""
+    return bool(setting(entry_of(column), "several"))
 
 
 def problems_in(error: InputError) -> list[Note | str]:

@@ -91,7 +91,7 @@ def test_import_asks_about_both_sheets_and_then_never_again(user, station, place
     user.sees("Nothing was stored")
     assert len(places()) == 3
     assert station.record.answers.recall("upv", ["location", "Zq"]).renames == {
-        "Zq": "velocity_m_s (m/s)"
+        "Zq": "velocity (m/s)"
     }
 
 

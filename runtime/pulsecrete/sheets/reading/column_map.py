@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from pulsecrete.core.columns import Column
+from pulsecrete.core.columns import AGE, MEASURED, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import REGION
+from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.binding import IGNORE, REMARK
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import known_as, recognise
+from pulsecrete.sheets.reading.scope import SCOPE_ENTRIES
 
 IGNORE_WORD = "ignore"  # IGNORE, as a user writes it
 _UNREAD = (IGNORE, IGNORE_WORD, REMARK)
@@ -23,15 +25,13 @@ class ColumnMap(NamedTuple):
     elsewhere: tuple[Column, ...] | None = None
 
     def is_for_another_sheet(self, name: str, columns: tuple[Column, ...]) -> bool:
-        if name in _UNREAD or recognise(name, columns):
+        if _is_an_answer(name, columns):
             return False
-        return self.elsewhere is None or bool(recognise(name, self.elsewhere))
+        return self.elsewhere is None or _is_an_answer(name, self.elsewhere)
 
     def check_name(self, name: str, columns: tuple[Column, ...]) -> None:
         """Raises InputError for a name that no kind of sheet knows."""
-        if name in _UNREAD or self.elsewhere is None:
-            return
-        if not recognise(name, columns) and not recognise(name, self.elsewhere):
+        if not _is_an_answer(name, columns) and not self.is_for_another_sheet(name, columns):
             known = ", ".join(column.name for column in columns if not column.is_share)
             raise InputError(
                 f"In {self.source}, {name!r} is no column's name, or is in no unit of it. "
@@ -43,6 +43,9 @@ class ColumnMap(NamedTuple):
         columns = tuple(dict.fromkeys((*columns, REGION)))  # it picks a calibration for any table
         found = [column for name in names if name for column, _ in recognise(name, columns)]
         given = {name for column in found for name in (column.name, column.stands_in_for)}
+        results = map(strength_under, names) if MEASURED in columns else ()
+        if any(result and result.days for result in results):
+            given.add(AGE)
         values = {}
         for name, cell in self.values.items():
             self.check_name(name, columns)
@@ -50,6 +53,14 @@ class ColumnMap(NamedTuple):
             if meant and given.isdisjoint(meant):
                 values[name] = cell
         return values
+
+
+def _is_an_answer(name: str, columns: tuple[Column, ...]) -> bool:
+    """Besides a column, it may name a strength at one age, or what can put a row out of scope."""
+    if name.strip().lower() in _UNREAD or recognise(name, columns):
+        return True
+    is_result = MEASURED in columns and bool(strength_under(name))
+    return is_result or not SCOPE_ENTRIES.isdisjoint(known_as(name))
 
 
 Recall = Callable[[Sequence[str]], ColumnMap | None]  # any earlier answer on a table's headers

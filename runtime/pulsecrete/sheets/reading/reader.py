@@ -14,8 +14,8 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.units import is_unit, squash
-from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
 from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
 from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap, Recall
 from pulsecrete.sheets.reading.header_labels import Heading
