@@ -8,7 +8,7 @@ from pulsecrete.core.api import Place, Specimen, name_key
 from pulsecrete_devices.record.connection import Queries
 
 _SELECT = """SELECT c.id, c.place_id, p.region_id, c.basis, c.last_turn, c.withdrawal_reason,
-        c.stated, c.measured_mpa, c.length_mm, c.diameter_mm, c.laboratory_number,
+        c.stated, c.measured_mpa, c.length_mm, c.diameter_mm, c.laboratory_number, c.remarks,
         p.region, p.element, p.location, p.exclusion_reason
     FROM cores c CROSS JOIN named_places p ON p.id = c.place_id"""
 
@@ -63,6 +63,7 @@ class CoreQueries(Queries):
             length_mm=specimen.length_mm,
             diameter_mm=specimen.diameter_mm,
             laboratory_number=specimen.laboratory_number,
+            remarks=specimen.remarks,
             basis=basis,
             stated=json.dumps(stated),
             last_turn=last_turn,

@@ -14,6 +14,7 @@ from pulsecrete.core.api import (
     Readings,
     Transmission,
     Voice,
+    cols,
     note_of,
 )
 from pulsecrete.structures.api import transmission_of
@@ -21,7 +22,7 @@ from pulsecrete_devices.record.connection import AMONG, Queries, as_list, in_par
 
 _NO_PULSE = -1  # in place of a transmission, for a rebound number alone
 _SELECT = """SELECT g.id, g.place_id, p.region_id, g.turn, g.source, g.clock, g.replaced_by,
-        g.withdrawal_reason, g.cells, g.inputs, g.faults,
+        g.withdrawal_reason, g.remarks, g.cells, g.inputs, g.faults,
         p.region, p.element, p.location, p.exclusion_reason
     FROM readings g CROSS JOIN named_places p ON p.id = g.place_id"""
 
@@ -55,6 +56,7 @@ class StoredReading(NamedTuple):
     clock: str
     replaced_by: int | None
     withdrawal_reason: str
+    remarks: str
     cells: dict[str, str]
     inputs: dict[str, float]
     faults: list[Note]
@@ -149,20 +151,25 @@ class ReadingQueries(Queries):
     def active(self, place_ids: Ints) -> ActiveReadings:
         """A region may hold 100,000, so they come a part at a time, and each column as one text."""
         query = f"""SELECT json_group_array(id), json_group_array(place_id), json_group_array(turn),
-                group_concat(inputs), json_group_array(faults)
+                group_concat(inputs), json_group_array(faults),
+                json_group_object(id, remarks) FILTER (WHERE remarks != '')
             FROM readings WHERE place_id {AMONG} AND withdrawal_reason = ''"""
         numbers, parts = [np.empty((0, 3), dtype=np.int64)], []
+        remarks: dict[str, str] = {}
         for some_ids in in_parts(place_ids):
-            *columns, inputs, faults = self._db.run(query, as_list(some_ids)).fetchone()
+            *columns, inputs, faults, said = self._db.run(query, as_list(some_ids)).fetchone()
             numbers.append(np.array(list(map(json.loads, columns)), dtype=np.int64).T)
             part = Readings.from_rows(json.loads(f"[{inputs or ''}]"))
             texts = enumerate(json.loads(faults))
             part.faults.update({row: decode_faults(text) for row, text in texts if text})
             parts.append(part)
+            remarks |= json.loads(said)
         reading_ids, of_places, turns = np.vstack(numbers).T
         order = np.argsort(turns)
         shots = Readings.joined(parts)
         parts.clear()
+        if remarks:
+            shots.texts[cols.REMARKS.name] = [remarks.get(str(i), "") for i in reading_ids.tolist()]
         return ActiveReadings(reading_ids[order], of_places[order], turns[order], shots.take(order))
 
     def add(
@@ -173,8 +180,12 @@ class ReadingQueries(Queries):
         inputs: Mapping[str, float],
         faults: Sequence[Note],
         turn: int | None = None,
+        remarks: str = "",
     ) -> int:
-        """A correction takes the turn of the reading that it replaces."""
+        """A correction takes the turn of the reading that it replaces, and any remarks it lacks."""
+        if turn and not remarks:
+            query = "SELECT remarks FROM readings WHERE turn = ? ORDER BY id DESC"
+            remarks = self._db.value(query, turn) or ""
         reading_id = self.last_id() + 1
         return self._db.insert(
             "readings",
@@ -186,6 +197,7 @@ class ReadingQueries(Queries):
             inputs=json.dumps(inputs),
             transmission=_NO_PULSE if (kind := transmission_of(inputs)) is None else kind,
             faults=encode_faults(faults),
+            remarks=remarks,
         )
 
     def withdraw(self, reading_id: int, reason: str, replaced_by: int | None) -> None:

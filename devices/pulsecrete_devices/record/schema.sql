@@ -80,7 +80,8 @@ CREATE TABLE readings (
     faults TEXT NOT NULL, -- codes with their values, or empty
     estimate_id INTEGER REFERENCES estimates, -- on arrival
     replaced_by INTEGER REFERENCES readings,
-    withdrawal_reason TEXT NOT NULL DEFAULT ''
+    withdrawal_reason TEXT NOT NULL DEFAULT '',
+    remarks TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX readings_by_place ON readings (place_id);
 CREATE INDEX readings_by_turn ON readings (turn);
@@ -125,6 +126,7 @@ CREATE TABLE cores (
     last_turn INTEGER NOT NULL, -- it pairs with its place's readings up to this turn
     withdrawal_reason TEXT NOT NULL DEFAULT '',
     laboratory_number TEXT NOT NULL DEFAULT '',
+    remarks TEXT NOT NULL DEFAULT '',
     factor REAL -- the laboratory's own, to a 2:1 core
 );
 CREATE INDEX cores_by_place ON cores (place_id);

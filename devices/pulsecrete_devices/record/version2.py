@@ -30,6 +30,8 @@ def upgrade(db: Connection) -> None:
         faults = [fault | {"code": _code(fault["code"])} for fault in json.loads(text)]
         db.update("readings", reading_id, faults=json.dumps(faults))
     db.run("ALTER TABLE cores ADD COLUMN laboratory_number TEXT NOT NULL DEFAULT ''")
+    for table in ("readings", "cores"):
+        db.run(f"ALTER TABLE {table} ADD COLUMN remarks TEXT NOT NULL DEFAULT ''")
     db.run("ALTER TABLE cores ADD COLUMN factor REAL")
     db.run(_PICTURES)
 

@@ -85,6 +85,7 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
             "reading": reading.id,
             "replaced_by": reading.replaced_by,
             cols.WITHDRAWAL.name: reading.withdrawal_reason,
+            cols.REMARKS.name: reading.remarks,
             "source": reading.source,
             "clock": reading.clock,
             "cells": json.dumps(reading.cells),
@@ -181,6 +182,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
                         cols.CORE_DIAMETER.name: stored.specimen.diameter_mm,
                         cols.WITHDRAWAL.name: stored.withdrawal_reason,
                         cols.CORE_ID.name: stored.specimen.laboratory_number or str(stored.id),
+                        cols.REMARKS.name: stored.specimen.remarks,
                         cols.BASIS.name: stored.basis,
                         cols.REINFORCEMENT.name: _bar_in(stored.stated),
                     }

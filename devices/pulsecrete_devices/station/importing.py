@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pulsecrete.calibration.api import refuse_likely_loads
 from pulsecrete.core.api import (
     ExcludedCore,
     InputError,
@@ -189,6 +190,8 @@ def _store_cores(
     ids = record.places.ids_in([region.id for region in regions])
     survey = fetch_survey(record, station.model().task, ids).survey
     by_number = {found.core.number: found for found in take_cores(survey.task, sheet, survey)}
+    drilled = [found.core for found in by_number.values()]
+    refuse_likely_loads(station.model().file, drilled, sheet.bare_strength)
     basis = sheet_basis(sheet, stated_basis)
     unlisted = record.cores.of_project(project_id)
     newly_cored: list[StoredPlace] = []

@@ -57,6 +57,7 @@ class NewReading(NamedTuple):
     faults: list[Note]
     cautions: list[Note]
     key: str = ""
+    remarks: str = ""
 
     @property
     def has_reading(self) -> bool:
@@ -145,6 +146,7 @@ def new_readings(read: ReadSheet) -> list[NewReading]:
     mark_refused_rebounds(shots)
     places, row_place = places_of(sheet)
     specimens = shots.text(cols.SPECIMEN.name)
+    remarks = shots.text(cols.REMARKS.name)
     problems = shots.problems()
     typed = list(zip(*read.block.cells, strict=True))
     return [
@@ -155,6 +157,7 @@ def new_readings(read: ReadSheet) -> list[NewReading]:
             shots.row(row),
             problems.get(row, []),
             shots.cautions.get(row, []),
+            remarks=remarks[row],
         )
         for row, position in enumerate(sheet.rows.tolist())
     ]

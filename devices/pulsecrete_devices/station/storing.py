@@ -57,7 +57,7 @@ class Arrivals:
     def _store(self, reading: NewReading, place_id: int, turn: int | None) -> int:
         readings = self._record.readings
         content = (reading.cells, reading.inputs, reading.faults)
-        reading_id = readings.add(place_id, self._source, *content, turn)
+        reading_id = readings.add(place_id, self._source, *content, turn, reading.remarks)
         if reading.key:
             readings.add_key(self._project_id, reading.key, reading_id)
         self.new_ids.append(reading_id)

@@ -19,3 +19,4 @@ from pulsecrete.calibration.drift import coordinates_of
 from pulsecrete.calibration.notes import REFITTED
 from pulsecrete.calibration.posterior import Updater, noise_grid
 from pulsecrete.calibration.process import Process
+from pulsecrete.calibration.results import refuse_likely_loads

@@ -48,6 +48,13 @@ class OutsideCalibration(Note, frozen=True):
 NO_STRENGTH_FROM_CORES_INPUTS = Template(
     "no_strength_from_cores_inputs", "", "the model gives no strength from the cores' inputs alone"
 )
+MAY_BE_LOADS = Template(
+    "may_be_loads",
+    "header ratio",
+    "the column {header!r} states no unit. As strengths, its values are {ratio:.1f} times what the "
+    "model expects, and they fit far better as loads in kN",
+    advice="state the unit in its header",
+)
 FAR_ABOVE_ESTIMATES = Template(
     "far_above_estimates",
     "median_mpa ratio",

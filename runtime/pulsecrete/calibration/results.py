@@ -1,13 +1,13 @@
 """The crushed specimens that a calibration rests on, and the user's choices about them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
-from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
+from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES, MAY_BE_LOADS
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
@@ -23,6 +23,7 @@ from pulsecrete.core.specimens import (
     rule_named,
 )
 
+_FAR_BETTER = 2  # how many times nearer to the estimates, in logarithms
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 # No study in the public tables has a median past 2.1. The load on a 75 mm core gives 4.4.
 MOST_OVER_ESTIMATE = 3.0
@@ -82,13 +83,36 @@ class Results(Struct, Generic[Row], frozen=True):
         return convert([row.specimen for row in rows], self.basis, self.conversion, shape)
 
 
+def refuse_likely_loads(file: ModelFile, results: Sequence[Result], bare_header: str) -> None:
+    """Stop results under a header with no unit, if as loads in kN they fit the model far better.
+
+    The load on a 50 mm core is only twice its strength, which real concrete may reach too.
+    """
+    sized = [result for result in results if result.diameter_mm]
+    if not bare_header or not sized:
+        return
+    measured = np.array([result.measured_mpa for result in sized])
+    areas = np.pi / 4 * np.array([result.diameter_mm for result in sized]) ** 2
+    estimates = _estimated(file, sized).strength_mpa
+    known = ~np.isnan(estimates)
+    if known.any():
+        ratios = np.array([measured, 1000 * measured / areas])[:, known] / estimates[known]
+        as_strengths, as_loads = np.median(np.log(ratios), axis=1)
+        if as_strengths > _FAR_BETTER * abs(as_loads):
+            raise InputError(MAY_BE_LOADS(bare_header, float(np.exp(as_strengths))))
+
+
+def _estimated(file: ModelFile, results: Sequence[Result]) -> Any:
+    readings = Readings.from_rows([result.reading for result in results])
+    return file.run(readings.features(file.envelope.names))
+
+
 def refuse_implausible(file: ModelFile, results: Sequence[Result]) -> None:
     """Stop results whose median is far too high for a strength, as loads in kN are.
 
     A single outlier is flagged and kept, and weak results are never stopped.
     """
-    readings = Readings.from_rows([result.reading for result in results])
-    found = file.run(readings.features(file.envelope.names))
+    found = _estimated(file, results)
     known = ~np.isnan(found.strength_mpa)
     if not known.any():
         return

@@ -59,6 +59,10 @@ VOICE = Voice(
         "several_sheets": lambda _: "choose with --sheet",
         "missing_columns": _map_or_give,
         "two_meanings": lambda note: _map_or_ignore(note.header, note.columns[0]),
+        "may_be_loads": lambda note: (
+            f'if they are strengths, say so with --column "{note.header}=measured (MPa)"; '
+            "if they are loads, say so in the header"
+        ),
         "no_role": _give_a_role,
         "missing_unit": lambda note: f'say so with --column "{note.header}={note.suggestion}"',
         "total_beside_parts": lambda note: (

@@ -50,6 +50,7 @@ class Specimen(NamedTuple):
     length_mm: float | None = None
     diameter_mm: float | None = None
     laboratory_number: str = ""
+    remarks: str = ""
 
     @property
     def ratio(self) -> float | None:

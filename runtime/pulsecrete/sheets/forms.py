@@ -66,7 +66,7 @@ class Plan(NamedTuple):
         _drop_unusable_cells(readings, self.form.incidental)
         dates = layout.bindings.get(DATE.name)
         sheet = Sheet.of(readings, names, dates.header if dates else "")
-        sheet = _one_strength_a_row(sheet, layout)
+        sheet = _one_strength_a_row(sheet, layout)._replace(bare_strength=layout.bare_strength)
         if self.task is self.form.task:
             return sheet
         found = {*layout.bindings, *self.series}
@@ -75,7 +75,7 @@ class Plan(NamedTuple):
         shots, rows = unfold_shots(sheet.readings, self.series)
         self.form.task.apply_rules(shots)
         row_names = [sheet.row_names[row] for row in rows.tolist()]
-        return Sheet(shots, sheet.rows[rows], row_names, sheet.notes)
+        return sheet._replace(readings=shots, rows=sheet.rows[rows], row_names=row_names)
 
 
 def unclaimed(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:

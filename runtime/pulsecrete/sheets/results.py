@@ -123,10 +123,12 @@ def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
     if lacking := np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
         raise InputError(RATIO_WITHOUT_DIAMETER(names[lacking[0]]))
     columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
-    numbers = readings.text(CORE_ID.name)
+    texts = (readings.text(CORE_ID.name), readings.text(REMARKS.name))
     return [
-        Specimen(name, measured, _given(length), _given(diameter), number)
-        for name, number, measured, length, diameter in zip(names, numbers, *columns, strict=True)
+        Specimen(name, measured, _given(length), _given(diameter), number, remarks)
+        for name, number, remarks, measured, length, diameter in zip(
+            names, *texts, *columns, strict=True
+        )
     ]
 
 

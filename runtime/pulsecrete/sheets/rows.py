@@ -40,6 +40,7 @@ class Sheet(NamedTuple):
     rows: Ints  # their positions in the table
     row_names: list[str]  # such as "line 7"
     notes: list[Note]
+    bare_strength: str = ""  # the header of its strengths, if that states no unit
 
     @classmethod
     def of(
@@ -72,7 +73,9 @@ class Sheet(NamedTuple):
     def take(self, rows: Ints) -> "Sheet":
         """Some of its rows. The two sheets share their notes."""
         row_names = [self.row_names[row] for row in rows.tolist()]
-        return Sheet(self.readings.take(rows), self.rows[rows], row_names, self.notes)
+        return self._replace(
+            readings=self.readings.take(rows), rows=self.rows[rows], row_names=row_names
+        )
 
 
 def _has_nothing(readings: Readings) -> Flags:

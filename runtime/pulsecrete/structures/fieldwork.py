@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pulsecrete.calibration.results import refuse_likely_loads
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import REGION, region_key
@@ -105,6 +106,7 @@ def fit_site(file: ModelFile, sheet: Sheet, shots: Sheet | None, choices: Choice
     if len(cored) > 1:
         raise InputError(region_choice.SEVERAL_REGIONS(tuple(cores.region for cores in cored)))
     (cores,) = cored
+    refuse_likely_loads(file, cores.rows, sheet.bare_strength)
     cores = replace(cores, transmission=choices.transmission or only_transmission(cores.rows).label)
     if survey is None:
         return Site(file, cores)

@@ -214,10 +214,11 @@ class Layout:
         return {b.position for b in self.read_as if b.column.is_number}
 
     @property
-    def assumes_strengths_unit(self) -> bool:
-        """Whether neither the header nor the user states it."""
-        named = (m for m in self._bound.matched.values() if m.column == MEASURED)
-        return any(not match.states_unit for match in named)
+    def bare_strength(self) -> str:
+        """The header of the strengths, if neither it nor the user states their unit."""
+        binding = self.bindings.get(MEASURED.name)
+        match = self._bound.matched.get(binding.position) if binding else None
+        return binding.header.strip() if binding and match and not match.states_unit else ""
 
     def describe(self, voice: Voice | None = None) -> str:
         """How the headers that are not a column's own name were read."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from pulsecrete.calibration.results import refuse_likely_loads
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import UNNAMED_REGION, region_key
@@ -31,6 +32,8 @@ def assess_sheets(
     assert survey is not None
     if cores and not by_region and choices.region is None:
         raise InputError("The sheet of cores has no core.")
+    for own in by_region.values():
+        refuse_likely_loads(file, own.rows, cores.bare_strength if cores else "")
     names = survey.region_names
     for key, orphans in by_region.items():
         if key not in names and orphans.rows:

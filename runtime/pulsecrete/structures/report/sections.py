@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.calibration.file import CoreCheck
-from pulsecrete.core.columns import AGE
+from pulsecrete.core.columns import AGE, REMARKS
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
@@ -48,6 +48,7 @@ class PlaceRow(NamedTuple):
     is_slope: bool
     shots: list[ShotRow]
     shots_not_listed: int
+    remarks: list[str]
 
     @property
     def notes(self) -> list[Note]:
@@ -136,11 +137,13 @@ class Section:
         by_place: list[list[int]] = [[] for _ in range(listed)]
         for index in np.flatnonzero(findings.shot_positions < listed).tolist():
             by_place[findings.shot_positions[index]].append(findings.shots[index])
+        remarks = findings.survey.shots.text(REMARKS.name)
         for position, shots in enumerate(by_place):
             shown = shots[-MOST_SHOTS:]
             rows = list(map(self._shot_row, shown))
             is_slope = bool(findings.survey.values.is_slope[findings.values[position]])
-            yield PlaceRow(findings.at(position), is_slope, rows, len(shots) - len(shown))
+            said = list(dict.fromkeys(remarks[shot] for shot in shots if remarks[shot]))
+            yield PlaceRow(findings.at(position), is_slope, rows, len(shots) - len(shown), said)
 
     def _shot_row(self, shot: int) -> ShotRow:
         survey = self.findings.survey

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pulsecrete.core.columns import AGE, BASIS, CORE_ID
+from pulsecrete.core.columns import AGE, BASIS, CORE_ID, REMARKS
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
@@ -59,7 +59,7 @@ class Tables:
         rows = [
             _heading(assessment)
             | {"element": core.element, "location": core.location}
-            | {CORE_ID.name: core.laboratory_number}
+            | {CORE_ID.name: core.laboratory_number, REMARKS.name: core.remarks}
             | {VELOCITY.name: core.inputs.get(VELOCITY.name), REBOUND.name: core.rebound}
             | {"core_length_mm": core.length_mm, "core_diameter_mm": core.diameter_mm}
             | {"measured_mpa": core.measured_mpa, "factor": factor, "converted_mpa": strength}
@@ -91,9 +91,11 @@ class Tables:
         shots = findings.survey.shots
         places = [findings.places[position] for position in findings.shot_positions.tolist()]
         names = (PATH.name, TIME.name, ZERO_OFFSET.name, VELOCITY.name, AGE, REBOUND.name)
-        columns = {name: shots.column(name)[findings.shots] for name in names}
+        columns: Columns = {name: shots.column(name)[findings.shots] for name in names}
         counts = findings.survey.values.counts[findings.shots].astype(int)
         columns |= _dates(assessment, lambda: date_cells(shots, findings.shots))
+        if remarks := shots.texts.get(REMARKS.name):
+            columns[REMARKS.name] = [remarks[shot] for shot in findings.shots.tolist()]
         return _named(assessment, places) | columns | {"counts": counts}
 
 

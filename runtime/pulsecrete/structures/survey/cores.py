@@ -32,10 +32,13 @@ class Core(Result, frozen=True):
     specified_mpa: Amount | None = None  # on its own row, where the survey's is among its inputs
     other_rebound: float | None = None  # its own or the survey's, whichever `rebound` is not
     laboratory_number: str = ""  # as on the certificate
+    remarks: str = ""
 
     @property
     def specimen(self) -> Specimen:
-        return super().specimen._replace(laboratory_number=self.laboratory_number)
+        return super().specimen._replace(
+            laboratory_number=self.laboratory_number, remarks=self.remarks
+        )
 
     @property
     def reading(self) -> dict[str, float]:

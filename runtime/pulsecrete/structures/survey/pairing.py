@@ -158,7 +158,7 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     inputs = {name: numbers[name] for name in sorted(numbers) if name not in _NO_INPUTS}
     sizes = (specimen.measured_mpa, specimen.length_mm, specimen.diameter_mm)
     core = Core(place.location, inputs, *sizes, place.element, numbers.get(REBOUND.name), number)
-    core = replace(core, laboratory_number=specimen.laboratory_number)
+    core = replace(core, laboratory_number=specimen.laboratory_number, remarks=specimen.remarks)
     if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
         core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
     if CORE_MOISTURE.name in numbers:
