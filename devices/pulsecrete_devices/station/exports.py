@@ -117,7 +117,7 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         cols.EXCLUSION.name,
     ]
     header += [*_ANGLE, survey_cols.REFUSED_REBOUND.name]
-    return [*header, DATE.name], rows
+    return [*header, DATE.name, cols.REMARKS.name], rows
 
 
 def _locations(record: Record, project: Project, task: Task) -> ExportTable:
@@ -201,7 +201,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
         *_inputs(task),
     ]
     header += [cols.CONDITION.name, cols.REINFORCEMENT.name, *_ANGLE]
-    return [*header, DATE.name], rows()
+    return [*header, DATE.name, cols.REMARKS.name], rows()
 
 
 def _bar_in(stated: Mapping[str, float]) -> str:

@@ -99,7 +99,8 @@ def bind(headers: Sequence[str], columns: tuple[Column, ...], renames: Mapping[s
 
 def _is_our_estimate(header: str, headers: Sequence[str]) -> bool:
     """In a table that Pulsecrete wrote, "strength_mpa" is no measured strength."""
-    return header.startswith("strength_") and header.replace("strength", "lower") in headers
+    beside = {header.replace("strength", word) for word in ("lower", "baseline")}
+    return header.startswith("strength_") and not beside.isdisjoint(headers)
 
 
 def _claim_beside(
