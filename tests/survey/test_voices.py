@@ -3,6 +3,7 @@
 import pickle
 import re
 import typing
+from dataclasses import replace
 from string import Formatter
 
 import msgspec
@@ -12,6 +13,7 @@ import pulsecrete
 from pulsecrete.commands.main import all_commands
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.notes import KINDS, Note, Template
+from pulsecrete.core.scale import Scale, unit_in_name
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.plants.design.limits import Limit, LimitOrigin
 from pulsecrete.plants.design.quantities import WATER_BINDER
@@ -55,6 +57,7 @@ def example_of(kind):
         return kind(*(BY_FIELD.get(field.name) or example(field.type) for field in fields))
     parts = Formatter().parse(kind.finding + kind.advice)
     formats = {name: spec.partition(" ")[0] for _, name, spec, _ in parts if name}
+    formats |= {name: "g" for name in formats if unit_in_name(name) and not formats[name]}
     by_format = [BY_FORMAT.get(formats.get(name, ""), 2) for name in kind.fields]
     return kind(*map(BY_FIELD.get, kind.fields, by_format))
 
@@ -67,6 +70,12 @@ def test_a_page_and_a_report_name_no_option_and_no_variable(code):
     assert VOICE.words(note)
     for voice in (PAGE, REPORT):
         assert not re.search(rf"--\w|{VARIABLES}", voice.words(note))
+
+
+@pytest.mark.parametrize("code", sorted(KINDS))
+def test_in_us_units_no_number_has_an_si_unit(code):
+    words = replace(PAGE, scale=Scale("psi")).words(example_of(KINDS[code]))
+    assert not re.search(r"\d (MPa|k?m/s|mm)\b", words)
 
 
 def test_the_commands_advice_is_for_known_codes():

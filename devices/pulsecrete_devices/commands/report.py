@@ -18,7 +18,7 @@ from pulsecrete.commands.api import (
     presentation_from,
     say,
 )
-from pulsecrete.core.api import InputError, Scale, refuse_overwriting, replacing
+from pulsecrete.core.api import InputError, refuse_overwriting, replacing
 from pulsecrete_devices.commands.options import add_record, open_record
 from pulsecrete_devices.station.exports import TABLES, export_table
 
@@ -59,6 +59,6 @@ def run(args: Namespace) -> int:
                 "--output-basis is for the report. A table keeps its strengths as stored."
             )
         else:
-            export_table(record, args.table, project, args.out, Scale(args.unit or "MPa"))
+            export_table(record, args.table, project, args.out, args.unit)
     say(f"Wrote {args.out}, of the project {project.name!r}.")
     return 0

@@ -6,8 +6,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from pulsecrete.core.api import COLUMNS as ESTIMATE
-from pulsecrete.core.api import Note, Place, Scale, Task, Voice, as_typed, cols
+from pulsecrete.core.api import Column, Note, Place, Task, Voice, as_typed, cols
 from pulsecrete.sheets.api import DATE, UNDATED, date_cell, to_columns, write_table
 from pulsecrete.structures.api import Core, survey_cols
 from pulsecrete_devices.record.history import PastCalibration, PastEstimate
@@ -18,11 +20,11 @@ from pulsecrete_devices.station.intake import reading_form, unread_cells
 from pulsecrete_devices.station.logbook import calibration_id
 from pulsecrete_devices.station.regions import open_model, regions_of
 
-_VOICE = Voice()
 _ROWS_PER_BLOCK = 1024
 _PLACE = ("location", "element", "region")
 _CORRECTED = "corrected_rebound"
 _ANGLE = (cols.HAMMER_ANGLE.name, _CORRECTED)
+_OF_A_CORE = (cols.REINFORCEMENT, cols.CORE_MOISTURE)
 _MAKER = ("model", "calibration_id")
 
 Row = dict[str, Any]
@@ -30,10 +32,16 @@ ExportTable = tuple[Iterable[str], Iterable[Row]]  # a row may lack some of the 
 
 
 def export_table(
-    record: Record, name: str, project: Project, path: Path, scale: Scale | None = None
+    record: Record, name: str, project: Project, path: Path, unit: str | None = None
 ) -> None:
-    """Write one of TABLES, in the format that the path's ending names."""
-    scale = scale or Scale()
+    """Write one of TABLES, in the format that the path's ending names.
+
+    It is in the project's units, or in those that go with `unit`.
+    """
+    if unit:
+        shown = replace(project.settings.presentation, unit=unit)
+        project = project._replace(settings=replace(project.settings, presentation=shown))
+    scale = _voice(project).scale
     with record.snapshot():
         task = open_model(record, record.projects.model(project.model_id)).task
         names, unmarked = TABLES[name](record, project, reading_form(task).task)
@@ -48,6 +56,10 @@ def export_table(
         write_table(scale.names(header), blocks(), output=path)
 
 
+def _voice(project: Project) -> Voice:
+    return project.settings.presentation.speaking(Voice())
+
+
 def _marking_undated(rows: Iterable[Row]) -> Iterator[Row]:
     """Read back, an empty cell would take the date above it."""
     follows_a_date = False
@@ -59,14 +71,14 @@ def _marking_undated(rows: Iterable[Row]) -> Iterator[Row]:
 def _with_todays_estimates(record: Record, project: Project) -> Iterator[tuple[StoredReading, Row]]:
     """Each reading with its estimate, unless withdrawn. They come in blocks, to save memory."""
     regions = {region.stored.id: region for region in regions_of(record, project.id)}
-    readings = record.readings.of_project(project.id)
+    readings, voice = record.readings.of_project(project.id), _voice(project)
     while block := list(islice(readings, _ROWS_PER_BLOCK)):
         today: dict[int, Row] = {}
         for region in (regions[region_id] for region_id in {each.region_id for each in block}):
             makers = {f.kind: calibration_id(record, region, f) for f in region.findings}
             for shot in region.shots([each.id for each in block]):
                 of_place = shot.findings.estimates.at(shot.place_position)
-                today[shot.reading_id] = shot.estimate.to_dict(_VOICE) | {
+                today[shot.reading_id] = shot.estimate.to_dict(voice) | {
                     "model": region.stored_model.checksum,
                     "calibration_id": makers[shot.findings.kind] if shot.estimate.cores else None,
                     "location_strength_now_mpa": of_place.strength_mpa,
@@ -121,6 +133,8 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
 
 
 def _locations(record: Record, project: Project, task: Task) -> ExportTable:
+    voice = _voice(project)
+
     def rows() -> Iterator[Row]:
         for region in regions_of(record, project.id):
             for findings in region.findings:
@@ -130,7 +144,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
                         _named(found.place)
                         | _spelt(found.inputs, task)
                         | {
-                            **found.estimate.to_dict(_VOICE),
+                            **found.estimate.to_dict(voice),
                             "shots": found.shots,
                             cols.VELOCITY.name: found.velocity_m_s,
                             survey_cols.DEFECT.name: int(found.possible_defect),
@@ -184,7 +198,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
                         cols.CORE_ID.name: stored.specimen.laboratory_number or str(stored.id),
                         cols.REMARKS.name: stored.specimen.remarks,
                         cols.BASIS.name: stored.basis,
-                        cols.REINFORCEMENT.name: _bar_in(stored.stated),
+                        **{column.name: _word_for(column, stored.stated) for column in _OF_A_CORE},
                     }
                 )
 
@@ -201,12 +215,11 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
         *_inputs(task),
     ]
     header += [cols.CONDITION.name, cols.REINFORCEMENT.name, *_ANGLE]
-    return [*header, DATE.name, cols.REMARKS.name], rows()
+    return [*header, DATE.name, cols.REMARKS.name, cols.CORE_MOISTURE.name], rows()
 
 
-def _bar_in(stated: Mapping[str, float]) -> str:
-    bar = stated.get(cols.REINFORCEMENT.name)
-    return "" if bar is None else cols.REINFORCEMENT.spelt(bar)
+def _word_for(column: Column, stated: Mapping[str, float]) -> str:
+    return column.spelt(stated[column.name]) if column.name in stated else ""
 
 
 def _core_reading(core: Core, stated: Mapping[str, float], task: Task) -> Row:

@@ -40,9 +40,10 @@ from pulsecrete.structures.api import (
     transmission_of,
 )
 from pulsecrete_devices.record.readings import StoredReading
-from pulsecrete_devices.station.notes import NOT_GIVEN, TOO_LONG
+from pulsecrete_devices.station.notes import MAY_BE_MPA, NOT_GIVEN, TOO_LONG
 
 LONGEST_CELL = 500
+_WEAKEST_IN_PSI_MPA = 1  # under 145 psi, a typed strength is far more likely to be in MPa
 # Points that are only numbered. Point 1 of one file is not point 1 of the next.
 _RUNNING_NUMBER = re.compile(r"(?i)(#|no|nr|p|pt|tp|point)?[-. ]*\d+")
 
@@ -101,6 +102,8 @@ def typed_number(
     values, unreadable = parse_numbers([cell], column, unit, notation or Notation())
     if unreadable:
         raise InputError(unreadable[0])
+    if column.unit == "MPa" and unit.factor != 1 and 0 < values[0] < _WEAKEST_IN_PSI_MPA:
+        raise InputError(MAY_BE_MPA(column.name, float(values[0])))
     return float(values[0])
 
 

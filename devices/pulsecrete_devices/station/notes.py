@@ -49,3 +49,11 @@ class WouldUncalibrate(Note, frozen=True):
 
     def advice(self, voice: Voice) -> str:
         return "keep a reading for that core, or withdraw the core first"
+
+
+MAY_BE_MPA = Template(
+    "may_be_mpa",
+    "column mpa",
+    "{mpa:reading column}, which is too weak for concrete",
+    advice="give it in psi, or write its own unit after it",
+)

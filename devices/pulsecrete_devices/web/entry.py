@@ -11,7 +11,7 @@ from pulsecrete_devices.station.intake import read_typed
 from pulsecrete_devices.station.regions import regions_around
 from pulsecrete_devices.web.context import holds_a_few_places, holds_a_region, station, wants_json
 from pulsecrete_devices.web.forms import refused_on, settled_numbers, typed_fields
-from pulsecrete_devices.web.rendering import VOICE, in_words, region_address
+from pulsecrete_devices.web.rendering import in_words, project_voice, region_address
 from pulsecrete_devices.web.survey import survey_page
 
 pages = Blueprint("entry", __name__)
@@ -58,21 +58,25 @@ def _confirm(reading: StoredReading, form: Form) -> Confirmation:
         if is_refused or shot.findings.at(shot.place_position).possible_defect:
             look = "alarm"
             said += " This shot is refused." if is_refused else " The place may be defective."
-            said = " ".join([said, *map(VOICE.sentence, shot.estimate.notes)])
+            said = " ".join([said, *map(project_voice().sentence, shot.estimate.notes)])
     return Confirmation(said, look, region_address(reading.region_id, kind))
 
 
 def _described(reading: StoredReading, form: Form) -> str:
-    inputs = as_typed(reading.inputs)
+    inputs, voice = as_typed(reading.inputs), project_voice()
     parts = []
     if cols.VELOCITY.name in inputs:
-        pulse = f"{inputs[cols.VELOCITY.name]:.0f} m/s"
+        pulse = voice.measure(inputs[cols.VELOCITY.name], "m/s", ".0f")
         if cols.PATH.name in inputs and cols.TIME.name in inputs:
-            pulse += f" from {inputs[cols.PATH.name]:g} mm in {inputs[cols.TIME.name]:g} µs"
+            path = voice.measure(inputs[cols.PATH.name], "mm")
+            pulse += f" from {path} in {inputs[cols.TIME.name]:g} µs"
         parts = [pulse, Transmission.of(inputs).label]
     described = (cols.VELOCITY, cols.PATH, cols.TIME, cols.TRANSMISSION)
     for column in form.columns:
         if column.name in inputs and column not in described:
-            value = in_words(column.spelt(inputs[column.name]))
-            parts.append(f"{column.label} {value} {VOICE.unit(column.unit)}".rstrip())
+            value = inputs[column.name]
+            if column.categories:
+                parts.append(f"{column.label} {in_words(column.spelt(value))}")
+            else:
+                parts.append(f"{column.label} {voice.measure(value, column.unit, '.12g')}")
     return ", ".join(parts)

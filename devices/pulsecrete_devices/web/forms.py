@@ -7,19 +7,13 @@ from urllib.parse import urlsplit
 
 from flask import g, request
 
-from pulsecrete.core.api import NO_REASON, Column, InputError, Note, PulsecreteError, Unit
-from pulsecrete.sheets.api import (
-    UNUSABLE_CORE,
-    ExactCell,
-    Notation,
-    find_marks,
-    parse_numbers,
-    to_cell,
-)
+from pulsecrete.core.api import NO_REASON, Column, InputError, Note, PulsecreteError
+from pulsecrete.sheets.api import UNUSABLE_CORE, ExactCell, Notation, find_marks, to_cell
+from pulsecrete_devices.station.intake import typed_number
 from pulsecrete_devices.station.notes import WOULD_MERGE
 from pulsecrete_devices.web.context import View, holds_a_region, wants_json
 from pulsecrete_devices.web.refusals import status_of
-from pulsecrete_devices.web.rendering import VOICE
+from pulsecrete_devices.web.rendering import project_voice
 
 
 class Refusal(NamedTuple):
@@ -34,7 +28,7 @@ class Refusal(NamedTuple):
             cause = cause.faults[0]
         column = "reason" if NO_REASON.matches(cause) else getattr(cause, "column", "")
         field = column if column in request.values else None
-        return cls(InputError(cause).words(VOICE), field, cause)
+        return cls(InputError(cause).words(project_voice()), field, cause)
 
 
 class PageForm:
@@ -112,10 +106,16 @@ def settled_numbers(cells: Mapping[str, str], columns: tuple[Column, ...]) -> di
 
 
 def settled_number(cell: str, column: Column, notation: Notation) -> str:
-    """Raises InputError for a cell that is no number."""
+    """In the column's own unit. Raises InputError for a cell that is no number."""
     if not cell or isinstance(cell, ExactCell):
         return cell
-    values, unreadable = parse_numbers([cell], column, Unit(column.unit, 1), notation)
-    if unreadable:
-        raise InputError(unreadable[0])
-    return to_cell(float(values[0]))
+    return to_cell(typed_number(cell, column, project_voice().scale, notation))
+
+
+def shown_cells(cells: Mapping[str, str], columns: tuple[Column, ...]) -> dict[str, str]:
+    """Stored numbers as a form offers them, in the project's units."""
+    scale, shown = project_voice().scale, dict(cells)
+    for column in columns:
+        if isinstance(cell := cells.get(column.name), ExactCell) and scale.converts(column.unit):
+            shown[column.name] = f"{float(cell) / scale.unit_for(column.unit).factor:.6g}"
+    return shown

@@ -17,7 +17,7 @@ from pulsecrete_devices.web.context import (
     holds_a_region,
     station,
 )
-from pulsecrete_devices.web.forms import changes_record, settled_numbers, typed_fields
+from pulsecrete_devices.web.forms import changes_record, settled_numbers, shown_cells, typed_fields
 from pulsecrete_devices.web.rendering import region_address
 
 pages = Blueprint("places", __name__, url_prefix="/locations")
@@ -72,7 +72,10 @@ def _page(place_id: int, **_: int) -> str:
             exclusions=record.places.exclusions_at(place_id),
             columns={column.name: column for column in form.columns},
             inputs=form.task.inputs,
-            cells={reading.id: cells_to_correct(reading, form) for reading in readings},
+            cells={
+                reading.id: shown_cells(cells_to_correct(reading, form), form.columns)
+                for reading in readings
+            },
             map_address=_map_of(place_id),
         )
 
@@ -122,9 +125,10 @@ def correct_reading(place_id: int, reading_id: int) -> Any:
         return _back_to(place_id)
     form = station().form()
     offered = cells_to_correct(station().record.readings.get(reading_id), form)
+    shown = shown_cells(offered, form.columns)
     # A number that is left as we wrote it has our decimal point, whatever mark the user types.
     cells = {
-        name: offered[name] if offered.get(name) == text else text
+        name: offered[name] if shown.get(name) == text else text
         for name, text in typed_fields("reason").items()
     }
     settled = settled_numbers(cells, form.columns)

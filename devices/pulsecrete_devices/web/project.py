@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, abort, g, redirect, render_template, send_file, url_for
 
-from pulsecrete.core.api import RULES, UNITS
+from pulsecrete.core.api import RULES, UNITS, Scale
 from pulsecrete.structures.api import CODES, GRADE_TABLES
 from pulsecrete_devices.station.exports import TABLES, export_table
 from pulsecrete_devices.station.project_form import project_fields, save_project
@@ -28,7 +28,7 @@ def project() -> str:
         tables=TABLES,
         regions=record.listings.regions(g.project.id),
         choices={
-            "unit": {unit: unit for unit in UNITS},
+            "unit": {unit: _units_with(Scale(unit)) for unit in UNITS},
             "output_basis": {"": "a cylinder, or 2:1 core", "cube": "a cube"},
             "grades": {"": "none"} | {name: table.title for name, table in GRADE_TABLES.items()},
             "rule": {"": "the code of practice"}
@@ -36,6 +36,10 @@ def project() -> str:
             "code": {name: code.title for name, code in CODES.items()},
         },
     )
+
+
+def _units_with(scale: Scale) -> str:
+    return ", ".join(scale.unit_for(unit).symbol for unit in ("MPa", "mm", "m/s"))
 
 
 @pages.post("/project")

@@ -9,7 +9,7 @@ from pulsecrete.core.api import PulsecreteError, Voice
 from pulsecrete_devices.record.connection import RecordError
 from pulsecrete_devices.station.notes import ConflictError
 from pulsecrete_devices.web.context import is_api, wants_json
-from pulsecrete_devices.web.rendering import VOICE
+from pulsecrete_devices.web.rendering import project_voice
 
 MOST_UPLOAD_BYTES = 20_000_000
 TOO_LARGE = f"That is too much to send at once. The limit is {MOST_UPLOAD_BYTES // 10**6} MB."
@@ -39,7 +39,7 @@ def set_up_refusals(app: Flask) -> None:
     @app.errorhandler(PulsecreteError)
     def refuse_input(error: PulsecreteError) -> tuple[Any, int]:
         # A program that calls the API knows the columns by their names.
-        return _refusal(error.words(Voice() if is_api() else VOICE), status_of(error))
+        return _refusal(error.words(Voice() if is_api() else project_voice()), status_of(error))
 
 
 def status_of(error: PulsecreteError) -> int:

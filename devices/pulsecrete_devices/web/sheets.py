@@ -10,7 +10,7 @@ from pulsecrete.structures.api import core_form
 from pulsecrete_devices.station.importing import import_sheets
 from pulsecrete_devices.web.column_step import ColumnStep
 from pulsecrete_devices.web.context import holds_a_region, station
-from pulsecrete_devices.web.rendering import VOICE
+from pulsecrete_devices.web.rendering import project_voice
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
 pages = Blueprint("sheets", __name__)
@@ -36,10 +36,12 @@ def take_in() -> Any:
         sheets = {name: read for name, step in steps.items() if (read := step.read())}
         if len(sheets) < len(steps):
             return render_template("import.html", steps=steps), 400
-        said = [sentence for sheet in sheets.values() for sentence in sheet.account(VOICE)]
+        said = [
+            sentence for sheet in sheets.values() for sentence in sheet.account(project_voice())
+        ]
         stored = "" if "check" in request.form else _import(sheets, steps)
     except InputError as error:
-        problem = _in_users_names(error.words(VOICE), steps)
+        problem = _in_users_names(error.words(project_voice()), steps)
         return render_template("import.html", steps=steps, problem=problem), 400
     said = [_in_users_names(sentence, steps) for sentence in said]
     stored = _in_users_names(stored, steps)

@@ -136,7 +136,7 @@ def _calibration_lines(site: Calibration, scale: Scale, voice: Voice) -> Iterato
         error = "Error on a batch that is left out"
     record = site.record
     region = f" of region {site.results.region!r}" if site.results.region else ""
-    yield f"Calibrated on {counted}{region}. Basis: {site.basis}."
+    yield f"Calibrated on {counted}{region}. Basis: {scale.nominal(site.basis)}."
     yield (
         f"  {error}: MAE {scale.text(record.leave_one_out_mae_mpa)}, "
         f"RMSE {scale.labelled(record.leave_one_out_rmse_mpa)}."
@@ -172,6 +172,6 @@ def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]
                 f"method of {code.title}: {scale.text(found.strength_mpa, 1)} ({CORE})."
             )
     if sonreb := results.sonreb:
-        yield f"  SonReb: f = {scale.value(sonreb.a):.4g} V^{sonreb.b:.3f} R^{sonreb.c:.3f}."
+        yield f"  SonReb: f = {sonreb.coefficient(scale):.4g} V^{sonreb.b:.3f} R^{sonreb.c:.3f}."
     yield from (f"  Excluded {place.label}: {place.exclusion}" for place in results.exclusions)
     yield from (f"  {voice.sentence(note)}" for note in results.notes if note not in site.notes)

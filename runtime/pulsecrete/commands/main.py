@@ -68,15 +68,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return the exit status."""
     # These bring in numpy, which must load after `program` has chosen its threads.
     from pulsecrete.commands.options import say
-    from pulsecrete.commands.voice import VOICE
+    from pulsecrete.commands.voice import voice_in
 
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    args = argparse.Namespace()
     try:
-        status = _dispatch(arguments)
+        status = _dispatch(arguments, args)
         sys.stdout.flush()  # so that a failure is met here, and not on exit
         return status
     except PulsecreteError as error:
-        say(f"pulsecrete: {error.words(VOICE)}")
+        say(f"pulsecrete: {error.words(voice_in(getattr(args, 'unit', None) or 'MPa'))}")
         return error.exit_status
     except KeyboardInterrupt:
         say("pulsecrete: interrupted")
@@ -112,7 +113,8 @@ def _is_closed_pipe(error: Exception) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
-def _dispatch(arguments: list[str]) -> int:
+def _dispatch(arguments: list[str], args: argparse.Namespace) -> int:
+    """It fills `args`, so that a refusal can be worded in the units that were asked for."""
     name = arguments[0] if arguments else ""
     if name == "--version":
         print(f"pulsecrete {__version__}")
@@ -133,7 +135,7 @@ def _dispatch(arguments: list[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.add_arguments(parser)
-    args = parser.parse_intermixed_args(arguments[1:])
+    parser.parse_intermixed_args(arguments[1:], args)
     try:
         return command.run(args)
     except ModuleNotFoundError as error:

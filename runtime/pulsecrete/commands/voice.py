@@ -89,6 +89,8 @@ VOICE = Voice(
         "no_basis": lambda _: "give --basis cube or --basis cylinder",
         "early_needs_calibration": lambda _: "run `pulsecrete calibrate`, and give --site",
         "no_factor": _another_rule,
+        "other_factors": lambda _: "for a result by ACI 318 and ACI 562, give --code aci",
+        "not_astm_factors": lambda _: "leave out --rule",
         "no_locations": lambda _: 'say which column does, with --column "HEADER=location"',
         "several_regions": lambda _: "choose one with --region",
         "several_transmissions": lambda _: "choose one with --transmission",

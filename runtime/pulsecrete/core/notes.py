@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.scale import US_UNITS, Scale, unit_in_name
+from pulsecrete.core.scale import Scale, unit_in_name
 
 # Each kind of note by its code, once its module is loaded. The record stores these codes.
 KINDS: dict[str, "Template | type[Note]"] = {}
@@ -53,7 +53,7 @@ class Template:
 
     Besides Python's own formats, a field may have one of `_FORMATS`, as in "{places:list}".
     "{@path_mm}" is a column's name in the voice, and `constants` are further fields.
-    A number with its SI unit after it, as in "{path:g} mm", is given in the voice's units.
+    A strength, a velocity or a length, as in "{path:g} mm", is given in the voice's units.
     """
 
     def __init__(
@@ -238,7 +238,7 @@ def plural(count: float, noun: str) -> str:
     return f"{count:.0f} {noun}{'' if count == 1 else 's'}"
 
 
-_LEADING_UNIT = re.compile(rf" ({'|'.join(US_UNITS)})(?![\w/])")
+_LEADING_UNIT = re.compile(r" (MPa|k?m/s|mm)(?![\w/])")
 
 
 @cache
@@ -266,6 +266,10 @@ _FORMATS: dict[str, Callable[..., str]] = {
     "and": lambda voice, items: " and ".join(i if isinstance(i, str) else f"{i:g}" for i in items),
     "words": lambda voice, note: note if isinstance(note, str) else voice.words(note),
     "joined": Voice.joined,
+    "measure": Voice.measure,  # {volume:measure m³}
+    "amount": lambda voice, value, unit, si_format: voice.scale.amount(value, unit, si_format),
+    "slope": lambda voice, value, unit: voice.scale.slope(value, unit),
+    "any_unit": lambda voice, unit: f" {voice.shown_unit(unit)}".rstrip(),  # with a space before it
     "span": Voice.span,  # {limits:span unit}
     "reading": lambda voice, value, column: voice.reading(column, value),  # {value:reading column}
     "plural": lambda voice, count, noun: plural(count, noun),  # {count:plural core}

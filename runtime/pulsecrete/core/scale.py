@@ -1,6 +1,7 @@
 """The units and the specimen shape in which results are shown. All work is in SI units."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,9 +27,13 @@ US_UNITS = {
     "m/s": _us_unit("m/s", "ft/s", 0),
     "mm": _us_unit("mm", "in", 2),
     "m": _us_unit("m", "ft", 2),
+    "km/s": _UsUnit("ft/s", 0.3048e-3, 0),
+    "GPa": _UsUnit("ksi", 6.894757293e-3, 0),
     "m³": _UsUnit("yd³", 0.9144**3, 0),
+    "kg/m³": _UsUnit("lb/ft³", 16.01846337, 0),  # a density; a mix's amounts are in "kg/m3"
 }
 _ENDINGS = {"_mpa": "MPa", "_m_s": "m/s", "_mm": "mm", "_m": "m"}
+_NOMINAL = re.compile(r"(\d+) (x|to) (\d+) (mm|MPa)\b")
 
 
 def unit_in_name(column: str) -> str:
@@ -73,6 +78,22 @@ class Scale(NamedTuple):
     def measure(self, value: float, si_unit: str, si_format: str = "g") -> str:
         """Such as "101.6 mm", or "4 in"."""
         return f"{self.amount(value, si_unit, si_format)} {self.unit_for(si_unit).symbol}"
+
+    def slope(self, mpa_per_unit: float, si_unit: str) -> str:
+        """A strength for each unit of a reading, as shown."""
+        slope = self.value(mpa_per_unit) * self.unit_for(si_unit).factor
+        return f"{round(slope, 3 if self.unit == 'MPa' else 5):g}"
+
+    def nominal(self, words: str) -> str:
+        """Our own words for a size or a range, so that "150 x 300 mm" may be "6 x 12 in"."""
+
+        def restated(found: re.Match[str]) -> str:
+            symbol, factor = self.unit_for(found[4])
+            return (
+                f"{int(found[1]) / factor:,.0f} {found[2]} {int(found[3]) / factor:,.0f} {symbol}"
+            )
+
+        return _NOMINAL.sub(restated, words)
 
     def value(self, mpa: Any) -> Any:
         """One strength or an array of them, as shown."""

@@ -96,7 +96,7 @@ class NoFactor(Note, frozen=True):
     def finding(self, voice: Voice) -> str:
         return (
             f"the core at {self.core} has a length/diameter ratio of {self.ratio:.2f} and "
-            f"{voice.strength(self.measured_mpa)}, where {self.scopes}"
+            f"{voice.strength(self.measured_mpa)}, where {voice.scale.nominal(self.scopes)}"
         )
 
     def advice(self, voice: Voice) -> str:

@@ -20,7 +20,9 @@ function element(tag, properties, ...children) {
 
 function described({ location, path_mm, time_us, velocity_m_s, rebound }) {
   if (rebound && !time_us && !velocity_m_s) return `${location}, rebound ${rebound}`;
-  return `${location}, ${time_us ? `${path_mm} mm in ${time_us} µs` : `${velocity_m_s} m/s`}`;
+  const { pathUnit, velocityUnit } = document.getElementById("by-hand").dataset;
+  const timed = `${path_mm} ${pathUnit} in ${time_us} µs`;
+  return `${location}, ${time_us ? timed : `${velocity_m_s} ${velocityUnit}`}`;
 }
 
 function edit(refused) {

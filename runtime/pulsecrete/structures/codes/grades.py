@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from pulsecrete.core.scale import Scale
+
 
 class GradeTable(NamedTuple):
     title: str
@@ -15,11 +17,11 @@ class GradeTable(NamedTuple):
             return "excellent"
         return next((name for low, name in self.from_velocity.items() if velocity_m_s >= low), "")
 
-    @property
-    def bands(self) -> str:
+    def bands(self, scale: Scale) -> str:
         *graded, (_, worst) = self.from_velocity.items()
-        middle = ", ".join(f"{name} from {low:,}" for low, name in graded)
-        return f"excellent above {self.excellent_above:,} m/s, {middle}, and {worst} below"
+        middle = ", ".join(f"{name} from {scale.amount(low, 'm/s', ',')}" for low, name in graded)
+        excellent = scale.measure(self.excellent_above, "m/s", ",")
+        return f"excellent above {excellent}, {middle}, and {worst} below"
 
 
 _AMENDMENT = "that this table of grades is Amendment 1 of IS 516"

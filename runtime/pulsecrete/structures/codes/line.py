@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Struct
 
 from pulsecrete.core.arrays import Floats
+from pulsecrete.core.scale import Scale
 from pulsecrete.core.tasks.indirect import PULSE_TEST, IndirectTest
 from pulsecrete.structures.codes.student import t_quantile
 
@@ -56,6 +57,10 @@ class SonReb(Struct, frozen=True):
     velocity_unit: str
     cores: int
     log_sd: float
+
+    def coefficient(self, scale: Scale) -> float:
+        """`a`, for a strength and a velocity in the scale's units."""
+        return float(scale.value(self.a) * scale.unit_for(self.velocity_unit).factor ** self.b)
 
 
 def fit_sonreb(km_s: Floats, rebound: Floats, strengths: Floats) -> SonReb | None:

@@ -77,8 +77,8 @@ def _template() -> jinja2.Template:
         "MOST_PLACES": MOST_PLACES,
         "PRINT_SCRIPT": PRINT_SCRIPT,
         "LIMITS": {
-            "too_slow": f"{USUAL_VELOCITY[0]:,}",
-            "far_slower": f"{regions.FAR_SLOWER_M_S:,}",
+            "too_slow": USUAL_VELOCITY[0],
+            "far_slower": regions.FAR_SLOWER_M_S,
             "far_slower_gap": f"{regions.FAR_SLOWER_GAP:.0%}",
             "below_cores": f"{regions.FURTHEST_BELOW_CORES:.0%}",
             "indirect_allowance": regions.INDIRECT_ALLOWANCE_M_S,

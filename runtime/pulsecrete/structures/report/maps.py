@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints
+from pulsecrete.core.scale import Scale
+from pulsecrete.core.units import Unit
 from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.survey.columns import X, Y
 
@@ -64,6 +66,7 @@ class Map(NamedTuple):
     edges: list[float]  # between the shades
     elements_not_drawn: int
     has_shared_cells: bool
+    axis_unit: str
 
     @property
     def cells(self) -> list[Cell]:
@@ -79,9 +82,12 @@ class _Axis(NamedTuple):
         return self._replace(slot=self.slot[places])
 
 
-def draw_map(findings: Findings, values: Floats, suggested: Collection[int] = ()) -> Map:
+def draw_map(
+    findings: Findings, values: Floats, suggested: Collection[int] = (), scale: Scale | None = None
+) -> Map:
     """`values` has an entry for each place, and `suggested` holds positions in the findings."""
-    painter = _Painter(findings, values, suggested)
+    axis_unit = (scale or Scale()).unit_for(X.unit)
+    painter = _Painter(findings, values, suggested, axis_unit)
     names, groups = findings.elements
     in_order = np.argsort(groups.of_row, kind="stable")
     ends = np.cumsum(np.bincount(groups.of_row, minlength=len(names))).tolist()
@@ -91,13 +97,17 @@ def draw_map(findings: Findings, values: Floats, suggested: Collection[int] = ()
             break
         panels.append(painter.panel(name, in_order[start:end]))
     edges = painter.edges.tolist()
-    return Map(panels, edges, len(names) - len(panels), painter.has_shared_cells)
+    return Map(panels, edges, len(names) - len(panels), painter.has_shared_cells, axis_unit.symbol)
 
 
 class _Painter:
-    def __init__(self, findings: Findings, values: Floats, suggested: Collection[int]) -> None:
+    def __init__(
+        self, findings: Findings, values: Floats, suggested: Collection[int], axis_unit: Unit
+    ) -> None:
         self._places, self._values = findings.places, values
-        self._x, self._y = (findings.readings.column(axis.name) for axis in (X, Y))
+        self._x, self._y = (
+            findings.readings.column(axis.name) / axis_unit.factor for axis in (X, Y)
+        )
         self._has_position = np.isfinite(self._x) & np.isfinite(self._y)
         self._is_excluded, self._is_cored = findings.is_excluded, findings.is_cored
         self._is_defect = findings.possible_defect & ~self._is_excluded

@@ -24,6 +24,7 @@ _MARGINS = {PULSE_TEST: 100, REBOUND_TEST: 2}  # by which the curves pass the re
 class Plot:
     x_label: str
     scale: Scale = field(default_factory=Scale)
+    x_factor: float = 1.0  # one of the units in `x_label`, in those that x is given in
     _bands: list[tuple[str, Floats]] = field(default_factory=list)
     _points: list[tuple[str, float, float, str]] = field(default_factory=list)
 
@@ -65,7 +66,10 @@ class Plot:
         return {
             "size": (WIDTH, HEIGHT),
             "frame": (LEFT, RIGHT, TOP, BOTTOM),
-            "x_ticks": [(across(x), f"{x:g}") for x in _ticks(xs.min(), xs.max())],
+            "x_ticks": [
+                (across(x * self.x_factor), f"{x:g}")
+                for x in _ticks(xs.min() / self.x_factor, xs.max() / self.x_factor)
+            ],
             "y_ticks": [(up(y), f"{y:g}") for y in _ticks(0, ys.max())],
             "bands": [
                 (kind, path(x, middle), path(np.r_[x, x[::-1]], np.r_[lower, upper[::-1]]))
@@ -94,8 +98,8 @@ def calibration_plot(findings: Findings, scale: Scale) -> Plot | None:
     for each in INDIRECT_TESTS:
         inputs.pop(each.column.name, None)
     readings = Readings.from_rows([inputs | {test.column.name: x} for x in along])
-    unit = f" ({test.column.unit})" if test.column.unit else ""
-    plot = Plot(test.column.label.capitalize() + unit, scale)
+    symbol, factor = scale.unit_for(test.column.unit)
+    plot = Plot(test.column.label.capitalize() + (f" ({symbol})" if symbol else ""), scale, factor)
     plot.add_band("screening", along, estimate_with(findings.file, readings, None))
     if site:
         plot.add_band("calibrated", along, estimate_with(findings.file, readings, site))

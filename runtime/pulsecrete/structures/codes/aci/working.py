@@ -11,7 +11,7 @@ class CorrectedCores(Note, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         products = "; ".join(
-            f"{voice.number(mpa)} × {diameter:.3f} × {moisture:.2f} = "
+            f"{voice.number(mpa)} × {diameter:.4f} × {moisture:.2f} = "
             f"{voice.strength(mpa * diameter * moisture)}"
             for mpa, diameter, moisture in self.cores
         )

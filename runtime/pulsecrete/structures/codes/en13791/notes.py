@@ -7,6 +7,7 @@ OTHER_FACTORS = Template(
     "other_factors",
     "standard",
     "the method of EN 13791 takes its own core factors, not those of {standard}",
+    advice="choose ACI as the code of practice, which takes them",
 )
 SQUAT_LIGHTWEIGHT = Template(
     "squat_lightweight",
@@ -139,7 +140,7 @@ RANGE_TOO_WIDE = Template(
 STATED_SMALL = Template(
     "stated_small",
     "",
-    "the region is stated to be small, which is {small_region_m3} m³ at most",
+    "the region is stated to be small, which is {small_region_m3:measure m³} at most",
     small_region_m3=figures.SMALL_REGION_M3,
 )
 TOO_NARROW_FOR_SMALL_REGION = Template(

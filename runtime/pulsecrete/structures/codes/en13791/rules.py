@@ -214,11 +214,11 @@ def _line_route(evidence: Evidence) -> Outcome:
     mean, sd = float(surveyed.mean()), float(surveyed.std(ddof=1))
     between = line.slope * sd
     count = f"neff + 1, rounded to {round(result.effective_count + 1)}"
-    meaning = f"in {test.line_unit}" if test.line_unit else f"the {test.name} number"
-    unit = f" {test.line_unit}".rstrip()
+    unit = test.line_unit
+    meaning = "in" if unit else f"the {test.name} number"
     steps = [
         working.LINE_FIT(
-            line.pairs, line.intercept, line.slope, line.residual_sd, test.symbol, meaning
+            line.pairs, line.intercept, line.slope, line.residual_sd, test.symbol, meaning, unit
         ),
         working.LINE_OVER_SURVEY(
             len(surveyed), mean, sd, result.mean_mpa, between, test.symbol, unit

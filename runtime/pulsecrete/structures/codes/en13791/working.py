@@ -12,20 +12,21 @@ CORE_STATISTICS = Template(
 )
 LINE_FIT = Template(
     "line_fit",
-    "pairs a b sd symbol meaning",
+    "pairs a b sd symbol meaning unit",
     "Least squares through the n = {pairs} cored places gives f = a + b·{symbol}, with {symbol} "
-    "{meaning}, "
-    "a = {a:number decimals} and b = {b:number decimals}. Their scatter about it is "
-    "sc = √(Σ(core − f)² / (n − 2)), and at least {least_sd:strength}: sc = {sd:strength}",
+    "{meaning}{unit:any_unit}, a = {a:number decimals} and b = {b:slope unit}. Their scatter "
+    "about it is sc = √(Σ(core − f)² / (n − 2)), and at least {least_sd:strength}: "
+    "sc = {sd:strength}",
     decimals=3,
     least_sd=LEAST_SD_MPA,
 )
 LINE_OVER_SURVEY = Template(
     "line_over_survey",
     "places mean_reading sd_reading mean sd symbol unit",
-    "Over the m = {places} places that count, {symbol} has the mean {mean_reading:.4f} and the "
-    "standard deviation {sd_reading:.4f}{unit}. So fm = a + b × {mean_reading:.4f} = "
-    "{mean:strength}, and se = b × {sd_reading:.4f} = {sd:strength}",
+    "Over the m = {places} places that count, {symbol} has the mean "
+    "{mean_reading:amount unit .4f} and the standard deviation {sd_reading:amount unit .4f}"
+    "{unit:any_unit}. So fm = a + b × {mean_reading:amount unit .4f} = {mean:strength}, and "
+    "se = b × {sd_reading:amount unit .4f} = {sd:strength}",
 )
 COMBINED_SCATTER = Template(
     "combined_scatter",
