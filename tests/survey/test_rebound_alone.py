@@ -157,6 +157,15 @@ def test_a_site_file_keeps_the_rebound_numbers(tmp_path):
         assert line["test"] == "rebound"
 
 
+def test_the_site_with_most_cores_covers_a_rebound_number_alone(cli, save, calibrate):
+    sites = []
+    for kind, count in (("indirect", 8), ("direct", 3)):
+        result = calibrate(LAB[:count], both(transmission=kind), out=f"{kind}.json")
+        sites += ["--site", result.path]
+    (row,) = cli("predict", "upv", "rebound=35", *sites).rows
+    assert (row["status"], row["cores"]) == ("calibrated", "8")
+
+
 def test_the_report_and_the_stations_pages_show_rebound(cli, save, record, client, tmp_path):
     survey = [*hammered(), {"location": "X", "rebound": 12, "exclusion_reason": "spalled"}]
     sheets = (save("field.csv", survey), "--cores", save("lab.csv", LAB))

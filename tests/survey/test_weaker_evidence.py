@@ -1,4 +1,4 @@
-"""Slowing an undrilled place never gives a higher answer, through any interface."""
+"""Slowing an undrilled place, or lowering its rebound number, never gives a higher answer."""
 
 import csv
 from itertools import count, dropwhile, pairwise
@@ -117,6 +117,83 @@ def test_the_command_and_the_station_answer_as_python_does(seed, cli, save, tmp_
             for name in ("characteristic_mpa", "fifth_percentile_mpa", "drill_at"):
                 assert getattr(stored, name) == pytest.approx(getattr(expected, name))
                 assert printed[name] == pytest.approx(getattr(expected, name), abs=1e-3)
+
+
+MIXES = {  # the shares of places with only a rebound number, and with only a velocity
+    "rebound alone": (1, 0),
+    "rebound everywhere": (0.4, 0),
+    "no test everywhere": (0.3, 0.2),
+}
+
+
+def generated_with_rebound(seed, mix):
+    """As `generated`, with rebound numbers beside the velocities or in their place."""
+    survey, lab, random = generated(seed)
+    level, scale = np.mean([shot["velocity_m_s"] for shot in survey]), random.choice([80, 200])
+    no_pulse, no_hammer = MIXES[mix]
+    kind = random.choice(["direct", "direct", "indirect"])
+    for shot, draw in zip(survey, [0, *random.random(len(survey) - 1)], strict=True):
+        shot.setdefault("transmission", kind)
+        rebound = level / 110 + (shot["velocity_m_s"] - level) / scale + random.normal(0, 0.3)
+        if draw < 1 - no_hammer:
+            shot["rebound"] = round(rebound, 1)
+        if draw < no_pulse:
+            del shot["velocity_m_s"], shot["transmission"]
+    return survey, lab, random
+
+
+def softened(survey, lab, random, steps):
+    """The survey, and then versions with ever lower rebound numbers, until some are refused."""
+    drilled = {core["location"] for core in lab}
+    yield survey
+    for step in np.geomspace(0.2, 30, steps):
+        survey = list(survey)
+        mean = np.mean([shot["rebound"] for shot in survey if "rebound" in shot])
+        for row, shot in enumerate(survey):
+            is_low = shot.get("rebound", np.inf) < mean and shot["location"] not in drilled
+            if is_low and random.random() < 0.4:
+                survey[row] = shot | {"rebound": max(round(shot["rebound"] - step, 1), 1)}
+        yield survey
+
+
+@settings(max_examples=90, phases=[Phase.generate])
+@given(seed=st.integers(0, 10**6), mix=st.sampled_from(list(MIXES)), is_small=st.booleans())
+def test_lowering_rebound_numbers_never_raises_a_result(seed, mix, is_small):
+    survey, lab, random = generated_with_rebound(seed, mix)
+    answers = [
+        leading(UPV.assess(columns(version), columns(lab), small_regions=is_small))
+        for version in softened(survey, lab, random, steps=7)
+    ]
+    event(f"with {mix}, the first route is {answers[0].route}")
+    for before, after in pairwise(answers):
+        assert_no_higher(before, after)
+
+
+@settings(
+    max_examples=9,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(seed=st.integers(0, 10**6), mix=st.sampled_from(list(MIXES)))
+def test_the_interfaces_agree_on_a_mixed_survey(seed, mix, cli, save, tmp_path):
+    survey, lab, random = generated_with_rebound(seed, mix)
+    names = ("transmission", "locations", "characteristic_mpa", "fifth_percentile_mpa", "drill_at")
+    for version in softened(survey, lab, random, steps=2):
+        expected = UPV.assess(columns(version), columns(lab))
+        sheets = (save("field.csv", version), "--cores", save("lab.csv", lab))
+        record = tmp_path / f"{next(_records)}.db"
+        assert cli("import", *sheets, "--record", record).status == 0
+        exported = {name: tmp_path / f"{name}.csv" for name in ("readings", "locations", "cores")}
+        for table, path in exported.items():
+            cli("report", "--record", record, "--out", path, "--table", table)
+        read_back = [(exported[t], "--cores", exported["cores"]) for t in ("readings", "locations")]
+        answers = [cli("assess", "upv", *s, "--format", "json").json for s in (sheets, *read_back)]
+        with Record(record) as opened:
+            answers.append([each.to_dict() for each in next(regions_of(opened, 1)).assessments])
+        for found in answers:
+            for row, answer in zip(found, expected, strict=True):
+                for name in names:
+                    assert (row[name] or 0) == pytest.approx(getattr(answer, name) or 0, abs=1e-3)
 
 
 def car_park_with_slow_columns(velocity):

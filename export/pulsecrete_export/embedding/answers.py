@@ -57,7 +57,12 @@ def on_site(
 
     found = calibrated(site, file.metadata, file.envelope.fill_none(features), evaluate)
     (screening,) = screened
-    is_covered = (_transmissions(file, features) == site.transmission) & applies
+    is_read_alike = _transmissions(file, features) == site.transmission
+    if file.metadata.site_prior.rebound_alone:  # such a row has no transmission
+        is_read_alike = is_read_alike | np.isnan(
+            features[:, file.envelope.names.index(cols.VELOCITY.name)]
+        )
+    is_covered = is_read_alike & applies
     is_inside = (screening.status == INSIDE) & (found.is_within_reach | ~is_covered)
     pairs = zip(found[:3], screening[:3], strict=True)
     strength, lower, upper = (np.where(is_covered, own, other) for own, other in pairs)

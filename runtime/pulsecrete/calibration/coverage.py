@@ -18,9 +18,12 @@ def covering(sites: Sequence[Calibration], readings: Readings) -> Ints:
     if len(set(own)) < len(own):
         raise InputError("Two calibrations are for one region and transmission. Give one of them.")
     found = np.full(readings.size, -1)
-    for index, site in enumerate(sites):
-        covered = site.covers(readings)
-        if (found[covered] >= 0).any():
+    of_region = np.array([region for region, _ in own])
+    # Two sites of a region both cover a rebound number alone. That with more results comes last.
+    for index in sorted(range(len(sites)), key=lambda i: (len(sites[i].used), -own[i][1])):
+        covered = sites[index].covers(readings)
+        earlier = np.unique(found[covered & (found >= 0)])
+        if (of_region[earlier] != of_region[index]).any():
             regions = ", ".join(repr(each.results.region) for each in sites)
             raise InputError(
                 f"The calibrations are for {regions}, so each row must name its region."

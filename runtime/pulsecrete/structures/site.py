@@ -176,7 +176,11 @@ class Site(Calibration):
         return covariance
 
     def covers(self, readings: Readings) -> Flags:
-        return super().covers(readings) & (transmissions(readings) == self.transmission)
+        """A rebound number alone has no transmission, so a site of any covers it."""
+        is_read_alike = transmissions(readings) == self.transmission
+        if self._is_velocity.any():
+            is_read_alike |= np.isnan(PULSE_TEST.values(readings))
+        return super().covers(readings) & is_read_alike
 
     def reach_in(self, test: IndirectTest) -> tuple[float, float] | None:
         """The readings that the calibration reaches, if a core has the test."""
