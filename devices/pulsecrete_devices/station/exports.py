@@ -170,6 +170,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
         *_inputs(task),
         cols.CONDITION.name,
         *_ANGLE,
+        survey_cols.REFUSED_REBOUND.name,
     ]
     return [*header, DATE.name], rows()
 

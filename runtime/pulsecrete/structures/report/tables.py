@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import AGE, BASIS, CORE_ID, REMARKS
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
@@ -14,7 +15,7 @@ from pulsecrete.sheets.reading.dates import DATE, DAY, UNDATED, date_cells
 from pulsecrete.sheets.writing.writer import to_columns
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.report.settings import Presentation
-from pulsecrete.structures.survey.columns import X, Y
+from pulsecrete.structures.survey.columns import REFUSED_REBOUND, X, Y
 
 Columns = dict[str, Any]  # each an array of numbers or a list of texts
 
@@ -81,6 +82,7 @@ class Tables:
         columns |= {VELOCITY.name: findings.velocity, REBOUND.name: readings.column(REBOUND.name)}
         columns["possible_defect"] = findings.possible_defect.astype(int)
         columns["refused_shots"] = findings.region.has_refused_reading[findings.rows].astype(int)
+        columns |= _refused_rebounds(assessment, readings.column(REFUSED_REBOUND.name))
         columns["exclusion_reason"] = [place.exclusion for place in findings.places]
         scale = self._presentation.scale(findings.basis)
         columns |= scale.record(findings.estimates.to_dict(self._voice))
@@ -92,6 +94,7 @@ class Tables:
         places = [findings.places[position] for position in findings.shot_positions.tolist()]
         names = (PATH.name, TIME.name, ZERO_OFFSET.name, VELOCITY.name, AGE, REBOUND.name)
         columns: Columns = {name: shots.column(name)[findings.shots] for name in names}
+        columns |= _refused_rebounds(assessment, shots.column(REFUSED_REBOUND.name)[findings.shots])
         counts = findings.survey.values.counts[findings.shots].astype(int)
         columns |= _dates(assessment, lambda: date_cells(shots, findings.shots))
         if remarks := shots.texts.get(REMARKS.name):
@@ -111,6 +114,12 @@ def _dates(assessment: Assessment, cells: Callable[[], list[str]]) -> Columns:
     if DAY not in assessment.findings.survey.shots.numbers:
         return {}
     return {DATE.name: [cell or UNDATED for cell in cells()]}
+
+
+def _refused_rebounds(assessment: Assessment, marks: Floats) -> Columns:
+    """A column of them, if the survey has any, so that the table reads back the same."""
+    has_any = REFUSED_REBOUND.name in assessment.findings.survey.shots.numbers
+    return {REFUSED_REBOUND.name: marks} if has_any else {}
 
 
 def _named(assessment: Assessment, places: Sequence[Place]) -> Columns:
