@@ -106,6 +106,17 @@ def test_numbers_and_dates_with_no_role_stop_all_but_a_prediction(other):
     assert cause(pulsecrete.load("rac").design, materials, 30).code == "no_role"
 
 
+def test_an_ingredient_that_starts_late_in_a_long_table_stops(read):
+    header, row = as_csv(MIX | {"Biochar": ""}).splitlines()
+    assert cause(read, "\n".join([header, *[row] * 8200, f"{row}20"]), RAC).code == "no_role"
+    assert (
+        cause(
+            read_columns, MIX | {"cement": [350] * 8201, "Biochar": [None] * 8200 + [20]}, RAC
+        ).code
+        == "no_role"
+    )
+
+
 def test_text_with_no_role_is_a_remark():
     sheet = SURVEY.read_columns(SHOT | {"Face": "north", "Notes": "damp", "Operator": "Kim"})
     assert sheet.readings.texts["remarks"] == ["damp; Face: north"]

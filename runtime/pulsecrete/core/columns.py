@@ -84,20 +84,12 @@ def age(empty: Empty) -> Column:
 AGE = "age_days"
 MAX_AGGREGATE = "max_aggregate_mm"
 SPECIFIED = "design_strength_mpa"
-MEASURED = Column(
-    "measured_mpa",
-    "MPa",
-    "measured strength",
-    limits=(0.1, 400),
-    empty="required",
-)
+MEASURED = Column("measured_mpa", "MPa", "measured strength", limits=(0.1, 400), empty="required")
 STUDY = label("study")
 BASIS = label("basis")
 SPECIMEN = label("specimen")
 LOCATION = label("location")
-ELEMENT = label(
-    "element",
-)
+ELEMENT = label("element")
 CORE_ID = label("core")
 REMARKS = label("remarks")
 SAYS_NO = {"", "no", "n", "false", "0", "ok", "not excluded", "include", "included"}

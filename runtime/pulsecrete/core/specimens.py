@@ -22,23 +22,9 @@ ASTM_FACTORS = {1.0: 0.87, 1.25: 0.93, 1.5: 0.96, 1.75: 0.98}
 _ASTM_LONGEST = 2.1
 ASTM_STRENGTHS = (14, 41)
 
-CORE_DIAMETER = Column(
-    "core_diameter_mm",
-    "mm",
-    "core diameter",
-    (20, 350),
-)
-CORE_LENGTH = Column(
-    "core_length_mm",
-    "mm",
-    "core length",
-    (20, 700),
-)
-CORE_RATIO = Column(
-    "core_length_ratio",
-    description="length/diameter ratio",
-    limits=(0.3, 5),
-)
+CORE_DIAMETER = Column("core_diameter_mm", "mm", "core diameter", (20, 350))
+CORE_LENGTH = Column("core_length_mm", "mm", "core length", (20, 700))
+CORE_RATIO = Column("core_length_ratio", description="length/diameter ratio", limits=(0.3, 5))
 SIZE_COLUMNS = (CORE_LENGTH, CORE_DIAMETER, CORE_RATIO)
 
 

@@ -7,12 +7,7 @@ from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.rebound import REBOUND
 
-CARBONATION = Column(
-    "carbonation_mm",
-    "mm",
-    "carbonation depth",
-    limits=(0, 500),
-)
+CARBONATION = Column("carbonation_mm", "mm", "carbonation depth", limits=(0, 500))
 DEEPEST_WITHOUT_CORES_MM = 5  # past this, German practice bars rebound without cores
 CARBONATED = Template(
     "carbonated",

@@ -7,52 +7,17 @@ from pulsecrete.core.units import OF_BINDER, OF_CEMENT, PERCENT
 
 CEMENT = amount("cement", "cement", (50, 1200), "required")
 WATER = replace(
-    amount(
-        "water",
-        "effective water, without what the aggregate absorbs",
-        (50, 400),
-        "required",
-    ),
+    amount("water", "effective water, without what the aggregate absorbs", (50, 400), "required"),
     also_in="l/m3",
 )
-NCA = amount(
-    "nca",
-    "natural coarse aggregate",
-    (0, 2000),
-    "required",
-)
-RCA = amount(
-    "rca",
-    "recycled coarse aggregate",
-    (0, 2000),
-    "required",
-)
-NFA = amount(
-    "nfa",
-    "natural fine aggregate",
-    (0, 2000),
-    "required",
-)
-RFA = amount(
-    "rfa",
-    "recycled fine aggregate",
-    (0, 2000),
-    "none",
-)
+NCA = amount("nca", "natural coarse aggregate", (0, 2000), "required")
+RCA = amount("rca", "recycled coarse aggregate", (0, 2000), "required")
+NFA = amount("nfa", "natural fine aggregate", (0, 2000), "required")
+RFA = amount("rfa", "recycled fine aggregate", (0, 2000), "none")
 FLY_ASH = amount("fly_ash", "fly ash", (0, 600), "none")
 SILICA_FUME = amount("silica_fume", "silica fume", (0, 300), "none")
-SLAG = amount(
-    "slag",
-    "ground blast-furnace slag",
-    (0, 600),
-    "none",
-)
-SUPERPLASTICIZER = amount(
-    "superplasticizer",
-    "superplasticizer",
-    (0, 60),
-    "none",
-)
+SLAG = amount("slag", "ground blast-furnace slag", (0, 600), "none")
+SUPERPLASTICIZER = amount("superplasticizer", "superplasticizer", (0, 60), "none")
 AGGREGATES = (NCA, RCA, NFA, RFA)
 ADDITIONS = (FLY_ASH, SILICA_FUME, SLAG)
 AMOUNTS = (CEMENT, WATER, *AGGREGATES, *ADDITIONS, SUPERPLASTICIZER)

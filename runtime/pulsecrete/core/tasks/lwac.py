@@ -42,12 +42,7 @@ LWAC = Task(
     "lwac",
     "Strength of lightweight-aggregate concrete from its making and its pulse velocity",
     inputs=(
-        amount(
-            "fixed_density",
-            "the mix's target density",
-            (800, 2200),
-            "required",
-        ),
+        amount("fixed_density", "the mix's target density", (800, 2200), "required"),
         amount(
             "particle_density",
             "particle density of the lightweight aggregate",
@@ -56,12 +51,7 @@ LWAC = Task(
         ),
         Column("laying_time_min", "min", "laying time", (0, 480), "required"),
         Column("vibration_time_s", "s", "vibration time", (0, 600), "required"),
-        amount(
-            "dry_density",
-            "measured dry density",
-            (600, 2700),
-            "required",
-        ),
+        amount("dry_density", "measured dry density", (600, 2700), "required"),
         VELOCITY,
         Column(
             SEGREGATION,

@@ -38,13 +38,7 @@ class Transmission(IntEnum):
 _UNSTATED = Transmission.DIRECT
 
 
-VELOCITY = Column(
-    "velocity_m_s",
-    "m/s",
-    "pulse velocity",
-    limits=(900, 6500),
-    empty="required",
-)
+VELOCITY = Column("velocity_m_s", "m/s", "pulse velocity", limits=(900, 6500), empty="required")
 TRANSMISSION = Column(
     "transmission",
     description="transducer arrangement",
@@ -55,29 +49,10 @@ TRANSMISSION = Column(
     ),
     known_by_content=True,
 )
-PATH = Column(
-    "path_mm",
-    "mm",
-    "path length",
-    limits=(20, 20_000),
-)
-TIME = Column(
-    "time_us",
-    "us",
-    "transit time",
-    limits=(3, 25_000),
-)
-ZERO_OFFSET = Column(
-    "zero_offset_us",
-    "us",
-    "zero offset",
-    limits=(-50, 100),
-)
-STEEL = Column(
-    "steel_nearby",
-    description="steel nearby",
-    categories=YES_OR_NO,
-)
+PATH = Column("path_mm", "mm", "path length", limits=(20, 20_000))
+TIME = Column("time_us", "us", "transit time", limits=(3, 25_000))
+ZERO_OFFSET = Column("zero_offset_us", "us", "zero offset", limits=(-50, 100))
+STEEL = Column("steel_nearby", description="steel nearby", categories=YES_OR_NO)
 CONCRETE_TYPE = Column("concrete_type", is_text=True, entry="")  # the scope reads its other names
 
 

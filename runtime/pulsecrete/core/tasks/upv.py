@@ -89,25 +89,12 @@ UPV = Task(
             limits=(0.15, 1.5),
             entry="water_ratio",
         ),
-        Column(
-            MAX_AGGREGATE,
-            "mm",
-            "maximum aggregate size",
-            limits=(2, 150),
-        ),
-        Column(
-            SPECIFIED,
-            "MPa",
-            "specified strength",
-            limits=(5, 200),
-            takes_class=True,
-        ),
+        Column(MAX_AGGREGATE, "mm", "maximum aggregate size", limits=(2, 150)),
+        Column(SPECIFIED, "MPa", "specified strength", limits=(5, 200), takes_class=True),
         Column("frequency_khz", "kHz", "transducer frequency", (10, 1000)),
         TRANSMISSION,
         Column(
-            "in_situ",
-            description="read on a structure, not in a laboratory",
-            categories=YES_OR_NO,
+            "in_situ", description="read on a structure, not in a laboratory", categories=YES_OR_NO
         ),
         REBOUND,
     ),

@@ -39,23 +39,9 @@ _MOST_ROWS = 100
 
 
 MATERIAL = label("material")
-DENSITY = Column(
-    "density_kg_m3",
-    "kg/m3",
-    "particle density",
-    (700, 4500),
-    "required",
-)
-PRICE = Column(
-    "price_per_t",
-    description="price per tonne",
-    limits=(-1000, 1e9),
-)
-CO2 = Column(
-    "co2_kg_per_t",
-    description="CO2 in kg per tonne",
-    limits=(-1000, 20_000),
-)
+DENSITY = Column("density_kg_m3", "kg/m3", "particle density", (700, 4500), "required")
+PRICE = Column("price_per_t", description="price per tonne", limits=(-1000, 1e9))
+CO2 = Column("co2_kg_per_t", description="CO2 in kg per tonne", limits=(-1000, 20_000))
 OBJECTIVES = {"cost": PRICE, "co2": CO2}
 MATERIALS_TABLE = Task(
     "materials", "A plant's materials", (DENSITY, PRICE, CO2), helpers=(MATERIAL,)

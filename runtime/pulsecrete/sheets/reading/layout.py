@@ -67,6 +67,7 @@ class Layout:
         self._share_headers()
         self._strengths: list[ages.Strength] = []
         self._is_corrected = False
+        self._unproven: tuple[int, ...] = ()  # remarks whose later rows may yet hold amounts
         if MEASURED in extra:
             self._bind_strengths()
         self.problems.update(column_checks.unusable_stand_ins(task, self.bindings))
@@ -136,6 +137,8 @@ class Layout:
         elif has_numbers:
             self.limiting = {p: found for p, found in self.limiting.items() if p != position}
         self.roles[position] = role
+        if is_mix and role == "remark" and len(cells) == ROWS_SEARCHED:
+            self._unproven = (*self._unproven, position)
 
         lacks_angle = self._has_rebound and HAMMER_ANGLE.name not in self._named
         # A "Direction" may be the hammer's, the pulse's or the drill's.
@@ -204,6 +207,10 @@ class Layout:
             found |= {problem.values.get("column", ""), *problem.values.get("columns", ())}
         return column_checks.missing_columns(self.task, self._extra, found, self.headers)
 
+    def watches(self, position: int) -> bool:
+        """Whether numbers matter in a column that is not read."""
+        return position in self.limiting or position in self._unproven
+
     def role_at(self, position: int) -> Role:
         bound = [role_of(b.column) for b in self.read_as if b.position == position]
         role = bound[0] if bound else self.roles.get(position, "bystander")
@@ -251,6 +258,9 @@ class Layout:
 
         An unread column may be None. Those at the `constant` positions hold one value for all rows.
         """
+        for position in self._unproven:
+            if holds_numbers(columns[position] or (), is_one_enough=True):
+                raise InputError(notes.NO_ROLE(self.headers[position].strip(), ()))
         readings = Readings(size)
         # A diameter goes last, as it may also give the lengths that their own column leaves empty.
         order = sorted(self.read_as, key=lambda b: (b.column.name == "core_diameter_mm", b.header))

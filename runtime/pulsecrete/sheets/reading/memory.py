@@ -62,7 +62,7 @@ def read_laid_out(columns: Any, layout: Layout) -> Readings:
             cells[position] = [to_cell(value) for value in array.tolist()]
     for position, (_, values) in enumerate(items):
         if position not in arrays:
-            cells[position] = _unread_cells(values, size, with_numbers=position in layout.limiting)
+            cells[position] = _unread_cells(values, size, with_numbers=layout.watches(position))
     constant = [position for position, array in arrays.items() if not array.ndim]
     readings = layout.read(cells, size, _NOTATION, constant)
     texts = {

@@ -42,8 +42,9 @@ def known_role(header: str, own: Collection[str], given: Collection[str], is_mix
     if BYSTANDER in known or _is_derived(header, given):
         return "bystander"
     # In a mix, a letter or two may well be an ingredient, as L is limestone.
-    is_short = len("".join(split(header.partition("(")[0]))) <= 2
-    if not known or not known.isdisjoint(own) or (is_mix and is_short):
+    name = "".join(split(header.partition("(")[0]))
+    may_be_ingredient = len(name) <= 2 or name in listed("words", "ingredients")
+    if not known or not known.isdisjoint(own) or (is_mix and may_be_ingredient):
         return "none"
     return setting(min(known), "role") or "input"
 

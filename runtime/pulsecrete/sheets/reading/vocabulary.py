@@ -52,17 +52,18 @@ def index(condition: str = "") -> dict[str, dict[str, str]]:
         for source in filter(None, (entry.get("includes"), name)):
             if not condition:
                 found[source.replace("_", "")][name] = "en"
+            endings = ("", *_per_tonne(source))
             for kind in (condition,) if condition else _ALWAYS:
                 for key in listed(source, kind) if kind in ENTRIES[source] else ():
-                    for ending in ("", *_per_tonne(source)):
+                    for ending in endings:
                         found[key + ending][name] = kind
     return dict(found)
 
 
-@cache
 def _per_tonne(entry: str) -> list[str]:
-    measures = listed(entry, "measures")
-    return [m + tonne for m in measures and ("", *measures) for tonne in listed("words", "tonne")]
+    if "measures" not in ENTRIES[entry]:
+        return []
+    return [m + t for m in ("", *listed(entry, "measures")) for t in listed("words", "tonne")]
 
 
 def setting(entry: str, name: str) -> Any:
