@@ -94,8 +94,8 @@ class Model:
     ) -> list["Assessment"]:
         """Each region's answer, for each way in which it was read. Cores join the survey by place.
 
-        `small_regions` names the regions of 30 m3 or less, or is True for all. The other
-        arguments are as for `calibrate`.
+        `survey` is None for cores alone. `small_regions` names the regions of 30 m3 or less,
+        or is True for all. The other arguments are as for `calibrate`.
         """
         from pulsecrete.structures.assessment.surveys import assess_sheets
         from pulsecrete.structures.codes.registry import task_for
@@ -104,7 +104,7 @@ class Model:
 
         choices = Choices(basis, rule, code, region, None, exclusions or {})
         task = task_for(self.task, code)
-        shots = survey_form(task).read_columns(survey)
+        shots = None if survey is None else survey_form(task).read_columns(survey)
         drilled = None if cores is None else core_form(task, True).read_columns(cores)
         small = [small_regions] if isinstance(small_regions, str) else small_regions
         return assess_sheets(self.file, shots, drilled, choices, small)

@@ -84,7 +84,7 @@ def test_a_core_calibrates_its_own_region_and_transmission_only(add, station, pl
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"core_length_mm": 150}, {"measured_mpa": "x"}, {"core_diameter_mm": ""}]
+    "wrong", [{"core_factor": 0.5}, {"measured_mpa": "x"}, {"core_diameter_mm": ""}]
 )
 def test_a_bad_core_changes_nothing(wrong, add, station):
     place = add(velocity_m_s=4200)

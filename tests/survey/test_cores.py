@@ -164,6 +164,8 @@ def test_a_laboratorys_sheet_takes_its_velocities_from_the_survey(calibrate):
 def test_a_laboratorys_sheet_is_never_joined_by_row_number(calibrate):
     result = calibrate(without(cores(), "velocity_m_s", "location"), without(shots(), "location"))
     assert result.status == 2
+    assert "no_core_calibrates" in codes_in(result.said)
+    result = calibrate(without(cores(), "velocity_m_s"), without(shots(), "location"))
     assert "no_locations" in codes_in(result.said)
     assert "--column" in result.said
 

@@ -10,7 +10,6 @@ import pytest
 from pytest import approx
 
 import pulsecrete
-from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note
 from pulsecrete.core.specimens import Conversion
 from pulsecrete.core.tasks.rebound import ImpactRule
@@ -132,11 +131,10 @@ def test_a_named_rule_replaces_its_conversion(rule, factor):
     assert assess(lab, rule=rule).characteristic_mpa == approx(factor * 40)
 
 
-def test_a_core_that_it_does_not_convert_is_refused_in_its_terms():
-    with pytest.raises(InputError) as refusal:
-        assess([core | {"core_length_mm": 200} for core in LAB])
-    cause = refusal.value.cause
-    assert (cause.scopes, cause.other_rules) == ("House table 2 converts 1.00 only", ())
+def test_a_core_that_it_does_not_convert_is_listed_in_its_terms():
+    answer = assess([core | {"core_length_mm": 200} for core in LAB])
+    assert answer.characteristic_mpa is None
+    assert {(n.standard, n.scope) for n in answer.exclusions} == {("House table 2", "1.00 only")}
 
 
 def test_a_site_file_keeps_it(calibrate):

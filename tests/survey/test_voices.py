@@ -95,9 +95,9 @@ def test_one_refusal_in_each_interfaces_words(calibrate, client):
     odd = without(cores(core_length_mm=150), "velocity_m_s")[0]
     assert "--rule astm" in calibrate([odd], shots()).said
     client.post("/api/readings", json=shots())
-    on_the_page = client.post("/locations/1/cores", data=odd).text.partition('id="problem"')[2]
+    on_the_page = client.post("/locations/1/cores", data=odd, follow_redirects=True).text
     assert "ratio of 1.50" in on_the_page
-    assert "--" not in on_the_page
+    assert "--rule" not in on_the_page
     with pytest.raises(pulsecrete.InputError, match="convert by ASTM C42"):
         pulsecrete.load("upv").calibrate(odd | {"velocity_m_s": 4000})
 

@@ -9,7 +9,7 @@ from pulsecrete_devices.record.connection import Queries
 
 _SELECT = """SELECT c.id, c.place_id, p.region_id, c.basis, c.last_turn, c.withdrawal_reason,
         c.stated, c.measured_mpa, c.length_mm, c.diameter_mm, c.laboratory_number, c.remarks,
-        p.region, p.element, p.location, p.exclusion_reason
+        c.factor, p.region, p.element, p.location, p.exclusion_reason
     FROM cores c CROSS JOIN named_places p ON p.id = c.place_id"""
 
 
@@ -25,11 +25,12 @@ class StoredCore(NamedTuple):
     place: Place
 
     def is_same(self, place_id: int, other: Specimen) -> bool:
-        """Whether it is this core. Either may lack the laboratory's number."""
+        """Whether it is this core. Either may lack the laboratory's number or factor."""
         own = self.specimen
         numbers = {name_key(each.laboratory_number) for each in (own, other)} - {""}
         sizes = {(each.measured_mpa, each.length_mm, each.diameter_mm) for each in (own, other)}
-        return self.place_id == place_id and len(sizes) == 1 and len(numbers) <= 1
+        factors = {own.factor, other.factor} - {None}
+        return self.place_id == place_id and max(len(sizes), len(numbers), len(factors)) == 1
 
 
 class CoreQueries(Queries):
@@ -64,10 +65,21 @@ class CoreQueries(Queries):
             diameter_mm=specimen.diameter_mm,
             laboratory_number=specimen.laboratory_number,
             remarks=specimen.remarks,
+            factor=specimen.factor,
             basis=basis,
             stated=json.dumps(stated),
             last_turn=last_turn,
         )
+
+    def complete(self, core: StoredCore, given: Specimen) -> bool:
+        """Fill in a number or a factor that it lacked. Returns whether it lacked one."""
+        own = core.specimen
+        number, factor = (
+            own.laboratory_number or given.laboratory_number,
+            own.factor or given.factor,
+        )
+        self._db.update("cores", core.id, laboratory_number=number, factor=factor)
+        return (number, factor) != (own.laboratory_number, own.factor)
 
     def withdraw(self, core_id: int, reason: str) -> None:
         self._db.update("cores", core_id, withdrawal_reason=reason)

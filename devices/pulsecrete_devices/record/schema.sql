@@ -1,5 +1,6 @@
 -- Version 3. Order comes from ids, never from times: a Raspberry Pi has no clock.
 -- Readings, cores and estimates are only ever added. A correction is a new row that names the old.
+-- Only the number or the factor that a core lacked may be filled in.
 -- A `key` is its name as the runtime compares names.
 -- AUTOINCREMENT never gives an id out twice, as an open page may still hold one that was merged away.
 -- What `is_removed` is left out of lists for as long as nothing stands in it.

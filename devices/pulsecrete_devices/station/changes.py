@@ -6,9 +6,19 @@ from typing import Any
 
 from pulsecrete import Model, load
 from pulsecrete.calibration.api import REFITTED
-from pulsecrete.core.api import RELEASED, InputError, Note, Task, cols, excluded
+from pulsecrete.core.api import (
+    RELEASED,
+    UNPLACED,
+    InputError,
+    Note,
+    Place,
+    Task,
+    cols,
+    excluded,
+    region_key,
+)
 from pulsecrete.sheets.api import Form
-from pulsecrete.structures.api import core_form, task_for, typed_core
+from pulsecrete.structures.api import Matcher, Survey, core_form, task_for, typed_core
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import StoredReading
@@ -104,6 +114,9 @@ class Station:
             # A second press of the button must not count as another core.
             for other in record.cores.at_place(place_id):
                 if other.is_same(place_id, specimen) and not other.withdrawal_reason:
+                    if record.cores.complete(other, specimen):
+                        log_regions(record, place.region_id)
+                        return
                     raise InputError(f"This core is already on record at {place.place.label}.")
             problem_before = calibration_problem(record, place.region_id)
             core_id = record.cores.add(place_id, specimen, stated, record.readings.last_id())
@@ -118,6 +131,16 @@ class Station:
             if region.problem and not problem_before:
                 raise region.problem
             log_region(record, region)
+
+    def place_for_cores(self, region: str, element: str) -> int:
+        """Where a region's or an element's cores with no stated place are kept."""
+        record, project_id = self.record, self.project().id
+        with record.changing():
+            known = {region_key(each.name): each.name for each in record.places.regions(project_id)}
+            place = Place(required_text(region, "region"), element, UNPLACED)
+            if region_key(region) not in known:  # then it must not be a slip for one that is
+                Matcher(Survey.empty(self.task())).region_of(place, known, None)
+            return record.places.find_or_add(project_id, place)
 
     def withdraw_core(self, core_id: int, reason: str) -> None:
         record = self.record

@@ -179,7 +179,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
     paired: dict[int | None, list[Core]] = {}
     for region in regions_of(record, project.id):
         for core in region.paired:
-            if not isinstance(core, Note):
+            if not isinstance(core, Note) and core.is_paired:
                 paired.setdefault(core.number, []).append(core)
 
     def rows() -> Iterator[Row]:
@@ -198,6 +198,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
                         cols.WITHDRAWAL.name: stored.withdrawal_reason,
                         cols.CORE_ID.name: stored.specimen.laboratory_number or str(stored.id),
                         cols.REMARKS.name: stored.specimen.remarks,
+                        cols.CORE_FACTOR.name: stored.specimen.factor,
                         cols.BASIS.name: stored.basis,
                         **{column.name: _word_for(column, stored.stated) for column in _OF_A_CORE},
                     }
@@ -216,7 +217,8 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
         *_inputs(task),
     ]
     header += [cols.CONDITION.name, cols.REINFORCEMENT.name, *_ANGLE]
-    return [*header, DATE.name, cols.REMARKS.name, cols.CORE_MOISTURE.name], rows()
+    header += [DATE.name, cols.REMARKS.name, cols.CORE_MOISTURE.name, cols.CORE_FACTOR.name]
+    return header, rows()
 
 
 def _word_for(column: Column, stated: Mapping[str, float]) -> str:

@@ -6,16 +6,20 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.calibration.api import refuse_likely_loads
 from pulsecrete.core.api import (
+    UNPLACED,
     ExcludedCore,
     InputError,
     Note,
+    Place,
     Specimen,
     Voice,
     cols,
+    name_key,
     plural,
     region_key,
 )
@@ -27,7 +31,7 @@ from pulsecrete.sheets.api import (
     sheet_basis,
     split_excluded,
 )
-from pulsecrete.structures.api import CoreMatchesNoPlace, Located, Matcher, take_cores
+from pulsecrete.structures.api import Matcher, Survey, take_cores
 from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.record import Record
@@ -51,7 +55,7 @@ class Imported(NamedTuple):
     cores: int
     known_cores: int
     label: str  # the element of the sheet's numbered points, if they were kept apart
-    left_out: Sequence[Note] = ()  # the sheet's excluded cores
+    left_out: Sequence[Note] = ()  # the sheet's excluded cores, and any with no factor
 
     def sentence(self) -> str:
         said = f"Stored {_counted(self.readings, self.cores)}."
@@ -86,6 +90,7 @@ def import_sheets(
     new_shots = listed_shots = new_cores = listed_cores = 0
     label = ""
     excluded: list[ExcludedCore] = []
+    lacking: list[Note] = []
     with station.record.changing():
         if project:
             station.open_within_change(project)
@@ -103,9 +108,10 @@ def import_sheets(
             listed_shots = len(listed)
         if cores:
             counted, excluded = split_excluded(cores.sheet)
-            new_cores, listed_cores = _store_cores(station, project_id, counted, excluded, basis)
+            stored = _store_cores(station, project_id, counted, excluded, basis)
+            new_cores, listed_cores, lacking = stored
     counts = (new_shots, listed_shots - new_shots, new_cores, listed_cores - new_cores)
-    return Imported(*counts, label, [core.note for core in excluded])
+    return Imported(*counts, label, [*(core.note for core in excluded), *lacking])
 
 
 def _label_of(record: Record, project_id: int, shots: list[NewReading], file_name: str) -> str:
@@ -183,46 +189,92 @@ def _store_cores(
     sheet: Sheet,
     excluded: list[ExcludedCore],
     stated_basis: str | None,
-) -> tuple[int, int]:
-    """Returns how many are new, and how many the sheet has."""
+) -> tuple[int, int, list[Note]]:
+    """Returns how many are new, how many the sheet has, and which lack a factor."""
     record = station.record
     regions = record.places.regions(project_id)
-    ids = record.places.ids_in([region.id for region in regions])
-    survey = fetch_survey(record, station.model().task, ids).survey
-    by_number = {found.core.number: found for found in take_cores(survey.task, sheet, survey)}
-    drilled = [found.core for found in by_number.values()]
+    survey = _places_with_readings(station, [region.id for region in regions])
+    cored = [core.place.region for core in record.cores.of_project(project_id)]
+    surveyed = survey if survey.shots.size else None
+    located = take_cores(survey.task, sheet, surveyed, other_regions=cored)
+    by_number = {found.core.number: found for found in located}
+    drilled = [found.core for found in by_number.values() if found.core.is_paired]
     refuse_likely_loads(station.model().file, drilled, sheet.bare_strength)
     basis = sheet_basis(sheet, stated_basis)
     unlisted = record.cores.of_project(project_id)
-    newly_cored: list[StoredPlace] = []
+    on_record = len(unlisted)
+    changed: list[StoredPlace] = []
+    added: list[tuple[int, str]] = []
     for found in by_number.values():
-        place = station.place(_place_id(record, project_id, found, [r.name for r in regions]))
-        specimen = found.core.specimen._replace(name=place.place.label)
-        same = [old for old in unlisted if old.is_same(place.id, specimen)]
-        if same:
-            unlisted.remove(min(same, key=lambda old: bool(old.withdrawal_reason)))
+        place_id = record.places.find_or_add(
+            project_id, replace(found.core.place, region=found.region)
+        )
+        place, specimen = station.place(place_id), found.core.specimen
+        if same := [old for old in unlisted if old.is_same(place.id, specimen)]:
+            known = min(same, key=lambda old: bool(old.withdrawal_reason))
+            unlisted.remove(known)
+            if record.cores.complete(known, specimen):
+                changed.append(place)
             continue
         own_basis = None if specimen.ratio else basis
         record.cores.add(place.id, specimen, found.stated, record.readings.last_id(), own_basis)
-        newly_cored.append(place)
+        changed.append(place)
+        added.append((place.id, name_key(specimen.laboratory_number)))
     listed = len(by_number)
     for core in excluded:
-        place_id = record.places.find(project_id, Matcher(survey).completed(core.place))
-        if core.specimen is None or place_id is None:
+        if core.specimen is None:
             continue
-        place, listed = station.place(place_id), listed + 1
+        if not (at := _place_of_excluded(record, project_id, survey, core.place)):
+            continue
+        place, listed = station.place(at), listed + 1
         if _store_excluded(record, place, core.specimen, core.reason, unlisted):
-            newly_cored.append(place)
-    cored_ids = {place.id for place in newly_cored}
-    for old in unlisted:
-        if old.place_id in cored_ids and not old.withdrawal_reason:
-            raise InputError(SHEET_DIFFERS(old.place.label, "core"))
-    for region_id in dict.fromkeys(place.region_id for place in newly_cored):
+            changed.append(place)
+    _refuse_corrections(unlisted, added, repeats_cores=len(unlisted) < on_record)
+    said: list[Note] = []
+    for region_id in dict.fromkeys(place.region_id for place in changed):
         region = fetch_region(record, region_id)
         if region.problem:
             raise region.problem
         log_region(record, region)
-    return len(newly_cored), listed
+        if region.findings and (cores := region.findings[0].cores):
+            said += replace(cores, excluded=()).exclusion_notes
+    return len(changed), listed, said
+
+
+def _places_with_readings(station: Station, region_ids: list[int]) -> Survey:
+    record, task = station.record, station.model().task
+    fetched = fetch_survey(record, task, record.places.ids_in(region_ids))
+    read = fetched.place_ids[np.unique(fetched.survey.shot_place)]
+    is_whole = len(read) == len(fetched.place_ids)
+    return (fetched if is_whole else fetch_survey(record, task, read)).survey
+
+
+def _refuse_corrections(
+    unlisted: list[StoredCore], added: list[tuple[int, str]], repeats_cores: bool
+) -> None:
+    """Another certificate adds its cores. A corrected one would count a core twice.
+
+    It is known by a core's number, or by the other cores that it repeats.
+    """
+    places = {place_id for place_id, _ in added}
+    for old in unlisted:
+        number = name_key(old.specimen.laboratory_number)
+        is_renewed = bool(number) and (old.place_id, number) in added
+        if not old.withdrawal_reason and (is_renewed or (repeats_cores and old.place_id in places)):
+            raise InputError(SHEET_DIFFERS(old.place.label, "core"))
+
+
+def _place_of_excluded(record: Record, project_id: int, survey: Survey, place: Place) -> int | None:
+    """Its place need not be on record, but its region must."""
+    if found := record.places.find(project_id, Matcher(survey).completed(place)):
+        return found
+    regions = [region.name for region in record.places.regions(project_id)]
+    region = place.region or (regions[0] if len(regions) == 1 else None)
+    if region is None or region_key(region) not in map(region_key, regions):
+        return None
+    if not place.is_named:
+        place = replace(place, location=UNPLACED)
+    return record.places.find_or_add(project_id, replace(place, region=region))
 
 
 def _store_excluded(
@@ -239,11 +291,3 @@ def _store_excluded(
     core_id = same[0].id if same else record.cores.add(place.id, specimen, {}, last_turn)
     record.cores.withdraw(core_id, reason)
     return True
-
-
-def _place_id(record: Record, project_id: int, found: Located, regions: list[str]) -> int:
-    """A core with a velocity of its own may be from a new place, but not from a new region."""
-    region = found.region or (regions[0] if len(regions) == 1 else "")
-    if region_key(region) not in map(region_key, regions):
-        raise InputError(CoreMatchesNoPlace(found.core.place.label, ()))
-    return record.places.find_or_add(project_id, replace(found.core.place, region=region))

@@ -6,9 +6,11 @@ from random import Random  # numpy's would add 5 MB to the station
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete import Model
 from pulsecrete.core.api import (
+    UNPLACED,
     Estimate,
     ExcludedCore,
     InputError,
@@ -32,6 +34,8 @@ from pulsecrete.structures.api import (
     assess_region,
     conversion_for,
     findings_of,
+    make_core,
+    make_unpaired,
     may_stand_out,
     pair,
     shot_task,
@@ -102,6 +106,7 @@ class FetchedRegion:
         self.model = open_model(record, self.stored_model)
         cores = record.cores.in_region(stored.id)
         self.stored_cores = [core for core in cores if not core.withdrawal_reason]
+        self._is_surveyed = bool(cores and record.readings.transmissions_in(stored.id))
         self._withdrawn = [core for core in cores if core.withdrawal_reason]
         ids = self._all_ids(record) if around is None else self._ids_around(record, around)
         fetched = fetch_survey(record, self.model.task, ids)
@@ -124,17 +129,23 @@ class FetchedRegion:
 
     @cached_property
     def paired(self) -> list[Core | Note]:
-        drilled = [
-            UnpairedCore(
-                core.id,
-                int(np.searchsorted(self.place_ids, core.place_id)),
-                core.specimen,
-                core.stated,
-                int(np.searchsorted(self._turns, core.last_turn, side="right")),
-            )
-            for core in self.stored_cores
-        ]
-        return pair(self.survey, drilled)
+        """First the cores that are not joined to the survey, and then the others."""
+        apart, drilled = [], []
+        takes_rebound = cols.REBOUND.name in self.model.task.required_any
+        for core in self.stored_cores:
+            given = (core.specimen, core.stated)
+            is_placed = core.place.location != UNPLACED and core.place.is_named
+            if cols.VELOCITY.name in core.stated or (is_placed and self._is_surveyed):
+                place = int(np.searchsorted(self.place_ids, core.place_id))
+                shots_before = int(np.searchsorted(self._turns, core.last_turn, side="right"))
+                drilled.append(UnpairedCore(core.id, place, *given, shots_before))
+            elif self._is_surveyed or core.place.location == UNPLACED:
+                apart.append(make_unpaired(core.id, replace(core.place, location=UNPLACED), *given))
+            elif takes_rebound and cols.REBOUND.name in core.stated:
+                apart.append(make_core(core.id, core.place, *given))
+            else:
+                apart.append(make_unpaired(core.id, core.place, *given))
+        return [*apart, *pair(self.survey, drilled)]
 
     def ids_of(self, findings: Findings) -> Ints:
         """The ids of its places."""
@@ -178,7 +189,6 @@ class FetchedRegion:
             self.stored.name,
             next(iter(bases), None),
             conversion_for(settings.code, settings.rule).name,
-            tuple(rows),
             code=settings.code,
             is_small_region=bool(self.stored.is_small),
             excluded=tuple(
@@ -187,7 +197,7 @@ class FetchedRegion:
                 )
                 for c in self._withdrawn
             ),
-        )
+        ).holding(rows)
 
     def _all_ids(self, record: Record) -> Collection[int]:
         """With those of the regions whose places may be of this one."""

@@ -31,6 +31,18 @@ _SHOTS_LISTED = 50
 @pages.get("")
 @holds_a_few_places
 def listing() -> str:
+    return _listing()
+
+
+@pages.post("/unplaced")
+@changes_record(lambda: _listing())
+def unplaced_cores() -> Any:
+    typed = typed_fields()
+    place_id = station().place_for_cores(typed.get("region", ""), typed.get("element", ""))
+    return redirect(url_for(".place", place_id=place_id, _anchor="core"), 303)
+
+
+def _listing() -> str:
     record, search = station().record, request.args.get("search", "")[:200]
     with record.snapshot():
         listed = record.listings.places(g.project.id, search, _skipped(), _PLACES_LISTED + 1)

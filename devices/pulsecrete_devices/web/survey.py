@@ -97,7 +97,7 @@ def _region() -> dict[str, Any]:
     choices = {
         region_address(stored.id, kind): (stored, kind)
         for stored in record.places.regions(g.project.id)
-        for kind in record.readings.transmissions_in(stored.id)
+        for kind in record.readings.transmissions_in(stored.id) or _of_cores_alone(stored)
     }
     # The map is always of the region in the form's box, so that readings go where the crew looks.
     name = request.form.get("region", request.args.get("name"))
@@ -113,6 +113,11 @@ def _region() -> dict[str, Any]:
     }
 
 
+def _of_cores_alone(stored: StoredRegion) -> list[Transmission]:
+    """A region with no readings has a page if it has cores."""
+    return [findings.kind for findings in FetchedRegion(station().record, stored).findings]
+
+
 def _chosen(choices: Choices, name: str | None) -> str | None:
     """The one at the given address, or else of the given name, or else of the latest reading."""
     if (address := request.args.get("region")) in choices:
@@ -126,7 +131,7 @@ def _chosen(choices: Choices, name: str | None) -> str | None:
         ]
         address = region_address(reading.region_id, Transmission.of(reading.inputs))
         return address if address in own else next(iter(own), None)  # as for rebound alone
-    return None
+    return next(iter(choices), None)
 
 
 def _title(name: str, kind: Transmission) -> str:

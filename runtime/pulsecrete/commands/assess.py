@@ -4,11 +4,13 @@ examples:
   pulsecrete assess upv survey.csv --out screening.html
   pulsecrete assess upv survey.csv --cores cores.csv --out report.html --project "Mill Lane"
   pulsecrete assess upv survey.xlsx --cores lab.xlsx --exclude "C4/Bottom=repaired" --unit psi
+  pulsecrete assess upv --cores cores.csv --out report.html
 
 SURVEY has a row for each shot, or Time 1, Time 2, Time 3 across, with any of region, element
 and location. CORES names each core's place in the same way, with measured_mpa and its length
 and diameter. design_strength_mpa, as a column or as name=value, gives each region a verdict; it
-may be a class, such as C25/30. With no cores, it screens the survey and says where to drill.
+may be a class, such as C25/30. A core may name only its region. With no cores, it screens the
+survey and says where to drill. With no SURVEY, the cores stand alone.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -49,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_model(parser)
     parser.add_argument(
         "inputs",
-        nargs="+",
+        nargs="*",
         metavar="SURVEY|name=value",
         help="the readings, and values that hold for every row",
     )
@@ -83,17 +85,20 @@ def run(args: Namespace) -> int:
     letter = letter_from(args)
     presentation = fieldwork.presentation_from(args, Presentation())
     presentation.check_against(args.code)
-    source = files[0] if files else None
+    source = files[0] if files else args.cores
     task = task_for(model.task, args.code)
-    sheet_files = [SheetFile(source, survey_form(task), args.sheet)]
+    # Beside cores, values with no file are for the cores' rows, and no survey of one reading.
+    has_survey = bool(files or not args.cores)
+    if not args.inputs and not args.cores:
+        raise InputError("Give a survey's sheet, --cores, or both.")
+    sheet_files = [SheetFile(source, survey_form(task), args.sheet)] if has_survey else []
     if args.cores:
         sheet_files.append(SheetFile(args.cores, core_form(task, True), args.cores_sheet))
     small = True if _EVERY_REGION in args.small_region else args.small_region
-    with fieldwork.reading_sheets(sheet_files, reading_options(args, constants)) as (shots, *cores):
-        drilled = cores[0].sheet if cores else None
-        assessments = assess_sheets(
-            model.file, shots.sheet, drilled, fieldwork.choices_from(args), small
-        )
+    with fieldwork.reading_sheets(sheet_files, reading_options(args, constants)) as read:
+        shots = read[0].sheet if has_survey else None
+        drilled = read[-1].sheet if args.cores else None
+        assessments = assess_sheets(model.file, shots, drilled, fieldwork.choices_from(args), small)
 
     if args.out and args.out.suffix.lower() == ".xlsx":
         _write_workbook(assessments, presentation, args.out)
@@ -104,11 +109,12 @@ def run(args: Namespace) -> int:
         subject = Subject(project, letter, model_path(args.model).stem)
         with replacing(args.out) as draft:
             draft.write_text(render_report(assessments, subject, presentation), encoding="utf-8")
-    _print(assessments, presentation, args, shots.dialect)
+    _print(assessments, presentation, args, read[0].dialect)
     _say_results(assessments, presentation)
     if args.out:
         say(f"Wrote {args.out}.")
-    return 0 if any(each.findings.estimates.scored.any() for each in assessments) else 1
+    has_estimates = any(each.findings.estimates.scored.any() for each in assessments)
+    return 0 if has_estimates or any(each.findings.conventional for each in assessments) else 1
 
 
 def _write_workbook(
@@ -145,7 +151,9 @@ def _as_table(blocks: list[Columns]) -> tuple[list[str], Blocks]:
 def _say_results(assessments: Sequence[Assessment], presentation: Presentation) -> None:
     voice, scale = voice_in(presentation.unit), presentation.result_scale
     for answer in assessments:
-        say(f"{answer.region or UNNAMED_REGION}, {answer.transmission or REBOUND.name} readings:")
+        readings = f"{answer.transmission or REBOUND.name} readings"
+        evidence = readings if answer.findings.region.kinds else "cores alone"
+        say(f"{answer.region or UNNAMED_REGION}, {evidence}:")
         if answer.characteristic_mpa:
             strength = scale.headline(answer.characteristic_mpa)
             say(f"  {capital(answer.code.wording.headline)}: {strength} ({scale.specimen}).")

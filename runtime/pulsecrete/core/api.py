@@ -41,7 +41,15 @@ from pulsecrete.core.modelfile.shipped import RELEASED, SHIPPED
 from pulsecrete.core.modelfile.site_layout import SiteLayout
 from pulsecrete.core.modelfile.site_prior import ReboundAlone, SitePrior
 from pulsecrete.core.notes import Note, Template, Voice, note_of, plural
-from pulsecrete.core.places import NO_REASON, UNNAMED_REGION, Place, excluded, name_key, region_key
+from pulsecrete.core.places import (
+    NO_REASON,
+    UNNAMED_REGION,
+    UNPLACED,
+    Place,
+    excluded,
+    name_key,
+    region_key,
+)
 from pulsecrete.core.readings import IMPOSSIBLE, Readings
 from pulsecrete.core.scale import UNITS, Scale
 from pulsecrete.core.specimens import (

@@ -15,7 +15,9 @@ from pulsecrete.core.columns import (
 from pulsecrete.core.places import EXCLUSION, FLOOR, REGION, WITHDRAWAL
 from pulsecrete.core.specimens import (
     CORE_DIAMETER,
+    CORE_FACTOR,
     CORE_LENGTH,
+    CORE_LOAD,
     CORE_MOISTURE,
     CORE_RATIO,
     REINFORCEMENT,

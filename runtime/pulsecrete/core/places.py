@@ -14,6 +14,7 @@ from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Template
 
 UNNAMED_REGION = "Site"  # what readings that name no region are shown under
+UNPLACED = "no stated place"  # the location of a core that names only its region or element
 
 _ROW_NAME = re.compile(r"(row|line) \d+")
 

@@ -26,6 +26,17 @@ CORE_DIAMETER = Column("core_diameter_mm", "mm", "core diameter", (20, 350))
 CORE_LENGTH = Column("core_length_mm", "mm", "core length", (20, 700))
 CORE_RATIO = Column("core_length_ratio", description="length/diameter ratio", limits=(0.3, 5))
 SIZE_COLUMNS = (CORE_LENGTH, CORE_DIAMETER, CORE_RATIO)
+CORE_FACTOR = Column(
+    "core_factor",
+    description="factor to a 2:1 core, if the laboratory gives one",
+    limits=(0.3, 1.25),
+)
+CORE_LOAD = Column(
+    "load_kn",
+    "kN",
+    "load at failure",
+    (0.1, 10_000),
+)
 
 
 class Specimen(NamedTuple):
@@ -37,12 +48,23 @@ class Specimen(NamedTuple):
     diameter_mm: float | None = None
     laboratory_number: str = ""
     remarks: str = ""
+    factor: float | None = None  # the laboratory's own, which holds in place of a rule's
 
     @property
     def ratio(self) -> float | None:
         if self.length_mm and self.diameter_mm:
             return round(self.length_mm / self.diameter_mm, 6)
         return None
+
+
+def possible_factors(ratio: float) -> tuple[float, float]:
+    """The least and the greatest that any rule gives for a length/diameter ratio.
+
+    The curve is that of BS 1881-120. From 1:1 to 2:1, a factor may be anything from 0.80 to 1.
+    """
+    on_curve = round(2 / (1.5 + 1 / ratio), 2)
+    least = 1.0 if ratio >= _STANDARD_RATIOS[0] else min(on_curve, 0.8)
+    return least, max(on_curve, 1.0)
 
 
 class Conversion(NamedTuple):
@@ -153,9 +175,9 @@ def convert(
     rule = rule_named(rule) if isinstance(rule, str) else rule
     shape = shape or basis or CYLINDER
     for specimen in specimens:
-        if specimen.ratio is None and (basis is None or specimen.length_mm):
+        if not (specimen.ratio or specimen.factor) and (basis is None or specimen.length_mm):
             raise InputError(NO_SHAPE(specimen.name))
-    shapes = {shape} | {CYLINDER if specimen.ratio else basis for specimen in specimens}
+    shapes = {shape} | {CYLINDER if each.ratio or each.factor else basis for each in specimens}
     if CUBE in shapes and not rule.converts_cubes:
         raise InputError(f"{rule.standard} has no factor for cubes. Give cores or cylinders.")
     factors = np.array([_to_cylinder(specimen, basis, rule) for specimen in specimens], dtype=float)
@@ -164,7 +186,8 @@ def convert(
     notes: list[Note] = []
     if len(shapes) > 1:
         notes.append(CUBE_AS_CORE())
-    if rule is ASTM and not set(factors.tolist()) <= {1.0, *ASTM_FACTORS.values()}:
+    by_rule = factors[[specimen.factor is None for specimen in specimens]]
+    if rule is ASTM and not set(by_rule.tolist()) <= {1.0, *ASTM_FACTORS.values()}:
         notes.append(INTERPOLATED_FACTOR())
     if shape == CUBE:
         factors /= SQUAT_FACTOR
@@ -173,6 +196,8 @@ def convert(
 
 
 def _to_cylinder(specimen: Specimen, basis: str | None, rule: Conversion) -> float | None:
+    if specimen.factor is not None:
+        return specimen.factor
     if specimen.ratio is not None:
         return rule.factor(specimen.ratio, specimen)
     if basis == CUBE:

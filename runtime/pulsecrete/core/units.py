@@ -65,6 +65,14 @@ _UNITS: dict[str, dict[str, tuple[float, str]]] = {
     PERCENT: {"%": (1, "wt-% %-wt %-by-weight %-by-mass percentage pct")},
     OF_BINDER: {OF_BINDER: (1, "%-bwob " + _percent_of("b", "binder", "cementitious"))},
     OF_CEMENT: {OF_CEMENT: (1, "%-bwoc " + _percent_of("c", "cement"))},
+    "kN": {
+        "kN": (1, "kilonewtons"),
+        "N": (1e-3, "newtons"),
+        "lbf": (0.004448221615, "lb lbs pounds"),
+        "kip": (4.448221615, "kips"),
+        "kgf": (0.00980665, ""),
+        "tf": (9.80665, "tonnes"),
+    },
     "MPa": {
         "MPa": (1, "N/mm2 megapascals"),
         "kPa": (1e-3, ""),

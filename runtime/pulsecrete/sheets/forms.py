@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pulsecrete.core.columns import ELEMENT, LOCATION, Column, label
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import IMPOSSIBLE, Readings
+from pulsecrete.core.specimens import CORE_LOAD
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import TIME, VELOCITY
@@ -20,6 +21,7 @@ from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import headers_of, layout_of, read_laid_out
 from pulsecrete.sheets.reading.recognition import recognise
 from pulsecrete.sheets.reading.series import Series
+from pulsecrete.sheets.results import take_loads
 from pulsecrete.sheets.rows import Sheet, element_name
 from pulsecrete.sheets.shot_series import find_shots, unfold_shots
 
@@ -64,6 +66,8 @@ class Plan(NamedTuple):
         for column in self.point:
             _take_points(readings, readings.texts.pop(column.name, ()))
         _drop_unusable_cells(readings, self.form.incidental)
+        if CORE_LOAD in self.extra:
+            take_loads(readings)
         dates = layout.bindings.get(DATE.name)
         sheet = Sheet.of(readings, names, dates.header if dates else "")
         sheet = _one_strength_a_row(sheet, layout)._replace(bare_strength=layout.bare_strength)

@@ -13,18 +13,21 @@ from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL, Place
 from pulsecrete.core.readings import EMPTY_CELL, Readings
 from pulsecrete.core.specimens import (
     CORE_DIAMETER,
+    CORE_FACTOR,
     CORE_LENGTH,
+    CORE_LOAD,
     CORE_RATIO,
     CUBE,
     REINFORCEMENT,
     SIZE_COLUMNS,
     SQUAT_RATIOS,
     Specimen,
+    possible_factors,
 )
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.rows import Sheet, row_places
 
-SPECIMEN_COLUMNS = (MEASURED, *SIZE_COLUMNS)
+SPECIMEN_COLUMNS = (MEASURED, *SIZE_COLUMNS, CORE_FACTOR)
 
 _RATIO_ROUNDING = 0.101  # sheets give any 1:1 core's ratio as 1
 RATIO_WITHOUT_DIAMETER = Template(
@@ -46,6 +49,26 @@ CUBE_CONTRADICTED = Template(
     "the basis is cube, but the specimen at {core} has a length/diameter ratio of {ratio:.2f}, "
     "so its strength may or may not be converted already",
     advice="if it is as crushed, state no basis; if it is a cube's, leave the sizes out",
+)
+_OTHER_CORRECTIONS = 0.1  # a laboratory's factor may also allow for moisture, steel or drilling
+_UNSIZED_FACTORS = (0.8, 1.0)
+FACTOR_IMPLAUSIBLE = Template(
+    "factor_implausible",
+    "core factor least greatest",
+    "the core at {core} has a factor of {factor:g}, where its shape allows {least:.2f} to "
+    "{greatest:.2f}",
+    advice="give the factor to a 2:1 core, and not to a cube",
+)
+_LOAD_TOLERANCE, _STRENGTH_ROUNDING_MPA = 0.03, 0.25  # a diameter may be the nominal one
+LOAD_CONTRADICTED = Template(
+    "load_contradicted",
+    "stated_mpa from_load_mpa",
+    "its strength is {stated_mpa:strength}, but its load and diameter give "
+    "{from_load_mpa:strength}",
+    advice="give the strength as crushed, before any factor, or correct the load",
+)
+LOAD_WITHOUT_DIAMETER = Template(
+    "load_without_diameter", "", "it has a load, and no diameter", advice="give its diameter too"
 )
 RESULT_COLUMNS = (
     *PLACE_COLUMNS,
@@ -73,6 +96,23 @@ def sheet_basis(sheet: Sheet, stated: str | None) -> str | None:
         raise InputError(f"The strengths must share one basis, and are given {sorted(shapes)}.")
     refuse_cubes_of_other_sizes(sheet.readings, sheet.row_names, stated)
     return next(iter(shapes), None)
+
+
+def take_loads(readings: Readings) -> None:
+    """Turn loads into strengths, in place. A row whose load gives another strength has a fault."""
+    if CORE_LOAD.name not in readings.numbers:
+        return
+    readings.refuse_outside_limits(CORE_LOAD)
+    loads, stated = readings.numbers.pop(CORE_LOAD.name), readings.column(MEASURED.name)
+    with np.errstate(all="ignore"):
+        area_mm2 = np.pi / 4 * readings.column(CORE_DIAMETER.name) ** 2
+        from_load = np.round(1000 * loads / area_mm2, 3)
+        differs = np.abs(from_load - stated) > _LOAD_TOLERANCE * stated + _STRENGTH_ROUNDING_MPA
+    for row in np.flatnonzero(differs).tolist():
+        readings.faults[row].append(LOAD_CONTRADICTED(float(stated[row]), float(from_load[row])))
+    for row in np.flatnonzero(~np.isnan(loads) & np.isnan(stated) & np.isnan(area_mm2)).tolist():
+        readings.faults[row].append(LOAD_WITHOUT_DIAMETER())
+    readings.numbers[MEASURED.name] = np.where(np.isnan(stated), from_load, stated)
 
 
 def checked_specimens(
@@ -122,14 +162,30 @@ def specimens_of(readings: Readings, names: Sequence[str]) -> list[Specimen]:
         raise InputError(RATIO_CONTRADICTED(names[row], *found))
     if lacking := np.flatnonzero(~np.isnan(ratios) & np.isnan(diameters)).tolist():
         raise InputError(RATIO_WITHOUT_DIAMETER(names[lacking[0]]))
-    columns = (readings.column(MEASURED.name).tolist(), lengths.tolist(), diameters.tolist())
-    texts = (readings.text(CORE_ID.name), readings.text(REMARKS.name))
-    return [
-        Specimen(name, measured, _given(length), _given(diameter), number, remarks)
-        for name, number, remarks, measured, length, diameter in zip(
-            names, *texts, *columns, strict=True
+    specimens = list(
+        map(
+            Specimen,
+            names,
+            readings.column(MEASURED.name).tolist(),
+            map(_given, lengths.tolist()),
+            map(_given, diameters.tolist()),
+            readings.text(CORE_ID.name),
+            readings.text(REMARKS.name),
+            map(_given, readings.column(CORE_FACTOR.name).tolist()),
         )
-    ]
+    )
+    for specimen in specimens:
+        _refuse_implausible_factor(specimen)
+    return specimens
+
+
+def _refuse_implausible_factor(core: Specimen) -> None:
+    if core.factor is None:
+        return
+    least, greatest = possible_factors(core.ratio) if core.ratio else _UNSIZED_FACTORS
+    least, greatest = round(least - _OTHER_CORRECTIONS, 2), round(greatest + _OTHER_CORRECTIONS, 2)
+    if not least <= core.factor <= greatest:
+        raise InputError(FACTOR_IMPLAUSIBLE(core.name, core.factor, least, greatest))
 
 
 def refuse_cubes_of_other_sizes(

@@ -32,6 +32,8 @@ from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.reading.dates import DATE, read_dates
 from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 
+_MOST_CORES_AT_A_PLACE = 3  # under a location that is typed once
+
 
 class Sheet(NamedTuple):
     """The rows of a table that are readings, with the names that hold for each."""
@@ -133,6 +135,8 @@ def fill_down(readings: Readings) -> list[Note]:
         filled = list(typed)
         cells = ["" if cell.lower() in DITTO else cell for cell in typed]
         heads = _group_heads(cells, is_location=column == LOCATION)
+        if column == LOCATION and _has_unplaced_cores(readings, cells, heads):
+            heads = set()
         rows = []
         gaps = [row for row in range(1, readings.size) if not cells[row]]
         for row in gaps:
@@ -149,6 +153,20 @@ def fill_down(readings: Readings) -> list[Note]:
     if continued:
         said.append(FILLED_DOWN(TRANSMISSION.name, continued))
     return said
+
+
+def _has_unplaced_cores(readings: Readings, locations: Sequence[str], heads: set[str]) -> bool:
+    """Whether the strengths with no location are too many, or too irregular, to be the places'."""
+    if MEASURED.name not in readings.numbers:
+        return False
+    at_places: list[set[float]] = [set()]
+    for location, strength in zip(locations, readings.numbers[MEASURED.name].tolist(), strict=True):
+        if location:
+            at_places.append(set())
+        if not np.isnan(strength):
+            at_places[-1].add(strength)
+    most = max(map(len, at_places))
+    return most > (_MOST_CORES_AT_A_PLACE if len(heads) > 1 else 1)
 
 
 def _fill_dates_down(readings: Readings) -> list[Note]:

@@ -27,8 +27,7 @@ from pulsecrete.structures.survey.core_sheets import Located, take_cores, typed_
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.crack import CRACK, CrackDepths, crack_depths_of
 from pulsecrete.structures.survey.matching import Matcher
-from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
-from pulsecrete.structures.survey.pairing import UnpairedCore, pair
+from pulsecrete.structures.survey.pairing import UnpairedCore, make_core, make_unpaired, pair
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.rebound_shots import mark_refused_rebounds, transmission_of
 from pulsecrete.structures.survey.regions import may_stand_out

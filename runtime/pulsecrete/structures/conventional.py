@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,8 @@ from pulsecrete.structures.codes import practice
 from pulsecrete.structures.codes.line import FEWEST_FOR_SONREB, Line, SonReb, fit_line, fit_sonreb
 from pulsecrete.structures.codes.practice import Conclusion, Evidence, Points
 from pulsecrete.structures.survey.cores import Core, Cores, distinct
-from pulsecrete.structures.survey.notes import BARS_ACROSS
+from pulsecrete.structures.survey.factors import try_factors
+from pulsecrete.structures.survey.notes import BARS_ACROSS, LABORATORY_FACTORS, UNPAIRED_CORES
 from pulsecrete.structures.survey.pairing import unused_readings, unused_rebounds
 from pulsecrete.structures.survey.regions import Region, defects_at_cores
 
@@ -50,6 +52,19 @@ CORES_SHARE_PLACES = Template(
     "cores places",
     "the {cores} cores are from {places:plural place}, and each place counts once, by the mean "
     "of its cores",
+)
+NO_CORE_HAS_FACTOR = Template("no_core_has_factor", "", "no core has a factor to a 2:1 core")
+FACTORS_ASSUMED = Template(
+    "factors_assumed",
+    "cores",
+    "a core with no factor would lower the result, so it is taken at the least favourable that "
+    "it could have: {cores:list}",
+)
+MOST_CORES_UNPAIRED = Template(
+    "most_cores_unpaired",
+    "strength_mpa",
+    "it would give {strength_mpa:strength}, but most cores have no reading, and all the cores "
+    "together give less",
 )
 NO_LINE = Template(
     "no_line", "", "no site line: it takes cores at three places, with two readings or more"
@@ -85,6 +100,13 @@ class Conventional:
     conclusion: Conclusion = field(default_factory=Conclusion)
     evidence: Evidence | None = None
     test: IndirectTest = PULSE_TEST  # of the line
+    with_other_factors: Sequence["Conventional"] = ()  # for the cores that have none
+
+    @property
+    def strength_mpa(self) -> float:
+        """The one that applies, or 0 if it is withheld."""
+        characteristic = self.characteristic(self.route or "")
+        return characteristic.strength_mpa if characteristic else 0.0
 
     def characteristic(self, route: str) -> practice.Characteristic | None:
         return self.routes[route].characteristic if route in self.routes else None
@@ -127,20 +149,48 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     code = cores.practice
     if not task.indirect_tests or not all(core.test for core in cores.rows):
         return Conventional(code)
-    every_core = distinct(cores.rows)
+    if not cores.counted:
+        return Conventional(code, obstacles=[NO_CORE_HAS_FACTOR()])
+    region = region if region and len(region.places) else None
+    results = _of_counted_cores(task, cores, region)
+    if cores.unconverted:
+        results = _least_favourable(results, task, cores, region)
+    if own := [f"{core.label} ({core.factor:g})" for core in cores.counted if core.factor]:
+        results = replace(results, remarks=[LABORATORY_FACTORS(tuple(own)), *results.remarks])
+    return results
+
+
+def _least_favourable(
+    without: Conventional, task: Task, cores: Cores, region: Region | None
+) -> Conventional:
+    """A core with no factor may be the weakest, so no factor for it may give a lower answer."""
+    trials = try_factors(
+        cores, lambda each: _of_counted_cores(task, each, region), attrgetter("strength_mpa")
+    )
+    factors, results = min(trials, key=lambda trial: trial[1].strength_mpa)
+    if results.strength_mpa < without.strength_mpa:
+        results = replace(results, remarks=[FACTORS_ASSUMED(factors), *results.remarks])
+    else:
+        results = without
+    return replace(results, with_other_factors=[each for _, each in trials])
+
+
+def _of_counted_cores(task: Task, cores: Cores, region: Region | None) -> Conventional:
+    code, every_core = cores.practice, cores.counted
     converted = cores.converted(every_core, CYLINDER)
     everywhere = _by_place(every_core, cores)
     calibrating = _by_place(cores.calibrating, cores)
     # A velocity goes with its transmission, and a rebound number has none.
     by_test = {PULSE_TEST: calibrating, REBOUND_TEST: _by_place(cores.rows, cores)}
-    test, untested = (region.line_test, region.untested) if region else _line_test_of(everywhere)
+    read = _by_place(distinct(cores.rows), cores)
+    test, untested = (region.line_test, region.untested) if region else _line_test_of(read)
     pairs, paired_strengths = by_test[test].pairs(test)
     line = fit_line(pairs.readings, paired_strengths, test)
     other_test = None
     if region and region.rests_on_rebound:
         (other,) = by_test.keys() - {test}
         other_test = by_test[other].pairs(other)[0], region.points(cores.kind, other)
-    sizes = [core.inputs[MAX_AGGREGATE] for core in cores.rows if MAX_AGGREGATE in core.inputs]
+    sizes = [core.inputs[MAX_AGGREGATE] for core in every_core if MAX_AGGREGATE in core.inputs]
     if region and region.max_aggregate_mm:
         sizes.append(region.max_aggregate_mm)
     evidence = Evidence(
@@ -158,7 +208,7 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
         survey=region.points(cores.kind, test) if region else None,
         has_other_places=bool(region and region.uncovered(cores.kind)),
         single_cores=[
-            practice.SingleCore(core.place.key, core.specimen, strength, core.moisture)
+            practice.SingleCore(core.place_key, core.specimen, strength, core.moisture)
             for core, strength in zip(every_core, converted.strengths.tolist(), strict=True)
         ],
         untested=untested,
@@ -170,6 +220,8 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     strengths = {r: o.characteristic.strength_mpa for r, o in routes.items() if o.characteristic}
     if strengths and min(strengths.values()) <= 0:
         obstacles, routes = [SCATTER_TOO_WIDE()], {}
+    if routes and len(cores.unpaired) > len(paired_strengths):
+        routes, strengths = _lowest_first(routes, strengths)
     to_drill: list[int] = []
     if region:
         unrepresented, helps = region.unrepresented(code.reach(evidence))
@@ -184,9 +236,11 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
         remarks.append(CORES_SHARE_PLACES(len(every_core), len(everywhere.strengths)))
-    if with_bars := [core.place.label for core in every_core if core.has_bar_across]:
+    if with_bars := [core.label for core in every_core if core.has_bar_across]:
         remarks.append(BARS_ACROSS(tuple(with_bars)))
-    if line is None:
+    if cores.unpaired and (region or cores.rows):
+        remarks.append(UNPAIRED_CORES(len(cores.unpaired)))
+    if line is None and cores.rows:
         remarks.append(NO_LINE())
     if region:
         remarks += [*unused_readings(cores.calibrating), *region.left_out(cores.kind)]
@@ -213,19 +267,34 @@ def conventional_results(task: Task, cores: Cores, region: Region | None) -> Con
     )
 
 
+def _lowest_first(
+    routes: dict[str, practice.Outcome], strengths: dict[str, float]
+) -> tuple[dict[str, practice.Outcome], dict[str, float]]:
+    """Where most cores have no reading, a route through the others must not outrank theirs."""
+    routes, strengths = dict(routes), dict(strengths)
+    lowest = min(strengths, key=strengths.__getitem__, default=None)
+    for route in list(strengths):
+        if route == lowest:
+            break
+        routes[route] = practice.Outcome(None, [MOST_CORES_UNPAIRED(strengths.pop(route))])
+    return routes, strengths
+
+
 def _by_place(chosen: Sequence[Core], cores: Cores) -> _PlaceResults:
     """One result for each place: the mean of its cores."""
     strengths = cores.converted(chosen, CYLINDER).strengths
     at_place = defaultdict(list)
     for row, core in enumerate(chosen):
-        at_place[core.place.key].append(row)
+        at_place[core.place_key].append(row)
     names, results = [], []
     for rows in at_place.values():
         at = [chosen[row] for row in rows]
         readings = [_mean([core.value_in(test) for core in at]) for test in INDIRECT_TESTS]
-        names.append(at[0].place.label)
+        names.append(at[0].label)
         results.append([strengths[rows].mean(), *readings, _mean([core.rebound for core in at])])
-    return _PlaceResults(names, *np.array(results).T)
+    return _PlaceResults(
+        names, *np.reshape(results, (len(names), len(_PlaceResults._fields) - 1)).T
+    )
 
 
 def _mean(readings: Sequence[float | None]) -> float:

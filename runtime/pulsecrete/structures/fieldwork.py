@@ -10,7 +10,7 @@ from pulsecrete.calibration.results import refuse_likely_loads
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import REGION, region_key
-from pulsecrete.core.specimens import ExcludedCore
+from pulsecrete.core.specimens import CYLINDER, ExcludedCore
 from pulsecrete.core.tasks import Task
 from pulsecrete.sheets import region_choice
 from pulsecrete.sheets.exclusions import split_excluded
@@ -22,6 +22,7 @@ from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.core_sheets import take_cores
 from pulsecrete.structures.survey.cores import Core, Cores, only_transmission, pulse_transmissions
 from pulsecrete.structures.survey.matching import Matcher
+from pulsecrete.structures.survey.notes import NO_CORE_CALIBRATES
 from pulsecrete.structures.survey.regions import Region
 from pulsecrete.structures.survey.survey import Survey
 
@@ -61,7 +62,9 @@ def join_sheets(
     by_region: dict[str, list[Core]] = defaultdict(list)
     spelt = dict(survey.region_names) if survey else {}
     basis = sheet_basis(cores, choices.basis)
-    for region, core, _ in take_cores(task, cores, survey):
+    for region, core, _ in take_cores(
+        task, cores, survey, None if names_regions else choices.region
+    ):
         if names_regions and not region:
             raise InputError(region_choice.CORE_NAMES_NO_REGION(core.place.label))
         name = region or default
@@ -73,10 +76,9 @@ def join_sheets(
             spelt.get(key, default),
             basis,
             conversion.name,
-            tuple(by_region.get(key, ())),
             code=choices.code,
             excluded=tuple(left_out.get(key, ())),
-        )
+        ).holding(by_region.get(key, ()))
         for key in by_region | left_out
         if choices.region is None or key == region_key(choices.region)
     }
@@ -101,6 +103,10 @@ def fit_site(file: ModelFile, sheet: Sheet, shots: Sheet | None, choices: Choice
     survey, by_region = join_sheets(file.task, sheet, shots, choices)
     cored = [cores for cores in by_region.values() if cores.rows]
     if not cored:
+        for cores in by_region.values():
+            cores.converted(cores.unconverted, CYLINDER)  # raises, and offers any other rule
+            if cores.unpaired:
+                raise InputError(NO_CORE_CALIBRATES())
         where = f" in region {choices.region!r}" if choices.region else ""
         raise InputError(f"There is no core{where}.")
     if len(cored) > 1:

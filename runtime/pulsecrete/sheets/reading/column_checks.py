@@ -8,6 +8,7 @@ import numpy as np
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import MEASURED, Column, shape_of
 from pulsecrete.core.notes import Note
+from pulsecrete.core.specimens import CORE_LOAD
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import PATH, VELOCITY, ZERO_OFFSET
 from pulsecrete.sheets.reading import notes
@@ -140,6 +141,8 @@ def missing_columns(
 ) -> notes.MissingColumns | None:
     """What is required, and the found columns do not give."""
     required = [column.name for column in extra if column.empty == "required"]
+    if CORE_LOAD in extra and CORE_LOAD.name in found:
+        found = {*found, MEASURED.name}
     missing = task.missing(found) + [name for name in required if name not in found]
     if not missing:
         return None

@@ -7,25 +7,30 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
+from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import shape_of
 from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
-from pulsecrete.core.specimens import CYLINDER, shape_factor
+from pulsecrete.core.specimens import CYLINDER, possible_factors, shape_factor
 from pulsecrete.core.tasks.condition import CONDITION, conditions
 from pulsecrete.structures.assessment import notes
-from pulsecrete.structures.assessment.findings import Findings
+from pulsecrete.structures.assessment.findings import Findings, estimate_with
 from pulsecrete.structures.assessment.percentile import fifth_percentile
 from pulsecrete.structures.assessment.verdict import judge_region
 from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion, Verdict
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
 from pulsecrete.structures.conventional import Conventional, Withheld
 from pulsecrete.structures.site import Site
+from pulsecrete.structures.survey.cores import Cores
+from pulsecrete.structures.survey.factors import try_factors
 from pulsecrete.structures.survey.regions import Region
 
 _ONE_PLACE_SPREAD = 0.05
+_SHARE_BELOW = 0.05
 
 # A code of practice's own columns stand between these.
 _FIRST_COLUMNS = ("region", "transmission", "locations", "cores", "characteristic_mpa", "route")
@@ -124,6 +129,10 @@ def _cored_places(findings: Findings) -> int:
     return len({core.place.key for core in findings.cores.calibrating}) if findings.cores else 0
 
 
+def _unpaired_places(findings: Findings) -> int:
+    return len({core.place_key for core in findings.cores.unpaired}) if findings.cores else 0
+
+
 def _assessment(
     findings: Findings, leading: Findings, problem: Note | str | None, stated_mpa: float | None
 ) -> Assessment:
@@ -147,17 +156,18 @@ def _assessment(
     specified = judgement = None
     if findings is leading:
         specified, judgement = judge_region(findings, strength, code.wording.strength, stated_mpa)
-    percentile = _percentile(findings, site) if site else None
+    percentile = _percentile(findings, site) if site and len(findings.places) else None
     if isinstance(percentile, Note):
         why.append(notes.NO_PERCENTILE(percentile))
         percentile = None
     remarks += [*_scattered_shots(findings), *_model_cautions(findings)]
     uniformity = findings.uniformity
+    has_pulse = findings.region.kinds and not findings.is_rebound_alone
     return Assessment(
         region=findings.region.name,
-        transmission="" if findings.is_rebound_alone else findings.kind.label,
+        transmission=findings.kind.label if has_pulse else "",
         locations=uniformity.locations,
-        cores=_cored_places(findings),
+        cores=_cored_places(findings) + (_unpaired_places(findings) if findings is leading else 0),
         characteristic_mpa=strength,
         route=str(route) if route else None,
         code_columns={name: conclusion.cells.get(name) for name in code.columns},
@@ -213,7 +223,43 @@ def _checks(results: Conventional, applying: str) -> list[Note]:
 def _percentile(findings: Findings, site: Site) -> float | Note:
     if findings.region.obstacles():
         return notes.NOT_SETTLED()
-    strengths = findings.estimates.strength_mpa
+    found = _fifth_percentile(findings, site, findings.estimates.strength_mpa)
+    if isinstance(found, Note):
+        return found
+
+    def with_all(cores: Cores) -> float | Note:
+        other = Site(findings.file, cores)
+        estimates = estimate_with(findings.file, findings.readings, other)
+        return _fifth_percentile(findings, other, estimates.strength_mpa)
+
+    cores = site.cores
+    if any(core.is_paired for core in cores.unconverted):
+        trials = [outcome for _, outcome in try_factors(cores, with_all, _or_zero)]
+        found = min(found, *trials, key=_or_zero)
+    return found if isinstance(found, Note) else _unless_cores_lie_below(found, cores)
+
+
+def _or_zero(percentile: float | Note) -> float:
+    return 0.0 if isinstance(percentile, Note) else percentile
+
+
+def _unless_cores_lie_below(percentile: float, cores: Cores) -> float | Note:
+    """The model has not seen the cores with no reading, so they are a test of its 5% point."""
+    unseen = [
+        *cores.unpaired,
+        *(
+            replace(core, factor=possible_factors(core.specimen.ratio or 0)[0])
+            for core in cores.unconverted
+            if not core.is_paired
+        ),
+    ]
+    strengths = cores.converted(unseen, CYLINDER).strengths.tolist()
+    below = [core.label for core, mpa in zip(unseen, strengths, strict=True) if mpa < percentile]
+    is_contradicted = len(below) > _SHARE_BELOW * len(unseen)
+    return notes.UNPAIRED_CORES_BELOW(tuple(below)) if is_contradicted else percentile
+
+
+def _fifth_percentile(findings: Findings, site: Site, strengths: Floats) -> float | Note:
     found = fifth_percentile(
         site, findings.readings, strengths, findings.counts, _cored_places(findings)
     )

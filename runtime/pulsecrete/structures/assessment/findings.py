@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from pulsecrete.calibration.results import refuse_implausible
 from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.core.arrays import Flags, Floats, Ints
+from pulsecrete.core.errors import InputError
 from pulsecrete.core.estimates import Estimate, Estimates, screen
 from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.modelfile.file import ModelFile
@@ -19,6 +20,7 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import Transmission
+from pulsecrete.structures.assessment.notes import TOO_STRONG_FOR_CORES
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.cores import Cores
@@ -27,6 +29,7 @@ from pulsecrete.structures.survey.regions import Region
 from pulsecrete.structures.survey.survey import Survey
 
 _FIRST_ROUND, _LATER_ROUNDS = 3, 2  # cores
+_STRONGEST_MPA = 120  # as a median. The load in kN on a 100 mm core of 16 MPa is more.
 
 
 class PlaceFinding(NamedTuple):
@@ -89,8 +92,12 @@ class Findings:
 
     @cached_property
     def conventional(self) -> Conventional | None:
-        """What the cores give without the model, if any was read in this way."""
-        if self.cores is None or not self.cores.calibrating:
+        """What the cores give without the model, if any was read in this way, or none was read."""
+        if (
+            self.cores is None
+            or self.cores.is_empty
+            or (self.cores.rows and not self.cores.calibrating)
+        ):
             return None
         return conventional_results(self.survey.task, self.cores, self.region)
 
@@ -294,7 +301,8 @@ def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]
     """For each way in which the cores' region was read. Raises InputError for unusable cores."""
     region = Region.of(file, survey, cores.region, cores.rows)
     found = []
-    for kind in region.kinds:
+    _refuse_implausible_unpaired(file, cores, region)
+    for kind in region.kinds or ([] if cores.is_empty else [Transmission.DIRECT]):
         own = replace(cores, transmission=kind.label)
         site = None
         if own.undamaged(file.envelope.names):
@@ -304,6 +312,19 @@ def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]
             refuse_implausible(file, own.calibrating)
         found.append(Findings(file, survey, region, kind, site, own))
     return found
+
+
+def _refuse_implausible_unpaired(file: ModelFile, cores: Cores, region: Region) -> None:
+    """Loads must not pass for strengths. The region's usual velocity stands for a core's own."""
+    if not cores.unpaired:
+        return
+    median = float(np.median(cores.converted(cores.unpaired, CYLINDER).strengths))
+    if median > _STRONGEST_MPA:
+        raise InputError(TOO_STRONG_FOR_CORES(median))
+    velocities = region.velocity[~np.isnan(region.velocity)]
+    if len(velocities):
+        usual = {PULSE_TEST.column.name: float(np.quantile(velocities, 0.75))}
+        refuse_implausible(file, [replace(c, inputs=c.inputs | usual) for c in cores.unpaired])
 
 
 def estimate_with(file: ModelFile, readings: Readings, site: Site | None) -> Estimates:

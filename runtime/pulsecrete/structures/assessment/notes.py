@@ -84,3 +84,12 @@ DAMAGED_PLACES = Template(
     "the concrete is {condition} at {places:count place}, where only cores speak for its strength: "
     "{places:list}",
 )
+TOO_STRONG_FOR_CORES = Template(
+    "too_strong_for_cores",
+    "median_mpa",
+    "the cores' median strength is {median_mpa:strength}, which is beyond any strength class",
+    advice="if these are loads, head their column Load (kN)",
+)
+UNPAIRED_CORES_BELOW = Template(
+    "unpaired_cores_below", "cores", "cores that it does not rest on lie below it: {cores:list}"
+)

@@ -16,12 +16,12 @@ from pulsecrete.structures.assessment.notes import OF_SHEET
 from pulsecrete.structures.fieldwork import Choices, join_sheets
 from pulsecrete.structures.survey.columns import shot_task
 from pulsecrete.structures.survey.cores import Cores
-from pulsecrete.structures.survey.notes import CoreMatchesNoPlace
+from pulsecrete.structures.survey.survey import Survey
 
 
 def assess_sheets(
     file: ModelFile,
-    shots: Sheet,
+    shots: Sheet | None,
     cores: Sheet | None,
     choices: Choices,
     small_regions: Collection[str] | bool = False,
@@ -29,21 +29,24 @@ def assess_sheets(
     """`small_regions` names those that the user states to be small, or is True for all."""
     shot_task(file.task)  # a model of mixes has no survey
     survey, by_region = join_sheets(file.task, cores, shots, choices)
-    assert survey is not None
+    if not shots and not cores:
+        raise InputError("Give a survey, cores, or both.")
+    survey = survey or Survey.empty(file.task)
     if cores and not by_region and choices.region is None:
         raise InputError("The sheet of cores has no core.")
     for own in by_region.values():
         refuse_likely_loads(file, own.rows, cores.bare_strength if cores else "")
-    names = survey.region_names
-    for key, orphans in by_region.items():
-        if key not in names and orphans.rows:
-            core = orphans.rows[0].place.label
-            raise InputError(CoreMatchesNoPlace(f"{core} in region {orphans.region!r}", ()))
+    cored = {key: each.region for key, each in by_region.items() if not each.is_empty}
+    names = survey.region_names | {
+        key: cored[key] for key in cored if key not in survey.region_names
+    }
+    if not names and choices.region is None:
+        raise InputError("Every core is excluded, and there is no survey.")
     named = [] if isinstance(small_regions, bool) else list(small_regions)
     for name in filter(None, [choices.region, *named]):
         if region_key(name) not in names:
             known = ", ".join(repr(each or UNNAMED_REGION) for each in names.values())
-            raise InputError(f"The survey has no region {name!r}. Its regions: {known}.")
+            raise InputError(f"There is no region {name!r}. The regions: {known}.")
     small = set(names) if small_regions is True else set(map(region_key, named))
 
     assessments = []
@@ -52,6 +55,6 @@ def assess_sheets(
             own = by_region.get(key) or Cores(name, None, code=choices.code)
             own = replace(own, is_small_region=key in small)
             assessments += assess_region(findings_of(file, survey, own))
-    said = [OF_SHEET("the survey", note) for note in shots.notes]
+    said = [OF_SHEET("the survey", note) for note in (shots.notes if shots else ())]
     said += [OF_SHEET("the sheet of cores", note) for note in (cores.notes if cores else ())]
     return [dataclasses.replace(each, of_sheets=said) for each in assessments]

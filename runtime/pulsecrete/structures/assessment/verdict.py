@@ -9,6 +9,11 @@ from pulsecrete.structures.codes.practice import Verdict
 
 _SAME_STRENGTH = 1.005  # 27.6 MPa is 4,000 psi
 
+VERDICT_NEEDS_FACTOR = Template(
+    "verdict_needs_factor",
+    "specified_mpa",
+    "no verdict on the specified {specified_mpa:strength}, as it depends on a core with no factor",
+)
 NO_STRENGTH_TO_JUDGE = Template(
     "no_strength_to_judge",
     "specified_mpa strength",
@@ -45,7 +50,15 @@ def judge_region(
     results = findings.conventional
     if strength_mpa is None or results is None or results.evidence is None:
         return specified, Verdict(None, NO_STRENGTH_TO_JUDGE(specified, term))
-    return specified, results.code.judge(results.evidence, strength_mpa, specified)
+    verdict = results.code.judge(results.evidence, strength_mpa, specified)
+    others = {
+        other.code.judge(other.evidence, other.strength_mpa, specified).meets
+        for other in results.with_other_factors
+        if other.evidence
+    }
+    if verdict.meets is not None and others - {verdict.meets}:
+        return specified, Verdict(None, VERDICT_NEEDS_FACTOR(specified))
+    return specified, verdict
 
 
 def _on_sheets(findings: Findings) -> list[float]:
@@ -53,6 +66,6 @@ def _on_sheets(findings: Findings) -> list[float]:
     survey = findings.survey
     is_own = survey.in_region(findings.region.name) & ~survey.places.is_excluded[survey.value_place]
     at_shots = survey.shots.column(SPECIFIED)[survey.shot_groups.to_rows(is_own)]
-    cores = findings.cores.rows if findings.cores else ()
+    cores = findings.cores.given if findings.cores else ()
     at_cores = [core.specified_mpa or core.inputs.get(SPECIFIED) for core in cores]
     return [*np.unique(at_shots[~np.isnan(at_shots)]).tolist(), *filter(None, at_cores)]

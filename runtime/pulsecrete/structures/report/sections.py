@@ -19,7 +19,7 @@ from pulsecrete.sheets.reading.dates import date_in_words
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
 from pulsecrete.structures.report.visits import Comparison, compare_visits, survey_dates
-from pulsecrete.structures.survey.cores import Core, distinct
+from pulsecrete.structures.survey.cores import Core
 from pulsecrete.structures.survey.notes import SHOTS_LEFT_OUT
 
 MOST_PLACES = 2000  # that are listed for a region; its figures use them all
@@ -81,14 +81,14 @@ class Section:
         own = given.calibrating
         checks = dict(zip(map(id, site.used), site.checks, strict=True)) if site else {}
         numbers = {core.number for core in own}
-        others = [core for core in distinct(given.rows) if core.number not in numbers]
+        others = [core for core in given.counted if core.number not in numbers]
         cores = own + others if self.answer.is_leading else own
         converted = given.converted(cores, CYLINDER)
         excluded = {
             place.key_in_region: place.exclusion for place in self.findings.region.exclusions()
         }
         line = results.line
-        keys = [core.place.key for core in cores]
+        keys = [core.place_key for core in cores]
         rows = []
         for index, core in enumerate(cores):
             check = checks.get(id(core))

@@ -1,5 +1,6 @@
 """An assessment as tables: of regions, elements, cores, places and shots."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from pulsecrete.core.columns import AGE, BASIS, CORE_ID, REMARKS
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
-from pulsecrete.core.specimens import CYLINDER
+from pulsecrete.core.specimens import CORE_FACTOR, CYLINDER
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.reading.dates import DATE, DAY, UNDATED, date_cells
@@ -16,6 +17,7 @@ from pulsecrete.sheets.writing.writer import to_columns
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.report.settings import Presentation
 from pulsecrete.structures.survey.columns import REFUSED_REBOUND, X, Y
+from pulsecrete.structures.survey.cores import distinct
 
 Columns = dict[str, Any]  # each an array of numbers or a list of texts
 
@@ -53,10 +55,20 @@ class Tables:
 
     def _cores(self, assessment: Assessment) -> Columns:
         given = assessment.findings.cores
-        if given is None or not given.calibrating:
+        if given is None:
             return {}
-        cores = given.calibrating
+        cores, lacking = given.calibrating, []
+        if assessment.is_leading:
+            cores, lacking = [*cores, *given.unpaired], distinct(given.unconverted)
+        if not cores and not lacking:
+            return {}
         converted = given.converted(cores, self._presentation.output_basis or CYLINDER)
+        unknown = [math.nan] * len(lacking)
+        factors, strengths = (
+            converted.factors.tolist() + unknown,
+            converted.strengths.tolist() + unknown,
+        )
+        cores = [*cores, *lacking]
         rows = [
             _heading(assessment)
             | {"element": core.element, "location": core.location}
@@ -64,11 +76,10 @@ class Tables:
             | {VELOCITY.name: core.inputs.get(VELOCITY.name), REBOUND.name: core.rebound}
             | {"core_length_mm": core.length_mm, "core_diameter_mm": core.diameter_mm}
             | {"measured_mpa": core.measured_mpa, "factor": factor, "converted_mpa": strength}
+            | {CORE_FACTOR.name: core.factor}
             | {"converted_to": self._presentation.result_scale.specimen}
             | {BASIS.name: "" if core.length_mm else given.basis}  # of what was crushed
-            for core, factor, strength in zip(
-                cores, converted.factors.tolist(), converted.strengths.tolist(), strict=True
-            )
+            for core, factor, strength in zip(cores, factors, strengths, strict=True)
         ]
         dates = _dates(assessment, lambda: [core.date for core in cores])
         return Scale(self._presentation.unit).record(_columns(rows)) | dates

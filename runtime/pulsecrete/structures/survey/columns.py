@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pulsecrete.core.columns import REMARKS, SPECIMEN, YES_OR_NO, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import EXCLUSION, PLACE_COLUMNS, WITHDRAWAL
-from pulsecrete.core.specimens import CORE_MOISTURE
+from pulsecrete.core.specimens import CORE_FACTOR, CORE_LOAD, CORE_MOISTURE
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.pulse import STEEL
@@ -80,7 +80,7 @@ def core_form(task: Task, has_survey: bool) -> Form:
     reading = shot_task(task, not has_survey) if task.indirect_tests else task
     columns: tuple[Column, ...] = RESULT_COLUMNS
     if task.indirect_tests:
-        columns += (CORE_DATE, CORE_MOISTURE)
+        columns += (CORE_DATE, CORE_MOISTURE, CORE_FACTOR, CORE_LOAD)
     # On this sheet, "Rebar" is a bar in the core.
     helpers = (replace(c, entry="") if c == STEEL else c for c in reading.helpers)
     return Form(replace(reading, helpers=tuple(helpers)), unclaimed(task, columns), is_strict=True)

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import CORE_ID, LOCATION, MEASURED, SPECIMEN
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Note
-from pulsecrete.core.places import Place, name_key
-from pulsecrete.core.readings import EMPTY_CELL, Readings
+from pulsecrete.core.places import REGION, UNPLACED, Place, name_key, region_key
+from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import ReboundNotUsed
@@ -19,11 +20,12 @@ from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets import results
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.reading.dates import DATE
+from pulsecrete.sheets.region_choice import CORE_NAMES_NO_REGION
 from pulsecrete.sheets.rows import Sheet, row_places
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.cores import Core
 from pulsecrete.structures.survey.matching import Matcher
-from pulsecrete.structures.survey.pairing import UnpairedCore, make_core, pair_each
+from pulsecrete.structures.survey.pairing import UnpairedCore, make_core, make_unpaired, pair_each
 from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.structures.survey.visits import refuse_unclear_visits, refuse_unreadable_date
@@ -37,8 +39,17 @@ class Located(NamedTuple):
     stated: Mapping[str, float]  # what its own rows give: any reading, age or rebound
 
 
-def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[Located]:
-    """A core that cannot be used stops the work, as it may be the weakest."""
+def take_cores(
+    task: Task,
+    sheet: Sheet,
+    survey: Survey | None = None,
+    chosen_region: str | None = None,
+    other_regions: Sequence[str] = (),
+) -> list[Located]:
+    """A core that cannot be used stops the work, as it may be the weakest.
+
+    `other_regions` are known already, and have no survey.
+    """
     readings = sheet.readings
     if not _names_segments(task, readings, survey):
         results.name_specimens(readings)
@@ -47,8 +58,11 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
 
     test = task.main_test
     has_shot = ~np.isnan(test.values(readings))
-    if not survey and REBOUND.name in task.required_any:
-        has_shot |= ~np.isnan(readings.column(REBOUND.name))
+    matcher = Matcher(survey or Survey.empty(task))
+    is_surveyed = [matcher.surveys(n) if n else bool(survey) for n in readings.text(REGION.name)]
+    if REBOUND.name in task.required_any:
+        has_shot |= ~np.isnan(readings.column(REBOUND.name)) & ~np.array(is_surveyed, dtype=bool)
+    _unname_unplaced(readings)
     _name_runs_of_shots(sheet, test.values(readings))
     places, row_place = row_places(readings, sheet.row_names)
     _, names = results.row_labels(sheet)
@@ -58,23 +72,33 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
     refuse_unclear_visits(readings, row_core, sheet.row_names)
     first_rows = np.unique(row_core, return_index=True)[1].tolist()
     has_shots = Groups(row_core, len(first_rows)).any(has_shot)
-    matcher = Matcher(survey) if survey else None
+    regions = {
+        region_key(name): name for name in (*other_regions, *readings.text(REGION.name)) if name
+    }
+    # A core's number stands for its location only if the survey knows some core by it.
+    names_locations = LOCATION.name in readings.texts or any(map(matcher.has, places))
 
-    own_places, drilled = {}, []
+    own_places, drilled, unpaired = {}, [], []
     for index, row in enumerate(first_rows):
-        place = places[row_place[row]]
-        if has_shots[index]:
-            own_places[index] = matcher.completed(place) if matcher else place
-        elif matcher:
+        place, stated = places[row_place[row]], results.stated_inputs(readings, row)
+        is_placed = names_locations and place.is_named
+        if is_placed and is_surveyed[row] and not has_shots[index]:
             found = matcher.only_match(place, names[row])
-            drilled.append(
-                UnpairedCore(index + 1, found, specimens[row], results.stated_inputs(readings, row))
-            )
+            drilled.append(UnpairedCore(index + 1, found, specimens[row], stated))
+            continue
+        if not survey and not place.region and any(readings.text(REGION.name)):
+            raise InputError(CORE_NAMES_NO_REGION(place.label))
+        if matcher.index_of(place) is None:
+            place = replace(place, region=matcher.region_of(place, regions, chosen_region))
+        if has_shots[index]:
+            own_places[index] = matcher.completed(place)
         else:
-            raise InputError(results.UNUSABLE_CORE(names[row], (EMPTY_CELL(test.column.name),)))
+            place = place if is_placed else replace(place, location=UNPLACED)
+            core = make_unpaired(index + 1, place, specimens[row], stated)
+            unpaired.append(Located(place.region, core, stated))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, has_shot, row_core, own_places, by_core)
-    if survey and matcher:
+    if survey:
         off_the_survey = []
         for own in cores:
             number = own.core.number or 0
@@ -84,7 +108,13 @@ def take_cores(task: Task, sheet: Sheet, survey: Survey | None = None) -> list[L
             else:
                 drilled.append(UnpairedCore(number, at, by_core[number - 1], own.stated))
         cores = off_the_survey + _joined(survey, drilled)
-    return sorted(cores, key=lambda located: located.core.number or 0)
+    return sorted(cores + unpaired, key=lambda located: located.core.number or 0)
+
+
+def _unname_unplaced(readings: Readings) -> None:
+    """A sheet may say in words that a core has no place, as the station's exports do."""
+    if locations := readings.texts.get(LOCATION.name):
+        readings.texts[LOCATION.name] = ["" if name_key(n) == UNPLACED else n for n in locations]
 
 
 def _one_for_each_row(sheet: Sheet) -> list[Located]:

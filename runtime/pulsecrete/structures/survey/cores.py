@@ -2,9 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Self
+
+from msgspec.structs import replace
 
 from pulsecrete.calibration.results import Amount, Result, Results
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.notes import Note
+from pulsecrete.core.places import UNPLACED
 from pulsecrete.core.specimens import Conversion, Specimen
 from pulsecrete.core.tasks.condition import SOUND, condition_of
 from pulsecrete.core.tasks.hammer import OF_THE_HAMMER
@@ -12,7 +17,7 @@ from pulsecrete.core.tasks.indirect import PULSE_TEST, REBOUND_TEST, IndirectTes
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.practice import CodeOfPractice
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named, conversion_for
-from pulsecrete.structures.survey.notes import SEVERAL_TRANSMISSIONS
+from pulsecrete.structures.survey.notes import SEVERAL_TRANSMISSIONS, CoreNeedsFactor
 
 
 class Core(Result, frozen=True):
@@ -33,12 +38,29 @@ class Core(Result, frozen=True):
     other_rebound: float | None = None  # its own or the survey's, whichever `rebound` is not
     laboratory_number: str = ""  # as on the certificate
     remarks: str = ""
+    factor: Amount | None = None  # the laboratory's own, to a 2:1 core
+    is_paired: bool = True  # with a reading. If not, it counts and calibrates nothing.
 
     @property
     def specimen(self) -> Specimen:
         return super().specimen._replace(
-            laboratory_number=self.laboratory_number, remarks=self.remarks
+            name=self.label,
+            laboratory_number=self.laboratory_number,
+            remarks=self.remarks,
+            factor=self.factor,
         )
+
+    @property
+    def label(self) -> str:
+        """Its place, and its number where that is all that tells it from others."""
+        if self.location == UNPLACED and self.laboratory_number:
+            return f"{self.place.label} ({self.laboratory_number})"
+        return self.place.label
+
+    @property
+    def place_key(self) -> tuple[object, ...]:
+        """A core with no stated place counts as a place of its own."""
+        return (self.number,) if self.location == UNPLACED else self.place.key
 
     @property
     def reading(self) -> dict[str, float]:
@@ -67,16 +89,59 @@ class Core(Result, frozen=True):
 
 
 class Cores(Results[Core], frozen=True):
-    """A region's cores."""
+    """A region's cores. `rows` are those with a reading and a factor, which can calibrate."""
 
     transmission: str = Transmission.DIRECT.label  # of the readings that they calibrate
     code: str = DEFAULT_CODE
     is_small_region: bool = False  # as the user states
+    unpaired: tuple[Core, ...] = ()  # with a factor and no reading
+    unconverted: tuple[Core, ...] = ()  # with no factor under the rule
 
     def __post_init__(self) -> None:
         Transmission.named(self.transmission)
         for core in self.rows:  # SITE.json may have been edited
             Transmission.of(core.inputs)
+
+    def holding(self, cores: Sequence[Core]) -> Self:
+        """With these cores in place of its own, each among its like."""
+        converted = [core for core in cores if self._has_factor(core.specimen)]
+        return replace(
+            self,
+            rows=tuple(core for core in converted if core.is_paired),
+            unpaired=tuple(core for core in converted if not core.is_paired),
+            unconverted=tuple(core for core in cores if not self._has_factor(core.specimen)),
+        )
+
+    def _has_factor(self, core: Specimen) -> bool:
+        """One with no size goes by the basis."""
+        if core.factor is not None or core.ratio is None:
+            return True
+        return self.conversion.factor(core.ratio, core) is not None
+
+    @property
+    def counted(self) -> list[Core]:
+        """Each core that has a factor, once."""
+        return [*distinct(self.rows), *self.unpaired]
+
+    @property
+    def given(self) -> list[Core]:
+        """All that are not excluded."""
+        return [*self.rows, *self.unpaired, *self.unconverted]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.given
+
+    @property
+    def exclusion_notes(self) -> list[Note]:
+        rule = self.conversion
+        without_factor = [
+            CoreNeedsFactor(
+                core.label, core.specimen.ratio or 0, core.measured_mpa, rule.standard, rule.scope
+            )
+            for core in distinct(self.unconverted)
+        ]
+        return [*super().exclusion_notes, *without_factor]
 
     @property
     def practice(self) -> CodeOfPractice:

@@ -1,11 +1,14 @@
 """Find a core's place in a survey."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.places import Place, name_key
+from pulsecrete.core.places import UNNAMED_REGION, Place, name_key, region_key
+from pulsecrete.core.spelling import is_slip_for
+from pulsecrete.sheets.region_choice import CORE_MAY_BE_OF_REGION
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.survey import Survey
 
@@ -15,6 +18,7 @@ class Matcher:
 
     def __init__(self, survey: Survey) -> None:
         self._places = survey.places
+        self._regions = survey.region_names
         self._has_locations = any(place.is_named for place in survey.places)
         self._has_elements = any(place.element for place in survey.places)
         self._by_location = defaultdict(list)
@@ -34,11 +38,43 @@ class Matcher:
         found = self._matches(place)
         return found[0] if len(found) == 1 else None
 
+    def region_of(self, place: Place, others: Mapping[str, str], chosen: str | None) -> str:
+        """For a core that is at none of its places. `others` are the cores' regions, by key."""
+        regions = {**others, **self._regions}
+        if place.region:
+            return self._named_region(place, regions)
+        element = name_key(place.element)
+        holding = {
+            region_key(region): region
+            for region, own in self._places.parents
+            if element and own and self._may_be(element, name_key(own))
+        }
+        if chosen is not None and (not holding or region_key(chosen) in holding):
+            return chosen
+        candidates = list((holding or regions).values())
+        if len(candidates) > 1:
+            names = tuple(name or UNNAMED_REGION for name in candidates)
+            raise InputError(notes.CORE_OF_WHICH_REGION(place.label, names))
+        return next(iter(candidates), "")
+
+    def surveys(self, region: str) -> bool:
+        return region_key(region) in self._regions
+
+    def _named_region(self, place: Place, regions: Mapping[str, str]) -> str:
+        """A region with no survey must not look like a slip for another."""
+        key = region_key(place.region)
+        if key in self._regions:
+            return self._regions[key]
+        for other, name in regions.items():
+            is_there = self.has(replace(place, region=name or UNNAMED_REGION))
+            if other != key and (is_slip_for(key, other) or (other in self._regions and is_there)):
+                meant = name or UNNAMED_REGION
+                raise InputError(CORE_MAY_BE_OF_REGION(place.label, place.region, meant))
+        return place.region
+
     def only_match(self, place: Place, name: str) -> int:
         if not self._has_locations:
-            raise InputError(notes.NO_LOCATIONS("the survey"))
-        if not place.is_named:
-            raise InputError(notes.NO_LOCATIONS(f"the core at {name}"))
+            raise InputError(notes.NO_LOCATIONS())
         found = self._matches(place)
         if not found:
             if place.region:

@@ -2,6 +2,7 @@
 
 from pulsecrete.core.notes import Note, Template, Voice, plural
 from pulsecrete.core.places import Names
+from pulsecrete.core.specimens import CORE_FACTOR
 from pulsecrete.core.tasks.pulse import Transmission
 
 SLOW_SHOT = Template(
@@ -156,8 +157,8 @@ class CoreMatchesNoPlace(Note, frozen=True):
 
 NO_LOCATIONS = Template(
     "no_locations",
-    "sheet",
-    "the cores cannot be joined to the survey, as {sheet} names no location",
+    "",
+    "the cores cannot be joined to the survey, as it names no location",
     advice="head the column that names each place Location",
 )
 CORE_MATCHES_SEVERAL = Template(
@@ -244,3 +245,51 @@ SLOW_AND_UNCORED = Template(
     "the velocity shows poor concrete at {places:list}, and no core has a velocity",
     advice="core the slowest",
 )
+CORE_OF_WHICH_REGION = Template(
+    "core_of_which_region",
+    "core regions",
+    "the core at {core} could be of any of {regions:quoted}",
+    advice="give its region",
+)
+NO_CORE_CALIBRATES = Template(
+    "no_core_calibrates",
+    "",
+    "no core has a reading, or a place in the survey, so none can calibrate",
+    advice="give their locations, or assess the cores alone",
+)
+UNPAIRED_CORES = Template(
+    "unpaired_cores",
+    "count",
+    "{count:plural core} with no reading, counted for the region and calibrating nothing",
+)
+LABORATORY_FACTORS = Template(
+    "laboratory_factors",
+    "cores",
+    "the laboratory's own factor is used for the core at {cores:list}",
+)
+NO_CORE_FROM_WEAK_PLACES = Template(
+    "no_core_from_weak_places",
+    "places",
+    "the survey shows far weaker concrete at {places:count place}, and no core names a place: "
+    "{places:list}",
+    advice="core the weakest, give the cores their locations, or exclude a place with a reason",
+)
+
+
+class CoreNeedsFactor(Note, frozen=True):
+    code = "core_needs_factor"
+    core: str
+    ratio: float
+    measured_mpa: float
+    standard: str
+    scope: str
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"the core at {self.core}, of {voice.strength(self.measured_mpa)} as crushed, has a "
+            f"length/diameter ratio of {self.ratio:.2f} and so no factor, as {self.standard} "
+            f"converts {self.scope}"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        return f"check its size, or give {voice.name(CORE_FACTOR.name)} from the laboratory"

@@ -159,11 +159,19 @@ def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[st
     sizes = (specimen.measured_mpa, specimen.length_mm, specimen.diameter_mm)
     core = Core(place.location, inputs, *sizes, place.element, numbers.get(REBOUND.name), number)
     core = replace(core, laboratory_number=specimen.laboratory_number, remarks=specimen.remarks)
+    core = replace(core, factor=specimen.factor)
     if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
         core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
     if CORE_MOISTURE.name in numbers:
         core = replace(core, moisture=CORE_MOISTURE.spelt(numbers[CORE_MOISTURE.name]))
     return replace(core, has_bar_across=REINFORCEMENT.name in numbers, date=date_cell(numbers))
+
+
+def make_unpaired(
+    number: int, place: Place, specimen: Specimen, stated: Mapping[str, float]
+) -> Core:
+    """A core that has no reading, as it has no place or its region has no survey."""
+    return replace(make_core(number, place, specimen, stated), is_paired=False)
 
 
 def _shots_of(survey: Survey, core: UnpairedCore) -> list[int] | Note:
@@ -176,7 +184,7 @@ def _shots_of(survey: Survey, core: UnpairedCore) -> list[int] | Note:
             is_rebound_alone(shots) | (transmissions(shots) == Transmission.of(core.stated))
         ]
     came_before = rows < (survey.shots.size if core.shots_before is None else core.shots_before)
-    if has_reading and not came_before.any():  # its place was first surveyed after it came
+    if not came_before.any():  # its place was first surveyed after it came
         came_before[:] = True
     chosen = visit_of_core(survey.shots.take(rows), came_before, core.stated, core.specimen.name)
     return chosen if isinstance(chosen, Note) else rows[chosen].tolist()

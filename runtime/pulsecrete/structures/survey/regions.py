@@ -30,6 +30,8 @@ from pulsecrete.structures.survey.survey import Survey
 # A place is far slower if it is under both, and a gap parts it from the other places.
 FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
 FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
+MOST_FAR_WEAKER = 0.2  # of the places, where no core names a place
+FAR_SOFTER_SHARE = 0.7  # rebound numbers scatter more than velocities
 _FEWEST_TO_COMPARE = 4
 _SHEAR_WINDOW = 0.07
 FURTHEST_BELOW_CORES = 0.1  # of the lowest core's reading, however flat the site line is
@@ -207,7 +209,7 @@ class Region:
         found += defects_at_cores(self._cores_off_the_survey())
         if refused.any():
             found.append(notes.PLACES_WITH_REFUSED_SHOTS(self.labels(refused)))
-        if self.is_excluded[~self.is_stray].all():
+        if not self.is_stray.all() and self.is_excluded[~self.is_stray].all():
             found.append(notes.NO_PLACE_COUNTS())
         # Slower readings elsewhere lower the usual velocity, and must not clear a slow place.
         return found or self._slower_than_cores(self._may_be_far_slower & ~self.is_excluded)
@@ -221,7 +223,11 @@ class Region:
         is_on_velocity = self.line_test == PULSE_TEST
         is_low = self._is_slower_than_cores(reach if is_on_velocity else np.inf)
         found = self._slower_than_cores(is_low)
-        if self.rests_on_rebound:
+        if not self.cores:
+            is_low = self._is_beyond_unplaced_cores & counts
+            if is_low.any():
+                found.append(notes.NO_CORE_FROM_WEAK_PLACES(self._weakest_labels(is_low)))
+        elif self.rests_on_rebound:
             lowest = self._lowest_core_rebound
             least = lowest - min(np.inf if is_on_velocity else reach, FURTHEST_BELOW_CORES * lowest)
             if (is_soft := counts & (self.rebound < least)).any():
@@ -318,6 +324,26 @@ class Region:
         quartiles = [np.quantile(velocities, 0.75) for velocities in by_kind if len(velocities)]
         usual = np.nanmax([self._usual_velocity, *quartiles, 0])
         return self._is_slow_and_uncored & (self.velocity < FAR_SLOWER_SHARE * usual)
+
+    @property
+    def _is_beyond_unplaced_cores(self) -> Flags:
+        """The places that cores with no stated place cannot speak for.
+
+        They stand for a random sample, which covers an ordinary tail. It does not cover a place
+        that may be a defect, nor a large share of far weaker ones, which is a second concrete.
+        """
+        is_weak = self._may_be_far_slower.copy()
+        comparable = [
+            (only(self.counted(kind), self.velocity), FAR_SLOWER_SHARE) for kind in Transmission
+        ]
+        if self.rests_on_rebound:
+            comparable.append((only(self._counts & ~self.is_stray, self.rebound), FAR_SOFTER_SHARE))
+        for readings, share in comparable:
+            known = readings[~np.isnan(readings)]
+            if len(known):
+                is_low = readings < share * np.quantile(known, 0.75)
+                is_weak |= is_low & (is_low.sum() > MOST_FAR_WEAKER * len(known))
+        return is_weak
 
     @cached_property
     def _is_slow_and_uncored(self) -> Flags:

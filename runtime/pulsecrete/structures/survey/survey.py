@@ -58,6 +58,11 @@ class Survey:
         places, shot_place = places_of(sheet)
         return cls(task, places, shots, shot_place)
 
+    @classmethod
+    def empty(cls, task: Task) -> "Survey":
+        """For cores alone."""
+        return cls(task, [], Readings(0), np.zeros(0, dtype=np.int64))
+
     def excluding(self, reasons: Mapping[str, str], region: str | None = None) -> "Survey":
         """With reasons to leave out places, by name. A name is looked for in any given region."""
         if not reasons:
