@@ -52,7 +52,7 @@ def _rebound(inputs: Mapping[str, float]) -> str:
 
 def _reading(inputs: Mapping[str, float], voice: Voice) -> str:
     """Its velocity, or else its rebound number."""
-    if not is_missing(velocity := inputs.get(VELOCITY.name)):
+    if not is_missing(velocity := inputs.get(VELOCITY.name, math.nan)):
         return voice.measure(velocity, VELOCITY.unit, ".0f")
     return f"rebound {_rebound(inputs)}" if REBOUND.name in inputs else "no usable reading"
 

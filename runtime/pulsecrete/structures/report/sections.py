@@ -18,7 +18,7 @@ from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.sheets.reading.dates import date_in_words
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
-from pulsecrete.structures.report.visits import Comparison, compare_visits, survey_dates
+from pulsecrete.structures.report.visits import VisitComparison, compare_visits, survey_dates
 from pulsecrete.structures.survey.cores import Core
 from pulsecrete.structures.survey.notes import SHOTS_LEFT_OUT
 
@@ -114,7 +114,7 @@ class Section:
         return survey_dates([self.findings])
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[VisitComparison]:
         return compare_visits(self.findings)
 
     @cached_property

@@ -50,7 +50,7 @@ class PlaceChange(NamedTuple):
     rebound: Change
 
 
-class Comparison(NamedTuple):
+class VisitComparison(NamedTuple):
     """Of the places that were read on one visit, and next on another."""
 
     earlier: str
@@ -88,7 +88,7 @@ def survey_dates(regions: Sequence[Findings]) -> list[str]:
     return [by_day[day] for day in sorted(by_day)]
 
 
-def compare_visits(findings: Findings) -> list[Comparison]:
+def compare_visits(findings: Findings) -> list[VisitComparison]:
     """A survey that took several days has nothing to compare, unless a place was read again."""
     by_visits = defaultdict(list)
     for position, earlier, later in _successive_visits(findings):
@@ -99,7 +99,7 @@ def compare_visits(findings: Findings) -> list[Comparison]:
         if velocity.is_known or rebound.is_known:
             change = PlaceChange(findings.places[position], velocity, rebound)
             by_visits[visit_name(earlier), visit_name(later)].append(change)
-    return [Comparison(*visits, places) for visits, places in by_visits.items()]
+    return [VisitComparison(*visits, places) for visits, places in by_visits.items()]
 
 
 def visit_name(inputs: Mapping[str, float]) -> str:
