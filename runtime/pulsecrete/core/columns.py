@@ -95,6 +95,4 @@ REMARKS = label("remarks")
 SAYS_NO = {"", "no", "n", "false", "0", "ok", "not excluded", "include", "included"}
 SAYS_NO |= {"keep", "kept", "accept", "accepted", "valid", "use", "used"}
 SAYS_NO |= {"nein", "non", "não", "nao"}
-
-
 DITTO = {'"', "''", "〃", "”", ",,", "-do-", "do.", "ditto", "as above"}

@@ -94,11 +94,6 @@ def squash(text: str) -> str:
     return re.sub(r"[\W_]+", "", plain(text))
 
 
-def bracketed(text: str) -> list[str]:
-    """What the text has in round or square brackets, where headers put their units."""
-    return re.findall(r"[(\[]\s*([^()\[\]]+)[)\]]", text)
-
-
 @cache
 def spellings(model_unit: str, also_in: str = "") -> dict[str, Unit]:
     """The units that convert to `model_unit`, by squashed spelling. No spelling means itself.

@@ -6,7 +6,7 @@ held horizontally, and the number as read is kept beside it.
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -47,7 +47,6 @@ _DIRECTIONS = {
     r"h|hor|horiz|horizontal(ly)?|level|sideways": 0.0,
 }
 _ANGLE = re.compile(r"([a-z ]*?) ?(?:([-+]?) ?(\d+(?:[.,]\d+)?))? ?([a-z ]*)")
-_MAY_NAME_AN_ANGLE = r"\bangle|direction|\bdir\b|orient|inclin|α|(hammer|impact|rebound).*(pos|deg)"
 
 
 class ReboundNotUsed(Note, frozen=True):
@@ -118,15 +117,6 @@ def angle_of(cell: str) -> float:
         if np.sign(degrees) != np.sign(named):
             return math.nan
     return degrees if abs(degrees) <= HAMMER_ANGLE.limits[1] else math.nan
-
-
-def may_name_an_angle(header: str) -> bool:
-    return bool(re.search(_MAY_NAME_AN_ANGLE, plain(header).replace("_", " ")))
-
-
-def holds_a_tilt(cells: Sequence[str]) -> bool:
-    """Whether any cell would change a rebound number, if it were the hammer's angle."""
-    return any(abs(angle_of(cell)) > 0 for cell in set(cells))
 
 
 def horizontal_equivalent(rebound: Floats, angle_deg: Floats) -> Floats:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from pulsecrete.core.columns import MEASURED, Column
 from pulsecrete.core.notes import Note, Voice
-from pulsecrete.core.units import Unit, bracketed, is_unit, squash
+from pulsecrete.core.units import Unit, is_unit, squash
 from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.notes import FOREIGN_UNIT, TWO_MEANINGS, TwoColumns, UnknownName
 from pulsecrete.sheets.reading.recognition import (
     BYSTANDER,
     Match,
+    bracketed,
     entry_of,
     known_as,
     look_up,

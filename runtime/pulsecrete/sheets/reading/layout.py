@@ -12,7 +12,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.hammer import HAMMER_ANGLE, holds_a_tilt, may_name_an_angle
+from pulsecrete.core.tasks.hammer import HAMMER_ANGLE
 from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.core.tasks.rebound import REBOUND, combine_impacts
@@ -31,7 +31,14 @@ from pulsecrete.sheets.reading.recognition import (
     recognise,
     suggested_header,
 )
-from pulsecrete.sheets.reading.roles import Role, holds_numbers, known_role, likely_columns, role_of
+from pulsecrete.sheets.reading.roles import (
+    Role,
+    holds_numbers,
+    known_role,
+    likely_columns,
+    may_be_a_tilt,
+    role_of,
+)
 from pulsecrete.sheets.reading.series import find_impacts, take_impacts
 from pulsecrete.sheets.reading.vocabulary import listed, setting
 
@@ -142,7 +149,7 @@ class Layout:
 
         lacks_angle = self._has_rebound and HAMMER_ANGLE.name not in self._named
         # A "Direction" may be the hammer's, the pulse's or the drill's.
-        if lacks_angle and may_name_an_angle(header) and holds_a_tilt(cells):
+        if lacks_angle and may_be_a_tilt(header, cells):
             self.roles[position] = "none"
             self.problems[position] = notes.NO_ROLE(header.strip(), (HAMMER_ANGLE.name,))
         elif role == "none" and (problem := self._without_role(header)):

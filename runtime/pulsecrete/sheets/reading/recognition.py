@@ -195,6 +195,11 @@ def known_as(header: str) -> Found:
     return {**partly, **named}
 
 
+def bracketed(text: str) -> list[str]:
+    """What the text has in round or square brackets, where headers put their units."""
+    return re.findall(r"[(\[]\s*([^()\[\]]+)[)\]]", text)
+
+
 def has_any(header: str, words: Collection[str]) -> bool:
     return any(word in words for word in split(header))
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 
 from pulsecrete.core.columns import Column
+from pulsecrete.core.tasks.hammer import angle_of
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.core.units import is_unit
 from pulsecrete.sheets.reading.ages import strength_under
@@ -22,6 +23,7 @@ from pulsecrete.sheets.reading.vocabulary import index, listed, setting
 Role = Literal["input", "name", "result", "bystander", "remark", "none"]
 
 _QUANTITY = r"[<>~≈]?\s*([-+−]?[\d.,' ]*\d)\s*(\D.{0,11})?"
+_MAY_NAME_AN_ANGLE = r"\bangle|direction|\bdir\b|orient|inclin|α|(hammer|impact|rebound).*(pos|deg)"
 _CELLS_JUDGED = 200
 _MISSPELT = 0.75
 
@@ -76,6 +78,12 @@ def _is_quantity(cell: str) -> bool:
     if is_number(cell) or not found:
         return is_number(cell)
     return not found[2] or is_unit(found[2]) or found[2].lower() in ("%", "kg", "l", "lb", "kn")
+
+
+def may_be_a_tilt(header: str, cells: Sequence[str]) -> bool:
+    """Whether the column may be a hammer's angle, and would then change a rebound number."""
+    is_named = re.search(_MAY_NAME_AN_ANGLE, " ".join(split(header)))
+    return bool(is_named) and any(abs(angle_of(cell)) > 0 for cell in set(cells))
 
 
 def likely_columns(header: str, columns: Sequence[Column]) -> list[str]:
