@@ -42,10 +42,6 @@ class Column(Struct, frozen=True, cache_hash=True):
         return bool(self.stands_in_for) and self.unit.startswith(PERCENT)
 
     @property
-    def can_be_none(self) -> bool:
-        return self.is_share or (self.unit == "kg/m3" and self.limits[0] == 0)
-
-    @property
     def is_number(self) -> bool:
         return not self.is_text and not self.categories
 

@@ -23,7 +23,7 @@ def _percent_of(*things: str) -> str:
 
 
 # Model unit -> symbol -> (factor, other spellings).
-_UNITS: dict[str, dict[str, tuple[float, str]]] = {
+CONVERSIONS: dict[str, dict[str, tuple[float, str]]] = {
     "m/s": {
         "m/s": (
             1,
@@ -101,18 +101,9 @@ def spellings(model_unit: str, also_in: str = "") -> dict[str, Unit]:
     `also_in` is a unit that is equal to it for one material, as litres are for water.
     """
     known = {"": Unit(model_unit, 1)}
-    for symbol, (factor, others) in (_UNITS.get(model_unit, {}) | _UNITS.get(also_in, {})).items():
+    for symbol, (factor, others) in (
+        CONVERSIONS.get(model_unit, {}) | CONVERSIONS.get(also_in, {})
+    ).items():
         for spelling in (symbol, *others.split()):
             known[squash(spelling)] = Unit(symbol, factor)
     return known
-
-
-@cache
-def every_spelling() -> frozenset[str]:
-    return frozenset(spelling for unit in _UNITS for spelling in spellings(unit) if spelling)
-
-
-def is_unit(text: str) -> bool:
-    """Whether the text is a unit of any quantity. A percentage is none."""
-    key = squash(text)
-    return bool(key) and any(key in spellings(unit) for unit in _UNITS if PERCENT not in unit)

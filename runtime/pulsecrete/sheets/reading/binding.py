@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pulsecrete.core.columns import MEASURED, Column
 from pulsecrete.core.notes import Note, Voice
-from pulsecrete.core.units import Unit, is_unit, squash
+from pulsecrete.core.units import Unit, squash
 from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.notes import FOREIGN_UNIT, TWO_MEANINGS, TwoColumns, UnknownName
 from pulsecrete.sheets.reading.recognition import (
@@ -15,6 +15,7 @@ from pulsecrete.sheets.reading.recognition import (
     Match,
     bracketed,
     entry_of,
+    is_unit,
     known_as,
     look_up,
     matches,

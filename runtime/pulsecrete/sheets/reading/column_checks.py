@@ -79,7 +79,8 @@ def settle_sums(
     bindings: Sequence[Binding], bound: Bound, headers: Sequence[str], cells_at: CellsAt
 ) -> tuple[list[int], dict[int, Note]]:
     """Of the columns that add up, the totals of others, and those that may or may not be."""
-    totals, problems = [], {}
+    totals: list[int] = []
+    problems: dict[int, Note] = {}
     ignored = [p for p, name in bound.answers.items() if not name]
 
     def total_of(parts: Sequence[Binding]) -> Floats:

@@ -6,10 +6,10 @@ from itertools import pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.units import is_unit, squash
+from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.numbers import is_empty, is_number
-from pulsecrete.sheets.reading.recognition import bracketed, recognise
+from pulsecrete.sheets.reading.recognition import bracketed, is_unit, recognise
 from pulsecrete.sheets.reading.sources import Grid
 
 _UNDER = "under "

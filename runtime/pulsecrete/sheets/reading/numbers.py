@@ -149,7 +149,8 @@ def _parse(
 ) -> float | Note:
     """The cell's value, or what is wrong with it."""
     typed = excerpt(cell)
-    if column.can_be_none and is_unknown(cell):
+    can_be_none = column.is_share or (column.unit == "kg/m3" and column.limits[0] == 0)
+    if can_be_none and is_unknown(cell):
         return NOT_AN_AMOUNT(column.name, typed)
     if is_empty(cell):
         return math.nan

@@ -13,7 +13,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.units import is_unit, squash
+from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.binding import IGNORE
 from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
@@ -23,7 +23,7 @@ from pulsecrete.sheets.reading.header_rows import find_heading
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.notes import ASSUMED_ENCODING, TOO_FEW_CELLS
 from pulsecrete.sheets.reading.numbers import Dialect, ExactCell, Notation, find_marks
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import is_unit, recognise
 from pulsecrete.sheets.reading.sources import find_grids, read_bytes
 from pulsecrete.sheets.reading.summaries import refuse_summaries
 

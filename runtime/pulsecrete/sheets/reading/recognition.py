@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.units import Unit, every_spelling, plain, spellings, squash
+from pulsecrete.core.units import CONVERSIONS, PERCENT, Unit, plain, spellings, squash
 from pulsecrete.sheets.reading.vocabulary import (
     ABBREVIATIONS,
     Found,
@@ -18,6 +18,7 @@ from pulsecrete.sheets.reading.vocabulary import (
 
 BYSTANDER = "bystander"
 
+_UNITS = {spelling: unit for unit in CONVERSIONS for spelling in spellings(unit) if spelling}
 _MOST_WORDS = 16
 _LARGEST_SAND_MM = 5
 _WORD = re.compile(r"\d+(?:[.,]\d+)?(?:[/-]\d+(?:[.,]\d+)?)?|[^\W\d_]+")
@@ -72,7 +73,7 @@ def matches(header: str, columns: tuple[Column, ...], condition: str = "") -> tu
 def _match(words: Words, column: Column, condition: str) -> Match | None:
     entry = entry_of(column)
     rest, unit = without_unit(words, column.unit, column.also_in)
-    ways = [(rest, unit)] if unit else []
+    ways: list[tuple[Words, Unit | None]] = [(rest, unit)] if unit else []
     if not column.is_share:
         ways.append((words, None))
     for name, stated in ways:
@@ -123,7 +124,7 @@ def _units_among(words: Words) -> list[tuple[int, int, str]]:
             is_preposition = word in ("in", "en", "em") and end > start + 1
             spelling = "".join(words[start + is_preposition : end])
             is_inside = spelling == "in" and end < len(words) and words[end].isalpha()
-            if spelling in every_spelling() and not is_inside:
+            if spelling in _UNITS and not is_inside:
                 found.append((start, end, spelling))
     return found
 
@@ -193,6 +194,11 @@ def known_as(header: str) -> Found:
         if not named or entry != BYSTANDER
     }
     return {**partly, **named}
+
+
+def is_unit(text: str) -> bool:
+    """Whether the text is a unit of any quantity. A percentage is none."""
+    return PERCENT not in _UNITS.get(squash(text), PERCENT)
 
 
 def bracketed(text: str) -> list[str]:

@@ -7,12 +7,12 @@ from typing import Literal
 from pulsecrete.core.columns import Column
 from pulsecrete.core.tasks.hammer import angle_of
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
-from pulsecrete.core.units import is_unit
 from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.numbers import is_empty, is_number
 from pulsecrete.sheets.reading.recognition import (
     BYSTANDER,
     entry_of,
+    is_unit,
     known_as,
     split,
     suggested_header,
