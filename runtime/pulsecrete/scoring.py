@@ -30,7 +30,7 @@ def basis_sentence(model: Model, sites: Sequence["Calibration"], scale: Scale) -
     if scale.shape_factor != 1:
         return f"The strengths are those of a {scale.specimen}."
     bases = dict.fromkeys(site.basis for site in sites) or [model.metadata.data.basis]
-    return f"Basis: {', '.join(bases)}."
+    return f"Basis: {scale.nominal(', '.join(bases))}."
 
 
 class Scoring:

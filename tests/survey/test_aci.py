@@ -157,3 +157,9 @@ def test_every_interface_gives_it_in_its_own_words(cli, client, record, save, tm
     for text in (result.out + result.err, *pages):
         assert "28.3 MPa" in text
         assert OF_EN.findall(re.sub(r"(?s)<style.*?</style>|<[^>]*>", " ", text)) == []
+
+
+def test_astms_factors_under_en_13791_point_here(cli, save):
+    sheets = save("survey.csv", shots()), "--cores", save("cores.csv", lab([30] * 8))
+    (row,) = cli("assess", "upv", *sheets, "--rule=astm").rows
+    assert (row["characteristic_mpa"], "--code aci" in row["reason"]) == ("", True)

@@ -117,3 +117,17 @@ def test_exports_read_back(cli, us_client, record, tmp_path, table):
     assert [float(core[name]) for name in ("measured_psi", "core_length_in")] == [4680, 8]
     again = (tmp_path / f"{table}.csv", "--cores", tmp_path / "cores.csv")
     assert results(cli("assess", "upv", *again, *IN_US).rows) == RESULTS
+
+
+def test_thousands_in_psi_need_no_other_number_to_settle_them(cli, save):
+    survey = 'Location,Velocity (ft/s)\nA,"13,500"'
+    drilled = 'Location,Strength (psi),Dia (in),Length (in)\nA,"5,290",4,8'
+    sheets = save("survey.csv", survey), "--cores", save("cores.csv", drilled)
+    (core,) = cli("assess", "upv", *sheets, *IN_US, "--table=cores").rows
+    read = [float(core[name]) for name in ("measured_psi", "velocity_ft_s", "core_diameter_in")]
+    assert read == [5290, 13500, 4]
+
+
+def test_calibrate(calibrate):
+    said = calibrate(cores(), shots(), "--unit=psi").said
+    assert ("+0.55786 V" in said, SI.findall(said)) == (True, [])

@@ -32,9 +32,10 @@ from pulsecrete.core.columns import AGE
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing
 from pulsecrete.core.notes import Voice, capital, plural
-from pulsecrete.core.scale import CORE, Scale
+from pulsecrete.core.scale import CORE, Scale, unit_in_name
 from pulsecrete.core.specimens import scale_for
 from pulsecrete.core.tasks.batches import BATCH
+from pulsecrete.core.tasks.indirect import INDIRECT_TESTS
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.model import Model, load
 from pulsecrete.plants.plant import Plant
@@ -141,28 +142,35 @@ def _calibration_lines(site: Calibration, scale: Scale, voice: Voice) -> Iterato
         f"  {error}: MAE {scale.text(record.leave_one_out_mae_mpa)}, "
         f"RMSE {scale.labelled(record.leave_one_out_rmse_mpa)}."
     )
-    ranges = [
-        f"{name} {scale.number(low)} to {scale.text(high)}"
-        if name == UNCALIBRATED
-        else f"{name} {low:g} to {high:g}"
-        for name, (low, high) in record.ranges.items()
-    ]
-    yield f"  Range: {', '.join(ranges)} ({record.margins})."
+    ranges = [_range(name, low, high, scale) for name, (low, high) in record.ranges.items()]
+    yield f"  Range: {', '.join(ranges)} ({scale.nominal(record.margins)})."
     yield from (f"  {voice.sentence(note)}" for note in site.cautions)
+
+
+def _range(name: str, low: float, high: float, scale: Scale) -> str:
+    if name == UNCALIBRATED:
+        return f"{name} {scale.number(low)} to {scale.text(high)}"
+    unit = unit_in_name(name)
+    return f"{scale.name(name)} {scale.amount(low, unit)} to {scale.amount(high, unit)}"
 
 
 def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]:
     results, code = site.conventional, site.cores.practice
     if results.line is None and not results.notes:
         return
-    yield f"Conventional results, without the model, for a {CORE} (V in km/s):"
+    velocity_unit = voice.shown_unit("km/s")
+    yield f"Conventional results, without the model, for a {CORE} (V in {velocity_unit}):"
     if site.region:
         counted = site.region.counted(site.cores.kind).sum()
         yield f"  The survey has {plural(counted, site.cores.transmission + ' place')} that count."
     if line := results.line:
-        intercept, slope = scale.value(line.intercept), scale.value(line.slope)
+        test = next(test for test in INDIRECT_TESTS if test.name == line.test)
+        intercept, slope = (
+            scale.value(line.intercept),
+            float(scale.slope(line.slope, test.line_unit)),
+        )
         yield (
-            f"  Site line: f = {intercept:.3f} {slope:+.3f} V, "
+            f"  Site line: f = {intercept:.3f} {slope:+g} {test.symbol}, "
             f"residual SD {scale.text(line.residual_sd, 1)}."
         )
     for route in results.routes:

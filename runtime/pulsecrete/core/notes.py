@@ -184,7 +184,7 @@ class Voice:
         if known is not None:
             return f"{known.label} is {self.measure(value, known.unit)}"
         if self.scale.converts(unit := unit_in_name(column)):
-            return f"{self.scale.name(column)} is {self.scale.amount(value, unit)}"
+            return f"{column} is {self.measure(value, unit)}"
         return f"{column} is {value:g}"
 
     def measure(self, value: float, unit: str, si_format: str = "g") -> str:

@@ -33,7 +33,7 @@ US_UNITS = {
     "kg/m³": _UsUnit("lb/ft³", 16.01846337, 0),  # a density; a mix's amounts are in "kg/m3"
 }
 _ENDINGS = {"_mpa": "MPa", "_m_s": "m/s", "_mm": "mm", "_m": "m"}
-_NOMINAL = re.compile(r"(\d+) (x|to) (\d+) (mm|MPa)\b")
+_NOMINAL = re.compile(r"(\d+(?: (?:x|to) \d+)?) (mm|MPa|m/s)\b")
 
 
 def unit_in_name(column: str) -> str:
@@ -88,10 +88,9 @@ class Scale(NamedTuple):
         """Our own words for a size or a range, so that "150 x 300 mm" may be "6 x 12 in"."""
 
         def restated(found: re.Match[str]) -> str:
-            symbol, factor = self.unit_for(found[4])
-            return (
-                f"{int(found[1]) / factor:,.0f} {found[2]} {int(found[3]) / factor:,.0f} {symbol}"
-            )
+            symbol, factor = self.unit_for(found[2])
+            numbers = re.sub(r"\d+", lambda each: f"{int(each[0]) / factor:,.0f}", found[1])
+            return f"{numbers} {symbol}" if self.converts(found[2]) else found[0]
 
         return _NOMINAL.sub(restated, words)
 
