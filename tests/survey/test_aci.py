@@ -163,3 +163,21 @@ def test_astms_factors_under_en_13791_point_here(cli, save):
     sheets = save("survey.csv", shots()), "--cores", save("cores.csv", lab([30] * 8))
     (row,) = cli("assess", "upv", *sheets, "--rule=astm").rows
     assert (row["characteristic_mpa"], "--code aci" in row["reason"]) == ("", True)
+
+
+def test_cores_need_no_survey_and_no_place():
+    drilled = without(lab(SIX, design_strength_mpa=28, core_moisture="dried"), "location")
+    (answer,) = UPV.assess(None, columns(drilled), code="aci")
+    assert (answer.characteristic_mpa, answer.verdict) == (approx(24.889, abs=1e-3), "meets")
+
+
+def test_a_weak_core_with_no_factor_cannot_be_passed_over():
+    *sound, weak = lab([30, 30, 30, 13], design_strength_mpa=28)
+    assert assess(sound).verdict == "meets"
+    assert assess([*sound, weak | {"core_length_mm": 150}]).verdict != "meets"
+
+
+def test_a_survey_by_rebound_alone():
+    survey = [{"location": f"P{number}", "rebound": 33 + number} for number in range(1, 7)]
+    answer = assess(lab(SIX, design_strength_mpa=28), survey)
+    assert (answer.characteristic_mpa, answer.verdict) == (approx(25.926, abs=1e-3), "meets")

@@ -131,3 +131,13 @@ def test_thousands_in_psi_need_no_other_number_to_settle_them(cli, save):
 def test_calibrate(calibrate):
     said = calibrate(cores(), shots(), "--unit=psi").said
     assert ("+0.55786 V" in said, SI.findall(said)) == (True, [])
+
+
+def test_a_load_is_in_pounds(cli, save, us_client):
+    us_client.post("/readings", data={"location": "A", "path_mm": "12", "time_us": "72.5"})
+    typed = {"load_kn": "66,480", "core_length_mm": "8", "core_diameter_mm": "4"}
+    assert us_client.post("/locations/1/cores", data=typed).status_code == 303
+    assert float(exported(us_client, "cores")[0]["measured_psi"]) == approx(5290, abs=0.5)
+    sheet = save("cores.csv", 'Core,Maximum load (lbf),Dia (in),Length (in)\nA,"66,480",4,8')
+    (core,) = cli("assess", "upv", "--cores", sheet, *IN_US, "--table=cores").rows
+    assert float(core["measured_psi"]) == approx(5290, abs=0.5)

@@ -53,7 +53,7 @@ class Template:
 
     Besides Python's own formats, a field may have one of `_FORMATS`, as in "{places:list}".
     "{@path_mm}" is a column's name in the voice, and `constants` are further fields.
-    A strength, a velocity or a length, as in "{path:g} mm", is given in the voice's units.
+    A strength, velocity, length or load, as in "{path:g} mm", is given in the voice's units.
     """
 
     def __init__(
@@ -238,7 +238,7 @@ def plural(count: float, noun: str) -> str:
     return f"{count:.0f} {noun}{'' if count == 1 else 's'}"
 
 
-_LEADING_UNIT = re.compile(r" (MPa|k?m/s|mm)(?![\w/])")
+_LEADING_UNIT = re.compile(r" (MPa|k?m/s|mm|kN)(?![\w/])")
 
 
 @cache

@@ -34,7 +34,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’ ])(?:\d{2,3}\1)*\d{3}")
 _STRENGTH_CLASS = r"c ?(\d{1,3}) ?/ ?(\d{1,3})"
 # A column whose plain values are this large holds thousands, not decimals.
 _HOLDS_THOUSANDS = 500
-_IN_THOUSANDS = ("psi", "ft/s")  # "5,290" of these has no decimal comma
+_IN_THOUSANDS = ("psi", "ft/s", "lbf")  # "5,290" of these has no decimal comma
 
 
 class ExactCell(str):
@@ -191,7 +191,7 @@ def _parse(
         return as_decimal
     if "." in digits and notation.point_is_likely:
         return as_decimal
-    if holds_thousands or (unit.symbol in _IN_THOUSANDS and as_decimal < low):
+    if holds_thousands or unit.symbol in _IN_THOUSANDS:
         return as_thousands
     return AMBIGUOUS_NUMBER(column.name, typed, as_decimal, as_thousands)
 

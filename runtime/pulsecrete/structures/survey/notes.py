@@ -288,7 +288,7 @@ class CoreNeedsFactor(Note, frozen=True):
         return (
             f"the core at {self.core}, of {voice.strength(self.measured_mpa)} as crushed, has a "
             f"length/diameter ratio of {self.ratio:.2f} and so no factor, as {self.standard} "
-            f"converts {self.scope}"
+            f"converts {voice.scale.nominal(self.scope)}"
         )
 
     def advice(self, voice: Voice) -> str:
