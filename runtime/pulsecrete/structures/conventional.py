@@ -231,7 +231,8 @@ def _of_counted_cores(task: Task, cores: Cores, region: Region | None) -> Conven
             obstacles, routes = unrepresented, {}
         elif needs_slower_cores:
             helps = region.counted(cores.kind) & ~region.is_cored
-        to_drill = region.weakest_first(helps)[:_PLACES_TO_DRILL].tolist()
+        if has_enough_cores:  # until then, the suggested rounds go on
+            to_drill = region.weakest_first(helps)[:_PLACES_TO_DRILL].tolist()
 
     remarks = [*converted.notes, *code.remarks(evidence)]
     if len(everywhere.strengths) < len(every_core):
