@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from itertools import count
 
 import numpy as np
@@ -288,6 +289,18 @@ def test_the_page_takes_cores_with_no_place(client, record):
     assert numbers(stored(record)) == pytest.approx(numbers(expected))
     assert [client.get(path).status_code for path in ("/", "/locations", address)] == [200] * 3
     assert client.post("/locations/unplaced", data={"region": "Slabs"}).status_code >= 400
+
+
+def test_the_form_of_a_psi_project_takes_a_load_in_pounds(client, record):
+    with Record(record) as opened:
+        project = opened.projects.current()
+    assert client.post("/project", data={"name": project.name, "unit": "psi"}).status_code == 303
+    address = client.post("/locations/unplaced", data={"region": "Slab"}).location
+    core = {"load_kn": "62,832", "core_length_mm": 8, "core_diameter_mm": 4}
+    assert client.post(re.split("[?#]", address)[0] + "/cores", data=core).status_code == 303
+    with Record(record) as opened:
+        (kept,) = opened.cores.of_project(project.id)
+    assert kept.specimen.measured_mpa == pytest.approx(5000 * 0.006894757, abs=0.002)
 
 
 @pytest.mark.parametrize("seed", range(8))

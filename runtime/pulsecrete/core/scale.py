@@ -27,6 +27,7 @@ US_UNITS = {
     "m/s": _us_unit("m/s", "ft/s", 0),
     "mm": _us_unit("mm", "in", 2),
     "m": _us_unit("m", "ft", 2),
+    "kN": _us_unit("kN", "lbf", 0),
     "km/s": _UsUnit("ft/s", 0.3048e-3, 0),
     "kN": _us_unit("kN", "lbf", 0),
     "GPa": _UsUnit("ksi", 6.894757293e-3, 0),

@@ -149,3 +149,4 @@ TOO_NARROW_FOR_SMALL_REGION = Template(
     "it takes cores of {large_diameter_mm} mm or more, and one is {diameter_mm:g} mm",
     large_diameter_mm=figures.LARGE_DIAMETER_MM,
 )
+NO_CORE_HAS_READING = Template("no_core_has_reading", "", "no core has a reading to fit a line to")

@@ -193,6 +193,8 @@ def _reading_high(pairs: Points, survey: Points) -> list[Note]:
 
 
 def _line_route(evidence: Evidence) -> Outcome:
+    if not evidence.pairs.names and not evidence.untested:
+        return Outcome(None, [notes.NO_CORE_HAS_READING()])
     line, pairs, test = evidence.line, evidence.pairs, evidence.pairs.test
     if too_few := _too_few(
         evidence, len(evidence.cored) if evidence.untested else len(pairs.names)
