@@ -30,6 +30,11 @@ def column_map(write):
     return write("map.toml", f"[columns]\n{entries}\n[values]\nrca = 0\n")
 
 
+def every_line_in_force(text):
+    lines = [line for line in text.splitlines() if not line.startswith(('# "HEADER', '# "ignore'))]
+    return "\n".join(lines).replace('\n# "', '\n"')
+
+
 def strengths(result):
     assert result.status == 0, result.err
     return [row["strength_mpa"] for row in result.rows]
@@ -93,11 +98,19 @@ def test_a_written_map_holds_any_header_and_puts_no_guess_in_force(cli, write, t
     assert tomllib.loads(text) == {"version": 1, "columns": {}, "values": {}}
     assert cli("columns", "rac", mixes, "--out", out).status == 2
 
-    lines = [line for line in text.splitlines() if not line.startswith(('# "HEADER', '# "ignore'))]
-    out.write_text("\n".join(lines).replace('\n# "', '\n"'), encoding="utf-8")
+    out.write_text(every_line_in_force(text), encoding="utf-8")
     accepted = tomllib.loads(out.read_text(encoding="utf-8"))
     assert (len(accepted["columns"]), accepted["values"]) == (9, {"age_days": 28})
     assert len(strengths(cli("predict", "rac", mixes, "--columns", out))) == 1
+
+
+@pytest.mark.parametrize("name", ["survey.csv", "cores.csv"])
+def test_a_map_that_confirms_every_column_changes_nothing(cli, tmp_path, name):
+    sheets, out = REPOSITORY / "examples" / "car-park", tmp_path / "map.toml"
+    cli("columns", "upv", sheets / name, "--out", out)
+    out.write_text(every_line_in_force(out.read_text(encoding="utf-8")), encoding="utf-8")
+    assess = ("assess", "upv", sheets / "survey.csv", "--cores", sheets / "cores.csv")
+    assert cli(*assess, "--columns", out).rows == cli(*assess).rows != []
 
 
 def test_a_map_is_added_to_without_losing_an_answer(cli, survey, column_map):

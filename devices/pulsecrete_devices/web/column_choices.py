@@ -8,10 +8,12 @@ from pulsecrete.core.api import Column, Unit
 from pulsecrete.sheets.api import (
     IGNORE_WORD,
     REMARK,
+    Form,
     HeaderRole,
     may_be_shared,
     recognise,
     suggested_header,
+    suited_columns,
 )
 from pulsecrete_devices.web.rendering import caption
 
@@ -28,36 +30,54 @@ def role_in_words(role: HeaderRole) -> str:
 def choices_for(
     role: HeaderRole,
     answer: str,
+    cells: Sequence[str],
     roles: Sequence[HeaderRole],
-    columns: tuple[Column, ...],
+    form: Form,
     missing: Collection[str],
 ) -> Choices:
-    """A few likely answers, then each free column once. Only a likely column has its units."""
+    """A few likely answers, then each free column that suits the cells, without its units."""
+    columns, suited = form.columns, suited_columns(form, cells)
     taken = {other.column for other in roles if other.header != role.header}
+    chosen = [column for column, _ in recognise(answer, columns)] if answer else []
+    chosen += [column for column in columns if column == role.column]
+    lacked = [c for c in suited if c.name in missing and c not in taken and not role.column]
     likely = {name: _answer_label(name, columns) for name in role.likely if name not in _UNREAD}
-    in_units = [column for column, _ in recognise(answer, columns)] if answer else []
-    in_units += [role.column] if role.column else []
-    if not role.column:
-        in_units += [c for c in columns if c.name in missing and c not in taken]
-    for column in in_units:
-        for unit in dict.fromkeys(column.units.values()) if column.unit else [Unit("", 1)]:
-            name, label = _name_for(column, unit), _label(column, unit.symbol)
-            if name and label not in likely.values():
-                likely[name] = label
     # A name with no unit is read in the header's, so the label has a unit only if that has none.
     states_unit = any(bracket in role.header for bracket in "([")
     others = {
         column.name: _label(column, "" if states_unit else column.unit)
-        for column in columns
-        if not column.is_share and column not in in_units and column.name not in likely
-        if column not in taken or may_be_shared(column)
+        for column in suited
+        if column not in chosen and (column not in taken or may_be_shared(column))
     }
-    by_label = dict(sorted(others.items(), key=lambda item: item[1]))
-    if answer and answer not in (*likely, *_UNREAD, *others):
-        chosen = _answer_label(answer, columns)
-        likely = {answer: chosen} | {name: text for name, text in likely.items() if text != chosen}
-    groups = {"Likeliest": likely, "No input": _UNREAD, "Something else": by_label}
-    return {heading: group for heading, group in groups.items() if group}
+    groups = {
+        "Likeliest": likely | _in_each_unit(chosen),
+        "No input": _UNREAD,
+        "What the sheet lacks": _in_each_unit(lacked),
+        "Something else": dict(sorted(others.items(), key=lambda item: item[1])),
+    }
+    if answer and answer not in _UNREAD:
+        groups["Likeliest"] = {answer: _answer_label(answer, columns)} | groups["Likeliest"]
+    return _each_label_once(groups)
+
+
+def _in_each_unit(columns: Sequence[Column]) -> dict[str, str]:
+    return {
+        name: _label(column, unit.symbol)
+        for column in columns
+        for unit in (column.units.values() if column.unit else [Unit("", 1)])
+        if (name := _name_for(column, unit))
+    }
+
+
+def _each_label_once(groups: Choices) -> Choices:
+    kept: Choices = {}
+    seen: set[str] = set()
+    for heading, group in groups.items():
+        for name, label in group.items():
+            if seen.isdisjoint((name, label)):
+                kept.setdefault(heading, {})[name] = label
+                seen |= {name, label}
+    return kept
 
 
 def _answer_label(name: str, columns: tuple[Column, ...]) -> str:

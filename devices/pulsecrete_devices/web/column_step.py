@@ -138,6 +138,7 @@ class ColumnStep:
             if not role.header.strip():
                 continue
             answer = self.renames.get(role.header, "")
+            shown = [excerpt(cell) for cell in cells if cell.strip()]
             found = unanswered[position]
             may_be_missing = missing and role.role == "none" and any(map(is_number, cells))
             is_doubtful = role.stops or may_be_missing or role.header.strip() in doubtful
@@ -145,10 +146,10 @@ class ColumnStep:
                 Preview(
                     position,
                     role.header,
-                    [excerpt(cell) for cell in cells if cell.strip()],
+                    shown,
                     answer,
                     role_in_words(found),
-                    choices_for(found, answer, self._roles, self.form.columns, missing),
+                    choices_for(found, answer, shown, roles, self.form, missing),
                     bool(is_doubtful and self.problems),
                 )
             )

@@ -75,9 +75,8 @@ class DesignForm:
             require_mixes(model.file)
             step = self.steps["batches"] = ColumnStep(self.batches, batch_form(model.task), VOICE)
             self._batch_sheet = step.read()
-        for step in self.steps.values():
-            if step.problems:
-                raise InputError(f"No mix yet, as there is a question on {step.file.name}.")
+        if asked := [step.file.name for step in self.steps.values() if step.problems]:
+            raise InputError(f"No mix yet. First settle how to read {' and '.join(asked)}.")
 
     def site(self, model: Model) -> Plant | None:
         """From a batch sheet, or from the SITE.json of one."""

@@ -74,8 +74,9 @@ def run(args: Namespace) -> int:
         renames |= tables[kind].options.renames
         values = {**column_map.values, **reading.constants}
         lacking = lacking_values(problems, forms[kind], roles[kind])
+        text = map_text(roles[kind], forms[kind].columns, lacking, renames, values)
         with replacing(args.out) as draft:
-            draft.write_text(map_text(roles[kind], lacking, renames, values), encoding="utf-8")
+            draft.write_text(text, encoding="utf-8")
         say(f"Wrote {args.out}. Edit it, and give it to any command as --columns.")
     return 0
 

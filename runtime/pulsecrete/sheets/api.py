@@ -9,6 +9,7 @@ from pulsecrete.sheets.questions import (
     missing_names,
     own_roles,
     problems_in,
+    suited_columns,
 )
 from pulsecrete.sheets.reading.binding import IGNORE, REMARK
 from pulsecrete.sheets.reading.categories import category_key

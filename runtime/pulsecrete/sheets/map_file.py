@@ -67,15 +67,19 @@ def _section(
 
 def map_text(
     roles: Sequence[HeaderRole],
+    columns: Sequence[Column],
     lacking: Sequence[Column],
     renames: Mapping[str, str],
     values: Mapping[str, str],
 ) -> str:
     """A map to edit. Only the user's own `renames` and `values` are in force, and no guess is."""
-    return "\n".join([_OPENING, *_column_lines(roles, renames), *_value_lines(lacking, values), ""])
+    lines = [*_column_lines(roles, columns, renames), *_value_lines(lacking, values)]
+    return "\n".join([_OPENING, *lines, ""])
 
 
-def _column_lines(roles: Sequence[HeaderRole], renames: Mapping[str, str]) -> Iterator[str]:
+def _column_lines(
+    roles: Sequence[HeaderRole], columns: Sequence[Column], renames: Mapping[str, str]
+) -> Iterator[str]:
     unanswered = {r.header: r for r in roles if r.header.strip() and r.header not in renames}
     if renames:
         yield "\n# Your answers:"
@@ -90,7 +94,10 @@ def _column_lines(roles: Sequence[HeaderRole], renames: Mapping[str, str]) -> It
     if known := [role for role in unanswered.values() if role not in asked]:
         yield "\n# These are read so already:"
     for role in known:
-        yield f"# {_entry(role.header, _read_as(role))}"
+        if role.column and role.column not in columns and role.role != "result":
+            yield f"# Read by its header alone: {_quoted(role.header)}"  # as one of a series is
+        else:
+            yield f"# {_entry(role.header, _read_as(role))}"
 
 
 def _value_lines(lacking: Sequence[Column], values: Mapping[str, str]) -> Iterator[str]:

@@ -9,10 +9,13 @@ from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.forms import Form
 from pulsecrete.sheets.header_roles import HeaderRole, roles_of
+from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.reading.notes import MissingColumns, SeveralProblems
+from pulsecrete.sheets.reading.numbers import is_number
 from pulsecrete.sheets.reading.reader import Table
 from pulsecrete.sheets.reading.recognition import entry_of
-from pulsecrete.sheets.reading.vocabulary import setting
+from pulsecrete.sheets.reading.roles import role_of
+from pulsecrete.sheets.reading.vocabulary import index, setting
 
 _OF_ONE_READING = (VELOCITY.name, TIME.name, REBOUND.name)
 
@@ -21,6 +24,22 @@ def own_roles(table: Table, form: Form) -> list[HeaderRole]:
     """The roles of the file's own headers, without those of any values for every row."""
     fitted = table.with_options(table.options._replace(renames=table.renames_for(form.columns)))
     return roles_of(fitted, form)[: len(table.header) - len(table.options.constants)]
+
+
+def suited_columns(form: Form, cells: Sequence[str]) -> list[Column]:
+    """Those of a form's columns that a user may name, and that could hold such cells."""
+    named = {entry for found in index().values() for entry in found}
+    columns = [
+        column
+        for column in form.columns
+        if column.is_text or form.task.has_input(column.name) or entry_of(column) in named
+        if not column.is_share
+    ]
+    if cells and not any(letter.isdigit() for cell in cells for letter in cell):
+        return [column for column in columns if not column.is_number]
+    if all(map(is_number, cells)) and not set(cells) <= {"0", "1"}:
+        return [c for c in columns if c.is_number or c.unit or c == DATE or role_of(c) == "name"]
+    return columns
 
 
 def may_be_shared(column: Column) -> bool:

@@ -16,7 +16,7 @@ def user(request, device):
 
 
 def answer(user, header, label):
-    column = user.page.locator(".preview", has=user.page.locator(f"label:text-is('{header}')"))
+    column = user.page.locator(".meaning", has=user.page.locator(f"label:text-is('{header}')"))
     column.locator("select").select_option(label=label)
 
 

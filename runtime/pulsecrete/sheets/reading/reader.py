@@ -14,7 +14,7 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.binding import IGNORE, REMARK
 from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
 from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap, Recall
@@ -130,11 +130,11 @@ class Table:
         return table
 
     def renames_for(self, columns: tuple[Column, ...]) -> dict[str, str]:
-        """What a map names for another kind of sheet is left unread."""
+        """What a map names for another kind of sheet is only a remark here."""
         renames = dict(self.options.renames)
         for header, answers in self._mapped.items():
             if answers.is_for_another_sheet(renames.get(header, IGNORE), columns):
-                renames[header] = IGNORE
+                renames[header] = REMARK
         return renames
 
     @cached_property
@@ -159,13 +159,13 @@ class Table:
         encoding = self._heading.grid.encoding if self._heading else None
         if encoding and not encoding.startswith("utf") and not self.options.encoding:
             yield voice.sentence(ASSUMED_ENCODING())
-        supplied: dict[str, list[str]] = {}
-        for name, answers in self._mapped.items():
-            cell = self.options.constants.get(name)
-            said = f"{voice.name(name)} = {cell} on every row" if cell else f"the column {name!r}"
-            supplied.setdefault(answers.source, []).append(said)
-        for source, entries in supplied.items():
-            yield f"Used {source}: {'; '.join(entries)}."
+        for source in dict.fromkeys(answers.source for answers in self._mapped.values()):
+            names = [name for name, answers in self._mapped.items() if answers.source == source]
+            cells = self.options.constants
+            said = [f"{voice.name(n)} = {cells[n]} on every row" for n in names if n in cells]
+            if headers := [repr(name) for name in names if name not in cells]:
+                said.insert(0, ", ".join(headers))
+            yield f"Used {source}: {', and '.join(said)}."
         if renamed := layout.describe(voice):
             yield f"Read {renamed}."
         for name, headers in layout.worked_out().items():
