@@ -5,6 +5,10 @@ import tomllib
 import pytest
 
 from made_up import REPOSITORY
+from pulsecrete.commands.sheet_kinds import every_column
+from pulsecrete.sheets.api import ReadOptions
+from pulsecrete.sheets.map_file import read_map
+from pulsecrete_train.data.loading import load_samples
 
 PLANT = REPOSITORY / "examples" / "plant"
 SHOTS = [3.9, 4.1, 4.3, 4.5]
@@ -137,3 +141,15 @@ def test_a_bad_map_is_refused_by_its_fault(cli, write, survey, text, named):
     result = cli("predict", "upv", survey, "--columns", write("bad.toml", text))
     assert result.status == 2
     assert named in result.err
+
+
+@pytest.mark.parametrize(
+    ("what", "first_input"), [({"task": "upv"}, 3900), ({"target": "Xr"}, 3.9)]
+)
+def test_training_takes_its_target_in_the_maps_unit(write, what, first_input):
+    rows = "".join(f"{v},{4000 + 500 * n}\n" for n, v in enumerate(SHOTS))
+    answers = write("m.toml", '[columns]\nZq = "velocity (km/s)"\nXr = "measured (psi)"')
+    options = ReadOptions(column_map=read_map(answers, every_column()))
+    samples = load_samples(str(write("t.csv", f"Zq,Xr\n{rows}")), options=options, **what)
+    assert samples.features[0, 0] == pytest.approx(first_input)
+    assert samples.measured[0] == pytest.approx(27.579, abs=1e-3)

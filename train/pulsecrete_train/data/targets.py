@@ -17,7 +17,9 @@ def find_task(
 ) -> Task:
     """The task whose inputs are a table's numbers and categories, other than the target."""
     table = open_with_target(source, (), target, options)
-    set_aside = {squash(header) for header in table.options.renames}
+    # A column that a map names for a built-in task is an input like any other here.
+    fitted = table.renames_for((cols.MEASURED, *LABELS))
+    set_aside = {squash(h) for h, name in table.options.renames.items() if fitted[h] == name}
     inputs, unread = [], []
     for header, cells in zip(table.header, table.cells(), strict=True):
         if not header.strip() or squash(header) in set_aside or recognise(header, LABELS):

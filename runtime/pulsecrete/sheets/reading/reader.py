@@ -130,11 +130,12 @@ class Table:
         return table
 
     def renames_for(self, columns: tuple[Column, ...]) -> dict[str, str]:
-        """What a map names for another kind of sheet is only a remark here."""
+        """What a map names for another kind of sheet is a remark, or a user's model's own input."""
         renames = dict(self.options.renames)
         for header, answers in self._mapped.items():
             if answers.is_for_another_sheet(renames.get(header, IGNORE), columns):
-                renames[header] = REMARK
+                is_own_input = any(column.name == header.strip() for column in columns)
+                renames[header] = header.strip() if is_own_input else REMARK
         return renames
 
     @cached_property
