@@ -252,7 +252,8 @@ FALLING = [40, 34, 37, 31, 35, 30, 33, 28]
 def test_how_far_below_the_cores_a_place_may_be(strengths, place, is_given):
     answer = with_place(strengths, **place)
     assert (answer.characteristic_mpa is not None) == is_given
-    assert answer.drill_at == ("" if is_given else "X")
+    is_to_examine = answer.findings.region.possible_defect.any()
+    assert answer.drill_at == ("" if is_given or is_to_examine else "X")
 
 
 def test_a_place_that_was_also_read_as_the_cores_were_goes_by_that_reading():
