@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -92,6 +93,8 @@ class Layout:
 
     def with_content(self, cells_at: CellsAt) -> "Layout":
         """The same as `settled`. Raises InputError, which names every problem with the columns."""
+        if self._is_plain:
+            return self
         layout = self.settled(cells_at)
         problems = list(dict.fromkeys(note for _, note in sorted(layout.problems.items())))
         problems += filter(None, [layout.missing()])
@@ -100,6 +103,14 @@ class Layout:
                 notes.SeveralProblems(tuple(problems)) if problems[1:] else problems[0]
             )
         return layout
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """Whether each header is one column's own name, which leaves the cells nothing to show."""
+        names = [binding.column.name for binding in self.bindings.values()]
+        return names == list(self.headers) and not (
+            self.problems or self.missing() or self._bound.answers
+        )
 
     def settled(self, cells_at: CellsAt) -> "Layout":
         """The layout with those roles and problems that only the cells show."""
