@@ -141,3 +141,21 @@ def test_a_load_is_in_pounds(cli, save, us_client):
     sheet = save("cores.csv", 'Core,Maximum load (lbf),Dia (in),Length (in)\nA,"66,480",4,8')
     (core,) = cli("assess", "upv", "--cores", sheet, *IN_US, "--table=cores").rows
     assert float(core["measured_psi"]) == approx(5290, abs=0.5)
+
+
+def test_no_number_is_left_in_si_units(cli, us_client, record):
+    cli("import", *SHEETS, "--record", record)
+    # The first column's path, a core's sizes, and the velocities of two places.
+    in_si = re.compile(r"(?<![\d.,])(609\.6|203\.2|101\.6|4370|4296)(?![\d.])")
+    for address in ("/", "/?by=velocity_m_s", "/locations", "/locations/8", "/report"):
+        page = us_client.get(address, follow_redirects=True).text
+        assert (address, in_si.findall(re.sub(r"(?s)<svg.*?</svg>", "", page))) == (address, [])
+
+
+@pytest.mark.parametrize("table", ["regions", "elements", "cores", "places", "shots"])
+def test_every_table_of_assess(cli, table):
+    row = cli("assess", "upv", *SHEETS, *IN_US, "--table", table).rows[0]
+    assert [name for name in row if name.endswith(("_mpa", "_mm", "_m_s", "_m"))] == []
+    velocities = [float(row[name]) for name in row if name.endswith("velocity_ft_s") and row[name]]
+    assert all(14_000 < velocity < 15_000 for velocity in velocities)
+    assert float(row.get("path_in", 24)) == 24

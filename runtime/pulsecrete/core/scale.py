@@ -29,7 +29,6 @@ US_UNITS = {
     "m": _us_unit("m", "ft", 2),
     "kN": _us_unit("kN", "lbf", 0),
     "km/s": _UsUnit("ft/s", 0.3048e-3, 0),
-    "kN": _us_unit("kN", "lbf", 0),
     "GPa": _UsUnit("ksi", 6.894757293e-3, 0),
     "m³": _UsUnit("yd³", 0.9144**3, 0),
     "kg/m³": _UsUnit("lb/ft³", 16.01846337, 0),  # a density; a mix's amounts are in "kg/m3"

@@ -16,7 +16,7 @@ from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_T
 from pulsecrete.structures.assessment.findings import Findings, estimate_with
 
 WIDTH, HEIGHT = 480, 320
-LEFT, RIGHT, TOP, BOTTOM = 62, 462, 12, 268
+LEFT, RIGHT, TOP, BOTTOM = 62, 454, 12, 268
 _MARGINS = {PULSE_TEST: 100, REBOUND_TEST: 2}  # by which the curves pass the readings
 
 

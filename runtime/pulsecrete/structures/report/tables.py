@@ -40,7 +40,8 @@ class Tables:
             "places": self._places,
             "shots": self._shots,
         }
-        return list(filter(None, map(builders[name], self._assessments)))
+        blocks = filter(None, map(builders[name], self._assessments))
+        return list(map(Scale(self._presentation.unit).record, blocks))
 
     def _region(self, assessment: Assessment) -> dict[str, Any]:
         scale = self._presentation.result_scale
@@ -82,7 +83,7 @@ class Tables:
             for core, factor, strength in zip(cores, factors, strengths, strict=True)
         ]
         dates = _dates(assessment, lambda: [core.date for core in cores])
-        return Scale(self._presentation.unit).record(_columns(rows)) | dates
+        return _columns(rows) | dates
 
     def _places(self, assessment: Assessment) -> Columns:
         findings = assessment.findings
