@@ -41,7 +41,9 @@ def test_the_line_takes_rebound_numbers_by_the_same_formulas():
 
 def test_cores_with_their_own_rebound_numbers_need_no_survey(calibrate):
     lab = [core | place for core, place in zip(LAB, hammered(), strict=True)]
-    assert calibrate(lab).from_line == approx(FROM_LINE, abs=0.005)
+    result = calibrate(lab)
+    assert result.from_line == approx(FROM_LINE, abs=0.005)
+    assert "+1.262 R," in result.said
 
 
 @pytest.mark.parametrize("transmission", ["direct", "indirect"])

@@ -162,7 +162,8 @@ def _conventional_lines(site: Site, scale: Scale, voice: Voice) -> Iterator[str]
     yield f"Conventional results, without the model, for a {CORE} (V in {velocity_unit}):"
     if site.region:
         counted = site.region.counted(site.cores.kind).sum()
-        yield f"  The survey has {plural(counted, site.cores.transmission + ' place')} that count."
+        place = "place" if site.region.rests_on_rebound else f"{site.cores.transmission} place"
+        yield f"  The survey has {plural(counted, place)} that count."
     if line := results.line:
         test = next(test for test in INDIRECT_TESTS if test.name == line.test)
         intercept, slope = (

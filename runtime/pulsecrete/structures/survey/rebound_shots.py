@@ -36,7 +36,8 @@ def joined_transmissions(shots: Readings, owners: Ints) -> Ints:
     if not is_alone.any():
         return kinds
     by_owner = Groups(owners, int(owners.max()) + 1)
-    best = np.nan_to_num(by_owner.lowest(only(~is_alone, kinds)), nan=Transmission.DIRECT)
+    of_pulses = only(~is_alone, kinds.astype(float))
+    best = np.nan_to_num(by_owner.lowest(of_pulses), nan=Transmission.DIRECT)
     return np.where(is_alone, by_owner.to_rows(best), kinds).astype(np.int64)
 
 

@@ -113,7 +113,7 @@ class Region:
 
         def amount(test: IndirectTest) -> tuple[int, int]:
             cored = {core.place.key for core in self.cores if not np.isnan(core.value_in(test))}
-            return np.count_nonzero(~np.isnan(self._at_places(test))), len(cored)
+            return int(np.count_nonzero(~np.isnan(self._at_places(test)))), len(cored)
 
         return max(INDIRECT_TESTS, key=amount)
 
@@ -435,7 +435,7 @@ class Region:
 def rebound_kind(cores: Sequence[Core], surveyed: Ints) -> Transmission:
     """The transmission of most cores, or else the best of those that were surveyed."""
     if cored := pulse_transmissions(cores):
-        return Transmission(np.bincount(cored).argmax())
+        return Transmission(int(np.bincount(cored).argmax()))
     return Transmission(surveyed.min()) if len(surveyed) else Transmission.DIRECT
 
 
