@@ -216,9 +216,16 @@ def mixed(site: Site, drilled: Ints, lacking: tuple[str, str, str]) -> Floats:
     return estimated(site.model, cores, blanked(site.rows, [at_places]))
 
 
+def uncalibrated(site: Site, drilled: Ints, lacking: str) -> Floats:
+    return three_numbers(site.model, columns_of(blanked(site.rows, [lacking])))
+
+
 def mixed_tests() -> Iterator[Record]:
     lacking = {"velocity": "rebound", "rebound": "velocity_m_s", "both": ""}
-    plans: Plans = {}
+    plans: Plans = {
+        f"ours: no cores, places with {test}": (partial(uncalibrated, lacking=lacking[test]), 4)
+        for test in ("rebound", "velocity")
+    }
     for first_two, others, places in (
         ("velocity", "velocity", "rebound"),
         ("rebound", "rebound", "velocity"),
@@ -269,7 +276,7 @@ def main(parts: list[str]) -> None:
     }
     for part in parts or tables:
         frame = pandas.DataFrame(tables[part]()).set_index("")
-        print(f"\n{part}\n{frame.to_string(float_format='%.2f', na_rep='')}", flush=True)
+        print(f"\n{part}\n{frame.to_string(float_format='%.3f', na_rep='')}", flush=True)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from pulsecrete.core.modelfile.session import open_session
 from pulsecrete.core.modelfile.shipped import SHIPPED, model_path
 from pulsecrete_export import embed, export
 from pulsecrete_export.c import elementwise
+from pulsecrete_export.embedding.answers import velocity_of
 from pulsecrete_export.embedding.native import STRICT
 from pulsecrete_export.embedding.source import c_source
 from pulsecrete_train import Recipe, load_samples, train
@@ -29,6 +30,10 @@ SITES = {
     "none": None,
     "velocity": UPV.calibrate(CORES, "cylinder"),
     "rebound": UPV.calibrate(CORES | {"rebound": [30, 34, 39]}, "cylinder"),
+    "rebound alone": UPV.calibrate(CORES | {"velocity_m_s": None, "rebound": [30, 34, 39]}, "cube"),
+    "either test": UPV.calibrate(
+        CORES | {"velocity_m_s": [4000, 4200, None], "rebound": [None, 34, 39]}, "cylinder"
+    ),
     "indirect": UPV.calibrate(CORES | {"transmission": "indirect"}, "cube"),
 }
 READING = np.array([4200 if name == "velocity_m_s" else np.nan for name in UPV.input_names])
@@ -99,6 +104,15 @@ def test_the_papers_models_agree_on_typed_rows(papers_model, data):
 def test_an_absurd_value_in_any_input_is_refused(name, value, folder):
     rows = np.where(np.eye(len(READING), dtype=bool), value, READING)
     np.testing.assert_equal(compiled(name, folder).predict(rows), [REFUSAL] * len(rows))
+
+
+def test_an_impossible_time_is_refused_beside_a_rebound_number():
+    timing = np.array([[300, 0, 0], [np.nan, 70, 0], [300, np.nan, 0], [300, 75, 0]])
+    rows = np.full((4, len(READING)), np.nan)
+    with np.errstate(divide="ignore"):
+        rows[:, UPV.input_names.index("velocity_m_s")] = velocity_of(*timing.T)
+    rows[:, UPV.input_names.index("rebound")] = 34
+    assert UPV.file.run(rows).status.tolist() == [2, 2, 0, 0]
 
 
 def test_site_json_carries_the_values(tmp_path, folder):

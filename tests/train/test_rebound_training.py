@@ -78,3 +78,16 @@ def test_joined_tables_hold_a_specimen_once(real_data):
     assert np.isin(joined.study, plain.study).sum() == len(plain)
     assert joined.has_rebound.sum() > 2400
     assert set(joined.study) <= set(joined.fold_of_study)
+
+
+def test_a_model_of_hammered_rows_takes_rebound_alone_and_no_other_does(model, readings):
+    assert model.predict({"rebound": 32}).scored.all()
+    assert not train(Recipe("best"), readings, folds=2).record.envelope.required_any
+
+
+def test_a_row_with_no_velocity_is_not_trained_on(hammered, tmp_path):
+    table = made_up.hammered_readings()
+    table["velocity_m_s"] = table["velocity_m_s"].astype(float)
+    table["velocity_m_s"][np.flatnonzero(~np.isnan(table["rebound"]))[:2]] = np.nan
+    run = train(Recipe("best"), samples_of(table, tmp_path), folds=2)
+    assert len(run.samples) == len(hammered) - 2

@@ -94,13 +94,17 @@ def site_marks(file: ModelFile) -> dict[int, int]:
 
 
 def velocity_of(path_mm: Any, time_us: Any, zero_offset_us: Any) -> Any:
-    """NaN where a table's row would be refused for its path, time or offset."""
+    """NaN with no time, and 0 where a table's row would be refused for its path, time or offset.
+
+    A model refuses that 0, where NaN would let a rebound number stand alone.
+    """
     is_possible = (
         cols.PATH.allows(path_mm)
         & cols.TIME.allows(time_us)
         & cols.ZERO_OFFSET.allows(zero_offset_us)
     )
-    return np.where(is_possible, velocity_over(path_mm, time_us - zero_offset_us), np.nan)
+    otherwise = np.where(np.isnan(time_us), np.nan, 0.0)
+    return np.where(is_possible, velocity_over(path_mm, time_us - zero_offset_us), otherwise)
 
 
 def _transmissions(file: ModelFile, features: Any) -> Any:

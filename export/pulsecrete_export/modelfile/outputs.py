@@ -47,7 +47,7 @@ def scatter(run: Run, filled: Any, strength: Any, beyond: Any) -> tuple[Any, Any
         at_one_mpa = np.exp(-power * own.centre)
         variance = own.base_sd**2 * at_one_mpa
         if any(own.unknown_sd):
-            variance += np.isnan(filled).astype(float) @ (np.square(own.unknown_sd) * at_one_mpa)
+            variance += (np.square(own.unknown_sd) * at_one_mpa) @ _unknown(filled)
         noise = own_prior.noise_sd**2 * np.exp(-noise_power * own.centre)
         return [variance, noise, power, noise_power, own.lower_z, own.upper_z]
 
@@ -64,6 +64,10 @@ def scatter(run: Run, filled: Any, strength: Any, beyond: Any) -> tuple[Any, Any
     variance, noise, power, noise_power, lower_z, upper_z = found
     screening = deviation(variance, power)
     lower, upper = (strength * np.exp(screening * z) for z in (lower_z, upper_z))
+    if (own := bounds.rebound_alone) and own.assumed_fall:
+        unknown = (*own.assumed, cols.VELOCITY.name)
+        count = run.record.envelope.weights(unknown) @ _unknown(filled)
+        upper = upper * np.where(count == len(unknown), np.exp(own.assumed_fall), 1.0)
     return lower, upper, deviation(noise, noise_power)
 
 
@@ -81,6 +85,11 @@ def site_terms(run: Run, filled: Any, log_strength: Any, tabulate: Tabulate) -> 
     return np.concatenate([np.where(lacks, 0.0, usual), np.where(lacks, alone, 0.0)], axis=1)
 
 
+def _unknown(filled: Any) -> Any:
+    """Inputs x rows, as onnxruntime is slow to multiply a tall matrix by a vector."""
+    return np.isnan(filled.T).astype(float)
+
+
 def _lacks_velocity(run: Run, filled: Any) -> Any:
     return np.isnan(filled[:, run.record.envelope.names.index(cols.VELOCITY.name)])
 
@@ -91,8 +100,7 @@ def _traced_terms(
     """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
     rows = [term.values for term in own]
     if flagged := np.flatnonzero(bounds.unknown_sd).tolist():
-        flags: Any = np.isnan(filled)
-        rows.append(flags.astype(float).T[flagged])
+        rows.append(_unknown(filled)[flagged])
     joined: Any = np.concatenate(rows) if len(rows) > 1 else rows[0]
 
     # One product makes room for the constant, which is quicker than slicing and joining.

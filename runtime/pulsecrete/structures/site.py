@@ -242,10 +242,10 @@ class Site(Calibration):
         found = np.empty((len(self.used), 2))
         for fit, takes_it in self.fits_for(self._pooled_features):
             found[takes_it] = np.array(list(fit.left_out()))[takes_it]
-        return map(tuple, found.tolist())
+        return ((estimate, deviation) for estimate, deviation in found.tolist())
 
     def _has_rebound(self, features: Floats) -> Flags:
-        return ~np.isnan(features[:, self._is_rebound]).all(axis=1)
+        return (~np.isnan(features[:, self._is_rebound])).sum(axis=1) > 0
 
     def _has_both(self, features: Floats) -> Flags:
         return self._has_rebound(features) & ~np.isnan(features[:, self._is_velocity]).any(axis=1)

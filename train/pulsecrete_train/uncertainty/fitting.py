@@ -71,13 +71,18 @@ def fit_bounds(
     sample_size = samples.studies if samples.studies > 1 else _independent_rows(samples)
     rows_lower, rows_upper = tail_points(scores, np.ones(len(scores)), sample_size)
     studies_lower, studies_upper = tail_points(scores, weights**2, sample_size)
+    upper_z = max(rows_upper, studies_upper)
+    if rebound_alone:
+        # Over the few studies with a hammer, that margin on both sides takes in 95% of rows.
+        # It stays on the lower bound, on which safety rests.
+        upper_z = tail_points(scores, weights, None)[1]
     return Bounds(
         centre=residuals.centre,
         exponent=exponent,
         base_sd=base_sd,
         unknown_sd=tuple(unknown_sd.tolist()),
         lower_z=min(rows_lower, studies_lower),
-        upper_z=max(rows_upper, studies_upper),
+        upper_z=upper_z,
     )
 
 

@@ -24,11 +24,22 @@ def add_rebound_alone(
     rows = hammered.without_velocity()
     residuals = Residuals.of(rows, by_rebound)
     own_bounds = fit_bounds(estimator, rows, residuals, rebound_alone=True)
+    own_bounds = _allow_for_fresh_surface(own_bounds, estimator, rows)
     gaps = {name: Gap(sd) for name, sd in zip(rows.names, own_bounds.unknown_sd, strict=True)}
     terms = estimator.rebound_alone_terms(rows.features)
     own_prior = fit_site_prior(terms, residuals, np.zeros(len(rows), dtype=bool), gaps, seed)
     correlation = _level_correlation(residuals, Residuals.of(hammered, by_velocity))
     return replace(bounds, rebound_alone=own_bounds), _joined(prior, own_prior, correlation)
+
+
+def _allow_for_fresh_surface(bounds: Bounds, estimator: BaseEstimator, rows: Samples) -> Bounds:
+    """Concrete of which nothing is stated counts as carbonated, which lowers most estimates."""
+    effect, task = rows.task.rebound_effect, rows.task
+    telling = set(effect.inputs if effect else ()) - set(task.required_any)
+    assumed = tuple(name for name in rows.names if name in telling)
+    unstated = np.where(np.isin(rows.names, assumed), np.nan, rows.features)
+    fall = np.log(estimator.predict(rows.features) / estimator.predict(unstated)).mean()
+    return replace(bounds, assumed=assumed, assumed_fall=max(float(fall), 0.0))
 
 
 def _level_correlation(first: Residuals, second: Residuals) -> float:
@@ -37,7 +48,7 @@ def _level_correlation(first: Residuals, second: Residuals) -> float:
     if len(sizes) < PRIOR_STUDIES:
         return 0.0
     levels = [np.bincount(each.study, each.errors) / sizes for each in (first, second)]
-    found = float(np.nan_to_num(np.corrcoef(levels)[0, 1]))
+    found = float(np.nan_to_num(np.corrcoef(levels).item(0, 1)))
     return max(found, 0.0) * len(sizes) / (len(sizes) + PRIOR_STUDIES)
 
 

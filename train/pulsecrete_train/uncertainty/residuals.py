@@ -39,11 +39,11 @@ class Residuals(NamedTuple):
         return round(float(powers[cost.argmin()]), 2)
 
 
-def tail_points(scores: Floats, weights: Floats, sample_size: int) -> tuple[float, float]:
+def tail_points(scores: Floats, weights: Floats, sample_size: int | None) -> tuple[float, float]:
     """The 5% and 95% points, moved out as conformal prediction asks of a small sample.
 
-    The estimate always lies between the bounds.
+    With no `sample_size`, they are not moved. The estimate always lies between the bounds.
     """
-    tail = TAIL * sample_size / (sample_size + PRIOR_STUDIES)
+    tail = TAIL if sample_size is None else TAIL * sample_size / (sample_size + PRIOR_STUDIES)
     lower, upper = np.quantile(scores, (tail, 1 - tail), weights=weights, method="inverted_cdf")
     return min(float(lower), -0.1), max(float(upper), 0.1)

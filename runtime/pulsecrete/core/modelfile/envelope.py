@@ -66,7 +66,7 @@ class Envelope(Struct, frozen=True):
 
     def lacks_required_any(self, features: Any) -> Any:
         """Which rows have none of `required_any`, of an array or of the export's symbol."""
-        empty = np.isnan(features).astype(float) @ self.weights(self.required_any)
+        empty = self.weights(self.required_any) @ np.isnan(features.T).astype(float)
         return empty == max(len(self.required_any), 1)
 
     def quantities(self, features: Floats) -> Floats:

@@ -43,6 +43,10 @@ class Bounds(Struct, frozen=True):
     unknown_sd: tuple[float, ...]  # by input, added in quadrature where it is unknown
     lower_z: float
     upper_z: float
+    # Where all of these inputs are unknown, the estimate assumes carbonation. The upper bound
+    # does not, and is higher by `assumed_fall`, in log strength.
+    assumed: tuple[str, ...] = ()
+    assumed_fall: float = 0.0
     rebound_alone: "Bounds | None" = None  # those of rows with no velocity, from version 3
 
 
