@@ -16,13 +16,13 @@ from pulsecrete_export.modelfile.metadata import describe
 from pulsecrete_export.modelfile.outputs import add_outputs
 from pulsecrete_export.speed import speed_passes
 from pulsecrete_export.verification.comparison import ESTIMATE, verify_content
-from pulsecrete_export.verification.verdict import Verdict
+from pulsecrete_export.verification.verdict import Verification
 from pulsecrete_train.runfolder.run import Run
 
 
 def export(
     run: Run, path: str | os.PathLike[str], compact: bool = False, plain: bool = False
-) -> Verdict:
+) -> Verification:
     """Write the run's model file, or raise CheckFailedError and write nothing.
 
     A `compact` file of boosted trees is smaller and slower. A `plain` one has no speed pass.

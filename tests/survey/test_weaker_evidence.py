@@ -283,3 +283,20 @@ def test_a_site_file_keeps_why_its_result_is_withheld(tmp_path):
         UPV.calibrate(columns(cores()), survey=columns(survey)).save(tmp_path / "site.json")
         results = UPV.load_site(tmp_path / "site.json").record.conventional
         assert results.characteristic_from_line is results.characteristic_from_cores is None
+
+
+def test_lowering_a_rebound_number_until_it_is_refused_does_not_raise_the_5_percent_point():
+    def point(rebound):
+        survey = [*shots(rebound=34), {"location": "X", "velocity_m_s": 4000, "rebound": rebound}]
+        lab = without(cores(), "velocity_m_s")
+        return UPV.assess(columns(survey), columns(lab))[0].fifth_percentile_mpa
+
+    assert point(30) > point(20)
+    assert point(3) is None
+
+
+@pytest.mark.parametrize(("lowest", "is_given"), [(20, True), (10, False)])
+def test_cores_with_no_place_do_not_speak_for_one_far_softer_place(lowest, is_given):
+    survey = {"location": list(range(25)), "rebound": [*range(32, 40)] * 3 + [lowest]}
+    lab = without(cores(), "velocity_m_s", "location")
+    assert bool(UPV.assess(survey, columns(lab))[0].characteristic_mpa) == is_given

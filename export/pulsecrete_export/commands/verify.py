@@ -27,7 +27,7 @@ from pulsecrete.commands.api import (
 )
 from pulsecrete.core.api import TOLERANCE_MPA, Floats, InputError, Scale, refuse_overwriting
 from pulsecrete.sheets.api import open_table, write_records
-from pulsecrete_export.verification.verdict import Verdict
+from pulsecrete_export.verification.verdict import Verification
 
 if TYPE_CHECKING:
     from pulsecrete_train.runfolder.run import Run
@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
     return 0 if verdict.passed else 1
 
 
-def _verify_file(args: Namespace) -> tuple[Verdict, bool]:
+def _verify_file(args: Namespace) -> tuple[Verification, bool]:
     if args.site:
         raise InputError("--site is for a device's results. A run has no site.")
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the only backend that keeps float64
@@ -71,7 +71,7 @@ def _verify_file(args: Namespace) -> tuple[Verdict, bool]:
     return verify(trained, args.checked, features, tolerance), trained.record.data.simulated
 
 
-def _verify_device(args: Namespace) -> tuple[Verdict, bool]:
+def _verify_device(args: Namespace) -> tuple[Verification, bool]:
     from pulsecrete_export.embedding.judging import DEVICE_TOLERANCE_MPA
     from pulsecrete_export.embedding.results import verify_results
 

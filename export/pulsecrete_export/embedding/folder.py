@@ -22,7 +22,7 @@ from pulsecrete_export.embedding.portable import portable_model
 from pulsecrete_export.embedding.results import vectors_text
 from pulsecrete_export.embedding.source import c_source
 from pulsecrete_export.embedding.trial import CompiledCheck
-from pulsecrete_export.verification.verdict import Verdict
+from pulsecrete_export.verification.verdict import Verification
 
 DEFAULT_PREFIX = "pulsecrete"
 _PORTABLE = "model.onnx"
@@ -36,7 +36,7 @@ class Embedded:
     files: list[str]
     table_bytes: int
     array_bytes: int
-    verdict: Verdict
+    verdict: Verification
     notes: list[Note]
 
 
@@ -77,7 +77,9 @@ def _check_destination(folder: Path) -> None:
         raise InputError(notes.WOULD_REPLACE_MODEL(str(folder / _PORTABLE)))
 
 
-def _verified(model: Model, contents: dict[str, bytes], prefix: str) -> tuple[Verdict, list[Note]]:
+def _verified(
+    model: Model, contents: dict[str, bytes], prefix: str
+) -> tuple[Verification, list[Note]]:
     trial = CompiledCheck(model)
     comparisons = trial.of_portable(contents[_PORTABLE])
     compiler = find_compiler()

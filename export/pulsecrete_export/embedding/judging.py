@@ -17,7 +17,7 @@ from pulsecrete.core.api import (
     cols,
     derive_velocity,
 )
-from pulsecrete_export.verification.verdict import STATUS, Comparison, Verdict
+from pulsecrete_export.verification.verdict import STATUS, Comparison, Verification
 
 DEVICE_TOLERANCE_MPA = 0.01
 ANSWERS = ("strength_mpa", "lower_mpa", "upper_mpa", STATUS)
@@ -58,5 +58,5 @@ def compare(
     )
 
 
-def device_verdict(comparisons: list[Comparison], tolerance: float) -> Verdict:
-    return Verdict(comparisons, tolerance, sides=("runtime", "device"))
+def device_verdict(comparisons: list[Comparison], tolerance: float) -> Verification:
+    return Verification(comparisons, tolerance, sides=("runtime", "device"))

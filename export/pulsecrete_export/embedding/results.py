@@ -24,12 +24,12 @@ from pulsecrete_export.embedding.judging import (
     takes_timing,
 )
 from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS, hard_rows
-from pulsecrete_export.verification.verdict import STATUS, Verdict
+from pulsecrete_export.verification.verdict import STATUS, Verification
 
 
 @dataclass(frozen=True)
 class Judgement:
-    verdict: Verdict
+    verdict: Verification
     cautions: list[Note]
 
 

@@ -12,7 +12,7 @@ from pulsecrete_export.modelfile import guard
 from pulsecrete_export.modelfile.outputs import estimate_of, expected_strength, scatter, site_terms
 from pulsecrete_export.verification.candidate import Candidate
 from pulsecrete_export.verification.challenges import challenge_rows
-from pulsecrete_export.verification.verdict import STATUS, Comparison, Pairs, Verdict
+from pulsecrete_export.verification.verdict import STATUS, Comparison, Pairs, Verification
 from pulsecrete_train.runfolder.run import Run
 from pulsecrete_train.uncertainty.fitting import term_matrix
 
@@ -27,7 +27,7 @@ def verify(
     path: str | os.PathLike[str],
     features: Floats | None = None,
     tolerance: float = TOLERANCE_MPA,
-) -> Verdict:
+) -> Verification:
     """Compare on `features`, by default the training rows, and on the challenge rows."""
     if not Path(path).is_file():
         raise InputError(f"There is no file {path}.")
@@ -40,16 +40,16 @@ def verify_content(
     name: str,
     features: Floats | None = None,
     tolerance: float = TOLERANCE_MPA,
-) -> Verdict:
+) -> Verification:
     """`verify` for a file in memory."""
     candidate = Candidate(content, name, run.record.envelope)
     kinds = challenge_rows(run, run.samples.features if features is None else features)
     comparisons = [_compare(run, candidate, kind, rows, tolerance) for kind, rows in kinds.items()]
-    verdict = Verdict(comparisons, tolerance)
+    verdict = Verification(comparisons, tolerance)
     if verdict.passed or not candidate.stages:
         return verdict
     row = np.array([list(verdict.worst.inputs.values())])
-    return Verdict(comparisons, tolerance, _first_differing_stage(run, candidate, row))
+    return Verification(comparisons, tolerance, _first_differing_stage(run, candidate, row))
 
 
 def _compare(

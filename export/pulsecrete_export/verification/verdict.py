@@ -70,7 +70,7 @@ def _differences(output: str, expected: Floats, found: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     """All comparisons and, for a failing file of ours, the first stage that differs."""
 
     comparisons: list[Comparison]

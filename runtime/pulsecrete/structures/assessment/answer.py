@@ -221,7 +221,10 @@ def _checks(results: Conventional, applying: str) -> list[Note]:
 
 
 def _percentile(findings: Findings, site: Site) -> float | Note:
-    if findings.region.obstacles():
+    region = findings.region
+    # Without its rebound number, a soft place would be estimated higher.
+    has_lost_rebound = (region.has_refused_rebound[findings.rows] & findings.counts).any()
+    if region.obstacles() or has_lost_rebound:
         return notes.NOT_SETTLED()
     found = _fifth_percentile(findings, site, findings.estimates.strength_mpa)
     if isinstance(found, Note):

@@ -31,6 +31,7 @@ from pulsecrete.structures.survey.survey import Survey
 FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
 FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
 MOST_FAR_WEAKER = 0.2  # of the places, where no core names a place
+ANOTHER_CONCRETE_SHARE = 0.5  # of the upper quartile: one such place is no ordinary tail
 FAR_SOFTER_SHARE = 0.7  # rebound numbers scatter more than velocities
 _FEWEST_TO_COMPARE = 4
 _SHEAR_WINDOW = 0.07
@@ -341,8 +342,10 @@ class Region:
         for readings, share in comparable:
             known = readings[~np.isnan(readings)]
             if len(known):
-                is_low = readings < share * np.quantile(known, 0.75)
+                usual = np.quantile(known, 0.75)
+                is_low = readings < share * usual
                 is_weak |= is_low & (is_low.sum() > MOST_FAR_WEAKER * len(known))
+                is_weak |= readings < ANOTHER_CONCRETE_SHARE * usual
         return is_weak
 
     @cached_property
