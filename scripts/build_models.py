@@ -8,6 +8,8 @@ import numpy as np
 from pulsecrete.core.modelfile.shipped import model_path
 from pulsecrete_export import export
 from pulsecrete_train import Recipe, load_samples, train
+from pulsecrete_train.adjusting import adjusted, fit_sand_effect
+from pulsecrete_train.data.fines import load_fines
 from pulsecrete_train.data.samples import Samples
 
 LARGEST_BYTES = 3_000_000
@@ -38,6 +40,8 @@ def main(names: list[str]) -> None:
     for name in names or SHIPPED_RECIPES:
         recipe, task = SHIPPED_RECIPES[name]
         run = train(Recipe(recipe, device="cpu"), shipped_samples(task), jobs=-1, progress=True)
+        if task == "rac":
+            run = adjusted(run, fit_sand_effect(load_fines()))
         path = model_path(name)
         worst = export(run, path, compact=True).worst.difference
         size = path.stat().st_size

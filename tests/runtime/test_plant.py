@@ -231,10 +231,10 @@ def test_the_commands_and_the_file_speak_of_batches(cli, sheet, tmp_path):
     assert not re.findall(r"\bcores?\b|screening|m/s", " ".join([*said, *stored["notes"]]))
 
 
-def test_a_result_at_a_year_is_left_out_and_an_impossible_mix_stops_the_work():
-    table = AMOUNTS | {"age_days": [28, 365], "measured_mpa": [40, 52]}
+def test_a_result_at_twenty_years_is_left_out_and_an_impossible_mix_stops_the_work():
+    table = AMOUNTS | {"age_days": [28, 7300], "measured_mpa": [40, 52]}
     site = RAC.calibrate(table, "cube")
-    assert site.record.notes == ("Left out 1 result at 365 days, which the model refuses.",)
+    assert site.record.notes == ("Left out 1 result at 7300 days, which the model refuses.",)
     assert RAC.predict(MIX, site).cores == [1]
     with raises_note(InputError, "unusable_result", result="row 1 at 28 days") as caught:
         RAC.calibrate(table | {"cement": 35}, "cube")

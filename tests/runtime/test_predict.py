@@ -63,10 +63,10 @@ def test_velocity_comes_from_path_time_and_zero_offset():
         (RAC, MIX | {"nca": 0, "rca": 0}, "total mass is 1275"),
         (
             RAC,
-            MIX | {"nfa": 650, "rfa": 100},
-            NoteWith("never_varied", column="rfa", value=100, only=0),
+            MIX | {"nfa": 20, "rfa": 30, "nca": 1200},
+            NoteWith("outside_limits", column="total sand", value=50),
         ),
-        (RAC, MIX | {"age_days": 3650}, "age_days is 3650"),
+        (RAC, MIX | {"age_days": 7300}, "age_days is 7300"),
     ],
 )
 def test_a_misleading_row_is_refused_with_its_reason(model, row, expected):

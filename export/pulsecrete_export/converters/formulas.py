@@ -5,6 +5,7 @@ import numpy as np
 from pulsecrete_export.converters.dispatch import convert
 from pulsecrete_export.graph.builder import Graph
 from pulsecrete_export.graph.symbols import Symbol, stacked
+from pulsecrete_train.estimators.adjusted_model import AdjustedModel
 from pulsecrete_train.estimators.mix_columns import MixColumns
 from pulsecrete_train.estimators.mixed_model import MixedModel
 from pulsecrete_train.recipes.own_lab import GaussianProcess
@@ -27,6 +28,13 @@ def _gaussian_process(model: GaussianProcess, graph: Graph, tensor: str, path: s
 def _mixed_model(model: MixedModel, graph: Graph, tensor: str, path: str = "") -> str:
     strength = np.exp(model.log_strength(Symbol(graph, tensor)))
     return strength.op("Reshape", np.array([-1, 1])).tensor
+
+
+@convert.register(AdjustedModel)
+def _adjusted_model(model: AdjustedModel, graph: Graph, tensor: str, path: str = "") -> str:
+    features = Symbol(graph, tensor)
+    unadjusted = convert(model.model, graph, model.at_known_age(features).tensor, path)
+    return (Symbol(graph, unadjusted) * np.exp(model.shift(features))[:, None]).tensor
 
 
 @convert.register(OnDrawnRows)

@@ -51,10 +51,10 @@ def scatter(run: Run, filled: Any, strength: Any, beyond: Any) -> tuple[Any, Any
         noise = own_prior.noise_sd**2 * np.exp(-noise_power * own.centre)
         return [variance, noise, power, noise_power, own.lower_z, own.upper_z]
 
-    def deviation(variance: Any, power: Any) -> Any:
+    def deviation(variance: Any, power: Any, added: Any) -> Any:
         if not isinstance(power, float) or power:
             variance = variance * np.exp(np.log(strength) * power)
-        return np.sqrt(variance + beyond)
+        return np.sqrt(variance + added)
 
     found = parameters(bounds, prior)
     if bounds.rebound_alone:
@@ -62,13 +62,16 @@ def scatter(run: Run, filled: Any, strength: Any, beyond: Any) -> tuple[Any, Any
         lacks = _lacks_velocity(run, filled)
         found = [np.where(lacks, *pair) for pair in zip(alone, found, strict=True)]
     variance, noise, power, noise_power, lower_z, upper_z = found
-    screening = deviation(variance, power)
+    added = beyond
+    if hasattr(run.estimator, "added_variance"):  # a site has this doubt in its terms instead
+        added = beyond + run.estimator.added_variance(filled)
+    screening = deviation(variance, power, added)
     lower, upper = (strength * np.exp(screening * z) for z in (lower_z, upper_z))
     if (own := bounds.rebound_alone) and own.assumed_fall:
         unknown = (*own.assumed, cols.VELOCITY.name)
         count = run.record.envelope.weights(unknown) @ _unknown(filled)
         upper = upper * np.where(count == len(unknown), np.exp(own.assumed_fall), 1.0)
-    return lower, upper, deviation(noise, noise_power)
+    return lower, upper, deviation(noise, noise_power, beyond)
 
 
 def site_terms(run: Run, filled: Any, log_strength: Any, tabulate: Tabulate) -> Any:

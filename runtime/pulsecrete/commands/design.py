@@ -11,8 +11,9 @@ co2_kg_per_t or both. Only listed materials are used.
 
 A limit is NAME=VALUE or NAME=LOW..HIGH, and either end may be left out. It names an input
 (in kg/m3), age_days (28 unless given), recycled_share (of the coarse aggregate, by mass),
-water_binder_ratio, water_cement_ratio, total_binder, sand_share, or an addition's share of
-the binder, such as slag_share. Water is effective water: without what the aggregate absorbs.
+recycled_sand_share, water_binder_ratio, water_cement_ratio, total_binder, sand_share, or an
+addition's share of the binder, such as slag_share. Water is effective water: without what the
+aggregate absorbs.
 """
 
 from argparse import ArgumentParser, Namespace

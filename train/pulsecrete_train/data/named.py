@@ -30,6 +30,7 @@ class NamedSet:
     headers: dict[str, str] = field(default_factory=dict)
     # The studies that list each specimen twice: with its rebound number, and then with a Q value.
     repeats_with_q: tuple[str, ...] = ()
+    only_for: str = ""  # all that it can support, if a model may not be trained on it
 
     def locate(self) -> Path:
         """The file in PULSECRETE_DATA where that is set, else the checked, cached download."""
@@ -93,6 +94,18 @@ NAMED_SETS = {
         "Published tests, compiled by Phoeuk and Kwon (2023); the copy states no licence",
         "100 x 200 mm cylinder",
         target="CS fck (mpa)",
+    ),
+    "fines": NamedSet(
+        "fines",
+        "fines.csv",
+        f"{_GITHUB}/hamza19901990/self-compacting-concrete/"
+        "18a7e631422bf668c65f295a55b12be17c6f327f/mars3%20(1).csv",
+        "64f507fb2e9c023cf05cf4cfeda8953a84c1d0ae922b244968692dc836ad94bf",
+        "Self-compacting mixes, from hamza19901990/self-compacting-concrete on GitHub; "
+        "the copy names no source and states no licence",
+        "unstated",
+        target="fck (MPa)",
+        only_for="the effect of replacing sand",
     ),
     "yeh": NamedSet(
         "yeh",

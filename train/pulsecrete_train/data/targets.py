@@ -41,6 +41,11 @@ def open_with_target(
 ) -> Table:
     """The table, with its target read as the measured strength."""
     named = NAMED_SETS.get(source)
+    if named and named.only_for:
+        raise InputError(
+            f"The {source} data states no age and no specimen, so it cannot train or test a "
+            f"model. It serves only for {named.only_for}."
+        )
     if named and target in (None, cols.MEASURED.name):
         target = named.target
     if target:

@@ -28,6 +28,8 @@ def site_terms_of(estimator: BaseEstimator, features: Any, log_estimate: Any) ->
 
     The arguments are numpy arrays, or the export's symbols.
     """
+    if hasattr(estimator, "adjusted_site_terms"):
+        return estimator.adjusted_site_terms(features, log_estimate)
     if hasattr(estimator, "site_terms"):
         return estimator.site_terms(features)
     return [SiteTerm("log estimate", log_estimate, lowest=SLOPE_KEPT - 1)]

@@ -17,7 +17,7 @@ from pulsecrete.core.modelfile.notes import (
 )
 from pulsecrete.core.notes import Note, Template
 from pulsecrete.core.readings import EMPTY_CELL
-from pulsecrete.core.tasks.scope import LIGHTWEIGHT_KG_M3
+from pulsecrete.core.tasks.scope import LIGHTWEIGHT_KG_M3, TOTAL_MASS
 from pulsecrete.core.units import spellings
 
 INSIDE, OUTSIDE_RANGE, OUTSIDE_LIMITS = 0, 1, 2
@@ -132,7 +132,7 @@ def _refusal(check: Input | Derived, value: float) -> Note:
     if low == high and value >= min(low, 0):
         return NeverVaried(check.name, value, low, check.unit)
     is_derived = isinstance(check, Derived)
-    if is_derived and check.unit == "kg/m3" and value < LIGHTWEIGHT_KG_M3:
+    if is_derived and check.name == TOTAL_MASS and value < LIGHTWEIGHT_KG_M3:
         return LIGHTWEIGHT_MIX(value, LIGHTWEIGHT_KG_M3)
     return OutsideLimits(
         check.name, value, check.limits, check.unit, is_derived, _likely_unit(check, value)

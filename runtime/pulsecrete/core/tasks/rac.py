@@ -22,7 +22,7 @@ from pulsecrete.core.tasks.ingredients import (
     WATER_CEMENT,
 )
 from pulsecrete.core.tasks.mix_rules import complete_mix
-from pulsecrete.core.tasks.scope import LIGHTWEIGHT_KG_M3, Scope
+from pulsecrete.core.tasks.scope import LIGHTWEIGHT_KG_M3, TOTAL_MASS, Scope
 from pulsecrete.core.tasks.task import Combination, Derivation, MixIdentity, Task
 from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Inputs, Term, ramps
 
@@ -105,7 +105,7 @@ RAC = Task(
     helpers=(*HELPERS, EARLY_STRENGTH, EARLY_AGE),
     derivations=tuple(_derivations()),
     combinations=(
-        Combination("total mass", "kg/m3", (LIGHTWEIGHT_KG_M3, 2800), _INGREDIENTS),
+        Combination(TOTAL_MASS, "kg/m3", (LIGHTWEIGHT_KG_M3, 2800), _INGREDIENTS),
         Combination("water/binder ratio", "", (0.14, 2.0), ("water",), BINDERS),
     ),
     effects=(

@@ -6,6 +6,7 @@ TEMPERATURE_COLUMN = "temperature_c"
 # EN 206's line is for oven-dry concrete, which weighs less than its mix. So a mix under it is
 # lightweight for certain, and a higher line would refuse real mixes of recycled aggregate.
 LIGHTWEIGHT_KG_M3 = 2000
+TOTAL_MASS = "total mass"  # of a mix, which is held to that density
 
 
 class Scope(NamedTuple):

@@ -76,6 +76,7 @@ def _other_limits(best: Floats, corners: Floats) -> Iterator[tuple[str, Limit]]:
         yield "most recycled", _at_least(RECYCLED_SHARE, least)
     else:
         yield from without("rca", "recycled aggregate")
+    yield from without("rfa", "recycled sand")
     yield from without(SUPERPLASTICIZER.name, SUPERPLASTICIZER.label)
     sand = SAND_SHARE.of(best)
     yield "less sand", _at_most(SAND_SHARE, sand - _OTHER_SAND_SHARE)

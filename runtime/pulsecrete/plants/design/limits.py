@@ -32,6 +32,7 @@ RECYCLED_SHARE = _share("recycled_share", "recycled share, of the coarse aggrega
 # What a user may limit. An absurd amount is harmless as a limit, so none is refused.
 LIMITED = (
     RECYCLED_SHARE,
+    _share("recycled_sand_share", "recycled share, of the sand, by mass"),
     ingredients.WATER_BINDER,
     ingredients.WATER_CEMENT,
     ingredients.BINDER,
@@ -44,6 +45,7 @@ _QUANTITIES = {
     quantity.name: quantity
     for quantity in (
         quantities.RECYCLED_SHARE,
+        quantities.RECYCLED_SAND_SHARE,
         quantities.WATER_BINDER,
         quantities.WATER_CEMENT,
         quantities.BINDER,

@@ -58,6 +58,7 @@ BINDER = Quantity("total_binder", "kg/m3", _BINDER)
 WATER_BINDER = Quantity("water_binder_ratio", "", each("water"), _BINDER)
 WATER_CEMENT = Quantity("water_cement_ratio", "", each("water"), each("cement"))
 RECYCLED_SHARE = Quantity("recycled_share", "", each("rca"), each("rca", "nca"))
+RECYCLED_SAND_SHARE = Quantity("recycled_sand_share", "", each("rfa"), each("rfa", "nfa"))
 SAND_SHARE = Quantity("sand_share", "", each("nfa", "rfa"), each("nfa", "rfa", "nca", "rca"))
 # Training tables give no densities, so a design's paste is measured as theirs has to be.
 PASTE = Quantity("paste_volume", "litres", {m: LITRES / USUAL_DENSITIES[m] for m in _IN_PASTE})

@@ -6,7 +6,11 @@ from pulsecrete.calibration.suggesting import choose_rows
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.columns import MEASURED, Interval, shape_of
 from pulsecrete.plants.batch_sheets import batch_form, read_batches
-from pulsecrete.plants.design.quantities import RECYCLED_SHARE, SHARES_OF_BINDER
+from pulsecrete.plants.design.quantities import (
+    RECYCLED_SAND_SHARE,
+    RECYCLED_SHARE,
+    SHARES_OF_BINDER,
+)
 from pulsecrete.plants.design.scoring import Scorer
 from pulsecrete.plants.design.search import Goal, Search
 from pulsecrete.plants.design.space import Space, trace_amounts
@@ -15,7 +19,11 @@ from pulsecrete.plants.plant import Plant
 BATCHES = 3
 _LEVELS = 4
 _LEAST_SPAN = 0.8  # the weakest trial over the strongest, at most
-_BLEND_STEPS = ((RECYCLED_SHARE, 0.5), *((share, 0.25) for share in SHARES_OF_BINDER))
+_BLEND_STEPS = (
+    (RECYCLED_SHARE, 0.5),
+    (RECYCLED_SAND_SHARE, 0.5),
+    *((share, 0.25) for share in SHARES_OF_BINDER),
+)
 _STRENGTH_STEP = 0.1  # of the logarithm
 _NEAR_BEST = 0.04  # of the best mix's cost at the same strength
 _RESCORED = 600
