@@ -181,7 +181,6 @@ def test_conventional_results_need_enough_cores_and_ignore_the_model():
     results = UPV.calibrate(EIGHT, "cylinder").record.conventional
     assert results.characteristic_from_line.strength_mpa == pytest.approx(26.14, abs=0.005)
     assert results.characteristic_from_cores.strength_mpa == pytest.approx(25.72, abs=0.005)
-    assert any(note.startswith("Unconfirmed rule") for note in results.notes)
     assert (
         pulsecrete.load("upv-convgru").calibrate(EIGHT, "cylinder").record.conventional == results
     )

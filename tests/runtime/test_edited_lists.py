@@ -23,7 +23,7 @@ EDITS = [
     (
         "core/tasks/ingredients.py",
         "ADDITIONS = (",
-        'ADDITIONS = (amount("metakaolin", "metakaolin", (0, 300), "none", "mk"), ',
+        'ADDITIONS = (amount("metakaolin", "metakaolin", (0, 300), "none"), ',
     ),
     ("core/tasks/ingredients.py", "USUAL_DENSITIES = {", 'USUAL_DENSITIES = {"metakaolin": 2500,'),
     ("core/tasks/rac.py", '"binder": np.log', '"mk": inputs["metakaolin"], "binder": np.log'),
@@ -32,8 +32,7 @@ EDITS = [
 ]
 # Makes each pickled call on the shipped model, and gives its result or the note that it raises.
 RUN_CALLS = """
-import copyreg, pickle, sys, types, pulsecrete
-copyreg.pickle(types.MappingProxyType, lambda proxy: (dict, (dict(proxy),)))
+import pickle, sys, pulsecrete
 def outcome(method, *arguments):
     try:
         return getattr(pulsecrete.load("rac"), method)(*arguments)

@@ -116,7 +116,7 @@ def test_with_no_cores_it_says_where_to_drill():
         ),
         (
             {"location": "P1", "region": "Pier", "velocity_m_s": 4000},
-            NoteWith("core_matches_no_place", core="P1 in region 'Pier'"),
+            NoteWith("core_may_be_of_region", core="P1", stated="Pier"),
         ),
     ],
 )

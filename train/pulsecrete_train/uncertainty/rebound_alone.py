@@ -48,7 +48,7 @@ def _level_correlation(first: Residuals, second: Residuals) -> float:
     if len(sizes) < PRIOR_STUDIES:
         return 0.0
     levels = [np.bincount(each.study, each.errors) / sizes for each in (first, second)]
-    found = float(np.nan_to_num(np.corrcoef(levels).item(0, 1)))
+    found = float(np.nan_to_num(np.asarray(np.corrcoef(levels))[0, 1]))
     return max(found, 0.0) * len(sizes) / (len(sizes) + PRIOR_STUDIES)
 
 
