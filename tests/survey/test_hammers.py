@@ -12,7 +12,7 @@ from pytest import approx
 
 import pulsecrete
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.tasks.hammer import OtherHammer, ReboundNotUsed, UnknownAngle
+from pulsecrete.core.tasks.hammer_corrections import OtherHammer, ReboundNotUsed, UnknownAngle
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.notes import NO_ROLE
 from pulsecrete_devices.record.record import Record

@@ -64,7 +64,7 @@ from pulsecrete.core.specimens import (
 from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks import TASKS, Task, task_named
 from pulsecrete.core.tasks.custom import CUSTOM, custom_task, names_an_age
-from pulsecrete.core.tasks.hammer import ReboundNotUsed, as_typed
+from pulsecrete.core.tasks.hammer_corrections import ReboundNotUsed, as_typed
 from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.mix_notes import NO_ABSORPTION, TAKEN_AS_NONE, WORKED_OUT
 from pulsecrete.core.tasks.pulse import Transmission, transmission_codes

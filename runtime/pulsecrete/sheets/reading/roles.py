@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 
 from pulsecrete.core.columns import Column
-from pulsecrete.core.tasks.hammer import angle_of
+from pulsecrete.core.tasks.hammer_corrections import angle_of
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.numbers import is_empty, is_number

@@ -15,7 +15,7 @@ from pulsecrete.core.places import REGION, UNPLACED, Place, name_key, region_key
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import ExcludedCore, Specimen
 from pulsecrete.core.tasks import Task
-from pulsecrete.core.tasks.hammer import ReboundNotUsed
+from pulsecrete.core.tasks.hammer_corrections import ReboundNotUsed
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets import results
 from pulsecrete.sheets.exclusions import split_excluded
