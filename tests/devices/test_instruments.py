@@ -6,12 +6,13 @@ from unittest.mock import Mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from serial import SerialException
 
 from made_up import REPOSITORY
 from pulsecrete import InputError
 from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.structures.survey.columns import survey_form
-from pulsecrete_devices.instruments.lines import LineBuffer, serial_port
+from pulsecrete_devices.instruments.lines import LineBuffer, _DriverError, serial_port
 from pulsecrete_devices.instruments.profile import Port, Profile, load_profile
 
 EXAMPLE = REPOSITORY / "examples" / "instrument.toml"
@@ -104,11 +105,49 @@ def test_a_port_is_read_while_another_process_holds_the_record(start, station, p
     os.close(port)
 
 
-def test_a_port_that_rejects_its_settings_is_named(monkeypatch):
-    error = pytest.importorskip("termios").error(22, "Invalid argument")
-    monkeypatch.setattr("serial.Serial", Mock(side_effect=error))
+def on_windows(number, words):
+    """As pyserial words a failure to set the port up. Python gives all of these the errno 22."""
+    return SerialException(
+        "Cannot configure port, something went wrong. "
+        f"Original message: OSError(22, {words!r}, None, {number})"
+    )
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        on_windows(31, "A device attached to the system is not functioning."),
+        on_windows(121, "The semaphore timeout period has expired."),
+        SerialException("could not open port 'COM9': OSError(22, 'Zeitlimit', None, 121)"),
+        SerialException("Could not configure port: (6, 'Device not configured')"),
+        SerialException("Could not configure port: (5, 'Input/output error')"),
+        SerialException(2, "could not open port COM9: [Errno 2] No such file or directory: 'COM9'"),
+        ValueError("Failed to set custom baud rate (22): [Errno 5] Input/output error"),
+        _DriverError(6, "Device not configured"),
+    ],
+)
+def test_a_port_that_fails_is_waited_for(error, monkeypatch):
+    monkeypatch.setattr("serial.Serial", Mock(side_effect=[error, error, LookupError]))
+    monkeypatch.setattr("pulsecrete_devices.instruments.lines._RETRY_S", 0.001)
+    said = []
+    with pytest.raises(LookupError):  # at the third try
+        list(serial_port("COM9", Port(), said.append))
+    assert said == [f"Waiting for COM9: {error}"]
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        on_windows(87, "The parameter is incorrect."),
+        _DriverError(22, "Invalid argument"),
+        ValueError("Failed to set custom baud rate (5): [Errno 22] Invalid argument"),
+        ValueError("Not a valid stop bit size: 3"),
+    ],
+)
+def test_a_port_that_rejects_its_settings_is_named(error, monkeypatch):
+    monkeypatch.setattr("serial.Serial", Mock(side_effect=[error, LookupError]))
     with pytest.raises(InputError, match=r"COM9 rejects its settings \(baudrate = 9600"):
-        list(islice(serial_port("COM9", Port(), print), 2))
+        list(serial_port("COM9", Port(), print))
 
 
 def test_a_file_that_is_no_port_is_not_waited_for(tmp_path):

@@ -1,7 +1,6 @@
 """Whole lines from standard input or a serial port."""
 
 import errno
-import os
 import re
 import sys
 import threading
@@ -27,6 +26,11 @@ _SILENCE_S = 2.0  # a line that stalls this long is given up
 _MID_LINE_S = 0.1  # bytes this soon after opening may be the tail of a line
 _RETRY_S = 0.5
 _LINES_PER_BATCH = 500
+# pyserial passes the system's error on as text. Windows's has its own number after an errno.
+_WINDOWS_ERROR = re.compile(r", None, (\d+)\)$")
+_POSIX_ERROR = re.compile(r"(?:\[Errno |\((?=\d+, ))(\d+)")
+_WINDOWS_REJECTIONS = (1, 50, 87)  # invalid function, not supported, invalid parameter
+_POSIX_REJECTIONS = (errno.EINVAL, errno.ENOTTY, errno.ENOTSUP)
 
 Say = Callable[[str], None]
 
@@ -99,12 +103,12 @@ def serial_port(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
 
 
 def _is_rejection(error: Exception) -> bool:
-    """Whether the port is there and will not take its settings, so that waiting cannot help."""
-    if isinstance(error, OSError | _DriverError):
-        is_unplugged = os.strerror(errno.EIO) in str(error)
-        is_refused = error.args[:1] == (errno.EINVAL,) or "configure port" in str(error)
-        return is_refused and not is_unplugged
-    return True
+    """Whether the settings are called invalid, or the file no port. Any other fault may pass."""
+    if found := _WINDOWS_ERROR.search(str(error)):
+        return int(found[1]) in _WINDOWS_REJECTIONS
+    if found := _POSIX_ERROR.search(str(error)):
+        return int(found[1]) in _POSIX_REJECTIONS
+    return not isinstance(error, OSError)  # from pyserial's own checks
 
 
 def _port_lines(name: str, port: Port, say: Say) -> Iterator[list[bytes]]:
