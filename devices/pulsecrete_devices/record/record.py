@@ -66,13 +66,13 @@ class Record:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """A transaction, which is on disk once the block has ended."""
-        with self._db.transaction("IMMEDIATE"):
+        with self._db.writing():
             yield
             self._db.run("UPDATE station SET revision = revision + 1")
 
     def snapshot(self) -> AbstractContextManager[None]:
         """All queries in the block see the record at one moment."""
-        return self._db.transaction("DEFERRED")
+        return self._db.reading()
 
     def back_up(self, path: Path) -> None:
         """A consistent copy in one file, even while readings arrive."""
@@ -84,13 +84,10 @@ class Record:
     def _version(self) -> int:
         return self._db.value("PRAGMA user_version")
 
-    def _keeps_a_log(self) -> bool:
-        return self._db.value("PRAGMA journal_mode") == "wal"
-
     def _open(self, create: bool) -> None:
         # A new record gets its tables before its log, so a file with a log and no tables is a
         # copy that was taken without its -wal file.
-        may_create = create and not self._keeps_a_log()
+        may_create = create and not self._db.keeps_a_log()
         if self._is_blank():
             if not may_create:
                 raise RecordError(
@@ -99,12 +96,12 @@ class Record:
                 )
             self._create()
         self._bring_up_to_date()
-        if not self._keeps_a_log():
+        if not self._db.keeps_a_log():
             self._db.when_free("PRAGMA journal_mode = WAL")
         self._db.run("PRAGMA foreign_keys = ON")
 
     def _create(self) -> None:
-        with self._db.transaction("IMMEDIATE"):
+        with self._db.writing():
             if self._is_blank():  # another process may have been first
                 self._create_tables()
                 project_id = self._db.insert("projects", name=_FIRST_PROJECT)
@@ -122,13 +119,13 @@ class Record:
             raise RecordError(f"{self.path} is another program's database, and no record.")
         refuse_newer(f"The record {self.path}", self._version(), SCHEMA_VERSION, RecordError)
         if self._version() == 1:
-            with self._db.transaction("IMMEDIATE"):
+            with self._db.writing():
                 if self._version() == 1:  # another process may have been first
                     version1.set_aside(self._db)
                     self._create_tables()
                     version1.copy_over(self._db)
         if self._version() == 2:
-            with self._db.transaction("IMMEDIATE"):
+            with self._db.writing():
                 if self._version() == 2:
                     version2.upgrade(self._db)
                     self._db.run("PRAGMA user_version = 3")
