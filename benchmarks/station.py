@@ -68,8 +68,8 @@ def measure(path: Path, page: Any) -> None:
         [COMMAND, "listen", "upv", "x_m=1", "y_m=1", "--record", path], **pipes
     )
 
-    def hear(name: object) -> None:
-        listener.stdin.write(f"L{name},300,70.2\n")
+    def hear(name: object, time_us: float = 70.2) -> None:
+        listener.stdin.write(f"L{name},300,{time_us}\n")
         listener.stdout.readline()
 
     def send(name: object, velocity: int = 4200) -> None:
@@ -119,9 +119,13 @@ def measure(path: Path, page: Any) -> None:
         print(f"  a core: {seconds:.1f} s, peak {peak_megabytes_of(server.pid):.0f} MB")
         print(f"  lines sent meanwhile: {heard}, stored: {kept}")
         page.goto("about:blank")
-        slow = per_second(lambda number: send(f"slow{number}", 3400), 100)
-        apart = per_second(lambda number: send(f"apart{number}", 2500), 3)
-        print(f"  readings/s by the API: {slow:.0f} at 3,400 m/s, {apart:.1f} far slower")
+        slow = per_second(lambda number: send(f"slow{number}", 3400))
+        apart = per_second(lambda number: send(f"apart{number}", 2500))
+        print(f"  readings/s by the API: {slow:.0f} at 3,400 m/s, {apart:.0f} far slower")
+        apart = per_second(lambda number: hear(f"apart{number}", 120))
+        print(f"  readings/s by listen: {apart:.0f} far slower")
+        peaks = (peak_megabytes_of(child.pid) for child in (server, listener))
+        print("  peak of serve and listen: {:.0f} and {:.0f} MB".format(*peaks))
     finally:
         server.kill()
         listener.kill()

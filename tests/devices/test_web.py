@@ -258,7 +258,7 @@ def test_far_slower_is_judged_among_the_whole_region_everywhere(
         assert ("possible defect" in client.get(address).text.partition("Z9")[2]) == is_defect
 
 
-def test_a_slow_concrete_is_stored_without_fetching_its_whole_region(client, monkeypatch):
+def test_a_slow_place_is_stored_without_fetching_its_whole_region(client, monkeypatch):
     client.post("/api/readings", json=[{"velocity_m_s": 2800 + n} for n in range(300)])
     fetched = []
     fetch = regions.fetch_survey
@@ -269,6 +269,6 @@ def test_a_slow_concrete_is_stored_without_fetching_its_whole_region(client, mon
 
     monkeypatch.setattr(regions, "fetch_survey", counting)
     assert client.post("/api/readings", json={"velocity_m_s": 2850}).json["reason"] == ""
-    assert max(fetched) < 100
     receipt = client.post("/api/readings", json={"velocity_m_s": 2200}).json
     assert "far_slower" in codes_in(receipt["reason"])
+    assert max(fetched) < 100

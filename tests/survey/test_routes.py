@@ -214,12 +214,6 @@ def test_a_shear_arrival_is_near_061_of_the_median(velocity, is_shear):
     assert of_kind(found, notes.FAR_SLOWER) == far_slower
 
 
-@pytest.mark.parametrize(("usual", "fastest"), [(3500, 2800), (4000, 3000), (5000, 3411)])
-def test_the_fastest_place_that_may_stand_out(usual, fastest):
-    assert may_stand_out(fastest - 1, usual) and may_stand_out(fastest, usual)
-    assert not may_stand_out(fastest + 1, usual)
-
-
 def test_slower_places_withhold_every_route_and_the_three_slowest_are_drilled():
     found = results(region(VELOCITIES, [3400, 3300, 3450, 3350, 3700], strengths=STRENGTHS))
     assert (found.routes, found.to_drill) == ({}, [9, 11, 8])

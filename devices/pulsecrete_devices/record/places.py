@@ -31,6 +31,13 @@ class StoredPlace(NamedTuple):
     place: Place
 
 
+class Change(NamedTuple):
+    """One change to a place's readings, or to its region. It marks a moment of one record."""
+
+    id: int
+    stamp: int
+
+
 class PlaceQueries(Queries):
     def regions(self, project_id: int) -> list[StoredRegion]:
         query = f"{_SELECT_REGIONS} WHERE project_id = ? ORDER BY id"
@@ -85,6 +92,22 @@ class PlaceQueries(Queries):
     def ids_in(self, region_ids: Collection[int]) -> Ints:
         query = f"SELECT group_concat(id) FROM places WHERE region_id {AMONG}"
         return np.fromstring(self._db.value(query, as_list(region_ids)) or "", np.int64, sep=",")
+
+    def last_change(self) -> Change:
+        query = "SELECT id, stamp FROM place_changes ORDER BY id DESC LIMIT 1"
+        return Change(*self._db.run(query).fetchone() or (0, 0))
+
+    def changed_since(self, change: Change) -> Ints | None:
+        """None if this record, as it is seen now, has had no such change."""
+        query = "SELECT stamp FROM place_changes WHERE id = ?"
+        if self._db.value(query, change.id) != change.stamp:
+            return None
+        query = "SELECT group_concat(DISTINCT place_id) FROM place_changes WHERE id > ?"
+        return np.fromstring(self._db.value(query, change.id) or "", np.int64, sep=",")
+
+    def those_in(self, region_ids: Collection[int], ids: list[int]) -> list[int]:
+        query = f"SELECT id FROM places WHERE id {AMONG} AND +region_id {AMONG}"
+        return [each for (each,) in self._db.run(query, as_list(ids), as_list(region_ids))]
 
     def specimens_in(self, region_id: int) -> dict[int, str]:
         """The specimen of each place that has one."""

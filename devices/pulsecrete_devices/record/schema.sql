@@ -157,6 +157,22 @@ CREATE TABLE estimates (
 );
 CREATE INDEX estimates_by_place ON estimates (place_id);
 
+-- Lets a running station renew what it remembers of a region, without reading all of it again.
+CREATE TABLE place_changes (
+    id INTEGER PRIMARY KEY,
+    place_id INTEGER NOT NULL,
+    stamp INTEGER NOT NULL DEFAULT (random()) -- tells it from a change that was rolled back
+);
+CREATE TRIGGER reading_added AFTER INSERT ON readings
+    BEGIN INSERT INTO place_changes (place_id) VALUES (new.place_id); END;
+CREATE TRIGGER reading_changed
+    AFTER UPDATE OF place_id, inputs, faults, withdrawal_reason ON readings
+    BEGIN INSERT INTO place_changes (place_id) VALUES (old.place_id), (new.place_id); END;
+CREATE TRIGGER reading_deleted AFTER DELETE ON readings
+    BEGIN INSERT INTO place_changes (place_id) VALUES (old.place_id); END;
+CREATE TRIGGER place_moved AFTER UPDATE OF region_id ON places
+    BEGIN INSERT INTO place_changes (place_id) VALUES (new.id); END;
+
 CREATE VIEW named_places AS
 SELECT p.id, r.project_id, p.region_id, r.name AS region, e.name AS element, p.location,
     p.exclusion_reason, p.specimen, p.element_id

@@ -20,6 +20,20 @@ _COLUMN_ANSWERS = """CREATE TABLE column_answers (
     constants TEXT NOT NULL, -- values for every row, of inputs that such a sheet lacks
     PRIMARY KEY (task, headers)
 ) WITHOUT ROWID"""
+_PLACE_CHANGES = """CREATE TABLE place_changes (
+    id INTEGER PRIMARY KEY,
+    place_id INTEGER NOT NULL,
+    stamp INTEGER NOT NULL DEFAULT (random()) -- tells it from a change that was rolled back
+);
+CREATE TRIGGER reading_added AFTER INSERT ON readings
+    BEGIN INSERT INTO place_changes (place_id) VALUES (new.place_id); END;
+CREATE TRIGGER reading_changed
+    AFTER UPDATE OF place_id, inputs, faults, withdrawal_reason ON readings
+    BEGIN INSERT INTO place_changes (place_id) VALUES (old.place_id), (new.place_id); END;
+CREATE TRIGGER reading_deleted AFTER DELETE ON readings
+    BEGIN INSERT INTO place_changes (place_id) VALUES (old.place_id); END;
+CREATE TRIGGER place_moved AFTER UPDATE OF region_id ON places
+    BEGIN INSERT INTO place_changes (place_id) VALUES (new.id); END"""
 
 
 def upgrade(db: Connection) -> None:
@@ -34,6 +48,8 @@ def upgrade(db: Connection) -> None:
         db.run(f"ALTER TABLE {table} ADD COLUMN remarks TEXT NOT NULL DEFAULT ''")
     db.run("ALTER TABLE cores ADD COLUMN factor REAL")
     db.run(_PICTURES)
+    for statement in _PLACE_CHANGES.split(";\n"):
+        db.run(statement)
 
 
 def _code(class_name: str) -> str:

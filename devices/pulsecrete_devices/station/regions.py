@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from random import Random  # numpy's would add 5 MB to the station
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -31,6 +30,7 @@ from pulsecrete.structures.api import (
     PlaceFinding,
     Survey,
     UnpairedCore,
+    Velocities,
     assess_region,
     conversion_for,
     findings_of,
@@ -40,11 +40,13 @@ from pulsecrete.structures.api import (
     pair,
     shot_task,
 )
-from pulsecrete_devices.record.places import StoredRegion
+from pulsecrete_devices.record.connection import in_parts
+from pulsecrete_devices.record.places import Change, StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record
 
-_SAMPLED_PLACES = 40  # the chance that even 20 all lie below the median is one in a million
+_REGIONS_REMEMBERED = 16
+_CHANGES_BEHIND = 128  # places. A page's view of the record may be a few changes old.
 _last_opened: dict[str, Model] = {}  # by checksum, shared between threads
 
 
@@ -94,7 +96,7 @@ class FetchedRegion:
     """Make one inside a transaction.
 
     With `around`, it holds just those places and the cored ones. That is quick in any region, and
-    gives them the same estimates. It cannot tell which are far slower: `regions_around` does.
+    gives those places the same findings.
     """
 
     def __init__(
@@ -111,15 +113,17 @@ class FetchedRegion:
         ids = self._all_ids(record) if around is None else self._ids_around(record, around)
         fetched = fetch_survey(record, self.model.task, ids)
         self.survey, self.place_ids, self.reading_ids, self._turns = fetched
+        rest = None if around is None else self._rest(record, around)
         self.problem: InputError | None = None  # why its cores give no calibration
         try:
-            self.findings = findings_of(self.model.file, self.survey, self._cores())
+            self.findings = findings_of(self.model.file, self.survey, self._cores(), rest)
         except InputError as error:
             self.problem = error
             self.findings = findings_of(
                 self.model.file,
                 self.survey,
                 Cores(stored.name, None, code=self.project.settings.code),
+                rest,
             )
 
     @cached_property
@@ -200,10 +204,15 @@ class FetchedRegion:
         ).holding(rows)
 
     def _all_ids(self, record: Record) -> Collection[int]:
-        """With those of the regions whose places may be of this one."""
-        regions = record.places.regions(self.stored.project_id)
-        others = [each.id for each in regions if may_be_of_region(each.name, self.stored.name)]
-        return record.places.ids_in({self.stored.id, *others})
+        return record.places.ids_in(_regions_bearing_on(record, self.stored))
+
+    def _rest(self, record: Record, around: Collection[int]) -> Velocities | None:
+        """The region's other places, if one that is asked for may stand out from them."""
+        is_asked_for = np.isin(self.place_ids[self.survey.value_place], [*around])
+        slowest = np.nanmin(self.survey.values.velocities[is_asked_for], initial=np.inf)
+        if not may_stand_out(float(slowest)):
+            return None
+        return _velocities_apart_from(record, self.model, self.stored, self.place_ids)
 
     def _ids_around(self, record: Record, around: Collection[int]) -> set[int]:
         ids = {*around, *(core.place_id for core in self.stored_cores)}
@@ -235,31 +244,58 @@ def regions_around(record: Record, place_ids: Collection[int]) -> dict[int, Fetc
     for place in record.places.with_ids(place_ids):
         by_region.setdefault(place.region_id, []).append(place.id)
     return {
-        region_id: _enough_of(record, record.places.region(region_id), ids)
+        region_id: FetchedRegion(record, record.places.region(region_id), ids)
         for region_id, ids in by_region.items()
     }
 
 
-def _enough_of(record: Record, stored: StoredRegion, place_ids: list[int]) -> FetchedRegion:
-    """The whole region is fetched only for a place that may stand out from it."""
-    part = FetchedRegion(record, stored, place_ids)
-    is_asked_for = np.isin(part.place_ids[part.survey.value_place], place_ids)
-    slowest = float(np.nanmin(part.survey.values.velocities[is_asked_for], initial=np.inf))
-    if may_stand_out(slowest) and may_stand_out(slowest, _above_usual_velocity(record, part)):
-        return FetchedRegion(record, stored)
-    return part
+def _regions_bearing_on(record: Record, stored: StoredRegion) -> frozenset[int]:
+    """The region, and those whose places may be of it."""
+    regions = record.places.regions(stored.project_id)
+    others = [each.id for each in regions if may_be_of_region(each.name, stored.name)]
+    return frozenset([stored.id, *others])
 
 
-def _above_usual_velocity(record: Record, part: FetchedRegion) -> float:
-    """The fastest of the cores and of a sample of places. No median of the region is higher."""
-    if len(record.readings.transmissions_in(part.stored.id)) > 1:
-        return np.inf  # each has a median of its own, and a sample may miss a rare one
-    ids = record.places.ids_in([part.stored.id])
-    sample = ids[Random(0).sample(range(len(ids)), min(_SAMPLED_PLACES, len(ids)))]
-    sampled = fetch_survey(record, part.model.task, sample).survey.values.velocities
-    if np.count_nonzero(~np.isnan(sampled)) < len(sample) / 2:
-        return np.inf  # most are refused or withdrawn
-    cored = [
-        core.inputs.get(cols.VELOCITY.name, 0) for core in part.paired if isinstance(core, Core)
-    ]
-    return float(np.nanmax([*sampled, *cored, *part.survey.values.velocities]))
+class _Remembered(NamedTuple):
+    """A region's velocities as they were just after a change, each with its place."""
+
+    change: Change
+    place_ids: Ints
+    velocities: Velocities
+
+
+_remembered: dict[tuple[str, int, frozenset[int]], _Remembered] = {}  # shared between threads
+
+
+def _velocities_apart_from(
+    record: Record, model: Model, stored: StoredRegion, left_out: Ints
+) -> Velocities:
+    """Only the places that have changed since this process last asked are fetched."""
+    region_ids = _regions_bearing_on(record, stored)
+    key = (model.metadata.checksum, stored.id, region_ids)
+    known = _remembered.get(key)
+    changed = record.places.changed_since(known.change) if known else None
+    if known is None or changed is None:
+        known, changed = None, record.places.ids_in(region_ids)
+
+    parts = [_without(changed, known.place_ids, known.velocities)] if known else []
+    for some_ids in in_parts(changed):
+        fetched = fetch_survey(record, model.task, record.places.those_in(region_ids, some_ids))
+        survey = fetched.survey
+        is_stray = ~survey.in_region(stored.name)
+        found = Velocities(survey.values.velocities, survey.value_transmission, is_stray)
+        parts.append((fetched.place_ids[survey.value_place], *found))
+    place_ids, *columns = map(np.concatenate, zip(*parts, strict=True))
+
+    if known is None or len(changed) > _CHANGES_BEHIND:
+        if len(_remembered) > _REGIONS_REMEMBERED:
+            _remembered.clear()
+        _remembered[key] = _Remembered(record.places.last_change(), place_ids, Velocities(*columns))
+    _, *columns = _without(left_out, place_ids, Velocities(*columns))
+    return Velocities(*columns)
+
+
+def _without(left_out: Ints, place_ids: Ints, velocities: Velocities) -> tuple[Any, ...]:
+    """The ids of the other places, and then their velocities' columns."""
+    is_kept = ~np.isin(place_ids, left_out)
+    return tuple(column[is_kept] for column in (place_ids, *velocities))

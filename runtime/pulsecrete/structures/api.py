@@ -30,7 +30,7 @@ from pulsecrete.structures.survey.matching import Matcher
 from pulsecrete.structures.survey.pairing import UnpairedCore, make_core, make_unpaired, pair
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.rebound_shots import mark_refused_rebounds, transmission_of
-from pulsecrete.structures.survey.regions import may_stand_out
+from pulsecrete.structures.survey.regions import Velocities, may_stand_out
 from pulsecrete.structures.survey.survey import Survey, places_of
 from pulsecrete.structures.survey.visits import refuse_unreadable_date
 from pulsecrete.structures.voices import LABELS, PAGE

@@ -25,7 +25,7 @@ from pulsecrete.structures.conventional import Conventional, conventional_result
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.cores import Cores
 from pulsecrete.structures.survey.place_list import PlaceList
-from pulsecrete.structures.survey.regions import Region
+from pulsecrete.structures.survey.regions import Region, Velocities
 from pulsecrete.structures.survey.survey import Survey
 
 _FIRST_ROUND, _LATER_ROUNDS = 3, 2  # cores
@@ -297,9 +297,14 @@ class Findings:
         return choose_rows(self.file, features, np.flatnonzero(sound), count, site)
 
 
-def findings_of(file: ModelFile, survey: Survey, cores: Cores) -> list[Findings]:
-    """For each way in which the cores' region was read. Raises InputError for unusable cores."""
-    region = Region.of(file, survey, cores.region, cores.rows)
+def findings_of(
+    file: ModelFile, survey: Survey, cores: Cores, rest: Velocities | None = None
+) -> list[Findings]:
+    """For each way in which the cores' region was read. Raises InputError for unusable cores.
+
+    A survey of only some of its places is compared with the `rest`.
+    """
+    region = Region.of(file, survey, cores.region, cores.rows, rest)
     found = []
     _refuse_implausible_unpaired(file, cores, region)
     for kind in region.kinds or ([] if cores.is_empty else [Transmission.DIRECT]):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,14 @@ FURTHEST_BELOW_CORES = 0.1  # of the lowest core's reading, however flat the sit
 INDIRECT_ALLOWANCE_M_S = 500  # by which an indirect reading may be slower, as IS 516 has it
 
 
+class Velocities(NamedTuple):
+    """All that it takes of a region's values to compare another with them."""
+
+    m_s: Floats
+    transmission: Ints
+    is_stray: Flags
+
+
 @dataclass
 class Region:
     """Each array has an entry for each value: a place, read in one way.
@@ -60,6 +69,7 @@ class Region:
     rebound: Floats  # NaN where there is no usable one
     has_refused_rebound: Flags
     max_aggregate_mm: float | None = None
+    rest: Velocities | None = None  # of its other values, where the arrays hold only some
 
     @staticmethod
     def rows_in(survey: Survey, name: str) -> Ints:
@@ -68,7 +78,14 @@ class Region:
         return np.flatnonzero(np.any([survey.in_region(each) for each in (name, *regions)], axis=0))
 
     @classmethod
-    def of(cls, file: ModelFile, survey: Survey, name: str, cores: Sequence[Core]) -> "Region":
+    def of(
+        cls,
+        file: ModelFile,
+        survey: Survey,
+        name: str,
+        cores: Sequence[Core],
+        rest: Velocities | None = None,
+    ) -> "Region":
         rows, values = cls.rows_in(survey, name), survey.values
         is_own = survey.in_region(name)
         aggregate = values.readings.column(MAX_AGGREGATE)[is_own]
@@ -91,6 +108,7 @@ class Region:
             values.rebounds[rows],
             values.readings.column(REFUSED_REBOUND.name)[rows] > 0,
             float(np.nanmax(aggregate, initial=0)) or None,
+            rest,
         )
 
     def readings_in(self, test: IndirectTest) -> Floats:
@@ -403,7 +421,15 @@ class Region:
         return f"{place.label} ({stated})" if self.is_stray[row] else place.label
 
     def _velocities_in(self, kind: Transmission) -> Floats:
-        return self.velocity[self.own(kind) & ~np.isnan(self.velocity)]
+        velocity, transmission, is_stray = self._compared
+        return velocity[(transmission == kind) & ~is_stray & ~np.isnan(velocity)]
+
+    @cached_property
+    def _compared(self) -> Velocities:
+        held = Velocities(self.velocity, self.transmission, self.is_stray)
+        if self.rest is None:
+            return held
+        return Velocities._make(map(np.concatenate, zip(held, self.rest, strict=True)))
 
     @cached_property
     def _medians(self) -> Floats:
@@ -431,7 +457,8 @@ class Region:
             if not (is_slow & of_kind).any():
                 continue
             # An old structure's velocities tail off without a break, and that tail is no defect.
-            is_slow &= ~of_kind | (share <= _highest_below_gap(share[of_kind]))
+            shares = self._compared.m_s[self._compared.transmission == kind] / self._usual_velocity
+            is_slow &= ~of_kind | (share <= _highest_below_gap(shares))
         return is_slow
 
 
@@ -442,10 +469,10 @@ def rebound_kind(cores: Sequence[Core], surveyed: Ints) -> Transmission:
     return Transmission(surveyed.min()) if len(surveyed) else Transmission.DIRECT
 
 
-def may_stand_out(velocity: float, usual_m_s: float = USUAL_VELOCITY[1]) -> bool:
-    """Whether a place can be far slower, or a shear arrival, in a region no faster than this."""
-    far_slower = min(FAR_SLOWER_M_S, FAR_SLOWER_SHARE * usual_m_s)
-    return velocity <= max(far_slower, (shear_velocity_ratio() + _SHEAR_WINDOW) * usual_m_s)
+def may_stand_out(velocity: float) -> bool:
+    """Whether a place can be far slower, or a shear arrival, in any region."""
+    fastest_shear = (shear_velocity_ratio() + _SHEAR_WINDOW) * USUAL_VELOCITY[1]
+    return velocity <= max(FAR_SLOWER_M_S, fastest_shear)
 
 
 def defects_at_cores(cores: Sequence[Core]) -> list[Note]:
