@@ -247,3 +247,35 @@ def test_the_order_of_the_columns_changes_nothing(data):
 def test_the_public_tables_score_as_they_come(model, name, answers, predict, real_data):
     result = predict(model, real_data / name, *answers)
     assert sum(map(bool, result.strengths)) > 0.85 * len(result.rows) > 0
+
+
+@pytest.mark.parametrize(
+    ("results", "ages"),
+    [
+        ({"fc7": 25, "fc56": 45}, [7, 56]),
+        ({"fc3": 20, "fc7": 30}, [3, 7]),
+        ({"Age": 28, "fc1": 40, "fc2": 41, "fc3": 42}, [28, 28, 28]),
+        ({"Age": 28, "Würfel 1": 40, "Würfel 2": 42, "Mittelwert": 41}, [28, 28]),
+    ],
+)
+def test_numbers_after_a_strength_are_ages_unless_they_count(results, ages):
+    assert [age for age, _ in results_in(UNAGED | results)] == ages
+
+
+@pytest.mark.parametrize(
+    ("header", "shape"), [("Würfeldruckfestigkeit", "cube"), ("Resistencia cilindro", "cylinder")]
+)
+def test_a_header_states_the_specimen_in_any_language(header, shape):
+    assert BATCHES.read_columns(MIX | {header: 40}).readings.texts["basis"] == [shape]
+
+
+@pytest.mark.parametrize(
+    "word", ["Mittelwert", "Promedio", "Moyenne", "Media", "Média", "Std. dev."]
+)
+def test_a_summary_row_is_known_in_any_language(word):
+    readings = read_columns({"Location": ["Media luna", word], "UPV": 4200}, UPV)
+    assert {row: why[0].code for row, why in readings.problems().items()} == {1: "summary_row"}
+
+
+def test_water_that_is_added_to_a_mix_stops():
+    assert cause(read_columns, MIX | {"Added water": 20}, RAC).code == "no_role"

@@ -69,8 +69,8 @@ def amount(name: str, description: str, limits: Interval, empty: Empty) -> Colum
 
 def shape_of(basis: str) -> str | None:
     """The specimen shape that the text names, if any."""
-    found = re.search(r"cube|cylinder", basis.lower())
-    return found[0] if found else None
+    found = re.search(r"(cub[eo]|w(?:ü|ue?)rfel)|[cz]ylind(?:er|re)|cilindro", basis.lower())
+    return ("cube" if found[1] else "cylinder") if found else None
 
 
 def age(empty: Empty) -> Column:

@@ -11,9 +11,9 @@ from pulsecrete.sheets.questions import (
     problems_in,
     suited_columns,
 )
-from pulsecrete.sheets.reading.binding import IGNORE, REMARK
+from pulsecrete.sheets.reading.binding import IGNORE, IGNORE_WORD, REMARK
 from pulsecrete.sheets.reading.categories import category_key
-from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap, Recall
+from pulsecrete.sheets.reading.column_map import ColumnMap, Recall
 from pulsecrete.sheets.reading.dates import DATE, UNDATED, comparable_inputs, date_cell
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import read_columns
@@ -22,7 +22,6 @@ from pulsecrete.sheets.reading.notes import (
     SEVERAL_SHEETS,
     MissingColumns,
     SeveralProblems,
-    TwoColumns,
 )
 from pulsecrete.sheets.reading.numbers import (
     ExactCell,

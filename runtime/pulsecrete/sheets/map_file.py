@@ -11,8 +11,8 @@ from pulsecrete.core.columns import AGE, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.versions import refuse_newer
 from pulsecrete.sheets.header_roles import HeaderRole
-from pulsecrete.sheets.reading.binding import REMARK
-from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap
+from pulsecrete.sheets.reading.binding import IGNORE_WORD, REMARK
+from pulsecrete.sheets.reading.column_map import ColumnMap
 from pulsecrete.sheets.reading.numbers import to_cell
 from pulsecrete.sheets.reading.recognition import suggested_header
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from pulsecrete.core.columns import SAYS_NO, SAYS_YES
 from pulsecrete.core.readings import Readings
-from pulsecrete.sheets.reading.binding import Binding
 from pulsecrete.sheets.reading.categories import parse_codes
 from pulsecrete.sheets.reading.notes import UNCALCULATED_FORMULA
 from pulsecrete.sheets.reading.numbers import (
@@ -18,24 +17,23 @@ from pulsecrete.sheets.reading.numbers import (
     is_unknown,
     parse_numbers,
 )
-from pulsecrete.sheets.reading.recognition import known_as
+from pulsecrete.sheets.reading.recognition import Match, known_as
 
 _DIAMETER, _LENGTH = "core_diameter_mm", "core_length_mm"
 _TWO_SIZES = r"(?i)[ø⌀]? ?([\d.,]+) ?([a-z\"]*?) ?[x×*] ?([\d.,]+) ?([a-z\"]*)"
 
 
-def read_cells(readings: Readings, binding: Binding, cells: Any, notation: Notation) -> None:
+def read_cells(readings: Readings, binding: Match, cells: Any, notation: Notation) -> None:
     """Add a column to the readings. Numbers add to any of the same name, and texts join them."""
     column, name = binding.column, binding.column.name
     if isinstance(cells, np.ndarray):
         values = cells if binding.unit.factor == 1 else cells * binding.unit.factor
     else:
-        if not all(cells):
-            for row in (row for row, cell in enumerate(cells) if type(cell) is UncalculatedCell):
+        for row, cell in enumerate(() if all(cells) else cells):
+            if type(cell) is UncalculatedCell:
                 readings.faults[row].append(UNCALCULATED_FORMULA(name))
         if column.is_text:
-            texts = _texts(cells, binding)
-            earlier = readings.texts.get(name)
+            texts, earlier = _texts(cells, binding), readings.texts.get(name)
             readings.texts[name] = list(map(_joined, earlier, texts)) if earlier else texts
             return
         if name == _DIAMETER:
@@ -62,7 +60,7 @@ def add_remarks(readings: Readings, name: str, header: str, cells: Sequence[str]
     ]
 
 
-def _texts(cells: Sequence[str], binding: Binding) -> list[str]:
+def _texts(cells: Sequence[str], binding: Match) -> list[str]:
     if binding.column.unit:  # a quantity in words, where "?" is not the same as none
         return ["" if is_empty(cell) and not is_unknown(cell) else cell.strip() for cell in cells]
     texts = ["" if is_empty(cell) else cell.strip() for cell in cells]
@@ -81,7 +79,7 @@ def _joined(first: str, second: str) -> str:
 
 
 def _take_lengths(
-    readings: Readings, binding: Binding, cells: Sequence[str], notation: Notation
+    readings: Readings, binding: Match, cells: Sequence[str], notation: Notation
 ) -> list[str]:
     """A size such as "50x100" is a diameter and a length. "100x50" may be either, and is left."""
     diameters, lengths = list(cells), [""] * len(cells)

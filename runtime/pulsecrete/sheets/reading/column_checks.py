@@ -12,9 +12,8 @@ from pulsecrete.core.specimens import CORE_LOAD
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import PATH, VELOCITY, ZERO_OFFSET
 from pulsecrete.sheets.reading import notes
-from pulsecrete.sheets.reading.binding import Binding, Bound
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, find_marks, parse_numbers
-from pulsecrete.sheets.reading.recognition import entry_of, matches, suggested_header
+from pulsecrete.sheets.reading.recognition import Match, entry_of, matches, suggested_header
 from pulsecrete.sheets.reading.vocabulary import setting
 
 ROWS_SEARCHED = 8192  # for what a column's cells show
@@ -27,43 +26,42 @@ CellsAt = Callable[[int, int], Sequence[str]]  # so many first cells of the colu
 Problems = Iterator[tuple[int, Note]]  # each with its column's position
 
 
-def unusable_stand_ins(task: Task, bindings: Mapping[str, Binding]) -> Problems:
-    """The shares and totals that stand in for an absent amount, and do not settle it."""
-    for column, position, header, _ in bindings.values():
-        target = column.stands_in_for
-        ways = (d.sources for d in task.derivations if column.name in d.sources)
+def unusable_columns(task: Task, bindings: Mapping[str, Match]) -> Problems:
+    """Stand-ins that do not settle an absent amount, and cubes beside a core's length."""
+    has_length = any(name.startswith("core_length") for name in bindings)
+    for name, binding in bindings.items():
+        header, target = binding.header.strip(), binding.column.stands_in_for
+        is_cube = name.startswith(MEASURED.name) and shape_of(header) == "cube"
+        if is_cube and has_length and not binding.is_marked:
+            yield binding.position, notes.CUBE_OR_CORE(header)
+        ways = (d.sources for d in task.derivations if name in d.sources)
         if not target or target in bindings or any(bindings.keys() >= set(way) for way in ways):
             continue
-        if column.is_share:
-            yield position, notes.PERCENTAGE(header.strip(), target, "kg/m3")
+        if binding.column.is_share:
+            yield binding.position, notes.PERCENTAGE(header, target, "kg/m3")
         else:
-            yield position, notes.NOT_ENOUGH(header.strip(), target)
+            yield binding.position, notes.NOT_ENOUGH(header, target)
 
 
-def cubes_beside_cores(bindings: Mapping[str, Binding], answered: Collection[int]) -> Problems:
-    if any(name.startswith("core_length") for name in bindings):
-        for column, position, header, _ in bindings.values():
-            is_cube = column.name.startswith(MEASURED.name) and shape_of(header) == "cube"
-            if is_cube and position not in answered:
-                yield position, notes.CUBE_OR_CORE(header.strip())
-
-
-def missing_units(bindings: Sequence[Binding], bound: Bound, cells_at: CellsAt) -> Problems:
+def missing_units(bindings: Sequence[Match], cells_at: CellsAt) -> Problems:
     """The columns that state no unit, and are impossible throughout in the model's."""
     for binding in bindings:
-        column, match = binding.column, bound.matched.get(binding.position)
+        if binding.states_unit or binding.is_marked:
+            continue
+        column = binding.column
         judged = VELOCITY if column == PATH else column  # a path is judged by its velocities
-        usual = setting(entry_of(judged), "usual")
-        if not usual or not match or match.states_unit or binding.position in bound.answers:
+        usual, (low, high) = setting(entry_of(judged), "usual"), judged.limits
+        first = "".join(cells_at(binding.position, 1)).partition(".")[0]
+        if not usual or (column != PATH and first.isdecimal() and low <= float(first) <= high):
             continue
         values = _numbers(binding, cells_at, _ROWS_FOR_A_UNIT)
         if column == PATH:
             times = [b for b in bindings if b.column.unit == "us" and b.column != ZERO_OFFSET]
             if not times:
                 continue
-            first = min(times, key=lambda time: time.header)
+            time = min(times, key=lambda time: time.header)
             with np.errstate(all="ignore"):
-                values = 1000 * values / _numbers(first, cells_at, _ROWS_FOR_A_UNIT)
+                values = 1000 * values / _numbers(time, cells_at, _ROWS_FOR_A_UNIT)
         values = values[np.isfinite(values) & (values > 0)]
         if len(values) < 2 or judged.allows(values).any():
             continue
@@ -76,32 +74,30 @@ def missing_units(bindings: Sequence[Binding], bound: Bound, cells_at: CellsAt) 
 
 
 def settle_sums(
-    bindings: Sequence[Binding], bound: Bound, headers: Sequence[str], cells_at: CellsAt
+    bindings: Sequence[Match], answers: Mapping[int, str], headers: Sequence[str], cells_at: CellsAt
 ) -> tuple[list[int], dict[int, Note]]:
     """Of the columns that add up, the totals of others, and those that may or may not be."""
     totals: list[int] = []
     problems: dict[int, Note] = {}
-    ignored = [p for p, name in bound.answers.items() if not name]
+    ignored = [position for position, name in answers.items() if not name]
 
-    def total_of(parts: Sequence[Binding]) -> Floats:
+    def total_of(parts: Sequence[Match]) -> Floats:
         return np.nansum([_numbers(part, cells_at, ROWS_SEARCHED) for part in parts], axis=0)
 
     for whole in bindings:
         column, entry = whole.column, entry_of(whole.column)
-        if setting(entry, "several") != "sum" or bound.matched[whole.position].is_marked:
+        if setting(entry, "several") != "sum" or whole.is_marked:
             continue
         parts = [b for b in bindings if b.column == column and b is not whole]
         unread = [
-            Binding(column, position, headers[position], match.unit)
+            match._replace(header=headers[position], position=position)
             for position in ignored
             for match in matches(headers[position], (column,))
             if match.kind == "parts" or match.is_marked
         ]
         if not parts and not unread:
             continue
-        others = [
-            b for b in bindings if b.column.name in (setting(entry, "contains") or "").split(", ")
-        ]
+        others = [b for b in bindings if b.column.name in (setting(entry, "contains") or ())]
         value, own, rest = total_of([whole]), total_of(parts + unread), total_of(others)
         margin = _ROUNDING * value
         includes_others = rest.any() and (value + margin >= own + rest).all()
@@ -112,26 +108,26 @@ def settle_sums(
             problems[whole.position] = notes.TOTAL_BESIDE_PARTS(whole.header.strip(), within)
         elif is_total and not unread:
             totals.append(whole.position)
-        elif parts and not _is_one_more(whole, parts, bound):
+        elif parts and not _is_one_more(whole, parts, answers):
             two = sorted([whole.header, min(part.header for part in parts)])
-            problems[whole.position] = notes.TwoColumns(column.name, (two[0], two[1]))
+            problems[whole.position] = notes.TWO_COLUMNS(column.name, *two)
     is_settled = {b.column.name for b in bindings if b.position in totals}
     return totals, {p: n for p, n in problems.items() if n.values.get("column") not in is_settled}
 
 
-def _is_one_more(binding: Binding, others: Sequence[Binding], bound: Bound) -> bool:
+def _is_one_more(binding: Match, others: Sequence[Match], answered: Collection[int]) -> bool:
     """As "Sand" is beside "Crushed sand", and "Cement" beside "Cement 2" or the user's answer."""
     name = binding.header.partition("(")[0].strip().lower()
     names = [other.header.partition("(")[0].strip().lower() for other in others]
-    if bound.matched[binding.position].kind == "parts":
+    if binding.kind == "parts":
         return name not in names
     return all(
-        other.position in bound.answers or own.removeprefix(name).lstrip(" _") == "2"
+        other.position in answered or own.removeprefix(name).lstrip(" _") == "2"
         for other, own in zip(others, names, strict=True)
     )
 
 
-def _numbers(binding: Binding, cells_at: CellsAt, rows: int) -> Floats:
+def _numbers(binding: Match, cells_at: CellsAt, rows: int) -> Floats:
     cells = cells_at(binding.position, rows)
     notation = Notation.from_marks(find_marks(cells))
     return parse_numbers(cells, binding.column, binding.unit, notation)[0]

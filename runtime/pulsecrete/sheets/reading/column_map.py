@@ -7,12 +7,8 @@ from pulsecrete.core.columns import AGE, MEASURED, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.places import REGION
 from pulsecrete.sheets.reading.ages import strength_under
-from pulsecrete.sheets.reading.binding import IGNORE, REMARK
-from pulsecrete.sheets.reading.recognition import known_as, recognise
-from pulsecrete.sheets.reading.scope import SCOPE_ENTRIES
-
-IGNORE_WORD = "ignore"  # IGNORE, as a user writes it
-_UNREAD = (IGNORE, IGNORE_WORD, REMARK)
+from pulsecrete.sheets.reading.binding import is_an_answer, known_names
+from pulsecrete.sheets.reading.recognition import recognise
 
 
 class ColumnMap(NamedTuple):
@@ -25,17 +21,16 @@ class ColumnMap(NamedTuple):
     elsewhere: tuple[Column, ...] | None = None
 
     def is_for_another_sheet(self, name: str, columns: tuple[Column, ...]) -> bool:
-        if _is_an_answer(name, columns):
+        if is_an_answer(name, columns):
             return False
-        return self.elsewhere is None or _is_an_answer(name, self.elsewhere)
+        return self.elsewhere is None or is_an_answer(name, self.elsewhere)
 
     def check_name(self, name: str, columns: tuple[Column, ...]) -> None:
         """Raises InputError for a name that no kind of sheet knows."""
-        if not _is_an_answer(name, columns) and not self.is_for_another_sheet(name, columns):
-            known = ", ".join(column.name for column in columns if not column.is_share)
+        if not is_an_answer(name, columns) and not self.is_for_another_sheet(name, columns):
             raise InputError(
                 f"In {self.source}, {name!r} is no column's name, or is in no unit of it. "
-                f"The names are: {known}."
+                f"The names are: {known_names(columns)}."
             )
 
     def values_for(self, names: Sequence[str], columns: tuple[Column, ...]) -> dict[str, str]:
@@ -53,14 +48,6 @@ class ColumnMap(NamedTuple):
             if meant and given.isdisjoint(meant):
                 values[name] = cell
         return values
-
-
-def _is_an_answer(name: str, columns: tuple[Column, ...]) -> bool:
-    """Besides a column, it may name a strength at one age, or what can put a row out of scope."""
-    if name.strip().lower() in _UNREAD or recognise(name, columns):
-        return True
-    is_result = MEASURED in columns and bool(strength_under(name))
-    return is_result or not SCOPE_ENTRIES.isdisjoint(known_as(name))
 
 
 Recall = Callable[[Sequence[str]], ColumnMap | None]  # any earlier answer on a table's headers

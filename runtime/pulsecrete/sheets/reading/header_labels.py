@@ -58,10 +58,8 @@ def join_header(
     following = rows[position + 1 : position + 1 + _MORE_ROWS]
     below = list(takewhile(lambda item: _continues(names, item[1], vocabulary), following))
     band = [names, *(row for _, row in below)]
-    numbered = any(map(_numbers_columns, band[1:]))
-    cells = [_over_numbers(row, band) for row in band] if numbered else band
-    if ages := next((row for row in band[1:] if _gives_ages(names, row)), None):
-        cells = [_over_ages(names, ages), *cells[1:]]
+    marks = next((row for row in band[1:] if _has_marks(names, row)), [])
+    cells = [_over_marks(row, marks) for row in band]
     groups = [_spread(row, len(names)) for row in above]
     labels = []
     for index, own in enumerate(zip_longest(*cells, fillvalue="")):
@@ -78,7 +76,7 @@ def _continues(names: Row, row: Row, vocabulary: Vocabulary) -> bool:
     """Whether a row under the names is more of the header, not a row with no readings."""
     if len(row) > 1 and not squash("".join(row)):  # a rule, or a dash for each unit
         return True
-    if _numbers_columns(row) or _gives_ages(names, row):
+    if _has_marks(names, row):
         return True
     meanings = [vocabulary.meanings(name) for name in names]
     in_place_of_numbers = [
@@ -103,52 +101,32 @@ def _continues(names: Row, row: Row, vocabulary: Vocabulary) -> bool:
     return False
 
 
-def _numbers_columns(row: Row) -> bool:
-    """Whether the row only counts 1, 2, 3 under one name or more, as over a place's shots."""
-    cells = [cell.strip() for cell in row]
-    if cells[0] or "2" not in cells or not all(cell.isdecimal() for cell in cells if cell):
-        return False
-    return all(
-        cell in ("", "1") or before == str(int(cell) - 1) for before, cell in pairwise(cells)
-    )
-
-
-def _over_numbers(row: Row, band: list[Row]) -> Row:
-    """The row, with a name that heads numbered columns repeated over each of them."""
-    numbers = next(filter(_numbers_columns, band[1:]))
-    cells = row + [""] * (len(numbers) - len(row))
-    for index, number in enumerate(map(str.strip, numbers)):
-        if number not in ("", "1") and not cells[index].strip():
-            cells[index] = cells[index - 1]
-    return cells
-
-
-def _is_age(cell: str) -> bool:
-    """Such as "28 day" or just "28", which a name above must explain."""
+def _is_mark(cell: str) -> bool:
+    """A number or an age, such as "2" or "28 day", which a name above must explain."""
     return cell.strip()[:1].isdigit() or cell.lower().startswith("day")
 
 
-def _gives_ages(names: Row, row: Row) -> bool:
-    """Whether the row has nothing but units and the ages of the strength that is named above."""
-    pairs = zip_longest(_over_ages(names, row), row, fillvalue="")
-    added = [(name, cell) for name, cell in pairs if cell != name and not is_empty(cell)]
-    ages = [(name, cell) for name, cell in added if not is_unit(cell)]
-    is_spread = len(ages) > 1 and len({cell for _, cell in ages}) > 1
-    is_beside_names = len(ages) < len(names) - 1
+def _has_marks(names: Row, row: Row) -> bool:
+    """Whether the row only counts 1, 2, 3 under names, or gives units and a strength's ages."""
+    cells = [cell.strip() for cell in row]
+    counts = (cell in ("", "1") or last == str(int(cell) - 1) for last, cell in pairwise(cells))
+    if "2" in cells and not cells[0] and "".join(cells).isdecimal() and all(counts):
+        return True
+    pairs = zip_longest(_over_marks(names, row), row, fillvalue="")
+    ages = [(name, c) for name, c in pairs if c != name and not is_empty(c) and not is_unit(c)]
     return (
-        is_spread
-        and is_beside_names
-        and all(_is_age(cell) for _, cell in ages)
-        and len({name for name, _ in ages}) < len(ages)
+        len({name for name, _ in ages}) < len(ages) < len(names) - 1
+        and len({cell for _, cell in ages}) > 1
+        and all(_is_mark(cell) for _, cell in ages)
         and any(strength_under(f"{name} {cell}") for name, cell in ages)
     )
 
 
-def _over_ages(names: Row, ages: Row) -> Row:
-    """The names, with one that heads several ages repeated over each."""
-    cells = names + [""] * (len(ages) - len(names))
-    for index, cell in enumerate(ages[1:], start=1):
-        if _is_age(cell) and not cells[index].strip():
+def _over_marks(row: Row, marks: Row) -> Row:
+    """The row, with a name that heads several numbers or ages repeated over each."""
+    cells = row + [""] * (len(marks) - len(row))
+    for index, mark in enumerate(marks[1:], start=1):
+        if _is_mark(mark) and mark.strip() != "1" and not cells[index].strip():
             cells[index] = cells[index - 1]
     return cells
 
@@ -181,7 +159,7 @@ def _label(over: Sequence[str], own: Sequence[str], vocabulary: Vocabulary) -> s
         label = _phrase(stack[start:])
         if meanings := vocabulary.meanings(label):
             return _with_group_unit(label, stack[:start], meanings[0])
-    if pieces and _is_age(pieces[0]):
+    if pieces and _is_mark(pieces[0]):
         return _phrase(stack[-len(pieces) - 1 :])
     return _phrase(pieces)
 

@@ -1,6 +1,7 @@
 """Find a table's header among titles and notes."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,13 +10,7 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading.header_labels import (
-    Heading,
-    Row,
-    Vocabulary,
-    has_number,
-    join_header,
-)
+from pulsecrete.sheets.reading.header_labels import Heading, Vocabulary, has_number, join_header
 from pulsecrete.sheets.reading.notes import SEVERAL_SHEETS
 from pulsecrete.sheets.reading.numbers import is_number
 from pulsecrete.sheets.reading.sources import Grid
@@ -35,7 +30,7 @@ class _Score(NamedTuple):
 class _Candidate(NamedTuple):
     score: _Score
     grid: Grid
-    rows: list[tuple[int, Row]]
+    rows: list[tuple[int, list[str]]]
     position: int
 
 
@@ -63,12 +58,9 @@ def find_heading(
 
 
 def _best_row(grid: Grid, vocabulary: Vocabulary) -> _Candidate | None:
-    rows: list[tuple[int, Row]] = []
-    try:
-        for item in islice((i for i in grid.rows() if "".join(i[1]).strip()), _HEADER_WITHIN):
-            rows.append(item)
-    except InputError:  # perhaps under this delimiter only; reading the rows reports it
-        pass
+    rows: list[tuple[int, list[str]]] = []
+    with suppress(InputError):  # perhaps under this delimiter only; reading the rows reports it
+        rows.extend(islice((i for i in grid.rows() if "".join(i[1]).strip()), _HEADER_WITHIN))
     candidates: list[_Candidate] = []
     for position, (_, row) in enumerate(rows):
         names = [cell for cell in row if cell.strip() and not is_number(cell)]

@@ -1,6 +1,7 @@
 """The role of each of a table's columns, and reading those that a task needs."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -18,30 +19,15 @@ from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.core.tasks.rebound import REBOUND, combine_impacts
 from pulsecrete.core.units import Unit, squash
-from pulsecrete.sheets.reading import ages, column_checks, notes, scope
-from pulsecrete.sheets.reading.binding import REMARK, Binding, bind, has_foreign_unit
+from pulsecrete.sheets.reading import ages, column_checks, notes, recognition, roles, scope
+from pulsecrete.sheets.reading.binding import REMARK, bind, has_companion, has_foreign_unit
 from pulsecrete.sheets.reading.categories import is_known_by_content
 from pulsecrete.sheets.reading.cells import add_remarks, read_cells
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED, CellsAt
 from pulsecrete.sheets.reading.numbers import Notation
-from pulsecrete.sheets.reading.recognition import (
-    entry_of,
-    has_any,
-    known_as,
-    matches,
-    recognise,
-    suggested_header,
-)
-from pulsecrete.sheets.reading.roles import (
-    Role,
-    holds_numbers,
-    known_role,
-    likely_columns,
-    may_be_a_tilt,
-    role_of,
-)
-from pulsecrete.sheets.reading.series import find_impacts, take_impacts
-from pulsecrete.sheets.reading.vocabulary import listed, setting
+from pulsecrete.sheets.reading.recognition import Match, entry_of, has_any, known_as, matches
+from pulsecrete.sheets.reading.series import find_impacts, take_columns
+from pulsecrete.sheets.reading.vocabulary import setting
 
 _LENGTHS = ("core_length_mm", "core_length_ratio")
 
@@ -65,35 +51,32 @@ class Layout:
         self._is_strict = strict or task.has_mix_amounts
         self._impacts = find_impacts(headers) if task.takes(REBOUND_TEST) else ()
         self.columns = task.columns + extra + self._impacts
-        self._bound = bind(headers, self.columns, renames or {})
-        self.problems = dict(self._bound.problems)  # by position
-        self._unmatched = dict(self._bound.unmatched)
-        self.roles: dict[int, Role] = {}  # any other column that is not bound is a bystander
-        self._set_bindings(
-            [Binding(m.column, p, headers[p], m.unit) for p, m in self._bound.matched.items()]
+        self.read_as, self._unmatched, self._answers, self.problems = bind(
+            headers, self.columns, renames or {}
         )
-        self._share_headers()
-        self._strengths: list[ages.Strength] = []
-        self._is_corrected = False
+        self.roles: dict[int, roles.Role] = {}  # any other column that is not bound is a bystander
+        self._strengths: list[Match] = []
         self._unproven: tuple[int, ...] = ()  # remarks whose later rows may yet hold amounts
+        self._set_bindings(self.read_as + _shared_headers(task, self.read_as))
+        self._named = set(self.bindings)  # the columns that the headers alone give
         if MEASURED in extra:
             self._bind_strengths()
-        self.problems.update(column_checks.unusable_stand_ins(task, self.bindings))
-        self.problems.update(column_checks.cubes_beside_cores(self.bindings, self._bound.answers))
+        self._is_corrected = any(binding.kind == "corrected" for binding in self.read_as)
+        self.problems.update(column_checks.unusable_columns(task, self.bindings))
         own = {b.position: b.column.name for b in self.read_as if b.column == CONCRETE_TYPE}
         stating = self._unmatched | own
         found = {p: scope.scope_entries(name, task.scope) for p, name in stating.items()}
         # The columns that are no input of the model, and may yet put a row outside its scope.
         self.limiting = {position: entries for position, entries in found.items() if entries}
 
-    def _set_bindings(self, bindings: list[Binding]) -> None:
+    def _set_bindings(self, bindings: list[Match]) -> None:
         """Several columns may share a role. `bindings` has one of them, and `read_as` all."""
         self.read_as = sorted(bindings, key=lambda binding: binding.position)
         self.bindings = {binding.column.name: binding for binding in self.read_as}
 
     def with_content(self, cells_at: CellsAt) -> "Layout":
         """The same as `settled`. Raises InputError, which names every problem with the columns."""
-        if self._is_plain:
+        if self._is_plain and not any(column_checks.missing_units(self.read_as, cells_at)):
             return self
         layout = self.settled(cells_at)
         problems = list(dict.fromkeys(note for _, note in sorted(layout.problems.items())))
@@ -106,27 +89,21 @@ class Layout:
 
     @cached_property
     def _is_plain(self) -> bool:
-        """Whether each header is one column's own name, which leaves the cells nothing to show."""
-        names = [binding.column.name for binding in self.bindings.values()]
-        return names == list(self.headers) and not (
-            self.problems or self.missing() or self._bound.answers
-        )
+        """Whether each header names a column of its own, so that cells can show only a unit."""
+        is_bound = len(self.bindings) == len(self.headers) and not self._unmatched
+        return is_bound and not (self.problems or self.missing() or self._answers)
 
     def settled(self, cells_at: CellsAt) -> "Layout":
         """The layout with those roles and problems that only the cells show."""
         layout = copy(self)
-        layout.problems, layout.roles = dict(self.problems), {}
-        totals, doubts = column_checks.settle_sums(
-            self.read_as, self._bound, self.headers, cells_at
-        )
-        layout.problems |= doubts
-        layout.problems.update(column_checks.missing_units(self.read_as, self._bound, cells_at))
-        layout._set_bindings(
-            [binding for binding in self.read_as if binding.position not in totals]
-        )
-        for position, header in sorted(self._unmatched.items(), key=lambda item: item[1]):
+        read_as, answers = self.read_as, self._answers
+        totals, doubts = column_checks.settle_sums(read_as, answers, self.headers, cells_at)
+        layout.problems = self.problems | doubts
+        layout.problems.update(column_checks.missing_units(read_as, cells_at))
+        layout._set_bindings([binding for binding in read_as if binding.position not in totals])
+        layout.roles = {position: "remark" for position in answers if answers[position] == REMARK}
+        for position, header in self._unmatched.items():
             layout._settle(position, header, cells_at(position, ROWS_SEARCHED))
-        layout.roles |= {p: "remark" for p, name in self._bound.answers.items() if name == REMARK}
         return layout
 
     def _settle(self, position: int, header: str, cells: Sequence[str]) -> None:
@@ -134,15 +111,15 @@ class Layout:
         for column in self.columns:
             if self._is_shown_by_cells(position, column, header, cells):
                 if first := self.bindings.get(column.name):
-                    self.problems[position] = notes.TwoColumns(column.name, (first.header, header))
-                self._set_bindings([*self.read_as, Binding(column, position, header, Unit("", 1))])
+                    self.problems[position] = notes.TWO_COLUMNS(column.name, first.header, header)
+                shown = Match(column, Unit("", 1), header=header, position=position)
+                self._set_bindings([*self.read_as, shown])
                 return
         is_mix = self.task.has_mix_amounts
-        own = set(map(entry_of, self.columns))
-        role = known_role(header, own, self.bindings, is_mix)
+        role = roles.known_role(header, set(map(entry_of, self.columns)), self.bindings, is_mix)
         if position == 0 and squash(header) in ("", "unnamed0"):  # an index, as pandas writes it
             role = "bystander"
-        has_numbers = role in ("none", "input") and holds_numbers(cells, is_one_enough=is_mix)
+        has_numbers = role in ("none", "input") and roles.holds_numbers(cells, is_mix)
         if role in ("none", "input") and not has_numbers:
             role = "remark"
         elif role == "input":
@@ -160,7 +137,7 @@ class Layout:
 
         lacks_angle = self._has_rebound and HAMMER_ANGLE.name not in self._named
         # A "Direction" may be the hammer's, the pulse's or the drill's.
-        if lacks_angle and may_be_a_tilt(header, cells):
+        if lacks_angle and roles.may_be_a_tilt(header, cells):
             self.roles[position] = "none"
             self.problems[position] = notes.NO_ROLE(header.strip(), (HAMMER_ANGLE.name,))
         elif role == "none" and (problem := self._without_role(header)):
@@ -168,30 +145,20 @@ class Layout:
 
     @property
     def _has_rebound(self) -> bool:
-        return self.task.takes(REBOUND_TEST) and bool(
-            self._impacts or REBOUND.name in self.bindings
-        )
-
-    @property
-    def _named(self) -> set[str]:
-        """The columns that the headers alone give."""
-        return {match.column.name for match in self._bound.matched.values()}
+        is_given = bool(self._impacts) or REBOUND.name in self.bindings
+        return is_given and self.task.takes(REBOUND_TEST)
 
     def _is_shown_by_cells(
         self, position: int, column: Column, header: str, cells: Sequence[str]
     ) -> bool:
-        entry = entry_of(column)
-        if (
-            not (column.known_by_content or setting(entry, "by_cells"))
-            or column.name in self._named
-        ):
+        if column.name in self._named or (column == HAMMER_ANGLE and not self._has_rebound):
             return False
         if column.known_by_content:
             return is_known_by_content(cells, column)
-        if (column == HAMMER_ANGLE and not self._has_rebound) or position in self._bound.answers:
-            return False
-        is_named = bool(matches(header, (column,), "by_cells"))
-        return is_named and any(has_any(cell, listed(entry, "cells")) for cell in set(cells))
+        entry = entry_of(column)
+        is_named = setting(entry, "by_cells") and matches(header, (column,), "by_cells")
+        is_open = bool(is_named) and position not in self._answers
+        return is_open and any(has_any(cell, "cells", entry) for cell in set(cells))
 
     def _without_role(self, header: str) -> Note | None:
         """An input in a unit that is not its own stops any table."""
@@ -201,20 +168,15 @@ class Layout:
             is_needed = self._is_strict or not self.task.is_given(column.name, self.bindings)
             has_other = has_foreign_unit(header, column) or column.name in header
             if is_named and is_needed and has_other:
-                return notes.FOREIGN_UNIT(
-                    header, column.unit, suggested_header(column), column.name
-                )
+                suggestion = recognition.suggested_header(column)
+                return notes.FOREIGN_UNIT(header, column.unit, suggestion, column.name)
         return notes.NO_ROLE(header, self.likely(header)) if self._is_strict else None
 
     def likely(self, header: str) -> tuple[str, ...]:
         """The columns that a header with no role may be."""
-        free = [
-            column
-            for column in self.columns
-            if column.name not in self.bindings or setting(entry_of(column), "several")
-            if not column.is_share
-        ]
-        return tuple(likely_columns(header, free))
+        taken = {b.column for b in self.read_as if not setting(entry_of(b.column), "several")}
+        free = [column for column in self.columns if column not in taken and not column.is_share]
+        return tuple(roles.likely_columns(header, free))
 
     def missing(self) -> Note | None:
         """It would not help to call a column missing that another problem is about."""
@@ -229,8 +191,8 @@ class Layout:
         """Whether numbers matter in a column that is not read."""
         return position in self.limiting or position in self._unproven
 
-    def role_at(self, position: int) -> Role:
-        bound = [role_of(b.column) for b in self.read_as if b.position == position]
+    def role_at(self, position: int) -> roles.Role:
+        bound = [roles.role_of(b.column) for b in self.read_as if b.position == position]
         role = bound[0] if bound else self.roles.get(position, "bystander")
         return "input" if position in self.limiting and role != "none" else role
 
@@ -242,23 +204,33 @@ class Layout:
     def bare_strength(self) -> str:
         """The header of the strengths, if neither it nor the user states their unit."""
         binding = self.bindings.get(MEASURED.name)
-        match = self._bound.matched.get(binding.position) if binding else None
-        return binding.header.strip() if binding and match and not match.states_unit else ""
+        return binding.header.strip() if binding and not binding.states_unit else ""
 
     def describe(self, voice: Voice | None = None) -> str:
         """How the headers that are not a column's own name were read."""
-        renamed = [b for b in self.read_as if squash(b.header) != squash(b.column.name)]
-        return ", ".join(binding.describe(voice or Voice()) for binding in renamed)
+        return ", ".join(
+            f"{b.header.strip()!r} as {(voice or Voice()).name(b.column.name)}"
+            + (f" (from {b.unit.symbol})" if b.unit.factor != 1 else "")
+            for b in self.read_as
+            if squash(b.header) != squash(b.column.name)
+        )
 
-    def worked_out(self) -> dict[str, list[str]]:
-        """The amounts that have no column of their own, each with the headers that give it."""
-        sources: dict[str, list[str]] = {}
-        for column, _, header, _ in self.read_as:
+    def account(self, voice: Voice) -> Iterator[str]:
+        if renamed := self.describe(voice):
+            yield f"Read {renamed}."
+        sources = defaultdict(list)
+        for binding in self.read_as:
+            column = binding.column
             if column.stands_in_for and column.stands_in_for not in self.bindings:
-                sources.setdefault(column.stands_in_for, []).append(header.strip())
+                sources[column.stands_in_for].append(binding.header.strip())
             elif column.is_number and sum(b.column == column for b in self.read_as) > 1:
-                sources.setdefault(column.name, []).append(header.strip())
-        return sources
+                sources[column.name].append(binding.header.strip())
+        for name, headers in sources.items():
+            yield f"Worked out {voice.name(name)} from {' and '.join(map(repr, headers))}."
+        if checked := [repr(self.headers[position]) for position in self.limiting]:
+            yield f"Checked that the model is for such concrete: {', '.join(checked)}."
+        if passed := self.unread_headers():
+            yield f"Left unread: {', '.join(map(repr, passed))}."
 
     def remark_positions(self) -> list[int]:
         """Those whose text is kept beside its row, in the order of their headers."""
@@ -277,7 +249,7 @@ class Layout:
         An unread column may be None. Those at the `constant` positions hold one value for all rows.
         """
         for position in self._unproven:
-            if holds_numbers(columns[position] or (), is_one_enough=True):
+            if roles.holds_numbers(columns[position] or (), is_one_enough=True):
                 raise InputError(notes.NO_ROLE(self.headers[position].strip(), ()))
         readings = Readings(size)
         # A diameter goes last, as it may also give the lengths that their own column leaves empty.
@@ -296,7 +268,8 @@ class Layout:
             readings.numbers.pop(_LENGTHS[0], None)
         self._check_scope(readings, columns, notation)
         if self._impacts:
-            combine_impacts(readings, take_impacts(readings, self._impacts), self.task.impact_rule)
+            impacts = take_columns(readings, [column.name for column in self._impacts])
+            combine_impacts(readings, impacts.values, self.task.impact_rule)
         self.task.apply_rules(readings)
         return readings
 
@@ -326,50 +299,36 @@ class Layout:
         return ages.unfold_strengths(readings, self._strengths)
 
     def _bind_strengths(self) -> None:
-        matched = {p: m for p, m in self._bound.matched.items() if m.column == MEASURED}
-        answered = sorted(matched.keys() & self._bound.answers, key=self.headers.__getitem__)
-        found = {p: s for p, name in self._unmatched.items() if (s := ages.strength_under(name))}
-        found = ages.with_ages(found)
+        unmatched = [ages.strength_under(name, p) for p, name in self._unmatched.items()]
+        found = ages.with_ages(list(filter(None, unmatched)))
         if AGE not in self.task.missing(()):  # a mix holds for every age, and a velocity for one
-            found = {p: strength for p, strength in found.items() if strength.days is None}
-        for position, match in matched.items():
-            numbers = (
-                (answered.index(position) + 1,) if answered[1:] and position in answered else ()
-            )
-            found[position] = ages.Strength(
-                self.headers[position], match.unit, match.kind, None, numbers
-            )
-        has_length = not self.bindings.keys().isdisjoint(_LENGTHS)
-        chosen, clashes = ages.choose_strengths(found, has_length)
+            found = [strength for strength in found if strength.days is None]
+        found = [s._replace(is_marked=s.position in self._answers) for s in found]
+        named = sorted((b for b in self.read_as if b.column == MEASURED), key=lambda b: b.header)
+        answered = [b for b in named if b.is_marked]  # several such are so many results
+        numbers = {b: (number,) for number, b in enumerate(answered, 1) if answered[1:]}
+        found += [b._replace(numbers=numbers.get(b, ())) for b in named]
+        chosen, clashes = ages.choose_strengths(found, not self._named.isdisjoint(_LENGTHS))
         for one, other in clashes:
-            two = (self.headers[one], self.headers[other])
-            self.problems[other] = notes.TwoColumns(MEASURED.name, two)
-        self._unmatched = {p: name for p, name in self._unmatched.items() if p not in found}
-        self._is_corrected = any(strength.kind == "corrected" for strength in chosen.values())
-        if len(chosen) > 1 or any(strength.days for strength in chosen.values()):
-            self._strengths = sorted(
-                chosen.values(), key=lambda s: (s.days or 0, s.numbers, s.header)
-            )
-        replaced = (MEASURED.name, *(_LENGTHS if self._is_corrected else ()))
-        self._set_bindings(
-            [b for b in self.read_as if b.column.name not in replaced]
-            + [
-                Binding(s.column if self._strengths else MEASURED, p, self.headers[p], s.unit)
-                for p, s in chosen.items()
-            ]
-        )
+            two = self.headers[one.position], self.headers[other.position]
+            self.problems[other.position] = notes.TWO_COLUMNS(MEASURED.name, *two)
+        for strength in found:
+            self._unmatched.pop(strength.position, None)
+        self._strengths = chosen if any(s.column != MEASURED for s in chosen) else []
+        is_corrected = any(strength.kind == "corrected" for strength in chosen)
+        replaced = (MEASURED.name, *(_LENGTHS if is_corrected else ()))
+        kept = [binding for binding in self.read_as if binding.column.name not in replaced]
+        self._set_bindings(kept + [s._replace(header=self.headers[s.position]) for s in chosen])
 
-    def _share_headers(self) -> None:
-        """A pulse sent along a core has the core's length as its path, under one header."""
-        claimed = [b for b in self.read_as if setting(entry_of(b.column), "companion")]
-        for derivation in self.task.derivations if claimed else ():
-            lacking = [name for name in derivation.sources if name not in self.bindings]
-            if derivation.target in self.bindings or len(lacking) == len(derivation.sources):
-                continue
-            wanted = tuple(column for column in self.columns if column.name in lacking)
-            shared = [
-                binding._replace(column=column, unit=unit)
-                for binding in claimed
-                for column, unit in recognise(binding.header, wanted)
-            ]
-            self._set_bindings(self.read_as + shared)
+
+def _shared_headers(task: Task, bindings: Sequence[Match]) -> list[Match]:
+    """A pulse sent along a core has the core's length as its path, under one header."""
+    named = {binding.column.name for binding in bindings}
+    begun = [d for d in task.derivations if d.target not in named and named & set(d.sources)]
+    lacking = {name for derivation in begun for name in derivation.sources} - named
+    return [
+        match._replace(header=binding.header, position=binding.position)
+        for binding in bindings
+        if has_companion(binding.column)
+        for match in matches(binding.header, tuple(c for c in task.columns if c.name in lacking))
+    ]

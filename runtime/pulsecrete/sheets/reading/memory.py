@@ -1,6 +1,6 @@
 """Read columns that a program hands over: scalars, sequences or a DataFrame."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -11,10 +11,10 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
-from pulsecrete.sheets.reading.binding import Binding
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.numbers import Notation, to_cell
-from pulsecrete.sheets.reading.summaries import refuse_labelled_summaries, refuse_summaries
+from pulsecrete.sheets.reading.recognition import Match
+from pulsecrete.sheets.reading.summaries import refuse_summaries
 
 _layout = lru_cache(maxsize=64)(Layout)
 _NOTATION = Notation()
@@ -54,9 +54,10 @@ def read_laid_out(columns: Any, layout: Layout) -> Readings:
     size = sizes.pop() if sizes else 1
 
     cells: list[Any] = [None] * len(items)
-    for column, position, _, _ in layout.read_as:
+    for binding in layout.read_as:
+        position = binding.position
         array = arrays[position] if arrays[position].ndim else arrays[position].repeat(size)
-        if column.is_number and array.dtype.kind in "fiu":
+        if binding.column.is_number and array.dtype.kind in "fiu":
             cells[position] = array.astype(float, copy=False)
         else:
             cells[position] = [to_cell(value) for value in array.tolist()]
@@ -65,15 +66,14 @@ def read_laid_out(columns: Any, layout: Layout) -> Readings:
             cells[position] = _unread_cells(values, size, with_numbers=layout.watches(position))
     constant = [position for position, array in arrays.items() if not array.ndim]
     readings = layout.read(cells, size, _NOTATION, constant)
-    texts = {
+    texts: dict[int, Sequence[str]] = {
         position: found
         for position, found in enumerate(cells)
         if isinstance(found, list) and (position in arrays or _is_column(items[position][1]))
     }
-    if texts:
-        refuse_summaries(readings, layout, texts)
-    if labels := _unread_cells(getattr(columns, "index", None), size, with_numbers=False):
-        refuse_labelled_summaries(readings, labels)
+    index = _unread_cells(getattr(columns, "index", None), size, with_numbers=False)
+    if texts or index:
+        refuse_summaries(readings, layout, texts, index or ())
     return readings
 
 
@@ -98,12 +98,10 @@ def _unread_cells(values: Any, size: int, with_numbers: bool) -> list[str] | Non
 
 
 def _first_cells(values: Any, rows: int) -> list[str]:
-    if not _is_column(values):
-        return [to_cell(values)]
-    return list(map(to_cell, islice(values, rows)))
+    return list(map(to_cell, islice(values, rows) if _is_column(values) else [values]))
 
 
-def _to_array(binding: Binding, values: Any) -> np.ndarray:
+def _to_array(binding: Match, values: Any) -> np.ndarray:
     header = binding.header
     if hasattr(values, "filled"):  # a masked array, whose mask asarray would drop
         values = values.tolist()

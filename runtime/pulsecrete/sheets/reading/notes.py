@@ -83,21 +83,6 @@ class SeveralProblems(Note, frozen=True):
         return f"the columns have {len(self.problems)} problems:{listed}"
 
 
-class UnknownName(Note, frozen=True):
-    code = "unknown_name"
-    header: str
-    name: str
-    known: tuple[str, ...]
-    units: tuple[str, ...]
-
-    def finding(self, voice: Voice) -> str:
-        names = [
-            f"{voice.name(name)} ({voice.unit(unit)})" if unit else voice.name(name)
-            for name, unit in zip(self.known, self.units, strict=True)
-        ]
-        return f"cannot read {self.header!r} as {self.name!r}. The columns are: {', '.join(names)}"
-
-
 class MissingColumns(Note, frozen=True):
     code = "missing_columns"
     missing: dict[str, tuple[str, ...]]  # each with the columns that could give it instead
@@ -168,16 +153,14 @@ CUBE_OR_CORE = Template(
     "converted already",
     advice="give the core's own strength, or leave its size out",
 )
-
-
-class TwoColumns(Note, frozen=True):
-    code = "two_columns"
-    column: str
-    headers: tuple[str, str]
-
-    def finding(self, voice: Voice) -> str:
-        first, second = self.headers
-        return f"two columns give {voice.name(self.column)}: {first!r} and {second!r}"
-
-    def advice(self, voice: Voice) -> str:
-        return "remove one"
+TWO_COLUMNS = Template(
+    "two_columns",
+    "column first second",
+    "two columns give {column:name}: {first!r} and {second!r}",
+    advice="remove one",
+)
+UNKNOWN_NAME = Template(
+    "unknown_name",
+    "header name known",
+    "cannot read {header!r} as {name!r}. The columns are: {known}",
+)

@@ -1,15 +1,14 @@
 """What an ods file holds that calamine does not report."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
+from pulsecrete.sheets.reading.xlsx_parts import CellPosition
+
 CONTENT_PART = "content.xml"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
-
-CellPosition = tuple[int, int]  # row and column, from 0
 
 
 @dataclass
@@ -19,13 +18,6 @@ class OdsSheet:
     merged: list[tuple[CellPosition, CellPosition]] = field(default_factory=list)
     # Runs of cells that are shown as percentages: their rows, and their columns.
     percents: list[tuple[range, range]] = field(default_factory=list)
-
-    def percent_cells(self) -> dict[int, list[int]]:
-        by_row: dict[int, list[int]] = defaultdict(list)
-        for rows, columns in self.percents:
-            for row in rows:
-                by_row[row] += columns
-        return by_row
 
 
 def survey_ods(archive: ZipFile) -> list[tuple[str, OdsSheet]]:

@@ -14,10 +14,10 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading.binding import IGNORE, REMARK
+from pulsecrete.sheets.reading.binding import IGNORE, IGNORE_WORD, REMARK
 from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
-from pulsecrete.sheets.reading.column_map import IGNORE_WORD, ColumnMap, Recall
+from pulsecrete.sheets.reading.column_map import ColumnMap, Recall
 from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.header_rows import find_heading
 from pulsecrete.sheets.reading.layout import Layout
@@ -167,14 +167,7 @@ class Table:
             if headers := [repr(name) for name in names if name not in cells]:
                 said.insert(0, ", ".join(headers))
             yield f"Used {source}: {', and '.join(said)}."
-        if renamed := layout.describe(voice):
-            yield f"Read {renamed}."
-        for name, headers in layout.worked_out().items():
-            yield f"Worked out {voice.name(name)} from {' and '.join(map(repr, headers))}."
-        if checked := [repr(self.header[position]) for position in layout.limiting]:
-            yield f"Checked that the model is for such concrete: {', '.join(checked)}."
-        if passed := layout.unread_headers():
-            yield f"Left unread: {', '.join(map(repr, passed))}."
+        yield from layout.account(voice)
 
     def blocks(
         self,

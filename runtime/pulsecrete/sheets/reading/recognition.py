@@ -1,22 +1,15 @@
 """What one header means: take off its unit and any size, age or number, and look the words up."""
 
 import re
-from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
 from pulsecrete.core.units import CONVERSIONS, PERCENT, Unit, plain, spellings, squash
-from pulsecrete.sheets.reading.vocabulary import (
-    ABBREVIATIONS,
-    Found,
-    folded,
-    index,
-    listed,
-    setting,
-)
+from pulsecrete.sheets.reading.vocabulary import ABBREVIATIONS, folded, index, listed, setting
 
 BYSTANDER = "bystander"
+IDLE = listed("filler") | listed("mean")  # words that do not change what a header names
 
 _UNITS = {spelling: unit for unit in CONVERSIONS for spelling in spellings(unit) if spelling}
 _MOST_WORDS = 16
@@ -29,17 +22,21 @@ _SIZE = r"(?:([\d.,]+)[/-]|(?=[\d.,]+ (?:mm|in)))([\d.,]+)(?: (mm|in|inch)\b)?"
 _NUMBER = r"(?:\bno )?(\d+)(?:[.,]5)?(?: [nr]\b)?"  # as in "CEM I 42.5 R"
 
 Words = tuple[str, ...]
-Meanings = tuple[tuple[Column, Unit], ...]
+Found = dict[str, str]  # the entries that have a name, each with the list that has it
 
 
 class Match(NamedTuple):
-    """A column that a header names."""
+    """A column that a header names, and all else that the header tells."""
 
     column: Column
     unit: Unit
     states_unit: bool = True
     kind: str = "en"  # the vocabulary's list that has the name
-    is_marked: bool = False  # by a size or a number
+    is_marked: bool = False  # by a size, a number or the user's answer
+    days: float | None = None
+    numbers: tuple[int, ...] = ()
+    header: str = ""
+    position: int = 0
 
 
 class Marks(NamedTuple):
@@ -51,7 +48,7 @@ class Marks(NamedTuple):
     numbers: tuple[int, ...] = ()
 
 
-def recognise(header: str, columns: tuple[Column, ...]) -> Meanings:
+def recognise(header: str, columns: tuple[Column, ...]) -> tuple[tuple[Column, Unit], ...]:
     """The columns that a header can stand for, each with the unit that it gives."""
     return tuple((match.column, match.unit) for match in matches(header, columns))
 
@@ -78,7 +75,7 @@ def _match(words: Words, column: Column, condition: str) -> Match | None:
         ways.append((words, None))
     for name, stated in ways:
         kind, is_marked = look_up(name, condition).get(entry), False
-        if not kind and not condition and _key(name) == _key(tuple(_stem(column).split())):
+        if not kind and not condition and "".join(name) == _stem(column).replace(" ", ""):
             kind = "en"
         if not (kind or condition or column.is_share) and setting(entry, "several") == "sum":
             kind, is_marked = _look_up_marked(name).get(entry), True
@@ -133,13 +130,12 @@ def _units_among(words: Words) -> list[tuple[int, int, str]]:
 def look_up(words: Words, condition: str = "") -> Found:
     """The entries that have these words as a name, with or without the filler among them."""
     names = index(condition)
-    if found := names.get(_key(words)):
+    if found := names.get("".join(words)):
         return found
-    idle = listed("words", "filler") | listed("words", "mean")
-    if found := names.get(_key(tuple(word for word in words if word not in idle))):
+    if found := names.get("".join(word for word in words if word not in IDLE)):
         return found
     for cut in range(1, len(words)):  # two of its names, as in "Fly ash (PFA)"
-        first, second = names.get(_key(words[:cut]), {}), names.get(_key(words[cut:]), {})
+        first, second = names.get("".join(words[:cut]), {}), names.get("".join(words[cut:]), {})
         if both := {entry: kind for entry, kind in second.items() if entry in first}:
             return both
     return {}
@@ -184,8 +180,8 @@ def known_as(header: str) -> Found:
     starts = [start for start, end, _ in _units_among(words) if start and end == len(words)]
     bare = take_marks(words[: min(starts, default=None)]).rest
     named = next(filter(None, map(look_up, (whole, words, bare))), {})
-    ends = [_key(name[cut:]) for name in (words, bare) for cut in range(len(name))]
-    beginnings = [_key(bare[:cut]) for cut in range(1, len(bare))]
+    ends = ["".join(name[cut:]) for name in (words, bare) for cut in range(len(name))]
+    beginnings = ["".join(bare[:cut]) for cut in range(1, len(bare))]
     partly = {
         entry: condition
         for condition, keys in (("endings", ends), ("heads", ends + beginnings))
@@ -206,12 +202,9 @@ def bracketed(text: str) -> list[str]:
     return re.findall(r"[(\[]\s*([^()\[\]]+)[)\]]", text)
 
 
-def has_any(header: str, words: Collection[str]) -> bool:
-    return any(word in words for word in split(header))
-
-
-def _key(words: Words) -> str:
-    return "".join(words)
+def has_any(header: str, name: str, entry: str = "words") -> bool:
+    """Whether the header has a word from one of the vocabulary's lists."""
+    return not listed(name, entry).isdisjoint(split(header))
 
 
 def words_of(text: str) -> list[str]:
@@ -222,7 +215,7 @@ def words_of(text: str) -> list[str]:
 def _stem(column: Column) -> str:
     """The unit in "age_days" is no part of the name."""
     words = split(column.name)
-    cuts = [n for n in range(1, len(words)) if column.unit and _key(words[n:]) in column.units]
+    cuts = [n for n in range(1, len(words)) if column.unit and "".join(words[n:]) in column.units]
     return " ".join(words[: min(cuts, default=None)])
 
 

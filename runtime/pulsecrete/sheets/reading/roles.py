@@ -7,17 +7,10 @@ from typing import Literal
 from pulsecrete.core.columns import Column
 from pulsecrete.core.tasks.hammer_corrections import angle_of
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
+from pulsecrete.sheets.reading import recognition
 from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.numbers import is_empty, is_number
-from pulsecrete.sheets.reading.recognition import (
-    BYSTANDER,
-    entry_of,
-    is_unit,
-    known_as,
-    split,
-    suggested_header,
-    without_unit,
-)
+from pulsecrete.sheets.reading.recognition import is_unit, known_as, split, suggested_header
 from pulsecrete.sheets.reading.vocabulary import index, listed, setting
 
 Role = Literal["input", "name", "result", "bystander", "remark", "none"]
@@ -41,11 +34,11 @@ def known_role(header: str, own: Collection[str], given: Collection[str], is_mix
     strength = strength_under(header)
     if strength and "measured_mpa" not in own:
         return "result"
-    if BYSTANDER in known or _is_derived(header, given):
+    if recognition.BYSTANDER in known or _is_derived(header, given):
         return "bystander"
     # In a mix, a letter or two may well be an ingredient, as L is limestone.
     name = "".join(split(header.partition("(")[0]))
-    may_be_ingredient = len(name) <= 2 or name in listed("words", "ingredients")
+    may_be_ingredient = len(name) <= 2 or name in listed("ingredients")
     if not known or not known.isdisjoint(own) or (is_mix and may_be_ingredient):
         return "none"
     return setting(min(known), "role") or "input"
@@ -53,8 +46,8 @@ def known_role(header: str, own: Collection[str], given: Collection[str], is_mix
 
 def _is_derived(header: str, given: Collection[str]) -> bool:
     """Whether it is a total, a share or a ratio of an amount that the table gives."""
-    words, unit = without_unit(split(header), "kg/m3")
-    marks = listed("words", "total") | (frozenset() if unit else listed("words", "ratio"))
+    words, unit = recognition.without_unit(split(header), "kg/m3")
+    marks = listed("total") | (frozenset() if unit else listed("ratio"))
     first, *others = re.split(r"(?<!\d)[/:]", header.partition("(")[0], maxsplit=1)
     if marks.isdisjoint(words) and (unit or not others or is_unit(header.split()[-1])):
         return False
@@ -90,7 +83,7 @@ def likely_columns(header: str, columns: Sequence[Column]) -> list[str]:
     """Headers for those columns whose names are in this one or close to it, the closest first."""
     from difflib import get_close_matches
 
-    by_entry = {entry_of(column) or column.name: column for column in columns}
+    by_entry = {recognition.entry_of(column) or column.name: column for column in columns}
     words = split(header.partition("(")[0])
     names = {key: found for key, found in index().items() if not by_entry.keys().isdisjoint(found)}
     keys = get_close_matches("".join(words), [key for key in names if key[3:]], 3, _MISSPELT)

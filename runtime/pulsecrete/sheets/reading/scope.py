@@ -14,13 +14,9 @@ from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN, Scope
 from pulsecrete.core.units import Unit, spellings, squash
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers
 from pulsecrete.sheets.reading.recognition import has_any, known_as, look_up, split
-from pulsecrete.sheets.reading.vocabulary import listed, phrases
+from pulsecrete.sheets.reading.vocabulary import ENTRIES, listed, phrases
 
-_LIMITS = {
-    "density": (2000, 3000),
-    "temperature": (0, 60),  # ice in the pores raises a pulse velocity, and heat lowers it
-    "curing_temperature": (10, 40),  # the mixes behind a model were cured at about 20 °C
-}
+_LIMITS = {name: entry["limits"] for name, entry in ENTRIES.items() if "limits" in entry}
 SCOPE_ENTRIES = frozenset({CONCRETE_TYPE.name, *_LIMITS})
 
 _DENIED = r"\b(no|not|non|without)[\W_]*(light|lw|heavy)\w*"
@@ -41,9 +37,7 @@ def scope_entries(header: str, scope: Scope) -> list[str]:
     known = known_as(header)
     wanted = (*scope.quantities, *([CONCRETE_TYPE.name] if scope.is_normal_weight else []))
     is_whole = "curing" in split(header) and bool(look_up(split(header.partition("(")[0])))
-    return [
-        e for e in wanted if e in known and (is_whole or not has_any(header, listed(e, "unless")))
-    ]
+    return [e for e in wanted if e in known and (is_whole or not has_any(header, "unless", e))]
 
 
 def refusals(
@@ -56,7 +50,8 @@ def refusals(
     found = {}
     for cell in set(cells):
         text = header if is_flag and cell.strip().lower() in SAYS_YES else cell
-        whole = (kind for kind in ("light", "heavy") if _is_just(text, kind))
+        letters = "".join(filter(str.isalpha, split(text)))
+        whole = (kind for kind in ("light", "heavy") if letters in listed(kind))
         if kind := next(whole, None) or _kind_named(text):
             found[cell] = OtherConcrete(cell.strip()[:100], kind == "light", header.strip())
     return ((row, found[cell]) for row, cell in enumerate(cells if found else ()) if cell in found)
@@ -78,10 +73,6 @@ def cautions(header: str, cells: Sequence[str]) -> Iterator[tuple[int, Note]]:
 def _clues() -> set[str]:
     """Each mention holds one of these."""
     return {"lc", *(p.split()[0][:5] for p in phrases("lightweight") + phrases("heavyweight"))}
-
-
-def _is_just(cell: str, kind: str) -> bool:
-    return "".join(filter(str.isalpha, split(cell))) in listed("words", kind)
 
 
 def _kind_named(cell: str) -> str | None:

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_PDF_SIGNATURE = b"%PDF-"
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
@@ -60,7 +59,7 @@ def find_grids(
     content: bytes, name: str, sheet: str | None = None, encoding: str | None = None
 ) -> list[Grid]:
     """Every way to see the content, or the named sheet of it, as rows."""
-    if content.startswith(_PDF_SIGNATURE):
+    if content.startswith(b"%PDF-"):
         raise InputError(IS_PDF(), name)
     if content.startswith(_WORKBOOK_SIGNATURES):
         from pulsecrete.sheets.reading.workbooks import read_sheets

@@ -1,7 +1,7 @@
 """Find the rows that sum up other rows, such as an average under a table of cores."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from pulsecrete.core.columns import CORE_ID, LOCATION
 from pulsecrete.core.readings import Readings
@@ -9,52 +9,40 @@ from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 from pulsecrete.sheets.reading.numbers import is_empty
 from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.vocabulary import phrases
 
 _NAMES = (LOCATION, CORE_ID)
-_SUMMARY_LETTERS = "atisv"  # each summary word has one, and a letter is quick to find
-_MAY_BE_SUMMARY = r"\n\W?(?:grand|sub|overall|site|tot|sum|me[ad]|av|min|max|lowest|highest|s\.|st)"
-# A name may start as the shorter words do, so those must stand nearly alone.
-_SUMMARY = (
-    r"(?is)\W*(?:grand |sub|overall |site )?(?:"
-    r"(?:totals?|mean|average|avg|median|minimum|maximum|st(?:d|andard)?\.? ?dev\w*)\b.*"
-    r"|(?:sum|ave|min|max|lowest|highest|s\.d)"
-    r"(?:\W+(?:of|all|the|values?|results?|strengths?|cores?|velocity|mpa|\d+\)))*\W*)"
+_LEADS, _WORDS, _ALONE, _ENDS = (
+    "|".join(map(re.escape, phrases(name)))
+    for name in ("before_summary", "summary", "summary_alone", "after_summary")
 )
+_SUMMARY = rf"(?is)\W*(({_LEADS}) ?)?(({_WORDS})\b.*|({_ALONE})(\W+({_ENDS}|\d+\)))*\W*)"
+_SUMMARY_LETTERS = "atisvy"  # each summary word has one, and a letter is quick to find
+_MAY_BE_SUMMARY = rf"\n\W?(?:{_LEADS}|{_WORDS}|{_ALONE})"
 
 
 def refuse_summaries(
-    readings: Readings, layout: Layout, texts: Mapping[int, Sequence[str]]
+    readings: Readings, layout: Layout, texts: dict[int, Sequence[str]], index: Sequence[str] = ()
 ) -> None:
     """Refuse each summary row. `texts` has the cells of the columns that hold any, by position.
 
-    The word counts in any column. But "Max" may be an operator and "average" a grade, so away from
-    the first column and the names it counts only in a row that has no name of its own.
+    The word counts in any column, and in a DataFrame's `index`. But "Max" may be an operator and
+    "average" a grade, so away from the first column and the names it counts only in a row that has
+    no name of its own.
     """
     bound = {binding.position: binding.column for binding in layout.read_as}
-    naming = [
-        position
-        for position in texts
-        if bound.get(position) in _NAMES or recognise(layout.headers[position], _NAMES)
-    ]
-    summaries: dict[int, str] = {}
+    naming = [p for p in texts if bound.get(p) in _NAMES or recognise(layout.headers[p], _NAMES)]
+    summaries = _summary_words(index)
     for position, cells in texts.items():
         column = bound.get(position)
         if column and not column.is_text:
             unread = readings.unreadable.get(column.name, ())
-            summaries |= {
-                row: cells[row].strip() for row in unread if re.fullmatch(_SUMMARY, cells[row])
-            }
+            summaries |= {r: cells[r].strip() for r in unread if re.fullmatch(_SUMMARY, cells[r])}
         elif position == 0 or position in naming:
             summaries |= _summary_words(cells)
         else:
             summaries |= _without_descriptions(_summary_words(cells), [texts[p] for p in naming])
     for row, word in summaries.items():
-        readings.refuse_whole_row(row, SUMMARY_ROW(word))
-
-
-def refuse_labelled_summaries(readings: Readings, labels: Sequence[str]) -> None:
-    """The same by the rows' own labels, such as a DataFrame's index."""
-    for row, word in _summary_words(labels).items():
         readings.refuse_whole_row(row, SUMMARY_ROW(word))
 
 

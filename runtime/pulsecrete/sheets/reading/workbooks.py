@@ -3,8 +3,10 @@
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import product
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
@@ -14,7 +16,8 @@ from pulsecrete.core import sizes
 from pulsecrete.core.errors import InputError
 from pulsecrete.sheets.reading import xls_parts, xlsx_parts
 from pulsecrete.sheets.reading.numbers import ExactCell, Rows, UncalculatedCell
-from pulsecrete.sheets.reading.ods_parts import CONTENT_PART, CellPosition, survey_ods
+from pulsecrete.sheets.reading.ods_parts import CONTENT_PART, survey_ods
+from pulsecrete.sheets.reading.xlsx_parts import CellPosition
 
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _DAMAGED = (
@@ -27,6 +30,8 @@ _DAMAGED = (
     RuntimeError,
     ValueError,
 )
+
+_ByRow = dict[int, set[int]]  # the positions of some of each row's cells
 
 
 class Workbook:
@@ -71,19 +76,30 @@ class Workbook:
         sheet = self._values.get_sheet_by_name(title, load_merged_cells=not self._ods)
         return sheet, self._ods[title].merged if self._ods else sheet.merged_cell_ranges or []
 
-    def percent_cells(self, title: str) -> dict[int, list[int]]:
-        """The columns of the cells that are shown as percentages, by row. Both count from 0."""
+    def percent_cells(self, title: str) -> list[CellPosition]:
         if self._ods:
-            return self._ods[title].percent_cells()
+            return [cell for run in self._ods[title].percents for cell in product(*run)]
         if self.archive:
             return xlsx_parts.percent_cells(self.archive, title)
         return xls_parts.percent_cells(self.content, title)
 
-    def uncalculated_cells(self, title: str) -> dict[int, list[int]]:
-        """The columns of the formulas that a script wrote with no result, by row."""
-        if self.archive and self.is_xlsx:
-            return xlsx_parts.uncalculated_cells(self.archive, title)
-        return {}
+    def rows(self, title: str) -> Callable[[], Rows]:
+        sheet, merged = self.sheet(title)
+        if sheet.width > sizes.COLUMNS:
+            raise InputError(
+                f"{self.name}, sheet {title!r}: over the limit of {sizes.COLUMNS} columns."
+            )
+        xlsx = self.archive if self.is_xlsx else None
+        uncalculated = xlsx_parts.uncalculated_cells(xlsx, title) if xlsx else []
+        # A value that is merged down holds for each of its rows, but is stored in the first.
+        last = sheet.end[0] if sheet.end else 0
+        below = (
+            (row, left)
+            for (top, left), (bottom, _) in merged
+            for row in range(top + 1, min(bottom, last) + 1)
+        )
+        marked = (self.percent_cells(title), uncalculated, below)
+        return partial(_rows, sheet, *(_by_row(sheet, cells) for cells in marked))
 
 
 def read_sheets(
@@ -99,7 +115,7 @@ def read_sheets(
             titles = [t for t in known if t.strip().casefold() == wanted.strip().casefold()]
             if not titles:
                 raise InputError(f"{name} has no sheet {wanted!r}. Its sheets: {', '.join(known)}.")
-        return workbook, {title: _open(workbook, title) for title in titles}
+        return workbook, {title: workbook.rows(title) for title in titles}
     except InputError:
         raise
     except _DAMAGED as error:
@@ -118,48 +134,34 @@ def _cells_in(archive: ZipFile) -> int:
     return cells
 
 
-def _open(workbook: Workbook, title: str) -> Callable[[], Rows]:
-    sheet, merged = workbook.sheet(title)
-    if sheet.width > sizes.COLUMNS:
-        raise InputError(
-            f"{workbook.name}, sheet {title!r}: over the limit of {sizes.COLUMNS} columns."
-        )
-    percents, uncalculated = workbook.percent_cells(title), workbook.uncalculated_cells(title)
-    return partial(_rows, sheet, merged, percents, uncalculated)
+def _by_row(sheet: calamine.CalamineSheet, cells: Iterable[CellPosition]) -> _ByRow:
+    """calamine's rows start at the top of the sheet, but at the first column that is in use."""
+    margin, width = (sheet.start or (0, 0))[1], sheet.width
+    by_row = defaultdict(set)
+    for row, column in cells:
+        if 0 <= column - margin < width:
+            by_row[row].add(column - margin)
+    return by_row
 
 
 def _rows(
-    sheet: calamine.CalamineSheet,
-    merged: list[tuple[CellPosition, CellPosition]],
-    percents: dict[int, list[int]],
-    uncalculated: dict[int, list[int]],
+    sheet: calamine.CalamineSheet, percents: _ByRow, uncalculated: _ByRow, merged: _ByRow
 ) -> Rows:
     if sheet.start is None:
         return
-    # Rows come from the top of the sheet, but columns from the first that is in use.
-    margin = sheet.start[1]
-    starts: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in merged:
-        if margin <= left < margin + sheet.width:
-            starts.setdefault(top, []).append((bottom, left - margin))
-    running: list[tuple[int, int, str]] = []
+    above: tuple[str, ...] = ()
     # Without preserve_errors, #DIV/0! would read as empty, and an empty amount as none.
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for index, values in enumerate(rows):
         row = [_to_cell(value) for value in values]
-        for column in percents.get(index, ()):
-            position = column - margin
-            if 0 <= position < len(row) and type(values[position]) in (int, float):
+        for position in percents.get(index, ()):
+            if type(values[position]) in (int, float):
                 row[position] = ExactCell(f"{100 * float(row[position]):.13g}%")
-        for column in uncalculated.get(index, ()):
-            if 0 <= column - margin < len(row):
-                row[column - margin] = UncalculatedCell()
-        # A value that is merged down holds for each of its rows, but is stored in the first.
-        if running or index in starts:
-            running = [merge for merge in running if merge[0] >= index]
-            running += [(bottom, left, row[left]) for bottom, left in starts.get(index, ())]
-            for _, position, cell in running:
-                row[position] = cell
+        for position in uncalculated.get(index, ()):
+            row[position] = UncalculatedCell()
+        for position in merged.get(index, ()):
+            row[position] = above[position]
+        above = tuple(row) if merged else ()
         yield index + 1, row
 
 

@@ -3,9 +3,8 @@
 import io
 import re
 import struct
-from collections import defaultdict
 
-from pulsecrete.sheets.reading.xlsx_parts import shows_percent
+from pulsecrete.sheets.reading.xlsx_parts import CellPosition, shows_percent
 
 # A sheet's DIMENSIONS record: its first and last rows and columns, within the format's limits.
 _DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00..\0\0(..[\0\1]\0).\0(.[\0\1])\0\0", re.DOTALL)
@@ -17,8 +16,7 @@ def stated_cells(content: bytes) -> int:
     return sum(rows * columns for rows, columns in sizes)
 
 
-def percent_cells(content: bytes, title: str) -> dict[int, list[int]]:
-    """The columns of the cells that are shown as percentages, by row. Both count from 0."""
+def percent_cells(content: bytes, title: str) -> list[CellPosition]:
     import xlrd
 
     try:
@@ -31,12 +29,8 @@ def percent_cells(content: bytes, title: str) -> dict[int, list[int]]:
         )
         formats = {k for k, f in book.format_map.items() if shows_percent(f.format_str or "")}
         styles = {style.xf_index for style in book.xf_list if style.format_key in formats}
-        if not styles:
-            return {}
-        sheet = book.sheet_by_name(title)
+        rows = book.sheet_by_name(title).get_rows() if styles else ()
     except Exception as error:  # xlrd's errors share no base class
         raise ValueError(error) from error
-    columns = defaultdict(list)
-    for row, cells in enumerate(sheet.get_rows()):
-        columns[row] = [column for column, cell in enumerate(cells) if cell.xf_index in styles]
-    return columns
+    cells = ((row, *each) for row, cells in enumerate(rows) for each in enumerate(cells))
+    return [(row, column) for row, column, cell in cells if cell.xf_index in styles]

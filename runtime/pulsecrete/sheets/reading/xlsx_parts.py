@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections import defaultdict
-from xml.etree.ElementTree import Element, fromstring
+from collections.abc import Iterable
+from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
 WORKBOOK_PART = "xl/workbook.xml"
@@ -20,6 +20,8 @@ _GIVES_TEXT = re.compile(rb"""\bt=["'](?:str|inlineStr)["']""")
 # XlsxWriter, which pandas uses, signs a workbook so, and stores 0 for each formula's result.
 _NEVER_OPENED = b'<calcPr calcId="124519" fullCalcOnLoad="1"'
 _STRICT_NAMESPACE = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
+
+CellPosition = tuple[int, int]  # row and column, from 0
 
 
 def is_never_opened(archive: ZipFile) -> bool:
@@ -56,44 +58,34 @@ def shows_percent(number_format: str) -> bool:
     return "%" in re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format)
 
 
-def percent_cells(archive: ZipFile, title: str) -> dict[int, list[int]]:
-    """The columns of the cells that are shown as percentages, by row. Both count from 0."""
+def percent_cells(archive: ZipFile, title: str) -> list[CellPosition]:
     if _STYLES_PART not in archive.namelist():
-        return {}
-    styles = _percent_styles(fromstring(archive.read(_STYLES_PART)))
-    if not styles:
-        return {}
-    has_style = rf"""(?=[^>]*\ss=["'](?:{"|".join(styles)})["'])"""
-    cell = rf"""<(?:\w+:)?c{has_style}[^>]*\sr=["']([A-Z]+)(\d+)"""
-    columns = defaultdict(list)
-    for letters, row in re.findall(cell.encode(), archive.read(sheet_parts(archive)[title])):
-        columns[int(row) - 1].append(column_number(letters) - 1)
-    return columns
-
-
-def uncalculated_cells(archive: ZipFile, title: str) -> dict[int, list[int]]:
-    """The columns of the formulas that have no result, by row. Both count from 0."""
-    sheet = archive.read(sheet_parts(archive)[title])
-    if not _FORMULA.search(sheet):
-        return {}
-    zero_is_no_result = is_never_opened(archive)
-    columns = defaultdict(list)
-    for cell in FORMULA_CELL.finditer(sheet):
-        has_none = not cell["value"] and not _GIVES_TEXT.search(cell["attributes"])
-        if has_none or (zero_is_no_result and cell["value"] == b"0"):
-            for letters, row in _ADDRESS.findall(cell["attributes"]):
-                columns[int(row) - 1].append(column_number(letters) - 1)
-    return columns
-
-
-def _percent_styles(styles: Element) -> list[str]:
-    own = {
-        entry.get("numFmtId")
-        for entry in styles.iterfind("{*}numFmts/{*}numFmt")
-        if shows_percent(entry.get("formatCode", ""))
-    }
-    return [
+        return []
+    styles = fromstring(archive.read(_STYLES_PART))
+    own = styles.iterfind("{*}numFmts/{*}numFmt")
+    formats = {each.get("numFmtId") for each in own if shows_percent(each.get("formatCode", ""))}
+    numbers = [
         str(number)
         for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if style.get("numFmtId") in own | _BUILT_IN_PERCENT
+        if style.get("numFmtId") in formats | _BUILT_IN_PERCENT
     ]
+    cell = rf"""<(?:\w+:)?c(?=[^>]*\ss=["'](?:{"|".join(numbers)})["'])[^>]*"""
+    sheet = archive.read(sheet_parts(archive)[title]) if numbers else b""
+    return _positions(re.findall(cell.encode(), sheet))
+
+
+def uncalculated_cells(archive: ZipFile, title: str) -> list[CellPosition]:
+    """The formulas that a script wrote with no result."""
+    sheet = archive.read(sheet_parts(archive)[title])
+    zero_is_no_result = is_never_opened(archive)
+    return _positions(
+        cell["attributes"]
+        for cell in (FORMULA_CELL.finditer(sheet) if _FORMULA.search(sheet) else ())
+        if (not cell["value"] and not _GIVES_TEXT.search(cell["attributes"]))
+        or (zero_is_no_result and cell["value"] == b"0")
+    )
+
+
+def _positions(tags: Iterable[bytes]) -> list[CellPosition]:
+    addresses = _ADDRESS.findall(b" ".join(tags))
+    return [(int(row) - 1, column_number(letters) - 1) for letters, row in addresses]

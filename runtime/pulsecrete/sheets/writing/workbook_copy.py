@@ -168,11 +168,11 @@ def _copy_values(source: Workbook) -> WorkbookCopy:
         sheet = book.create_sheet(re.sub(r"[\\*?:/\[\]]", " ", title)[:31])
         sheet.sheet_state = "visible" if is_visible else "hidden"
         titles[title] = sheet.title
-        percents = source.percent_cells(title)
+        percents = set(source.percent_cells(title))
         for row, column, value in _filled_cells(source.sheet(title)[0]):
             cell = sheet.cell(row + 1, column + 1)
             set_value(cell, value.value if isinstance(value, CellError) else value)
-            if column in percents.get(row, ()):
+            if (row, column) in percents:
                 cell.number_format = "0.0%"
         for cells in _merged_ranges(source, title):
             sheet.merge_cells(cells.coord)
