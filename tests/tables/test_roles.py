@@ -273,7 +273,7 @@ def test_a_header_states_the_specimen_in_any_language(header, shape):
     "word", ["Mittelwert", "Promedio", "Moyenne", "Media", "Média", "Std. dev."]
 )
 def test_a_summary_row_is_known_in_any_language(word):
-    readings = read_columns({"Location": ["Media luna", word], "UPV": 4200}, UPV)
+    readings = read_columns({"Location": ["Media luna", word], "UPV": [4200, 4200]}, UPV)
     assert {row: why[0].code for row, why in readings.problems().items()} == {1: "summary_row"}
 
 
