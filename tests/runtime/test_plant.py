@@ -223,7 +223,8 @@ def test_the_commands_and_the_file_speak_of_batches(cli, sheet, tmp_path):
     assert "--basis cube" in unstated.err
     assert "Calibrated on 9 results of 5 batches. Basis: cube." in made.err
     assert NoteWith("not_tested_yet", rows=("line 7",)) in made.notes
-    assert NoteWith("outlying_results", results=("batch B3 (line 4) at 28 days",)) in made.notes
+    slip = NoteWith("outlying_result", result="batch B3 (line 4) at 28 days", measured_mpa=3.5)
+    assert slip in made.notes
     assert [row["batch"] for row in made.rows if row["outlier"] == "True"] == ["B3"]
     assert "Basis: cube." in young.err
     stored = json.loads(plant.read_text())

@@ -134,7 +134,7 @@ class DesignForm:
             materials, account = read
             self.fields["materials_read"] = step.answers_key
             self.account += map(self.in_users_names, account)
-            for figure, values in zip(MATERIAL_FIGURES, materials, strict=True):
+            for figure, values in zip(MATERIAL_FIGURES, materials[:3], strict=True):
                 for name, value in zip(MATERIALS, values, strict=True):
                     self.fields[f"{name}.{figure.name}"] = _spelt(value)
 

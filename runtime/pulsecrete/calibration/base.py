@@ -47,7 +47,6 @@ class Calibration(ABC):
 
     margins: ClassVar[str]  # how far it reaches, in words
     refusal: ClassVar[Template]  # of a result that the model refuses
-    outliers: ClassVar[Template]
     fit: Fit
     transmission = Transmission.DIRECT
 
@@ -111,6 +110,9 @@ class Calibration(ABC):
     @cached_property
     def checks(self) -> list[CoreCheck]:
         """Each result beside its estimate from the others."""
+        return self._checked()
+
+    def _checked(self) -> list[CoreCheck]:
         checks, furthest = [], self._outlier_deviations
         left_out = zip(self.used, self._left_out(), strict=True)
         for row, (result, (estimate, deviation)) in enumerate(left_out):
@@ -138,8 +140,12 @@ class Calibration(ABC):
     def cautions(self) -> list[Note]:
         """How it was opened, its notes, and its outliers."""
         checked = zip(self.used, self.checks, strict=True)
-        labels = tuple(result.label for result, check in checked if check.outlier)
-        return [*self.origin_notes, *self.notes, *([self.outliers(labels)] if labels else [])]
+        outliers = [(result.label, check) for result, check in checked if check.outlier]
+        return [*self.origin_notes, *self.notes, *self._name_outliers(outliers)]
+
+    @abstractmethod
+    def _name_outliers(self, outliers: list[tuple[str, CoreCheck]]) -> list[Note]:
+        """Each comes with its label."""
 
     @property
     def device_values(self) -> Floats:

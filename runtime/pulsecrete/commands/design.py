@@ -5,9 +5,10 @@ examples:
   pulsecrete design rac --materials materials.csv --strength 35 --minimise cost --site plant.json
   pulsecrete design rac --materials m.csv --class C25/30 --minimise cost water_binder_ratio=..0.55
   pulsecrete design rac --materials m.csv --class C30/37 --minimise co2 --show trials
+  pulsecrete design rac --materials m.csv --class C30/37 --minimise co2 --out mix.html
 
 The materials table has material (an input of the model), density_kg_m3, and price_per_t,
-co2_kg_per_t or both. Only listed materials are used.
+co2_kg_per_t or both. Only listed materials are used. It may have product, your own name for each.
 
 A limit is NAME=VALUE or NAME=LOW..HIGH, and either end may be left out. It names an input
 (in kg/m3), age_days (28 unless given), recycled_share (of the coarse aggregate, by mass),
@@ -19,13 +20,14 @@ aggregate absorbs.
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from pulsecrete.commands import options
 from pulsecrete.commands.options import marked, parse_pairs, reading_options, say
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.core.files import refuse_overwriting, replacing
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import scale_for
@@ -35,6 +37,7 @@ from pulsecrete.plants.design.materials import OBJECTIVES, read_materials
 from pulsecrete.plants.design.quantities import MATERIALS
 from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
 from pulsecrete.plants.design.target import target_of
+from pulsecrete.plants.mix_page import mix_page
 from pulsecrete.sheets.writing.writer import choose_form, write_records
 
 _MIXES, _TRADE_OFF, _REPLACEMENT, _TRIALS = "mixes", "trade-off", "replacement", "trials"
@@ -64,13 +67,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the best mix and its alternatives (the default), the best mix at each strength, "
         "the best mix from 0 to 100%% recycled, or the trial batches as a batch sheet",
     )
+    parser.add_argument(
+        "--out", type=Path, metavar="MIX.html", help="one mix on a page to print, with no prices"
+    )
+    parser.add_argument(
+        "--mix", type=int, metavar="ROW", help="which of the mixes to print (default: 1, the best)"
+    )
+    parser.add_argument("--plant", metavar="NAME", help="the plant's name, for the printed page")
     options.add_format(parser)
     options.add_output_basis(parser)
     options.add_reading_options(parser)
 
 
 def run(args: Namespace) -> int:
-    refuse_overwriting(args.output, [args.materials, args.model, args.site])
+    _check_outputs(args)
     if args.show == _TRIALS and args.site:
         raise InputError("Trial batches are for a plant with no calibration. Leave out --site.")
     model = load(args.model)
@@ -80,7 +90,7 @@ def run(args: Namespace) -> int:
     voice = replace(VOICE, scale=scale)
     target = target_of(args.strength, args.strength_class, basis, args.output_basis, args.unit)
     materials, account = read_materials(args.materials, reading_options(args), voice)
-    for sentence in (*map(voice.sentence, site.origin_notes if site else ()), *account):
+    for sentence in (*map(voice.sentence, site.cautions if site else ()), *account):
         say(sentence)
     brief = Brief(materials, target, args.minimise, parse_pairs(args.limits), args.air)
     failure = None
@@ -89,6 +99,10 @@ def run(args: Namespace) -> int:
     except OutOfReachError as error:
         design, failure = error.design, error
 
+    page = None
+    if args.out and not failure:
+        name = args.plant or (site.results.region if site else "")
+        page = mix_page(model.file, site, design, _chosen(design, args.mix), name, scale)
     if records := _records(design, args.show, scale, voice):
         if choose_form(args.format, args.output) == "table":
             records = _for_a_terminal(records)
@@ -100,7 +114,29 @@ def run(args: Namespace) -> int:
         say(line)
     if failure:
         say(f"pulsecrete: {failure.words(voice)}")
+    if page:
+        with replacing(args.out) as draft:
+            draft.write_text(page.render(args.unit), encoding="utf-8")
+        say(f"Wrote {args.out}.")
     return failure.exit_status if failure and not records else 0
+
+
+def _check_outputs(args: Namespace) -> None:
+    for output in (args.output, args.out):
+        refuse_overwriting(output, [args.materials, args.model, args.site])
+    if args.out is None:
+        if args.mix is not None or args.plant:
+            raise InputError("--mix and --plant are for the printed page. Give --out MIX.html too.")
+    elif args.out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"End the page's name in .html, or give --output for a table: {args.out}.")
+    elif args.show != _MIXES:
+        raise InputError("--out prints one of the mixes that reach the target. Leave out --show.")
+
+
+def _chosen(design: Design, row: int | None) -> Mix:
+    if row is not None and not 1 <= row <= len(design.mixes):
+        raise InputError(f"--mix is {row}, and this design has mixes 1 to {len(design.mixes)}.")
+    return design.mixes[(row or 1) - 1]
 
 
 def _records(design: Design, shown: str, scale: Scale, voice: Voice) -> list[dict[str, Any]]:

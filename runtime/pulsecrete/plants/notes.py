@@ -47,11 +47,12 @@ class OfAnotherRegion(Note, frozen=True):
         return "calibrate this one with batches of its own"
 
 
-OUTLYING_RESULTS = Template(
-    "outlying_results",
-    "results",
-    "the result of {results:list} is far from what the other batches suggest, and is kept",
-    advice="check the mix and the strength",
+OUTLYING_RESULT = Template(
+    "outlying_result",
+    "result measured_mpa expected_mpa",
+    "the result of {result} is {measured_mpa:strength}, far from the {expected_mpa:strength} that "
+    "the other batches suggest. It is kept, and sways the estimates and their bounds",
+    advice="check its strength and its mix, and correct the sheet if either is a slip",
 )
 RESTS_ON_OUTLYING_BATCH = Template(
     "rests_on_outlying_batch",

@@ -14,7 +14,7 @@ from pulsecrete.calibration.base import OUTLIER_DEVIATIONS, Calibration
 from pulsecrete.calibration.covariance import Observations
 from pulsecrete.calibration.device_values import SiteValues
 from pulsecrete.calibration.drift import coordinates_of
-from pulsecrete.calibration.file import CalibrationFile, opening_calibration
+from pulsecrete.calibration.file import CalibrationFile, CoreCheck, opening_calibration
 from pulsecrete.calibration.fit import Fit
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.calibration.process import Process
@@ -92,7 +92,7 @@ class Plant(Calibration):
     """Its estimates are for the specimens that it tested."""
 
     margins = f"the batches' span, plus a factor of {FACTOR_MARGIN:g} at each end"
-    refusal, outliers = notes.UNUSABLE_RESULT, notes.OUTLYING_RESULTS
+    refusal = notes.UNUSABLE_RESULT
     used: Sequence[BatchResult]
     fit: PlantFit
 
@@ -138,6 +138,30 @@ class Plant(Calibration):
         ages = {row.inputs[AGE] for row in given} - {row.inputs[AGE] for row in self.used}
         listed = tuple(f"{days:g}" for days in sorted(ages))
         return [notes.AGES_LEFT_OUT(len(given) - len(self.used), listed)] if ages else []
+
+    @cached_property
+    def checks(self) -> list[CoreCheck]:
+        """A slip spoils the estimates of like mixes, whose results are not outliers for that."""
+        checks = self._checked()
+        suspects = np.flatnonzero([check.outlier for check in checks])
+        if len(suspects) < 2:
+            return checks
+        ratios = np.log(self._converted.strengths / self.file.site_outputs(self._features)[0])
+        worst = self.used[suspects[np.abs(ratios - np.median(ratios))[suspects].argmax()]]
+        rows = tuple(result for result in self.used if result is not worst)
+        rest = Plant(self.file, msgspec.structs.replace(self.results, rows=rows))
+        rechecked = zip(rest.used, rest._checked(), strict=True)
+        cleared = {result.label for result, check in rechecked if not check.outlier}
+        return [
+            msgspec.structs.replace(check, outlier=False) if result.label in cleared else check
+            for result, check in zip(self.used, checks, strict=True)
+        ]
+
+    def _name_outliers(self, outliers: list[tuple[str, CoreCheck]]) -> list[Note]:
+        return [
+            notes.OUTLYING_RESULT(label, check.strength_mpa, round(check.left_out_estimate_mpa, 1))
+            for label, check in outliers
+        ]
 
     @property
     def _outlier_deviations(self) -> float:

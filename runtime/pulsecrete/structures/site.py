@@ -9,7 +9,7 @@ import numpy as np
 
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.device_values import SiteValues
-from pulsecrete.calibration.file import opening_calibration
+from pulsecrete.calibration.file import CoreCheck, opening_calibration
 from pulsecrete.calibration.fit import LinearFit
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Flags, Floats, Ints
@@ -110,7 +110,7 @@ class Site(Calibration):
         f"the cores' span, plus {PULSE_TEST.margin:g} m/s in {PULSE_TEST.name} and a factor of "
         f"{FACTOR_MARGIN:g} in the others, at each end"
     )
-    refusal, outliers = CORE_REFUSED, OUTLYING_CORES
+    refusal = CORE_REFUSED
     used: Sequence[Core]
     fit: LinearFit  # for a place with both tests
 
@@ -236,6 +236,9 @@ class Site(Calibration):
     def _outlier_note(self) -> Note | None:
         has_outlier = any(check.outlier for check in self.checks)
         return RESTS_ON_OUTLIER() if has_outlier else None
+
+    def _name_outliers(self, outliers: list[tuple[str, CoreCheck]]) -> list[Note]:
+        return [OUTLYING_CORES(tuple(label for label, _ in outliers))] if outliers else []
 
     def _left_out(self) -> Iterator[tuple[float, float]]:
         """Each core is checked by the fit that its own place takes."""

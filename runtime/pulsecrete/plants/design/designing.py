@@ -96,6 +96,8 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
         basis=basis_of(file, plant),
         age_days=scorer.age_days,
         minimised=minimised,
+        materials=brief.materials,
+        air_percent=brief.air_percent,
         mixes=described(found),
         trade_off=_trade_off(search, [*levels, goal], scorer, brief.materials, minimised),
         replacement=[] if mix is None else _replacement(mix, scorer, brief.materials),

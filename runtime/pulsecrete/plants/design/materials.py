@@ -1,6 +1,7 @@
 """A plant's materials: their densities, and their prices and emission factors."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import category
@@ -14,7 +15,7 @@ from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.readings import EMPTY_CELL, IMPOSSIBLE, Readings
 from pulsecrete.core.tasks.ingredients import AMOUNTS, USUAL_DENSITIES
 from pulsecrete.core.tasks.task import Task
-from pulsecrete.core.units import Unit
+from pulsecrete.core.units import Unit, squash
 from pulsecrete.plants.design.quantities import LITRES, MATERIALS
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, find_marks, parse_numbers
@@ -38,13 +39,13 @@ _NEEDED = (("cement",), ("water",), ("nca", "rca"), ("nfa", "rfa"))
 _MOST_ROWS = 100
 
 
-MATERIAL = label("material")
+MATERIAL, PRODUCT = label("material"), label("product")
 DENSITY = Column("density_kg_m3", "kg/m3", "particle density", (700, 4500), "required")
 PRICE = Column("price_per_t", description="price per tonne", limits=(-1000, 1e9))
 CO2 = Column("co2_kg_per_t", description="CO2 in kg per tonne", limits=(-1000, 20_000))
 OBJECTIVES = {"cost": PRICE, "co2": CO2}
 MATERIALS_TABLE = Task(
-    "materials", "A plant's materials", (DENSITY, PRICE, CO2), helpers=(MATERIAL,)
+    "materials", "A plant's materials", (DENSITY, PRICE, CO2), helpers=(MATERIAL, PRODUCT)
 )
 
 
@@ -83,6 +84,7 @@ class Materials(NamedTuple):
     density_kg_m3: Floats
     price_per_t: Floats
     co2_kg_per_t: Floats
+    products: Mapping[str, str] = {}  # the plant's own name for a material
 
     @property
     def is_listed(self) -> Flags:
@@ -116,7 +118,8 @@ class Materials(NamedTuple):
         return rates
 
 
-NO_MATERIALS = Materials(*np.full((3, len(MATERIALS)), np.nan))
+_UNKNOWN = np.full(len(MATERIALS), np.nan)
+NO_MATERIALS = Materials(_UNKNOWN, _UNKNOWN, _UNKNOWN)
 
 
 def read_materials(
@@ -148,19 +151,23 @@ def _checked(readings: Readings) -> Materials:
     _read_prices_with_signs(readings)
     figures = readings.features([column.name for column in MATERIALS_TABLE.inputs])
     found: dict[str, Floats] = {}
-    problems = readings.problems()
+    problems, products = readings.problems(), {}
+    stated = readings.text(PRODUCT.name)
     for row, cell in enumerate(readings.text(MATERIAL.name)):
         name = _material_named(cell)
         if name in found:
             raise InputError(f"{name} is listed twice. Give one row for it, or for its blend.")
         found[name] = figures[row]
+        if product := stated[row].strip() or _own_name(cell, name):
+            products[name] = product
         if faults := problems.get(row) or _faults(name, figures[row]):
             raise InputError(BadMaterial(name, faults[0]))
     for alternatives in _NEEDED:
         if found.keys().isdisjoint(alternatives):
             lacking = " or ".join(alternatives)
             raise InputError(f"The materials lack {lacking}. Only those that are listed are used.")
-    materials = Materials(*np.array([found.get(n, np.full(3, np.nan)) for n in MATERIALS]).T)
+    densities, prices, co2 = np.array([found.get(n, np.full(3, np.nan)) for n in MATERIALS]).T
+    materials = Materials(densities, prices, co2, products)
     if not materials.objectives:
         raise InputError(f"The materials need {PRICE.name}, {CO2.name} or both.")
     return materials
@@ -195,6 +202,11 @@ def _material_named(cell: str) -> str:
             f"{', '.join(MATERIALS)}. Rename it, or remove its row."
         )
     return names[0]
+
+
+def _own_name(cell: str, material: str) -> str:
+    """Empty if the cell only gives the material's standard name."""
+    return "" if squash(cell) == squash(material) else cell.strip()
 
 
 def _faults(material: str, figures: Floats) -> list[Note]:

@@ -9,6 +9,7 @@ from pulsecrete.core.errors import CheckFailedError
 from pulsecrete.core.estimates import Estimate
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.plants.design.limits import Limit
+from pulsecrete.plants.design.materials import Materials
 from pulsecrete.plants.design.target import Target
 
 
@@ -50,6 +51,8 @@ class Design:
     trial_batches: list[Mix]  # none if there is a site
     limits: list[Limit]  # all that were kept to
     notes: list[Note]
+    materials: Materials
+    air_percent: float
 
     @property
     def best(self) -> Mix:
