@@ -12,6 +12,7 @@ from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.plants.batch_sheets import batch_form
 from pulsecrete.sheets.api import Form, ReadOptions, open_table, roles_of, split_excluded
 from pulsecrete.sheets.reading.memory import read_columns
+from pulsecrete.sheets.reading.vocabulary import phrases
 from pulsecrete.structures.survey.columns import core_form, survey_form
 
 SURVEY, CORES, BATCHES = survey_form(UPV), core_form(UPV, False), batch_form(RAC)
@@ -279,3 +280,14 @@ def test_a_summary_row_is_known_in_any_language(word):
 
 def test_water_that_is_added_to_a_mix_stops():
     assert cause(read_columns, MIX | {"Added water": 20}, RAC).code == "no_role"
+
+
+def test_a_transmission_is_known_in_any_language():
+    columns = {"Velocidad": [4000] * 3, "Método": ["directa", "semidirecta", "Indirekt"]}
+    assert read_columns(columns, UPV).column("transmission").tolist() == [0, 1, 2]
+
+
+def test_each_of_the_vocabularys_summary_words_refuses_its_row():
+    words = phrases("summary") + phrases("summary_alone")
+    for word in words + [f"{lead} total" for lead in phrases("before_summary")]:
+        assert read_columns({"Location": [word], "UPV": [4200]}, UPV).problems(), word

@@ -5,7 +5,6 @@ held horizontally, and the number as read is kept beside it.
 """
 
 from pulsecrete.core.columns import Column, label
-from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.rebound import REBOUND
 
 HAMMER = label("hammer")
@@ -18,11 +17,3 @@ HAMMER_ANGLE = Column(
 )
 AS_READ = "rebound_as_read"  # of a number that is corrected or set aside; no table's column
 OF_THE_HAMMER = (REBOUND.name, AS_READ, HAMMER_ANGLE.name)
-
-
-def correct_rebound(readings: Readings) -> None:
-    """The corrections are imported on use, as most readings name no hammer and no angle."""
-    if AS_READ in readings.numbers or readings.texts.keys() & {HAMMER.name, HAMMER_ANGLE.name}:
-        from pulsecrete.core.tasks.hammer_corrections import apply_corrections
-
-        apply_corrections(readings)

@@ -112,7 +112,7 @@ def horizontal_equivalent(rebound: Floats, angle_deg: Floats) -> Floats:
     return np.clip(corrected, *REBOUND.limits)
 
 
-def apply_corrections(readings: Readings) -> None:
+def correct_rebound(readings: Readings) -> None:
     """Correct each number for its angle, or set it aside if the hammer or the angle is in doubt.
 
     It uses up the cells that it acts on, so that readings may be checked again, and never change.

@@ -7,9 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.core.columns import MAX_AGGREGATE, SPECIFIED, YES_OR_NO, Column, age
+from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.carbonation import CARBONATION, read_carbonation
 from pulsecrete.core.tasks.condition import CONDITION, read_condition
-from pulsecrete.core.tasks.hammer import HAMMER, HAMMER_ANGLE, correct_rebound
+from pulsecrete.core.tasks.hammer import AS_READ, HAMMER, HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import (
     CONCRETE_TYPE,
     PATH,
@@ -77,6 +78,14 @@ def _carbonation(inputs: Inputs) -> Any:
     return np.where(np.isnan(age), np.where(np.isnan(in_situ), 1, in_situ), by_age)
 
 
+def _correct_rebound(readings: Readings) -> None:
+    """The corrections are imported on use, as most readings name no hammer and no angle."""
+    if AS_READ in readings.numbers or readings.texts.keys() & {HAMMER.name, HAMMER_ANGLE.name}:
+        from pulsecrete.core.tasks.hammer_corrections import correct_rebound
+
+        correct_rebound(readings)
+
+
 UPV = Task(
     "upv",
     "Strength of normal-weight concrete from ultrasonic pulse velocity",
@@ -116,7 +125,7 @@ UPV = Task(
         caution_on_path,
         caution_on_velocity,
         caution_on_steel,
-        correct_rebound,
+        _correct_rebound,
         refuse_time_without_path,
         read_carbonation,
     ),

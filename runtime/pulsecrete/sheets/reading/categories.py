@@ -12,6 +12,8 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.notes import UNKNOWN_CATEGORY
 from pulsecrete.sheets.reading.numbers import excerpt, is_empty, is_number
+from pulsecrete.sheets.reading.recognition import entry_of
+from pulsecrete.sheets.reading.vocabulary import listed
 
 _MOST_SPELLINGS = 20  # a column with more distinct cells holds no categories
 _MISSPELT = 0.85
@@ -23,12 +25,10 @@ def parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int,
     known = {cell: codes.get(_key(cell, column), np.nan) for cell in set(cells)}
     values = np.array([known[cell] for cell in cells], dtype=float)
     unknown = {cell for cell, code in known.items() if np.isnan(code) and not is_empty(cell)}
-    if not unknown:
-        return values, {}
     choices = tuple(names[0] for names in column.categories if names[0])
     return values, {
         row: UNKNOWN_CATEGORY(column.name, excerpt(cell), choices)
-        for row, cell in enumerate(cells)
+        for row, cell in enumerate(cells if unknown else ())
         if cell in unknown
     }
 
@@ -63,8 +63,12 @@ def is_known_by_content(cells: Sequence[str], column: Column) -> bool:
 
 
 def _codes(column: Column) -> dict[str, int]:
-    coded = enumerate(column.categories)
-    return {_key(name, column): code for code, names in coded for name in names if name}
+    return {
+        _key(name, column): code
+        for code, names in enumerate(column.categories)
+        for name in (*names, *listed(names[0], entry_of(column)))
+        if name
+    }
 
 
 def _key(cell: str, column: Column) -> str:

@@ -10,11 +10,9 @@ import numpy as np
 from pulsecrete.core.arrays import Ints
 from pulsecrete.core.columns import label
 from pulsecrete.core.readings import Readings
+from pulsecrete.sheets.reading.vocabulary import phrases
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
+_MONTHS = phrases("months")
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
 _TIME_OF_DAY = re.compile(r"(t|,? +(at )?)\d\d?(:\d\d.*| ?[ap]m)$")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b( of\b)?")

@@ -78,11 +78,10 @@ def _continues(names: Row, row: Row, vocabulary: Vocabulary) -> bool:
         return True
     if _has_marks(names, row):
         return True
-    meanings = [vocabulary.meanings(name) for name in names]
     in_place_of_numbers = [
         cell
-        for cell, columns in zip(row, meanings, strict=False)
-        if any(column.is_number for column in columns) and not is_empty(cell)
+        for name, cell in zip(names, row, strict=False)
+        if any(column.is_number for column in vocabulary.meanings(name)) and not is_empty(cell)
     ]
     if any(map(is_unit, in_place_of_numbers)) and not any(map(is_number, in_place_of_numbers)):
         return True

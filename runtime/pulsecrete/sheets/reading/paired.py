@@ -22,15 +22,10 @@ def open_tables(sources: Sequence[Source], options: ReadOptions) -> list[Table]:
     if sum(source.path == "-" for source in sources) > 1:
         raise InputError("Only one table can come from standard input.")
     every_column = tuple(dict.fromkeys(c for source in sources for c in source.columns))
-    mapped = options.column_map.renames if options.column_map else ()
+    known = [*options.renames, *(options.column_map.renames if options.column_map else ())]
     bare = [
-        open_table(
-            source.path,
-            source.columns,
-            ReadOptions(sheet=source.sheet, encoding=options.encoding),
-            also_known=[*options.renames, *mapped],
-        )
-        for source in sources
+        open_table(path, columns, ReadOptions(sheet=sheet, encoding=options.encoding), known)
+        for path, columns, sheet in sources
     ]
     for header in options.renames:
         if not any(table.has_column(header) for table in bare):

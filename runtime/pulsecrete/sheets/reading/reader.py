@@ -97,13 +97,9 @@ class Table:
         ]
 
     def _by_label(self, renames: Mapping[str, str]) -> dict[str, str]:
-        by_label: dict[str, str] = {}
-        for header, name in renames.items():
-            labels = self._labels_of(header)
-            if not labels:
-                raise InputError(f"{self.name or 'The input'} has no column {header!r}.")
-            by_label |= dict.fromkeys(labels, name)
-        return by_label
+        if unknown := [header for header in renames if not self.has_column(header)]:
+            raise InputError(f"{self.name or 'The input'} has no column {unknown[0]!r}.")
+        return {label: name for h, name in renames.items() for label in self._labels_of(h)}
 
     def with_options(self, options: ReadOptions) -> "Table":
         table = Table(self.name, self._heading, options)
@@ -223,31 +219,26 @@ class Table:
             yield Shaped([0], [[cell] for cell in constants], {}, {})
             return
         rows = islice(body_rows(self._heading), skipped, None)
-        found = False
-        while block := list(islice(rows, size)):
-            found = True
+        if not (block := list(islice(rows, size))):
+            raise InputError(f"{self.name} has a header but no rows.")
+        while block:
             shaped = shape_rows(block, self._width)
             shaped.cells.extend([cell] * len(block) for cell in constants)
             yield shaped
-        if not found:
-            raise InputError(f"{self.name} has a header but no rows.")
+            block = list(islice(rows, size))
 
     def _refuse_second_header(
         self, lines: Sequence[int], cells: list[Sequence[str]], layout: Layout, readings: Readings
     ) -> None:
         """Under new names or units, the rows would be read by the old ones."""
-        numeric = [
-            b for b in layout.bindings.values() if b.column.is_number and b.position < self._width
-        ]
+        own = [b for b in layout.bindings.values() if b.position < self._width]
+        numeric = [binding.position for binding in own if binding.column.is_number]
         columns = (*layout.task.columns, *(b.column for b in layout.bindings.values()))
         for row in sorted(set().union(*readings.unreadable.values())):
-            typed = [cells[binding.position][row].strip()[:200] for binding in numeric]
-            if any(cell[:1].isdigit() for cell in typed):
-                continue
-            same = [squash(self.header[b.position]) for b in numeric] == list(map(squash, typed))
-            if not same and any(
-                len(c) > 1 and (is_unit(c) or recognise(c, columns)) for c in typed
-            ):
+            typed = [cells[position][row].strip()[:200] for position in numeric]
+            is_same = [squash(self.header[p]) for p in numeric] == list(map(squash, typed))
+            is_named = (len(c) > 1 and (is_unit(c) or recognise(c, columns)) for c in typed)
+            if not is_same and not any(cell[:1].isdigit() for cell in typed) and any(is_named):
                 raise InputError(
                     f"{self.name}, line {lines[row]}: another header starts here. "
                     "Put each table in a file or on a sheet of its own."

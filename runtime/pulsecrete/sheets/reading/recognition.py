@@ -142,10 +142,10 @@ def look_up(words: Words, condition: str = "") -> Found:
 
 
 def _look_up_marked(words: Words) -> Found:
-    marks = take_marks(words)
-    if marks.rest == words or marks.days is not None:
+    rest, days, fineness, _ = take_marks(words)
+    if rest == words or days is not None:
         return {}
-    return (look_up(marks.rest, marks.fineness) if marks.fineness else {}) or look_up(marks.rest)
+    return look_up(rest, fineness) or look_up(rest)
 
 
 @lru_cache(maxsize=4096)

@@ -16,9 +16,13 @@ _LEADS, _WORDS, _ALONE, _ENDS = (
     "|".join(map(re.escape, phrases(name)))
     for name in ("before_summary", "summary", "summary_alone", "after_summary")
 )
-_SUMMARY = rf"(?is)\W*(({_LEADS}) ?)?(({_WORDS})\b.*|({_ALONE})(\W+({_ENDS}|\d+\)))*\W*)"
+_SUMMARY = rf"(?s)\W*(?:{_LEADS}|) ?(?:(?:{_WORDS})\b.*|(?:{_ALONE})(\W+({_ENDS}|\d+\)))*\W*)"
 _SUMMARY_LETTERS = "atisvy"  # each summary word has one, and a letter is quick to find
-_MAY_BE_SUMMARY = rf"\n\W?(?:{_LEADS}|{_WORDS}|{_ALONE})"
+# Their first letters, which are several times quicker to look for than each word.
+_MAY_BE_SUMMARY = (
+    r"\n\W?(?:av|de[sv]|dur|éc|ges|gran|high|low|m(?:[eé][ad]|[ií]n|it|[aá]x|as|oy)|over"
+    r"|prom|tot|val|s(?:[.t]|ite|om|u[bm]))"
+)
 
 
 def refuse_summaries(
@@ -36,8 +40,9 @@ def refuse_summaries(
     for position, cells in texts.items():
         column = bound.get(position)
         if column and not column.is_text:
-            unread = readings.unreadable.get(column.name, ())
-            summaries |= {r: cells[r].strip() for r in unread if re.fullmatch(_SUMMARY, cells[r])}
+            unread = list(readings.unreadable.get(column.name, ()))
+            words = _summary_words([cells[row] for row in unread])
+            summaries |= {unread[index]: word for index, word in words.items()}
         elif position == 0 or position in naming:
             summaries |= _summary_words(cells)
         else:
@@ -51,7 +56,8 @@ def _summary_words(cells: Sequence[str]) -> dict[int, str]:
     has_letter = any(letter in text for letter in _SUMMARY_LETTERS)
     if not has_letter or not re.search(_MAY_BE_SUMMARY, text):
         return {}
-    words = {cell for cell in set(cells) if re.fullmatch(_SUMMARY, cell)}
+    is_summary = re.compile(_SUMMARY).fullmatch
+    words = {cell for cell in set(cells) if is_summary(cell.lower())}
     return {row: cell.strip() for row, cell in enumerate(cells) if cell in words}
 
 
