@@ -7,8 +7,10 @@ training fold. Every row counts: a refused one takes the training mean, and lies
 
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property
+from unittest.mock import patch
 
 import numpy as np
 import pandas
@@ -18,7 +20,7 @@ from benchmarks.new_site import Record, catboost, columns_of, fold_model, fold_o
 from pulsecrete import Model
 from pulsecrete.calibration.posterior import Updater
 from pulsecrete.core.arrays import Flags, Floats, Ints
-from pulsecrete.structures.site import Site
+from pulsecrete.plants import api
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
@@ -31,6 +33,11 @@ DRAWS = {"rac": 20, "yeh": 40}
 PEER_DRAWS = {"rac": 6, "yeh": 20}  # CatBoost takes most of the run
 COUNTS = {"rac": (1, 3, 5, 10, 20, 40), "yeh": (1, 3, 5, 10, 20, 50, 100, 300)}
 TARGET_QUANTILES = (0.1, 0.25, 0.5, 0.75)  # of a plant's own 28-day strengths
+DROPS = (0.10, 0.15)
+AFTER_DROP = (5, 10, 30)  # batches
+FEWEST_RESULTS, MOST_BATCHES, JUDGED_BATCHES = 110, 200, 30
+WINDOW = 30  # the latest batches, which are all that a peer gets
+LOOK_EVERY = 10  # batches
 
 
 @dataclass(eq=False)
@@ -61,7 +68,7 @@ class Plant:
     def rows_of(self, chosen: Ints) -> Flags:
         return np.isin(self.mix, chosen)
 
-    def site(self, tested: Ints) -> Site | None:
+    def site(self, tested: Ints) -> api.Plant | None:
         """A refused mix uses up its place in the draw, and teaches nothing."""
         results = self.samples.take(self.rows_of(tested) & self.is_scored)
         columns = columns_of(results) | {"measured_mpa": results.measured}
@@ -243,12 +250,92 @@ def lean_choices(plant: Plant, tested: Ints) -> Iterator[Record]:
         yield case
 
 
+def against_gp(data: str) -> Iterator[Record]:
+    """Both get the same mixes, and the rows that `rac` scores."""
+    for count in COUNTS[data][1:]:
+        trials = []
+        for plant in large_enough(data, count):
+            for draw in range(3 if count > 100 else PEER_DRAWS[data]):
+                tested, judged = np.split(plant.shuffled(draw), [count])
+                rows = plant.rows_of(judged) & plant.is_scored
+                if rows.any():
+                    peer = plant.errors("gp", fitted_alone("gp", plant, tested, rows), rows)
+                    trials.append({"plant": plant.name, **peer, **plant.ours(tested, rows)})
+        yield summary(f"{data}: {count}", trials, ["gp"])
+        if data == "rac" and count >= 40:
+            for name in sorted({trial["plant"] for trial in trials}):
+                yield summary(f"  {name}", [t for t in trials if t["plant"] == name], ["gp"])
+
+
+@dataclass
+class Production:
+    """A real table's results in a random order, each as one day's batch. The rest are judged."""
+
+    plant: Plant
+    draw: int
+
+    @cached_property
+    def rows(self) -> list[Ints]:
+        order = np.random.default_rng(self.draw).permutation(np.flatnonzero(self.plant.is_scored))
+        return np.split(order, [min(len(order) - JUDGED_BATCHES, MOST_BATCHES + max(AFTER_DROP))])
+
+    def site(self, made: slice, factors: Floats | float = 1.0, is_peer: bool = False) -> api.Plant:
+        """A peer's batches all count alike."""
+        rows = self.rows[0][made]
+        measured = self.plant.samples.measured[rows] * factors
+        columns = columns_of(self.plant.samples.take(rows)) | {"measured_mpa": measured}
+        columns["batch"] = [f"B{row}" for row in rows]
+        columns["date"] = (np.datetime64("2026-01-01") + np.arange(len(rows))).astype(str)
+        with patch("pulsecrete.plants.plant.FEWEST_BATCHES", np.inf) if is_peer else nullcontext():
+            return self.plant.model.calibrate(columns, "cylinder")
+
+    def judged(self, name: str, site: api.Plant, factor: float) -> Record:
+        results = self.plant.samples.take(self.rows[1])
+        found, measured = self.plant.model.predict(columns_of(results), site), results.measured
+        return {
+            f"{name}, RMSE": np.mean((found.strength_mpa - factor * measured) ** 2),
+            f"{name}, below": 100 * np.mean(factor * measured < found.lower_mpa),
+        }
+
+    def trial(self, since_drop: int) -> Record:
+        """With no batch since a drop, the plant is steady."""
+        count = len(self.rows[0]) - max(AFTER_DROP) + since_drop
+        factor = 1 - np.random.default_rng(self.draw).uniform(*DROPS) if since_drop else 1.0
+        factors = np.where(np.arange(count) < count - since_drop, 1, factor)
+        ours = self.site(slice(count), factors)
+        timeless = self.site(slice(count), factors, is_peer=True)
+        latest = self.site(slice(count - WINDOW, count), factors[-WINDOW:], is_peer=True)
+        record = {"plant": self.plant.name, "told": 100 * bool(ours.changes)}
+        if not since_drop:
+            looks = (self.site(slice(made)) for made in range(LOOK_EVERY, count, LOOK_EVERY))
+            record["ever told"] = record["told"] or 100 * any(site.changes for site in looks)
+        for name, site in (("ours", ours), ("all alike", timeless), ("last 30", latest)):
+            record |= self.judged(name, site, factor)
+        return record
+
+
+def after_a_drop(data: str) -> Iterator[Record]:
+    """Each plant counts equally."""
+    long_enough = [plant for plant in plants(data) if plant.is_scored.sum() >= FEWEST_RESULTS]
+    for since_drop in (0, *AFTER_DROP):
+        trials = [
+            Production(plant, draw).trial(since_drop)
+            for plant in long_enough
+            for draw in range(DRAWS[data])
+        ]
+        by_plant = pandas.DataFrame(trials).groupby("plant").mean()
+        by_plant[by_plant.filter(like="RMSE").columns] **= 0.5
+        yield {"": f"{data}: {since_drop or 'steady'}", "plants": len(by_plant), **by_plant.mean()}
+
+
 PARTS: dict[str, Callable[[str], Iterator[Record]]] = {
     "linear": against_linear,
     "early": early_results,
     "leanest": leanest_mixes,
     "few": few_mixes,
     "own-lab": against_own_lab,
+    "gp": against_gp,
+    "drop": after_a_drop,
 }
 
 

@@ -100,6 +100,11 @@ class Calibration(ABC):
         return OUTLIER_DEVIATIONS
 
     @property
+    def count(self) -> int:
+        """Of the cores, or the batches, that stand behind an estimate."""
+        return len(self.used)
+
+    @property
     def covariance(self) -> Floats:
         """Of the site terms' coefficients: the doubt that its results leave."""
         return self.fit.posterior.covariance
@@ -183,7 +188,7 @@ class Calibration(ABC):
         estimates.strength_mpa[rows] = found.strength_mpa
         estimates.lower_mpa[rows] = found.lower_mpa
         estimates.upper_mpa[rows] = found.upper_mpa
-        estimates.cores[rows] = len(self.used)
+        estimates.cores[rows] = self.count
 
         is_affected = found.effect_set_aside > _NOTICEABLE
         if is_affected.any():
@@ -229,7 +234,7 @@ class Calibration(ABC):
         is_shared = ~np.isnan(self._shared)
         return SiteValues(
             first_marks=first_marks,
-            cores=len(self.used),
+            cores=self.count,
             transmission=self.transmission,
             is_unusable=np.equal(self.file.envelope.names, set_aside),
             is_lacking=self._is_lacking,

@@ -67,6 +67,24 @@ class _Solution(NamedTuple):
     weights: Floats  # the anchors', in a regression of each site term and then the residuals
 
 
+class BatchEvidence(NamedTuple):
+    """What the results say of a shift in each batch's log strength.
+
+    The shifts' precision matrix is diag(weights) - loadings @ loadings.T.
+    """
+
+    weights: Floats
+    loadings: Floats
+    scores: Floats  # the log likelihood's gradient
+
+    def precision_times(self, shifts: Floats) -> Floats:
+        return (shifts.T * self.weights).T - self.loadings @ (self.loadings.T @ shifts)
+
+    def plus(self, shifts: Floats) -> "BatchEvidence":
+        """As if these had been added to the batches' residuals."""
+        return self._replace(scores=self.scores + self.precision_times(shifts))
+
+
 class Process:
     """A plant's Gaussian process. `posterior` is that of the coefficients which all mixes share."""
 
@@ -85,7 +103,13 @@ class Process:
         self._order = np.argsort(results.batches.of_row)
         self._starts = np.cumsum(self._sizes) - self._sizes  # of each batch, in that order
 
-        self._best = self._likeliest()
+        self._steps = self._likeliest()
+        self.refit(results.residuals)
+
+    def refit(self, residuals: Floats) -> None:
+        """To other residuals of the same results, with the same hyperparameters."""
+        self._results = self._results._replace(residuals=residuals)
+        self._best = self._solved(self._steps, self._table(self._steps.tilt))
         level, batch_variance = self._best.posterior.noise_ratio, self._best.batch_variance
         noise_ratio = level * (batch_variance + self._own_variance)
         self.posterior = self._best.posterior._replace(noise_ratio=noise_ratio)
@@ -140,6 +164,20 @@ class Process:
             variance[rows] = level * (uncertain + best.shared[alike, None] + self._own_variance)
         return predicted * noise, np.sqrt(variance) * noise
 
+    def batch_evidence(self) -> BatchEvidence:
+        best, table = self._best, self._best.table
+        root, fitted, _ = self._all_coefficients()
+        shift = 1 / table.noise  # as a column of the table
+        columns = np.column_stack([table.rows, shift])[self._order]
+        sums = np.add.reduceat(columns, self._starts)
+        products = np.add.reduceat(columns * shift[self._order, None], self._starts)
+        of_batch = best.shared / (self._own_variance + self._sizes * best.shared)
+        products = (products - sums * (of_batch * sums[:, -1])[:, None]) / self._own_variance
+        of_terms, of_residuals, of_shift = products[:, :-2], products[:, -2], products[:, -1]
+        level = best.posterior.noise_ratio
+        scores = (of_residuals - of_terms @ fitted) / level
+        return BatchEvidence(of_shift / level, of_terms @ root / np.sqrt(level), scores)
+
     def _batches_by_size(self) -> Iterator[tuple[int, Ints]]:
         """Batches of one size can be worked on together, in parts that need little memory."""
         for size in np.unique(self._sizes).tolist():
@@ -164,18 +202,14 @@ class Process:
         prior_results = 0.5 / self._prior.noise_spread**2
         return (prior_results + np.maximum(misfit, 0)) / (prior_results + results)
 
-    def _likeliest(self) -> _Solution:
+    def _likeliest(self) -> _Steps:
         """Hill climbing from the prior's hyperparameters."""
         table_at = lru_cache(maxsize=3)(self._table)
-
-        def solved(steps: _Steps) -> _Solution:
-            return self._solved(steps, table_at(steps.tilt))
-
-        deviance = cache(lambda steps: solved(steps).deviance)
+        deviance = cache(lambda steps: self._solved(steps, table_at(steps.tilt)).deviance)
         here = _Steps(0, 0, 0)
         while (best := min([here, *here.neighbours()], key=deviance)) != here:
             here = best
-        return solved(here)
+        return here
 
     def _table(self, tilt_steps: int) -> _Table:
         terms, _, residuals, noise, estimates, batches = self._results

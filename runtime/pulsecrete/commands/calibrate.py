@@ -10,9 +10,9 @@ CORES holds the model's inputs, measured_mpa, and core_length_mm and core_diamet
 unless you state --basis. It may hold location, element, region and rebound. With --survey,
 a core with no velocity takes its place's. The conventional results are given too.
 
-For rac, the table is a plant's batch sheet: each mix, any batch name, and either age_days and
-measured_mpa or a column for each age, such as "7 day" and "28 day". Estimates then come on
-the sheet's --basis. Water is effective water: without what the aggregate absorbs.
+For rac, the table is a plant's batch sheet: each mix, any batch name and date, and either
+age_days and measured_mpa or a column for each age, such as "7 day" and "28 day". Estimates are
+for today, on the sheet's --basis. Water is effective water: without what the aggregate absorbs.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -39,6 +39,7 @@ from pulsecrete.core.tasks.indirect import INDIRECT_TESTS
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.model import Model, load
 from pulsecrete.plants.plant import Plant
+from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.reading.numbers import Dialect
 from pulsecrete.sheets.sheet_files import SheetFile
 from pulsecrete.sheets.writing.writer import write_records
@@ -122,8 +123,11 @@ def _check_rows(site: Calibration) -> list[dict[str, Any]]:
     if not isinstance(site, Plant):
         return rows
     shown = ("strength_mpa", "left_out_estimate_mpa", "outlier")
+    is_dated = any(result.date for result in site.used)
     return [
-        {BATCH.name: result.batch or result.place.label, AGE: result.inputs[AGE]}
+        {BATCH.name: result.batch or result.place.label}
+        | ({DATE.name: str(result.date or "")} if is_dated else {})
+        | {AGE: result.inputs[AGE]}
         | {name: row[name] for name in shown}
         for result, row in zip(site.used, rows, strict=True)
     ]

@@ -1,5 +1,6 @@
 """From a plant's sheet to its results."""
 
+import datetime
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ from pulsecrete.plants import notes
 from pulsecrete.plants.batches import Batches, BatchResult
 from pulsecrete.sheets.exclusions import split_excluded
 from pulsecrete.sheets.forms import Form
+from pulsecrete.sheets.reading.dates import DATE, DAY, DAY_IF_MONTH_FIRST, UNDATED
 from pulsecrete.sheets.region_choice import CORE_NAMES_NO_REGION, SEVERAL_REGIONS, in_region
 from pulsecrete.sheets.results import (
     RESULT_COLUMNS,
@@ -27,10 +29,12 @@ from pulsecrete.sheets.results import (
 )
 from pulsecrete.sheets.rows import Sheet
 
+_BATCH_DATE = replace(DATE, entry="batch_date")
+
 
 @lru_cache(maxsize=4)
 def batch_form(task: Task) -> Form:
-    return Form(task, (*(c for c in RESULT_COLUMNS if c != REINFORCEMENT), BATCH))
+    return Form(task, (*(c for c in RESULT_COLUMNS if c != REINFORCEMENT), BATCH, _BATCH_DATE))
 
 
 def read_batches(
@@ -58,6 +62,7 @@ def read_batches(
     if len(regions) > 1:
         raise InputError(SEVERAL_REGIONS(tuple(regions.values())))
 
+    dates = _take_dates(sheet)
     results = [
         BatchResult(
             location=place.location,
@@ -67,6 +72,7 @@ def read_batches(
             diameter_mm=specimen.diameter_mm,
             element=place.element,
             batch=batch,
+            date=dates[row],
         )
         for row, (place, specimen, batch) in enumerate(
             zip(places, specimens, readings.text(BATCH.name), strict=True)
@@ -74,6 +80,24 @@ def read_batches(
     ]
     rows = tuple(_with_early_results(results))
     return Batches(places[0].region or region or "", basis, rule, rows, tuple(excluded))
+
+
+def _take_dates(sheet: Sheet) -> list[datetime.date | None]:
+    """Each row's, which then is not among its numbers.
+
+    Where days and months could be exchanged, the dates that lie closer together are meant.
+    """
+    readings = sheet.readings
+    day_first, swapped = readings.column(DAY), readings.column(DAY_IF_MONTH_FIRST)
+    for name in (DAY, DAY_IF_MONTH_FIRST):
+        readings.numbers.pop(name, None)
+    is_dated = ~np.isnan(day_first)
+    for row, cell in enumerate(readings.text(DATE.name)):
+        if not is_dated[row] and cell.lower() not in ("", UNDATED):
+            raise InputError(notes.UNREADABLE_BATCH_DATE(cell, sheet.row_names[row]))
+    month_first = np.where(np.isnan(swapped), day_first, swapped)
+    days = min(day_first, month_first, key=lambda days: np.abs(np.diff(days[is_dated])).sum())
+    return [None if np.isnan(day) else datetime.date.fromordinal(int(day)) for day in days]
 
 
 def _tested(sheet: Sheet) -> Sheet:

@@ -33,6 +33,44 @@ AGES_LEFT_OUT = Template(
     "results ages",
     "left out {results:plural result} at {ages:list} days, which the model refuses",
 )
+UNREADABLE_BATCH_DATE = Template(
+    "unreadable_batch_date",
+    "text row",
+    "the date {text!r} ({row}) cannot be read",
+    advice="write it as year-month-day, such as 2027-01-25",
+)
+PASTED_TWICE = Template(
+    "pasted_twice",
+    "rows",
+    "counted once, as the same results stand higher in the sheet: {rows:list}",
+    advice="delete what was pasted twice, or give each batch its own name",
+)
+ORDER_IS_NOT_TIME = Template(
+    "order_is_not_time",
+    "",
+    "the batches seem to be sorted by mix or by strength, and no dates tell them apart, so old "
+    "ones count as much as new ones, and a change in the plant would be missed",
+    advice="give each batch its date",
+)
+
+
+class LevelChanged(Note, frozen=True):
+    code = "level_changed"
+    date: str  # ISO 8601, or empty if the sheet has no dates
+    batch: str
+    percent: float
+
+    def finding(self, voice: Voice) -> str:
+        moved = f"{'fell' if self.percent < 0 else 'rose'} by {abs(self.percent):.0f}%"
+        if self.date:
+            when = f"{self.date}, at {self.batch}"
+        else:
+            when = f"{self.batch}, if the batches are in order of time"
+        return f"the plant's strengths {moved} from about {when}; estimates are for today's level"
+
+    def advice(self, voice: Voice) -> str:
+        check = "check what changed in the materials or the testing"
+        return check if self.date else f"{check}, and give each batch its date"
 
 
 class OfAnotherRegion(Note, frozen=True):

@@ -16,7 +16,7 @@ from pulsecrete.calibration.device_values import SiteValues
 from pulsecrete.calibration.drift import coordinates_of
 from pulsecrete.calibration.file import CalibrationFile, CoreCheck, opening_calibration
 from pulsecrete.calibration.fit import Fit
-from pulsecrete.calibration.posterior import Updater
+from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.process import Process
 from pulsecrete.calibration.reach import FACTOR_MARGIN, Reach
 from pulsecrete.core.arrays import Floats, Ints
@@ -25,19 +25,25 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.estimates import Estimates
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
+from pulsecrete.core.modelfile.site_layout import SiteLayout
+from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.notes import Note
 from pulsecrete.plants import notes
 from pulsecrete.plants.batches import Batches, BatchResult, group_batches
+from pulsecrete.plants.history import FEWEST_BATCHES, Change, PastResult, batch_dates, batch_times
+from pulsecrete.plants.level import Level, find_level
+from pulsecrete.plants.pasted import pasted_lines
 
 _FALSE_ALARMS = 0.05  # the chance of one among all of its results, however many they are
 _SWAYING_SHARE = 0.05  # of its results: fewer outliers hardly move its estimates
 _OWN_TAIL = 0.04  # a little under 5%, as the next batches differ from past ones more than those do
 _LEAST_OWN_Z = 1.0
 _PRIOR_BATCHES = 100  # what other plants' tails are worth
+_MANY_BATCHES = 30  # more than a series of trials, in which time does not matter
 
 
 class PlantFit(Fit):
-    """It answers on the basis of the plant's own `strengths`.
+    """It answers on the basis of the plant's own `strengths`, and for the latest of `times`.
 
     `shape_factor` takes the model's strengths to that basis.
     """
@@ -49,6 +55,7 @@ class PlantFit(Fit):
         strengths: Floats,
         batches: Groups,
         shape_factor: float,
+        times: Ints | None,
     ) -> None:
         prior, layout = file.metadata.site_prior, file.metadata.layout
         self.features, self.strengths = features, strengths
@@ -58,11 +65,14 @@ class PlantFit(Fit):
         coordinates = coordinates_of(layout.coordinates, file.envelope.names, features)
         residuals = np.log(strengths / self._estimate)
         results = Observations(terms, coordinates, residuals, noise, estimate, batches)
-        self.process = Process(prior, layout, results)
-        mean = self.process.posterior.mean.copy()
+        self.process, self.level = _at_todays_level(prior, layout, results, times)
+        mean, covariance, noise_ratio = self.process.posterior
+        mean, covariance = mean.copy(), covariance.copy()
         mean[0] += np.log(shape_factor)  # the first site term is 1
-        self.posterior = self.process.posterior._replace(mean=mean)
-        self._left_out, self._deviations = self.process.left_out()
+        covariance[0, 0] += self.level.variance
+        self.posterior = Posterior(mean, covariance, noise_ratio)
+        today, self._deviations = self.process.left_out()
+        self._left_out = today + batches.to_rows(self.level.by_batch)
         scores = (residuals - self._left_out) / self._deviations
         self.quantiles = _blended(Updater(prior).quantiles(batches.count), scores, batches)
         # A plant's batches stand for its other mixes too, so no input is checked.
@@ -73,6 +83,22 @@ class PlantFit(Fit):
         """Each result's estimate from the other batches, and the deviation of its logarithm."""
         estimates = self._estimate * np.exp(self._left_out)
         return zip(estimates.tolist(), self._deviations.tolist(), strict=True)
+
+
+def _at_todays_level(
+    prior: SitePrior, layout: SiteLayout, results: Observations, times: Ints | None
+) -> tuple[Process, Level]:
+    """The process of the results as they would be today, and how far each has been moved."""
+    process, batches = Process(prior, layout, results), results.batches
+    if times is None or batches.count < FEWEST_BATCHES:
+        return process, Level.steady(batches.count)
+    level = find_level(process.batch_evidence(), times)
+    if level.steps:  # the first fit took them for scatter
+        moved = results.residuals - batches.to_rows(level.by_batch)
+        process = Process(prior, layout, results._replace(residuals=moved))
+        level = find_level(process.batch_evidence().plus(level.by_batch), times)
+    process.refit(results.residuals - batches.to_rows(level.by_batch))
+    return process, level
 
 
 def _blended(usual: tuple[float, float], scores: Floats, batches: Groups) -> tuple[float, float]:
@@ -99,11 +125,16 @@ class Plant(Calibration):
     def __init__(self, file: ModelFile, results: Batches) -> None:
         if not results.rows:
             raise InputError("There is no batch.")
-        super().__init__(file, results, _at_known_ages(file, results.rows), shape=None)
+        self._pasted = dict.fromkeys(pasted_lines(results.rows))
+        self._distinct = [row for row in results.rows if row.location not in self._pasted]
+        super().__init__(file, results, _at_known_ages(file, self._distinct), shape=None)
         mixes = self._features[:, np.isin(file.envelope.names, file.task.mix.inputs)]
         self.batches = group_batches(self.used, mixes)
         strengths = self._converted.strengths
-        self.fit = PlantFit(file, self._features, strengths, self.batches, self.shape_factor)
+        self._times = batch_times(self.used, self.batches, mixes)
+        self.fit = PlantFit(
+            file, self._features, strengths, self.batches, self.shape_factor, self._times
+        )
 
     @classmethod
     def load(cls, file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Self:
@@ -114,6 +145,57 @@ class Plant(Calibration):
         if content["format_version"] == 1 and plant.shape_factor > 1:
             plant.origin_notes.append(notes.NOW_ON_CUBES(os.fspath(path)))
         return plant
+
+    @property
+    def count(self) -> int:
+        return self.batches.count
+
+    @cached_property
+    def history(self) -> list[PastResult]:
+        """Every result beside its estimates, oldest first."""
+        dates = batch_dates(self.used, self.batches)
+        to_today = np.exp(-self.fit.level.by_batch).tolist()
+        found = [
+            PastResult(
+                result=result,
+                date=dates[batch] if dates else None,
+                number=self._numbers[batch],
+                measured_mpa=check.strength_mpa,
+                estimate_mpa=check.left_out_estimate_mpa,
+                today_mpa=check.left_out_estimate_mpa * to_today[batch],
+                outlier=check.outlier,
+            )
+            for result, check, batch in zip(
+                self.used, self.checks, self.batches.of_row.tolist(), strict=True
+            )
+        ]
+        return sorted(found, key=lambda past: past.number)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """The steps in its level that are beyond doubt, oldest first."""
+        found = []
+        for batch, size in self.fit.level.steps:
+            first = next(past for past in self.history if past.number == self._numbers[batch])
+            percent = round(100 * float(np.expm1(size)), 1)
+            found.append(Change(first.date, first.number, first.result.batch_label, percent))
+        return found
+
+    @property
+    def time_notes(self) -> list[Note]:
+        """Its changes, or why none could be seen."""
+        if self._times is None and self.count >= _MANY_BATCHES:
+            return [notes.ORDER_IS_NOT_TIME()]
+        return [
+            notes.LevelChanged(str(change.date or ""), change.batch, change.percent)
+            for change in self.changes
+        ]
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        """Of the batches, from 1 for the oldest."""
+        times = np.arange(self.count) if self._times is None else self._times
+        return (np.argsort(np.argsort(times, kind="stable")) + 1).tolist()
 
     @cached_property
     def record(self) -> PlantFile:
@@ -134,10 +216,14 @@ class Plant(Calibration):
         estimates.add_note(rows.tolist(), notes.OfAnotherRegion(regions))
 
     def _own_notes(self) -> list[Note]:
-        given = self.results.rows
+        given = self._distinct
         ages = {row.inputs[AGE] for row in given} - {row.inputs[AGE] for row in self.used}
         listed = tuple(f"{days:g}" for days in sorted(ages))
-        return [notes.AGES_LEFT_OUT(len(given) - len(self.used), listed)] if ages else []
+        return [
+            *self.time_notes,
+            *([notes.PASTED_TWICE(tuple(self._pasted))] if self._pasted else []),
+            *([notes.AGES_LEFT_OUT(len(given) - len(self.used), listed)] if ages else []),
+        ]
 
     @cached_property
     def checks(self) -> list[CoreCheck]:

@@ -103,7 +103,12 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
         replacement=[] if mix is None else _replacement(mix, scorer, brief.materials),
         trial_batches=described(trials),
         limits=space.limits,
-        notes=[*_on_a_peak(mix, scorer), *savings, *_cautions(file, brief, space, mix)],
+        notes=[
+            *(plant.time_notes if plant else ()),
+            *_on_a_peak(mix, scorer),
+            *savings,
+            *_cautions(file, brief, space, mix),
+        ],
     )
     if best is None:
         highest = float(search.lower_mpa.max())

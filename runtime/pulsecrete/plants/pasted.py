@@ -1,0 +1,48 @@
+"""Lines of a batch sheet that were pasted twice."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from pulsecrete.core.places import name_key
+from pulsecrete.plants.batches import BatchResult
+
+# Different strengths in a run of repeated lines, past which the run is no coincidence.
+_TELLING_IF_NAMED, _TELLING = 3, 6
+_MOST_SOURCES = 50  # of a line, which keeps a sheet of equal lines quick
+
+
+def pasted_lines(results: Sequence[BatchResult]) -> list[str]:
+    """The locations of the lines that only repeat earlier ones.
+
+    Two cubes may well break alike, so a single line counts only if it repeats a batch's name in a
+    sheet that otherwise has one line for each batch and age.
+    """
+    by_line: dict[str, list[BatchResult]] = defaultdict(list)
+    for result in results:
+        by_line[result.location].append(result)
+    lines = list(by_line.values())
+    contents = [tuple((*_test(r), r.measured_mpa) for r in line) for line in lines]
+    distinct = {test for content in contents for test in content}
+    has_companions = len({test[:-1] for test in distinct}) < len(distinct)
+
+    earlier: dict[object, list[int]] = defaultdict(list)
+    runs: dict[int, int] = {}  # by the distance to the lines that they repeat: their first lines
+    pasted: set[int] = set()
+    for index, (line, content) in enumerate(zip(lines, contents, strict=True)):
+        sources = earlier[content][:_MOST_SOURCES]
+        earlier[content].append(index)
+        runs = {index - source: runs.get(index - source, index) for source in sources}
+        if not runs:
+            continue
+        start = min(runs.values())
+        if (line[0].batch and not has_companions) or (start < index and index - 1 in pasted):
+            pasted.add(index)
+            continue
+        strengths = {result.measured_mpa for each in lines[start : index + 1] for result in each}
+        if len(strengths) >= (_TELLING_IF_NAMED if line[0].batch or line[0].date else _TELLING):
+            pasted.update(range(start, index + 1))
+    return [lines[index][0].location for index in sorted(pasted)]
+
+
+def _test(result: BatchResult) -> tuple[object, ...]:
+    return name_key(result.batch), result.date, result.element, *result.inputs.items()
