@@ -284,8 +284,9 @@ def _velocities_apart_from(
         survey = fetched.survey
         is_stray = ~survey.in_region(stored.name)
         found = Velocities(survey.values.velocities, survey.value_transmission, is_stray)
-        parts.append((fetched.place_ids[survey.value_place], *found))
+        parts.append((fetched.place_ids[survey.value_place].astype(np.int32), *found))
     place_ids, *columns = map(np.concatenate, zip(*parts, strict=True))
+    parts.clear()
 
     if known is None or len(changed) > _CHANGES_BEHIND:
         if len(_remembered) > _REGIONS_REMEMBERED:

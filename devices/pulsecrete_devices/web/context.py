@@ -77,7 +77,7 @@ def wants_json() -> bool:
 def _on_thread(name: str, then_collects: bool = False) -> Callable[[View], View]:
     """Run views, one at a time, on a thread that is kept for them.
 
-    The C library keeps a heap for each thread. So the next view reuses the last one's memory.
+    So the next view reuses the last one's memory.
     """
 
     def decorate(view: View) -> View:

@@ -1,5 +1,6 @@
 """Run the application on waitress."""
 
+import ctypes
 import errno
 import logging
 import socket
@@ -22,6 +23,13 @@ _WORKING_THREADS = 4
 # Many clients hear no answer until they have sent all, so a body somewhat too large is received.
 _MOST_RECEIVED_BYTES = 5 * MOST_UPLOAD_BYTES
 _OVERLAPPING = {"127.0.0.1": "0.0.0.0", "0.0.0.0": "127.0.0.1"}
+_M_ARENA_MAX = -8  # of glibc's malloc.h
+
+
+def _share_one_heap() -> None:
+    """glibc would keep a heap for each thread, and none could reuse what another has freed."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _listen(host: str, port: int) -> list[socket.socket]:
@@ -57,6 +65,7 @@ class _Channel(HTTPChannel):
 
 class Server:
     def __init__(self, app: Flask, host: str, port: int) -> None:
+        _share_one_heap()
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._stopping, self._records = app.config["STOPPING"], app.config["RECORDS"]
         self._sockets: dict[int, Any] = {}

@@ -195,15 +195,15 @@ class Site(Calibration):
         return [(fit, rows) for fit, rows in zip(fits, taken, strict=True) if rows.any()]
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
-        for fit, takes_it in self.fits_for(features[rows]):
-            own_rows = rows[takes_it]
+        for fit, takes_it in self.fits_for(features):
+            own_rows = rows[takes_it[rows]]
             self._apply(fit, features, estimates, own_rows)
             if fit.has_test.any():
-                estimates.withdraw_note(own_rows.tolist(), CARBONATED.code)
+                estimates.withdraw_note(own_rows.data, CARBONATED.code)
             else:
                 estimates.add_note(own_rows.tolist(), NO_CORE_HAS(fit.tests[0].name))
         if self._set_aside:
-            with_both = rows[self._has_both(features[rows])].tolist()
+            with_both = rows[self._has_both(features)[rows]].tolist()
             estimates.add_note(with_both, SET_ASIDE[self._set_aside.name]())
 
     @classmethod

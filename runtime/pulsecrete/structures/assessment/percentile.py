@@ -26,6 +26,7 @@ _SLOPE_SD = 0.5
 # A few cores often agree by chance, and weak sites scatter more than the model expects.
 _LEAST_SCATTER_MPA = 3.0
 _STEPS = 30
+_PLACES_AT_ONCE = 8192  # so that a large region fits in a small computer
 _Z = np.linspace(-8, 8, 4001)
 _BELOW_Z = np.array([NormalDist().cdf(z) for z in _Z])
 
@@ -69,18 +70,21 @@ def fifth_percentile(
     if refused:
         return NOT_ESTIMATED(refused)
 
-    features = readings.features(site.file.envelope.names)[counts]
+    counted = np.flatnonzero(counts)
     is_outside = np.ones(len(strengths), dtype=bool)
     medians, deviations = np.empty((2, len(strengths)))
-    for fit, rows in site.fits_for(features):
-        if not fit.has_test.all() and len(fit.own_results) < FEWEST_CORES:
-            return TOO_FEW_WITH_TEST(fit.tests[0].name, len(fit.own_results))
-        curve = site.curve_at_cores(fit)
-        is_outside[rows] = _has_input_out_of_reach(site, fit, features[rows])
-        is_outside[rows] |= strengths[rows] < curve.strength_mpa.min() / FACTOR_MARGIN
-        medians[rows], deviations[rows] = lowered_medians(
-            strengths[rows], curve, fit.prior.noise_exponent, fit.prior.noise_spread
-        )
+    for start in range(0, len(counted), _PLACES_AT_ONCE):
+        part = readings.take(counted[start : start + _PLACES_AT_ONCE])
+        features = part.features(site.file.envelope.names)
+        for fit, takes_it in site.fits_for(features):
+            if not fit.has_test.all() and len(fit.own_results) < FEWEST_CORES:
+                return TOO_FEW_WITH_TEST(fit.tests[0].name, len(fit.own_results))
+            curve, rows = site.curve_at_cores(fit), start + np.flatnonzero(takes_it)
+            is_outside[rows] = _has_input_out_of_reach(site, fit, features[takes_it])
+            is_outside[rows] |= strengths[rows] < curve.strength_mpa.min() / FACTOR_MARGIN
+            medians[rows], deviations[rows] = lowered_medians(
+                strengths[rows], curve, fit.prior.noise_exponent, fit.prior.noise_spread
+            )
     outside = int(is_outside.sum())
     if outside > MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
         return MOSTLY_EXTRAPOLATED(outside, len(strengths))

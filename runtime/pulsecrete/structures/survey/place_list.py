@@ -66,7 +66,9 @@ class PlaceList(Sequence[Place]):
         return Place(region, element, location, self.exclusions.get(row, ""))
 
     def take(self, positions: Ints) -> "PlaceList":
-        return replace(self, rows=self.rows[positions])
+        rows = self.rows[positions]
+        # A large region is often taken whole, and is then held once.
+        return self if np.array_equal(rows, self.rows) else replace(self, rows=rows)
 
     @property
     def labels(self) -> Sequence[str]:
