@@ -48,9 +48,9 @@ def test_either_sheet_may_come_again_longer_or_under_another_name(take, by_eleme
     assert len(receipts()) == 9
 
 
-def test_other_values_under_one_file_name_are_refused(take, by_element):
+def test_other_values_under_one_file_name_are_asked_about(take, by_element):
     take("export.csv", sheet(FIRST))
-    assert "give its file another name" in take("export.csv", sheet(SECOND)).err
+    assert "has_sheets_name" in take("export.csv", sheet(SECOND)).codes
     assert by_element() == {"": FIRST}
 
 

@@ -6,6 +6,8 @@ import pytest
 
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete_devices.instruments.folder import Watcher
+from pulsecrete_devices.station.importing import undo_import
+from pulsecrete_devices.station.recognising import UnclearSourceError
 from pulsecrete_devices.station.watching import take_file
 
 SHOT = "path_mm,time_us\n300,70.2\n"
@@ -66,6 +68,36 @@ def test_two_files_of_one_equal_shot_are_two_readings(write, watch):
     write(SHOT, "a.csv")
     write(SHOT, "b.csv")
     assert times(watch()) == [70.2, 70.2]
+
+
+def rows(*timed):
+    return HEADER + "".join(f"A{n},300,{time}\n" for n, time in enumerate(timed))
+
+
+def test_an_edited_file_is_a_revision_and_a_copy_adds_nothing(write, watch):
+    write(rows(70, 71, 72, 73))
+    watch()
+    write(rows(70, 75, 72))
+    write(rows(70, 75, 72), "later copy.csv")
+    assert sorted(times(watch())) == [70, 72, 75]
+
+
+def test_an_old_copy_waits_and_undoes_no_edit(write, watch, station):
+    write(rows(70, 71, 72, 75))
+    watch()
+    write(rows(70, 71, 72, 73), "old.csv")
+    with pytest.raises(UnclearSourceError):
+        watch()
+    assert times(station.record.readings.of_project(1)) == [70, 71, 72, 75]
+
+
+def test_a_file_whose_import_is_undone_stays_out_until_it_is_written(write, watch, station):
+    write(rows(70))
+    watch()
+    undo_import(station, 1)
+    assert watch() == []
+    write(rows(71))
+    assert times(watch()) == [71]
 
 
 def test_an_overwritten_file_is_new_under_a_new_region_or_project(write, watch, station):

@@ -119,12 +119,12 @@ def test_a_file_that_version_1_watched_adds_only_its_new_rows(path, tmp_path):
         db.execute("UPDATE readings SET source = 'day.csv', cells = ? WHERE id = 1", [cells])
         db.execute("INSERT INTO reading_keys VALUES (1, 'rows 5d41 0', 1)")
     (tmp_path / "day.csv").write_text("location,velocity_m_s\nP1,3800\nP9,4100\n")
-    station = Station(Record(path))
+    station = Station(Record(path), project_id=1)
     watcher = Watcher(tmp_path, ReadOptions(constants={"region": "Deck"}), print)
     (file,) = [*watcher.poll(station.form(), 0), *watcher.poll(station.form(), 9)]
     taken = take_file(station, file)
-    assert taken.known == 1
-    assert len(taken.new_ids) == 1
+    (sheet,) = taken.work.sheets
+    assert (sheet.is_first, sheet.count("added"), sheet.count("removed")) == (False, 1, 0)
 
 
 def test_a_site_file_of_shots_becomes_one_of_cores_and_places():

@@ -260,7 +260,7 @@ def test_the_site_file_keeps_every_core(calibrate):
     assert lowest == pytest.approx(17 * 0.8)
 
 
-def test_a_second_certificate_adds_its_cores_and_a_corrected_one_stops(cli, save, record, tmp_path):
+def test_a_second_certificate_adds_and_a_corrected_one_replaces(cli, save, record, tmp_path):
     first = [core | {"core": f"A{n}"} for n, core in enumerate(lab())]
     second = [odd(29, location="P1", core="B1")]
 
@@ -271,12 +271,13 @@ def test_a_second_certificate_adds_its_cores_and_a_corrected_one_stops(cli, save
     assert [bring(sheet).status for sheet in (first, second, second)] == [0, 0, 0]
     with_factor = [second[0] | {"core_factor": 0.95}]
     assert bring(with_factor).status == 0
-    assert "sheet_differs" in bring([first[0] | {"measured_mpa": 38}]).codes
+    assert bring([first[0] | {"measured_mpa": 38}, *first[1:]]).status == 0
+    assert bring(first).status == 0
     assert numbers(stored(record)) == pytest.approx(numbers(assess(shots(), first + with_factor)))
     with Record(record) as opened:
         export_table(opened, "cores", opened.projects.current(), tmp_path / "cores.csv")
     rows = csv.DictReader((tmp_path / "cores.csv").read_text("utf-8-sig").splitlines())
-    assert [row["core"] for row in rows] == [core["core"] for core in first + second]
+    assert sorted(row["core"] for row in rows) == [core["core"] for core in first + second]
 
 
 def test_the_page_takes_cores_with_no_place(client, record):

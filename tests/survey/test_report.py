@@ -155,36 +155,10 @@ def test_a_region_with_nothing_left_is_not_reported(client):
     assert "4000 m/s Withdrawn: wrong site" in " ".join(parts(page))
 
 
-@pytest.mark.parametrize("name", ["s.csv", "s (corrected).csv"])
-def test_an_edited_sheet_does_not_leave_the_old_value_beside_the_new(
-    name, cli, client, record, save
-):
-    cli("import", save("s.csv", shots()), "--record", record)
-    corrected = shots()[0] | {"velocity_m_s": 3333}
-    edited = save(name, [corrected, *shots()[1:]])
-    result = cli("import", edited, "--record", record)
-    assert result.status == 2
-    assert NoteWith("sheet_differs", place="P1", kind="reading") in result.notes
-    assert len(client.get("/api/readings").json) == 8
-    both = save(name, [*shots(), corrected])
-    assert "Stored 1 reading" in cli("import", both, "--record", record).err
-
-
 def test_another_visits_sheet_adds_its_readings(cli, record, save):
     cli("import", save("week.csv", shots(age_days=7)), "--record", record)
     result = cli("import", save("month.csv", shots(age_days=28)), "--record", record)
     assert "Stored 8 readings" in result.err
-
-
-def test_a_corrected_core_is_not_a_second_core(cli, client, record, save):
-    cli("import", save("s.csv", shots()), "--cores", save("c.csv", LAB), "--record", record)
-    lab = save("c2.csv", [LAB[0] | {"measured_mpa": 29.9}, *LAB[1:]])
-    assert (
-        NoteWith("sheet_differs", place="P1", kind="core")
-        in cli("import", "--cores", lab, "--record", record).notes
-    )
-    client.post("/locations/1/cores/1", data={"reason": "mistyped"})
-    assert "0 readings and 1 core." in cli("import", "--cores", lab, "--record", record).err
 
 
 @pytest.mark.parametrize(

@@ -154,9 +154,8 @@ def test_a_later_sheet_can_exclude_a_core_on_record(cli, save, record):
     for _ in range(2):
         assert cli("import", "--cores", save("c.csv", sheet), "--record", record).status == 0
     with Record(record) as opened:
-        assert [core.withdrawal_reason for core in opened.cores.of_project(1)] == [
-            "cracked"
-        ] + 7 * [""]
+        given = [core.withdrawal_reason for core in opened.cores.of_project(1)]
+    assert sorted(given) == 7 * [""] + ["cracked"]
 
 
 @pytest.mark.parametrize(("bar", "standing"), [("along the axis", 0), ("across the axis", 1)])

@@ -3,15 +3,18 @@
 examples:
   pulsecrete import survey.csv --cores cores.csv --project "Mill Lane"
   pulsecrete import --cores later-cores.xlsx
+  pulsecrete import --undo 3
 
-The sheets are those of `assess`. Rows that an earlier import stored are not stored again.
-A core that matches no place, or two, stops the command, and then nothing is stored.
+The sheets are those of `assess`. A sheet that comes again replaces what it gave before, and the
+differences are printed. A core that matches no place, or two, stops the command, and then nothing
+is stored.
 """
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from pulsecrete.commands.api import (
+    VOICE,
     add_reading_options,
     reading_options,
     reading_sheets,
@@ -22,9 +25,14 @@ from pulsecrete.core.api import SHAPES, InputError
 from pulsecrete.sheets.api import SheetFile
 from pulsecrete.structures.api import core_form, task_for
 from pulsecrete_devices.commands.options import add_record, open_record
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.record.sources import SheetKind
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.importing import import_sheets
+from pulsecrete_devices.station.importing import GivenSheet, Import, import_sheets, undo_import
 from pulsecrete_devices.station.intake import reading_form
+from pulsecrete_devices.station.recognising import NEW_SHEET, UnclearSourceError
+
+_OPTIONS = {"readings": "--revises", "cores": "--cores-revise"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,27 +45,76 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--cores", metavar="CORES", help="the laboratory's sheet")
     parser.add_argument("--cores-sheet", metavar="NAME", help="its workbook's sheet")
     parser.add_argument("--basis", choices=SHAPES, help="of cores with no dimensions")
+    for kind, option in _OPTIONS.items():
+        meaning = f"the earlier sheet that the {kind} replace, or {NEW_SHEET}"
+        parser.add_argument(option, default="", metavar="SHEET", help=meaning)
+    parser.add_argument("--history", action="store_true", help="list the project's imports")
+    parser.add_argument("--undo", type=int, metavar="N", help="undo the import of this number")
     add_record(parser)
     parser.add_argument("--project", metavar="NAME", help="open this project first")
     add_reading_options(parser)
 
 
 def run(args: Namespace) -> int:
-    files, constants = split_inputs(args.inputs, most_files=1)
-    if not files and not args.cores:
-        raise InputError("Give a survey's sheet, --cores, or both.")
-    with open_record(args.record) as record:
-        station = Station(record)
-        task = task_for(station.model().task, record.projects.code(args.project))
-        wanted = [SheetFile(path, reading_form(task), args.sheet) for path in files]
-        if args.cores:
-            form = core_form(task, has_survey=True)
-            wanted.append(SheetFile(args.cores, form, args.cores_sheet))
-        recall = partial(record.answers.recall, task.name)
-        options = reading_options(args, constants)._replace(recall=recall)
-        with reading_sheets(wanted, options) as sheets:
-            shots = sheets[0] if files else None
-            cores = sheets[-1] if args.cores else None
-            imported = import_sheets(station, shots, cores, args.basis, args.project)
-        say(f"{imported.sentence()} The project is {station.project().name!r}.")
+    has_sheets = bool(split_inputs(args.inputs, most_files=1)[0] or args.cores)
+    if has_sheets + args.history + (args.undo is not None) != 1:
+        raise InputError("Give a survey's sheet, --cores, or both. Or else --history, or --undo.")
+    with open_record(args.record, create=has_sheets) as record:
+        if args.history:
+            _print_history(record, args.project)
+            return 0
+        if has_sheets:
+            station = Station(record)
+            work = _import(station, args)
+        else:
+            station = Station(record, record.projects.named(args.project).id)
+            work = undo_import(station, args.undo)
+        say(f"{work.headline()} The project is {station.project().name!r}.")
+        say_differences(work)
     return 0
+
+
+def say_differences(work: Import, lists_added: bool = True) -> None:
+    for sheet in work.sheets:
+        say(sheet.account())
+        for each in () if sheet.is_first else sheet.differences:
+            if each.before or lists_added:
+                say(f"  {each.change} {each.place}: {each.words(work.columns, VOICE)}")
+    for sentence in work.sentences(VOICE):
+        say(sentence)
+    if work.number:
+        say(f"To undo this: pulsecrete import --undo {work.number}")
+
+
+def advice_on(error: UnclearSourceError) -> str:
+    option, name = _OPTIONS[error.kind], error.sources[0].name
+    replacing = f'{option} "{name}" to replace that sheet'
+    return f"Import it with {replacing}, or {option} {NEW_SHEET} to add it."
+
+
+def _import(station: Station, args: Namespace) -> Import:
+    record = station.record
+    files, constants = split_inputs(args.inputs, most_files=1)
+    task = task_for(station.model().task, record.projects.code(args.project))
+    wanted = [SheetFile(path, reading_form(task), args.sheet) for path in files]
+    if args.cores:
+        wanted.append(SheetFile(args.cores, core_form(task, has_survey=True), args.cores_sheet))
+    recall = partial(record.answers.recall, task.name)
+    options = reading_options(args, constants)._replace(recall=recall)
+    with reading_sheets(wanted, options) as sheets:
+        given: dict[SheetKind, GivenSheet] = {}
+        if files:
+            given["readings"] = GivenSheet(sheets[0], choice=args.revises)
+        if args.cores:
+            given["cores"] = GivenSheet(sheets[-1], choice=args.cores_revise)
+        try:
+            return import_sheets(station, given, args.basis, args.project)
+        except UnclearSourceError as error:
+            say(f"Nothing was stored. {advice_on(error)}")
+            raise
+
+
+def _print_history(record: Record, project: str | None) -> None:
+    for each in reversed(record.sources.imports(record.projects.named(project).id)):
+        undone = f" Undone by import {each.undone_by}." if each.undone_by else ""
+        print(f"{each.number:>4}  {each.clock} UTC  {each.account}{undone}")

@@ -3,8 +3,8 @@
 example:
   pulsecrete watch upv exports region=Deck --column "Speed=velocity km/s"
 
-A file is read once it has stopped changing. One that has only grown adds just its new rows.
-A copy, a renamed file and an edited one are new files, and all their rows are stored.
+A file is read once it has stopped changing. Like `import`, an edited or longer file replaces what
+it gave before, and a copy adds nothing.
 """
 
 import time
@@ -13,12 +13,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from pulsecrete.commands.api import add_model, add_reading_options, reading_options, say
-from pulsecrete.core.api import plural
+from pulsecrete.commands.api import VOICE, add_model, add_reading_options, reading_options, say
+from pulsecrete.core.api import InputError
+from pulsecrete_devices.commands.import_sheets import advice_on, say_differences
 from pulsecrete_devices.commands.options import add_intake, open_station, print_stored
 from pulsecrete_devices.instruments.folder import Watcher
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.watching import Taken, take_file
+from pulsecrete_devices.station.recognising import UnclearSourceError
+from pulsecrete_devices.station.watching import ExportedFile, take_file
 
 _POLL_S = 0.5
 
@@ -39,9 +41,7 @@ def run(args: Namespace) -> int:
             form = station.form()
             recall = partial(station.record.answers.recall, form.task.name)
             for file in watcher.poll(form, recall=recall):
-                taken = take_file(station, file)
-                yield taken.new_ids
-                say(f"{file.path.name}: {_account(taken)}")
+                yield from _take(station, file)
             time.sleep(_POLL_S)
 
     with open_station(args) as station:
@@ -49,11 +49,17 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _account(taken: Taken) -> str:
-    rows = plural(len(taken.new_ids) + taken.known, "row")
-    said = [f"{rows}, {taken.known} already on record."]
-    if taken.is_rewritten:
-        said.append("It does not continue the earlier file of this name, so all its rows are new.")
+def _take(station: Station, file: ExportedFile) -> Iterator[list[int]]:
+    name = file.path.name
+    try:
+        taken = take_file(station, file)
+    except InputError as error:
+        advice = advice_on(error) if isinstance(error, UnclearSourceError) else ""
+        say(f"{name} was not stored. {error.words(VOICE)} {advice}".strip())
+        return
+    yield taken.new_ids
+    if not (taken.work.sheets or taken.work.notes or taken.held_back):
+        say(f"{name}: read before, and not written since.")
+    say_differences(taken.work, lists_added=False)  # those have just been printed
     if taken.held_back:
-        said.append("Its last line has no ending and is no whole reading, so it waits.")
-    return " ".join(said)
+        say(f"{name}: its last line has no ending and is no whole reading, so it waits.")

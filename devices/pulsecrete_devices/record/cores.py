@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pulsecrete.core.api import Place, Specimen, name_key
 from pulsecrete_devices.record.connection import Queries
+from pulsecrete_devices.record.readings import SUPERSEDED
 
 _SELECT = """SELECT c.id, c.place_id, p.region_id, c.basis, c.last_turn, c.withdrawal_reason,
         c.stated, c.measured_mpa, c.length_mm, c.diameter_mm, c.laboratory_number, c.remarks,
@@ -34,20 +35,22 @@ class StoredCore(NamedTuple):
 
 
 class CoreQueries(Queries):
+    """The lists leave out a core that a revision of its sheet has replaced or removed."""
+
     def get(self, core_id: int) -> StoredCore | None:
         return next(iter(self._select("c.id = ?", core_id)), None)
 
     def at_place(self, place_id: int) -> list[StoredCore]:
         """Withdrawn ones too."""
-        return self._select("c.place_id = ?", place_id)
+        return self._listed("c.place_id = ?", place_id)
 
     def of_project(self, project_id: int) -> list[StoredCore]:
         """Withdrawn ones too."""
-        return self._select("p.project_id = ?", project_id)
+        return self._listed("p.project_id = ?", project_id)
 
     def in_region(self, region_id: int) -> list[StoredCore]:
         """Withdrawn ones too."""
-        return self._select("p.region_id = ?", region_id)
+        return self._listed("p.region_id = ?", region_id)
 
     def add(
         self,
@@ -83,6 +86,9 @@ class CoreQueries(Queries):
 
     def withdraw(self, core_id: int, reason: str) -> None:
         self._db.update("cores", core_id, withdrawal_reason=reason)
+
+    def _listed(self, test: str, value: int) -> list[StoredCore]:
+        return [core for core in self._select(test, value) if core.withdrawal_reason != SUPERSEDED]
 
     def _select(self, test: str, value: int) -> list[StoredCore]:
         cores = []

@@ -8,7 +8,7 @@ from typing import Literal
 from pulsecrete.core.api import UNNAMED_REGION, name_key, region_key
 from pulsecrete_devices.record.connection import Queries
 
-_OF_A_PLACE = ("readings", "cores", "exclusions", "estimates")
+_OF_A_PLACE = ("readings", "cores", "exclusions", "estimates", "source_rows")
 
 
 class NameQueries(Queries):
@@ -25,7 +25,11 @@ class NameQueries(Queries):
         # A key that both projects have stays with the reading that it names in the remaining one.
         query = "UPDATE OR IGNORE reading_keys SET project_id = ? WHERE project_id = ?"
         db.run(query, into_id, project_id)
-        db.repoint("watched_files", "project_id", project_id, into_id)
+        for table in ("sources", "imports", "watched_files"):
+            db.repoint(table, "project_id", project_id, into_id)
+        clashing = """UPDATE sources SET name = name || ' (' || id || ')' WHERE project_id = ?1
+            AND id NOT IN (SELECT min(id) FROM sources WHERE project_id = ?1 GROUP BY name)"""
+        db.run(clashing, into_id)
         db.repoint("station", "project_id", project_id, into_id)
         db.repoint("projects", "merged_into", project_id, into_id)
         db.update("projects", project_id, merged_into=into_id)

@@ -20,6 +20,7 @@ from pulsecrete.core.api import (
 from pulsecrete.structures.api import transmission_of
 from pulsecrete_devices.record.connection import AMONG, Queries, as_list, in_parts
 
+SUPERSEDED = "its sheet was revised"  # as a withdrawal reason. No report speaks of such a row.
 _NO_PULSE = -1  # in place of a transmission, for a rebound number alone
 _SELECT = """SELECT g.id, g.place_id, p.region_id, g.turn, g.source, g.clock, g.replaced_by,
         g.withdrawal_reason, g.remarks, g.cells, g.inputs, g.faults,
@@ -62,6 +63,10 @@ class StoredReading(NamedTuple):
     faults: list[Note]
     place: Place
 
+    @property
+    def may_be_put_back(self) -> bool:
+        return not self.replaced_by and self.withdrawal_reason not in ("", SUPERSEDED)
+
 
 class ActiveReadings(NamedTuple):
     """The readings that are not withdrawn, by column, in the order taken."""
@@ -93,36 +98,10 @@ class ReadingQueries(Queries):
         return self._select("p.project_id = ? ORDER BY g.id", project_id)
 
     def withdrawn(self, project_id: int) -> list[StoredReading]:
-        test = "g.withdrawal_reason != '' AND p.project_id = ? ORDER BY g.id"
-        return list(self._select(test, project_id))
-
-    def with_faults(self, project_id: int) -> list[StoredReading]:
-        """Those that stand."""
-        test = "g.faults != '' AND g.withdrawal_reason = '' AND p.project_id = ? ORDER BY g.id"
-        return list(self._select(test, project_id))
-
-    def active_at_same_places(self, first_new_id: int) -> Iterator[StoredReading]:
-        """The earlier active readings at the places of this reading and of all later ones."""
-        test = """g.id < ? AND g.withdrawal_reason = ''
-            AND g.place_id IN (SELECT place_id FROM readings WHERE id >= ?)"""
-        return self._select(test, first_new_id, first_new_id)
-
-    def of_watched_file(self, file_id: int) -> list[StoredReading]:
-        """In the order of its rows."""
-        query = f"""{_SELECT} JOIN watched_rows w ON w.reading_id = g.id
-            WHERE w.file_id = ? ORDER BY w.position"""
-        return list(map(_reading, self._db.run(query, file_id)))
-
-    def sources_at(self, place_id: int) -> set[str]:
-        """Where its readings came from, withdrawn ones too."""
-        query = "SELECT DISTINCT source FROM readings WHERE place_id = ?"
-        return {source for (source,) in self._db.run(query, place_id)}
-
-    def imported_sheets(self, project_id: int) -> list[str]:
-        query = """SELECT DISTINCT g.source
-            FROM reading_keys k JOIN readings g ON g.id = k.reading_id
-            WHERE k.key GLOB 'sheet *' AND k.project_id = ?"""
-        return [source for (source,) in self._db.run(query, project_id)]
+        """On the page."""
+        test = """g.withdrawal_reason != '' AND g.withdrawal_reason != ? AND p.project_id = ?
+            ORDER BY g.id"""
+        return list(self._select(test, SUPERSEDED, project_id))
 
     def count_at(self, place_id: int) -> int:
         """How many stand."""
@@ -182,10 +161,7 @@ class ReadingQueries(Queries):
         turn: int | None = None,
         remarks: str = "",
     ) -> int:
-        """A correction takes the turn of the reading that it replaces, and any remarks it lacks."""
-        if turn and not remarks:
-            query = "SELECT remarks FROM readings WHERE turn = ? ORDER BY id DESC"
-            remarks = self._db.value(query, turn) or ""
+        """A correction takes the turn of the reading that it replaces."""
         reading_id = self.last_id() + 1
         return self._db.insert(
             "readings",
@@ -210,7 +186,7 @@ class ReadingQueries(Queries):
     def add_key(self, project_id: int, key: str, reading_id: int) -> None:
         self._db.insert("reading_keys", project_id=project_id, key=key, reading_id=reading_id)
 
-    def _select(self, test: str, *values: int) -> Iterator[StoredReading]:
+    def _select(self, test: str, *values: int | str) -> Iterator[StoredReading]:
         return map(_reading, self._db.run(f"{_SELECT} WHERE {test}", *values))
 
 

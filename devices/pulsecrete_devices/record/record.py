@@ -17,12 +17,17 @@ from pulsecrete_devices.record.pictures import PictureQueries
 from pulsecrete_devices.record.places import PlaceQueries
 from pulsecrete_devices.record.projects import ProjectQueries
 from pulsecrete_devices.record.readings import ReadingQueries
+from pulsecrete_devices.record.sources import SourceQueries
 from pulsecrete_devices.record.watched import WatchedQueries
 
 SCHEMA_VERSION = 3
 _APPLICATION_ID = 0x50435245  # "PCRE"
 _FIRST_PROJECT = "Survey"
 _SCHEMA = Path(__file__).with_name("schema.sql")
+
+
+def _statements() -> list[str]:
+    return _SCHEMA.read_text(encoding="utf-8").split(";\n")
 
 
 class Record:
@@ -41,6 +46,7 @@ class Record:
         self.history = HistoryQueries(db)
         self.names = NameQueries(db)
         self.listings = ListingQueries(db)
+        self.sources = SourceQueries(db)
         self.watched = WatchedQueries(db)
         self.answers = AnswerQueries(db)
         try:
@@ -109,7 +115,7 @@ class Record:
 
     def _create_tables(self) -> None:
         # executescript would commit the transaction.
-        for statement in _SCHEMA.read_text(encoding="utf-8").split(";\n"):
+        for statement in _statements():
             self._db.run(statement)
         self._db.run(f"PRAGMA application_id = {_APPLICATION_ID}")
         self._db.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
@@ -127,7 +133,7 @@ class Record:
         if self._version() == 2:
             with self._db.writing():
                 if self._version() == 2:
-                    version2.upgrade(self._db)
+                    version2.upgrade(self._db, _statements())
                     self._db.run("PRAGMA user_version = 3")
 
 

@@ -94,20 +94,54 @@ CREATE TABLE reading_keys (
     reading_id INTEGER NOT NULL REFERENCES readings,
     PRIMARY KEY (key, project_id)
 ) WITHOUT ROWID;
-CREATE TABLE watched_files (
+CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
-    path TEXT NOT NULL, -- from version 1, only the name, and then the next two are null
+    project_id INTEGER NOT NULL REFERENCES projects,
+    kind TEXT NOT NULL, -- the table that its rows go to: readings or cores
+    name TEXT NOT NULL,
+    label TEXT NOT NULL DEFAULT '' -- the element of its numbered points
+);
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    clock TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    account TEXT NOT NULL, -- as it was printed
+    undone_by INTEGER REFERENCES imports
+);
+CREATE TABLE revisions (
+    source_id INTEGER NOT NULL REFERENCES sources,
+    import_id INTEGER NOT NULL REFERENCES imports,
+    file_name TEXT NOT NULL,
+    PRIMARY KEY (source_id, import_id)
+) WITHOUT ROWID;
+CREATE TABLE source_rows (
+    id INTEGER PRIMARY KEY,
+    source_id INTEGER NOT NULL REFERENCES sources,
+    added_by INTEGER NOT NULL, -- an import, as is the next
+    removed_by INTEGER,
+    region TEXT NOT NULL, -- this and the next three are as the sheet gave them
+    element TEXT NOT NULL,
+    location TEXT NOT NULL,
+    exclusion TEXT NOT NULL,
+    is_named_as_typed INTEGER NOT NULL, -- not so from versions 1 and 2
+    place_id INTEGER NOT NULL REFERENCES places,
+    measured TEXT NOT NULL,
+    mark TEXT NOT NULL, -- its place and what was measured, to find a copy by
+    typed INTEGER NOT NULL, -- a checksum of its cells
+    content TEXT NOT NULL, -- as it was read
+    item_id INTEGER NOT NULL -- the reading or the core
+);
+CREATE INDEX source_rows_by_source ON source_rows (source_id);
+CREATE INDEX source_rows_by_place ON source_rows (place_id);
+CREATE INDEX source_rows_by_mark ON source_rows (mark) WHERE removed_by IS NULL;
+CREATE TABLE watched_files (
+    path TEXT PRIMARY KEY, -- from version 1, only the name, and then the next two are null
     modified_ns INTEGER,
     constants TEXT, -- the name=value arguments that it was read with
     project_id INTEGER NOT NULL REFERENCES projects,
-    label TEXT NOT NULL, -- the element of its numbered points
-    open_rows INTEGER NOT NULL DEFAULT 0 -- how many of its last rows came from a line with no ending
-);
-CREATE TABLE watched_rows (
-    file_id INTEGER NOT NULL REFERENCES watched_files,
-    position INTEGER NOT NULL,
-    reading_id INTEGER NOT NULL REFERENCES readings,
-    PRIMARY KEY (file_id, position)
+    source_id INTEGER REFERENCES sources,
+    import_id INTEGER REFERENCES imports, -- of its source's latest revision then
+    open_rows INTEGER NOT NULL -- how many of its last rows came from a line with no ending
 ) WITHOUT ROWID;
 CREATE TABLE column_answers (
     task TEXT NOT NULL,

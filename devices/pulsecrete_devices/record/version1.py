@@ -10,6 +10,7 @@ from pulsecrete.core.api import Column, Transmission, cols, name_key, region_key
 from pulsecrete.sheets.api import recognise
 from pulsecrete.structures.api import survey_cols
 from pulsecrete_devices.record.connection import Connection
+from pulsecrete_devices.record.earlier_sheets import EarlierFile, make_sources
 from pulsecrete_devices.record.readings import WordedFault, encode_faults
 
 _TABLES = [
@@ -53,12 +54,12 @@ def copy_over(db: Connection) -> None:
     regions, places = _copy_places(db)
     _copy_readings(db, places)
     _copy_cores(db, places)
-    _list_watched_files(db)
     for table, ids in (("exclusions", places), ("calibrations", regions), ("estimates", places)):
         cursor = db.run(f"SELECT * FROM old_{table}")
         marks = ", ".join("?" * len(cursor.description))
         rows = ((row_id, ids[parent], *rest) for row_id, parent, *rest in cursor)
         db.run_each(f"INSERT INTO {table} VALUES ({marks})", rows)
+    make_sources(db, _watched_files(db))
     for table in _TABLES:
         db.run(f"DROP TABLE old_{table}")
 
@@ -130,15 +131,13 @@ def _givers_of_positions(db: Connection) -> dict[tuple[int, Column], int]:
     return givers
 
 
-def _list_watched_files(db: Connection) -> None:
+def _watched_files(db: Connection) -> list[EarlierFile]:
     """A watched file's readings have its name as their source, and a key of "rows"."""
     query = """SELECT g.source, k.project_id, json_group_array(DISTINCT g.id)
         FROM reading_keys k JOIN readings g ON g.id = k.reading_id
         WHERE k.key GLOB 'rows *' GROUP BY 1, 2 ORDER BY min(g.id)"""
-    for name, project_id, reading_ids in db.run(query).fetchall():
-        file_id = db.insert("watched_files", path=name, project_id=project_id, label="")
-        rows = [(file_id, *row) for row in enumerate(sorted(json.loads(reading_ids)))]
-        db.run_each("INSERT INTO watched_rows VALUES (?, ?, ?)", rows)
+    rows = db.run(query)
+    return [EarlierFile(name, project, sorted(json.loads(ids))) for name, project, ids in rows]
 
 
 def _copy_cores(db: Connection, places: dict[int, int]) -> None:

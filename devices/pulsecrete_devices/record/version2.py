@@ -4,6 +4,7 @@ import json
 import re
 
 from pulsecrete_devices.record.connection import Connection
+from pulsecrete_devices.record.earlier_sheets import EarlierFile, make_sources
 
 _PICTURES = """CREATE TABLE pictures (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -34,9 +35,10 @@ CREATE TRIGGER reading_deleted AFTER DELETE ON readings
     BEGIN INSERT INTO place_changes (place_id) VALUES (old.place_id); END;
 CREATE TRIGGER place_moved AFTER UPDATE OF region_id ON places
     BEGIN INSERT INTO place_changes (place_id) VALUES (new.id); END"""
+_OF_SOURCES = re.compile(r"CREATE \w+ (source\w+|imports|revisions|watched_files) ")
 
 
-def upgrade(db: Connection) -> None:
+def upgrade(db: Connection, schema: list[str]) -> None:
     """Version 2 named a fault by its class, such as NotANumber. Its code is not_a_number."""
     db.run("ALTER TABLE regions ADD COLUMN specified_mpa REAL")
     db.run(_COLUMN_ANSWERS)
@@ -50,6 +52,22 @@ def upgrade(db: Connection) -> None:
     db.run(_PICTURES)
     for statement in _PLACE_CHANGES.split(";\n"):
         db.run(statement)
+    _make_sources(db, schema)  # last, as it uses today's queries
+
+
+def _make_sources(db: Connection, schema: list[str]) -> None:
+    query = """SELECT id, path, project_id, label, modified_ns, constants, open_rows
+        FROM watched_files ORDER BY id"""
+    of_file = "SELECT reading_id FROM watched_rows WHERE file_id = ? ORDER BY position"
+    watched = [
+        EarlierFile(path, project_id, [each for (each,) in db.run(of_file, file_id)], *rest)
+        for file_id, path, project_id, *rest in db.run(query).fetchall()
+    ]
+    for table in ("watched_rows", "watched_files"):
+        db.run(f"DROP TABLE {table}")
+    for statement in filter(_OF_SOURCES.search, schema):
+        db.run(statement)
+    make_sources(db, watched)
 
 
 def _code(class_name: str) -> str:

@@ -7,38 +7,23 @@ from pulsecrete_devices.record.connection import Queries
 
 
 class WatchedFile(NamedTuple):
-    id: int
+    """A file as it was last read."""
+
     modified_ns: int | None  # None if only version 1 has read it
     constants: str | None
     project_id: int
-    label: str
+    source_id: int | None
+    import_id: int | None  # of its source's latest revision then
     open_rows: int
 
 
 class WatchedQueries(Queries):
-    def latest(self, path: Path) -> WatchedFile | None:
-        """The file that was last read under this path."""
+    def get(self, path: Path) -> WatchedFile | None:
         query = f"""SELECT {", ".join(WatchedFile._fields)} FROM watched_files
-            WHERE path IN (?, ?) ORDER BY id DESC LIMIT 1"""
+            WHERE path IN (?, ?) ORDER BY length(path) DESC"""
         row = self._db.run(query, str(path), path.name).fetchone()
         return WatchedFile(*row) if row else None
 
-    def add(self, path: Path, project_id: int, constants: str) -> WatchedFile:
-        """Its label is its name, numbered if an earlier file had that name."""
-        label, number = path.name, 1
-        query = "SELECT 1 FROM watched_files WHERE label = ? COLLATE NOCASE AND project_id = ?"
-        while self._db.value(query, label, project_id):
-            number += 1
-            label = f"{path.name} ({number})"
-        file_id = self._db.insert(
-            "watched_files", path=str(path), constants=constants, project_id=project_id, label=label
-        )
-        return WatchedFile(file_id, None, constants, project_id, label, 0)
-
-    def mark_read(self, path: Path, file: WatchedFile) -> None:
-        values = file._asdict()
-        self._db.update("watched_files", values.pop("id"), path=str(path), **values)
-
-    def link_row(self, file_id: int, position: int, reading_id: int) -> None:
-        query = "INSERT OR REPLACE INTO watched_rows VALUES (?, ?, ?)"
-        self._db.run(query, file_id, position, reading_id)
+    def mark_read(self, path: str, file: WatchedFile) -> None:
+        query = "INSERT OR REPLACE INTO watched_files VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._db.run(query, path, *file)

@@ -49,7 +49,7 @@ def withdraw_reading(station: Station, reading_id: int, reason: str) -> None:
 def restore_reading(station: Station, reading_id: int) -> None:
     """Put a withdrawn reading back, as a new one in its turn."""
     with _changing(station, reading_id) as (old, arrivals):
-        if old.replaced_by or not old.withdrawal_reason:
+        if not old.may_be_put_back:
             raise InputError(f"Reading {reading_id} is not withdrawn, or another has replaced it.")
         again = NewReading(old.cells, old.place, "", old.inputs, old.faults, [])
         arrivals.replace(old, again, old.place_id, old.withdrawal_reason)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from pulsecrete.core.api import (
     IMPOSSIBLE,
@@ -26,7 +25,6 @@ from pulsecrete.sheets.api import (
     ReadOptions,
     ReadSheet,
     date_cell,
-    element_name,
     open_table,
     parse_numbers,
 )
@@ -209,13 +207,3 @@ def names_elements(read: ReadSheet) -> bool:
 
 def is_numbered(shot: NewReading) -> bool:
     return bool(_RUNNING_NUMBER.fullmatch(shot.place.location))
-
-
-def kept_apart(shots: list[NewReading], label: str) -> list[NewReading]:
-    """The shots, with the file's label added to the element of each numbered point."""
-
-    def labelled(shot: NewReading) -> NewReading:
-        element = element_name(shot.place.element, label)
-        return shot._replace(place=replace(shot.place, element=element))
-
-    return [labelled(shot) if is_numbered(shot) else shot for shot in shots]

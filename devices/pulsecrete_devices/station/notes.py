@@ -16,14 +16,69 @@ TOO_LONG = Template(
 )
 
 
-# A sheet may correct an earlier value or add to it, and only its author knows which.
-SHEET_DIFFERS = Template(
-    "sheet_differs",
-    "place kind",
-    "the sheet has a new {kind} for {place}, and lacks one that is on record",
-    advice="if it is a correction, withdraw the earlier one on the place's page or import into"
-    " a new project; if both stand, list both in the sheet; if it is of other places, give"
-    " its file another name or an element column",
+RESEMBLES_SHEET = Template(
+    "resembles_sheet",
+    "file sheets",
+    "the file {file} repeats rows of {sheets:list}, and is not the same. It may be a revision, an"
+    " old copy or another sheet",
+)
+HAS_SHEETS_NAME = Template(
+    "has_sheets_name",
+    "file sheets",
+    "the earlier sheet {sheets:list} also came as {file}, but had other values. This may be"
+    " a revision or another sheet",
+)
+KEPT_BESIDE_SHEET = Template(
+    "kept_beside_sheet",
+    "sheet rows",
+    "the file has few of the rows that it had as {sheet}, so it is another sheet, and the earlier"
+    " rows ({rows:,}) still count",
+    advice="if it corrects them, undo their import",
+)
+ALSO_IN_SHEET = Template(
+    "also_in_sheet",
+    "rows sheet",
+    "some of its readings ({rows:,}) equal readings of {sheet}, and both count",
+    advice="if they are the same readings, undo this import",
+)
+EARLIER_CORES_STAY = Template(
+    "earlier_cores_stay",
+    "places",
+    "the cores at {places:list} are not in this sheet, and still count, as an earlier release"
+    " stored them without their sheet's name",
+)
+CORES_ON_RECORD = Template(
+    "cores_on_record",
+    "places",
+    "the cores at {places:list} are on record already, from the page or another sheet, and count"
+    " once",
+)
+BESIDE_OTHER_CORES = Template(
+    "beside_other_cores",
+    "places",
+    "at {places:list}, a core from the page or another sheet counts as well as this sheet's",
+    advice="if the two are one core, withdraw the wrong result on the place's page",
+)
+OWN_EXPORT = Template(
+    "own_export",
+    "file rows",
+    "the rows of {file} that this project exported ({rows:,}) add nothing, even if edited",
+    advice="make a correction on the page, or in the original sheet",
+)
+POINTS_KEPT_APART = Template(
+    "points_kept_apart",
+    "element",
+    "the project already had points with these numbers, so this sheet's are in the element"
+    " {element!r}",
+    advice="if they are the same places, merge the two elements",
+)
+NO_SUCH_SHEET = Template(
+    "no_such_sheet",
+    "name sheets",
+    "the project has no such sheet as {name!r}. It has {sheets:list}",
+)
+NO_SUCH_IMPORT = Template(
+    "no_such_import", "number project", "the project {project!r} has no import {number}"
 )
 CHANGED_MEANWHILE = Template(
     "changed_meanwhile",

@@ -38,9 +38,10 @@ def _withdrawals(record: Record, project: Project) -> list[Withdrawal]:
         Withdrawal(each.place, each.inputs, None, each.withdrawal_reason, bool(each.replaced_by))
         for each in record.readings.withdrawn(project.id)
     ]
+    listed_as_excluded = record.sources.cores_excluded_by_sheets()
     cores = [
         Withdrawal(core.place, {}, core.specimen.measured_mpa, core.withdrawal_reason)
         for core in record.cores.of_project(project.id)
-        if core.withdrawal_reason
+        if core.withdrawal_reason and core.id not in listed_as_excluded
     ]
     return readings + cores

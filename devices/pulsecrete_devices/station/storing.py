@@ -2,12 +2,10 @@
 
 from msgspec.structs import replace
 
-from pulsecrete_devices.record.readings import StoredReading
+from pulsecrete_devices.record.readings import SUPERSEDED, StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.intake import NewReading
 from pulsecrete_devices.station.logbook import log_arrivals
-
-READ_AGAIN = "read again with other options"  # why a refused row was replaced
 
 
 class Arrivals:
@@ -27,8 +25,13 @@ class Arrivals:
     def add(self, reading: NewReading) -> int:
         return self._store(reading, self.place_of(reading), None)
 
+    def add_at(self, place_id: int, reading: NewReading, turn: int | None) -> int:
+        return self._store(reading, place_id, turn)
+
     def replace(self, old: StoredReading, reading: NewReading, place_id: int, reason: str) -> int:
         """The new reading takes the old one's turn, and the old one stays on record."""
+        if reason != SUPERSEDED:  # the page's form has no field for remarks
+            reading = reading._replace(remarks=reading.remarks or old.remarks)
         reading_id = self._store(reading, place_id, old.turn)
         self.withdraw(old, reason, reading_id)
         return reading_id
@@ -42,11 +45,11 @@ class Arrivals:
         if not place.is_named:
             place = replace(place, location=f"#{self._record.readings.last_id() + 1}")
         place_id = self._record.places.find_or_add(self._project_id, place, reading.specimen)
-        self.take_exclusion(reading, place_id)
+        self._take_exclusion(reading, place_id)
         return place_id
 
-    def take_exclusion(self, reading: NewReading, place_id: int) -> None:
-        """A sheet's reason counts once: a place that was included again since stays included."""
+    def _take_exclusion(self, reading: NewReading, place_id: int) -> None:
+        """A reading's reason counts once: a place that was included again since stays included."""
         places, reason = self._record.places, reading.place.exclusion
         if reason and not places.was_excluded(place_id, reason):
             places.exclude(place_id, reason)

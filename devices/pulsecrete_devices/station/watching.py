@@ -1,20 +1,18 @@
-"""Which of a watched file's rows are new.
-
-A file that still begins with all the rows that it gave before adds only the rows after them, unless
-it has been written since and now goes to another project or has other constants. Every other file
-is new, and all its rows are stored.
-"""
+"""Take a watched file as a sheet. Nobody can be asked, so a doubtful one waits or is added."""
 
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pulsecrete_devices.record.readings import StoredReading
+from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.record.sources import SheetRow, shot_row
 from pulsecrete_devices.record.watched import WatchedFile
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.intake import NewReading, is_usable, kept_apart
-from pulsecrete_devices.station.storing import READ_AGAIN, Arrivals
+from pulsecrete_devices.station.importing import Import
+from pulsecrete_devices.station.intake import NewReading, is_usable
+from pulsecrete_devices.station.recognising import Recognised, Sheets
+from pulsecrete_devices.station.survey_sheets import SurveySheet
 
 
 class ExportedFile(NamedTuple):
@@ -27,89 +25,67 @@ class ExportedFile(NamedTuple):
 
 
 class Taken(NamedTuple):
+    work: Import
     new_ids: list[int]
-    known: int
     held_back: int  # on a line that seems half written
-    is_rewritten: bool  # whether another file was read under its path before
 
 
 def take_file(station: Station, file: ExportedFile) -> Taken:
-    """Store a file's new rows, all or none."""
+    """Store a file's revision, whole or not at all. Raises InputError for one that must wait."""
     record = station.record
     with record.changing():
-        project_id, constants = station.project().id, json.dumps(file.constants, sort_keys=True)
-        watched = earlier = record.watched.latest(file.path)
-        stored = record.readings.of_watched_file(earlier.id) if earlier else []
-        if watched is None or not _continues(file, watched, stored, project_id, constants):
-            watched, stored = record.watched.add(file.path, project_id, constants), []
-
-        shots = file.shots if file.names_elements else kept_apart(file.shots, watched.label)
-        whole = len(shots) - file.open_shots
+        work, before = Import(station), record.watched.get(file.path)
+        constants = json.dumps(file.constants, sort_keys=True)
+        shots, whole = file.shots, len(file.shots) - file.open_shots
         if not all(map(is_usable, shots[whole:])):
-            shots = shots[: max(whole, len(stored))]
-        arrivals = Arrivals(record, project_id, file.path.name)
-        for position, shot in enumerate(shots):
-            old = stored[position] if position < len(stored) else None
-            reading_id = _renew(arrivals, file, old, shot) if old else arrivals.add(shot)
-            if reading_id:
-                record.watched.link_row(watched.id, position, reading_id)
-        arrivals.estimate()
-        if watched.constants is None:
-            watched = watched._replace(constants=_constants_of(stored[-1], file))
-        now = watched._replace(modified_ns=file.modified_ns, open_rows=len(shots) - whole)
-        record.watched.mark_read(file.path, now)
-    known, held_back = len(shots) - len(arrivals.new_ids), len(file.shots) - len(shots)
-    return Taken(arrivals.new_ids, known, held_back, bool(earlier and earlier.id != watched.id))
+            shots = shots[:whole]
+        survey = SurveySheet(record, station.project(), file.path.name, shots, file.names_elements)
+        rows = list(map(shot_row, survey.shots))
+        sheets = Sheets(record, work.project_id, "readings", survey.name, rows)
+        own = next((s for s in sheets.sources if before and s.id == before.source_id), None)
+
+        found: Recognised | None = None
+        if before and _is_untouched(record, file, before, rows):
+            # It stays where it went, and stays undone. Only other options may now read it better.
+            if not own or (own.import_id, constants) != (before.import_id, before.constants):
+                return Taken(work, [], 0)
+            found = sheets.as_revision(own)
+            if _refused(rows) > _refused(found.rows):
+                return Taken(work, [], 0)
+        elif before and own and before.open_rows:  # its last line may have been finished since
+            finished = [row.typed for row in sheets.rows_of(own)[: -before.open_rows]]
+            if finished == [row.typed for row in rows[: len(finished)]] and (
+                constants == before.constants
+            ):
+                found = sheets.as_revision(own)
+        if rows:
+            found = found or sheets.recognise(may_ask=False)
+            work.sheets.append(survey.take(found, rows, keeps_apart=True))
+        else:
+            work.notes += survey.notes
+        work.finish()
+
+        source = work.sheets[0].source if work.sheets else None
+        now = WatchedFile(
+            file.modified_ns,
+            constants,
+            work.project_id,
+            source.id if source else None,
+            work.number or (source.import_id if source else None),
+            open_rows=len(shots) - whole,
+        )
+        record.watched.mark_read(str(file.path), now)
+    return Taken(work, survey.new_ids, len(file.shots) - len(shots))
 
 
-def _continues(
-    file: ExportedFile,
-    earlier: WatchedFile,
-    stored: list[StoredReading],
-    project_id: int,
-    constants: str,
+def _is_untouched(
+    record: Record, file: ExportedFile, before: WatchedFile, rows: list[SheetRow]
 ) -> bool:
-    is_untouched = earlier.modified_ns in (None, file.modified_ns)
-    goes_elsewhere = (earlier.project_id, earlier.constants) != (project_id, constants)
-    if len(file.shots) < len(stored) or (goes_elsewhere and not is_untouched):
-        return False
-    whole = len(stored) - earlier.open_rows
-    return all(
-        _is_same_row(file, old, shot) or (position >= whole and _completes(file, old, shot))
-        for position, (old, shot) in enumerate(zip(stored, file.shots, strict=False))
-    )
+    if before.modified_ns is not None:
+        return before.modified_ns == file.modified_ns
+    (source,) = record.sources.revised_by(before.import_id or 0)  # version 1 kept no time
+    return [row.measured for row in record.sources.rows(source)] == [row.measured for row in rows]
 
 
-def _cell_pairs(file: ExportedFile, old: StoredReading, shot: NewReading) -> list[tuple[str, str]]:
-    """Each of the file's own cells, then and now."""
-    own = [header for header in shot.cells if header not in file.constants]
-    return [(old.cells.get(header, ""), shot.cells[header]) for header in own]
-
-
-def _is_same_row(file: ExportedFile, old: StoredReading, shot: NewReading) -> bool:
-    return all(then == now for then, now in _cell_pairs(file, old, shot))
-
-
-def _completes(file: ExportedFile, old: StoredReading, shot: NewReading) -> bool:
-    return all(now.startswith(then) for then, now in _cell_pairs(file, old, shot))
-
-
-def _renew(
-    arrivals: Arrivals, file: ExportedFile, old: StoredReading, shot: NewReading
-) -> int | None:
-    """Replace a reading whose line has been finished since, or that can only now be read."""
-    if not _is_same_row(file, old, shot):
-        if old.withdrawal_reason:
-            return arrivals.add(shot)
-        return arrivals.replace(old, shot, arrivals.place_of(shot), "its line was half written")
-    is_now_readable = is_usable(shot) and not is_usable(old)
-    if is_now_readable and old.cells == shot.cells and not old.withdrawal_reason:
-        return arrivals.replace(old, shot, old.place_id, READ_AGAIN)
-    return None
-
-
-def _constants_of(reading: StoredReading, file: ExportedFile) -> str:
-    """Version 1 kept them only among each reading's cells."""
-    own = file.shots[0].cells.keys() - file.constants.keys()
-    constants = {header: cell for header, cell in reading.cells.items() if header not in own}
-    return json.dumps(constants, sort_keys=True)
+def _refused(rows: list[SheetRow]) -> int:
+    return sum("faults" in row.values for row in rows)

@@ -1,4 +1,4 @@
-"""The page that takes a survey's sheet and a laboratory's into the record."""
+"""The page that takes a survey's sheet and a laboratory's into the record, and undoes that."""
 
 from typing import Any
 
@@ -7,18 +7,28 @@ from flask import Blueprint, render_template, request
 from pulsecrete.core.api import InputError
 from pulsecrete.sheets.api import ReadSheet
 from pulsecrete.structures.api import core_form
-from pulsecrete_devices.station.importing import import_sheets
+from pulsecrete_devices.record.sources import SheetKind
+from pulsecrete_devices.station.importing import (
+    GivenSheet,
+    Import,
+    UnconfirmedError,
+    import_sheets,
+    undo_import,
+)
+from pulsecrete_devices.station.recognising import NEW_SHEET, UnclearSourceError
 from pulsecrete_devices.web.column_step import ColumnStep
-from pulsecrete_devices.web.context import holds_a_region, station
+from pulsecrete_devices.web.context import ID, LARGEST_ID, holds_a_region, station
 from pulsecrete_devices.web.rendering import project_voice
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
 pages = Blueprint("sheets", __name__)
+_KINDS: dict[str, SheetKind] = {"survey": "readings", "cores": "cores"}
+_LISTED_IMPORTS = 10
 
 
 @pages.get("/import")
 def form() -> str:
-    return render_template("import.html", steps={})
+    return _page({})
 
 
 @pages.post("/import")
@@ -35,17 +45,47 @@ def take_in() -> Any:
             raise InputError("Choose a survey's sheet, a sheet of cores, or both.")
         sheets = {name: read for name, step in steps.items() if (read := step.read())}
         if len(sheets) < len(steps):
-            return render_template("import.html", steps=steps), 400
+            return _page(steps), 400
         said = [
-            sentence for sheet in sheets.values() for sentence in sheet.account(project_voice())
+            _in_users_names(sentence, steps)
+            for sheet in sheets.values()
+            for sentence in sheet.account(project_voice())
         ]
-        stored = "" if "check" in request.form else _import(sheets, steps)
+        stored = None if "check" in request.form else _import(sheets, steps)
+    except UnconfirmedError as unconfirmed:
+        return _page(steps, preview=unconfirmed.work, said=said)
+    except UnclearSourceError as unclear:
+        return _page(steps, unclear=unclear), 409
     except InputError as error:
-        problem = _in_users_names(error.words(project_voice()), steps)
-        return render_template("import.html", steps=steps, problem=problem), 400
-    said = [_in_users_names(sentence, steps) for sentence in said]
-    stored = _in_users_names(stored, steps)
-    return render_template("import.html", steps=steps, said=said, stored=stored, is_read=True)
+        return _page(steps, problem=_in_users_names(error.words(project_voice()), steps)), 400
+    return _page(steps, said=said, stored=stored, is_read=True)
+
+
+@pages.post(f"/import/<{ID}:number>/undo")
+@holds_a_region
+def undo(number: int) -> Any:
+    try:
+        stored = undo_import(station(), number, confirmed=request.form.get("confirmed", ""))
+    except UnconfirmedError as unconfirmed:
+        return _page({}, preview=unconfirmed.work)
+    except InputError as error:
+        return _page({}, problem=error.words(project_voice())), 400
+    return _page({}, stored=stored)
+
+
+def _page(steps: dict[str, ColumnStep], **shown: Any) -> str:
+    skipped = min(max(request.args.get("skipped", 0, type=int), 0), LARGEST_ID)
+    imports = station().record.sources.imports(station().project().id, _LISTED_IMPORTS + 1, skipped)
+    return render_template(
+        "import.html",
+        steps=steps,
+        imports=imports[:_LISTED_IMPORTS],
+        earlier=skipped + _LISTED_IMPORTS if imports[_LISTED_IMPORTS:] else None,
+        choices={name: _choice(step) for name, step in steps.items()},
+        KINDS=_KINDS,
+        NEW_SHEET=NEW_SHEET,
+        **shown,
+    )
 
 
 def _in_users_names(sentence: str, steps: dict[str, ColumnStep]) -> str:
@@ -63,10 +103,15 @@ def _file(name: str) -> KeptFile | None:
     return file
 
 
-def _import(sheets: dict[str, ReadSheet], steps: dict[str, ColumnStep]) -> str:
-    basis = request.form.get("basis") or None
-    name = steps["survey"].file.name if "survey" in steps else None
-    imported = import_sheets(
-        station(), sheets.get("survey"), sheets.get("cores"), basis, file_name=name
-    )
-    return imported.sentence()
+def _choice(step: ColumnStep) -> str:
+    """The answer holds for this one upload."""
+    return request.form.get(f"{step.file.token}:revises", "")
+
+
+def _import(sheets: dict[str, ReadSheet], steps: dict[str, ColumnStep]) -> Import:
+    given = {
+        _KINDS[name]: GivenSheet(read, steps[name].file.name, _choice(steps[name]))
+        for name, read in sheets.items()
+    }
+    basis, confirmed = request.form.get("basis") or None, request.form.get("confirmed", "")
+    return import_sheets(station(), given, basis, confirmed=confirmed)

@@ -14,7 +14,7 @@ from pulsecrete.sheets.questions import (
 from pulsecrete.sheets.reading.binding import IGNORE, IGNORE_WORD, REMARK
 from pulsecrete.sheets.reading.categories import category_key
 from pulsecrete.sheets.reading.column_map import ColumnMap, Recall
-from pulsecrete.sheets.reading.dates import DATE, UNDATED, comparable_inputs, date_cell
+from pulsecrete.sheets.reading.dates import DATE, UNDATED, date_cell
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.notes import (

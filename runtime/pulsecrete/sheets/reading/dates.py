@@ -141,12 +141,3 @@ def date_in_words(numbers: Mapping[str, float]) -> str:
 
 def date_cells(readings: Readings, rows: Ints) -> list[str]:
     return [date_cell(readings.row(row)) for row in rows.tolist()]
-
-
-def comparable_inputs(inputs: dict[str, float]) -> list[tuple[str, float]]:
-    """Sorted, and with a date that is the same whether it was read day first or month first."""
-    typed = {name: value for name, value in inputs.items() if name != DAY_IF_MONTH_FIRST}
-    if DAY in typed:
-        day = date.fromordinal(int(typed[DAY]))
-        typed[DAY] = min(day, swapped(day)).toordinal()
-    return sorted(typed.items())
