@@ -133,3 +133,11 @@ def test_slowing_one_of_many_fast_places_into_the_cores_reach_lowers_the_point()
         return assess(survey, LAB[:3]).fifth_percentile_mpa
 
     assert point(4000) < point(4320)
+
+
+def test_the_point_is_the_same_when_places_are_taken_a_few_at_a_time(monkeypatch):
+    survey = [shot | ({"rebound": 30 + n} if n % 2 else {}) for n, shot in enumerate(shots())]
+    whole = assess(survey, LAB).fifth_percentile_mpa
+    monkeypatch.setattr("pulsecrete.structures.assessment.percentile._PLACES_AT_ONCE", 2)
+    assert whole > 0
+    assert assess(survey, LAB).fifth_percentile_mpa == approx(whole, rel=1e-12)

@@ -168,7 +168,7 @@ class Region:
     def _counts(self) -> Flags:
         return ~self.is_excluded & self.has_reading
 
-    @property
+    @cached_property
     def has_refused_reading(self) -> Flags:
         """Where rebound numbers bear on the result, a refused one may be the lowest."""
         return self.has_refused_shot | (self.has_refused_rebound & self.rests_on_rebound)
