@@ -34,10 +34,10 @@ PEER_DRAWS = {"rac": 6, "yeh": 20}  # CatBoost takes most of the run
 COUNTS = {"rac": (1, 3, 5, 10, 20, 40), "yeh": (1, 3, 5, 10, 20, 50, 100, 300)}
 TARGET_QUANTILES = (0.1, 0.25, 0.5, 0.75)  # of a plant's own 28-day strengths
 DROPS = (0.10, 0.15)
-AFTER_DROP = (5, 10, 30)  # batches
+AFTER_DROP = (10, 30)  # batches
 FEWEST_RESULTS, MOST_BATCHES, JUDGED_BATCHES = 110, 200, 30
 WINDOW = 30  # the latest batches, which are all that a peer gets
-LOOK_EVERY = 10  # batches
+LOOK_EVERY = 20  # batches
 
 
 @dataclass(eq=False)
@@ -321,7 +321,7 @@ def after_a_drop(data: str) -> Iterator[Record]:
         trials = [
             Production(plant, draw).trial(since_drop)
             for plant in long_enough
-            for draw in range(DRAWS[data])
+            for draw in range(DRAWS[data] // 2)
         ]
         by_plant = pandas.DataFrame(trials).groupby("plant").mean()
         by_plant[by_plant.filter(like="RMSE").columns] **= 0.5

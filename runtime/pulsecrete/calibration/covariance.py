@@ -21,6 +21,10 @@ _MOST_PER_BATCH = 6
 _ROUNDS = 6
 _LOG_SD = 0.5  # of a plant's hyperparameters about the prior's
 _LONGEST_STEP = 0.5
+_MANY_MIXES = 15
+_SLOPE_SCALE = 0.25
+_TRIED_EFFECT = 0.05  # in log strength: a slope's deviation, over the plant's span of its term
+_LONGER = {"sand share": 3, "aggregate": 3}  # between a few mixes, these only tell them apart
 
 
 class Observations(NamedTuple):
@@ -102,8 +106,11 @@ def adapted(prior: SitePrior, coordinate_names: Sequence[str], results: Observat
 
     Its sand may matter more than other plants' does, or its mixes may all gain strength alike.
     """
-    if len(np.unique(results.coordinates, axis=0)) < FEWEST_MIXES:
+    mixes = len(np.unique(results.coordinates, axis=0))
+    if mixes < FEWEST_MIXES:
         return prior
+    if mixes >= _MANY_MIXES:
+        prior = _for_many_mixes(prior, coordinate_names, results.terms)
     rows = _some_batches(results)
     terms, noise, batch = results.terms[rows], results.noise[rows], results.batches.of_row[rows]
     coordinates, errors = results.coordinates[rows], results.residuals[rows] - terms @ prior.mean
@@ -116,6 +123,25 @@ def adapted(prior: SitePrior, coordinate_names: Sequence[str], results: Observat
         step = np.linalg.solve(information, gradient - logs / _LOG_SD**2)
         logs += step / max(1, np.abs(step).max() / _LONGEST_STEP)
     return with_hyperparameters(prior, coordinate_names, start * np.exp(logs))
+
+
+def _for_many_mixes(prior: SitePrior, coordinate_names: Sequence[str], terms: Floats) -> SitePrior:
+    """The drift then maps a plant better than straight slopes do, which overshoot at its edges.
+
+    A slope that the plant has hardly tried keeps its doubt, and so does the offset.
+    """
+    covariance = np.array(prior.covariance)
+    is_tried = np.ptp(terms, axis=0) * np.sqrt(np.diag(covariance)) > _TRIED_EFFECT
+    scales = np.where(is_tried, _SLOPE_SCALE, 1)
+    lengths = {
+        name: length * _LONGER.get(name, 1)
+        for name, length in zip(
+            coordinate_names, prior.plant.lengths_of(coordinate_names), strict=True
+        )
+    }
+    covariance *= np.outer(scales, scales)
+    plant = replace(prior.plant, lengths=lengths)
+    return replace(prior, covariance=covariance.tolist(), plant=plant)
 
 
 def _score(covariance: ResultCovariance, errors: Floats, logs: Floats) -> tuple[Floats, Floats]:
