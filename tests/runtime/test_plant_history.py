@@ -143,6 +143,12 @@ def test_a_sorted_sheet_with_no_dates_shows_no_change(keys, mixes):
     assert level_today(plant) == pytest.approx(level_today(calibrated(table)), abs=0.01)
 
 
+def test_undated_series_of_trials_are_no_change():
+    trials = production((30, 1), (30, 0.8), mixes=5000)
+    assert codes(calibrated(without(trials, "date"))) == ["order_is_not_time"]
+    assert codes(calibrated(trials)) == ["level_changed"]
+
+
 @pytest.mark.parametrize("lacking", [(), ("batch",), ("batch", "date")])
 def test_rows_pasted_twice_are_named_and_count_once(lacking):
     table = without(production((60, 1)), *lacking)

@@ -13,8 +13,11 @@ from pulsecrete.core.groups import Groups
 from pulsecrete.plants.batches import BatchResult
 
 FEWEST_BATCHES = 10  # in which a change is looked for
+FEWEST_UNDATED = 20  # fewer may be a series of trials, in any order
 _SORTED_SHARE = 0.85  # of the steps from one strength to the next, if they go one way
 _GROUPED_RATIO = 0.5  # von Neumann's, which is 1 for mixes in a random order
+_BATCHING_TOLERANCE = (0.05, 0.5)  # as a share, and in kg/m3
+_MOST_COMPARED = 100
 
 
 class PastResult(NamedTuple):
@@ -53,11 +56,27 @@ def batch_times(results: Sequence[BatchResult], batches: Groups, mixes: Floats) 
     dates = batch_dates(results, batches)
     if dates and len(set(dates)) > 1:
         return np.array([date.toordinal() for date in dates])
+    if batches.count < FEWEST_UNDATED:
+        return None
     first_rows = batches.first_row(np.ones(len(results), dtype=bool))
-    if _is_grouped(mixes[first_rows]) or _is_sorted_by_strength(results, batches):
+    mixes = mixes[first_rows]
+    if not _mixes_recur(mixes) or _is_grouped(mixes) or _is_sorted_by_strength(results, batches):
         return None
     places = np.arange(batches.count)
     return -places if _counts_down([results[row].batch for row in first_rows]) else places
+
+
+def _mixes_recur(mixes: Floats) -> bool:
+    """Whether most batches of the second half repeat a mix of the first, as production does.
+
+    A table of trials goes from series to series, which would pass for changes.
+    """
+    earlier, later = np.array_split(mixes, 2)
+    sample = later[:: len(later) // _MOST_COMPARED + 1]
+    repeats = sum(
+        np.isclose(earlier, mix, *_BATCHING_TOLERANCE).all(axis=1).any() for mix in sample
+    )
+    return bool(repeats > len(sample) / 2)
 
 
 def _is_grouped(mixes: Floats) -> bool:

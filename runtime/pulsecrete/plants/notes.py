@@ -48,7 +48,7 @@ PASTED_TWICE = Template(
 ORDER_IS_NOT_TIME = Template(
     "order_is_not_time",
     "",
-    "the batches seem to be sorted by mix or by strength, and no dates tell them apart, so old "
+    "no dates tell the batches apart, and they seem to be in order of mix or of strength, so old "
     "ones count as much as new ones, and a change in the plant would be missed",
     advice="give each batch its date",
 )

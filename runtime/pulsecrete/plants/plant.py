@@ -30,7 +30,14 @@ from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.notes import Note
 from pulsecrete.plants import notes
 from pulsecrete.plants.batches import Batches, BatchResult, group_batches
-from pulsecrete.plants.history import FEWEST_BATCHES, Change, PastResult, batch_dates, batch_times
+from pulsecrete.plants.history import (
+    FEWEST_BATCHES,
+    FEWEST_UNDATED,
+    Change,
+    PastResult,
+    batch_dates,
+    batch_times,
+)
 from pulsecrete.plants.level import Level, find_level
 from pulsecrete.plants.pasted import pasted_lines
 
@@ -39,7 +46,6 @@ _SWAYING_SHARE = 0.05  # of its results: fewer outliers hardly move its estimate
 _OWN_TAIL = 0.04  # a little under 5%, as the next batches differ from past ones more than those do
 _LEAST_OWN_Z = 1.0
 _PRIOR_BATCHES = 100  # what other plants' tails are worth
-_MANY_BATCHES = 30  # more than a series of trials, in which time does not matter
 
 
 class PlantFit(Fit):
@@ -184,7 +190,7 @@ class Plant(Calibration):
     @property
     def time_notes(self) -> list[Note]:
         """Its changes, or why none could be seen."""
-        if self._times is None and self.count >= _MANY_BATCHES:
+        if self._times is None and self.count >= FEWEST_UNDATED:
             return [notes.ORDER_IS_NOT_TIME()]
         return [
             notes.LevelChanged(str(change.date or ""), change.batch, change.percent)
