@@ -4,8 +4,11 @@ import html
 import io
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import pulsecrete
 from benchmarks.design import PLANT
 from made_up import MIX
 from worded import NoteWith, notes_in, says
@@ -72,6 +75,65 @@ def test_a_downloaded_calibration_gives_the_same_mixes_as_its_batches(client):
     second = post(client, batches=site, strength="40")
     assert b",calibrated," in download(second, "mixes.csv").data
     assert download(second, "mixes.csv").data == download(first, "mixes.csv").data
+
+
+def test_the_record_keeps_the_plant_until_its_batches_are_removed(client, station):
+    plant = station.record.plant
+    post(client, batches=upload("batches.csv"), basis="cube", keep="", plant="North")
+    kept = plant.batches()
+    assert (kept.file_name, plant.fields()["cement.price_per_t"]) == ("batches.csv", "135")
+    assert plant.designs() == []
+
+    assert post(client, batches=upload("bad.json", b"{")).status_code == 400
+    assert post(client, kept_batches="record", basis="cylinder").status_code == 400
+    assert (plant.batches(), plant.fields()["basis"]) == (kept, "cube")
+
+    for use in ("record", "record", ""):
+        post(client, kept_batches=use)
+    assert [design.pages[0].batches for design in plant.designs()] == [0, 8]
+    client.post("/mix/batches/remove")
+    client.post("/mix/designs/2/remove")
+    assert plant.batches() is None
+    assert [design.id for design in plant.designs()] == [1]
+    statuses = [client.get(f"/mix/designs/{at}").status_code for at in ("1/1", "1/0", "1/99", "2")]
+    assert statuses == [200, 404, 404, 404]
+
+
+def test_the_page_prints_what_the_command_prints(client, cli, tmp_path):
+    post(client, batches=upload("batches.csv"), basis="cube", strength="40", plant="<b>North")
+    site, page = tmp_path / "plant.json", tmp_path / "mix.html"
+    cli("calibrate", "rac", PLANT / "batches.csv", "--basis", "cube", "--out", site)
+    asked = ("--strength", 40, "--minimise", "cost", "--site", site, "--plant", "<b>North")
+    cli("design", "rac", "--materials", PLANT / "materials.csv", *asked, "--mix", 2, "--out", page)
+    on_station = re.sub(r"<(nav|script)>.*</\1>", "", client.get("/mix/designs/1/2").text)
+    assert on_station == page.read_text(encoding="utf-8")
+    assert "<b>North" not in on_station
+
+
+@pytest.mark.parametrize("calibration", ["", "none"])
+def test_the_drivers_add_up_to_the_estimate_with_or_without_the_plant(client, calibration):
+    post(client, batches=upload("batches.csv"), basis="cube", keep="")
+    model, mix = pulsecrete.load("rac"), MIX | {"nca": 1050, "rca": 0}
+    site = None if calibration else model.calibrate(pd.read_csv(PLANT / "batches.csv"), "cube")
+    expected = model.predict(mix, site).strength_mpa[0]
+    typed = {f"A.{name}": cell for name, cell in mix.items()}
+    page = client.get("/mix", query_string=typed | {"calibration": calibration}).text
+    assert f"<dd>{expected:.1f} <small>MPa" in page
+    parts = re.findall(r"(?:MPa, from a typical |<b>(?=[+-]))([+-]?[\d.]+)", page)
+    assert sum(map(float, parts)) == pytest.approx(expected, abs=0.4)
+    typical = np.mean([row[model.input_names.index("rca")] for row in model.metadata.background])
+    assert f"<b>0</b>, against a typical {typical:.0f}<" in page
+
+
+def test_score_picks_a_model_for_each_sheet(client):
+    sheets = [upload("a.csv", b"UPV (km/s),age,w/c\n4.2,28,0.5\n"), upload("batches.csv")]
+    page = client.post("/score", data={"file": sheets}).text
+    scored = [client.get(html.unescape(a)).text for a in re.findall('href="(/results/.*?)"', page)]
+    firsts = [pd.read_csv(io.StringIO(text)).strength_mpa[0] for text in scored]
+    shot = {"velocity_m_s": 4200, "age_days": 28, "water_cement_ratio": 0.5}
+    rows = {"upv": shot, "rac": pd.read_csv(PLANT / "batches.csv")}
+    expected = [pulsecrete.load(name).predict(row).strength_mpa[0] for name, row in rows.items()]
+    assert firsts == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_target_out_of_reach_still_shows_the_trade_off_and_trials(client):

@@ -15,6 +15,7 @@ from pulsecrete_devices.record.listings import ListingQueries
 from pulsecrete_devices.record.names import NameQueries
 from pulsecrete_devices.record.pictures import PictureQueries
 from pulsecrete_devices.record.places import PlaceQueries
+from pulsecrete_devices.record.plants import PlantQueries
 from pulsecrete_devices.record.projects import ProjectQueries
 from pulsecrete_devices.record.readings import ReadingQueries
 from pulsecrete_devices.record.sources import SourceQueries
@@ -49,6 +50,7 @@ class Record:
         self.sources = SourceQueries(db)
         self.watched = WatchedQueries(db)
         self.answers = AnswerQueries(db)
+        self.plant = PlantQueries(db)
         try:
             with db.explained():
                 self._open(create)

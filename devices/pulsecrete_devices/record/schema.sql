@@ -165,6 +165,21 @@ CREATE TABLE cores (
     factor REAL -- the laboratory's own, to a 2:1 core
 );
 CREATE INDEX cores_by_place ON cores (place_id);
+CREATE TABLE plant (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    fields TEXT NOT NULL -- its name, model, materials, target and limits, as typed
+);
+CREATE TABLE plant_batches (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    file_name TEXT NOT NULL,
+    results TEXT NOT NULL, -- as in SITE.json
+    account TEXT NOT NULL -- how the file was read
+);
+CREATE TABLE designs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    mixes TEXT NOT NULL, -- as the command's rows
+    pages TEXT NOT NULL -- what is printed for each mix
+);
 
 -- From here on, history. Today's results are always worked out anew from the tables above.
 CREATE TABLE calibrations (

@@ -36,6 +36,7 @@ CREATE TRIGGER reading_deleted AFTER DELETE ON readings
 CREATE TRIGGER place_moved AFTER UPDATE OF region_id ON places
     BEGIN INSERT INTO place_changes (place_id) VALUES (new.id); END"""
 _OF_SOURCES = re.compile(r"CREATE \w+ (source\w+|imports|revisions|watched_files) ")
+_OF_PLANT = re.compile(r"CREATE TABLE (plant|plant_batches|designs) ")
 
 
 def upgrade(db: Connection, schema: list[str]) -> None:
@@ -50,6 +51,8 @@ def upgrade(db: Connection, schema: list[str]) -> None:
         db.run(f"ALTER TABLE {table} ADD COLUMN remarks TEXT NOT NULL DEFAULT ''")
     db.run("ALTER TABLE cores ADD COLUMN factor REAL")
     db.run(_PICTURES)
+    for statement in filter(_OF_PLANT.search, schema):
+        db.run(statement)
     for statement in _PLACE_CHANGES.split(";\n"):
         db.run(statement)
     _make_sources(db, schema)  # last, as it uses today's queries

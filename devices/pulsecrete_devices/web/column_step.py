@@ -106,6 +106,11 @@ class ColumnStep:
         asked = (_question(problem, self._voice, bool(self.lacking)) for problem in self.problems)
         return [in_users_names(question, [self.file]) for question in asked]
 
+    @property
+    def found(self) -> set[str]:
+        """The names of the form's columns that the table has."""
+        return {role.column.name for role in self._roles if role.column}
+
     @cached_property
     def sheets(self) -> list[str]:
         if self.table and not self.table.sheet:

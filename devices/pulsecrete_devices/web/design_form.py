@@ -13,17 +13,19 @@ from pulsecrete.plants.api import (
     MATERIAL,
     MATERIALS,
     MATERIALS_TABLE,
+    PRODUCT,
     STRENGTH,
     Design,
     Plant,
     batch_form,
     read_batches,
     read_materials,
-    require_mixes,
 )
 from pulsecrete.sheets.api import Form, ReadSheet
 from pulsecrete.structures.api import LABELS as PAGE_LABELS
+from pulsecrete_devices.record.plants import StoredBatches
 from pulsecrete_devices.web.column_step import ColumnStep
+from pulsecrete_devices.web.design_plant import calibrated
 from pulsecrete_devices.web.forms import notation_of, settled_number
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
@@ -32,6 +34,7 @@ MATERIAL_FIGURES = MATERIALS_TABLE.inputs
 LIMIT_COLUMNS = tuple(column for column in LIMITED if column.name != cols.AGE)
 LABELS = PAGE_LABELS | {c.name: c for c in (*LIMIT_COLUMNS, *MATERIAL_FIGURES, STRENGTH, AIR)}
 VOICE = Voice(LABELS)
+IN_RECORD = "record"  # in place of a file's token
 
 _ENDS = ("least", "most")
 # Each field that holds a number, and its column.
@@ -40,6 +43,8 @@ _NUMBERS = (
     | {f"{name}.{figure.name}": figure for name in MATERIALS for figure in MATERIAL_FIGURES}
     | {f"{column.name}.{end}": column for column in LIMIT_COLUMNS for end in _ENDS}
 )
+_PRODUCTS = {name: f"{name}.{PRODUCT.name}" for name in MATERIALS}
+_LASTING = ("plant", "model", "basis", "class", "minimise", *_NUMBERS, *_PRODUCTS.values())
 
 
 class DesignForm:
@@ -48,7 +53,7 @@ class DesignForm:
     def __init__(self, fields: Mapping[str, str]) -> None:
         self.fields = {name: text.strip() for name, text in fields.items()}
         self.batches: KeptFile | None = None
-        self.account: list[str] = []  # how the files were read
+        self.account: list[str] = []  # how the materials were read
         self.refused_field = ""
         self.steps: dict[str, ColumnStep] = {}
         self._files: list[KeptFile] = []
@@ -63,6 +68,15 @@ class DesignForm:
     def in_users_names(self, sentence: str) -> str:
         return in_users_names(sentence, self._files)
 
+    @property
+    def has_target(self) -> bool:
+        return bool(self["class"] or self[STRENGTH.name])
+
+    @property
+    def lasting_fields(self) -> dict[str, str]:
+        """Those that the record keeps, which are not about a file."""
+        return {name: self[name] for name in _LASTING if self[name]}
+
     def take_files(self, uploads: Mapping[str, FileStorage], model: Model) -> None:
         """A browser cannot choose a file again, so each is kept for the next time.
 
@@ -72,25 +86,36 @@ class DesignForm:
             self._fill_in(materials)
         self.batches = self._file("batches", uploads)
         if self.batches and not self.batches.name.lower().endswith(".json"):
-            require_mixes(model.file)
             step = self.steps["batches"] = ColumnStep(self.batches, batch_form(model.task), VOICE)
             self._batch_sheet = step.read()
         if asked := [step.file.name for step in self.steps.values() if step.problems]:
             raise InputError(f"No mix yet. First settle how to read {' and '.join(asked)}.")
 
-    def site(self, model: Model) -> Plant | None:
-        """From a batch sheet, or from the SITE.json of one."""
-        if self.batches is None:
-            return None
-        if self._batch_sheet is None:
+    def chosen_batches(self, model: Model, kept: StoredBatches | None) -> StoredBatches | None:
+        """From a batch sheet, a SITE.json or the record. Raises InputError if unusable."""
+        if self.batches and self._batch_sheet:
+            results = read_batches(self._batch_sheet.sheet, self["basis"] or None)
+            account = list(map(self.in_users_names, self._batch_sheet.account(VOICE)))
+            chosen = StoredBatches.of(self.batches.name, results, account)
+        elif self.batches:
             site = Plant.load(model.file, self.batches.path, refit=True)
+            account = [self.in_users_names(VOICE.sentence(note)) for note in site.origin_notes]
+            chosen = StoredBatches.of(self.batches.name, site.results, account)
+        elif self["kept_batches"] != IN_RECORD:
+            return None
+        elif kept:
+            chosen = kept
         else:
-            site = self._calibrated(model, self._batch_sheet)
-        self.account += (self.in_users_names(VOICE.sentence(note)) for note in site.cautions)
-        return site
+            raise InputError("The station no longer has the batches. Choose them again.")
+        basis = calibrated(model, chosen.results).basis
+        if not self._batch_sheet and self["basis"] not in ("", basis):
+            raise InputError(
+                f"{chosen.file_name} was read as {basis}s. To change that, choose its sheet again."
+            )
+        return chosen
 
     def design(self, model: Model, site: Plant | None) -> Design:
-        numbers, listed = self._numbers(), self._listed()
+        numbers, listed = self._numbers(), self.listed
         table = {
             figure.name: [numbers[f"{name}.{figure.name}"] for name in listed]
             for figure in MATERIAL_FIGURES
@@ -101,7 +126,7 @@ class DesignForm:
         limits = {name: pair for name, pair in ends.items() if any(pair)}
         age = {cols.AGE: numbers[cols.AGE]} if numbers[cols.AGE] else {}
         return model.design(
-            {MATERIAL.name: listed, **table},
+            {MATERIAL.name: listed, PRODUCT.name: [self[_PRODUCTS[n]] for n in listed], **table},
             numbers[STRENGTH.name] or None,
             strength_class=self["class"] or None,
             minimise=self["minimise"] or None,
@@ -113,7 +138,7 @@ class DesignForm:
     def _file(self, name: str, uploads: Mapping[str, FileStorage]) -> KeptFile | None:
         if upload := uploads.get(name):
             file = scratch().keep(upload)
-        elif not self[f"kept_{name}"]:
+        elif self[f"kept_{name}"] in ("", IN_RECORD):
             return None
         elif kept := scratch().get(self[f"kept_{name}"]):
             file = kept
@@ -137,13 +162,13 @@ class DesignForm:
             for figure, values in zip(MATERIAL_FIGURES, materials[:3], strict=True):
                 for name, value in zip(MATERIALS, values, strict=True):
                     self.fields[f"{name}.{figure.name}"] = _spelt(value)
+            for name, field in _PRODUCTS.items():
+                self.fields[field] = materials.products.get(name, "")
 
-    def _calibrated(self, model: Model, read: ReadSheet) -> Plant:
-        self.account += map(self.in_users_names, read.account(VOICE))
-        return Plant(model.file, read_batches(read.sheet, self["basis"] or None))
-
-    def _listed(self) -> list[str]:
-        return [n for n in MATERIALS if any(self[f"{n}.{f.name}"] for f in MATERIAL_FIGURES)]
+    @property
+    def listed(self) -> list[str]:
+        columns = (*MATERIAL_FIGURES, PRODUCT)
+        return [n for n in MATERIALS if any(self[f"{n}.{c.name}"] for c in columns)]
 
     def _numbers(self) -> dict[str, str]:
         """Each numeric field, spelt beyond doubt. One decimal mark holds for all."""

@@ -7,11 +7,12 @@ from flask import Blueprint, render_template, request
 
 from pulsecrete import Model
 from pulsecrete.core.api import Column, Estimate, Floats, Input, InputError, Interval, cols
-from pulsecrete.plants.api import COARSE, MATERIALS, RECYCLED_SHARE, replaced, varied
+from pulsecrete.plants.api import COARSE, MATERIALS, RECYCLED_SHARE, Plant, replaced, varied
 from pulsecrete.structures.report.api import Plot
+from pulsecrete_devices.web.design_plant import kept_plant, plants_model
 from pulsecrete_devices.web.forms import notation_of, settled_number
 from pulsecrete_devices.web.models import chosen_model
-from pulsecrete_devices.web.rendering import VOICE, caption
+from pulsecrete_devices.web.rendering import VOICE, caption, in_words
 
 pages = Blueprint("mix", __name__)
 
@@ -24,10 +25,17 @@ _POINTS = 101
 Cells = dict[str, str]
 
 
+class _Driver(NamedTuple):
+    label: str
+    effect_mpa: float
+    value: str = ""
+    typical: str = ""
+
+
 class _Result(NamedTuple):
     estimate: Estimate
     baseline_mpa: float
-    drivers: list[tuple[str, float]]  # inputs and their effects, the largest first
+    drivers: list[_Driver]  # with the baseline, they add up to the estimate
 
 
 class _Sweep(NamedTuple):
@@ -38,8 +46,11 @@ class _Sweep(NamedTuple):
 
 @pages.get("/mix")
 def mix() -> str:
-    name = request.args.get("model", "rac")
+    name = request.args.get("model") or plants_model()
     model = chosen_model(name)
+    kept = kept_plant(model)
+    plant = None if request.args.get("calibration") == "none" else kept
+    site = plant.site if plant else None
     inputs = model.metadata.inputs
     columns = {column.name: column for column in model.task.inputs}
     # These include other models' inputs, which the form carries for a change back.
@@ -47,12 +58,15 @@ def mix() -> str:
     cases, problems = _read_cases(typed, inputs, columns)
     axes = _axes(model, columns)
     against = _axis(request.args.get("against", ""), axes)
-    results = {} if problems else {case: _result(model, cells) for case, cells in cases.items()}
-    effects = [abs(effect) for result in results.values() for _, effect in result.drivers]
+    readable = {} if problems else cases
+    results = {case: _result(model, site, cells, columns) for case, cells in readable.items()}
+    effects = [abs(driver.effect_mpa) for found in results.values() for driver in found.drivers]
     return render_template(
         "mix.html",
         name=name,
         model=model,
+        has_plant=kept is not None,
+        plant=plant,
         cases=CASES,
         columns=columns,
         typed=typed,
@@ -62,7 +76,7 @@ def mix() -> str:
         axes=axes,
         varied=against,
         keeps_volume=_how_volume_is_kept(model, against),
-        plot=_curves(model, cases, results, against, axes[against]) if against else None,
+        plot=_curves(model, site, cases, results, against, axes[against]) if against else None,
     )
 
 
@@ -110,22 +124,55 @@ def _how_volume_is_kept(model: Model, against: str) -> str:
     return "the aggregates give or take the room" if _is_amount(model, against) else ""
 
 
-def _result(model: Model, cells: Cells) -> _Result:
+def _result(model: Model, site: Plant | None, cells: Cells, columns: dict[str, Column]) -> _Result:
+    """The inputs explain the model's own estimate. What a calibration adds is one more driver."""
     explained = model.explain(cells)
-    effects = [(name, float(values[0])) for name, values in explained.contributions_mpa.items()]
-    drivers = [(name, effect) for name, effect in effects if abs(effect) >= _NOTICEABLE_MPA]
-    drivers.sort(key=lambda driver: -abs(driver[1]))
-    return _Result(explained.estimates.at(0), explained.baseline_mpa[0], drivers)
+    estimate = explained.estimates.at(0)
+    typical_rows = np.array(model.metadata.background, dtype=float)
+    drivers = []
+    for entry, typical in zip(model.metadata.inputs, typical_rows.T, strict=True):
+        effect, column = float(explained.contributions_mpa[entry.name][0]), columns[entry.name]
+        if abs(effect) >= _NOTICEABLE_MPA:
+            shown = _entered(entry, cells[entry.name]), _typical(column, typical)
+            drivers.append(_Driver(caption(column), effect, *shown))
+    drivers.sort(key=lambda driver: -abs(driver.effect_mpa))
+    if site:
+        own, estimate = estimate, model.predict(cells, site).at(0)
+        if np.isfinite(effect := estimate.strength_mpa - own.strength_mpa):
+            drivers.append(_Driver(f"Your plant, and its {site.basis}s", effect))
+    return _Result(estimate, explained.baseline_mpa[0], drivers)
+
+
+def _entered(entry: Input, cell: str) -> str:
+    if not cell:
+        return "0" if entry.empty == "none" else "unknown"
+    return in_words(cell) if entry.categories else f"{float(cell):g}"
+
+
+def _typical(column: Column, values: Floats) -> str:
+    """Of the rows that the effects are measured from: their mean, or their commonest category."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return "unknown"
+    if column.categories:
+        return in_words(column.spelt(float(np.bincount(known.astype(int)).argmax())))
+    mean = float(known.mean())
+    return f"{mean:.0f}" if abs(mean) >= 10 else f"{mean:.2g}"
 
 
 def _curves(
-    model: Model, cases: dict[str, Cells], results: dict[str, _Result], against: str, label: str
+    model: Model,
+    site: Plant | None,
+    cases: dict[str, Cells],
+    results: dict[str, _Result],
+    against: str,
+    label: str,
 ) -> Plot:
     plot = Plot(label)
     for case, result in results.items():
         sweep = _replacement if against == _REPLACEMENT else _one_input
         entered, values, changed = sweep(model, cases[case], against)
-        estimates = model.predict({**cases[case], **changed})
+        estimates = model.predict({**cases[case], **changed}, site)
         plot.add_band(f"case-{case}", values, estimates)
         plot.add_point(case, entered, result.estimate.strength_mpa, f"case-{case}")
     return plot

@@ -8,7 +8,14 @@ from pathlib import Path
 from flask import abort, current_app
 
 from pulsecrete import Model, load
-from pulsecrete.core.api import SHIPPED
+from pulsecrete.core.api import SHIPPED, TASKS, Task
+
+_TITLES = {
+    "upv": "From pulse velocity or rebound",
+    "rac": "From the mix",
+    "upv-convgru": "From pulse velocity, by a published network",
+    "rac-stack": "From the mix, by a published ensemble",
+}
 
 
 class OfferedModels:
@@ -26,10 +33,16 @@ class OfferedModels:
     def __iter__(self) -> Iterator[str]:
         return iter([*SHIPPED, *self._own])
 
+    def title(self, name: str) -> str:
+        return _TITLES.get(name) or f"Your own: {name}"
+
+    def task(self, name: str) -> Task:
+        """Without opening a shipped model, whose name starts with its task's."""
+        return TASKS[name.partition("-")[0]] if name in SHIPPED else self._own[name].task
+
     def of_mixes(self) -> list[str]:
-        """The names of those that can design a mix. A shipped name starts with its task's."""
-        own = [name for name, model in self._own.items() if model.task.has_mix_amounts]
-        return [*(name for name in SHIPPED if name.startswith("rac")), *own]
+        """The names of those that can design a mix."""
+        return [name for name in self if self.task(name).has_mix_amounts]
 
     def get(self, name: str) -> Model | None:
         return self._shipped(name) if name in SHIPPED else self._own.get(name)

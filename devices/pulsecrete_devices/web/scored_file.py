@@ -7,9 +7,11 @@ import numpy as np
 
 from pulsecrete import Model
 from pulsecrete.core.api import EXTRAPOLATED, TOO_SLOW, Estimates, InputError, Note
+from pulsecrete.plants.api import Plant
 from pulsecrete.scoring import Scoring
 from pulsecrete.sheets.api import AMBIGUOUS_NUMBER, Block, Form, ReadOptions
 from pulsecrete_devices.web.column_step import ColumnStep
+from pulsecrete_devices.web.design_plant import KeptPlant
 from pulsecrete_devices.web.rendering import VOICE
 from pulsecrete_devices.web.scratch import KeptFile, scratch
 
@@ -17,8 +19,10 @@ from pulsecrete_devices.web.scratch import KeptFile, scratch
 class _Summing(Scoring):
     """Also keeps the lines that the summary names."""
 
-    def __init__(self, model: Model, source: Path, options: ReadOptions) -> None:
-        super().__init__(model, source, options, VOICE)
+    def __init__(
+        self, model: Model, source: Path, options: ReadOptions, sites: list[Plant]
+    ) -> None:
+        super().__init__(model, source, options, VOICE, sites)
         self.defects: list[str] = []
         self.extrapolated: list[str] = []
         self.ambiguous: Note | None = None
@@ -39,13 +43,16 @@ class _Summing(Scoring):
 class ScoredFile:
     """It has a `download` only if its `step` has no problems."""
 
-    def __init__(self, model: Model, upload: KeptFile) -> None:
-        self.upload, self._model = upload, model
+    def __init__(
+        self, model_name: str, model: Model, plant: KeptPlant | None, upload: KeptFile
+    ) -> None:
+        self.model_name, self._model, self.plant, self.upload = model_name, model, plant, upload
         self.step = ColumnStep(upload, Form(model.task, ()))
         self.download = self.step.attempt(self._score)
 
     def _score(self, options: ReadOptions) -> KeptFile:
-        self.scoring = _Summing(self._model, self.upload.path, options)
+        sites = [self.plant.site] if self.plant and self.plant.site else []
+        self.scoring = _Summing(self._model, self.upload.path, options, sites)
         ending = "xlsx" if self.scoring.table.sheet else "csv"
         output = scratch().new(f"{Path(self.upload.name).stem}-scored.{ending}")
         self.scoring.write_estimates(ending, output.path)

@@ -90,7 +90,9 @@ def run(args: Namespace) -> int:
     voice = replace(VOICE, scale=scale)
     target = target_of(args.strength, args.strength_class, basis, args.output_basis, args.unit)
     materials, account = read_materials(args.materials, reading_options(args), voice)
-    for sentence in (*map(voice.sentence, site.cautions if site else ()), *account):
+    # The design's own notes tell of any change.
+    cautions = [note for note in site.cautions if note not in site.time_notes] if site else []
+    for sentence in (*map(voice.sentence, cautions), *account):
         say(sentence)
     brief = Brief(materials, target, args.minimise, parse_pairs(args.limits), args.air)
     failure = None

@@ -17,12 +17,18 @@ from pulsecrete.plants.design import notes
 from pulsecrete.plants.design.limits import LIMITED
 from pulsecrete.plants.design.quantities import MATERIALS
 from pulsecrete.plants.design.result import Design, Mix
+from pulsecrete.plants.notes import LevelChanged
 from pulsecrete.plants.plant import Plant
 
 _VOICE = Voice({column.name: column for column in LIMITED}, advises=False)
 _LABELS = {column.name: capital(column.label) for column in AMOUNTS}
-# These speak of the search, or the page says it in words of its own.
-_NOT_PRINTED = (notes.AtTheEdge.code, notes.CostOfNoBatches.code, notes.NEEDS_A_TRIAL.code)
+# These speak of the search or of the plant's past, or the page has its own words for them.
+_NOT_PRINTED = (
+    notes.AtTheEdge.code,
+    notes.CostOfNoBatches.code,
+    notes.NEEDS_A_TRIAL.code,
+    LevelChanged.code,
+)
 
 
 class Ingredient(Struct, frozen=True):
@@ -42,6 +48,7 @@ class MixPage(Struct, frozen=True):
     air_percent: float
     ingredients: tuple[Ingredient, ...]
     ratios: dict[str, float]
+    recycled_share: float
     target_mpa: float
     strength_mpa: float
     lower_mpa: float
@@ -49,6 +56,9 @@ class MixPage(Struct, frozen=True):
     batches: int  # behind the calibration
     model_checksum: str
     remarks: tuple[str, ...]
+
+    def title(self, unit: str = "MPa") -> str:
+        return self.strength_class or Scale(unit).text(self.target_mpa)
 
     def render(self, unit: str = "MPa", way_back: str = "", print_script: str = "") -> str:
         """One HTML file. Only with an address to go back to does it have buttons."""
@@ -90,8 +100,8 @@ def mix_page(
         ratios={
             "Water/binder ratio": mix.water_binder_ratio,
             "Water/cement ratio": amounts[WATER.name] / amounts["cement"],
-            "Recycled share of the coarse aggregate": mix.recycled_share,
         },
+        recycled_share=mix.recycled_share,
         target_mpa=factor * design.target.mpa,
         strength_mpa=factor * mix.estimate.strength_mpa,
         lower_mpa=factor * mix.estimate.lower_mpa,

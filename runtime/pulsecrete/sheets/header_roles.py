@@ -44,6 +44,6 @@ def roles_of(table: Table, form: Form) -> list[HeaderRole]:
 
 def _answers(problem: Note) -> tuple[str, ...]:
     values = problem.values
-    if problem.code == "missing_unit":
+    if problem.code in ("missing_unit", "foreign_unit"):
         return (values["suggestion"],)
     return values.get("likely") or values.get("columns", ())

@@ -28,8 +28,8 @@ def test_from_materials_through_batches_to_a_mix(laptop, cli, tmp_path):
     expect(laptop.page.get_by_role("alert")).to_contain_text("cube")
     laptop.choice("basis").select_option("cube")
     laptop.press("Design")
-    laptop.sees("Calibrated with batches.csv")
-    expect(laptop.page.locator(".plot")).to_have_count(2)
+    laptop.sees("Calibrated with 8 of your plant")
+    expect(laptop.page.locator(".plot")).to_have_count(3)
     laptop.look("design")
     laptop.size = "phone"
     laptop.page.set_viewport_size({"width": 390, "height": 800})

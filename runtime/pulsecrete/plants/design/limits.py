@@ -32,7 +32,7 @@ RECYCLED_SHARE = _share("recycled_share", "recycled share, of the coarse aggrega
 # What a user may limit. An absurd amount is harmless as a limit, so none is refused.
 LIMITED = (
     RECYCLED_SHARE,
-    _share("recycled_sand_share", "recycled share, of the sand, by mass"),
+    _share("recycled_sand_share", "recycled sand share, of all the sand, by mass"),
     ingredients.WATER_BINDER,
     ingredients.WATER_CEMENT,
     ingredients.BINDER,

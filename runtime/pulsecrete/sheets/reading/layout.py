@@ -208,8 +208,10 @@ class Layout:
 
     def describe(self, voice: Voice | None = None) -> str:
         """How the headers that are not a column's own name were read."""
+        called = (voice or Voice()).name
+        strength = called(MEASURED.name)  # its age may follow it
         return ", ".join(
-            f"{b.header.strip()!r} as {(voice or Voice()).name(b.column.name)}"
+            f"{b.header.strip()!r} as {called(b.column.name).replace(MEASURED.name, strength)}"
             + (f" (from {b.unit.symbol})" if b.unit.factor != 1 else "")
             for b in self.read_as
             if squash(b.header) != squash(b.column.name)
