@@ -31,7 +31,7 @@ class StoredPlace(NamedTuple):
     place: Place
 
 
-class Change(NamedTuple):
+class LastChange(NamedTuple):
     """One change to a place's readings, or to its region. It marks a moment of one record."""
 
     id: int
@@ -93,11 +93,11 @@ class PlaceQueries(Queries):
         query = f"SELECT group_concat(id) FROM places WHERE region_id {AMONG}"
         return np.fromstring(self._db.value(query, as_list(region_ids)) or "", np.int64, sep=",")
 
-    def last_change(self) -> Change:
+    def last_change(self) -> LastChange:
         query = "SELECT id, stamp FROM place_changes ORDER BY id DESC LIMIT 1"
-        return Change(*self._db.run(query).fetchone() or (0, 0))
+        return LastChange(*self._db.run(query).fetchone() or (0, 0))
 
-    def changed_since(self, change: Change) -> Ints | None:
+    def changed_since(self, change: LastChange) -> Ints | None:
         """None if this record, as it is seen now, has had no such change."""
         query = "SELECT stamp FROM place_changes WHERE id = ?"
         if self._db.value(query, change.id) != change.stamp:

@@ -41,7 +41,7 @@ from pulsecrete.structures.api import (
     shot_task,
 )
 from pulsecrete_devices.record.connection import in_parts
-from pulsecrete_devices.record.places import Change, StoredRegion
+from pulsecrete_devices.record.places import LastChange, StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record
 
@@ -259,7 +259,7 @@ def _regions_bearing_on(record: Record, stored: StoredRegion) -> frozenset[int]:
 class _Remembered(NamedTuple):
     """A region's velocities as they were just after a change, each with its place."""
 
-    change: Change
+    change: LastChange
     place_ids: Ints
     velocities: Velocities
 
