@@ -174,7 +174,7 @@ def test_hand_entry_says_which_place_a_reading_went_to(client):
     ]
     assert [answer["stored"].partition(":")[0] for answer in answers] == [
         "Stored at A1, Site (a new place)",
-        "Stored at A1, Site (shot 2 there)",
+        "Stored at A1, Site (read before)",
         "Stored at A1, Pier (a new place)",
         "Stored at A1, Beam, Site (a new place)",
     ]

@@ -179,12 +179,12 @@ def test_the_page_takes_an_angle_and_offers_it_for_correction(client, record):
     assert 'name="hammer_angle_deg"' in client.get("/").text
     client.post("/readings", data=SHOT | {"location": "A", "hammer_angle_deg": "up"})
     station = Station(Record(record))
-    offered = cells_to_correct(station.record.readings.get(1), station.form())
+    offered = cells_to_correct(station.record.readings.get(2), station.form())
     assert (offered["rebound"], offered["hammer_angle_deg"]) == ("36", "90")
     assert 'name="hammer_angle_deg" value="90"' in client.get("/locations/1").text
-    client.post("/locations/1/readings/1", data=offered | {"velocity_m_s": 4100, "reason": "slip"})
+    client.post("/locations/1/readings/2", data=offered | {"age_days": 28, "reason": "slip"})
     inputs = at_station(record).findings[0].at(0).inputs
-    assert (inputs["velocity_m_s"], inputs["rebound"]) == approx((4100, UP))
+    assert (inputs["age_days"], inputs["rebound"]) == approx((28, UP))
 
 
 def test_the_page_refuses_an_unclear_angle(client, record):

@@ -47,6 +47,12 @@ class PlaceQueries(Queries):
         query = f"{_SELECT_REGIONS} WHERE id = ?"
         return StoredRegion(*self._db.run(query, region_id).fetchone())
 
+    def element_names(self, region_id: int, most: int) -> list[tuple[int, str]]:
+        """The ids and names of a region's newest elements, in the order in which they came."""
+        query = """SELECT id, name FROM elements WHERE region_id = ? AND NOT is_removed
+            ORDER BY id DESC LIMIT ?"""
+        return self._db.run(query, region_id, most).fetchall()[::-1]
+
     def state_small(self, region_id: int, is_small: bool) -> None:
         self._db.update("regions", region_id, is_small=is_small)
 

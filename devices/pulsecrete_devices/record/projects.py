@@ -52,6 +52,10 @@ class ProjectQueries(Queries):
             *self._db.run("SELECT project_id, model_id, revision FROM station").fetchone()
         )
 
+    def identity(self) -> str:
+        """Tells this record, with its backups, from every other."""
+        return self._db.value("SELECT token FROM identity")
+
     def all(self) -> list[Project]:
         """Removed ones too."""
         return list(map(_project, self._db.run(f"{_SELECT} WHERE merged_into IS NULL ORDER BY id")))

@@ -33,6 +33,8 @@ CREATE TABLE station (
     model_id INTEGER REFERENCES models,
     revision INTEGER NOT NULL
 );
+CREATE TABLE identity (token TEXT NOT NULL);
+INSERT INTO identity VALUES (lower(hex(randomblob(16))));
 CREATE TABLE regions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES projects,

@@ -43,6 +43,8 @@ def upgrade(db: Connection, schema: list[str]) -> None:
     """Version 2 named a fault by its class, such as NotANumber. Its code is not_a_number."""
     db.run("ALTER TABLE regions ADD COLUMN specified_mpa REAL")
     db.run(_COLUMN_ANSWERS)
+    db.run("CREATE TABLE identity (token TEXT NOT NULL)")
+    db.run("INSERT INTO identity VALUES (lower(hex(randomblob(16))))")
     for reading_id, text in db.run("SELECT id, faults FROM readings WHERE faults != ''").fetchall():
         faults = [fault | {"code": _code(fault["code"])} for fault in json.loads(text)]
         db.update("readings", reading_id, faults=json.dumps(faults))

@@ -3,16 +3,13 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-import numpy as np
-
-from pulsecrete.core.api import IMPOSSIBLE, InputError, cols, is_too_slow, name_key
+from pulsecrete.core.api import InputError, cols, name_key
 from pulsecrete_devices.record.readings import StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import (
     NewReading,
     dated_cells,
-    is_usable,
     place_cells,
     read_typed,
     required_text,
@@ -31,7 +28,6 @@ def correct_reading(
         named = place_cells(old.place) | dated_cells(old) | dict(cells)
         required_text(named[cols.LOCATION.name], cols.LOCATION.name)
         reading = read_typed(named, station.form())
-        _refuse_impossible(reading)
         if name_key(reading.place.element) == name_key(old.place.element):
             reading = reading._replace(specimen=station.place(old.place_id).specimen)
         place_id = arrivals.place_of(reading)
@@ -79,12 +75,3 @@ def _changing(station: Station, reading_id: int) -> Iterator[tuple[StoredReading
 def _refuse_withdrawn(reading: StoredReading) -> None:
     if reading.withdrawal_reason:
         raise InputError(f"Reading {reading.id} is already corrected or withdrawn.")
-
-
-def _refuse_impossible(reading: NewReading) -> None:
-    """Refuse an impossible velocity, unless it is so slow that a void may explain it."""
-    velocity = reading.inputs.get(cols.VELOCITY.name)
-    if velocity is not None and not is_usable(reading) and not is_too_slow(np.array(velocity)):
-        raise InputError(
-            IMPOSSIBLE(cols.VELOCITY.name, velocity, cols.VELOCITY.limits, cols.VELOCITY.unit)
-        )

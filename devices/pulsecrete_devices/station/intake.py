@@ -16,6 +16,7 @@ from pulsecrete.core.api import (
     Task,
     as_typed,
     cols,
+    is_too_slow,
 )
 from pulsecrete.sheets.api import (
     DATE,
@@ -138,7 +139,16 @@ def read_typed(cells: Mapping[str, str], form: Form) -> NewReading:
         raise InputError(
             NOT_GIVEN(cols.TIME.name if cols.PATH.name in reading.inputs else cols.PATH.name)
         )
+    _refuse_impossible_velocity(reading)
     return reading
+
+
+def _refuse_impossible_velocity(reading: NewReading) -> None:
+    """Unless it is so slow that a void may explain it."""
+    column = cols.VELOCITY
+    velocity = reading.inputs.get(column.name)
+    if velocity is not None and not is_usable(reading) and not is_too_slow(np.array(velocity)):
+        raise InputError(IMPOSSIBLE(column.name, velocity, column.limits, column.unit))
 
 
 def new_readings(read: ReadSheet) -> list[NewReading]:

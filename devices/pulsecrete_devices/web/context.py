@@ -23,6 +23,8 @@ def station() -> Station:
     """For the project of the address's place, or the one that it names, or else the open one."""
     if "station" not in g:
         g.record = current_app.config["RECORDS"].take()
+        if (meant := request.args.get("record")) and meant != g.record.projects.identity():
+            abort(412, "This was meant for another record than the station now runs.")
         g.project = _project(g.record)
         g.station = Station(g.record, g.project.id)
     return g.station

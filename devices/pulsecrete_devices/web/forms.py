@@ -94,11 +94,13 @@ def notation_of(cells: Mapping[str, str]) -> Notation:
     return Notation.from_marks(find_marks(cells.values()))
 
 
-def settled_numbers(cells: Mapping[str, str], columns: tuple[Column, ...]) -> dict[str, str]:
+def settled_numbers(
+    cells: Mapping[str, str], columns: tuple[Column, ...], notation: Notation | None = None
+) -> dict[str, str]:
     """The cells, with each number spelt beyond doubt. Beside "70,4", "1.080" is refused."""
     numeric = {column.name: column for column in columns if column.is_number}
     typed = {name: cell for name, cell in cells.items() if name in numeric}
-    notation = notation_of(typed)._replace(mark=None)
+    notation = notation or notation_of(typed)._replace(mark=None)
     return {
         name: settled_number(cell, numeric[name], notation) if name in numeric else cell
         for name, cell in cells.items()

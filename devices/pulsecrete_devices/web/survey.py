@@ -1,4 +1,4 @@
-"""The survey's page: hand entry, the latest readings, and a region's map and calibration."""
+"""The survey's page: a place's card, the latest places, and a region's map and calibration."""
 
 import secrets
 from typing import Any, NamedTuple
@@ -10,13 +10,15 @@ from pulsecrete.core.api import Ints, Transmission, region_key
 from pulsecrete.structures.api import Assessment, PlaceFinding
 from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.station.regions import FetchedRegion, ShotFinding, regions_around
+from pulsecrete_devices.web.card import IMPACTS, TIMES
 from pulsecrete_devices.web.context import holds_a_few_places, holds_a_region, station
 from pulsecrete_devices.web.rendering import region_address
 
 pages = Blueprint("survey", __name__)
 
-_LATEST = 8
-_READINGS = ("velocity_m_s", "rebound")  # that a map can show
+_LATEST_PLACES, _LATEST_READINGS = 8, 32
+_ELEMENTS_LISTED = 200  # of each region, the newest
+_MAPS = ("velocity_m_s", "rebound", "strength_mpa")
 
 Choices = dict[str, tuple[StoredRegion, Transmission]]  # by address
 
@@ -57,11 +59,17 @@ def survey() -> str:
 
 def survey_page(**more: Any) -> str:
     with station().record.snapshot():
-        inputs = station().form().task.inputs
-        shown = _latest() | _region()
-        return render_template(
-            "survey.html", inputs=inputs, key=secrets.token_hex(12), **shown, **more
-        )
+        record = station().record
+        last = record.readings.latest(g.project.id, 1)
+        card = {
+            "inputs": station().form().task.inputs,
+            "TIMES": TIMES,
+            "IMPACTS": IMPACTS,
+            "key": secrets.token_hex(12),
+            "identity": record.projects.identity(),
+            "latest_region": last[0].place.region if last else "",  # whichever map is shown
+        }
+        return render_template("survey.html", **card, **_latest(), **_region(), **more)
 
 
 @pages.get("/parts/latest")
@@ -80,12 +88,17 @@ def region() -> str:
 
 def _latest() -> dict[str, Any]:
     record = station().record
-    place_ids = {r.id: r.place_id for r in record.readings.latest(g.project.id, _LATEST)}
-    regions = regions_around(record, set(place_ids.values())).values()
-    shots = [shot for region in regions for shot in region.shots(place_ids)]
-    shots.sort(key=lambda shot: shot.reading_id, reverse=True)
+    readings = record.readings.latest(g.project.id, _LATEST_READINGS)
+    place_ids = list(dict.fromkeys(reading.place_id for reading in readings))[:_LATEST_PLACES]
+    # By turn and not by id, so that a correction is no later than what it corrects.
+    turns = {reading.id: reading.turn for reading in readings if reading.place_id in place_ids}
+    regions = regions_around(record, place_ids).values()
+    shots = [shot for region in regions for shot in region.shots(turns)]
+    shots.sort(key=lambda shot: (shot.estimate.status == "refused", turns[shot.reading_id]))
+    of_places = {shot.place_id: shot for shot in shots}  # a refused one, or else the last
+    shown = [of_places[place_id] for place_id in place_ids if place_id in of_places]
     return {
-        "latest": [_Latest(shot, shot.findings.at(shot.place_position)) for shot in shots],
+        "latest": [_Latest(shot, shot.findings.at(shot.place_position)) for shot in shown],
         "revision": record.projects.state().revision,
         "open_project": record.projects.current(),
     }
@@ -99,7 +112,6 @@ def _region() -> dict[str, Any]:
         for stored in record.places.regions(g.project.id)
         for kind in record.readings.transmissions_in(stored.id) or _of_cores_alone(stored)
     }
-    # The map is always of the region in the form's box, so that readings go where the crew looks.
     name = request.form.get("region", request.args.get("name"))
     view = None
     if address := _chosen(choices, name):
@@ -109,8 +121,15 @@ def _region() -> dict[str, Any]:
         "regions": {key: (r.name, _title(r.name, kind)) for key, (r, kind) in choices.items()},
         "region": view,
         "region_name": view.fetched.stored.name if view else name or "",
-        "by": by if (by := request.args.get("by")) in _READINGS else "strength_mpa",
+        "by": by if (by := request.args.get("by")) in _MAPS else "",
+        "names": [_names_in(stored) for stored in record.places.regions(g.project.id)],
     }
+
+
+def _names_in(stored: StoredRegion) -> dict[str, Any]:
+    elements = station().record.places.element_names(stored.id, _ELEMENTS_LISTED)
+    listed = [{"id": element_id, "name": name} for element_id, name in elements]
+    return {"id": stored.id, "name": stored.name, "elements": listed}
 
 
 def _of_cores_alone(stored: StoredRegion) -> list[Transmission]:

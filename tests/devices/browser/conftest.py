@@ -54,11 +54,11 @@ class Device:
         self.page.locator("summary", has_text=words).first.click()
 
     def type_reading(self, location, time, path=300):
-        self.fill({"Location": location, "Path length (mm)": path, "Transit time (µs)": time})
+        self.fill({"Location": location, "Path (mm)": path, "Time 1 (µs)": time})
 
     def store(self, location, time, path=300):
         self.type_reading(location, time, path)
-        self.press("Store the reading")
+        self.press("Next place")
         expect(self.confirmation).to_contain_text(f"Stored at {location}")
 
     def sees(self, words):

@@ -1,64 +1,109 @@
-"""Entering readings by hand."""
+"""Entering places by hand."""
 
 from playwright.sync_api import expect
 
-TIME, OFFSET = "Transit time (µs)", "Zero offset (µs)"
+TIME, OFFSET, AGE = "Time 1 (µs)", "Zero offset (µs)", "Age at testing (days)"
+FOLD = "Instrument and concrete"
 
 
-def test_settings_and_a_half_typed_reading_outlast_the_map_and_a_reload(phone, add):
+def test_a_place_takes_its_digits_and_one_tap_on_one_screen(phone, places):
+    page = phone.open().page
+    phone.store("A08", 70)
+    page.keyboard.type("70.475.071.0" + "34353635.5363737383839")
+    expect(page.locator("#velocity")).to_have_text("4225 m/s")
+    expect(page.locator("#rebound")).to_have_text("36.5")
+    expect(page.locator("#store")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") == 0
+    phone.look("card")
+    phone.press("Next place")
+    expect(phone.confirmation).to_contain_text("Stored at A09")
+    expect(phone.field("Location")).to_have_value("A10")
+    expect(phone.field("Impact 1")).to_have_value("")
+    expect(page.locator("#measured .large")).to_have_text("4225")
+    assert (round(places()[1]["velocity_m_s"]), places()[1]["rebound"]) == (4225, 36.5)
+
+
+def test_settings_and_a_half_typed_place_outlast_the_map_and_a_reload(phone, add):
     add("A1", velocity_m_s=4200)
-    phone.open().fill({OFFSET: 8})
+    phone.open().unfold(FOLD)
+    phone.fill({OFFSET: 8})
     phone.choice("transmission").select_option("indirect")
     phone.type_reading("A2", "7")
-    phone.follow("Velocity")
+    phone.follow("Strength")
     phone.page.locator(".map a").click()
     phone.follow("Back to the map")
     expect(phone.field(TIME)).to_have_value("7")
     phone.page.reload()
+    expect(phone.page.locator("#in-force")).to_contain_text("Zero offset (µs): 8")
     phone.store("A2", 78)
     expect(phone.confirmation).to_contain_text("4286 m/s from 300 mm in 78 µs, indirect")
     expect(phone.confirmation).to_contain_text("zero offset 8 µs")
 
 
-def test_folded_values_stay_in_sight_and_a_position_stays_with_its_place(phone):
-    phone.open().unfold("Position, concrete and rebound")
-    phone.fill({"Age at testing (days)": 28, "x (m)": 2, "Rebound number": 38})
-    phone.unfold("Position, concrete and rebound")
+def test_an_age_stays_with_its_region_and_a_position_with_its_place(phone):
+    phone.open().unfold(FOLD)
+    phone.unfold("More about this place")
+    phone.fill({"Region": "Deck", AGE: 28, "x (m)": 2})
     in_force = phone.page.locator("#in-force")
-    expect(in_force).to_have_text("x (m): 2 · Age at testing (days): 28 · Rebound number: 38")
+    expect(in_force).to_have_text(f"{AGE}: 28 · x (m): 2")
     phone.store("A1", 70)
-    phone.fill({"Location": "A2"})
-    expect(in_force).to_have_text("Age at testing (days): 28")
+    expect(in_force).to_have_text(f"{AGE}: 28")
+    phone.fill({"Region": "Pier"})
+    expect(in_force).to_be_hidden()
+    phone.fill({"Region": "deck"})
+    expect(in_force).to_have_text(f"{AGE}: 28")
 
 
-def test_the_region_box_and_the_map_follow_each_other(phone, add):
+def test_elements_come_from_a_list(phone, add):
+    add("A1", velocity_m_s=4200, element="Beam")
+    phone.open().field("Element").select_option("Beam")
+    phone.store("A2", 70)
+    expect(phone.confirmation).to_contain_text("A2, Beam, Site")
+    phone.field("Element").select_option(label="New element…")
+    phone.page.keyboard.type("Slab")
+    phone.store("A1", 70)
+    listed = phone.page.locator("#elements option")
+    expect(listed).to_have_text(["none", "Beam", "Slab", "New element…"])
+
+
+def test_the_map_follows_the_card_and_never_the_card_the_map(phone, add):
     add("A1", velocity_m_s=4200, region="Deck")
     add("B1", velocity_m_s=4200, region="Pier")
     phone.open().follow("Deck")
-    expect(phone.field("Region")).to_have_value("Deck")
     phone.sees("Map of Deck")
-    phone.fill({"Region": "pier"})
+    phone.page.locator(".map a").click()
+    phone.follow("Back to the map")
+    phone.sees("Map of Deck")
+    phone.store("B2", 70)
+    expect(phone.confirmation).to_contain_text("B2, Pier")
     phone.sees("Map of Pier")
     phone.fill({"Region": "Stair"})
     phone.sees("Stair has no readings yet")
-    phone.store("C1", 70)
-    phone.sees("Map of Stair")
-    expect(phone.page.locator("#latest tbody tr").nth(1)).to_contain_text("B1 Pier")
 
 
 def test_a_slip_comes_back_beside_its_field(phone, receipts):
-    phone.open().type_reading("A1", "7l.5")
-    phone.press("Store the reading")
-    expect(phone.page.locator(".problem")).to_contain_text("Not stored. Transit time is '7l.5'")
-    expect(phone.field(TIME)).to_have_value("7l.5")
-    expect(phone.field(TIME)).to_be_focused()
+    phone.open()
+    for slip in ("7l.5", "7"):
+        phone.type_reading("A1", 70)
+        phone.fill({"Time 2 (µs)": slip})
+        expect(phone.field("Time 2 (µs)")).to_have_class("doubted")
+        phone.press("Next place")
+        expect(phone.page.locator(".problem")).to_be_visible()
+        expect(phone.field("Location")).to_have_value("A1")
+        expect(phone.field("Time 2 (µs)")).to_have_value(slip)
+        expect(phone.field("Time 2 (µs)")).to_be_focused()
     assert receipts() == []
 
 
-def test_a_refused_shot_is_not_confirmed_in_green(phone):
-    phone.open().store("A1", 7)
+def test_a_very_slow_pulse_is_stored_only_if_the_crew_insists(phone, places):
+    phone.open().type_reading("A1", 704)
+    phone.press("Next place")
+    phone.page.locator("#insist").click()
+    assert places() == []
+    phone.press("Next place")
     expect(phone.confirmation).to_have_class("notice alarm")
-    expect(phone.confirmation).to_contain_text("This shot is refused")
+    assert places()[0]["possible_defect"]
+    expect(phone.page.locator("[name=as_read]")).not_to_be_checked()
 
 
 def test_a_double_tap_on_a_slow_link_stores_once_and_says_so(phone, receipts):
@@ -70,41 +115,45 @@ def test_a_double_tap_on_a_slow_link_stores_once_and_says_so(phone, receipts):
     assert len(receipts()) == 1
 
 
-def test_a_slow_save_shows_as_pending_and_leaves_the_next_reading_alone(phone, receipts):
+def test_editing_a_refused_place_leaves_the_next_one_alone(phone, receipts):
     phone.open().hold_readings()
     for location, time in (("A1", 70), ("A2", "7l")):
         phone.type_reading(location, time)
-        phone.press("Store the reading")
-    phone.sees("Saving A1, 300 mm in 70 µs")
-    phone.type_reading("A3", 72)
+        phone.press("Next place")
+    phone.sees("2 places to send")
+    phone.fill({"Region": "Pier", "Location": "P1", TIME: 72})
     phone.release()
-    phone.sees("Not stored: A2, 300 mm in 7l µs")
-    expect(phone.field(TIME)).to_have_value("72")
-    phone.look("pending")
-    phone.store("A3", 72)
     phone.press("Edit it")
     expect(phone.field("Location")).to_have_value("A2")
+    phone.look("editing")
     phone.store("A2", 71)
-    assert [receipt.location for receipt in receipts()] == ["A1", "A3", "A2"]
+    expect(phone.field(TIME)).to_have_value("72")
+    phone.store("P1", 72)
+    expect(phone.confirmation).to_contain_text("P1, Pier")
+    assert [receipt.location for receipt in receipts()] == ["A1", "A2", "P1"]
 
 
-def test_a_reading_whose_answer_is_lost_is_stored_once_even_after_a_reload(phone, receipts):
+def test_a_place_whose_answer_is_lost_is_stored_once_even_after_a_reload(phone, receipts):
     phone.open().page.route("**/readings?*", lambda route: (route.fetch(), route.abort()))
     phone.type_reading("A1", 70)
-    phone.press("Store the reading")
-    phone.sees("Not stored yet: A1")
+    phone.fill({"Time 2 (µs)": 70})
+    phone.press("Next place")
+    phone.sees("1 place to send. The station does not answer")
     phone.page.unroute_all(behavior="wait")
     phone.page.reload()
     expect(phone.page.locator("#store")).to_be_enabled()
     expect(phone.page.locator("#waiting")).to_be_empty()
-    assert len(receipts()) == 1
+    assert len(receipts()) == 2
 
 
 def test_the_top_card_shows_a_traverses_slope(phone):
-    phone.open().choice("transmission").select_option("indirect")
+    phone.open().unfold(FOLD)
+    phone.choice("transmission").select_option("indirect")
+    phone.fill({"Location": "T1"})
     for path in (200, 300, 400):
-        phone.store("T", 15 + path / 4, path)
-    expect(phone.page.locator("#latest h2")).to_contain_text("4000 m/s, 3 shots")
+        phone.fill({"Path (mm)": path, TIME: 15 + path / 4})
+        phone.press("Store and stay")
+    expect(phone.page.locator("#measured .large")).to_have_text("4000")
 
 
 def test_live_updates_keep_the_scroll_and_do_not_swallow_a_tap(phone, client):
@@ -117,6 +166,7 @@ def test_live_updates_keep_the_scroll_and_do_not_swallow_a_tap(phone, client):
     client.post("/api/readings", json={"location": "C1", "velocity_m_s": 4100})
     expect(page.locator(".map a")).to_have_count(41)
     assert scrolled > 0
+    expect(page.locator(".scrolls")).to_be_visible()
     assert page.locator(".grid").evaluate("e => e.scrollLeft") == scrolled
 
     cell.hover()

@@ -30,13 +30,13 @@ def test_from_the_simulated_instrument_to_the_report(size, device, start, path, 
     expect(page.locator(".map a.defect")).to_contain_text("D6")
     expect(crew.field("Region")).to_have_value("North wall")
     crew.type_reading("F1", "7o,4")
-    crew.press("Store the reading")
+    crew.press("Next place")
     crew.sees("Not stored")
     crew.look("screening")
-    crew.store("F1", "704")
+    crew.store("F1", "74")
     page.locator("#latest a", has_text="F1").click()
     crew.unfold("No. 41")
-    crew.fill({"Transit time (µs)": "70,4", "Why it is wrong": "no decimal mark"})
+    crew.fill({"Transit time (µs)": "70,4", "Why it is wrong": "a digit is missing"})
     crew.look("correction")
     crew.press("Correct it")
     crew.sees("No. 42: 4261 m/s")
@@ -71,7 +71,13 @@ def test_from_the_simulated_instrument_to_the_report(size, device, start, path, 
     crew.press("Save details and results")
     crew.sees("Saved.")
     crew.follow("Report")
-    for words in ("A simulated wall", "site line", "Fingerprint", "Signature", "no decimal mark"):
+    for words in (
+        "A simulated wall",
+        "site line",
+        "Fingerprint",
+        "Signature",
+        "a digit is missing",
+    ):
         crew.sees(words)
     crew.look("report")
     page.evaluate("() => { window.print = () => { window.printed = true } }")

@@ -38,13 +38,40 @@ export async function fetchPart(address) {
   return (part) => update(part, template.content);
 }
 
+const OBSTACLES = {
+  401: "You are signed out. Scan the station's QR code again.",
+  412: "The station now runs another record. Start it on this one, or reload the page.",
+};
+export const obstacleOf = (response) => OBSTACLES[response?.status] ?? "The station does not answer.";
+
+function warn(words) {
+  Object.assign(document.getElementById("link"), { hidden: !words, textContent: words });
+}
+
+const ask = (address, patienceMs) =>
+  fetch(address, { signal: AbortSignal.timeout(patienceMs) }).catch(() => null);
+
+// A page that fails to load would take the card with it, so a link first asks for the station.
+export function stayIfOutOfReach(latest) {
+  document.addEventListener("click", async (event) => {
+    const link = event.target.closest("a[href]:not(.skip)");
+    if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const { href, title } = link;
+    const response = await ask(latest.dataset.revisions, 4000);
+    if (response?.ok) location.assign(href);
+    else warn(`${title && `${title}. `}That page cannot be opened now. ${obstacleOf(response)}`);
+  });
+}
+
 export async function followRecord(latest, onChange) {
-  const warning = document.getElementById("link");
   let shown = Number(latest.dataset.revision);
+  let obstacle = "";
   for (;;) {
+    const response = await ask(`${latest.dataset.revisions}&after=${shown}`, 30_000);
     try {
-      const signal = AbortSignal.timeout(30_000);
-      const { revision } = await (await fetch(`/api/revision?after=${shown}`, { signal })).json();
+      if (!response.ok) throw new Error(response.statusText);
+      const { revision } = await response.json();
       if (revision === shown) {
         await pause(100);
       } else {
@@ -52,9 +79,13 @@ export async function followRecord(latest, onChange) {
         shown = revision;
         onChange();
       }
-      warning.hidden = true;
+      obstacle = "";
+      warn("");
     } catch {
-      warning.hidden = false;
+      if (obstacle !== obstacleOf(response)) {
+        obstacle = obstacleOf(response);
+        warn(`${obstacle} You can go on entering places.`);
+      }
       shown = -1;
       await pause(1000);
     }

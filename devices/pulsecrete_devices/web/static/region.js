@@ -1,35 +1,36 @@
-// The map and the form's Region box always name the same region.
+// The map follows the card's region. Looking at another map never changes the card.
 
 import { fetchPart, pause } from "./live.js";
 
 export class RegionView {
   #part;
-  #box;
+  #onDrawn;
   #query = new URLSearchParams(location.search);
   #isStale = false;
   #isBusy = false;
   #endRest = () => {};
 
-  constructor(part, box) {
+  constructor(part, box, onDrawn) {
     this.#part = part;
-    this.#box = box;
+    this.#onDrawn = onDrawn;
     const isChosen = this.#query.has("region") || this.#query.has("name");
-    if (box.value === box.defaultValue) this.#nameInBox();
-    else if (isChosen && box !== document.activeElement) this.#nameInBox();
-    else this.#followBox();
-    box.addEventListener("input", (event) => event.detail?.isFromMap || this.#followBox());
+    if (isChosen || box.value === box.defaultValue) this.#keepToMap();
+    else this.#showNamed(box.value);
+    box.addEventListener("input", () => this.#showNamed(box.value));
     part.addEventListener("click", (event) => {
       const link = event.target.closest("a[data-map]");
       if (!link) return;
       event.preventDefault();
       const { searchParams } = new URL(link.href);
-      this.#query.set("by", searchParams.get("by"));
-      if (link.dataset.map) this.#setBox(link.dataset.map);
-      this.show(searchParams.get("region"));
+      for (const name of ["by", "region"]) this.#query.set(name, searchParams.get(name));
+      this.#changed();
     });
+    addEventListener("resize", () => this.#sayIfWide());
+    this.#sayIfWide();
   }
 
   show(address) {
+    if (this.#query.get("region") === address) return;
     this.#query.set("region", address);
     this.#changed();
   }
@@ -47,11 +48,13 @@ export class RegionView {
         const updatePart = await fetchPart(`${this.#part.dataset.source}&${asked}`);
         if (asked !== String(this.#query)) continue;
         updatePart(this.#part);
-        this.#part.ariaBusy = null;
-        this.#nameInBox();
+        this.#keepToMap();
+        this.#sayIfWide();
+        this.#onDrawn();
       } catch {
         this.#isStale = true;
       }
+      this.#part.ariaBusy = null;
       await new Promise((resolve) => {
         this.#endRest = resolve;
         pause(Math.max(400, 3 * (performance.now() - start))).then(resolve);
@@ -60,29 +63,25 @@ export class RegionView {
     this.#isBusy = false;
   }
 
-  #followBox() {
+  #showNamed(name) {
     this.#query.delete("region");
-    this.#query.set("name", this.#box.value);
+    this.#query.set("name", name);
     this.#changed();
   }
 
-  // The region may have been renamed, or be the first that an instrument has named.
-  #nameInBox() {
+  // From now on, even if the region is renamed or an instrument moves on to another.
+  #keepToMap() {
     const map = this.#part.querySelector("#map");
-    if (!map) {
-      if (this.#query.has("name")) this.#setBox(this.#query.get("name"));
-      return;
-    }
+    if (!map) return;
     this.#query.set("region", map.dataset.address);
-    if (this.#box !== document.activeElement) this.#setBox(map.dataset.name);
+    this.#query.set("name", map.dataset.name);
     this.#keepInAddress();
   }
 
-  #setBox(name) {
-    this.#query.set("name", name);
-    if (this.#box.value === name) return;
-    this.#box.value = name;
-    this.#box.dispatchEvent(new CustomEvent("input", { bubbles: true, detail: { isFromMap: true } }));
+  #sayIfWide() {
+    const grids = [...this.#part.querySelectorAll(".grid")];
+    const hint = this.#part.querySelector(".scrolls");
+    if (hint) hint.hidden = !grids.some((grid) => grid.scrollWidth > grid.clientWidth + 1);
   }
 
   #changed() {

@@ -1,93 +1,70 @@
 // Joins the parts of the survey's page.
 
-import { EntryForm } from "./entry.js";
-import { followRecord } from "./live.js";
+import { Card } from "./entry.js";
+import { followRecord, stayIfOutOfReach } from "./live.js";
+import { Names } from "./names.js";
 import { Outbox } from "./outbox.js";
 import { RegionView } from "./region.js";
+import { checkWhileTyped, moveOnWhenTyped } from "./typing.js";
+import { listWaiting } from "./waiting.js";
 
 const form = document.getElementById("by-hand");
+const latest = document.getElementById("latest");
 const confirmation = form.querySelector("output");
-const entry = new EntryForm(form);
-const regionView = new RegionView(document.getElementById("region"), form.elements.region);
-const outbox = new Outbox(form.action, form.dataset.project);
-let taken = null;
+const card = new Card(form);
+const outbox = new Outbox(form.action, form.dataset.owner);
+const names = new Names(form, card, () => outbox.entries.map(({ values }) => values));
+const readNames = () => names.update(JSON.parse(document.getElementById("regions").dataset.names));
+readNames();
+const regionView = new RegionView(document.getElementById("region"), form.elements.region, readNames);
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+let last = {}; // the last place's key, and the card as that place left it
+const isUntouched = () => last.left === JSON.stringify(card.values);
 
-function described({ location, path_mm, time_us, velocity_m_s, rebound }) {
-  if (rebound && !time_us && !velocity_m_s) return `${location}, rebound ${rebound}`;
-  const { pathUnit, velocityUnit } = document.getElementById("by-hand").dataset;
-  const timed = `${path_mm} ${pathUnit} in ${time_us} µs`;
-  return `${location}, ${time_us ? timed : `${velocity_m_s} ${velocityUnit}`}`;
-}
-
-function edit(refused) {
-  if (entry.hasShot) {
-    entry.showProblem("First store or clear the reading that you are typing.");
+function edit(refused, keepsOwn = true) {
+  if (card.isCorrecting) {
+    card.showProblem("First store or discard the place that you are correcting.");
     return;
   }
-  entry.giveBack(refused);
+  card.giveBack(refused, keepsOwn);
   outbox.remove(refused);
 }
-
-function waitingNotice(waiting) {
-  const reading = described(waiting.values);
-  if (!waiting.error) {
-    const words = outbox.isUnanswered
-      ? `Not stored yet: ${reading}. This page keeps trying until the station answers.`
-      : `Saving ${reading}…`;
-    return element("p", { className: "notice" }, words);
-  }
-  const button = (words, onclick) =>
-    element("button", { type: "button", className: "quiet", onclick }, words);
-  return element(
-    "div",
-    { className: "notice alarm" },
-    `Not stored: ${reading}. ${waiting.error}`,
-    element(
-      "div",
-      { className: "choices" },
-      button("Edit it", () => edit(waiting)),
-      button("Discard it", () => outbox.remove(waiting)),
-    ),
-  );
-}
-
-let listed = "";
-outbox.addEventListener("change", () => {
-  const state = JSON.stringify([outbox.entries, outbox.isUnanswered]);
-  if (state === listed) return;
-  listed = state;
-  document.getElementById("waiting").replaceChildren(...outbox.entries.map(waitingNotice));
-});
 
 outbox.addEventListener("stored", ({ detail }) => {
   confirmation.value = detail.stored;
   confirmation.className = `notice ${detail.look}`;
-  const isOnAnotherMap = document.getElementById("map")?.dataset.address !== detail.region;
-  if (isOnAnotherMap && form.elements.region.value === detail.values.region) {
-    regionView.show(detail.region);
-  }
+  const { region, element } = card.values;
+  if (region !== detail.values.region) return;
+  regionView.show(detail.map_address);
+  if (element === detail.values.element) card.rename({ region: detail.region, element: detail.element });
 });
 
 outbox.addEventListener("refused", ({ detail }) => {
   confirmation.value = confirmation.className = "";
-  if (entry.isAsLeftBy(detail.values)) edit(detail);
+  if (detail.key === last.key && isUntouched()) edit(detail, last.wasCorrection);
 });
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const isSecondTap = taken && entry.isAsLeftBy(taken);
-  if (isSecondTap) return;
+  const isSecondTap = isUntouched() && (last.wasCorrection || !card.hasReading);
+  if (isSecondTap && performance.now() - last.at < 1000) return;
+  if (!card.hasReading) {
+    card.showProblem("Give a time, or the hammer's impacts.");
+    return;
+  }
   confirmation.value = confirmation.className = "";
-  taken = entry.take();
-  outbox.add(taken);
+  const { project, pathUnit, velocityUnit } = form.dataset;
+  const wasCorrection = card.isCorrecting;
+  const values = card.take(event.submitter?.id !== "stay");
+  const key = outbox.add({ values, project, units: { path: pathUnit, velocity: velocityUnit } });
+  last = { key, wasCorrection, left: JSON.stringify(card.values), at: performance.now() };
 });
 
-document.getElementById("store").disabled = false;
+form.querySelector("#editing button").addEventListener("click", () => card.resume());
+moveOnWhenTyped(form);
+checkWhileTyped(form, card);
+listWaiting(outbox, edit);
+for (const button of form.querySelectorAll("#moves button")) button.disabled = false;
 outbox.send();
-followRecord(document.getElementById("latest"), () => regionView.redraw());
+stayIfOutOfReach(latest);
+followRecord(latest, () => regionView.redraw());
