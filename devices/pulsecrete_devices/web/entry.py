@@ -107,6 +107,9 @@ def _confirm(card: Card, reading_ids: list[int]) -> Confirmation:
         look = "alarm"
         said.append("The place may be defective." if found.possible_defect else "It is refused.")
         said += map(project_voice().sentence, [*refused, found.estimate][0].notes)
+    elif found and found.estimate.notes:
+        look = "doubt"
+        said += map(project_voice().sentence, found.estimate.notes)
     kind = found.kind if found else Transmission.of(first.inputs)
     address = region_address(first.region_id, kind)
     return Confirmation(" ".join(said), look, address, place.region, place.element)

@@ -128,7 +128,7 @@ def test_editing_a_refused_place_leaves_the_next_one_alone(phone, receipts):
     phone.look("editing")
     phone.store("A2", 71)
     expect(phone.field(TIME)).to_have_value("72")
-    phone.store("P1", 72)
+    phone.store("P1", 72.5)
     expect(phone.confirmation).to_contain_text("P1, Pier")
     assert [receipt.location for receipt in receipts()] == ["A1", "A2", "P1"]
 
@@ -182,6 +182,7 @@ def test_the_form_works_without_scripts(browser, address):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.goto(address)
+        page.locator("summary", has_text=FOLD).click()
         typed = {"location": "A1", "path_mm": "300", "time_us": "78", "zero_offset_us": "8"}
         for name, text in typed.items():
             page.fill(f"[name={name}]", text)
