@@ -117,7 +117,7 @@ def _confirm(card: Card, reading_ids: list[int]) -> Confirmation:
 
 def _described(card: Card) -> str:
     voice, parts = project_voice(), []
-    settings = {}
+    settings: dict[str, float] = {}
     for reading in card.readings:
         settings |= as_typed(reading.inputs)
     if card.pulses:
