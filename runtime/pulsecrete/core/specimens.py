@@ -60,7 +60,7 @@ class Specimen(NamedTuple):
 def possible_factors(ratio: float) -> tuple[float, float]:
     """The least and the greatest that any rule gives for a length/diameter ratio.
 
-    The curve is a usual one, and unconfirmed. From 1:1 to 2:1, a factor may be anything from 0.80 to 1.
+    The curve is a usual one, and unconfirmed. From 1:1 to 2:1, a factor may be from 0.80 to 1.
     """
     on_curve = round(2 / (1.5 + 1 / ratio), 2)
     least = 1.0 if ratio >= _STANDARD_RATIOS[0] else min(on_curve, 0.8)

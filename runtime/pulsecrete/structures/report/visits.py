@@ -20,18 +20,18 @@ from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.visits import group_visits
 
 
-class Difference(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     """From one visit to the next. Both are NaN unless both visits gave a usable reading."""
 
     before: float
     after: float
 
     @classmethod
-    def of(cls, before: float, after: float) -> "Difference":
+    def of(cls, before: float, after: float) -> "BeforeAndAfter":
         return cls(math.nan, math.nan) if math.isnan(before + after) else cls(before, after)
 
     @classmethod
-    def of_means(cls, changes: Sequence["Difference"]) -> "Difference":
+    def of_means(cls, changes: Sequence["BeforeAndAfter"]) -> "BeforeAndAfter":
         known = [change for change in changes if change.is_known]
         return cls(*map(fmean, zip(*known, strict=True))) if known else cls(math.nan, math.nan)
 
@@ -46,8 +46,8 @@ class Difference(NamedTuple):
 
 class PlaceChange(NamedTuple):
     place: Place
-    velocity: Difference
-    rebound: Difference
+    velocity: BeforeAndAfter
+    rebound: BeforeAndAfter
 
 
 class VisitComparison(NamedTuple):
@@ -62,12 +62,12 @@ class VisitComparison(NamedTuple):
         return [each for each in self.places if not each.place.exclusion]
 
     @property
-    def velocity(self) -> Difference:
-        return Difference.of_means([each.velocity for each in self.counted])
+    def velocity(self) -> BeforeAndAfter:
+        return BeforeAndAfter.of_means([each.velocity for each in self.counted])
 
     @property
-    def rebound(self) -> Difference:
-        return Difference.of_means([each.rebound for each in self.counted])
+    def rebound(self) -> BeforeAndAfter:
+        return BeforeAndAfter.of_means([each.rebound for each in self.counted])
 
     @property
     def largest_fall(self) -> PlaceChange | None:
@@ -93,7 +93,7 @@ def compare_visits(findings: Findings) -> list[VisitComparison]:
     by_visits = defaultdict(list)
     for position, earlier, later in _successive_visits(findings):
         velocity, rebound = (
-            Difference.of(earlier.get(name, math.nan), later.get(name, math.nan))
+            BeforeAndAfter.of(earlier.get(name, math.nan), later.get(name, math.nan))
             for name in (VELOCITY.name, REBOUND.name)
         )
         if velocity.is_known or rebound.is_known:
