@@ -64,6 +64,21 @@ def test_a_corrected_name_leaves_no_second_place_and_is_printed(take, velocities
     assert velocities() == pairs(shots())
 
 
+def test_a_new_row_with_anothers_old_value_is_not_that_row_moved(take):
+    take(shots())
+    said = take([*edited(shots(), 0, velocity_m_s=3850), shots()[0] | {"location": "Q"}]).err
+    assert "changed P1: pulse velocity 3800 m/s → 3850 m/s" in said
+    assert "added Q" in said
+
+
+def test_a_withdrawal_on_the_page_follows_a_core_that_changes_places(take, client, strengths):
+    take(shots(), LAB)
+    client.post("/locations/1/cores/1", data={"reason": "cracked"})
+    swapped = edited(edited(LAB, 0, location="P2"), 1, location="P1")
+    take(None, swapped)
+    assert strengths() == pairs(swapped[1:], "measured_mpa")
+
+
 def test_a_moved_core_is_one_core(take, strengths):
     take(shots(), edited(LAB[:7], 0, location="P8"))
     take(None, LAB[:7])

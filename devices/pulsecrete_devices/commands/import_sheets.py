@@ -110,8 +110,7 @@ def _import(station: Station, args: Namespace) -> Import:
         try:
             return import_sheets(station, given, args.basis, args.project)
         except UnclearSourceError as error:
-            say(f"Nothing was stored. {advice_on(error)}")
-            raise
+            raise InputError(f"{error.words(VOICE)} {advice_on(error)}") from error
 
 
 def _print_history(record: Record, project: str | None) -> None:

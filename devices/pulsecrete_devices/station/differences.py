@@ -29,6 +29,11 @@ class Difference(NamedTuple):
         return "added" if not self.before else "changed" if self.after else "removed"
 
     @property
+    def is_stored(self) -> bool:
+        """Not so for a row that went, or whose exclusion alone has changed."""
+        return bool(self.after and not (self.before and self.before.item_id == self.after.item_id))
+
+    @property
     def urgency(self) -> tuple[bool, int]:
         """Sorts first what the user is least likely to expect."""
         return not self.on_the_page, ["removed", "changed", "added"].index(self.change)
@@ -82,29 +87,36 @@ class Revised(NamedTuple):
 
 def paired(kind: SheetKind, earlier: list[SheetRow], rows: list[SheetRow]) -> dict[int, SheetRow]:
     """By position in `rows`, the earlier row that each one repeats or corrects."""
-    signs: list[Callable[[SheetRow], Hashable]] = [
-        lambda row: (where(row), row.content),
-        lambda row: (where(row), row.measured),
-        lambda row: row.content,
-        lambda row: (kind == "cores" and laboratory_number(row)) or object(),
-        lambda row: row.measured,
-        # Another measurement does not inherit a withdrawal.
-        lambda row: object() if row.is_withdrawn else where(row),
+    is_core = kind == "cores"
+    # What two rows share, and which earlier rows that may pair. The surest comes first.
+    signs: list[tuple[Callable[[SheetRow], Hashable], Callable[[SheetRow], bool]]] = [
+        (lambda row: (where(row), row.content), _any),
+        (lambda row: (where(row), row.measured), _any),
+        (lambda row: (is_core and laboratory_number(row)) or None, _any),
+        (lambda row: row.content, lambda old: is_core or old.is_withdrawn),
+        (where, lambda old: not old.is_withdrawn),  # another measurement inherits no withdrawal
+        (lambda row: (row.place.key[2], row.measured), _any),
+        (lambda row: row.measured, _any),
     ]
     pairs: dict[int, SheetRow] = {}
     left = sorted(earlier, key=lambda row: row.is_withdrawn)
-    for sign in signs:
-        if not left:
-            break
+    for sign, may_pair in signs:
         waiting: dict[Hashable, deque[SheetRow]] = defaultdict(deque)
-        for row in left:
+        for row in filter(may_pair, left):
             waiting[sign(row)].append(row)
+        waiting.pop(None, None)
+        if not waiting:
+            continue
         for position, row in enumerate(rows):
             if position not in pairs and (alike := waiting.get(sign(row))):
                 pairs[position] = alike.popleft()
         taken = {row.id for row in pairs.values()}
         left = [row for row in left if row.id not in taken]
     return pairs
+
+
+def _any(_: SheetRow) -> bool:
+    return True
 
 
 def where(row: SheetRow) -> Hashable:

@@ -75,7 +75,7 @@ class Import:
             return f"Undid import {self.undoes}." if self.number else "Nothing was left to undo."
         stored = dict.fromkeys(("readings", "cores"), 0)
         for sheet in self.sheets:
-            stored[sheet.source.kind] += len(sheet.differences) - sheet.count("removed")
+            stored[sheet.source.kind] += sum(each.is_stored for each in sheet.differences)
         return (
             f"Stored {plural(stored['readings'], 'reading')} and {plural(stored['cores'], 'core')}."
         )
