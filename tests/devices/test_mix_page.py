@@ -125,6 +125,14 @@ def test_the_drivers_add_up_to_the_estimate_with_or_without_the_plant(client, ca
     assert f"<b>0</b>, against a typical {typical:.0f}<" in page
 
 
+def test_a_slip_is_shown_and_the_model_is_not_blamed(client):
+    sheet = (PLANT / "batches.csv").read_bytes().replace(b"28,45.5", b"28,4.55")
+    page = post(client, batches=upload("b.csv", sheet), basis="cube", strength="37", minimise="co2")
+    slip = NoteWith("outlying_result", result="batch B2 (line 5) at 28 days", measured_mpa=4.55)
+    assert slip in notes_in(page.text)
+    assert "narrow_peak" not in {note.code for note in notes_in(page.text)}
+
+
 def test_score_picks_a_model_for_each_sheet(client):
     sheets = [upload("a.csv", b"UPV (km/s),age,w/c\n4.2,28,0.5\n"), upload("batches.csv")]
     page = client.post("/score", data={"file": sheets}).text

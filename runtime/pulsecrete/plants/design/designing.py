@@ -105,7 +105,7 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
         limits=space.limits,
         notes=[
             *(plant.time_notes if plant else ()),
-            *_on_a_peak(mix, scorer),
+            *_on_a_peak(mix, scorer, plant),
             *savings,
             *_cautions(file, brief, space, mix),
         ],
@@ -223,7 +223,7 @@ def _trials(
     return trials, [notes.CostOfNoBatches(binder, float(BINDER.of(leaner)))]
 
 
-def _on_a_peak(best: Floats | None, scorer: Scorer) -> Iterator[Note]:
+def _on_a_peak(best: Floats | None, scorer: Scorer, plant: Plant | None) -> Iterator[Note]:
     """Deep trees have narrow peaks that are noise, and a search finds them."""
     if best is None:
         return
@@ -231,7 +231,9 @@ def _on_a_peak(best: Floats | None, scorer: Scorer) -> Iterator[Note]:
     own, *nearby = scorer.estimates(best * (1 + np.vstack([0 * best, errors, -errors]))).lower_mpa
     typical = float(np.nanmedian([own, *nearby]))
     if typical < _NARROW_PEAK * own:
-        yield notes.NARROW_PEAK(_BATCHING_TOLERANCE, round(typical, 1))
+        has_outlier = plant and any(check.outlier for check in plant.checks)
+        caution = notes.PEAK_OF_OUTLIER if has_outlier else notes.NARROW_PEAK
+        yield caution(_BATCHING_TOLERANCE, round(typical, 1))
 
 
 def _cautions(file: ModelFile, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:

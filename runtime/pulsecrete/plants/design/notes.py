@@ -75,6 +75,13 @@ NARROW_PEAK = Template(
     "Mixes within {tolerance:.0%} of it have a lower bound of about {typical_mpa:strength}",
     advice="design with a smoother model, such as rac",
 )
+PEAK_OF_OUTLIER = Template(
+    "peak_of_outlier",
+    "tolerance typical_mpa",
+    "a result that is far from its estimate has made the calibration uneven. Mixes within "
+    "{tolerance:.0%} of the best one have a lower bound of about {typical_mpa:strength}",
+    advice="check that result before you use any of these mixes",
+)
 
 
 class AtTheEdge(Note, frozen=True):
