@@ -12,6 +12,7 @@ from pulsecrete import InputError
 from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
 from pulsecrete.core.specimens import CoreExcluded
 from pulsecrete.core.tasks.condition import DAMAGED_CONCRETE
+from pulsecrete.core.tasks.scope import SPECIMENS_NEEDED
 from pulsecrete.sheets.region_choice import CORE_MAY_BE_OF_REGION
 from pulsecrete.sheets.results import CUBE_CONTRADICTED, RATIO_CONTRADICTED
 from pulsecrete.structures.codes.en13791.notes import TOO_NARROW_FOR_SMALL_REGION
@@ -239,13 +240,15 @@ def test_a_plants_results_six_times_too_high_stop():
 def test_the_model_refuses_damaged_concrete(condition, damage):
     found = UPV.predict({"velocity_m_s": 4000, "Condition": condition})
     assert found.status[0] == ("refused" if damage else "screening")
-    assert found.notes.get(0, []) == ([DAMAGED_CONCRETE(damage)] if damage else [])
+    assert found.notes.get(0, []) == (
+        [DAMAGED_CONCRETE(damage), SPECIMENS_NEEDED()] if damage else []
+    )
 
 
 def test_cores_of_damaged_concrete_still_count(everywhere):
     answer = everywhere(shots(condition="fire-damaged"), lab())
     assert answer.characteristic_mpa == pytest.approx(FROM_LINE, abs=0.005)
-    assert not answer.findings.estimates.scored.any()
+    assert set(answer.findings.estimates.status) == {"calibrated"}
     assert answer.fifth_percentile_mpa is None
 
 

@@ -6,6 +6,7 @@ import pytest
 import pulsecrete
 from made_up import MIX
 from pulsecrete.core.tasks.lwac import LWAC
+from pulsecrete.core.tasks.scope import scope_refusals
 from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.structures.survey.columns import survey_form
 
@@ -90,7 +91,7 @@ def test_only_the_row_is_refused_and_an_ignored_column_says_nothing(predict, sav
 def test_a_surveys_form_refuses_it_too_but_not_for_lwac(shots, header, cell):
     columns = shots | {header: cell}
     refused = survey_form(UPV).read_columns(columns).readings
-    assert len(refused.problems()) == refused.size
+    assert len(scope_refusals(refused, UPV.scope)) == refused.size
     assert not survey_form(LWAC).read_columns(columns | {"dry_density": 1550}).readings.problems()
 
 

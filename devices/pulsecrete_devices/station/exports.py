@@ -128,7 +128,7 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         cols.TEMPERATURE_COLUMN,
         cols.EXCLUSION.name,
     ]
-    header += [*_ANGLE, survey_cols.REFUSED_REBOUND.name]
+    header += [*_ANGLE, survey_cols.REFUSED_REBOUND.name, *_concrete(task, header)]
     return [*header, DATE.name, cols.REMARKS.name], rows
 
 
@@ -172,6 +172,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
         *_ANGLE,
         survey_cols.REFUSED_REBOUND.name,
     ]
+    header += _concrete(task, header)
     return [*header, DATE.name], rows()
 
 
@@ -217,6 +218,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
         *_inputs(task),
     ]
     header += [cols.CONDITION.name, cols.REINFORCEMENT.name, *_ANGLE]
+    header += _concrete(task, header)
     header += [DATE.name, cols.REMARKS.name, cols.CORE_MOISTURE.name, cols.CORE_FACTOR.name]
     return header, rows()
 
@@ -260,9 +262,15 @@ def _inputs(task: Task) -> list[str]:
     return [column.name for column in task.inputs]
 
 
+def _concrete(task: Task, header: list[str]) -> list[str]:
+    """The columns that tell of other concrete than the model's, if the header lacks them."""
+    stated = cols.SCOPE_NUMBERS if task.scope.yields_to_specimens else ()
+    return [name for name in stated if name not in header]
+
+
 def _spelt(inputs: Mapping[str, float], task: Task) -> Row:
     """The inputs as they would be typed, with each category in its word, and any date as text."""
-    worded = {column.name: column for column in task.columns if column.categories}
+    worded = {column.name: column for column in (cols.WEIGHT, *task.columns) if column.categories}
     return {
         name: worded[name].spelt(value) if name in worded else value
         for name, value in as_typed(inputs).items()

@@ -186,6 +186,8 @@ def cells_to_correct(reading: StoredReading, form: Form) -> dict[str, str]:
         inputs.pop(cols.VELOCITY.name, None)
     inputs.pop(survey_cols.REFUSED_REBOUND.name, None)  # the correction settles it
     columns = {column.name: column for column in form.columns}
+    if form.task.scope.yields_to_specimens:
+        columns |= {column.name: column for column in cols.SCOPE_COLUMNS}
     cells: dict[str, str] = {
         name: ExactCell(columns[name].spelt(value))
         for name, value in inputs.items()

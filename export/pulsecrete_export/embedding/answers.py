@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.calibration.api import SiteValues, calibrated, marks
+from pulsecrete.calibration.api import SiteValues, calibrated, marks, within_ages
 from pulsecrete.core.api import (
     INSIDE,
     OUTSIDE_LIMITS,
@@ -47,22 +47,23 @@ def on_site(
 ) -> Answers:
     """The answers under a site's `device_values`, which must be this model's where it `applies`."""
     site = SiteValues.unpacked(values, file.metadata)
-    screened: list[ModelOutputs] = []
-
-    def evaluate(versions: Sequence[Any]) -> list[tuple[Any, Any, Any]]:
-        """All versions of the rows go to the model at once, so that a graph holds it only once."""
-        as_given, *others = run_model([features, *versions])
-        screened.append(as_given)
-        return [(each.strength_mpa, each.site_terms, each.site_noise) for each in others]
-
-    found = calibrated(site, file.metadata, file.envelope.fill_none(features), evaluate)
-    (screening,) = screened
     is_read_alike = _transmissions(file, features) == site.transmission
     if file.metadata.site_prior.rebound_alone:  # such a row has no transmission
         is_read_alike = is_read_alike | np.isnan(
             features[:, file.envelope.names.index(cols.VELOCITY.name)]
         )
     is_covered = is_read_alike & applies
+    guarded = np.where(is_covered[:, None], within_ages(site, file.metadata, features), features)
+    screened: list[ModelOutputs] = []
+
+    def evaluate(versions: Sequence[Any]) -> list[tuple[Any, Any, Any]]:
+        """All versions of the rows go to the model at once, so that a graph holds it only once."""
+        as_given, *others = run_model([guarded, *versions])
+        screened.append(as_given)
+        return [(each.strength_mpa, each.site_terms, each.site_noise) for each in others]
+
+    found = calibrated(site, file.metadata, file.envelope.fill_none(features), evaluate)
+    (screening,) = screened
     is_inside = (screening.status == INSIDE) & (found.is_within_reach | ~is_covered)
     pairs = zip(found[:3], screening[:3], strict=True)
     strength, lower, upper = (np.where(is_covered, own, other) for own, other in pairs)

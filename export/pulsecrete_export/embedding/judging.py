@@ -43,6 +43,9 @@ def runtime_answers(model: Model, columns: Columns, site: Calibration | None = N
     # A table's other rules guess at blank cells, which a device, like the model file, does not.
     if takes_timing(model):
         derive_velocity(readings)
+    if site:  # a device is not told the concrete's condition, and takes it to be that of its site
+        for name, value in site.stated.items():
+            readings.numbers[name] = np.where(site.covers(readings), value, np.nan)
     with np.errstate(invalid="ignore"):  # an infinite code of a category, which is refused
         found = model.estimate(readings, model.own_sites(site))
     status = [STATUS_CODES[word] for word in found.status]

@@ -1,6 +1,6 @@
 """The names of this layer that the other packages may use."""
 
-from pulsecrete.calibration.arithmetic import DriftingCurve, calibrated
+from pulsecrete.calibration.arithmetic import DriftingCurve, calibrated, within_ages
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.covariance import (
     Observations,

@@ -5,6 +5,8 @@ functions that the export's symbols have, and no `if` here may look at a site's 
 """
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ import numpy as np
 from pulsecrete.calibration.device_values import NO_EDGE, DriftValues, FitValues, SiteValues
 from pulsecrete.calibration.drift import coordinates_of, correlation, drifting
 from pulsecrete.calibration.reach import FACTOR_MARGIN
-from pulsecrete.core.columns import Column
+from pulsecrete.core.columns import AGE, Column
 from pulsecrete.core.modelfile.metadata import Metadata
 from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.tasks.pulse import VELOCITY
@@ -29,7 +31,7 @@ class Calibrated(NamedTuple):
     lower_mpa: Any
     upper_mpa: Any
     is_within_reach: Any
-    used: Any  # the rows as the model saw them
+    used: Any  # the rows with just the inputs that the cores have
     estimate: Any  # the model's own, from those
     effect_set_aside: Any  # the factor by which the inputs that no core has would have moved it
 
@@ -52,10 +54,31 @@ def mask_inputs(site: SiteValues, metadata: Metadata, filled: Any) -> Any:
     return np.where(site.is_lacking > 0, np.nan, impute_shared(site, metadata, filled))
 
 
+def within_ages(site: SiteValues, metadata: Metadata, rows: Any) -> Any:
+    """The rows, with an age that the specimens vouch for moved to the nearest in training.
+
+    A site's reach has edges in age only if its specimens vouch for some.
+    """
+    if AGE not in metadata.input_names or site.drifts:
+        return rows
+    column = metadata.input_names.index(AGE)
+    youngest, oldest = metadata.inputs[column].range
+    own = slice(column, column + 1)
+    days = rows[:, own]
+    spans = [
+        (fit.low[own] > 0) & (days >= fit.low[own]) & (days <= fit.high[own]) for fit in site.fits
+    ]
+    is_age = np.arange(len(metadata.inputs)) == column
+    nearest = np.minimum(np.maximum(days, youngest), oldest)
+    return np.where(reduce(or_, spans) & is_age, nearest, rows)
+
+
 def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Evaluate) -> Calibrated:
     """`filled` holds rows of inputs, with zero in the empty cells that mean "none"."""
     used, stated = mask_inputs(site, metadata, filled), impute_shared(site, metadata, filled)
-    (estimate, terms, noise), (as_stated, _, _) = evaluate([used, stated])
+    (estimate, terms, noise), (as_stated, _, _) = evaluate(
+        [within_ages(site, metadata, rows) for rows in (used, stated)]
+    )
     effect = np.maximum(as_stated / estimate, estimate / as_stated)
     quantities = np.concatenate([used, estimate[:, None]], axis=1)
     curve = curve_at(site, metadata, used)

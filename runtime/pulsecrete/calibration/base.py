@@ -18,7 +18,7 @@ from pulsecrete.calibration.file import (
     write_calibration,
 )
 from pulsecrete.calibration.fit import Fit
-from pulsecrete.calibration.results import Result, Results, refuse_implausible
+from pulsecrete.calibration.results import Result, Results, at_trained_ages, refuse_implausible
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import shape_of
 from pulsecrete.core.errors import InputError
@@ -28,7 +28,7 @@ from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.places import REGION, region_key
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.specimens import shape_factor
+from pulsecrete.core.specimens import Converted, shape_factor
 from pulsecrete.core.tasks.pulse import VELOCITY, Transmission
 from pulsecrete.core.tasks.rebound import REBOUND
 
@@ -49,6 +49,7 @@ class Calibration(ABC):
     refusal: ClassVar[Template]  # of a result that the model refuses
     fit: Fit
     transmission = Transmission.DIRECT
+    is_vouched = False  # whether its results are of concrete that the model would refuse
 
     def __init__(
         self, file: ModelFile, results: Results[Any], used: Sequence[Result], shape: str | None
@@ -60,9 +61,11 @@ class Calibration(ABC):
         refuse_implausible(file, used)
 
         model_basis = file.metadata.data.basis
-        self._converted = results.converted(used, shape)
+        self._converted = self._convert(shape)
         self.basis = model_basis if shape else self._converted.shape
         self._model_specimen = self._converted.shape if shape_of(model_basis) else None
+        if self.is_vouched:  # no factor is known between its specimens and the model's
+            self._model_specimen = None
         self.shape_factor = 1.0  # from the model's strengths to those on that basis
         if self._model_specimen:
             self.shape_factor = shape_factor(model_basis, self._model_specimen)
@@ -75,6 +78,14 @@ class Calibration(ABC):
         bare = np.where(is_test, np.nan, self._features)
         self._is_lacking = np.isnan(bare).all(axis=0) & ~is_test
         self._shared = np.where((bare == bare[0]).all(axis=0), bare[0], np.nan)
+
+    def _convert(self, shape: str | None) -> Converted:
+        return self.results.converted(self.used, shape)
+
+    @property
+    def stated(self) -> dict[str, float]:
+        """What a row must state, beyond the model's inputs, to be of its concrete."""
+        return {}
 
     @property
     @abstractmethod
@@ -173,7 +184,14 @@ class Calibration(ABC):
     def mask_inputs(self, features: Floats) -> Floats:
         """The rows with just the inputs that its results have."""
         filled = self.file.envelope.fill_none(features)
-        return arithmetic.mask_inputs(self.values, self.file.metadata, filled)
+        masked = arithmetic.mask_inputs(self.values, self.file.metadata, filled)
+        return arithmetic.within_ages(self.values, self.file.metadata, masked)
+
+    def estimate(
+        self, readings: Readings, features: Floats, estimates: Estimates, rows: Ints
+    ) -> None:
+        """Calibrate, in place, those that it can of some screened rows of its region."""
+        self.apply(features, estimates, rows[estimates.scored[rows]])
 
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         """Replace, in place, the screening estimates of some rows."""
@@ -220,7 +238,9 @@ class Calibration(ABC):
     def _checked_features(self) -> Floats:
         readings = Readings.from_rows([result.reading for result in self.used])
         features = readings.features(self.file.envelope.names)
-        screened = screen(self.file, readings, features)
+        screened = screen(
+            self.file, readings, at_trained_ages(self.file, features), self.is_vouched
+        )
         if not screened.scored.all():
             row = int(screened.scored.argmin())
             raise InputError(self.refusal(self.used[row].label, tuple(screened.notes[row])))

@@ -35,9 +35,9 @@ def covering(sites: Sequence[Calibration], readings: Readings) -> Ints:
 def apply_sites(
     sites: Sequence[Calibration], readings: Readings, features: Floats, estimates: Estimates
 ) -> None:
-    """Calibrate, in place, each scored row by the site that covers it."""
+    """Calibrate, in place, each row by the site that covers it."""
     site_of_row, scored = covering(sites, readings), estimates.scored
     estimates.basis = ", ".join(dict.fromkeys(site.basis for site in sites))
     sites[0].mark_uncovered(sites, estimates, np.flatnonzero(scored & (site_of_row < 0)))
     for index, site in enumerate(sites):
-        site.apply(features, estimates, np.flatnonzero(scored & (site_of_row == index)))
+        site.estimate(readings, features, estimates, np.flatnonzero(site_of_row == index))

@@ -8,6 +8,8 @@ import numpy as np
 from pulsecrete.calibration.device_values import NO_EDGE, FitValues, packed_root
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.reach import Reach
+from pulsecrete.calibration.results import at_trained_ages
+from pulsecrete.calibration.vouching import Widening
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
@@ -50,12 +52,15 @@ class LinearFit(Fit):
         strengths: Floats,
         results: Groups,
         tests: Sequence[IndirectTest],
+        widening: Widening | None = None,
     ) -> None:
         self.tests, self.features = tests, features
         is_rebound_alone = list(tests) == [REBOUND_TEST]
         self.prior = file.metadata.site_prior.for_rows(is_rebound_alone)
+        if widening:
+            self.prior = widening.of(self.prior)
         self.own_terms = self.prior.own_terms(is_rebound_alone)
-        self._estimate, terms, noise = file.site_outputs(features)
+        self._estimate, terms, noise = file.site_outputs(at_trained_ages(file, features))
         self._result_of_core = results.of_row
         one_each = results.last_row(np.ones(len(features), dtype=bool))
         residuals = np.log(results.mean(strengths) / self._estimate[one_each])

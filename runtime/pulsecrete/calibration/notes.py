@@ -2,6 +2,7 @@
 
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.tasks.scope import FEWEST_SPECIMENS
 
 UNCALIBRATED = "uncalibrated strength"
 
@@ -61,4 +62,19 @@ FAR_ABOVE_ESTIMATES = Template(
     "the measured strengths are about {median_mpa:strength}, which is {ratio:.1f} times what the "
     "model expects, and real concrete reaches about twice",
     advice="check that they are no loads in kN, and state their unit in the header",
+)
+TOO_FEW_SPECIMENS = Template(
+    "too_few_specimens",
+    "core reasons more",
+    "the core at {core} is refused ({reasons:joined}), as it takes {fewest} specimens to vouch for "
+    "such concrete",
+    advice="bring {more} more",
+    fewest=FEWEST_SPECIMENS,
+)
+UNLIKE_SPECIMENS = Template(
+    "unlike_specimens",
+    "core reasons other",
+    "the core at {core} is refused ({reasons:joined}), and that at {other} is not of the same kind",
+    advice="give each concrete a region of its own, with {fewest} or more specimens",
+    fewest=FEWEST_SPECIMENS,
 )

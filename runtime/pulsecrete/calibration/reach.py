@@ -34,7 +34,7 @@ class Reach:
         self.ranges: dict[str, Interval] = {}
         for name, _, values in self._quantities(features, estimate):
             if not np.isnan(values).all():
-                self.ranges[name] = _widened(name, np.nanmin(values), np.nanmax(values))
+                self.ranges[name] = widened(name, np.nanmin(values), np.nanmax(values))
 
     def edges(self, inputs: list[str]) -> Floats:
         """The low and the high edge of each input, and then of the estimate."""
@@ -59,7 +59,7 @@ class Reach:
         yield UNCALIBRATED, "MPa", estimate * self._shape_factor
 
 
-def _widened(name: str, low: float, high: float) -> Interval:
+def widened(name: str, low: float, high: float) -> Interval:
     if (test := main_test_of([name])) and test.margin:
         return float(round(low - test.margin)), float(round(high + test.margin))
     spare = FACTOR_MARGIN - 1

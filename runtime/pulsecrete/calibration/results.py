@@ -8,7 +8,10 @@ import numpy as np
 from msgspec import Struct
 
 from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES, MAY_BE_LOADS
+from pulsecrete.core.arrays import Floats
+from pulsecrete.core.columns import AGE
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.estimates import has_unseen_age
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
@@ -22,12 +25,17 @@ from pulsecrete.core.specimens import (
     convert,
     rule_named,
 )
+from pulsecrete.core.tasks.condition import SOUND, conditions
+from pulsecrete.core.tasks.pulse import VELOCITY
+from pulsecrete.core.tasks.scope import LIGHTWEIGHT, WEIGHT
 
 _FAR_BETTER = 2  # how many times nearer to the estimates, in logarithms
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]
 # No study in the public tables has a median past 2.1. The load on a 75 mm core gives 4.4.
 MOST_OVER_ESTIMATE = 3.0
 MOST_OVER_UPPER_BOUND = 2.0  # of slow concrete the model knows little, and its bounds say so
+# Lightweight or damaged concrete is slower than sound concrete of its strength.
+_SLOWEST_SHARE, _FAST_M_S = 0.75, 5000
 
 
 class Result(Struct, frozen=True):
@@ -104,7 +112,25 @@ def refuse_likely_loads(file: ModelFile, results: Sequence[Result], bare_header:
 
 def _estimated(file: ModelFile, results: Sequence[Result]) -> Any:
     readings = Readings.from_rows([result.reading for result in results])
-    return file.run(readings.features(file.envelope.names))
+    is_slow = conditions(readings, file.envelope.names) != SOUND
+    if file.task.scope.yields_to_specimens:
+        is_slow |= readings.column(WEIGHT.name) == LIGHTWEIGHT
+    if is_slow.any() and VELOCITY.name in readings.numbers:
+        velocity = readings.numbers[VELOCITY.name]
+        as_sound = np.maximum(velocity, np.minimum(velocity / _SLOWEST_SHARE, _FAST_M_S))
+        readings.numbers[VELOCITY.name] = np.where(is_slow, as_sound, velocity)
+    return file.run(at_trained_ages(file, readings.features(file.envelope.names)))
+
+
+def at_trained_ages(file: ModelFile, features: Floats) -> Floats:
+    """Specimens' inputs. If the model would refuse an age, each is the nearest in training."""
+    if not has_unseen_age(file, features).any():
+        return features
+    column, moved = file.envelope.names.index(AGE), features.copy()
+    days, entry = features[:, column], file.envelope.inputs[column]
+    is_possible = has_unseen_age(file, features) | (np.clip(days, *entry.limits) == days)
+    moved[:, column] = np.where(is_possible, np.clip(days, *entry.range), days)
+    return moved
 
 
 def refuse_implausible(file: ModelFile, results: Sequence[Result]) -> None:

@@ -3,6 +3,7 @@
 examples:
   pulsecrete calibrate upv cores.csv --out site.json
   pulsecrete calibrate upv cores.csv --survey survey.csv --exclude "B7=repaired" --out site.json
+  pulsecrete calibrate upv cubes.csv --basis cube --strength 15 --out site.json
   pulsecrete calibrate rac batches.csv --basis cube --out plant.json
   pulsecrete calibrate newer.onnx site.json --out refitted.json
 
@@ -29,15 +30,16 @@ from pulsecrete.commands import fieldwork, options
 from pulsecrete.commands.options import marked, reading_options, say, split_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.columns import AGE
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.errors import CheckFailedError, InputError
 from pulsecrete.core.files import replacing
-from pulsecrete.core.notes import Voice, capital, plural
+from pulsecrete.core.notes import Template, Voice, capital, plural
 from pulsecrete.core.scale import CORE, Scale, unit_in_name
 from pulsecrete.core.specimens import scale_for
 from pulsecrete.core.tasks.batches import BATCH
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.model import Model, load
+from pulsecrete.plants.design.target import target_of
 from pulsecrete.plants.plant import Plant
 from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.reading.numbers import Dialect
@@ -45,8 +47,14 @@ from pulsecrete.sheets.sheet_files import SheetFile
 from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete.structures.codes.registry import task_for
 from pulsecrete.structures.fieldwork import Choices
-from pulsecrete.structures.site import Site
+from pulsecrete.structures.site import NO_VELOCITIES, Site
 from pulsecrete.structures.survey.columns import survey_form
+
+REACHED = Template(
+    "strength_reached",
+    "strength_mpa basis velocity",
+    "the lower bound reaches {strength_mpa:strength} ({basis}) from {velocity:.0f} m/s",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -66,6 +74,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--transmission",
         choices=[kind.label for kind in Transmission],
         help="the readings to calibrate, where the cores were read in several ways",
+    )
+    parser.add_argument(
+        "--strength",
+        metavar="MPA",
+        help="print the velocity from which the lower bound reaches it, such as 15 or 2500psi",
     )
     fieldwork.add_core_options(parser)
     options.add_format(parser)
@@ -92,6 +105,7 @@ def run(args: Namespace) -> int:
         site, dialect = _from_tables(model, source, constants, choices, args)
     scale, voice = scale_for(args.unit, site.basis), voice_in(args.unit)
     checks = marked(scale.records(_check_rows(site)), model.metadata.data.simulated)
+    reached, status = _velocity_lines(site, args.strength, scale, voice)
     with replacing(args.out) as draft:  # neither file changes unless both can be written
         site.save(draft)
         if args.output:
@@ -102,8 +116,26 @@ def run(args: Namespace) -> int:
         say(line)
     for line in _conventional_lines(site, scale, voice) if isinstance(site, Site) else ():
         say(line)
+    for line in reached:
+        say(line)
     say(f"Wrote {args.out}.")
-    return 0
+    return status
+
+
+def _velocity_lines(
+    site: Calibration, strength: str | None, scale: Scale, voice: Voice
+) -> tuple[list[str], int]:
+    """With the exit status."""
+    if strength is None:
+        return [], 0
+    if not isinstance(site, Site):
+        raise InputError(NO_VELOCITIES())
+    strength_mpa = target_of(strength, None, site.basis, None, scale.unit).mpa
+    try:
+        velocity = site.velocity_for(strength_mpa)
+    except CheckFailedError as error:
+        return [error.words(voice)], 1
+    return [voice.sentence(REACHED(strength_mpa, site.basis, velocity))], 0
 
 
 def _from_tables(

@@ -36,4 +36,4 @@ from pulsecrete.core.tasks.pulse import (
     ZERO_OFFSET,
 )
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN
+from pulsecrete.core.tasks.scope import SCOPE_COLUMNS, SCOPE_NUMBERS, TEMPERATURE_COLUMN, WEIGHT

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
+from pulsecrete.core.columns import AGE
 from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL, NeverVaried
@@ -15,10 +16,12 @@ from pulsecrete.core.notes import Note, RowNotes, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.carbonation import carbonation_cautions
 from pulsecrete.core.tasks.condition import damage_refusals
+from pulsecrete.core.tasks.scope import SPECIMENS_NEEDED, scope_refusals
 
 SCREENING, CALIBRATED, EXTRAPOLATED = "screening", "calibrated", "extrapolated"
 STATUSES = np.array([SCREENING, EXTRAPOLATED, "refused"], dtype=object)  # by the graph's code
 COLUMNS = ("strength_mpa", "lower_mpa", "upper_mpa", "status", "cores", "reason")
+_SPECIMEN_DAYS = (1 / 12, 55_000)  # no concrete can be crushed within two hours
 
 
 class Estimate(NamedTuple):
@@ -79,6 +82,15 @@ class Estimates:
         self.status[rows] = STATUSES[OUTSIDE_LIMITS]
         self.cores[rows] = 0
 
+    def put(self, rows: Ints, others: "Estimates") -> None:
+        """Replace some rows by `others`, which has one for each."""
+        for name in COLUMNS[:-1]:
+            getattr(self, name)[rows] = getattr(others, name)
+        for own, row in enumerate(rows.tolist()):
+            self.notes.pop(row, None)
+            if own in others.notes:
+                self.notes[row] = others.notes[own]
+
     def at(self, row: int) -> Estimate:
         numbers = (self.strength_mpa[row], self.lower_mpa[row], self.upper_mpa[row])
         strength, lower, upper = map(float, numbers)
@@ -100,8 +112,13 @@ class Explanation:
     contributions_mpa: dict[str, Floats]
 
 
-def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
-    """The uncalibrated estimates of the readings, whose inputs are `features`."""
+def screen(
+    file: ModelFile, readings: Readings, features: Floats, is_vouched: bool = False
+) -> Estimates:
+    """The uncalibrated estimates of the readings, whose inputs are `features`.
+
+    `is_vouched` if a site's specimens are of the readings' concrete, which it then calibrates.
+    """
     strength, lower, upper, level = file.run(features)
     cores = np.zeros(readings.size, dtype=np.int64)
     estimates = Estimates(strength, lower, upper, STATUSES[level], cores)
@@ -112,7 +129,11 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
             flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
         ):
             estimates.notes[row] = notes or [NO_STRENGTH()]
-    refusals = damage_refusals(readings, file.envelope.names) | readings.problems()
+        for row in flagged[has_unseen_age(file, features[flagged])].tolist():
+            estimates.notes[row].append(SPECIMENS_NEEDED())
+    other_concrete = {} if is_vouched else unvouched(file, readings)
+    refusals = {row: [*why, SPECIMENS_NEEDED()] for row, why in other_concrete.items()}
+    refusals |= readings.problems()
     for row, faults in (_ingredient_refusals(file, readings) | refusals).items():
         estimates.refuse(row)
         estimates.notes[row] = faults
@@ -124,6 +145,24 @@ def screen(file: ModelFile, readings: Readings, features: Floats) -> Estimates:
     if file.metadata.data.simulated:
         estimates.add_note(range(readings.size), SIMULATED_MODEL())
     return estimates
+
+
+def unvouched(file: ModelFile, readings: Readings) -> RowNotes:
+    """The rows of a weight, a temperature or a condition that the model is not for."""
+    found = scope_refusals(readings, file.task.scope)
+    for row, notes in damage_refusals(readings, file.envelope.names).items():
+        found.setdefault(row, []).extend(notes)
+    return found
+
+
+def has_unseen_age(file: ModelFile, features: Floats) -> Flags:
+    """Which rows have an age that the model refuses, and that specimens could have."""
+    names = file.envelope.names
+    if AGE not in names or file.task.has_mix_amounts:
+        return np.zeros(len(features), dtype=bool)
+    days, (low, high) = features[:, names.index(AGE)], file.envelope.inputs[names.index(AGE)].limits
+    youngest, oldest = _SPECIMEN_DAYS
+    return ((days < low) | (days > high)) & (days >= youngest) & (days <= oldest)
 
 
 def _ingredient_refusals(file: ModelFile, readings: Readings) -> RowNotes:

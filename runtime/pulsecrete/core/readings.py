@@ -34,6 +34,7 @@ class Readings:
         self.constants: set[str] = set()  # the columns that were given once, for every row
         self.faults: RowNotes = defaultdict(list)
         self.cautions: RowNotes = defaultdict(list)
+        self.out_of_scope: RowNotes = {}  # the words for rows that only specimens can vouch for
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, float]]) -> "Readings":
@@ -109,6 +110,7 @@ class Readings:
             taken.faults[row] = list(faults)
         for row, cautions in _renumbered(self.cautions, positions):
             taken.cautions[row] = list(cautions)
+        taken.out_of_scope = dict(_renumbered(self.out_of_scope, positions))
         for name, cells in self.unreadable.items():
             taken.unreadable[name] = dict(_renumbered(cells, positions))
         return taken

@@ -154,10 +154,13 @@ def rule_named(name: str) -> Conversion:
     return RULES[name]
 
 
+LIGHTWEIGHT_BASIS = "lightweight"  # begins a basis that no factor converts
+
+
 def shape_factor(basis: str, shape: str) -> float:
     """From strengths on a basis, such as "150 x 300 mm cylinder", to those of a shape."""
     own = shape_of(basis)
-    if own is None or shape not in SHAPES:
+    if own is None or shape not in SHAPES or (basis.startswith(LIGHTWEIGHT_BASIS) and own != shape):
         raise InputError(f"Strengths whose basis is {basis!r} cannot be given for a {shape}.")
     as_cylinder = {CYLINDER: 1.0, CUBE: SQUAT_FACTOR}
     return as_cylinder[own] / as_cylinder[shape]

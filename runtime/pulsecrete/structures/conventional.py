@@ -15,6 +15,7 @@ from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
+from pulsecrete.core.tasks.scope import LIGHTWEIGHT, WEIGHT
 from pulsecrete.structures.codes import practice
 from pulsecrete.structures.codes.line import FEWEST_FOR_SONREB, Line, SonReb, fit_line, fit_sonreb
 from pulsecrete.structures.codes.practice import Conclusion, Evidence, Points
@@ -46,6 +47,19 @@ SCATTER_TOO_WIDE = Template(
     "",
     "the results scatter so widely that the method gives none above zero. The region is likely "
     "to hold more than one concrete",
+)
+AGE_SERIES = Template(
+    "age_series",
+    "youngest oldest",
+    "the specimens are from {youngest:.3g} to {oldest:.3g} days old, and a series that gains "
+    "strength with age is no region",
+    advice="assess each age by itself",
+)
+SEVERAL_WEIGHTS = Template(
+    "several_weights",
+    "",
+    "the cores are of concretes of different weights",
+    advice="give each concrete a region of its own",
 )
 CORES_SHARE_PLACES = Template(
     "cores_share_places",
@@ -193,11 +207,13 @@ def _of_counted_cores(task: Task, cores: Cores, region: Region | None) -> Conven
     sizes = [core.inputs[MAX_AGGREGATE] for core in every_core if MAX_AGGREGATE in core.inputs]
     if region and region.max_aggregate_mm:
         sizes.append(region.max_aggregate_mm)
+    stating = every_core if task.scope.yields_to_specimens else []
+    weights = {core.inputs[WEIGHT.name] for core in stating if WEIGHT.name in core.inputs}
     evidence = Evidence(
         specimens=[core.specimen for core in every_core],
         basis=cores.basis,
         rule=cores.conversion.name,
-        is_lightweight=task.is_lightweight,
+        is_lightweight=task.is_lightweight or LIGHTWEIGHT in weights,
         max_aggregate_mm=max(sizes, default=None),
         cored=everywhere.names,
         strengths=everywhere.strengths,
@@ -215,6 +231,10 @@ def _of_counted_cores(task: Task, cores: Cores, region: Region | None) -> Conven
         other_test=other_test,
     )
     obstacles = code.obstacles(evidence)
+    if ages := cores.age_series:
+        obstacles.append(AGE_SERIES(*ages))
+    if len(weights) > 1:
+        obstacles.append(SEVERAL_WEIGHTS())
     obstacles += region.obstacles() if region else defects_at_cores(cores.rows)
     routes = {} if obstacles else code.routes(evidence)
     strengths = {r: o.characteristic.strength_mpa for r, o in routes.items() if o.characteristic}

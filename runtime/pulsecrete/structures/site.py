@@ -7,31 +7,62 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from pulsecrete.calibration.arithmetic import within_ages
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.device_values import SiteValues
 from pulsecrete.calibration.file import CoreCheck, opening_calibration
 from pulsecrete.calibration.fit import LinearFit
 from pulsecrete.calibration.reach import FACTOR_MARGIN
+from pulsecrete.calibration.vouching import WIDENING, Vouching
 from pulsecrete.core.arrays import Flags, Floats, Ints
-from pulsecrete.core.columns import shape_of
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.estimates import Estimates
+from pulsecrete.core.columns import AGE, MEASURED, shape_of
+from pulsecrete.core.errors import CheckFailedError, InputError
+from pulsecrete.core.estimates import Estimates, screen
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note, Template, Voice
-from pulsecrete.core.readings import Readings
+from pulsecrete.core.readings import IMPOSSIBLE, Readings
+from pulsecrete.core.specimens import LIGHTWEIGHT_BASIS, Converted
 from pulsecrete.core.tasks.carbonation import CARBONATED
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.core.tasks.pulse import transmissions
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.sitefile import SiteFile, StoredFieldwork, StoredResults, StoredSurvey
-from pulsecrete.structures.survey.cores import Core, Cores
+from pulsecrete.structures.survey.cores import Core, Cores, of_one_condition
 from pulsecrete.structures.survey.regions import Region
 
 _LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to be used
 _LEAST_WITH_VELOCITY = 1 / 2  # of the cores with rebound, for a place with both to use its velocity
+_ONE_SHAPE = 0.2 + 1e-9  # the span of length/diameter ratios that EN 13791 takes for 1:1
 
-
+SPECIMENS_LEAD = Template(
+    "specimens_lead",
+    "basis",
+    "the model alone would refuse this concrete, so its own specimens lead, and estimates are for "
+    "such a specimen ({basis})",
+)
+NOT_LIKE_SPECIMENS = Template(
+    "not_like_specimens",
+    "",
+    "not calibrated, as the specimens are of another weight, temperature or condition",
+    advice="state that of this row, or calibrate it with specimens of its own",
+)
+NO_VELOCITIES = Template(
+    "no_velocities", "", "a velocity for a strength needs specimens with velocities"
+)
+NOT_REACHED = Template(
+    "strength_not_reached",
+    "strength_mpa velocity lower_mpa",
+    "the lower bound does not reach {strength_mpa:strength} within the specimens' range: at the "
+    "fastest, {velocity:.0f} m/s, it is {lower_mpa:strength}",
+    advice="test stronger specimens, or more of them",
+)
+LIGHTWEIGHT_SHAPES = Template(
+    "lightweight_shapes",
+    "",
+    "the specimens differ in shape, and the factors between shapes are for normal-weight concrete",
+    advice="give specimens of one shape, or the laboratory's own {@core_factor} for each",
+)
 LIGHTWEIGHT_FACTOR = Template(
     "lightweight_factor",
     "",
@@ -115,12 +146,21 @@ class Site(Calibration):
     fit: LinearFit  # for a place with both tests
 
     def __init__(self, file: ModelFile, cores: Cores, region: Region | None = None) -> None:
-        # If all are damaged they are kept, so that the refusal names the damage.
-        used = cores.undamaged(file.envelope.names) or cores.calibrating
+        used = of_one_condition(cores.calibrating, file)
         if not used:
             raise InputError(f"There is no core with a {cores.transmission} reading.")
-        super().__init__(file, cores, used, shape_of(file.metadata.data.basis))
+        self._vouching = Vouching(file, used)
+        if obstacle := self._vouching.obstacle:
+            raise InputError(obstacle)
+        self.is_vouched = self._vouching.is_needed
+        shape = None if self.is_vouched else shape_of(file.metadata.data.basis)
+        super().__init__(file, cores, used, shape)
         self.cores, self.region, self.transmission = cores, region, cores.kind
+
+        if self.is_vouched and AGE in file.envelope.names:
+            # The model takes concrete of unknown age for mature, which young specimens are not.
+            column = file.envelope.names.index(AGE)
+            self._shared[column] = np.fmin.reduce(self._features[:, column])
 
         # Each test has a fit, which takes every core that has that test by it alone.
         self._readings = self._group_by_reading()
@@ -194,6 +234,21 @@ class Site(Calibration):
         taken = [~has_rebound, has_rebound & ~has_both, has_both]
         return [(fit, rows) for fit, rows in zip(fits, taken, strict=True) if rows.any()]
 
+    @property
+    def stated(self) -> dict[str, float]:
+        return self._vouching.stated
+
+    def estimate(
+        self, readings: Readings, features: Floats, estimates: Estimates, rows: Ints
+    ) -> None:
+        if self.is_vouched:
+            is_alike = self._vouching.includes(readings)[rows]
+            others, rows = rows[~is_alike], rows[is_alike]
+            estimates.add_note(others[estimates.scored[others]].tolist(), NOT_LIKE_SPECIMENS())
+            admitted = within_ages(self.values, self.file.metadata, features[rows])
+            estimates.put(rows, screen(self.file, readings.take(rows), admitted, is_vouched=True))
+        super().estimate(readings, features, estimates, rows)
+
     def apply(self, features: Floats, estimates: Estimates, rows: Ints) -> None:
         for fit, takes_it in self.fits_for(features):
             own_rows = rows[takes_it[rows]]
@@ -211,10 +266,34 @@ class Site(Calibration):
         covered = tuple((site.cores.region, site.cores.transmission) for site in calibrations)
         estimates.add_note(rows.tolist(), NotCovered(covered))
 
+    def velocity_for(self, strength_mpa: float) -> float:
+        """The velocity in m/s from which the lower bound reaches a strength on `basis`.
+
+        It lies within the specimens' velocities, and holds with the other inputs of any of them.
+        Raises CheckFailedError if there is none.
+        """
+        names = self.file.envelope.names
+        if not MEASURED.allows(np.array(strength_mpa)):
+            raise InputError(IMPOSSIBLE("strength_mpa", strength_mpa, MEASURED.limits, "MPa"))
+        own = [v for core in self.used if not np.isnan(v := core.value_in(PULSE_TEST))]
+        if not own or PULSE_TEST.column.name not in names:
+            raise InputError(NO_VELOCITIES())
+        velocities = np.arange(np.floor(min(own)), np.ceil(max(own)) + 1)
+        is_velocity = np.equal(names, PULSE_TEST.column.name)
+        others = np.where(is_velocity | self._is_rebound, np.nan, self._features)
+        lower = np.full(len(velocities), np.inf)
+        for inputs in {row.tobytes(): row for row in others}.values():
+            rows = np.where(is_velocity, velocities[:, None], inputs)
+            lower = np.minimum(lower, self._calibrated(rows).lower_mpa)
+        (short,) = np.nonzero(~(lower >= strength_mpa))
+        if len(short) and short[-1] == len(velocities) - 1:
+            raise CheckFailedError(NOT_REACHED(strength_mpa, velocities[-1], float(lower[-1])))
+        return float(velocities[short[-1] + 1 if len(short) else 0])
+
     def curve_at_cores(self, fit: LinearFit) -> CurveAtCores:
         """At the cores that have the fit's test, of which there must be some."""
         found = self._calibrated(fit.features[fit.own_results])
-        _, terms, noise = self.file.site_outputs(found.used)
+        _, terms, noise = self.file.site_outputs(self.mask_inputs(found.used))
         level = fit.posterior.deviation(terms, np.zeros(len(terms)))
         return CurveAtCores(
             strength_mpa=found.strength_mpa,
@@ -222,8 +301,23 @@ class Site(Calibration):
             scatter=float(np.sqrt(fit.posterior.noise_ratio * np.mean(noise**2))),
         )
 
+    def _convert(self, shape: str | None) -> Converted:
+        """Lightweight specimens stay as they were crushed, but for a laboratory's own factors."""
+        converted = super()._convert(shape)
+        if not self._vouching.is_lightweight:
+            return converted
+        by_rule = converted.factors[[core.factor is None for core in self.used]]
+        if (by_rule == 1).all():
+            return converted._replace(shape=f"{LIGHTWEIGHT_BASIS} {converted.shape}")
+        ratios = [core.specimen.ratio or np.nan for core in self.used]
+        if len(by_rule) < len(ratios) or not np.ptp(ratios) <= _ONE_SHAPE:
+            raise InputError(LIGHTWEIGHT_SHAPES())
+        measured = np.array([core.measured_mpa for core in self.used])
+        basis = f"{LIGHTWEIGHT_BASIS} specimen of length/diameter {np.mean(ratios):.1f}"
+        return Converted(basis, np.ones(len(measured)), measured, ())
+
     def _own_notes(self) -> list[Note]:
-        found: list[Note] = []
+        found: list[Note] = [SPECIMENS_LEAD(self.basis)] if self.is_vouched else []
         if self.file.task.is_lightweight and (self._converted.factors != 1).any():
             found.append(LIGHTWEIGHT_FACTOR())
         if len(self.used) < len(self.cores.calibrating):
@@ -285,7 +379,9 @@ class Site(Calibration):
             test = tests[0] if task.takes(tests[0]) else task.main_test
             checked = (test.column.name, *task.mix.inputs)
         strengths = self._converted.strengths
-        return LinearFit(self.file, checked, features, strengths, self._readings, tests)
+        checked += self._vouching.checked
+        widening = WIDENING if self.is_vouched else None
+        return LinearFit(self.file, checked, features, strengths, self._readings, tests, widening)
 
     def _group_by_reading(self) -> Groups:
         """Cores that share a place and a reading are one result."""

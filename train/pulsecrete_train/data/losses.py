@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pulsecrete.core.api import Flags, InputError, Readings, cols
+from pulsecrete.core.api import Flags, InputError, Readings, cols, scope_refusals
 from pulsecrete.sheets.api import Block, summary_rows
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.notes import (
@@ -29,7 +29,7 @@ def readable_samples(
     samples: Samples, block: Block, wanted: Flags, source: str, tell: Listener
 ) -> Samples:
     """The wanted rows that can be read. Implausible ones stay, for evaluations to count them."""
-    unreadable = block.readings.problems()
+    unreadable = scope_refusals(block.readings, samples.task.scope) | block.readings.problems()
     implausible = physical_envelope(samples.task, samples.inputs).notes(samples.features)
     bad = {}  # by row: its line, and what is wrong with it
     for row in np.flatnonzero(wanted).tolist():

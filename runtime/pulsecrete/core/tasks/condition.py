@@ -1,4 +1,4 @@
-"""Damage that changes what a reading means. The model refuses it, and cores still count."""
+"""Damage that changes what a reading means. Only specimens with the same can vouch for it."""
 
 import re
 from collections.abc import Mapping
@@ -34,7 +34,6 @@ DAMAGED_CONCRETE = Template(
     "damaged_concrete",
     "condition",
     "the concrete is {condition}, and the model is for undamaged concrete",
-    advice="test cores instead",
 )
 
 

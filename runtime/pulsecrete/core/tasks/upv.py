@@ -142,5 +142,7 @@ UPV = Task(
     mix=MixIdentity(
         ("water_cement_ratio", MAX_AGGREGATE, "design_strength_mpa"), only_within_study=True
     ),
-    scope=Scope(is_normal_weight=True, quantities=("density", "temperature")),
+    scope=Scope(
+        is_normal_weight=True, quantities=("density", "temperature"), yields_to_specimens=True
+    ),
 )

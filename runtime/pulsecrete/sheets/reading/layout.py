@@ -279,8 +279,9 @@ class Layout:
         for position, entries in self.limiting.items():
             name = self._unmatched.get(position, self.headers[position])
             for entry in entries if columns[position] is not None else ():
-                for row, refusal in scope.refusals(entry, name, columns[position], notation):
-                    readings.faults[row].append(refusal)
+                scope.read_scope(
+                    readings, self.task.scope, entry, name, columns[position], notation
+                )
         worded = {p for p, role in self.roles.items() if role in ("remark", "name")}
         worded |= {b.position for b in self.read_as if b.column.is_text}
         worded -= set(self.limiting)

@@ -7,17 +7,28 @@ from functools import cache
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import SAYS_YES, Column, Interval
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.columns import SAYS_YES, Column
+from pulsecrete.core.notes import Note, Template
+from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
-from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN, Scope
+from pulsecrete.core.tasks.scope import (
+    DENSITY_COLUMN,
+    HEAVYWEIGHT,
+    LIGHTWEIGHT,
+    LIMITS,
+    NORMAL_WEIGHT,
+    TEMPERATURE_COLUMN,
+    WEIGHT,
+    OtherConcrete,
+    OtherTemperature,
+    Scope,
+)
 from pulsecrete.core.units import Unit, spellings, squash
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers
 from pulsecrete.sheets.reading.recognition import has_any, known_as, look_up, split
-from pulsecrete.sheets.reading.vocabulary import ENTRIES, listed, phrases
+from pulsecrete.sheets.reading.vocabulary import listed, phrases
 
-_LIMITS = {name: entry["limits"] for name, entry in ENTRIES.items() if "limits" in entry}
-SCOPE_ENTRIES = frozenset({CONCRETE_TYPE.name, *_LIMITS})
+SCOPE_ENTRIES = frozenset({CONCRETE_TYPE.name, *LIMITS})
 
 _DENIED = r"\b(no|not|non|without)[\W_]*(light|lw|heavy)\w*"
 _LIGHTWEIGHT_CLASS = r"lc ?\d+/\d+"
@@ -40,21 +51,57 @@ def scope_entries(header: str, scope: Scope) -> list[str]:
     return [e for e in wanted if e in known and (is_whole or not has_any(header, "unless", e))]
 
 
-def refusals(
-    entry: str, header: str, cells: Sequence[str], notation: Notation
-) -> Iterator[tuple[int, Note]]:
-    """The rows whose cell is outside the scope."""
-    if entry in _LIMITS:
-        return _refusals_by_value(entry, header.strip(), cells, notation)
+def read_scope(
+    readings: Readings,
+    scope: Scope,
+    entry: str,
+    header: str,
+    cells: Sequence[str],
+    notation: Notation,
+) -> None:
+    """Refuse the rows whose cell is outside the scope, or keep what specimens may vouch for."""
+    if entry in LIMITS:
+        values = _values(entry, header.strip(), cells, notation)
+        refusals = _refusals_by_value(entry, header.strip(), cells, values)
+    else:
+        values, refusals = _weights(entry, header, cells)
+    for row, refusal in refusals:
+        by_row = readings.out_of_scope if scope.yields_to_specimens else readings.faults
+        by_row.setdefault(row, []).append(refusal)
+    if not scope.yields_to_specimens:
+        return
+    if entry in LIMITS:  # of two columns, the one that is outside counts
+        name = DENSITY_COLUMN if entry == "density" else TEMPERATURE_COLUMN
+        low, high = LIMITS[entry]
+        earlier = readings.column(name)
+        counts = np.isnan(earlier) | (values < low) | (values > high)
+        readings.numbers[name] = np.where(counts, values, earlier)
+        if entry != "density":
+            return
+        by_density = [values < low, values > high, values > 0]
+        values = np.select(by_density, [LIGHTWEIGHT, HEAVYWEIGHT, NORMAL_WEIGHT], np.nan)
+    readings.numbers[WEIGHT.name] = np.fmax(readings.column(WEIGHT.name), values)
+
+
+def _weights(
+    entry: str, header: str, cells: Sequence[str]
+) -> tuple[Floats, Iterator[tuple[int, Note]]]:
+    """Each row's code, and the rows that are not of normal weight."""
     is_flag = known_as(header).get(entry) == "flags"
-    found = {}
+    codes, found = {}, {}
     for cell in set(cells):
         text = header if is_flag and cell.strip().lower() in SAYS_YES else cell
         letters = "".join(filter(str.isalpha, split(text)))
         whole = (kind for kind in ("light", "heavy") if letters in listed(kind))
         if kind := next(whole, None) or _kind_named(text):
+            codes[cell] = LIGHTWEIGHT if kind == "light" else HEAVYWEIGHT
             found[cell] = OtherConcrete(cell.strip()[:100], kind == "light", header.strip())
-    return ((row, found[cell]) for row, cell in enumerate(cells if found else ()) if cell in found)
+        elif any(map(str.isalpha, cell)):
+            codes[cell] = NORMAL_WEIGHT
+    refusals = (
+        (row, found[cell]) for row, cell in enumerate(cells if found else ()) if cell in found
+    )
+    return np.array([codes.get(cell, np.nan) for cell in cells], dtype=float), refusals
 
 
 def cautions(header: str, cells: Sequence[str]) -> Iterator[tuple[int, Note]]:
@@ -87,9 +134,7 @@ def _mentions(kind: str) -> re.Pattern[str]:
     return re.compile(rf"\b({'|'.join(names)})(?![a-z])")
 
 
-def _refusals_by_value(
-    entry: str, header: str, cells: Sequence[str], notation: Notation
-) -> Iterator[tuple[int, Note]]:
+def _values(entry: str, header: str, cells: Sequence[str], notation: Notation) -> Floats:
     """A cell with no number says nothing."""
     convert = _in_kg_m3 if entry == "density" else _in_celsius
     typed, unreadable = parse_numbers(cells, Column("number"), Unit("", 1), notation)
@@ -99,7 +144,13 @@ def _refusals_by_value(
             size = float(re.sub(r"[\s']", "", first[0]).replace(",", "."))
             number = -size if re.match(_IS_NEGATIVE, cells[row]) else size
             values[row] = convert(np.array([number]), f"{header} {cells[row]}")[0]
-    low, high = _LIMITS[entry]
+    return values
+
+
+def _refusals_by_value(
+    entry: str, header: str, cells: Sequence[str], values: Floats
+) -> Iterator[tuple[int, Note]]:
+    low, high = LIMITS[entry]
     for row in np.flatnonzero((values < low) | (values > high)).tolist():
         value, stated = float(values[row]), excerpt(cells[row])
         if entry == "density":
@@ -124,46 +175,3 @@ def _in_celsius(values: Floats, text: str) -> Floats:
     if re.search(r"(?i)(\b|_)k\b|kelvin", text):
         return values - 273.15
     return values
-
-
-class OtherConcrete(Note, frozen=True):
-    code = "other_concrete"
-    stated: str
-    is_lightweight: bool
-    column: str = CONCRETE_TYPE.name
-
-    def typed_cell(self) -> tuple[str, str]:
-        if self.column == CONCRETE_TYPE.name:
-            return self.column, self.stated
-        return CONCRETE_TYPE.name, "lightweight" if self.is_lightweight else "heavyweight"
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.name(self.column)} is {self.stated!r}, "
-            "and the model is for normal-weight concrete"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        if self.is_lightweight:
-            return "train an lwac model for lightweight concrete"
-        return "test cores instead"
-
-
-class OtherTemperature(Note, frozen=True):
-    code = "other_temperature"
-    column: str
-    stated: str
-    celsius: float
-    limits: Interval
-
-    def typed_cell(self) -> tuple[str, str]:
-        return TEMPERATURE_COLUMN, f"{self.celsius:g}"
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{voice.name(self.column)} is {self.stated}, and the model is for concrete "
-            f"that is kept at {voice.span(self.limits, '°C')}"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "test specimens that were cured in the same way"

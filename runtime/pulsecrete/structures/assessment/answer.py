@@ -224,7 +224,9 @@ def _percentile(findings: Findings, site: Site) -> float | Note:
     region = findings.region
     # Without its rebound number, a soft place would be estimated higher.
     has_lost_rebound = (region.has_refused_rebound[findings.rows] & findings.counts).any()
-    if region.obstacles() or has_lost_rebound:
+    if site.is_vouched:
+        return notes.NOT_MEASURED_HERE()
+    if region.obstacles() or has_lost_rebound or site.cores.age_series:
         return notes.NOT_SETTLED()
     found = _fifth_percentile(findings, site, findings.estimates.strength_mpa)
     if isinstance(found, Note):

@@ -277,7 +277,7 @@ class Findings:
             count, in_round = _FIRST_ROUND, len(drilled)
         else:
             count, in_round = _LATER_ROUNDS, (len(drilled) - _FIRST_ROUND) % _LATER_ROUNDS
-        if self.site is None or not in_round:
+        if self.site is None or self.site.is_vouched or not in_round:
             return self.suggest(count)
         this_round = drilled[-in_round:]
         earlier = tuple(core for core in cores if core.place.key_in_region not in this_round)
@@ -310,9 +310,9 @@ def findings_of(
     for kind in region.kinds or ([] if cores.is_empty else [Transmission.DIRECT]):
         own = replace(cores, transmission=kind.label)
         site = None
-        if own.undamaged(file.envelope.names):
+        if own.can_calibrate(file):
             site = Site(file, own, region)
-        elif own.calibrating:  # damaged cores calibrate nothing, and must still be usable
+        elif own.calibrating:  # too few damaged cores calibrate nothing, and must still be usable
             own.converted(own.calibrating, CYLINDER)
             refuse_implausible(file, own.calibrating)
         found.append(Findings(file, survey, region, kind, site, own))
@@ -337,5 +337,5 @@ def estimate_with(file: ModelFile, readings: Readings, site: Site | None) -> Est
     features = readings.features(file.envelope.names)
     estimates = screen(file, readings, features)
     if site:
-        site.apply(features, estimates, np.flatnonzero(estimates.scored))
+        site.estimate(readings, features, estimates, np.arange(readings.size))
     return estimates

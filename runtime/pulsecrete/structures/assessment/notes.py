@@ -93,3 +93,6 @@ TOO_STRONG_FOR_CORES = Template(
 UNPAIRED_CORES_BELOW = Template(
     "unpaired_cores_below", "cores", "cores that it does not rest on lie below it: {cores:list}"
 )
+NOT_MEASURED_HERE = Template(
+    "percentile_not_measured", "", "its safety is measured only on concrete that the model knows"
+)

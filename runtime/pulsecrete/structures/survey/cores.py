@@ -7,7 +7,10 @@ from typing import Self
 from msgspec.structs import replace
 
 from pulsecrete.calibration.results import Amount, Result, Results
+from pulsecrete.calibration.vouching import Vouching
+from pulsecrete.core.columns import AGE, Interval
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import UNPLACED
 from pulsecrete.core.specimens import Conversion, Specimen
@@ -18,6 +21,9 @@ from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.codes.practice import CodeOfPractice
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named, conversion_for
 from pulsecrete.structures.survey.notes import SEVERAL_TRANSMISSIONS, CoreNeedsFactor
+
+_HARDENING = 0.25  # the s of EN 1992-1-1's curve of strength against age, for a usual cement
+_MOST_GAIN = 1.1
 
 
 class Core(Result, frozen=True):
@@ -160,9 +166,29 @@ class Cores(Results[Core], frozen=True):
         """Those whose readings have the calibration's transmission."""
         return [core for core in self.rows if core.calibrates(self.kind)]
 
-    def undamaged(self, inputs: list[str]) -> list[Core]:
-        """Those of them that can calibrate a model of these inputs."""
-        return [core for core in self.calibrating if condition_of(core.inputs, inputs) == SOUND]
+    def can_calibrate(self, file: ModelFile) -> bool:
+        """Damaged cores that cannot vouch for their concrete only count for the standard."""
+        used = of_one_condition(self.calibrating, file)
+        if used and condition_of(used[0].inputs, file.envelope.names) != SOUND:
+            return Vouching(file, used).obstacle is None
+        return bool(used)
+
+    @property
+    def age_series(self) -> Interval | None:
+        """The youngest and the oldest age, if concrete gains much strength between them."""
+        ages = [core.inputs[AGE] for core in self.counted if core.inputs.get(AGE, 0) > 0]
+        if not ages:
+            return None
+        youngest, oldest = min(ages), max(ages)
+        log_gain = _HARDENING * (math.sqrt(28 / youngest) - math.sqrt(28 / oldest))
+        return (youngest, oldest) if log_gain > math.log(_MOST_GAIN) else None
+
+
+def of_one_condition(cores: Sequence[Core], file: ModelFile) -> list[Core]:
+    """The sound cores. With none, those of the commonest damage."""
+    codes = [condition_of(core.inputs, file.envelope.names) for core in cores]
+    chosen = SOUND if SOUND in codes else max(sorted(codes), key=codes.count, default=SOUND)
+    return [core for core, code in zip(cores, codes, strict=True) if code == chosen]
 
 
 def distinct(cores: Sequence[Core]) -> list[Core]:

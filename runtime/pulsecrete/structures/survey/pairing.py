@@ -10,10 +10,12 @@ from pulsecrete.core.columns import AGE, SPECIFIED
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CORE_MOISTURE, REINFORCEMENT, Specimen
+from pulsecrete.core.tasks.condition import CONDITION, SOUND
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
 from pulsecrete.core.tasks.indirect import PULSE_TEST, REBOUND_TEST
 from pulsecrete.core.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
 from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.scope import ORDINARY
 from pulsecrete.sheets.reading.dates import DATE_NUMBERS, DAY, date_cell
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import REFUSED_REBOUND, X, Y
@@ -88,6 +90,7 @@ def _with_the_safer_reading(
         return core
     if isinstance(other, Note):
         return other
+    core = replace(core, inputs=core.inputs | _other_concrete(core.inputs, other.inputs))
     if other.test == REBOUND_TEST:
         hammer = {name: getattr(other, name) for name in (*OF_THE_HAMMER, "other_rebound")}
         return replace(core, date=other.date, **hammer)
@@ -140,7 +143,7 @@ def _with_one_rebound(
     Its own number is taken, unless the calibration rests on rebound alone and the survey's is
     the higher, and so the safer.
     """
-    inputs = {**stated, **surveyed}
+    inputs = {**stated, **surveyed} | _other_concrete(stated, surveyed)
     own, of_survey = stated.get(REBOUND.name), surveyed.get(REBOUND.name)
     if own is None:
         return inputs, None
@@ -151,6 +154,17 @@ def _with_one_rebound(
     if own == of_survey:
         return inputs, None
     return inputs, own if is_safer else of_survey
+
+
+def _other_concrete(*sources: Mapping[str, float]) -> dict[str, float]:
+    """If the core's sheet or the survey says that it is no ordinary concrete, that holds."""
+    ordinary = ORDINARY | {CONDITION.name: (SOUND, SOUND)}
+    return {
+        name: source[name]
+        for source in sources
+        for name, (low, high) in ordinary.items()
+        if not low <= source.get(name, low) <= high
+    }
 
 
 def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[str, float]) -> Core:

@@ -8,22 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pulsecrete.calibration.results import at_trained_ages
+from pulsecrete.calibration.vouching import Vouching
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import MAX_AGGREGATE
 from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note, RowNotes
 from pulsecrete.core.places import Place, region_key
+from pulsecrete.core.readings import Readings
 from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks.condition import SOUND, condition_of, conditions
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
+from pulsecrete.core.tasks.scope import scope_refusals
 from pulsecrete.structures.codes.practice import Points
 from pulsecrete.structures.elasticity import shear_velocity_ratio
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import REFUSED_REBOUND
-from pulsecrete.structures.survey.cores import Core, pulse_transmissions
+from pulsecrete.structures.survey.cores import Core, of_one_condition, pulse_transmissions
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.shots import REPEATABILITY
 from pulsecrete.structures.survey.survey import Survey
@@ -90,7 +94,7 @@ class Region:
         is_own = survey.in_region(name)
         aggregate = values.readings.column(MAX_AGGREGATE)[is_own]
         inputs = file.envelope.names
-        is_refused = np.isnan(file.run(values.readings.features(inputs)).strength_mpa)
+        is_refused = _is_refused(file, values.readings, cores)
         cored_conditions = [SOUND, *(condition_of(core.inputs, inputs) for core in cores)]
         transmission, has_pulse = survey.value_transmission, survey.value_has_pulse
         kind = rebound_kind(cores, transmission[is_own & has_pulse])
@@ -490,3 +494,17 @@ def _highest_below_gap(shares: Floats) -> float:
 def _share_of_median(readings: Floats) -> Floats:
     known = readings[~np.isnan(readings)]
     return readings / np.median(known) if len(known) else readings
+
+
+def _is_refused(file: ModelFile, readings: Readings, cores: Sequence[Core]) -> Flags:
+    """By the model, for anything but damage, unless the cores vouch for it."""
+    features = readings.features(file.envelope.names)
+    is_other = np.zeros(readings.size, dtype=bool)
+    is_other[list(scope_refusals(readings, file.task.scope))] = True
+    vouching = Vouching(file, of_one_condition(cores, file))
+    if vouching.is_needed and not vouching.obstacle:
+        is_other = ~vouching.includes(readings, in_any_condition=True)
+        features = np.where(
+            vouching.has_age(readings)[:, None], at_trained_ages(file, features), features
+        )
+    return is_other | np.isnan(file.run(features).strength_mpa)

@@ -25,6 +25,7 @@ from pulsecrete.core.tasks.pulse import (
 )
 from pulsecrete.core.tasks.pulse_rules import is_too_slow, net_times
 from pulsecrete.core.tasks.rebound import REBOUND
+from pulsecrete.core.tasks.scope import LIMITS, TEMPERATURE_COLUMN, WEIGHT
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import DEFECT, REFUSED_REBOUND, REFUSED_SHOTS
 from pulsecrete.structures.survey.rebound_shots import is_rebound_alone
@@ -206,8 +207,14 @@ def _inputs(shots: Readings, groups: Groups, counts: Flags, gives_rebound: Flags
             readings.numbers[name] = groups.median(only(gives_rebound, values))
         elif name == TRANSMISSION.name:
             readings.numbers[name] = groups.last(only(giving & ~is_rebound_alone(shots), values))
-        elif name in (CONDITION.name, REFUSED_REBOUND.name):  # a later visit clears neither
+        elif name in (CONDITION.name, WEIGHT.name, REFUSED_REBOUND.name):  # no visit clears these
             readings.numbers[name] = groups.highest(values)
+        elif name == TEMPERATURE_COLUMN:  # one shot of frozen or hot concrete sways the median
+            coldest, hottest = (
+                groups.lowest(only(giving, values)),
+                groups.highest(only(giving, values)),
+            )
+            readings.numbers[name] = np.where(coldest < LIMITS["temperature"][0], coldest, hottest)
         elif name not in _OF_ONE_SHOT:
             readings.numbers[name] = groups.last(only(giving, values))
     if AS_READ in shots.numbers:
