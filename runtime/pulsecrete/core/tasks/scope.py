@@ -85,7 +85,7 @@ class OtherConcrete(Note, frozen=True):
         )
 
     def advice(self, voice: Voice) -> str:
-        return "train a model on such concrete"
+        return "use a model or specimens of such concrete"
 
 
 class OtherTemperature(Note, frozen=True):
