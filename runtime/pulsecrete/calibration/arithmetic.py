@@ -70,7 +70,22 @@ def within_ages(site: SiteValues, metadata: Metadata, rows: Any) -> Any:
     ]
     is_age = np.arange(len(metadata.inputs)) == column
     nearest = np.minimum(np.maximum(days, youngest), oldest)
-    return np.where(reduce(or_, spans) & is_age, nearest, rows)
+    is_vouched = reduce(or_, spans)
+    moved = np.where(is_vouched & is_age, nearest, rows)
+    too_slow, slowest = slower_than_limit(metadata, rows)
+    return np.where(
+        is_vouched & too_slow & (rows >= site.fits[0].low[: len(is_age)]), slowest, moved
+    )
+
+
+def slower_than_limit(metadata: Metadata, rows: Any) -> tuple[Any, Any]:
+    """Which cells hold a possible velocity under the model's limit, and each input's low limit.
+
+    Concrete that is younger than any in training may be slower too.
+    """
+    limits = np.array([entry.limits[0] for entry in metadata.inputs])
+    is_velocity = np.equal(metadata.input_names, VELOCITY.name)
+    return (rows < limits) & (rows >= VELOCITY.limits[0]) & is_velocity, limits
 
 
 def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Evaluate) -> Calibrated:

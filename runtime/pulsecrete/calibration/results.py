@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from pulsecrete.calibration.arithmetic import slower_than_limit
 from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES, MAY_BE_LOADS
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import AGE
@@ -130,7 +131,7 @@ def at_trained_ages(file: ModelFile, features: Floats) -> Floats:
     days, entry = features[:, column], file.envelope.inputs[column]
     is_possible = has_unseen_age(file, features) | (np.clip(days, *entry.limits) == days)
     moved[:, column] = np.where(is_possible, np.clip(days, *entry.range), days)
-    return moved
+    return np.where(*slower_than_limit(file.metadata, features), moved)
 
 
 def refuse_implausible(file: ModelFile, results: Sequence[Result]) -> None:
