@@ -10,9 +10,9 @@ import made_up
 import pulsecrete
 from pulsecrete import InputError
 from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES
+from pulsecrete.core.other_concrete import SPECIMENS_NEEDED
 from pulsecrete.core.specimens import CoreExcluded
 from pulsecrete.core.tasks.condition import DAMAGED_CONCRETE
-from pulsecrete.core.tasks.scope import SPECIMENS_NEEDED
 from pulsecrete.sheets.region_choice import CORE_MAY_BE_OF_REGION
 from pulsecrete.sheets.results import CUBE_CONTRADICTED, RATIO_CONTRADICTED
 from pulsecrete.structures.codes.en13791.notes import TOO_NARROW_FOR_SMALL_REGION

@@ -10,7 +10,7 @@ from embedded import COMPILER, compiled
 from pulsecrete import InputError
 from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES, TOO_FEW_SPECIMENS, UNLIKE_SPECIMENS
 from pulsecrete.core.errors import CheckFailedError
-from pulsecrete.core.tasks.scope import SPECIMENS_NEEDED
+from pulsecrete.core.other_concrete import SPECIMENS_NEEDED
 from pulsecrete.structures.conventional import AGE_SERIES
 from pulsecrete.structures.site import LIGHTWEIGHT_SHAPES, NOT_LIKE_SPECIMENS
 from pulsecrete_devices.record.record import Record

@@ -5,8 +5,8 @@ import pytest
 
 import pulsecrete
 from made_up import MIX
+from pulsecrete.core.other_concrete import scope_refusals
 from pulsecrete.core.tasks.lwac import LWAC
-from pulsecrete.core.tasks.scope import scope_refusals
 from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.structures.survey.columns import survey_form
 

@@ -2,7 +2,7 @@
 
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.notes import Note, Template, Voice
-from pulsecrete.core.tasks.scope import FEWEST_SPECIMENS
+from pulsecrete.core.other_concrete import FEWEST_SPECIMENS
 
 UNCALIBRATED = "uncalibrated strength"
 

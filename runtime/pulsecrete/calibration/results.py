@@ -12,9 +12,9 @@ from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES, MAY_BE_LOADS
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import AGE
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.estimates import has_unseen_age
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
+from pulsecrete.core.other_concrete import LIGHTWEIGHT, WEIGHT, has_unseen_age
 from pulsecrete.core.places import Place
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import (
@@ -28,7 +28,6 @@ from pulsecrete.core.specimens import (
 )
 from pulsecrete.core.tasks.condition import SOUND, conditions
 from pulsecrete.core.tasks.pulse import VELOCITY
-from pulsecrete.core.tasks.scope import LIGHTWEIGHT, WEIGHT
 
 _FAR_BETTER = 2  # how many times nearer to the estimates, in logarithms
 Amount = Annotated[float, msgspec.Meta(gt=0, lt=1000)]

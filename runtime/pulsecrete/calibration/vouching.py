@@ -11,21 +11,21 @@ from pulsecrete.calibration.reach import widened
 from pulsecrete.calibration.results import Result
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.columns import AGE
-from pulsecrete.core.estimates import has_unseen_age, unvouched
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.site_prior import SitePrior
 from pulsecrete.core.notes import Note
-from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.condition import CONDITION, conditions
-from pulsecrete.core.tasks.scope import (
-    DENSITY_COLUMN,
+from pulsecrete.core.other_concrete import (
     FEWEST_SPECIMENS,
     LIGHTWEIGHT,
     NORMAL_WEIGHT,
     ORDINARY,
-    TEMPERATURE_COLUMN,
     WEIGHT,
+    has_unseen_age,
+    unvouched,
 )
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.condition import CONDITION, conditions
+from pulsecrete.core.tasks.scope import DENSITY_COLUMN, TEMPERATURE_COLUMN
 
 # Past the specimens' span: half of one of EN 206's density classes, and 10 °C.
 _MARGINS = {DENSITY_COLUMN: 100, TEMPERATURE_COLUMN: 10}

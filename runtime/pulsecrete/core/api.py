@@ -41,6 +41,7 @@ from pulsecrete.core.modelfile.shipped import RELEASED, SHIPPED
 from pulsecrete.core.modelfile.site_layout import SiteLayout
 from pulsecrete.core.modelfile.site_prior import ReboundAlone, SitePrior
 from pulsecrete.core.notes import Note, Template, Voice, note_of, plural
+from pulsecrete.core.other_concrete import scope_refusals
 from pulsecrete.core.places import (
     NO_REASON,
     UNNAMED_REGION,
@@ -70,7 +71,6 @@ from pulsecrete.core.tasks.mix_notes import NO_ABSORPTION, TAKEN_AS_NONE, WORKED
 from pulsecrete.core.tasks.pulse import Transmission, transmission_codes
 from pulsecrete.core.tasks.pulse_rules import TOO_SLOW, derive_velocity, is_too_slow, velocity_over
 from pulsecrete.core.tasks.rac import binder
-from pulsecrete.core.tasks.scope import scope_refusals
 from pulsecrete.core.tasks.task import needing_main_test
 from pulsecrete.core.tasks.terms import FALLS, FREE, RISES, Effect, Term, ramps
 from pulsecrete.core.units import Unit, squash

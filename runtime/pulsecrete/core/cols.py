@@ -12,6 +12,7 @@ from pulsecrete.core.columns import (
     SPECIMEN,
     STUDY,
 )
+from pulsecrete.core.other_concrete import SCOPE_COLUMNS, SCOPE_NUMBERS, WEIGHT
 from pulsecrete.core.places import EXCLUSION, FLOOR, REGION, WITHDRAWAL
 from pulsecrete.core.specimens import (
     CORE_DIAMETER,
@@ -36,4 +37,4 @@ from pulsecrete.core.tasks.pulse import (
     ZERO_OFFSET,
 )
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.scope import SCOPE_COLUMNS, SCOPE_NUMBERS, TEMPERATURE_COLUMN, WEIGHT
+from pulsecrete.core.tasks.scope import TEMPERATURE_COLUMN

@@ -8,20 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
-from pulsecrete.core.columns import AGE
 from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL, NeverVaried
 from pulsecrete.core.notes import Note, RowNotes, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.carbonation import carbonation_cautions
-from pulsecrete.core.tasks.condition import damage_refusals
-from pulsecrete.core.tasks.scope import SPECIMENS_NEEDED, scope_refusals
 
 SCREENING, CALIBRATED, EXTRAPOLATED = "screening", "calibrated", "extrapolated"
 STATUSES = np.array([SCREENING, EXTRAPOLATED, "refused"], dtype=object)  # by the graph's code
 COLUMNS = ("strength_mpa", "lower_mpa", "upper_mpa", "status", "cores", "reason")
-_SPECIMEN_DAYS = (1 / 12, 55_000)  # no concrete can be crushed within two hours
 
 
 class Estimate(NamedTuple):
@@ -129,10 +125,11 @@ def screen(
             flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
         ):
             estimates.notes[row] = notes or [NO_STRENGTH()]
-        for row in flagged[has_unseen_age(file, features[flagged])].tolist():
-            estimates.notes[row].append(SPECIMENS_NEEDED())
-    other_concrete = {} if is_vouched else unvouched(file, readings)
-    refusals = {row: [*why, SPECIMENS_NEEDED()] for row, why in other_concrete.items()}
+    refusals: RowNotes = {}
+    if not file.task.has_mix_amounts:  # a plant's batches vouch for nothing
+        from pulsecrete.core.other_concrete import asking_for_specimens
+
+        refusals = asking_for_specimens(file, readings, features, estimates.notes, is_vouched)
     refusals |= readings.problems()
     for row, faults in (_ingredient_refusals(file, readings) | refusals).items():
         estimates.refuse(row)
@@ -145,24 +142,6 @@ def screen(
     if file.metadata.data.simulated:
         estimates.add_note(range(readings.size), SIMULATED_MODEL())
     return estimates
-
-
-def unvouched(file: ModelFile, readings: Readings) -> RowNotes:
-    """The rows of a weight, a temperature or a condition that the model is not for."""
-    found = scope_refusals(readings, file.task.scope)
-    for row, notes in damage_refusals(readings, file.envelope.names).items():
-        found.setdefault(row, []).extend(notes)
-    return found
-
-
-def has_unseen_age(file: ModelFile, features: Floats) -> Flags:
-    """Which rows have an age that the model refuses, and that specimens could have."""
-    names = file.envelope.names
-    if AGE not in names or file.task.has_mix_amounts:
-        return np.zeros(len(features), dtype=bool)
-    days, (low, high) = features[:, names.index(AGE)], file.envelope.inputs[names.index(AGE)].limits
-    youngest, oldest = _SPECIMEN_DAYS
-    return ((days < low) | (days > high)) & (days >= youngest) & (days <= oldest)
 
 
 def _ingredient_refusals(file: ModelFile, readings: Readings) -> RowNotes:

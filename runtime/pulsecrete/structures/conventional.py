@@ -11,11 +11,11 @@ import numpy as np
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import MAX_AGGREGATE
 from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.other_concrete import LIGHTWEIGHT, WEIGHT
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
-from pulsecrete.core.tasks.scope import LIGHTWEIGHT, WEIGHT
 from pulsecrete.structures.codes import practice
 from pulsecrete.structures.codes.line import FEWEST_FOR_SONREB, Line, SonReb, fit_line, fit_sonreb
 from pulsecrete.structures.codes.practice import Conclusion, Evidence, Points

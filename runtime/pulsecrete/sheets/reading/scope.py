@@ -9,20 +9,17 @@ import numpy as np
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import SAYS_YES, Column
 from pulsecrete.core.notes import Note, Template
-from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
-from pulsecrete.core.tasks.scope import (
-    DENSITY_COLUMN,
+from pulsecrete.core.other_concrete import (
     HEAVYWEIGHT,
     LIGHTWEIGHT,
-    LIMITS,
     NORMAL_WEIGHT,
-    TEMPERATURE_COLUMN,
     WEIGHT,
     OtherConcrete,
     OtherTemperature,
-    Scope,
 )
+from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
+from pulsecrete.core.tasks.scope import DENSITY_COLUMN, LIMITS, TEMPERATURE_COLUMN, Scope
 from pulsecrete.core.units import Unit, spellings, squash
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers
 from pulsecrete.sheets.reading.recognition import has_any, known_as, look_up, split

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from pulsecrete.core.columns import AGE, SPECIFIED
 from pulsecrete.core.notes import Note
+from pulsecrete.core.other_concrete import ORDINARY
 from pulsecrete.core.places import Place
 from pulsecrete.core.specimens import CORE_MOISTURE, REINFORCEMENT, Specimen
 from pulsecrete.core.tasks.condition import CONDITION, SOUND
@@ -15,7 +16,6 @@ from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE, OF_THE_HAMMER
 from pulsecrete.core.tasks.indirect import PULSE_TEST, REBOUND_TEST
 from pulsecrete.core.tasks.pulse import STEEL, TRANSMISSION, VELOCITY, Transmission, transmissions
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.scope import ORDINARY
 from pulsecrete.sheets.reading.dates import DATE_NUMBERS, DAY, date_cell
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import REFUSED_REBOUND, X, Y

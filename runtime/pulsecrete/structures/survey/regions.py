@@ -15,6 +15,7 @@ from pulsecrete.core.columns import MAX_AGGREGATE
 from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note, RowNotes
+from pulsecrete.core.other_concrete import scope_refusals
 from pulsecrete.core.places import Place, region_key
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.spelling import may_be_of_region
@@ -22,7 +23,6 @@ from pulsecrete.core.tasks.condition import SOUND, condition_of, conditions
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
-from pulsecrete.core.tasks.scope import scope_refusals
 from pulsecrete.structures.codes.practice import Points
 from pulsecrete.structures.elasticity import shear_velocity_ratio
 from pulsecrete.structures.survey import notes

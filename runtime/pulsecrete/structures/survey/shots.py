@@ -9,6 +9,7 @@ from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import SPECIMEN
 from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.notes import Note, RowNotes
+from pulsecrete.core.other_concrete import WEIGHT
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import pulse_rules
 from pulsecrete.core.tasks.condition import CONDITION
@@ -25,7 +26,7 @@ from pulsecrete.core.tasks.pulse import (
 )
 from pulsecrete.core.tasks.pulse_rules import is_too_slow, net_times
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.core.tasks.scope import LIMITS, TEMPERATURE_COLUMN, WEIGHT
+from pulsecrete.core.tasks.scope import LIMITS, TEMPERATURE_COLUMN
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import DEFECT, REFUSED_REBOUND, REFUSED_SHOTS
 from pulsecrete.structures.survey.rebound_shots import is_rebound_alone
