@@ -176,11 +176,12 @@ class Cores(Results[Core], frozen=True):
     @property
     def age_series(self) -> Interval | None:
         """The youngest and the oldest age, if concrete gains much strength between them."""
-        ages = [core.inputs[AGE] for core in self.counted if core.inputs.get(AGE, 0) > 0]
-        if not ages:
+        ages = sorted(core.inputs[AGE] for core in self.counted if core.inputs.get(AGE, 0) > 0)
+        if len(ages) < 2:
             return None
-        youngest, oldest = min(ages), max(ages)
-        log_gain = _HARDENING * (math.sqrt(28 / youngest) - math.sqrt(28 / oldest))
+        # One younger core is no series, and errs on the safe side.
+        youngest, next_youngest, oldest = ages[0], ages[1], ages[-1]
+        log_gain = _HARDENING * (math.sqrt(28 / next_youngest) - math.sqrt(28 / oldest))
         return (youngest, oldest) if log_gain > math.log(_MOST_GAIN) else None
 
 
