@@ -46,6 +46,16 @@ def test_a_cores_only_reading_cannot_be_moved_away(add, station):
         correct_reading(station, 1, {"location": "B1", "velocity_m_s": "4200"}, "misnamed")
 
 
+def test_a_regions_only_reading_cannot_leave_its_core(add, station):
+    station.add_core(add(velocity_m_s=4200)["id"], CORE)
+    with raises_note(InputError, "would_uncalibrate"):
+        withdraw_reading(station, 1, "no couplant")
+    with raises_note(InputError, "would_uncalibrate"):
+        correct_reading(
+            station, 1, {"region": "Pier", "location": "A1", "velocity_m_s": "4200"}, "x"
+        )
+
+
 def test_a_renamed_place_takes_its_core_along(add, station, places):
     station.add_core(add(velocity_m_s=4200, region="Deck")["id"], CORE)
     renaming.rename_place(station, 1, Place("Pier", "Leg", "B1"))

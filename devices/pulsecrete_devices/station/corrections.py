@@ -15,7 +15,7 @@ from pulsecrete_devices.station.intake import (
     required_text,
 )
 from pulsecrete_devices.station.notes import WouldUncalibrate
-from pulsecrete_devices.station.regions import calibration_problem
+from pulsecrete_devices.station.regions import cored_part_of
 from pulsecrete_devices.station.storing import Arrivals
 
 
@@ -54,11 +54,16 @@ def restore_reading(station: Station, reading_id: int) -> None:
 @contextmanager
 def keeping_calibration(record: Record, *region_ids: int) -> Iterator[None]:
     """Refuse a change after which the cores of one of these regions could no longer be used."""
-    sound = [each for each in dict.fromkeys(region_ids) if not calibration_problem(record, each)]
+    before = [cored_part_of(record, each) for each in dict.fromkeys(region_ids)]
     yield
-    for region_id in sound:
-        if found := calibration_problem(record, region_id):
-            raise InputError(WouldUncalibrate(record.places.region(region_id).name, found.cause))
+    for old in before:
+        if old.problem:
+            continue
+        new = cored_part_of(record, old.stored.id)
+        if new.problem:
+            raise InputError(WouldUncalibrate(new.stored.name, new.problem.cause))
+        if old.has_surveyed_cores and new.has_placed_cores and not new.has_surveyed_cores:
+            raise InputError(WouldUncalibrate(new.stored.name, "no reading would be left"))
 
 
 @contextmanager

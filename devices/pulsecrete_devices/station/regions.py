@@ -41,6 +41,7 @@ from pulsecrete.structures.api import (
     shot_task,
 )
 from pulsecrete_devices.record.connection import in_parts
+from pulsecrete_devices.record.cores import StoredCore
 from pulsecrete_devices.record.places import LastChange, StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record
@@ -126,6 +127,14 @@ class FetchedRegion:
                 rest,
             )
 
+    @property
+    def has_placed_cores(self) -> bool:
+        return any(_is_placed(core) for core in self.stored_cores)
+
+    @property
+    def has_surveyed_cores(self) -> bool:
+        return self._is_surveyed and self.has_placed_cores
+
     @cached_property
     def assessments(self) -> list[Assessment]:
         problem = self.problem.cause if self.problem else None
@@ -138,8 +147,7 @@ class FetchedRegion:
         takes_rebound = cols.REBOUND.name in self.model.task.required_any
         for core in self.stored_cores:
             given = (core.specimen, core.stated)
-            is_placed = core.place.location != UNPLACED and core.place.is_named
-            if cols.VELOCITY.name in core.stated or (is_placed and self._is_surveyed):
+            if cols.VELOCITY.name in core.stated or (_is_placed(core) and self._is_surveyed):
                 place = int(np.searchsorted(self.place_ids, core.place_id))
                 shots_before = int(np.searchsorted(self._turns, core.last_turn, side="right"))
                 drilled.append(UnpairedCore(core.id, place, *given, shots_before))
@@ -224,13 +232,21 @@ class FetchedRegion:
         return ids
 
 
+def _is_placed(core: StoredCore) -> bool:
+    return core.place.location != UNPLACED and core.place.is_named
+
+
 def fetch_region(record: Record, region_id: int) -> FetchedRegion:
     return FetchedRegion(record, record.places.region(region_id))
 
 
+def cored_part_of(record: Record, region_id: int) -> FetchedRegion:
+    return FetchedRegion(record, record.places.region(region_id), around=())
+
+
 def calibration_problem(record: Record, region_id: int) -> InputError | None:
-    """Why a region's cores give no calibration, found from the cored places alone."""
-    return FetchedRegion(record, record.places.region(region_id), around=()).problem
+    """Why a region's cores give no calibration."""
+    return cored_part_of(record, region_id).problem
 
 
 def regions_of(record: Record, project_id: int) -> Iterator[FetchedRegion]:
