@@ -119,21 +119,28 @@ class Model:
         site: "Calibration | None" = None,
         limits: Mapping[str, Any] | None = None,
         air_percent: float | None = None,
+        exposure: str | Sequence[str] | None = None,
+        exposure_table: str | os.PathLike[str] | None = None,
     ) -> "Design":
         """The mix of the least "cost" or "co2" whose lower bound reaches a strength or a class.
 
         `materials` is a table or its path. A limit is a value, or a pair with None for an open
-        end. The air is 2% unless it is given. Raises InputError if the limits cannot all hold,
+        end. The air is 2% unless it is given. `exposure` is such as "XC4,XF1", and
+        `exposure_table` replaces their limits. Raises InputError if the limits cannot all hold,
         and OutOfReachError if no mix reaches the target.
         """
         from pulsecrete.plants.design import designing
+        from pulsecrete.plants.design.exposure import exposure_of
         from pulsecrete.plants.design.materials import materials_of
         from pulsecrete.plants.design.target import target_of
 
         plant = designing.only_plant(self.file, self.own_sites(site))
         target = target_of(strength, strength_class, designing.basis_of(self.file, plant))
         air = designing.USUAL_AIR if air_percent is None else air_percent
-        brief = designing.Brief(materials_of(materials), target, minimise, limits or {}, air)
+        exposed = exposure_of(exposure, exposure_table)
+        brief = designing.Brief(
+            materials_of(materials), target, minimise, limits or {}, air, exposed
+        )
         return designing.design_mix(self.file, plant, brief)
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Calibration":

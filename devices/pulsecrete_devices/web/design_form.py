@@ -44,7 +44,16 @@ _NUMBERS = (
     | {f"{column.name}.{end}": column for column in LIMIT_COLUMNS for end in _ENDS}
 )
 _PRODUCTS = {name: f"{name}.{PRODUCT.name}" for name in MATERIALS}
-_LASTING = ("plant", "model", "basis", "class", "minimise", *_NUMBERS, *_PRODUCTS.values())
+_LASTING = (
+    "plant",
+    "model",
+    "basis",
+    "class",
+    "exposure",
+    "minimise",
+    *_NUMBERS,
+    *_PRODUCTS.values(),
+)
 
 
 class DesignForm:
@@ -131,6 +140,7 @@ class DesignForm:
             strength_class=self["class"] or None,
             minimise=self["minimise"] or None,
             site=site,
+            exposure=self["exposure"],
             limits=limits | age,
             air_percent=float(numbers[AIR.name]) if numbers[AIR.name] else None,
         )

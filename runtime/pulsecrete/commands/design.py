@@ -3,7 +3,7 @@
 examples:
   pulsecrete design rac --materials materials.csv --class C30/37 --minimise co2 recycled_share=0.5
   pulsecrete design rac --materials materials.csv --strength 35 --minimise cost --site plant.json
-  pulsecrete design rac --materials m.csv --class C25/30 --minimise cost water_binder_ratio=..0.55
+  pulsecrete design rac --materials m.csv --class C30/37 --minimise cost --exposure XC4,XF1
   pulsecrete design rac --materials m.csv --class C30/37 --minimise co2 --show trials
   pulsecrete design rac --materials m.csv --class C30/37 --minimise co2 --out mix.html
 
@@ -12,9 +12,9 @@ co2_kg_per_t or both. Only listed materials are used. It may have product, your 
 
 A limit is NAME=VALUE or NAME=LOW..HIGH, and either end may be left out. It names an input
 (in kg/m3), age_days (28 unless given), recycled_share (of the coarse aggregate, by mass),
-recycled_sand_share, water_binder_ratio, water_cement_ratio, total_binder, sand_share, or an
-addition's share of the binder, such as slag_share. Water is effective water: without what the
-aggregate absorbs.
+recycled_sand_share, water_binder_ratio, water_cement_ratio, equivalent_water_cement_ratio (by
+k-values), total_binder, sand_share, or an addition's share of the binder, such as slag_share.
+Water is effective water: without what the aggregate absorbs.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -33,6 +33,7 @@ from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import scale_for
 from pulsecrete.model import load
 from pulsecrete.plants.design.designing import USUAL_AIR, Brief, basis_of, design_mix, only_plant
+from pulsecrete.plants.design.exposure import exposure_of
 from pulsecrete.plants.design.materials import OBJECTIVES, read_materials
 from pulsecrete.plants.design.quantities import MATERIALS
 from pulsecrete.plants.design.result import Design, Mix, OutOfReachError
@@ -55,6 +56,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     target.add_argument("--class", dest="strength_class", metavar="CLASS", help="such as C30/37")
     parser.add_argument(
         "--minimise", "--minimize", type=str.lower, choices=OBJECTIVES, help="per cubic metre"
+    )
+    parser.add_argument(
+        "--exposure", action="append", metavar="CLASSES", help="of EN 206, such as XC4,XF1"
+    )
+    parser.add_argument(
+        "--exposure-table", metavar="FILE.toml", help="your country's limits and k-values"
     )
     parser.add_argument("--site", metavar="SITE.json", help="the plant's, from `calibrate`")
     parser.add_argument(
@@ -94,7 +101,9 @@ def run(args: Namespace) -> int:
     cautions = [note for note in site.cautions if note not in site.time_notes] if site else []
     for sentence in (*map(voice.sentence, cautions), *account):
         say(sentence)
-    brief = Brief(materials, target, args.minimise, parse_pairs(args.limits), args.air)
+    exposure = exposure_of(args.exposure, args.exposure_table)
+    limits = parse_pairs(args.limits)
+    brief = Brief(materials, target, args.minimise, limits, args.air, exposure, args.output_basis)
     failure = None
     try:
         design = design_mix(model.file, site, brief)
@@ -125,7 +134,7 @@ def run(args: Namespace) -> int:
 
 def _check_outputs(args: Namespace) -> None:
     for output in (args.output, args.out):
-        refuse_overwriting(output, [args.materials, args.model, args.site])
+        refuse_overwriting(output, [args.materials, args.model, args.site, args.exposure_table])
     if args.out is None:
         if args.mix is not None or args.plant:
             raise InputError("--mix and --plant are for the printed page. Give --out MIX.html too.")

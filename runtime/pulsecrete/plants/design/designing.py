@@ -16,6 +16,7 @@ from pulsecrete.core.modelfile.shipped import open_model_file
 from pulsecrete.core.notes import Note
 from pulsecrete.plants.design import limits, notes
 from pulsecrete.plants.design.alternatives import BEST, alternative_goals, chosen
+from pulsecrete.plants.design.exposure import Exposure
 from pulsecrete.plants.design.limits import Limit, LimitOrigin, between
 from pulsecrete.plants.design.materials import OBJECTIVES, Materials
 from pulsecrete.plants.design.quantities import BINDER, LITRES, MATERIALS, Quantity, amount_of
@@ -24,7 +25,7 @@ from pulsecrete.plants.design.scoring import Scorer
 from pulsecrete.plants.design.search import Goal, Search
 from pulsecrete.plants.design.space import Space
 from pulsecrete.plants.design.sweeps import COARSE, replaced
-from pulsecrete.plants.design.target import Target
+from pulsecrete.plants.design.target import Target, target_of
 from pulsecrete.plants.plant import Plant
 
 USUAL_AIR = 2.0  # percent: what compacted concrete traps
@@ -48,7 +49,9 @@ class Brief(NamedTuple):
     target: Target
     minimise: str | None  # may be None if the materials have one kind of figure
     limits: Mapping[str, Any]  # as `read_limits` takes them
-    air_percent: float = USUAL_AIR
+    air_percent: float
+    exposure: Exposure
+    shown_shape: str | None = None  # the specimen that a class is for, if not the estimates' own
 
 
 def require_mixes(file: ModelFile) -> None:
@@ -74,8 +77,10 @@ def basis_of(file: ModelFile, plant: Plant | None) -> str:
 def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
     """Raises InputError, or OutOfReachError if no mix reaches the target."""
     minimised = _objective(brief)
-    goal = Goal(brief.materials.rates(minimised), brief.target.mpa)
+    target = _target(brief, basis_of(file, plant))
+    goal = Goal(brief.materials.rates(minimised), target.mpa)
     stated = limits.read_limits(brief.limits)
+    brief.exposure.check_air(brief.air_percent)
     _check_air(brief.air_percent, plant)
     space = Space(list(_all_limits(file, brief, stated)))
     scorer = Scorer(file, plant, limits.age_of(stated, file.envelope))
@@ -92,7 +97,7 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
         found = {BEST[minimised]: best} | chosen(search, best, others, goal.rates)
     trials, savings = ({}, []) if plant else _trials(search, space, goal, scorer, mix)
     design = Design(
-        target=brief.target,
+        target=target,
         basis=basis_of(file, plant),
         age_days=scorer.age_days,
         minimised=minimised,
@@ -106,6 +111,7 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
         notes=[
             *(plant.time_notes if plant else ()),
             *_on_a_peak(mix, scorer, plant),
+            *_on_exposure(brief, target),
             *savings,
             *_cautions(file, brief, space, mix),
         ],
@@ -131,6 +137,22 @@ def _objective(brief: Brief) -> str:
     return brief.minimise
 
 
+def _target(brief: Brief, basis: str) -> Target:
+    if not brief.exposure.classes:
+        return brief.target
+    least = target_of(None, brief.exposure.least_class, basis, brief.shown_shape)
+    return least if least.mpa > brief.target.mpa else brief.target
+
+
+def _on_exposure(brief: Brief, target: Target) -> Iterator[Note]:
+    exposure = brief.exposure
+    if target != brief.target:
+        yield notes.TARGET_RAISED(target.strength_class)
+    if exposure.classes:
+        kept = tuple(exposure.limits(None))
+        yield notes.ForExposure(tuple(exposure.classes), exposure.least_class, kept, exposure.needs)
+
+
 def _check_air(percent: float, plant: Plant | None) -> None:
     if not 0 <= percent <= MOST_AIR:
         raise InputError(f"The air is {percent:g}%, and must be from 0 to {MOST_AIR:g}%.")
@@ -143,6 +165,7 @@ def _check_air(percent: float, plant: Plant | None) -> None:
 
 def _all_limits(file: ModelFile, brief: Brief, stated: Mapping[str, Interval]) -> Iterator[Limit]:
     yield from limits.of_user(stated)
+    yield from brief.exposure.limits(stated.get(limits.EQUIVALENT_WATER_CEMENT.name))
     materials = brief.materials
     for position in np.flatnonzero(~materials.is_listed):
         yield Limit(amount_of(MATERIALS[position]), True, 0, LimitOrigin.MATERIALS)

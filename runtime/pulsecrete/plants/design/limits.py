@@ -29,12 +29,16 @@ def _share(name: str, description: str) -> Column:
 
 
 RECYCLED_SHARE = _share("recycled_share", "recycled share, of the coarse aggregate, by mass")
+EQUIVALENT_WATER_CEMENT = Column(
+    "equivalent_water_cement_ratio", "", "equivalent water/cement ratio, by k-values", (0, 5)
+)
 # What a user may limit. An absurd amount is harmless as a limit, so none is refused.
 LIMITED = (
     RECYCLED_SHARE,
     _share("recycled_sand_share", "recycled sand share, of all the sand, by mass"),
     ingredients.WATER_BINDER,
     ingredients.WATER_CEMENT,
+    EQUIVALENT_WATER_CEMENT,
     ingredients.BINDER,
     _share("sand_share", "sand share, of all aggregate, by mass"),
     *(_share(f"{c.name}_share", f"{c.label}'s share of the binder") for c in ingredients.ADDITIONS),
@@ -58,6 +62,7 @@ _QUANTITIES = {
 
 class LimitOrigin(Enum):
     USER = "as you ask"
+    EXPOSURE = "for the exposure"
     MATERIALS = "not among the materials"
     VOLUME = "one cubic metre, less its air"
     MODEL = "the model's training range"
@@ -117,7 +122,7 @@ def of_real_mixes(real: RealMixes) -> Iterator[Limit]:
 
 def of_user(stated: Mapping[str, Interval]) -> Iterator[Limit]:
     for name, interval in stated.items():
-        if name != AGE:
+        if name not in (AGE, EQUIVALENT_WATER_CEMENT.name):
             yield from between(_QUANTITIES[name], interval, LimitOrigin.USER)
 
 

@@ -1,5 +1,6 @@
 """What a design says beside its mixes."""
 
+from collections.abc import Iterable
 from itertools import groupby
 
 from pulsecrete.core.notes import Note, Template, Voice
@@ -27,8 +28,13 @@ def _in_words(limit: Limit, voice: Voice) -> str:
     return f"{called} {side} {limit.value:.4g} {voice.unit(unit)}".rstrip()
 
 
+def _distinct(limits: Iterable[Limit], voice: Voice) -> Iterable[str]:
+    """The equivalent ratio is several limits, which read alike."""
+    return dict.fromkeys(_in_words(limit, voice) for limit in limits)
+
+
 def _listed(limits: tuple[Limit, ...], voice: Voice) -> str:
-    return "; ".join(_in_words(limit, voice) for limit in limits)
+    return "; ".join(_distinct(limits, voice))
 
 
 class LimitsConflict(Note, frozen=True):
@@ -37,7 +43,7 @@ class LimitsConflict(Note, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         named = (
-            f"{', '.join(_in_words(limit, voice) for limit in limits)} ({source.value})"
+            f"{', '.join(_distinct(limits, voice))} ({source.value})"
             for source, limits in groupby(self.limits, key=lambda limit: limit.source)
         )
         return f"these limits cannot all hold: {'; '.join(named)}"
@@ -66,7 +72,7 @@ NEEDS_A_TRIAL = Template(
     "needs_a_trial",
     "",
     "the model knows nothing of slump or durability",
-    advice="check workability in a trial batch, and set your exposure class's limits",
+    advice="check workability in a trial batch, and design for your exposure classes",
 )
 NARROW_PEAK = Template(
     "narrow_peak",
@@ -81,6 +87,26 @@ PEAK_OF_OUTLIER = Template(
     "a result that is far from its estimate has made the calibration uneven. Mixes within "
     "{tolerance:.0%} of the best one have a lower bound of about {typical_mpa:strength}",
     advice="check that result before you use any of these mixes",
+)
+
+
+class ForExposure(Note, frozen=True):
+    code = "for_exposure"
+    classes: tuple[str, ...]
+    least_class: str
+    limits: tuple[Limit, ...]
+    needs: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        kept = ", ".join([f"at least {self.least_class}", *_distinct(self.limits, voice)])
+        unchecked = f". It also needs {' and '.join(self.needs)}" if self.needs else ""
+        return f"exposure {', '.join(self.classes)} asks for {kept}{unchecked}"
+
+
+TARGET_RAISED = Template(
+    "target_raised",
+    "strength_class",
+    "the target is raised to {strength_class}, the least for the exposure",
 )
 
 

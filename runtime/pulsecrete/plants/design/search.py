@@ -76,7 +76,7 @@ class Search:
     def add(self, points: Floats) -> None:
         """Score these points of the space's body."""
         mixes = self._space.mixes(points)
-        self._keep([(points, mixes, self._lower_bounds(mixes))])
+        self._keep([(points, mixes, self._score(mixes))])
 
     def best(self, goal: Goal) -> int | None:
         """The position of the best mix so far, if any meets the goal."""
@@ -105,12 +105,15 @@ class Search:
             may_win = fitness.ranks(mixes, penalty, lower) < ranks
             if not may_win.any():
                 continue
-            lower[may_win] = self._lower_bounds(mixes[may_win])
+            lower[may_win] = self._score(mixes[may_win])
             scored.append((children[may_win], mixes[may_win], lower[may_win]))
             found = fitness.ranks(mixes, penalty, lower)
             wins = may_win & (found <= ranks)
             points[wins], ranks[wins] = children[wins], found[wins]
         self._keep(scored)
+
+    def _score(self, mixes: Floats) -> Floats:
+        return np.where(self._space.is_too_wet(mixes), 0, self._lower_bounds(mixes))
 
     def _keep(self, scored: Sequence[tuple[Floats, Floats, Floats]]) -> None:
         parts = zip((self.points, self.mixes, self.lower_mpa), *scored, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pulsecrete.core.arrays import Floats
+from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.ingredients import ADDITIONS, AGGREGATES, SUPERPLASTICIZER
 from pulsecrete.plants.design.limits import Limit, LimitOrigin
@@ -42,6 +42,10 @@ class Space:
         except EmptyError:
             self.body, self._scales = exact, np.full(len(MATERIALS), 10.0**_EXACT_DECIMALS)
         self._is_equality = exact.is_equality
+        is_most_water = self._planes.normals[:, MATERIALS.index("water")] > 0
+        is_ratio = self._planes.bounds == 0
+        fixed = exact.is_equality & is_most_water & is_ratio
+        self._most_water = Planes(self._planes.normals[fixed], self._planes.bounds[fixed])
         of_real_mixes = [limit for limit in limits if limit.source == LimitOrigin.REAL_MIXES]
         sand = [limit.value for limit in of_real_mixes if limit.quantity == SAND_SHARE] or [0, 1]
         self._usual_sand = np.mean(sand), max(np.ptp(sand) / 2, 0.01)
@@ -49,6 +53,10 @@ class Space:
     def mixes(self, points: Floats) -> Floats:
         """The body's points, as amounts that can be weighed."""
         return np.abs(np.round(self.body.outer(points) * self._scales)) / self._scales
+
+    def is_too_wet(self, mixes: Floats) -> Flags:
+        """A fixed ratio leaves no room to round, and a water ratio may then only fall short."""
+        return (self._most_water.slack(mixes) < -(10.0**-_EXACT_DECIMALS)).any(axis=-1)
 
     def penalty(self, mixes: Floats) -> Floats:
         """A small share of a mix's cost, which breaks near ties.
