@@ -43,6 +43,7 @@ class MixPage(Struct, frozen=True):
     plant: str
     date: datetime.date
     strength_class: str
+    exposure: tuple[str, ...]
     specimen: str
     age_days: float
     air_percent: float
@@ -89,6 +90,7 @@ def mix_page(
         plant=plant_name,
         date=datetime.date.today(),
         strength_class=design.target.strength_class,
+        exposure=next((n.classes for n in said if isinstance(n, notes.ForExposure)), ()),
         specimen=specimen if shape_of(specimen) else f"not known ({specimen})",
         age_days=design.age_days,
         air_percent=design.air_percent,

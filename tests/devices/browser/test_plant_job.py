@@ -77,6 +77,7 @@ def test_from_a_workbook_to_a_printed_mix_and_to_it_again(laptop, device, path, 
     cubes.save(book)
     page.set_input_files("[name=batches]", book)
     laptop.choice("class").select_option("C25/30")
+    page.fill("[name=exposure]", "xc2")
     laptop.press("Design")
     best = page.locator(".mixes tr", has_text="Estimate (MPa)").first.locator("td").first
     estimate = best.inner_text()
@@ -85,6 +86,7 @@ def test_from_a_workbook_to_a_printed_mix_and_to_it_again(laptop, device, path, 
     laptop.look("designed")
     laptop.follow("Print")
     laptop.sees("Greystone 52.5 N")
+    expect(page.locator("dt:text-is('Exposure') + dd")).to_have_text("XC2")
     printed = page.locator("body").inner_text()
     laptop.look("printed")
     assert len(re.findall(rb"/Type /Page\b", page.pdf(path=tmp_path / "mix.pdf"))) == 1
@@ -110,7 +112,7 @@ def test_from_a_workbook_to_a_printed_mix_and_to_it_again(laptop, device, path, 
     phone = device("phone", f"http://127.0.0.1:{restarted.port}/").open("mix/design")
     phone.unfold("7 materials")
     expect(phone.field("Cement, your name for it")).to_have_value("Greystone 52.5 N")
-    phone.follow("1. C25/30")
+    phone.follow("1. C25/30 XC2")
     phone.look("found-again")
     phone.follow("Print")
     expect(phone.page.locator("body")).to_have_text(printed, use_inner_text=True)
