@@ -35,7 +35,9 @@ class ListingQueries(Queries):
     def elements(self, region_id: int) -> list[Entry]:
         return self._entries("elements", "p.element_id = t.id", "t.region_id = ?", region_id)
 
-    def places(self, project_id: int, search: str, skipped: int, most: int) -> list[ListedPlace]:
+    def places(
+        self, project_id: int, search: str, skipped: int, most: int, region_id: int | None = None
+    ) -> list[ListedPlace]:
         """Those whose names hold each word of the search. A location of just that name leads."""
         words = name_key(search).replace("/", " ").replace(",", " ").split()
         names = "iif(r.key = '', ?, r.key) || ' ' || e.key || ' ' || p.key"
@@ -47,11 +49,11 @@ class ListingQueries(Queries):
                     p.exclusion_reason AS exclusion
                 FROM regions r JOIN places p ON p.region_id = r.id
                 JOIN elements e ON e.id = p.element_id
-                WHERE r.project_id = ?{tests}
+                WHERE r.project_id = ? AND r.id = coalesce(?, r.id){tests}
                 ORDER BY p.key != ?, r.id, e.id, p.id LIMIT ? OFFSET ?
             ) p"""
         last_word = words[-1] if words else ""
-        rows = self._db.run(query, project_id, *values, last_word, most, skipped)
+        rows = self._db.run(query, project_id, region_id, *values, last_word, most, skipped)
         return [
             ListedPlace(id_, readings, cores, Place(*names))
             for id_, readings, cores, *names in rows

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pulsecrete.core.api import UNNAMED_REGION, Ints, Place, name_key, region_key
 from pulsecrete.structures.api import PlaceList
 from pulsecrete_devices.record.connection import AMONG, Queries, as_list, in_parts
+from pulsecrete_devices.record.former_names import PARENT, FormerNameQueries, Kind
 
+_LEVELS: tuple[Kind, ...] = ("regions", "elements", "places")
 _SELECT = """SELECT id, project_id, region_id, specimen, region, element, location, exclusion_reason
     FROM named_places"""
 _SELECT_REGIONS = "SELECT id, project_id, name, is_small, specified_mpa FROM regions"
@@ -121,30 +123,49 @@ class PlaceQueries(Queries):
         return dict(self._db.run(query, region_id))
 
     def find(self, project_id: int, place: Place) -> int | None:
-        query = """SELECT p.id FROM regions r JOIN elements e ON e.region_id = r.id
-            JOIN places p ON p.element_id = e.id
-            WHERE r.project_id = ? AND r.key = ? AND e.key = ? AND p.key = ?"""
-        return self._db.value(query, project_id, *place.key)
+        """The place that has these names, or had them before a rename or a merge."""
+        return self._ids_along(project_id, place)[2]
+
+    def as_now_named(self, project_id: int, place: Place) -> Place:
+        """The place, which need not be on record, with any former name in it brought up to date."""
+        region_id, element_id, place_id = self._ids_along(project_id, place)
+        region, element, location = place.region, place.element, place.location
+        if place_id and (stored := self.get(place_id)):
+            now = stored.place
+            region, element, location = now.region, now.element, now.location
+        elif element_id:
+            region, element = self._region_and_element(element_id)
+        elif region_id:
+            region = self.region(region_id).name
+        renamed = Place(region, element, location, place.exclusion)
+        return place if renamed.key == place.key else renamed
 
     def find_or_add(self, project_id: int, place: Place, specimen: str = "") -> int:
-        """A place keeps the spelling that it first came with."""
-        region_id = self.find_or_add_region(project_id, place.region)
-        element_id = self.find_or_add_element(region_id, place.element)
-        identity = {"element_id": element_id, "key": name_key(place.location)}
-        place_id = self._find_or_add(
-            "places", identity, region_id=region_id, location=place.location
-        )
+        """A place keeps the spelling that it first came with. Former names lead to their owners."""
+        region_id, element_id, place_id = self._ids_along(project_id, place)
+        if place_id is None:
+            region_id = region_id or self.find_or_add_region(project_id, place.region)
+            element_id = element_id or self.find_or_add_element(region_id, place.element)
+            # An element that has moved is in another region than the one named.
+            region_id = self._db.value("SELECT region_id FROM elements WHERE id = ?", element_id)
+            parents = {"region_id": region_id, "element_id": element_id}
+            key = name_key(place.location)
+            place_id = self._db.insert("places", **parents, location=place.location, key=key)
         if specimen:
             self._db.update("places", place_id, specimen=specimen)
         return place_id
 
     def find_or_add_region(self, project_id: int, name: str) -> int:
-        identity = {"project_id": project_id, "key": region_key(name)}
-        return self._find_or_add("regions", identity, name=name or UNNAMED_REGION)
+        """Under this very name, even if another region had it before."""
+        return self._find_or_add("regions", project_id, region_key(name), name or UNNAMED_REGION)
 
     def find_or_add_element(self, region_id: int, name: str) -> int:
-        identity = {"region_id": region_id, "key": name_key(name)}
-        return self._find_or_add("elements", identity, name=name)
+        """Under this very name, even if another element had it before."""
+        return self._find_or_add("elements", region_id, name_key(name), name)
+
+    def now_named(self, kind: Kind, parent_id: int, key: str) -> int | None:
+        query = f"SELECT id FROM {kind} WHERE {PARENT[kind]} = ? AND key = ?"
+        return self._db.value(query, parent_id, key)
 
     def exclude(self, place_id: int, reason: str) -> None:
         """An empty reason includes the place again."""
@@ -167,7 +188,19 @@ class PlaceQueries(Queries):
             WHERE p.project_id = ? ORDER BY x.id"""
         return [(Place(*names), why) for *names, why in self._db.run(query, project_id)]
 
-    def _find_or_add(self, table: str, identity: dict[str, Any], **others: Any) -> int:
-        test = " AND ".join(f"{name} = ?" for name in identity)
-        found = self._db.value(f"SELECT id FROM {table} WHERE {test}", *identity.values())
-        return found or self._db.insert(table, **identity, **others)
+    def _ids_along(self, project_id: int, place: Place) -> list[int | None]:
+        """Its region, its element and itself, as far as they are on record."""
+        former = FormerNameQueries(self._db)
+        ids: list[int | None] = []
+        found: int | None = project_id
+        for kind, key in zip(_LEVELS, place.key, strict=True):
+            if found is not None:
+                found = self.now_named(kind, found, key) or former.owner(kind, found, key)
+            ids.append(found)
+        return ids
+
+    def _find_or_add(self, kind: Kind, parent_id: int, key: str, name: str) -> int:
+        if found := self.now_named(kind, parent_id, key):
+            return found
+        FormerNameQueries(self._db).take_into_use(kind, parent_id, key)
+        return self._db.insert(kind, **{PARENT[kind]: parent_id}, key=key, name=name)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from pulsecrete.core.api import InputError, name_key
 from pulsecrete.structures.api import DEFAULT_CODE, Presentation, conversion_for
 from pulsecrete_devices.record.connection import Queries
+from pulsecrete_devices.record.former_names import NO_PARENT, FormerNameQueries
 
 _SELECT = "SELECT id, name, details, settings, model_id FROM projects"
 
@@ -72,6 +73,11 @@ class ProjectQueries(Queries):
         return self.get(self.state().project_id)
 
     def find(self, name: str) -> Project | None:
+        """The project that has the name, or else had it."""
+        owner_id = FormerNameQueries(self._db).owner("projects", NO_PARENT, name_key(name))
+        return self.now_named(name) or (self.get(owner_id) if owner_id else None)
+
+    def now_named(self, name: str) -> Project | None:
         """Version 1 let names differ in case alone, so the exact spelling goes first."""
         alike = [project for project in self.all() if name_key(project.name) == name_key(name)]
         return min(alike, key=lambda project: project.name != name, default=None)

@@ -10,6 +10,7 @@ from pulsecrete_devices.record import version1, version2
 from pulsecrete_devices.record.answers import AnswerQueries
 from pulsecrete_devices.record.connection import Connection, RecordError
 from pulsecrete_devices.record.cores import CoreQueries
+from pulsecrete_devices.record.former_names import FormerNameQueries
 from pulsecrete_devices.record.history import HistoryQueries
 from pulsecrete_devices.record.listings import ListingQueries
 from pulsecrete_devices.record.names import NameQueries
@@ -46,6 +47,7 @@ class Record:
         self.cores = CoreQueries(db)
         self.history = HistoryQueries(db)
         self.names = NameQueries(db)
+        self.former_names = FormerNameQueries(db)
         self.listings = ListingQueries(db)
         self.sources = SourceQueries(db)
         self.watched = WatchedQueries(db)

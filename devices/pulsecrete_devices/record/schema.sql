@@ -65,6 +65,16 @@ CREATE TABLE places (
 );
 CREATE INDEX places_by_region ON places (region_id);
 CREATE INDEX places_of_specimens ON places (region_id) WHERE specimen != '';
+CREATE TABLE former_names (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL, -- the table of its owner: projects, regions, elements or places
+    parent_id INTEGER NOT NULL, -- what its owner was in when it had this name
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    owner_id INTEGER NOT NULL,
+    UNIQUE (kind, parent_id, key)
+);
+CREATE INDEX former_names_by_owner ON former_names (kind, owner_id);
 CREATE TABLE exclusions (
     id INTEGER PRIMARY KEY,
     place_id INTEGER NOT NULL REFERENCES places,

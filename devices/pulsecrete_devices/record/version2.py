@@ -14,6 +14,15 @@ _PICTURES = """CREATE TABLE pictures (
     media_type TEXT NOT NULL,
     content BLOB NOT NULL
 )"""
+_FORMER_NAMES = """CREATE TABLE former_names (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL, -- the table of its owner: projects, regions, elements or places
+    parent_id INTEGER NOT NULL, -- what its owner was in when it had this name
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    owner_id INTEGER NOT NULL,
+    UNIQUE (kind, parent_id, key)
+)"""
 _COLUMN_ANSWERS = """CREATE TABLE column_answers (
     task TEXT NOT NULL,
     headers TEXT NOT NULL, -- a sheet's, sorted
@@ -55,6 +64,8 @@ def upgrade(db: Connection, schema: list[str]) -> None:
     db.run(_PICTURES)
     for statement in filter(_OF_PLANT.search, schema):
         db.run(statement)
+    db.run(_FORMER_NAMES)
+    db.run("CREATE INDEX former_names_by_owner ON former_names (kind, owner_id)")
     for statement in _PLACE_CHANGES.split(";\n"):
         db.run(statement)
     _make_sources(db, schema)  # last, as it uses today's queries

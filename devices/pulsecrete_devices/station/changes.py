@@ -138,7 +138,8 @@ class Station:
         with record.changing():
             known = {region_key(each.name): each.name for each in record.places.regions(project_id)}
             place = Place(required_text(region, "region"), element, UNPLACED)
-            if region_key(region) not in known:  # then it must not be a slip for one that is
+            place = record.places.as_now_named(project_id, place)
+            if region_key(place.region) not in known:  # then it must not be a slip for one that is
                 Matcher(Survey.empty(self.task())).region_of(place, known, None)
             return record.places.find_or_add(project_id, place)
 

@@ -17,7 +17,7 @@ from pulsecrete_devices.station.notes import WOULD_MERGE
 def rename_project(station: Station, name: str, may_merge: bool = False) -> None:
     record, name = station.record, required_text(name, "name")
     with record.changing():
-        project, twin = station.project(), record.projects.find(name)
+        project, twin = station.project(), record.projects.now_named(name)
         if twin is None or twin.id == project.id:
             record.names.rename_project(project.id, name)
             return
@@ -75,14 +75,21 @@ def rename_place(station: Station, place_id: int, to: Place, may_merge: bool = F
         checked_text(text, column)
     with record.changing():
         stored = station.place(place_id)
-        if record.places.find(stored.project_id, to) not in (None, place_id):
-            _confirm_merge(cols.LOCATION.name, to.full_label, may_merge)
         region_id = record.places.find_or_add_region(stored.project_id, to.region)
         element_id = record.places.find_or_add_element(region_id, to.element)
+        twin_id = record.places.now_named("places", element_id, name_key(to.location))
+        if twin_id not in (None, place_id):
+            _confirm_merge(cols.LOCATION.name, to.full_label, may_merge)
         with keeping_calibration(record, stored.region_id, region_id):
             new_id = record.names.move_place(place_id, element_id, to.location)
         log_regions(record, stored.region_id, region_id)
     return new_id
+
+
+def free_name(station: Station, former_id: int) -> None:
+    """The next reading under this former name starts something new."""
+    with station.record.changing():
+        station.record.former_names.forget(former_id)
 
 
 def remove_project(station: Station) -> None:

@@ -47,6 +47,15 @@ def rename_project() -> Any:
     return redirect(url_for(".projects", project=station().project().id, saved=1), 303)
 
 
+@pages.post(f"/former-names/<{ID}:former_id>")
+@changes_record(lambda former_id: projects())
+def free_name(former_id: int) -> Any:
+    renaming.free_name(station(), former_id)
+    if place_id := request.args.get("place", type=int):
+        return redirect(url_for("places.place", place_id=place_id, saved=1), 303)
+    return redirect(url_for(".regions" if "regions" in request.args else ".projects", saved=1), 303)
+
+
 @pages.get("/regions")
 def regions(**_: int) -> str:
     listings, search = station().record.listings, request.args.get("search", "")

@@ -4,8 +4,9 @@ from typing import Any
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 
-from pulsecrete.core.api import Place, Transmission
+from pulsecrete.core.api import UNPLACED, Place, Transmission, region_key
 from pulsecrete.structures.api import core_form, transmission_of
+from pulsecrete_devices.record.places import StoredRegion
 from pulsecrete_devices.station import corrections
 from pulsecrete_devices.station.intake import cells_to_correct
 from pulsecrete_devices.station.regions import fetch_region, regions_around
@@ -45,7 +46,10 @@ def unplaced_cores() -> Any:
 def _listing() -> str:
     record, search = station().record, request.args.get("search", "")[:200]
     with record.snapshot():
-        listed = record.listings.places(g.project.id, search, _skipped(), _PLACES_LISTED + 1)
+        within = _named_region()
+        listed = record.listings.places(
+            g.project.id, search, _skipped(), _PLACES_LISTED + 1, within.id if within else None
+        )
         shown = listed[:_PLACES_LISTED]
         regions = regions_around(record, [each.id for each in shown]).values()
         values = {
@@ -55,11 +59,22 @@ def _listing() -> str:
         return render_template(
             "places.html",
             search=search,
+            region=within,
             listed=shown,
             values=values,
             bases={(r.stored.name, f.kind): f.basis for r in regions for f in r.findings},
             next_from=_skipped() + len(shown) if len(listed) > len(shown) else None,
         )
+
+
+def _named_region() -> StoredRegion | None:
+    """The one region whose places are asked for, if any."""
+    name, places = request.args.get("region"), station().record.places
+    if name is None:
+        return None
+    key = places.as_now_named(g.project.id, Place(name, UNPLACED, UNPLACED)).key[0]
+    regions = (each for each in places.regions(g.project.id) if region_key(each.name) == key)
+    return next(regions, None) or abort(404, "The project has no such region.")
 
 
 def _skipped() -> int:
