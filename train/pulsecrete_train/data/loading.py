@@ -6,14 +6,14 @@ from os import PathLike, fspath
 
 import numpy as np
 
-from pulsecrete.core.api import DEFAULT_RULE, REBOUND_TEST, TASKS, InputError, shape_of
+from pulsecrete.core.api import DEFAULT_RULE, REBOUND_TEST, TASKS, InputError, shape_of, task_named
 from pulsecrete.sheets.api import ReadOptions
 from pulsecrete_train.data.leakage import refuse_leaks
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import BASES_DIFFER, BASIS_ASSUMED, INPUTS_FOUND, Listener
 from pulsecrete_train.data.repeats import share_specimens
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
-from pulsecrete_train.data.tables import read_file, read_named
+from pulsecrete_train.data.tables import inputs_given, read_file, read_named
 from pulsecrete_train.data.targets import find_task
 
 
@@ -43,6 +43,9 @@ def load_samples(
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. The tasks: {', '.join(TASKS)}.")
     chosen = TASKS[task] if task else find_task(sources[0], target or "", options, keep, tell)
+    if chosen.is_lightweight:
+        given = inputs_given(sources[0], chosen, options)
+        chosen = task_named(chosen.name, {name: {} for name in given})
     parts = {}
     for source in sources:
         if named := NAMED_SETS.get(source):
@@ -54,6 +57,7 @@ def load_samples(
     samples = _without_empty_inputs(_join(parts, _shared_basis(parts, basis, tell)))
     if target:
         refuse_leaks(samples, tuple(keep))
+    if target or chosen.is_lightweight:
         tell(INPUTS_FOUND(tuple(samples.names)))
     return samples
 

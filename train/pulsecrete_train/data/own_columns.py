@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pulsecrete.core.api import Column, names_an_age
-from pulsecrete.sheets.api import category_key, is_empty, is_number, words_of
+from pulsecrete.core.api import Column, cols, label, names_an_age
+from pulsecrete.sheets.api import category_key, is_empty, is_number, recognise, words_of
 
 # A few typing errors do not make a column text; their rows are left out.
 _NUMERIC_SHARE = 0.9
@@ -22,6 +22,7 @@ _IDENTIFIER = rf"(({_NUMBERING}|{_THINGS}) ?)+|.* id"
 _NAMES_A_MIX = rf"(mix|mixture|batch|ticket|docket|set)( ?(design|{_NUMBERING}))*"
 _AFTER_THE_TEST = r"\b(status|result|verdict|pass|fail\w*|complian\w+|remarks?|notes?|comments?)\b"
 _DATE = r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}|\d{1,2}:\d\d"
+_NAMED_THINGS = (label("batch"), cols.SPECIMEN, cols.CORE_ID, cols.LOCATION)
 _SAYS_NONE = ("none", "nil")
 
 
@@ -47,7 +48,7 @@ def as_input(header: str, cells: Sequence[str], is_kept: bool) -> Column | str:
         return "too many different texts"
     if len(labels) < 2:
         return "the same in every row"
-    if re.search(r"\b(id|no|nr|number)$", words) and not is_kept:
+    if _holds_names(name, words) and not is_kept:
         return "a name"
     return Column(name, categories=tuple((label,) for label in labels))
 
@@ -66,6 +67,12 @@ def mix_names(headers: Sequence[str], columns: Sequence[Sequence[str]]) -> list[
 def _identifies(name: str, words: str) -> bool:
     # Alone, these are as likely a quantity's symbol.
     return name == "#" or (words not in ("n", "s") and bool(re.fullmatch(_IDENTIFIER, words)))
+
+
+def _holds_names(name: str, words: str) -> bool:
+    """Whether a column's texts tell which thing a row is. The next thing has a new name."""
+    is_numbering = bool(re.search(r"\b(id|no|nr|number)$", words))
+    return is_numbering or _identifies(name, words) or bool(recognise(name, _NAMED_THINGS))
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:

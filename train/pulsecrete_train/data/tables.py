@@ -64,6 +64,19 @@ def read_file(
     return readable_samples(samples, block, np.ones(len(samples), dtype=bool), source, tell)
 
 
+def inputs_given(source: str, task: Task, options: ReadOptions) -> list[str]:
+    """The task's required inputs, and those that most of the table's rows have."""
+    extra = (cols.MEASURED, *LABELS, *cols.SIZE_COLUMNS)
+    table = open_with_target(source, (*task.columns, *cols.SIZE_COLUMNS), None, options)
+    readings = table.whole(table.layout(task, extra)).readings
+    return [
+        column.name
+        for column in task.inputs
+        if column.empty == "required"
+        or 2 * np.isnan(readings.column(column.name)).sum() < readings.size
+    ]
+
+
 def _tell_how_read(
     block: Block, layout: Layout, source: str, target: str | None, tell: Listener
 ) -> None:

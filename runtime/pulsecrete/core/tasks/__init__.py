@@ -23,6 +23,10 @@ TASKS: Mapping[str, Task] = _Tasks(dict.fromkeys(["upv", "rac", "lwac"]))
 
 def task_named(name: str, inputs: Mapping[str, dict[str, int]]) -> Task:
     """The task of a stored model or run. `inputs` holds each input's categories, by its name."""
+    if name == "lwac":
+        from pulsecrete.core.tasks.lwac import lwac_taking
+
+        return lwac_taking(frozenset(inputs))
     if name in TASKS:
         return TASKS[name]
     from pulsecrete.core.tasks.custom import custom_task, own_column
