@@ -43,7 +43,7 @@ class NameQueries(Queries):
         FormerNameQueries(db).merge("projects", project_id, into_id)
         db.repoint("projects", "merged_into", project_id, into_id)
         db.update("projects", project_id, merged_into=into_id)
-        db.update("projects", into_id, is_removed=False)
+        db.update("projects", into_id, is_removed=False, is_archived=False)
 
     def move_region(self, region_id: int, project_id: int, name: str) -> int:
         """Returns its id afterwards, which a merge changes."""

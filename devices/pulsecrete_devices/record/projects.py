@@ -105,7 +105,13 @@ class ProjectQueries(Queries):
     def open(self, project_id: int) -> None:
         """Make a project the one that instruments' readings go to."""
         self._db.run("UPDATE station SET project_id = ?", project_id)
-        self._db.update("projects", project_id, model_id=self.state().model_id)
+        self._db.update("projects", project_id, model_id=self.state().model_id, is_archived=False)
+
+    def archive(self, project_id: int, is_archived: bool) -> None:
+        self._db.update("projects", project_id, is_archived=is_archived)
+
+    def archived_ids(self) -> set[int]:
+        return {each for (each,) in self._db.run("SELECT id FROM projects WHERE is_archived")}
 
     def describe(self, project_id: int, details: Mapping[str, str]) -> None:
         self._db.update("projects", project_id, details=json.dumps(details))

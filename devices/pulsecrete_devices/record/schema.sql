@@ -18,7 +18,8 @@ CREATE TABLE projects (
     merged_into INTEGER REFERENCES projects,
     details TEXT NOT NULL DEFAULT '{}',
     settings TEXT NOT NULL DEFAULT '{}',
-    model_id INTEGER REFERENCES models -- the one in service when the project was last open
+    model_id INTEGER REFERENCES models, -- the one in service when the project was last open
+    is_archived INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE pictures (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -64,6 +64,7 @@ def upgrade(db: Connection, schema: list[str]) -> None:
     db.run(_PICTURES)
     for statement in filter(_OF_PLANT.search, schema):
         db.run(statement)
+    db.run("ALTER TABLE projects ADD COLUMN is_archived INTEGER NOT NULL DEFAULT 0")
     db.run(_FORMER_NAMES)
     db.run("CREATE INDEX former_names_by_owner ON former_names (kind, owner_id)")
     for statement in _PLACE_CHANGES.split(";\n"):

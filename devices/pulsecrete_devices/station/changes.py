@@ -1,6 +1,7 @@
 """The station: one project of a record, and the readings, cores and exclusions that it takes."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,11 @@ from pulsecrete.sheets.api import Form
 from pulsecrete.structures.api import Matcher, Survey, core_form, task_for, typed_core
 from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
-from pulsecrete_devices.record.readings import StoredReading
+from pulsecrete_devices.record.readings import SUPERSEDED, StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.intake import NewReading, reading_form, required_text
 from pulsecrete_devices.station.logbook import log_project, log_region, log_regions
+from pulsecrete_devices.station.lost_calibrations import asking_first
 from pulsecrete_devices.station.notes import NOT_GIVEN, ConflictError
 from pulsecrete_devices.station.regions import calibration_problem, fetch_region, open_model
 from pulsecrete_devices.station.storing import Arrivals
@@ -59,7 +61,9 @@ class Station:
         """What a reading may hold, for the project's model."""
         return reading_form(self.task())
 
-    def use_model(self, name: str, project: str | None = None) -> None:
+    def use_model(
+        self, name: str, project: str | None = None, may_uncalibrate: bool = False
+    ) -> None:
         """Put a model in service and estimate the open project anew, or fail and change nothing.
 
         A `project` is opened first, so that the one before it keeps its model.
@@ -67,19 +71,23 @@ class Station:
         model = load(name)  # checks its checksum and its probes
         reading_form(model.task)
         projects = self.record.projects
-        with self.record.changing():
+        with (
+            self.record.changing(),
+            self._asking_first(project, model.metadata.checksum, may_uncalibrate),
+        ):
             before = self._open(project) if project else projects.current()
             projects.put_in_service(Path(name).stem, model.metadata.checksum, model.file.content)
             self._log_if_model_has_changed(before)
 
-    def open_project(self, name: str) -> None:
+    def open_project(self, name: str, may_uncalibrate: bool = False) -> None:
         """Make a project, new or old, the one that instruments' readings go to."""
         with self.record.changing():
-            self.open_within_change(name)
+            self.open_within_change(name, may_uncalibrate)
 
-    def open_within_change(self, name: str) -> None:
+    def open_within_change(self, name: str, may_uncalibrate: bool = False) -> None:
         """The same, as a part of the caller's transaction."""
-        before = self._open(name)
+        with self._asking_first(name, self.record.projects.model(None).checksum, may_uncalibrate):
+            before = self._open(name)
         self._log_if_model_has_changed(before)
 
     def add_readings(self, readings: Sequence[NewReading], source: str) -> list[tuple[int, bool]]:
@@ -152,6 +160,23 @@ class Station:
             record.cores.withdraw(core_id, required_text(reason, "reason"))
             log_regions(record, core.region_id)
 
+    def restore_core(self, core_id: int) -> None:
+        """Let a withdrawn core count again, unless it would count twice or cannot be used."""
+        record = self.record
+        with record.changing():
+            core = record.cores.get(core_id)
+            if core is None or core.withdrawal_reason in ("", SUPERSEDED):
+                raise InputError("This core is not withdrawn, or its sheet has replaced it.")
+            for other in record.cores.at_place(core.place_id):
+                if other.is_same(core.place_id, core.specimen) and not other.withdrawal_reason:
+                    raise InputError(f"This core is already on record at {core.place.label}.")
+            problem_before = calibration_problem(record, core.region_id)
+            record.cores.withdraw(core_id, "")
+            region = fetch_region(record, core.region_id)
+            if region.problem and not problem_before:
+                raise region.problem
+            log_region(record, region)
+
     def exclude(self, place_id: int, reason: str | None) -> None:
         """Leave a place out of its region's results or, for None, take it in again."""
         with self.record.changing():
@@ -166,6 +191,19 @@ class Station:
         if place is None:
             raise InputError(f"There is no place {place_id}.")
         return place
+
+    def _asking_first(
+        self, name: str | None, checksum: str, is_agreed: bool
+    ) -> AbstractContextManager[None]:
+        """Guard the calibrations of a project, or of the open one, that is to take this model."""
+        projects = self.record.projects
+        project = projects.find(name) if name else projects.current()
+        if (
+            not (project and project.model_id)
+            or projects.model(project.model_id).checksum == checksum
+        ):
+            return nullcontext()
+        return asking_first(self.record, project.id, is_agreed=is_agreed)
 
     def _open(self, name: str) -> Project:
         """Returns the project as it was, before it took the model in service."""
@@ -196,5 +234,5 @@ def refit_released(record: Record, record_name: str) -> Note | None:
     name = RELEASED.get(projects.model(None).checksum)
     if name is None or projects.has_model(load(name).metadata.checksum):
         return None
-    Station(record).use_model(name)
+    Station(record).use_model(name, may_uncalibrate=True)  # or the record would not open
     return REFITTED(record_name, name)

@@ -93,6 +93,22 @@ WOULD_MERGE = Template(
 )
 
 
+class WouldLoseCalibration(Note, frozen=True):
+    code = "would_lose_calibration"
+    regions: tuple[str, ...]
+
+    def finding(self, voice: Voice) -> str:
+        return (
+            f"nothing is changed yet, as the cores of {', '.join(self.regions)} would then give "
+            "no calibration, and the estimates there would be for screening only"
+        )
+
+    def advice(self, voice: Voice) -> str:
+        if voice.labels:  # a page, which has a button for it
+            return "go ahead only if you accept that"
+        return "to accept that, run pulsecrete use with --drop-calibrations"
+
+
 class WouldUncalibrate(Note, frozen=True):
     code = "would_uncalibrate"
     region: str

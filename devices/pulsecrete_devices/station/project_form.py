@@ -18,6 +18,7 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.intake import checked_text, typed_number
 from pulsecrete_devices.station.logbook import log_project
+from pulsecrete_devices.station.lost_calibrations import asking_first
 from pulsecrete_devices.station.notes import CHANGED_MEANWHILE
 
 LONGEST_DETAIL = 10_000
@@ -38,7 +39,12 @@ def project_fields(record: Record, project: Project) -> dict[str, str]:
     return fields
 
 
-def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str, str]) -> None:
+def save_project(
+    station: Station,
+    typed: Mapping[str, str],
+    shown: Mapping[str, str],
+    may_uncalibrate: bool = False,
+) -> None:
     """Save the fields that differ from what the user was `shown`, so that others' edits stay."""
     record = station.record
     with record.changing():
@@ -59,7 +65,12 @@ def save_project(station: Station, typed: Mapping[str, str], shown: Mapping[str,
         settings.presentation.scale(station.model().metadata.data.basis)  # it may have no shape
         _refuse_another_impact_rule(record, project, settings)
         record.projects.describe(project.id, {name: fields[name] for name in DETAILS})
-        record.projects.set_up(project.id, settings)
+        is_unchanged = (settings.code, settings.rule) == (
+            project.settings.code,
+            project.settings.rule,
+        )
+        with asking_first(record, project.id, is_agreed=may_uncalibrate or is_unchanged):
+            record.projects.set_up(project.id, settings)
         for region in record.places.regions(project.id):
             record.places.state_small(region.id, bool(fields[f"small:{region.id}"]))
             if fields[name := f"specified:{region.id}"] != stored[name]:

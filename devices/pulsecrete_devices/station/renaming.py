@@ -11,10 +11,13 @@ from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.corrections import keeping_calibration
 from pulsecrete_devices.station.intake import checked_text, place_cells, required_text
 from pulsecrete_devices.station.logbook import log_project, log_regions
+from pulsecrete_devices.station.lost_calibrations import asking_first
 from pulsecrete_devices.station.notes import WOULD_MERGE
 
 
-def rename_project(station: Station, name: str, may_merge: bool = False) -> None:
+def rename_project(
+    station: Station, name: str, may_merge: bool = False, may_uncalibrate: bool = False
+) -> None:
     record, name = station.record, required_text(name, "name")
     with record.changing():
         project, twin = station.project(), record.projects.now_named(name)
@@ -25,8 +28,10 @@ def rename_project(station: Station, name: str, may_merge: bool = False) -> None
         record.projects.describe(twin.id, _joined_details(twin, project))
         record.pictures.move(project.id, twin.id)
         refuse_too_many(each.size for each in record.pictures.of_project(twin.id))
-        record.names.merge_project(project.id, twin.id)
-        record.projects.open(record.projects.state().project_id)  # it takes the model in service
+        with asking_first(record, project.id, twin.id, is_agreed=may_uncalibrate):
+            record.names.merge_project(project.id, twin.id)
+            # It takes the model in service.
+            record.projects.open(record.projects.state().project_id)
         log_project(record, twin.id)
 
 
@@ -97,12 +102,23 @@ def remove_project(station: Station) -> None:
     with record.changing():
         project_id = station.project().id
         _refuse_unless_empty(record.listings.projects(), project_id)
-        others = [other for other in record.listings.projects() if other.id != project_id]
-        if not others:
+        if len(record.listings.projects()) == 1:
             raise InputError("This is the only project. Rename it instead.")
-        if project_id == record.projects.state().project_id:
-            raise InputError("Instruments send their readings here. Send them elsewhere first.")
+        _refuse_if_open(station)
         record.names.remove("projects", project_id)
+
+
+def archive_project(station: Station, is_archived: bool) -> None:
+    """An archived project keeps all that it has, and is listed apart."""
+    with station.record.changing():
+        if is_archived:
+            _refuse_if_open(station)
+        station.record.projects.archive(station.project().id, is_archived)
+
+
+def _refuse_if_open(station: Station) -> None:
+    if station.project().id == station.record.projects.state().project_id:
+        raise InputError("Instruments send their readings here. Send them elsewhere first.")
 
 
 def remove_region(station: Station, region_id: int) -> None:

@@ -10,7 +10,7 @@ from flask import g, request
 from pulsecrete.core.api import NO_REASON, Column, InputError, Note, PulsecreteError
 from pulsecrete.sheets.api import UNUSABLE_CORE, ExactCell, Notation, find_marks, to_cell
 from pulsecrete_devices.station.intake import typed_number
-from pulsecrete_devices.station.notes import WOULD_MERGE
+from pulsecrete_devices.station.notes import WOULD_MERGE, WouldLoseCalibration
 from pulsecrete_devices.web.context import View, holds_a_region, wants_json
 from pulsecrete_devices.web.refusals import status_of
 from pulsecrete_devices.web.rendering import project_voice
@@ -45,6 +45,10 @@ class PageForm:
 
     def problem(self, field: str | None) -> str:
         return self.refusal.message if self.refusal and self.refusal.field == field else ""
+
+    @property
+    def asks_to_uncalibrate(self) -> bool:
+        return bool(self.refusal and isinstance(self.refusal.cause, WouldLoseCalibration))
 
     @property
     def asks_to_merge(self) -> bool:

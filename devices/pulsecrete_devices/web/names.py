@@ -19,20 +19,28 @@ _ELEMENTS_LISTED = 200  # of a region; a search reaches the others
 def projects() -> str:
     record = station().record
     listed, open_id = record.listings.projects(), record.projects.state().project_id
-    return render_template("projects.html", listed=listed, open_id=open_id)
+    archived = record.projects.archived_ids()
+    return render_template("projects.html", listed=listed, open_id=open_id, archived=archived)
 
 
 @pages.post("/projects")
 @changes_record(projects)
 def start_project() -> Any:
-    station().open_project(request.form.get("name", ""))
+    station().open_project(request.form.get("name", ""), "uncalibrate" in request.form)
     return redirect(url_for("survey.survey", project=station().record.projects.current().id), 303)
 
 
 @pages.post("/projects/open")
 @changes_record(projects)
 def open_project() -> Any:
-    station().open_project(g.project.name)
+    station().open_project(g.project.name, "uncalibrate" in request.form)
+    return redirect(url_for(".projects", saved=1), 303)
+
+
+@pages.post("/projects/archive")
+@changes_record(projects)
+def archive_project() -> Any:
+    renaming.archive_project(station(), "bring_back" not in request.form)
     return redirect(url_for(".projects", saved=1), 303)
 
 
@@ -43,7 +51,9 @@ def rename_project() -> Any:
         renaming.remove_project(station())
         open_id = station().record.projects.state().project_id
         return redirect(url_for(".projects", project=open_id, saved=1), 303)
-    renaming.rename_project(station(), request.form.get("name", ""), "merge" in request.form)
+    may_uncalibrate = "uncalibrate" in request.form  # that is asked once the merge is agreed
+    may_merge = may_uncalibrate or "merge" in request.form
+    renaming.rename_project(station(), request.form.get("name", ""), may_merge, may_uncalibrate)
     return redirect(url_for(".projects", project=station().project().id, saved=1), 303)
 
 

@@ -7,6 +7,7 @@ from flask import Blueprint, abort, g, redirect, render_template, request, url_f
 from pulsecrete.core.api import UNPLACED, Place, Transmission, region_key
 from pulsecrete.structures.api import core_form, transmission_of
 from pulsecrete_devices.record.places import StoredRegion
+from pulsecrete_devices.record.readings import SUPERSEDED
 from pulsecrete_devices.station import corrections
 from pulsecrete_devices.station.intake import cells_to_correct
 from pulsecrete_devices.station.regions import fetch_region, regions_around
@@ -96,6 +97,7 @@ def _page(place_id: int, **_: int) -> str:
             readings=readings,
             next_from=_skipped() + len(readings) if len(listed) > len(readings) else None,
             cores=record.cores.at_place(place_id),
+            superseded=SUPERSEDED,
             exclusions=record.places.exclusions_at(place_id),
             columns={column.name: column for column in form.columns},
             inputs=form.task.inputs,
@@ -118,7 +120,17 @@ def place(place_id: int) -> str:
 def add_core(place_id: int) -> Any:
     columns = core_form(station().model().task, has_survey=True).columns
     station().add_core(place_id, settled_numbers(typed_fields(), columns))
-    return redirect(url_for("survey.survey", region=_map_of(place_id), _anchor="calibration"), 303)
+    address = url_for(
+        "survey.survey", region=_map_of(place_id), cored=place_id, _anchor="calibration"
+    )
+    return redirect(address, 303)
+
+
+@pages.post(f"{_PLACE}/cores/<{ID}:core_id>/restore")
+@changes_record(_page)
+def restore_core(place_id: int, core_id: int) -> Any:
+    station().restore_core(core_id)
+    return _back_to(place_id)
 
 
 @pages.post(f"{_PLACE}/cores/<{ID}:core_id>")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, g, redirect, render_template, send_file, url_for
+from flask import Blueprint, abort, g, redirect, render_template, request, send_file, url_for
 
 from pulsecrete.core.api import RULES, UNITS, Scale
 from pulsecrete.structures.api import CODES, GRADE_TABLES
@@ -47,7 +47,7 @@ def _units_with(scale: Scale) -> str:
 def save() -> Any:
     typed, shown = typed_fields(), fields_under(_SHOWN)
     unticked = dict.fromkeys(shown, "")  # a browser sends nothing for those
-    save_project(station(), unticked | typed, shown)
+    save_project(station(), unticked | typed, shown, "uncalibrate" in request.form)
     return redirect(url_for(".project", saved=1), 303)
 
 
