@@ -5,6 +5,7 @@ import pytest
 
 import pulsecrete
 from pulsecrete.commands.main import main
+from pulsecrete.core.api import InputError
 from pulsecrete_devices.station.corrections import withdraw_reading
 from worded import codes_in
 
@@ -77,3 +78,14 @@ def test_specimens_may_name_their_segments_alike(segment, strengths, model):
     for name, velocity, specimen in zip(["top", "foot"] * 2, velocities, specimens, strict=True):
         segment(name, velocity, specimen=specimen)
     assert strengths() == expected(model, velocity_m_s=velocities, specimen=specimens)
+
+
+def test_a_model_that_would_remove_a_calibration_waits_for_agreement(model, station, add):
+    core = {"measured_mpa": 35, "core_length_mm": 200, "core_diameter_mm": 100}
+    station.add_core(add("A1", velocity_m_s=4200)["id"], core)
+    with pytest.raises(InputError) as refusal:
+        station.use_model(model)
+    assert refusal.value.cause.code == "would_lose_calibration"
+    assert station.model().task.name == "upv"
+    station.use_model(model, may_uncalibrate=True)
+    assert station.model().task.name == "lwac"
