@@ -48,7 +48,7 @@ def test_cores_defects_exclusions_and_suggestions_name_their_element(report):
     survey = [*shots(element="Wall"), {"element": "C2", "location": "Foot", "velocity_m_s": 1500}]
     first, region, *_ = parts(report(survey, LAB, "--exclude", "P1=patched"))
     assert NoteWith("open_defects", places=("C2 / Foot",)) in notes_in(first)
-    assert "Wall / P1 3800 – 200 × 100 28.00 1.000" in region
+    assert "Wall / P1 3800 200 × 100 28.00 1.000" in region
     assert "Its place is excluded, and the core still counts" in region
     assert "Wall / P1 3800 – Yes: patched" in region
     assert "suggested at Wall / P" in parts(report(survey))[0]

@@ -83,7 +83,7 @@ class Scale(NamedTuple):
     def slope(self, mpa_per_unit: float, si_unit: str) -> str:
         """A strength for each unit of a reading, as shown."""
         slope = self.value(mpa_per_unit) * self.unit_for(si_unit).factor
-        return f"{round(slope, 3 if self.unit == 'MPa' else 5):g}"
+        return f"{slope:.5g}"
 
     def nominal(self, words: str) -> str:
         """Our own words for a size or a range, so that "150 x 300 mm" may be "6 x 12 in"."""

@@ -122,11 +122,7 @@ def assess_region(
 
 def _amount_of_evidence(findings: Findings) -> tuple[int, int]:
     """The region's one strength goes with the readings that have most cores, or most places."""
-    return _cored_places(findings), int(findings.counts.sum())
-
-
-def _cored_places(findings: Findings) -> int:
-    return len({core.place.key for core in findings.cores.calibrating}) if findings.cores else 0
+    return findings.cored_places, int(findings.counts.sum())
 
 
 def _unpaired_places(findings: Findings) -> int:
@@ -167,7 +163,7 @@ def _assessment(
         region=findings.region.name,
         transmission=findings.kind.label if has_pulse else "",
         locations=uniformity.locations,
-        cores=_cored_places(findings) + (_unpaired_places(findings) if findings is leading else 0),
+        cores=findings.cored_places + (_unpaired_places(findings) if findings is leading else 0),
         characteristic_mpa=strength,
         route=str(route) if route else None,
         code_columns={name: conclusion.cells.get(name) for name in code.columns},
@@ -266,7 +262,7 @@ def _unless_cores_lie_below(percentile: float, cores: Cores) -> float | Note:
 
 def _fifth_percentile(findings: Findings, site: Site, strengths: Floats) -> float | Note:
     found = fifth_percentile(
-        site, findings.readings, strengths, findings.counts, _cored_places(findings)
+        site, findings.readings, strengths, findings.counts, findings.cored_places
     )
     if isinstance(found, Note) or shape_of(site.basis) == CYLINDER:
         return found

@@ -132,6 +132,11 @@ class Findings:
         return bool((~np.isnan(self.rebound)).any())
 
     @property
+    def cored_places(self) -> int:
+        """Those that have both a core and a reading."""
+        return len({core.place.key for core in self.cores.calibrating}) if self.cores else 0
+
+    @property
     def is_rebound_alone(self) -> bool:
         """Whether its transmission means nothing, as no pulse was sent."""
         return bool(len(self.rows)) and not self.survey.value_has_pulse[self.values].any()

@@ -12,7 +12,7 @@ from pulsecrete.core.columns import AGE, REMARKS
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
-from pulsecrete.core.tasks.carbonation import CARBONATION
+from pulsecrete.core.tasks.carbonation import CARBONATED, CARBONATION
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.sheets.reading.dates import date_in_words
@@ -122,6 +122,15 @@ class Section:
         """At the places where it was measured."""
         depths = self.findings.readings.column(CARBONATION.name)
         return depths[~np.isnan(depths)].tolist()
+
+    @property
+    def has_carbonation_caution(self) -> bool:
+        """Whether the estimate of any listed place carries it."""
+        depths = self.findings.readings.column(CARBONATION.name)[:MOST_PLACES]
+        measured = map(self.findings.at, np.flatnonzero(~np.isnan(depths)).tolist())
+        return any(
+            note.code == CARBONATED.code for found in measured for note in found.estimate.notes
+        )
 
     @property
     def flagged(self) -> Iterator[PlaceFinding]:

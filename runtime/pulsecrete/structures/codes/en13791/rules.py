@@ -46,7 +46,8 @@ class En13791:
         strength="characteristic strength",
         headline="characteristic in-situ strength",
         meaning="Nineteen strengths in twenty are expected to lie above a characteristic strength. "
-        "Its class is the highest whose cylinder strength it reaches.",
+        "Its class is the highest whose cylinder strength it reaches in full, so concrete can meet "
+        "its specification and still support only a lower class.",
         source="the cores and the site line",
         reach="the site line may be extended",
         method=working.Constants(),
