@@ -175,79 +175,8 @@ def test_the_stations_pages_name_each_specimen(
         assert named_after(lead, survey) == of_estimates, lead
     for page in (survey, place):  # the latest reading, and the place's estimate
         assert re.search(SPECIMEN + "(,| ·) bounds", page)[1] == of_estimates
-    assert re.findall(r"\.\d (\w+) calibrated", survey) == [of_estimates] * 8  # the latest places
-    assert re.search(r"–[\d.]+ " + SPECIMEN, report)[1] == of_estimates  # the map's key
-
-
-def test_each_sheet_of_strengths_names_its_specimen(case, assess, tmp_path):
-    model, options, of_estimates, of_results = case
-    assess(model, shots(), LAB, *options, "--out", tmp_path / "r.xlsx")
-    book = openpyxl.load_workbook(tmp_path / "r.xlsx")
-
-    def column(sheet, name):
-        return next(cells[1:] for cells in zip(*book[sheet].values, strict=True) if name in cells)
-
-    assert set(column("Regions", "basis")) == {of_results}
-    assert set(column("Places", "basis")) == {of_estimates}
-    assert set(column("Cores", "converted_to")) == {of_results}
-    factor = 1 / 0.82 if of_results == "cube" else 1
-    assert column("Cores", "converted_mpa") == approx([factor * mpa for mpa in STRENGTHS])
-
-
-@pytest.mark.parametrize("crushed", ["core", "cube"])
-def test_the_labelled_tables_read_back_to_the_same_result(crushed, assess):
-    is_sized = crushed == "core"
-    lab = LAB if is_sized else without(LAB, "core_length_mm", "core_diameter_mm")
-    options = [*CUBE, *([] if is_sized else ["--basis", "cube"])]
-    first, places, drilled = (
-        assess("upv", shots(), lab, *options, "--table", table).out
-        for table in ("regions", "places", "cores")
-    )
-    again = assess("upv", places.strip(), drilled.strip(), *CUBE).out
-    (before,), (after,) = (csv.DictReader(io.StringIO(table)) for table in (first, again))
-    assert float(after["characteristic_mpa"]) == approx(float(before["characteristic_mpa"]))
-
-
-@pytest.mark.parametrize("command", ["predict", "suggest"])
-def test_a_table_with_fixed_columns_has_its_specimen_beside_it(command, case, cli, save):
-    model, options, of_estimates, _ = case
-    result = cli(command, model, save("s.csv", shots()), *options, "--format", "table")
-    assert re.findall("cube|cylinder", result.err) == [of_estimates]
-    assert result.out.splitlines()[0].split()[-4:] == ["upper_mpa", "status", "cores", "reason"]
-
-
-def test_calibrate_tells_the_models_specimen_from_the_standards(cube_model, cli, save, tmp_path):
-    said = cli("calibrate", cube_model, save("c.csv", cores()), "--out", tmp_path / "s.json").err
-    assert named_after("RMSE", said) == "cube"
-    assert named_after("Characteristic in-situ strength", said) == "2:1 core"
-
-
-def test_a_strength_in_a_reason_keeps_the_models_specimen(calibrate, cli):
-    site = calibrate(cores(STRENGTHS[:3], rebound=22)).path
-    reading = ("velocity_m_s=4000", "rebound=55")
-    (row,) = csv.DictReader(io.StringIO(cli("predict", "upv", *reading, "--site", site, *CUBE).out))
-    assert named_after(UNCALIBRATED, row["reason"]) == "cylinder"
-
-
-@pytest.mark.parametrize(
-    ("shown", "of_estimates", "of_results"), [("", "cylinder", "2:1 core"), ("cube",) * 3]
-)
-def test_the_stations_pages_name_each_specimen(
-    shown, of_estimates, of_results, cli, client, record, save
-):
-    cli("import", save("s.csv", shots()), "--cores", save("c.csv", LAB), "--record", record)
-    choices = {"title": "", "unit": "MPa", "output_basis": shown, "grades": "is516", "rule": "en"}
-    client.post("/project", data=choices)
-    survey, place, listing = (
-        words(client.get(address).text) for address in ("/", "/locations/1", "/locations")
-    )
-    assert named_after("5% point is", survey) == of_results
-    assert re.search(r"As a (\w+) \(MPa\)", survey)[1] == of_estimates  # the cores
-    for lead in ("Mean estimate", "Lowest estimate", "Strength (", "From the others", "Leave-one"):
-        assert named_after(lead, survey) == of_estimates, lead
-    for page in (survey, place):  # the latest reading, and the place's estimate
-        assert re.search(SPECIMEN + " · bounds", page)[1] == of_estimates
     assert re.search(r"–[\d.]+ " + SPECIMEN, survey)[1] == of_estimates
+    assert re.findall(r"\.\d (\w+) calibrated", survey) == [of_estimates] * 8  # the latest places
     assert re.findall(r"\.\d (\w+) \d+ calibrated", listing) == [of_estimates] * 8
 
 
