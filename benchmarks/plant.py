@@ -31,6 +31,7 @@ FEWEST_JUDGED = 3  # mixes
 PEERS = ["gp", "catboost"]
 DRAWS = {"rac": 20, "yeh": 40}
 PEER_DRAWS = {"rac": 6, "yeh": 20}  # CatBoost takes most of the run
+MANY_DRAWS = 30
 COUNTS = {"rac": (1, 3, 5, 10, 20, 40), "yeh": (1, 3, 5, 10, 20, 50, 100, 300)}
 TARGET_QUANTILES = (0.1, 0.25, 0.5, 0.75)  # of a plant's own 28-day strengths
 DROPS = (0.10, 0.15)
@@ -255,7 +256,9 @@ def against_gp(data: str) -> Iterator[Record]:
     for count in COUNTS[data][1:]:
         trials = []
         for plant in large_enough(data, count):
-            for draw in range(3 if count > 100 else PEER_DRAWS[data]):
+            is_noisy = data == "rac" and count >= 20  # few studies, with few mixes left to judge
+            draws = MANY_DRAWS if is_noisy else PEER_DRAWS[data]
+            for draw in range(3 if count > 100 else draws):
                 tested, judged = np.split(plant.shuffled(draw), [count])
                 rows = plant.rows_of(judged) & plant.is_scored
                 if rows.any():
