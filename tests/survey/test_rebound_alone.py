@@ -43,7 +43,7 @@ def test_cores_with_their_own_rebound_numbers_need_no_survey(calibrate):
     lab = [core | place for core, place in zip(LAB, hammered(), strict=True)]
     result = calibrate(lab)
     assert result.from_line == approx(FROM_LINE, abs=0.005)
-    assert "+1.262 R," in result.said
+    assert "+1.2619 R," in result.said
 
 
 @pytest.mark.parametrize("transmission", ["direct", "indirect"])
