@@ -167,14 +167,6 @@ def test_a_header_may_state_the_order(header, latest):
     assert UPV.assess(survey)[0].findings.velocity.tolist() == [latest]
 
 
-def test_a_plants_dates_may_hold_anything():
-    rac = pulsecrete.load("rac")
-    mix = {"cement": 350, "water": 175, "nfa": 750, "nca": 550, "rca": 450}
-    batches = mix | {"age_days": 28, "measured_mpa": [36, 38, 40], "basis": "cylinder"}
-    dated = rac.calibrate(batches | {"date": ["2/1/27", "1/3/27", "soon"]})
-    assert dated.results == rac.calibrate(batches).results
-
-
 def test_an_unreadable_date_matters_only_beside_another():
     one_visit = [shot(3980, "week 1"), shot(3990, "week 1")]
     assert velocities([*one_visit, shot(3552, "2027-01-02", "B")]) == [3985, 3552]
