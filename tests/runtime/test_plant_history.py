@@ -9,8 +9,6 @@ import pytest
 import made_up
 import pulsecrete
 from made_up import MIX
-from pulsecrete.core.errors import InputError
-from worded import raises_note
 
 RAC = pulsecrete.load("rac")
 FIRST_DAY = datetime.date(2026, 1, 1)
@@ -39,6 +37,11 @@ def rows(table, chosen):
 
 def without(table, *names):
     return {name: values for name, values in table.items() if name not in names}
+
+
+def write(table, path):
+    lines = [table, *zip(*table.values(), strict=True)]
+    path.write_text("\n".join(",".join(map(str, line)) for line in lines))
 
 
 def calibrated(table):
@@ -173,15 +176,17 @@ def test_the_date_of_casting_is_taken_in_the_order_that_keeps_dates_together():
     assert dates == ["2026-03-01", "2026-03-02", "2026-03-03"]
 
 
-def test_a_date_that_cannot_be_read_is_refused():
-    with raises_note(InputError, "unreadable_batch_date"):
-        calibrated(production((2, 1)) | {"date": ["2026-01-05", "2026-31-31"]})
+def test_a_date_that_cannot_be_read_is_named_and_takes_the_one_above(cli, tmp_path):
+    sheet, path = tmp_path / "batches.csv", tmp_path / "plant.json"
+    write(production((2, 1)) | {"date": ["2026-01-05", "2026-31-31"]}, sheet)
+    done = cli("calibrate", "rac", sheet, "--basis", "cube", "--out", path)
+    assert "unreadable_batch_dates" in done.codes
+    assert [str(past.date) for past in RAC.load_site(path).history] == ["2026-01-05"] * 2
 
 
 def test_the_commands_name_the_change_and_the_file_keeps_the_dates(cli, tmp_path):
     sheet, path, materials = (tmp_path / name for name in ("b.csv", "plant.json", "materials.csv"))
-    lines = [DROPPED, *zip(*DROPPED.values(), strict=True)]
-    sheet.write_text("\n".join(",".join(map(str, line)) for line in lines))
+    write(DROPPED, sheet)
     done = cli("calibrate", "rac", sheet, "--basis", "cylinder", "--out", path)
     assert "level_changed" in done.codes
     assert done.rows[0]["date"] == json.loads(path.read_text())["cores"]["rows"][0]["date"]

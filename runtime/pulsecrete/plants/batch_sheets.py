@@ -92,9 +92,13 @@ def _take_dates(sheet: Sheet) -> list[datetime.date | None]:
     for name in (DAY, DAY_IF_MONTH_FIRST):
         readings.numbers.pop(name, None)
     is_dated = ~np.isnan(day_first)
-    for row, cell in enumerate(readings.text(DATE.name)):
-        if not is_dated[row] and cell.lower() not in ("", UNDATED):
-            raise InputError(notes.UNREADABLE_BATCH_DATE(cell, sheet.row_names[row]))
+    unreadable = dict.fromkeys(
+        f"{cell!r} ({sheet.row_names[row]})"
+        for row, cell in enumerate(readings.text(DATE.name))
+        if not is_dated[row] and cell.lower() not in ("", UNDATED)
+    )
+    if unreadable:
+        sheet.notes.append(notes.UNREADABLE_BATCH_DATES(tuple(unreadable)))
     month_first = np.where(np.isnan(swapped), day_first, swapped)
     days = min(day_first, month_first, key=lambda days: np.abs(np.diff(days[is_dated])).sum())
     return [None if np.isnan(day) else datetime.date.fromordinal(int(day)) for day in days]

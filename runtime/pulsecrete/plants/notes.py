@@ -33,10 +33,10 @@ AGES_LEFT_OUT = Template(
     "results ages",
     "left out {results:plural result} at {ages:list} days, which the model refuses",
 )
-UNREADABLE_BATCH_DATE = Template(
-    "unreadable_batch_date",
-    "text row",
-    "the date {text!r} ({row}) cannot be read",
+UNREADABLE_BATCH_DATES = Template(
+    "unreadable_batch_dates",
+    "cells",
+    "taken as having no date, as it cannot be read: {cells:list}",
     advice="write it as year-month-day, such as 2027-01-25",
 )
 PASTED_TWICE = Template(
