@@ -20,6 +20,8 @@ import pulsecrete
 from benchmarks.timing import COMMAND
 from pulsecrete.core.arrays import Flags, Floats
 from pulsecrete.core.tasks.ingredients import USUAL_DENSITIES
+from pulsecrete.plants.design.designing import mixes_of
+from pulsecrete.plants.design.quantities import plant_ranges
 
 PLANT = Path(__file__).resolve().parents[1] / "examples" / "plant"
 ADDITIONS = ("fly_ash", "slag", "silica_fume")
@@ -68,9 +70,18 @@ class Problem(NamedTuple):
     def by_material(self, column: str) -> dict[str, float]:
         return dict(zip(self.materials["material"], self.materials[column], strict=True))
 
+    def usual(self) -> dict[str, tuple[float, float]]:
+        """The ranges of real mixes, which are the plant's own if there is one."""
+        real = self.model.metadata.real_mixes
+        usual = {name: spread.usual for name, spread in real.spreads.items()}
+        if self.site:
+            own = plant_ranges(mixes_of(self.site), real.water_per_superplasticizer)
+            usual |= {quantity.name: span for quantity, span in own}
+        return usual
+
     def ranges(self) -> Floats:
         """Of each choice that makes a mix: its low ends, and its high ends."""
-        usual = {name: s.usual for name, s in self.model.metadata.real_mixes.spreads.items()}
+        usual = self.usual()
         dosed = (*ADDITIONS, "superplasticizer")
         listed = self.materials["material"]
         shares = [usual[f"{name}_share"] if name in listed else (0, 0) for name in dosed]
@@ -108,7 +119,7 @@ class Problem(NamedTuple):
             "additions_share": additions / binder,
             **{f"{name}_share": mixes[name] / binder for name in (*ADDITIONS, "superplasticizer")},
         }
-        limits = [*self.limits.items(), *((name, s.usual) for name, s in real.spreads.items())]
+        limits = [*self.limits.items(), *self.usual().items()]
         inside = np.ones(len(binder), dtype=bool)
         for name, (low, high) in limits:
             slack = 1e-3 if low == high else 1e-7  # a fixed ratio of weighed amounts is not exact

@@ -181,7 +181,7 @@ def test_the_summary_is_of_distinct_mixes(mixes):
     assert summary.spreads["slag_share"].widest == (0, 0)
 
 
-def test_a_narrow_peak_of_the_model_is_found_and_named(monkeypatch, half_recycled):
+def test_a_narrow_peak_of_the_model_gains_a_mix_nothing(monkeypatch, rac):
     model = pulsecrete.load("rac")
     smooth = model.file.run
 
@@ -192,9 +192,18 @@ def test_a_narrow_peak_of_the_model_is_found_and_named(monkeypatch, half_recycle
 
     monkeypatch.setattr(model.file, "run", with_a_peak)
     found = model.design(MATERIALS, 30, minimise="co2")
-    assert found.best.inputs["cement"] == pytest.approx(150, abs=1)
-    assert "narrow_peak" in codes_in(found.remarks[0])
-    assert not any("narrow_peak" in codes_in(remark) for remark in half_recycled.remarks)
+    for mix in found.mixes:
+        assert rac.predict(mix.inputs).lower_mpa >= 30 / 1.03
+
+
+def test_a_plant_is_offered_mixes_like_its_own(rac, plant):
+    """Its batches have 168 to 182 kg of water, and superplasticizer from 0.33% of the binder."""
+    found = rac.design(MATERIALS, 37, minimise="cost", site=plant)
+    for mix in (*found.mixes, *found.trade_off):
+        assert mix.inputs["superplasticizer"] / binder(mix) > 0.003
+        assert 166 < mix.inputs["water"] < 186
+    without = rac.design(MATERIALS, 37, minimise="cost", site=plant, limits={"superplasticizer": 0})
+    assert "loosened" in [note.code for note in without.notes]
 
 
 def test_the_manuals_figures_are_the_products(rac, plant, half_recycled):

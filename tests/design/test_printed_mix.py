@@ -28,6 +28,7 @@ def test_the_chosen_mix_prints_in_the_plants_own_names_with_no_price(cli, tmp_pa
     materials.write_text(
         "Material,Product,density_kg_m3,price_per_t\ncement,CEM I <42.5>,3120,13579\n"
         "water,,1000,2\nGravel,,2670,19\nnfa,Pit 0/4,2630,17\nsuperplasticizer,Flo 9,1070,1500\n"
+        "fly_ash,Ash,2300,40\n"
     )
     cli("calibrate", "rac", PLANT / "batches.csv", "--basis", "cube", "--out", site)
     printing = ("--site", site, "--out", page, "--mix", 2)
@@ -35,6 +36,7 @@ def test_the_chosen_mix_prints_in_the_plants_own_names_with_no_price(cli, tmp_pa
 
     chosen = done.rows[1]
     names = {"cement": "CEM I <42.5>", "water": "", "nca": "Gravel", "nfa": "Pit 0/4"}
+    names["fly_ash"] = "Ash"
     amounts = [(p, float(chosen[n])) for n, p in (names | {"superplasticizer": "Flo 9"}).items()]
     assert ingredients(page) == [amount for amount in amounts if amount[1]]
     expected = {

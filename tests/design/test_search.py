@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
@@ -47,6 +47,8 @@ def test_no_mix_of_a_large_random_search_is_one_percent_better(
     random = np.random.default_rng(seed)
     strength = random.uniform(30, 48) if site else random.uniform(15, 32)
     problem = Problem(model, site, example_materials(random), strength, minimise, limits)
+    # Without it the plant's ranges give way, which the random search does not follow.
+    assume(not site or "superplasticizer" in problem.materials["material"])
     try:
         design = problem.design()
     except pulsecrete.OutOfReachError:

@@ -36,8 +36,7 @@ _ROUNDS = ((16, 14), (6, 14), (2, 16))
 # Two rounds for the trade-off and the alternatives. A large model is slow, so it gets fewer.
 _FURTHER_GENERATIONS, _FURTHER_GENERATIONS_IF_LARGE = (14, 24), (3, 7)
 _LARGE_BYTES = 3_000_000
-_BATCHING_TOLERANCE = 0.03  # of each amount
-_NARROW_PEAK = 0.93  # of the best mix's lower bound, for the median of mixes within that tolerance
+_LEAST_KEPT = 0.97  # of a chosen mix's lower bound once its neighbours count, or all need theirs
 _TRADE_OFF_LEVELS = 10
 _REPLACEMENT_SHARES = np.linspace(0, 1, 11)
 
@@ -82,9 +81,16 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
     stated = limits.read_limits(brief.limits)
     brief.exposure.check_air(brief.air_percent)
     _check_air(brief.air_percent, plant)
-    space = Space(list(_all_limits(file, brief, stated)))
+    space = Space(list(_all_limits(file, plant, brief, stated)))
     scorer = Scorer(file, plant, limits.age_of(stated, file.envelope))
     search, levels, others = _explore(space, scorer, goal, minimised, brief.materials)
+    # Neighbours take time to score, and change little for a smooth model.
+    leaders = [p for p in map(search.best, [goal, *levels, *others.values()]) if p is not None]
+    wary = scorer._replace(by_neighbourhood=True)
+    kept = wary.lower_bounds(search.mixes[leaders]) / search.lower_mpa[leaders]
+    if (kept < _LEAST_KEPT).any():
+        scorer = wary
+        search, levels, others = _explore(space, scorer, goal, minimised, brief.materials)
 
     def described(positions: Mapping[str, int]) -> list[Mix]:
         mixes = search.mixes[list(positions.values())]
@@ -110,7 +116,6 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
         limits=space.limits,
         notes=[
             *(plant.time_notes if plant else ()),
-            *_on_a_peak(mix, scorer, plant),
             *_on_exposure(brief, target),
             *savings,
             *_cautions(file, brief, space, mix),
@@ -163,7 +168,9 @@ def _check_air(percent: float, plant: Plant | None) -> None:
         )
 
 
-def _all_limits(file: ModelFile, brief: Brief, stated: Mapping[str, Interval]) -> Iterator[Limit]:
+def _all_limits(
+    file: ModelFile, plant: Plant | None, brief: Brief, stated: Mapping[str, Interval]
+) -> Iterator[Limit]:
     yield from limits.of_user(stated)
     yield from brief.exposure.limits(stated.get(limits.EQUIVALENT_WATER_CEMENT.name))
     materials = brief.materials
@@ -175,7 +182,14 @@ def _all_limits(file: ModelFile, brief: Brief, stated: Mapping[str, Interval]) -
         Quantity("volume", "litres", litres_per_kg), (solid, solid), LimitOrigin.VOLUME
     )
     yield from limits.of_model(file.envelope)
-    yield from limits.of_real_mixes(_real_mixes(file))
+    yield from limits.of_real_mixes(_real_mixes(file), mixes_of(plant) if plant else None)
+
+
+def mixes_of(plant: Plant) -> Floats:
+    """Its distinct mixes x MATERIALS."""
+    columns = dict(zip(plant.file.envelope.names, plant.fit.features.T, strict=True))
+    none = np.zeros(len(plant.fit.features))
+    return np.unique(np.column_stack([columns.get(name, none) for name in MATERIALS]), axis=0)
 
 
 def _real_mixes(file: ModelFile) -> RealMixes:
@@ -218,8 +232,10 @@ def _trade_off(
     search: Search, goals: list[Goal], scorer: Scorer, materials: Materials, minimised: str
 ) -> list[Mix]:
     found = {position for position in map(search.best, goals) if position is not None}
-    mixes = search.mixes[sorted(found, key=search.lower_mpa.__getitem__)]
-    return scorer.described(mixes, [f"{BEST[minimised]} at its strength"] * len(mixes), materials)
+    mixes = search.mixes[sorted(found)]
+    choices = [f"{BEST[minimised]} at its strength"] * len(mixes)
+    described = scorer.described(mixes, choices, materials)
+    return sorted(described, key=lambda mix: mix.estimate.lower_mpa)
 
 
 def _replacement(mix: Floats, scorer: Scorer, materials: Materials) -> list[Mix]:
@@ -244,19 +260,6 @@ def _trials(
         return trials, []
     binder = None if best is None else float(BINDER.of(best))
     return trials, [notes.CostOfNoBatches(binder, float(BINDER.of(leaner)))]
-
-
-def _on_a_peak(best: Floats | None, scorer: Scorer, plant: Plant | None) -> Iterator[Note]:
-    """Deep trees have narrow peaks that are noise, and a search finds them."""
-    if best is None:
-        return
-    errors = np.random.default_rng(0).uniform(-1, 1, (100, len(best))) * _BATCHING_TOLERANCE
-    own, *nearby = scorer.estimates(best * (1 + np.vstack([0 * best, errors, -errors]))).lower_mpa
-    typical = float(np.nanmedian([own, *nearby]))
-    if typical < _NARROW_PEAK * own:
-        has_outlier = plant and any(check.outlier for check in plant.checks)
-        caution = notes.PEAK_OF_OUTLIER if has_outlier else notes.NARROW_PEAK
-        yield caution(_BATCHING_TOLERANCE, round(typical, 1))
 
 
 def _cautions(file: ModelFile, brief: Brief, space: Space, best: Floats | None) -> Iterator[Note]:

@@ -113,11 +113,21 @@ def of_model(envelope: Envelope) -> Iterator[Limit]:
         )
 
 
-def of_real_mixes(real: RealMixes) -> Iterator[Limit]:
-    for quantity in quantities.workability_proxies(real.water_per_superplasticizer):
-        if spread := real.spreads.get(quantity.name):
-            for limit in between(quantity, spread.usual, LimitOrigin.REAL_MIXES):
-                yield limit._replace(widest=spread.widest[limit.is_most])
+def of_real_mixes(real: RealMixes, plant_mixes: Floats | None = None) -> Iterator[Limit]:
+    """A plant's own ranges take the place of the training mixes', and may give way as far."""
+    saving = real.water_per_superplasticizer
+    ranges = {
+        quantity.name: (quantity, real.spreads[quantity.name].usual)
+        for quantity in quantities.workability_proxies(saving)
+        if quantity.name in real.spreads
+    }
+    if plant_mixes is not None:
+        ranges |= {q.name: (q, span) for q, span in quantities.plant_ranges(plant_mixes, saving)}
+    for name, (quantity, usual) in ranges.items():
+        low, high = real.spreads[name].widest if name in real.spreads else (0, usual[1])
+        widest = min(low, usual[0]), max(high, usual[1])
+        for limit in between(quantity, usual, LimitOrigin.REAL_MIXES):
+            yield limit._replace(widest=widest[limit.is_most])
 
 
 def of_user(stated: Mapping[str, Interval]) -> Iterator[Limit]:

@@ -74,20 +74,6 @@ NEEDS_A_TRIAL = Template(
     "the model knows nothing of slump or durability",
     advice="check workability in a trial batch, and design for your exposure classes",
 )
-NARROW_PEAK = Template(
-    "narrow_peak",
-    "tolerance typical_mpa",
-    "the best mix stands on a narrow peak of the model, which is likely to be noise. "
-    "Mixes within {tolerance:.0%} of it have a lower bound of about {typical_mpa:strength}",
-    advice="design with a smoother model, such as rac",
-)
-PEAK_OF_OUTLIER = Template(
-    "peak_of_outlier",
-    "tolerance typical_mpa",
-    "a result that is far from its estimate has made the calibration uneven. Mixes within "
-    "{tolerance:.0%} of the best one have a lower bound of about {typical_mpa:strength}",
-    advice="check that result before you use any of these mixes",
-)
 
 
 class ForExposure(Note, frozen=True):

@@ -4,7 +4,7 @@ So a limit on any of them is a plane, and the mixes within all limits are one co
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +76,7 @@ _PERCENTILES = {
     EQUIVALENT_RATIO: ((10, 99), (5, 100)),
 }
 _DIGITS = 3
+_WATER_MARGIN, _SHARE_MARGIN = 0.01, 0.05  # of the value, past a plant's own mixes
 
 
 def workability_proxies(water_per_superplasticizer: float) -> tuple[Quantity, ...]:
@@ -96,6 +97,24 @@ def workability_proxies(water_per_superplasticizer: float) -> tuple[Quantity, ..
 def spreads_of(mixes: Floats, water_saving: float) -> dict[str, Spread]:
     """How far each ranges in real mixes x MATERIALS. The saving is per kg of superplasticizer."""
     return {q.name: _spread(q, q.of(mixes)) for q in workability_proxies(water_saving)}
+
+
+def plant_ranges(mixes: Floats, water_saving: float) -> Iterator[tuple[Quantity, Interval]]:
+    """How a plant makes its mixes workable, and how much of each addition it has used."""
+
+    def span(quantity: Quantity, margin: float) -> Interval:
+        low, high = _between(quantity.of(mixes), *_CENTRAL[1])
+        return low * (1 - margin), high * (1 + margin)
+
+    equivalent_water, water = workability_proxies(water_saving)[0], amount_of("water")
+    yield equivalent_water, span(equivalent_water, _WATER_MARGIN)
+    yield water, (span(water, _WATER_MARGIN)[0], math.inf)
+    yield SAND_SHARE, span(SAND_SHARE, _SHARE_MARGIN)
+    for share in SHARES_OF_BINDER:
+        if "superplasticizer" in share.sum_of:
+            yield share, span(share, _SHARE_MARGIN)
+        else:
+            yield share, (0, _spread(share, share.of(mixes)).widest[1] * (1 + _SHARE_MARGIN))
 
 
 def _spread(quantity: Quantity, values: Floats) -> Spread:

@@ -17,11 +17,17 @@ from pulsecrete.plants.design.quantities import MATERIALS, RECYCLED_SHARE, WATER
 from pulsecrete.plants.design.result import Mix
 from pulsecrete.plants.plant import Plant
 
+_BATCHING_TOLERANCE = 0.03  # of each amount
+_PAIRS = 7  # of opposite neighbours
+_ERRORS = np.random.default_rng(0).uniform(-1, 1, (_PAIRS, len(MATERIALS))) * _BATCHING_TOLERANCE
+_MOST_ABOVE_NEIGHBOURS = 1.02  # a smooth model's curvature stays within this
+
 
 class Scorer(NamedTuple):
     file: ModelFile
     plant: Plant | None
     age_days: float
+    by_neighbourhood: bool = False
 
     def columns(self, mixes: Floats) -> dict[str, Floats]:
         """The model's inputs."""
@@ -40,8 +46,24 @@ class Scorer(NamedTuple):
 
     def lower_bounds(self, mixes: Floats) -> Floats:
         """Zero for a mix that is extrapolated or refused."""
-        found = self._calibrated(self.plant, mixes) if self.plant else self.estimates(mixes)
-        return np.where(found.scored & (found.status != EXTRAPOLATED), found.lower_mpa, 0)
+        found = self._quick_estimates(mixes)
+        own = np.where(found.scored & (found.status != EXTRAPOLATED), found.lower_mpa, 0)
+        if not self.by_neighbourhood:
+            return own
+        return np.fmin(own, _MOST_ABOVE_NEIGHBOURS * self._of_neighbours(mixes, own))
+
+    def _of_neighbours(self, mixes: Floats, own: Floats) -> Floats:
+        """The typical lower bound as batched. Deep trees have narrow peaks, which are noise.
+
+        A slope cancels in the mean of two opposite neighbours, and a peak does not.
+        """
+        neighbours = mixes[:, None, None] * (1 + np.stack([_ERRORS, -_ERRORS], axis=1))
+        lower = self._quick_estimates(neighbours.reshape(-1, len(MATERIALS))).lower_mpa
+        pairs = lower.reshape(-1, _PAIRS, 2).mean(axis=2)
+        return np.nanmedian(np.column_stack([own, pairs]), axis=1)
+
+    def _quick_estimates(self, mixes: Floats) -> Estimates:
+        return self._calibrated(self.plant, mixes) if self.plant else self.estimates(mixes)
 
     def features(self, mixes: Floats) -> Floats:
         return np.column_stack(list(self.columns(mixes).values()))
