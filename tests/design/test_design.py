@@ -215,3 +215,12 @@ def test_the_manuals_figures_are_the_products(rac, plant, half_recycled):
     for name, spread in rac.metadata.real_mixes.spreads.items():
         usual, widest = (f"{low:g} to {high:g}" for low, high in (spread.usual, spread.widest))
         assert re.search(rf"\| {usual}.* \| {widest} \|", page), name
+
+
+def test_early_results_do_not_vouch_for_a_leaner_mix(rac, plant):
+    own = {"cement": 300, "water": 182, "nca": 705, "rca": 300, "nfa": 820, "superplasticizer": 1}
+    lean = own | {"cement": 225, "nfa": 880, "age_days": 28}
+    assert rac.predict(lean).strength_mpa > rac.predict(own | {"age_days": 7}).strength_mpa / 1.25
+    assert [note.code for note in rac.predict(lean, plant).at(0).notes] == ["unlike_the_batches"]
+    statuses = [rac.predict(own | {"age_days": days}, plant).status[0] for days in (2, 7, 28, 56)]
+    assert statuses == ["extrapolated", "calibrated", "calibrated", "calibrated"]

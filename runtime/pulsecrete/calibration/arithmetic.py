@@ -13,7 +13,7 @@ import numpy as np
 
 from pulsecrete.calibration.device_values import NO_EDGE, DriftValues, FitValues, SiteValues
 from pulsecrete.calibration.drift import coordinates_of, correlation, drifting
-from pulsecrete.calibration.reach import FACTOR_MARGIN
+from pulsecrete.calibration.reach import FACTOR_MARGIN, STANDARD_AGE
 from pulsecrete.core.columns import AGE, Column
 from pulsecrete.core.modelfile.metadata import Metadata
 from pulsecrete.core.modelfile.site_prior import SitePrior
@@ -33,6 +33,7 @@ class Calibrated(NamedTuple):
     is_within_reach: Any
     used: Any  # the rows with just the inputs that the cores have
     estimate: Any  # the model's own, from those
+    judged: Any  # the estimate that the reach is held against
     effect_set_aside: Any  # the factor by which the inputs that no core has would have moved it
 
 
@@ -88,14 +89,27 @@ def slower_than_limit(metadata: Metadata, rows: Any) -> tuple[Any, Any]:
     return (rows < limits) & (rows >= VELOCITY.limits[0]) & is_velocity, limits
 
 
+def at_standard_age(metadata: Metadata, rows: Any) -> Any:
+    """The rows at 28 days, or at the nearest age in training."""
+    youngest, oldest = metadata.inputs[metadata.input_names.index(AGE)].range
+    days = min(max(STANDARD_AGE, youngest), oldest)
+    return np.where(np.equal(metadata.input_names, AGE), days, rows)
+
+
 def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Evaluate) -> Calibrated:
     """`filled` holds rows of inputs, with zero in the empty cells that mean "none"."""
     used, stated = mask_inputs(site, metadata, filled), impute_shared(site, metadata, filled)
-    (estimate, terms, noise), (as_stated, _, _) = evaluate(
-        [within_ages(site, metadata, rows) for rows in (used, stated)]
-    )
+    versions = [within_ages(site, metadata, rows) for rows in (used, stated)]
+    if site.drifts:
+        # A mix is held against a plant's at one age. Older values have no edge in age, and so
+        # their reach spans the estimates of all ages.
+        column = metadata.input_names.index(AGE)
+        has_age_edge = site.fits[0].low[column : column + 1] > 0
+        versions.append(np.where(has_age_edge, at_standard_age(metadata, used), used))
+    (estimate, terms, noise), (as_stated, _, _), *standard = evaluate(versions)
+    judged = standard[0][0] if standard else estimate
     effect = np.maximum(as_stated / estimate, estimate / as_stated)
-    quantities = np.concatenate([used, estimate[:, None]], axis=1)
+    quantities = np.concatenate([used, judged[:, None]], axis=1)
     curve = curve_at(site, metadata, used)
     noise = curve.noise(noise, estimate)
 
@@ -125,6 +139,7 @@ def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Eval
         is_within_reach=(edges_passed == 0) & (effect <= FACTOR_MARGIN),
         used=used,
         estimate=estimate,
+        judged=judged,
         effect_set_aside=effect,
     )
 

@@ -215,7 +215,7 @@ class Calibration(ABC):
         if self._outlier_note:
             estimates.add_note(rows.tolist(), self._outlier_note)
         inside = (estimates.status[rows] == SCREENING) & found.is_within_reach
-        for index, note in fit.reach.beyond(found.used, found.estimate).items():
+        for index, note in fit.reach.beyond(found.used, found.judged).items():
             estimates.add_note([int(rows[index])], replace(note, specimen=self._model_specimen))
         estimates.status[rows] = EXTRAPOLATED
         estimates.status[rows[inside]] = CALIBRATED
@@ -231,9 +231,13 @@ class Calibration(ABC):
     def _evaluate(self, versions: Sequence[Floats]) -> list[list[Floats]]:
         """The model's outputs for each version of some rows. Most often, all are the same."""
         first = self.file.site_outputs(versions[0])
-        if all(np.array_equal(rows, versions[0], equal_nan=True) for rows in versions[1:]):
-            return [first] * len(versions)
-        return [first, *map(self.file.site_outputs, versions[1:])]
+        others = (
+            first
+            if np.array_equal(rows, versions[0], equal_nan=True)
+            else self.file.site_outputs(rows)
+            for rows in versions[1:]
+        )
+        return [first, *others]
 
     def _checked_features(self) -> Floats:
         readings = Readings.from_rows([result.reading for result in self.used])

@@ -12,6 +12,7 @@ from pulsecrete.core.modelfile.metadata import Input
 from pulsecrete.core.tasks.indirect import main_test_of
 
 FACTOR_MARGIN = 1.25
+STANDARD_AGE = 28.0  # days, at which mixes are compared
 
 
 class Reach:

@@ -1,9 +1,10 @@
 """The names of this layer that the other packages may use."""
 
+from pulsecrete.calibration.reach import STANDARD_AGE
 from pulsecrete.plants.batch_sheets import batch_form, read_batches
 from pulsecrete.plants.batches import Batches, BatchResult
 from pulsecrete.plants.design.designing import USUAL_AIR, require_mixes
-from pulsecrete.plants.design.limits import LIMITED, STANDARD_AGE
+from pulsecrete.plants.design.limits import LIMITED
 from pulsecrete.plants.design.materials import MATERIAL, MATERIALS_TABLE, PRODUCT, read_materials
 from pulsecrete.plants.design.quantities import MATERIALS, RECYCLED_SHARE, spreads_of
 from pulsecrete.plants.design.result import Design, Mix, OutOfReachError

@@ -1,6 +1,7 @@
 """What can be said of a plant's calibration, in a plant's words."""
 
 from pulsecrete.calibration.notes import OutsideCalibration
+from pulsecrete.core.columns import AGE
 from pulsecrete.core.notes import Note, Template, Voice
 
 UNUSABLE_RESULT = Template(
@@ -102,6 +103,10 @@ RESTS_ON_OUTLYING_BATCH = Template(
 
 class UnlikeTheBatches(OutsideCalibration, frozen=True):
     code = "unlike_the_batches"
+
+    def finding(self, voice: Voice) -> str:
+        found = OutsideCalibration.finding(self, voice)
+        return found if self.column == AGE else f"at the standard age, {found}"
 
     def advice(self, voice: Voice) -> str:
         return "test a batch of this mix at this age"

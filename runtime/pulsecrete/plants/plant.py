@@ -18,7 +18,7 @@ from pulsecrete.calibration.file import CalibrationFile, CoreCheck, opening_cali
 from pulsecrete.calibration.fit import Fit
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.calibration.process import Process
-from pulsecrete.calibration.reach import FACTOR_MARGIN, Reach
+from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.columns import AGE, age
 from pulsecrete.core.errors import InputError
@@ -40,6 +40,7 @@ from pulsecrete.plants.history import (
 )
 from pulsecrete.plants.level import Level, find_level
 from pulsecrete.plants.pasted import pasted_lines
+from pulsecrete.plants.reach import reach_of
 
 _FALSE_ALARMS = 0.05  # the chance of one among all of its results, however many they are
 _SWAYING_SHARE = 0.05  # of its results: fewer outliers hardly move its estimates
@@ -81,9 +82,7 @@ class PlantFit(Fit):
         self._left_out = today + batches.to_rows(self.level.by_batch)
         scores = (residuals - self._left_out) / self._deviations
         self.quantiles = _blended(Updater(prior).quantiles(batches.count), scores, batches)
-        # A plant's batches stand for its other mixes too, so no input is checked.
-        inputs = file.envelope.inputs
-        self.reach = Reach((), inputs, features, estimate, shape_factor, notes.UnlikeTheBatches)
+        self.reach = reach_of(file, features, shape_factor)
 
     def left_out(self) -> Iterator[tuple[float, float]]:
         """Each result's estimate from the other batches, and the deviation of its logarithm."""
@@ -123,7 +122,9 @@ class PlantFile(CalibrationFile, frozen=True):
 class Plant(Calibration):
     """Its estimates are for the specimens that it tested."""
 
-    margins = f"the batches' span, plus a factor of {FACTOR_MARGIN:g} at each end"
+    margins = (
+        f"the batches' span at the standard age, plus a factor of {FACTOR_MARGIN:g} at each end"
+    )
     refusal = notes.UNUSABLE_RESULT
     used: Sequence[BatchResult]
     fit: PlantFit

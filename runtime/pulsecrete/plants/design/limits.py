@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from pulsecrete.calibration.reach import STANDARD_AGE
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import AGE, Column, Interval, age
 from pulsecrete.core.errors import InputError
@@ -20,7 +21,6 @@ from pulsecrete.plants.design.quantities import MATERIALS, Quantity, amount_of, 
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers, to_cell
 from pulsecrete.sheets.reading.recognition import recognise
 
-STANDARD_AGE = 28.0
 BETWEEN = ".."
 
 

@@ -56,7 +56,9 @@ class Space:
 
     def is_too_wet(self, mixes: Floats) -> Flags:
         """A fixed ratio leaves no room to round, and a water ratio may then only fall short."""
-        return (self._most_water.slack(mixes) < -(10.0**-_EXACT_DECIMALS)).any(axis=-1)
+        return (
+            np.count_nonzero(self._most_water.slack(mixes) < -(10.0**-_EXACT_DECIMALS), axis=1) > 0
+        )
 
     def penalty(self, mixes: Floats) -> Floats:
         """A small share of a mix's cost, which breaks near ties.
