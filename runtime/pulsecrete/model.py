@@ -129,19 +129,10 @@ class Model:
         `exposure_table` replaces their limits. Raises InputError if the limits cannot all hold,
         and OutOfReachError if no mix reaches the target.
         """
-        from pulsecrete.plants.design import designing
-        from pulsecrete.plants.design.exposure import exposure_of
-        from pulsecrete.plants.design.materials import materials_of
-        from pulsecrete.plants.design.target import target_of
+        from pulsecrete.plants.design.arguments import design_from
 
-        plant = designing.only_plant(self.file, self.own_sites(site))
-        target = target_of(strength, strength_class, designing.basis_of(self.file, plant))
-        air = designing.USUAL_AIR if air_percent is None else air_percent
-        exposed = exposure_of(exposure, exposure_table)
-        brief = designing.Brief(
-            materials_of(materials), target, minimise, limits or {}, air, exposed
-        )
-        return designing.design_mix(self.file, plant, brief)
+        asked = strength, strength_class, minimise, limits, air_percent, exposure, exposure_table
+        return design_from(self.file, self.own_sites(site), materials, *asked)
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Calibration":
         """Open a SITE.json. One made with another model of this task opens only with `refit`.
