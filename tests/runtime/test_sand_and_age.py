@@ -88,7 +88,7 @@ def test_a_plants_late_results_calibrate_the_late_gain(name):
     def gain(factor):
         plant = plant_of(model, mixes, np.tile([1, 1, factor], 10))
         found = model.predict(MIX | {"age_days": [90, 365]}, plant)
-        assert list(found.cores) == [30, 30]
+        assert list(found.cores) == [10, 10]
         return found.strength_mpa[1] / found.strength_mpa[0]
 
     assert gain(1.12) / gain(1) == pytest.approx(1.12, abs=0.04)
