@@ -260,7 +260,7 @@ NO_CORE_CALIBRATES = Template(
 UNPAIRED_CORES = Template(
     "unpaired_cores",
     "count",
-    "{count:plural core} with no reading, counted for the region and calibrating nothing",
+    "{count:plural core} with no reading, counted for the region but not used for calibration",
 )
 LABORATORY_FACTORS = Template(
     "laboratory_factors",
