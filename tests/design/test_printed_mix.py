@@ -52,6 +52,17 @@ def test_the_chosen_mix_prints_in_the_plants_own_names_with_no_price(cli, tmp_pa
     assert not re.search(f"13579|{int(float(chosen['cost']))}|cost|price", page.read_text("utf-8"))
 
 
+def test_a_mix_for_an_exposure_prints_its_ratio_by_k_values(cli, tmp_path):
+    page = tmp_path / "mix.html"
+    asked = ("--class", "C25/30", "--minimise", "co2", "--exposure", "XC2", "--out", page)
+    best = cli("design", "rac", "--materials", PLANT / "materials.csv", *asked).rows[0]
+    cement, ash, slag = (float(best[name]) for name in ("cement", "fly_ash", "slag"))
+    assert ash + slag > 0
+    counted = cement + 0.4 * min(ash, 0.33 * cement) + 0.6 * min(slag, cement)
+    printed = float(figures(page)["Equivalent water/cement ratio"])
+    assert printed == pytest.approx(float(best["water"]) / counted, abs=0.0005)
+
+
 def test_a_slip_is_named_by_its_ticket_and_its_like_mixes_are_not(cli, tmp_path):
     batches, site = tmp_path / "batches.csv", tmp_path / "plant.json"
     sheet = (PLANT / "batches.csv").read_text()

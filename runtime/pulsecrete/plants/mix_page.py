@@ -14,8 +14,8 @@ from pulsecrete.core.release import __version__
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.tasks.ingredients import AMOUNTS, WATER
 from pulsecrete.plants.design import notes
-from pulsecrete.plants.design.limits import LIMITED
-from pulsecrete.plants.design.quantities import MATERIALS
+from pulsecrete.plants.design.limits import EQUIVALENT_WATER_CEMENT, LIMITED
+from pulsecrete.plants.design.quantities import MATERIALS, vector
 from pulsecrete.plants.design.result import Design, Mix
 from pulsecrete.plants.notes import LevelChanged
 from pulsecrete.plants.plant import Plant
@@ -99,10 +99,7 @@ def mix_page(
             for name, kg in amounts.items()
             if kg
         ),
-        ratios={
-            "Water/binder ratio": mix.water_binder_ratio,
-            "Water/cement ratio": amounts[WATER.name] / amounts["cement"],
-        },
+        ratios=_ratios(design, mix, amounts),
         recycled_share=mix.recycled_share,
         target_mpa=factor * design.target.mpa,
         strength_mpa=factor * mix.estimate.strength_mpa,
@@ -112,6 +109,21 @@ def mix_page(
         model_checksum=file.metadata.checksum,
         remarks=tuple(_VOICE.sentence(note) for note in said if note.code not in _NOT_PRINTED),
     )
+
+
+def _ratios(design: Design, mix: Mix, amounts: dict[str, float]) -> dict[str, float]:
+    ratios = {
+        "Water/binder ratio": mix.water_binder_ratio,
+        "Water/cement ratio": amounts[WATER.name] / amounts["cement"],
+    }
+    by_k_values = [
+        float(limit.quantity.of(vector(amounts)))
+        for limit in design.limits
+        if limit.quantity.name == EQUIVALENT_WATER_CEMENT.name
+    ]
+    if by_k_values:
+        ratios["Equivalent water/cement ratio"] = max(by_k_values)
+    return ratios
 
 
 @cache
