@@ -66,6 +66,7 @@ def verify_results(
 
     empty = np.full(len(found), np.nan)
     features = np.column_stack([columns.get(column, empty) for column in model.input_names])
+    features = features[np.isnan(columns.get(cols.TIME.name, empty))]  # no vector has a time
     # Rows are compared as text, in which one NaN equals another.
     wanted, given = set(map(repr, vectors.tolist())), list(map(repr, features.tolist()))
     missing = len(wanted.difference(given))

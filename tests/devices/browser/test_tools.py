@@ -19,7 +19,7 @@ def test_mixes_are_read_as_typed_and_outlast_a_change_of_model(phone):
     phone.open("mix").fill({f"{caption(LABELS[name])}, A": cell for name, cell in typed.items()})
     phone.fill({"Fly ash (kg/m³), A": 60, "Fly ash (kg/m³), B": " ", "Cement (kg/m³), B": 400})
     phone.choice("model").select_option("upv")
-    phone.sees("Pulse velocity (m/s) *")
+    phone.sees("Transducer arrangement")
     phone.choice("model").select_option("rac")
     meant = MIX | {"water": 175, "nca": 1080, "rca": 0, "fly_ash": 60}
     expected = pulsecrete.load("rac").predict(meant | {"cement": [MIX["cement"], 400]})
