@@ -24,6 +24,8 @@ _WORKING_THREADS = 4
 _MOST_RECEIVED_BYTES = 5 * MOST_UPLOAD_BYTES
 _OVERLAPPING = {"127.0.0.1": "0.0.0.0", "0.0.0.0": "127.0.0.1"}
 _M_ARENA_MAX = -8  # of glibc's malloc.h
+# While a large map is drawn, a reading's thread waits this long after each of its many queries.
+_SWITCH_INTERVAL_S = 0.001
 
 
 def _share_one_heap() -> None:
@@ -66,6 +68,7 @@ class _Channel(HTTPChannel):
 class Server:
     def __init__(self, app: Flask, host: str, port: int) -> None:
         _share_one_heap()
+        sys.setswitchinterval(_SWITCH_INTERVAL_S)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._stopping, self._records = app.config["STOPPING"], app.config["RECORDS"]
         self._sockets: dict[int, Any] = {}

@@ -19,7 +19,6 @@ from pulsecrete.plants.plant import Plant
 
 _BATCHING_TOLERANCE = 0.03  # of each amount
 _PAIRS = 7  # of opposite neighbours
-_ERRORS = np.random.default_rng(0).uniform(-1, 1, (_PAIRS, len(MATERIALS))) * _BATCHING_TOLERANCE
 _MOST_ABOVE_NEIGHBOURS = 1.02  # a smooth model's curvature stays within this
 
 
@@ -57,7 +56,9 @@ class Scorer(NamedTuple):
 
         A slope cancels in the mean of two opposite neighbours, and a peak does not.
         """
-        neighbours = mixes[:, None, None] * (1 + np.stack([_ERRORS, -_ERRORS], axis=1))
+        errors = np.random.default_rng(0).uniform(-1, 1, (_PAIRS, len(MATERIALS)))
+        errors *= _BATCHING_TOLERANCE
+        neighbours = mixes[:, None, None] * (1 + np.stack([errors, -errors], axis=1))
         lower = self._quick_estimates(neighbours.reshape(-1, len(MATERIALS))).lower_mpa
         pairs = lower.reshape(-1, _PAIRS, 2).mean(axis=2)
         return np.nanmedian(np.column_stack([own, pairs]), axis=1)
