@@ -7,7 +7,7 @@ from flask import Flask, g, request
 
 from pulsecrete.core.api import Column, Transmission, Voice
 from pulsecrete.structures.api import LABELS, PAGE
-from pulsecrete.structures.report.api import TEMPLATES, configure
+from pulsecrete.structures.report.api import TEMPLATES, configure, report_template
 
 VOICE = PAGE
 _OF_NO_PROJECT = ("design", "mix", "score")  # their pages are in SI units
@@ -19,6 +19,13 @@ def set_up_templates(app: Flask) -> None:
     app.jinja_env.globals["project_voice"] = project_voice
     app.context_processor(lambda: {"voice": project_voice()})
     app.jinja_env.filters["in_words"] = in_words
+
+
+def compile_templates(app: Flask) -> None:
+    """Ahead of the first visitor, who would otherwise wait for it."""
+    for environment in (app.jinja_env, report_template().environment):
+        for name in environment.list_templates():
+            environment.get_template(name)
 
 
 def project_voice() -> Voice:

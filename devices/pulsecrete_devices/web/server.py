@@ -18,20 +18,24 @@ from waitress.utilities import RequestEntityTooLarge
 from pulsecrete.core.api import InputError
 from pulsecrete_devices.web.api import MOST_WAITING
 from pulsecrete_devices.web.refusals import MOST_UPLOAD_BYTES
+from pulsecrete_devices.web.rendering import compile_templates
 
 _WORKING_THREADS = 4
 # Many clients hear no answer until they have sent all, so a body somewhat too large is received.
 _MOST_RECEIVED_BYTES = 5 * MOST_UPLOAD_BYTES
 _OVERLAPPING = {"127.0.0.1": "0.0.0.0", "0.0.0.0": "127.0.0.1"}
-_M_ARENA_MAX = -8  # of glibc's malloc.h
+_M_ARENA_MAX, _M_MMAP_THRESHOLD = -8, -3  # of glibc's malloc.h
+_LARGE_BLOCK_BYTES = 2**20
 # While a large map is drawn, a reading's thread waits this long after each of its many queries.
 _SWITCH_INTERVAL_S = 0.001
 
 
-def _share_one_heap() -> None:
-    """glibc would keep a heap for each thread, and none could reuse what another has freed."""
+def _keep_the_heap_small() -> None:
+    """glibc would keep a heap for each thread, and hold on to large blocks that were freed."""
     if sys.platform == "linux":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK_BYTES)
 
 
 def _listen(host: str, port: int) -> list[socket.socket]:
@@ -67,7 +71,8 @@ class _Channel(HTTPChannel):
 
 class Server:
     def __init__(self, app: Flask, host: str, port: int) -> None:
-        _share_one_heap()
+        _keep_the_heap_small()
+        compile_templates(app)
         sys.setswitchinterval(_SWITCH_INTERVAL_S)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._stopping, self._records = app.config["STOPPING"], app.config["RECORDS"]

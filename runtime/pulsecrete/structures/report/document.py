@@ -53,7 +53,7 @@ def render_report(
     kinds = Counter(answer.region for answer in assessments)
     sections = [Section(answer, kinds[answer.region] > 1) for answer in assessments]
     cored = [answer.findings.cores for answer in assessments if answer.findings.conventional]
-    return _template().render(
+    return report_template().render(
         sections=sections,
         subject=subject,
         letter=subject.letter,
@@ -70,7 +70,7 @@ def render_report(
 
 
 @cache
-def _template() -> jinja2.Template:
+def report_template() -> jinja2.Template:
     loader = jinja2.FileSystemLoader(TEMPLATES)
     environment = configure(jinja2.Environment(loader=loader, autoescape=True))
     environment.globals |= {
