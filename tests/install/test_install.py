@@ -1,6 +1,8 @@
 """The runtime as a newcomer gets it, from the package index and outside the checkout."""
 
 import json
+import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -108,6 +110,28 @@ def test_the_runtime_alone(source, python, install, walk):
     }.items():
         refused = pulsecrete(*command)
         assert (refused.returncode, f'pip install ".[{extra}]"' in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("source", ["folder", "wheel", "git"])
+def test_a_uv_tool_gets_an_extra_by_the_printed_line_and_keeps_its_others(
+    source, sources, tmp_path
+):
+    folders = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    environment = os.environ | folders | {"PYTHONPATH": ""}
+
+    def run(*command):
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+        )
+
+    address = sources.get(source, REPOSITORY.as_uri())
+    run(*UV, "tool", "install", "--python", sys.executable, f"pulsecrete[devices] @ {address}")
+    pulsecrete = tmp_path / "bin" / "pulsecrete"
+    embed = (pulsecrete, "embed", "upv", "--out", "embedded")
+    line = run(*embed).stderr.partition("Run: uv ")[2]
+    assert line.startswith('tool install "pulsecrete[devices,embed] @ ')
+    assert run(*UV, *shlex.split(line)).returncode == 0
+    assert run(*embed).returncode == 0
 
 
 def test_the_oldest_onnxruntime_and_numpy(install, stack_file, mixes, tmp_path):

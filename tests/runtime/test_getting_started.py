@@ -62,6 +62,6 @@ def test_a_file_is_no_folder_for_the_examples(cli, tmp_path):
     ],
 )
 def test_the_install_line_names_where_this_copy_came_from(noted, ending, monkeypatch):
-    installed = SimpleNamespace(read_text=lambda name: noted and json.dumps(noted))
+    installed = SimpleNamespace(read_text={"direct_url.json": noted and json.dumps(noted)}.get)
     monkeypatch.setattr(extras, "distribution", lambda name: installed)
     assert extras.install_advice("embed").endswith(ending)
