@@ -4,11 +4,13 @@ examples:
   pulsecrete serve
   pulsecrete serve --host 0.0.0.0 --model my-plant.onnx
 
-By default only this computer can open it. With --host, others on the network can too,
-by scanning the QR code that it shows.
+By default only this computer can open it, and on a desktop it opens in your browser. With --host,
+others on the network can open it too, by scanning the QR code that it shows.
 """
 
+import os
 import socket
+import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -29,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="offer it on the Mix and Score pages",
     )
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
 def run(args: Namespace) -> int:
@@ -46,8 +49,31 @@ def run(args: Namespace) -> int:
             address += f"?secret={secret}"
             segno.make(address).terminal(sys.stderr, compact=sys.stderr.isatty(), border=2)
         say(f"The station is at {address}")
+        # Other users can read a browser's command line, so it is never given the secret.
+        if not (secret or args.no_browser) and _is_at_a_desktop():
+            _open_browser(address)
         server.run()
     return 0
+
+
+def _is_at_a_desktop() -> bool:
+    """Not so for a service, a script, or a person who is signed in from elsewhere."""
+    has_display = sys.platform in ("win32", "darwin") or any(
+        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY")
+    )
+    return has_display and sys.stderr.isatty() and "SSH_CONNECTION" not in os.environ
+
+
+def _open_browser(address: str) -> None:
+    """From a process with no terminal, which a text browser would take over."""
+    subprocess.Popen(
+        [sys.executable, "-I", "-m", "webbrowser", "-t", address],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={name: value for name, value in os.environ.items() if name != "TERM"},
+        start_new_session=True,
+    )
 
 
 def _name_for(host: str) -> str:
