@@ -16,7 +16,7 @@ PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 # Every other command is run. A pattern is matched from the start of a command.
 NOT_RUN = {
-    r"(\S*/)?pip install |uv tool |python3? -m venv ": "installs; tests/install does that in each way",
+    r"(\S*/)?pip install |uv tool |python3? -m venv ": "installs; see tests/install",
     r"(sudo|brew|winget|systemctl|journalctl) ": "installs into the system, or needs that done",
     r"pulsecrete bundle |(python3?|py) \S*install\.py": "installs; tests/install/test_bundle.py",
     r"(\w+=\S+ )?python -m benchmarks\.": "a long benchmark",

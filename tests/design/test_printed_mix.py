@@ -66,11 +66,11 @@ def test_a_mix_for_an_exposure_prints_its_ratio_by_k_values(cli, tmp_path):
 def test_a_slip_is_named_by_its_ticket_and_its_like_mixes_are_not(cli, tmp_path):
     batches, site = tmp_path / "batches.csv", tmp_path / "plant.json"
     sheet = (PLANT / "batches.csv").read_text()
-    batches.write_text(sheet.replace("batch,", "Ticket,").replace("28,42.0", "28,4.2"))
+    batches.write_text(sheet.replace("batch,", "Ticket,").replace("28,42.0", "28,21"))
     made = cli("calibrate", "rac", batches, "--basis", "cube", "--out", site)
     done = cli("design", "rac", "--materials", PLANT / "materials.csv", *ASKED, "--site", site)
     (row,) = (row for row in made.rows if row["outlier"] == "True")
-    values = {"measured_mpa": 4.2, "expected_mpa": round(float(row["left_out_estimate_mpa"]), 1)}
+    values = {"measured_mpa": 21, "expected_mpa": round(float(row["left_out_estimate_mpa"]), 1)}
     slip = NoteWith("outlying_result", result="batch B5 (line 11) at 28 days", **values)
     assert slip in made.notes
     assert slip in done.notes

@@ -128,7 +128,7 @@ def test_the_drivers_add_up_to_the_estimate_with_or_without_the_plant(client, ca
 def test_a_slip_is_shown_and_the_model_is_not_blamed(client):
     sheet = (PLANT / "batches.csv").read_bytes().replace(b"28,45.5", b"28,4.55")
     page = post(client, batches=upload("b.csv", sheet), basis="cube", strength="37", minimise="co2")
-    slip = NoteWith("outlying_result", result="batch B2 (line 5) at 28 days", measured_mpa=4.55)
+    slip = NoteWith("mistyped_result", result="batch B2 (line 5) at 28 days", measured_mpa=4.55)
     assert slip in notes_in(page.text)
     assert "narrow_peak" not in {note.code for note in notes_in(page.text)}
 

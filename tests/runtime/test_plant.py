@@ -215,7 +215,7 @@ def test_a_site_of_cubes_from_version_1_says_that_its_basis_has_changed(plant):
 
 
 def test_the_commands_and_the_file_speak_of_batches(cli, sheet, tmp_path):
-    sheet.write_text(SHEET.replace("24,35", "24,3.5"))
+    sheet.write_text(SHEET.replace("24,35", "24,17.5"))
     plant = tmp_path / "plant.json"
     unstated = cli("calibrate", "rac", sheet, "--out", plant)
     made = cli("calibrate", "rac", sheet, "--basis", "cube", "--out", plant)
@@ -223,7 +223,7 @@ def test_the_commands_and_the_file_speak_of_batches(cli, sheet, tmp_path):
     assert "--basis cube" in unstated.err
     assert "Calibrated on 9 results of 5 batches. Basis: cube." in made.err
     assert NoteWith("not_tested_yet", rows=("line 7",)) in made.notes
-    slip = NoteWith("outlying_result", result="batch B3 (line 4) at 28 days", measured_mpa=3.5)
+    slip = NoteWith("outlying_result", result="batch B3 (line 4) at 28 days", measured_mpa=17.5)
     assert slip in made.notes
     assert [row["batch"] for row in made.rows if row["outlier"] == "True"] == ["B3"]
     assert "Basis: cube." in young.err

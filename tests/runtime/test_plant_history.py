@@ -120,11 +120,46 @@ def test_a_fall_in_doubt_lowers_the_bound_and_a_rise_in_doubt_raises_nothing():
     assert level_today(risen) < level_today(steady) + 0.01
 
 
-@pytest.mark.parametrize("factor", [0.1, 2])
+@pytest.mark.parametrize("factor", [0.5, 2])
 def test_a_mistyped_last_result_is_an_outlier_and_no_change(factor):
     plant = calibrated(production((100, 1), (1, factor)))
     assert plant.changes == []
     assert [past.number for past in plant.history if past.outlier] == [101]
+
+
+def with_slip(table, row, factor):
+    strengths = table["measured_mpa"].copy()
+    strengths[row] *= factor
+    return table | {"measured_mpa": strengths}
+
+
+@pytest.mark.parametrize("factor", [0.1, 0.5, 2, 10])
+@pytest.mark.parametrize("row", [2, -3, -1])
+def test_one_mistyped_result_does_not_hide_a_fall(row, factor):
+    plant = calibrated(with_slip(production((60, 1), (10, 0.85)), row, factor))
+    (change,) = plant.changes
+    assert change.percent == pytest.approx(-15, abs=2)
+    assert level_today(plant) == pytest.approx(0.84, abs=0.04)
+
+
+@pytest.mark.parametrize("factor", [0.1, 10])
+def test_a_misplaced_decimal_mark_is_named_and_sways_nothing(factor):
+    table = production((4, 1))
+    plant = calibrated(with_slip(table, 3, factor))
+    (note,) = plant.warnings
+    assert (note.code, note.result) == ("mistyped_result", "batch B4 (row 4) at 28 days")
+    assert note.expected_mpa == pytest.approx(table["measured_mpa"][3], rel=0.15)
+    assert level_today(plant) == pytest.approx(level_today(calibrated(rows(table, slice(3)))))
+    assert len(plant.record.cores.rows) == 4
+
+
+def test_two_very_weak_batches_in_a_row_are_no_slip():
+    assert calibrated(production((40, 1), (2, 0.2))).count == 42
+
+
+@pytest.mark.parametrize("level", [0.5, 0.2])
+def test_a_collapse_is_followed_all_the_way(level):
+    assert level_today(calibrated(production((40, 1), (5, level)))) == pytest.approx(level, rel=0.1)
 
 
 def test_a_turn_to_a_mix_that_the_model_overrates_is_no_change():

@@ -7,8 +7,8 @@ import msgspec
 from flask import current_app
 
 from pulsecrete import Model
-from pulsecrete.core.api import InputError, Note
-from pulsecrete.plants.api import OUTLYING_RESULT, Batches, Plant
+from pulsecrete.core.api import InputError
+from pulsecrete.plants.api import Batches, Plant
 from pulsecrete_devices.record.plants import StoredBatches
 from pulsecrete_devices.web.context import station
 
@@ -20,13 +20,6 @@ class KeptPlant(NamedTuple):
     batches: StoredBatches
     site: Plant | None  # None if this model refuses the batches
     refusal: InputError | None = None
-
-    @property
-    def warnings(self) -> list[Note]:
-        """What anyone who reads its estimates must know."""
-        if self.site is None:
-            return []
-        return [*self.site.time_notes, *filter(OUTLYING_RESULT.matches, self.site.cautions)]
 
 
 def plants_model() -> str:

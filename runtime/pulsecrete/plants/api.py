@@ -12,5 +12,4 @@ from pulsecrete.plants.design.sweeps import COARSE, replaced, varied
 from pulsecrete.plants.design.target import CLASS_NAMES, STRENGTH
 from pulsecrete.plants.history import Change, PastResult
 from pulsecrete.plants.mix_page import MixPage, mix_page
-from pulsecrete.plants.notes import OUTLYING_RESULT
 from pulsecrete.plants.plant import Plant

@@ -11,6 +11,7 @@ from pulsecrete.calibration.process import BatchEvidence
 from pulsecrete.core.arrays import Floats, Ints
 
 _STEP_SD = 0.12
+_CERTAIN_STEP_SD = 0.5  # or else a collapse would be taken for a smaller fall
 _STEP_CHANCE = 0.03  # at any one batch
 _CERTAIN_FACTOR = 50.0  # the mean Bayes factor of all places, past which a step is taken as fact
 _CLEAR_DEVIATIONS = 2.0
@@ -64,8 +65,8 @@ def _level_in_order(history: BatchEvidence, places: Ints) -> Level:
     count = len(history.scores)
     doubtful, variance = candidates.recent_fall(max(certain, default=0))
     is_after = (np.arange(count) >= starts[:, None]).astype(float)
-    precision = is_after @ history.precision_times(is_after.T) + np.eye(len(starts)) / _STEP_SD**2
-    covariance = np.linalg.inv(precision)
+    precision = is_after @ history.precision_times(is_after.T)
+    covariance = np.linalg.inv(precision + np.eye(len(starts)) / _CERTAIN_STEP_SD**2)
     sizes = covariance @ is_after @ history.plus(-doubtful).scores
     earlier_shares = starts / count
     variance += float(earlier_shares @ covariance @ earlier_shares)

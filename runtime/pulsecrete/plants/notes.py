@@ -93,6 +93,13 @@ OUTLYING_RESULT = Template(
     "the other batches suggest. It is kept, and sways the estimates and their bounds",
     advice="check its strength and its mix, and correct the sheet if either is a slip",
 )
+MISTYPED_RESULT = Template(
+    "mistyped_result",
+    "result measured_mpa expected_mpa",
+    "the result of {result} is {measured_mpa:strength}, where the other batches suggest about "
+    "{expected_mpa:strength}. It is left out as a slip",
+    advice="check its decimal mark and its unit, and correct the sheet",
+)
 RESTS_ON_OUTLYING_BATCH = Template(
     "rests_on_outlying_batch",
     "",

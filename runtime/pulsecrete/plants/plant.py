@@ -17,7 +17,7 @@ from pulsecrete.calibration.drift import coordinates_of
 from pulsecrete.calibration.file import CalibrationFile, CoreCheck, opening_calibration
 from pulsecrete.calibration.fit import Fit
 from pulsecrete.calibration.posterior import Posterior, Updater
-from pulsecrete.calibration.process import Process
+from pulsecrete.calibration.process import BatchEvidence, Process
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Floats, Ints
 from pulsecrete.core.columns import AGE, age
@@ -39,11 +39,12 @@ from pulsecrete.plants.history import (
     batch_times,
 )
 from pulsecrete.plants.level import Level, find_level
-from pulsecrete.plants.pasted import pasted_lines
 from pulsecrete.plants.reach import reach_of
+from pulsecrete.plants.slips import mistyped_results, pasted_lines
 
 _FALSE_ALARMS = 0.05  # the chance of one among all of its results, however many they are
 _SWAYING_SHARE = 0.05  # of its results: fewer outliers hardly move its estimates
+_NO_SCATTER_DEVIATIONS = 4.0  # a result that is further off tells nothing of the usual scatter
 _OWN_TAIL = 0.04  # a little under 5%, as the next batches differ from past ones more than those do
 _LEAST_OWN_Z = 1.0
 _PRIOR_BATCHES = 100  # what other plants' tails are worth
@@ -97,13 +98,23 @@ def _at_todays_level(
     process, batches = Process(prior, layout, results), results.batches
     if times is None or batches.count < FEWEST_BATCHES:
         return process, Level.steady(batches.count)
-    level = find_level(process.batch_evidence(), times)
+    level = find_level(_evidence(process, results.residuals, batches), times)
     if level.steps:  # the first fit took them for scatter
         moved = results.residuals - batches.to_rows(level.by_batch)
         process = Process(prior, layout, results._replace(residuals=moved))
-        level = find_level(process.batch_evidence().plus(level.by_batch), times)
+        level = find_level(_evidence(process, moved, batches).plus(level.by_batch), times)
     process.refit(results.residuals - batches.to_rows(level.by_batch))
     return process, level
+
+
+def _evidence(process: Process, residuals: Floats, batches: Groups) -> BatchEvidence:
+    """Weighed against the scatter without outliers, in which a step would be lost. It refits."""
+    expected, deviations = process.left_out()
+    errors = residuals - expected
+    excess = np.where(np.abs(errors) > _NO_SCATTER_DEVIATIONS * deviations, errors, 0)
+    if excess.any():
+        process.refit(residuals - excess)
+    return process.batch_evidence().plus(batches.mean(excess))
 
 
 def _blended(usual: tuple[float, float], scores: Floats, batches: Groups) -> tuple[float, float]:
@@ -132,9 +143,8 @@ class Plant(Calibration):
     def __init__(self, file: ModelFile, results: Batches) -> None:
         if not results.rows:
             raise InputError("There is no batch.")
-        self._pasted = dict.fromkeys(pasted_lines(results.rows))
-        self._distinct = [row for row in results.rows if row.location not in self._pasted]
-        super().__init__(file, results, _at_known_ages(file, self._distinct), shape=None)
+        used, self._left_out_notes = _usable(file, results.rows)
+        super().__init__(file, results, used, shape=None)
         mixes = self._features[:, np.isin(file.envelope.names, file.task.mix.inputs)]
         self.batches = group_batches(self.used, mixes)
         strengths = self._converted.strengths
@@ -222,15 +232,14 @@ class Plant(Calibration):
         regions = tuple(plant.results.region for plant in calibrations)
         estimates.add_note(rows.tolist(), notes.OfAnotherRegion(regions))
 
+    @cached_property
+    def warnings(self) -> list[Note]:
+        """What anyone who reads its estimates must know."""
+        of_results = (notes.MISTYPED_RESULT.code, notes.OUTLYING_RESULT.code)
+        return [*self.time_notes, *(note for note in self.cautions if note.code in of_results)]
+
     def _own_notes(self) -> list[Note]:
-        given = self._distinct
-        ages = {row.inputs[AGE] for row in given} - {row.inputs[AGE] for row in self.used}
-        listed = tuple(f"{days:g}" for days in sorted(ages))
-        return [
-            *self.time_notes,
-            *([notes.PASTED_TWICE(tuple(self._pasted))] if self._pasted else []),
-            *([notes.AGES_LEFT_OUT(len(given) - len(self.used), listed)] if ages else []),
-        ]
+        return [*self.time_notes, *self._left_out_notes]
 
     @cached_property
     def checks(self) -> list[CoreCheck]:
@@ -266,12 +275,23 @@ class Plant(Calibration):
         return notes.RESTS_ON_OUTLYING_BATCH() if share >= _SWAYING_SHARE else None
 
 
-def _at_known_ages(file: ModelFile, results: Sequence[BatchResult]) -> list[BatchResult]:
-    """Less any result at a real age that the model refuses, such as a year.
+def _usable(file: ModelFile, given: Sequence[BatchResult]) -> tuple[list[BatchResult], list[Note]]:
+    """The results that count, and a note on each kind that is left out."""
+    said: list[Note] = []
+    if pasted := dict.fromkeys(pasted_lines(given)):
+        said.append(notes.PASTED_TWICE(tuple(pasted)))
+    results = [result for result in given if result.location not in pasted]
 
-    If that leaves none they all stay, so that their refusal says why.
-    """
     ages = np.array([result.inputs.get(AGE, np.nan) for result in results])
     low, high = next(entry.limits for entry in file.envelope.inputs if entry.name == AGE)
     is_beyond = age("required").allows(ages) & ((ages < low) | (ages > high))
-    return list(compress(results, ~is_beyond)) or list(results)
+    if is_beyond.any() and not is_beyond.all():  # or else they stay, and their refusal says why
+        listed = tuple(f"{days:g}" for days in np.unique(ages[is_beyond]))
+        said.append(notes.AGES_LEFT_OUT(int(is_beyond.sum()), listed))
+        results = list(compress(results, ~is_beyond))
+
+    mistyped = mistyped_results(file, results)
+    for row, expected in mistyped.items():
+        result = results[row]
+        said.append(notes.MISTYPED_RESULT(result.label, result.measured_mpa, round(expected, 1)))
+    return [result for row, result in enumerate(results) if row not in mistyped], said

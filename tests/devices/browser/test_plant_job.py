@@ -31,7 +31,7 @@ BATCHES, WEAKER_FROM, SLIP = 60, 40, 12
 
 
 def write_workbook(path):
-    """A made-up plant whose level falls by 15%, with one decimal point in the wrong place."""
+    """A made-up plant whose level falls by 15%, with one result typed at half its value."""
     random = np.random.default_rng(0)
     lows, highs = (200, 0, 165, 500, 100, 740, 1.5), (340, 140, 182, 800, 450, 820, 3)
     mixes = random.uniform(lows, highs, (BATCHES, len(INPUTS))).round(1)
@@ -40,7 +40,7 @@ def write_workbook(path):
     strengths = 1.35 * pulsecrete.load("rac").predict(columns).strength_mpa
     strengths *= random.uniform(0.95, 1.05, BATCHES)
     strengths[WEAKER_FROM:] *= 0.85
-    strengths[SLIP] /= 10
+    strengths[SLIP] /= 2
     book = openpyxl.Workbook()
     book.active.title = "Cubes"
     book.active.append(HEADERS)
@@ -73,7 +73,7 @@ def test_from_a_workbook_to_a_printed_mix_and_to_it_again(laptop, device, path, 
     assert NoteWith("outlying_result", result=ticket, measured_mpa=slip_mpa) in notes_in(said)
 
     cubes = openpyxl.load_workbook(book)
-    cubes["Cubes"].cell(SLIP + 2, len(HEADERS)).value = 10 * slip_mpa
+    cubes["Cubes"].cell(SLIP + 2, len(HEADERS)).value = 2 * slip_mpa
     cubes.save(book)
     page.set_input_files("[name=batches]", book)
     laptop.choice("class").select_option("C25/30")

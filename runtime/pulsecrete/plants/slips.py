@@ -1,14 +1,22 @@
-"""Lines of a batch sheet that were pasted twice."""
+"""Slips in a batch sheet: lines that were pasted twice, and misplaced decimal marks."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
+from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.places import name_key
+from pulsecrete.core.readings import Readings
 from pulsecrete.plants.batches import BatchResult
 
 # Different strengths in a run of repeated lines, past which the run is no coincidence.
 _TELLING_IF_NAMED, _TELLING = 3, 6
 _MOST_SOURCES = 50  # of a line, which keeps a sheet of equal lines quick
+# No result in the public tables is further than a factor of 3.4 from its study's median.
+_MISTYPED_FACTOR = 4
+_FEWEST_COMPARED = 3
 
 
 def pasted_lines(results: Sequence[BatchResult]) -> list[str]:
@@ -46,3 +54,22 @@ def pasted_lines(results: Sequence[BatchResult]) -> list[str]:
 
 def _test(result: BatchResult) -> tuple[object, ...]:
     return name_key(result.batch), result.date, result.element, *result.inputs.items()
+
+
+def mistyped_results(file: ModelFile, results: Sequence[BatchResult]) -> dict[int, float]:
+    """By position, what the others suggest for each result that no scatter can explain.
+
+    Two weak results in a row are no slip, as the plant may have failed.
+    """
+    features = Readings.from_rows([each.reading for each in results]).features(file.envelope.names)
+    estimates = file.run(features).strength_mpa
+    rows = np.flatnonzero(estimates > 0)
+    if len(rows) < _FEWEST_COMPARED:
+        return {}
+    rows = np.array(sorted(rows, key=lambda row: results[row].date or datetime.date.min))
+    ratios = np.array([results[row].measured_mpa for row in rows]) / estimates[rows]
+    usual = np.median(ratios)
+    is_high, is_low = ratios > usual * _MISTYPED_FACTOR, ratios < usual / _MISTYPED_FACTOR
+    is_alone = np.convolve(is_low, np.ones(3), "same") == 1
+    mistyped = np.sort(rows[is_high | (is_low & is_alone)])
+    return {int(row): float(usual * estimates[row]) for row in mistyped}
