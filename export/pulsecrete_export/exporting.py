@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import onnx
 
 from pulsecrete.core.api import METADATA_KEY, CheckFailedError, ModelFile, replacing, seal
-from pulsecrete_export.converters import convert
-from pulsecrete_export.graph.builder import FEATURES, Graph, SpeedPass, features_input
-from pulsecrete_export.graph.symbols import Symbol
+from pulsecrete_export.graph.builder import Graph, Output, SpeedPass, features_input
 from pulsecrete_export.modelfile.metadata import describe
-from pulsecrete_export.modelfile.outputs import add_outputs
+from pulsecrete_export.modelfile.outputs import add_outputs, output_types
 from pulsecrete_export.speed import speed_passes
+from pulsecrete_export.speed.no_rebound import add_outputs_by_rebound, has_rebound_equations
 from pulsecrete_export.verification.comparison import ESTIMATE, verify_content
 from pulsecrete_export.verification.verdict import Verification
 from pulsecrete_train.runfolder.run import Run
@@ -39,16 +37,12 @@ def export(
 
 def build_model_file(run: Run, passes: Sequence[SpeedPass] = ()) -> bytes:
     """The sealed file's content, not yet verified."""
-    record = run.record
     graph = Graph(passes)
-    filled = record.envelope.fill_none(Symbol(graph, FEATURES)).tensor
-    if all(entry.empty != "unknown" for entry in record.envelope.inputs):
-        graph.complete.add(filled)
-    estimate = graph.op("Reshape", convert(run.estimator, graph, filled), np.array([-1]))
-    graph.stages[ESTIMATE] = estimate
-
-    inputs = features_input(len(record.envelope.inputs))
-    model = graph.finish(inputs, add_outputs(graph, run, filled, estimate))
+    has_fast_path = passes and has_rebound_equations(run)
+    tensors = add_outputs_by_rebound(graph, run) if has_fast_path else add_outputs(graph, run)
+    graph.stages[ESTIMATE] = tensors["unguarded_mpa"]
+    outputs = {name: Output(tensors[name], *kind) for name, kind in output_types(run).items()}
+    model = graph.finish(features_input(len(run.record.envelope.inputs)), outputs)
     metadata = msgspec.json.encode(describe(run, graph.stages)).decode()
     onnx.helper.set_model_props(model, {METADATA_KEY: metadata})
     return seal(model.SerializeToString())

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
@@ -12,6 +13,7 @@ from pulsecrete.core.estimates import Estimates, Explanation, screen
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.shipped import open_model_file
 from pulsecrete.core.readings import Readings
+from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.batches import EARLY_STRENGTH
 from pulsecrete.core.tasks.pulse import may_hold_traverses
 
@@ -37,7 +39,6 @@ class Model:
         self.metadata = file.metadata
         self.input_names = file.envelope.names
         self.task = file.task
-        self._numeric_inputs = {column.name for column in self.task.inputs if column.is_number}
 
     def predict(self, columns: Any, site: Sites = None) -> Estimates:
         """Estimate strengths. A bad row is refused in the result. Each site covers its region."""
@@ -175,19 +176,9 @@ class Model:
             apply_early_results(cast("Sequence[Plant]", sites), readings, features, estimates)
         return estimates
 
-    def _is_plain_reading(self, columns: Any) -> bool:
-        """One number under each input's own name leaves no header or cell to interpret."""
-        return (
-            isinstance(columns, dict)
-            and columns.keys() <= self._numeric_inputs
-            and all(map(_is_plain_number, columns.values()))
-            and not self.task.missing(columns)
-        )
-
     def _read(self, columns: Any, by_region: bool) -> Readings:
-        if not by_region and self._is_plain_reading(columns):
-            readings = Readings.from_rows([columns])
-            readings.constants.update(columns)
+        if not by_region and _is_plain_reading(self.task, columns):
+            readings = Readings.from_constants(columns)
             self.task.apply_rules(readings)
             return readings
         from pulsecrete.sheets.reading.memory import layout_of, read_columns, read_laid_out
@@ -212,6 +203,21 @@ class Model:
         values[scored] = shapley_values(self.file.unguarded, features, background)
         baseline = np.where(scored, self.file.unguarded(background).mean(), np.nan)
         return Explanation(estimates, baseline, dict(zip(self.input_names, values.T, strict=True)))
+
+
+def _is_plain_reading(task: Task, columns: Any) -> bool:
+    """One number under each input's own name leaves no header or cell to interpret."""
+    return (
+        isinstance(columns, dict)
+        and all(map(_is_plain_number, columns.values()))
+        and _are_enough_inputs(task, tuple(columns))
+    )
+
+
+@lru_cache(maxsize=64)
+def _are_enough_inputs(task: Task, names: tuple[str, ...]) -> bool:
+    numeric = {column.name for column in task.inputs if column.is_number}
+    return numeric.issuperset(names) and not task.missing(names)
 
 
 def _is_plain_number(value: object) -> bool:

@@ -9,11 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pulsecrete
-from made_up import SMALL_NETWORK
+from made_up import SMALL_NETWORK, hammered_readings, write_csv
 from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
+from pulsecrete.core.modelfile.session import open_session
 from pulsecrete_export import export
+from pulsecrete_export.graph.builder import FEATURES, Graph, Output, features_input
 from pulsecrete_export.graph.nesting import all_nodes
-from pulsecrete_train import Recipe, train
+from pulsecrete_export.graph.symbols import Symbol, stacked
+from pulsecrete_export.speed.joined_rows import joined_rows
+from pulsecrete_train import Recipe, load_samples, train
 
 load = cache(pulsecrete.load)
 
@@ -37,6 +41,45 @@ def test_each_way_through_a_network_gives_what_the_plain_graph_does(readings, tm
         plain, fast = (load(tmp_path / name).file for name in ("plain.onnx", "fast.onnx"))
         features = readings.features[:rows]
         np.testing.assert_allclose(fast.run(features), plain.run(features), atol=1e-4)
+
+
+def test_rows_with_no_rebound_number_get_what_the_plain_graph_gives(tmp_path):
+    table = write_csv(tmp_path / "readings.csv", hammered_readings())
+    run = train(Recipe("best"), load_samples(table, task="upv"), folds=2)
+    export(run, tmp_path / "plain.onnx", plain=True)
+    export(run, tmp_path / "fast.onnx")
+    assert "If" in operators(tmp_path / "fast.onnx")
+    assert "If" not in operators(tmp_path / "plain.onnx")
+    plain, fast = (load(tmp_path / name).file for name in ("plain.onnx", "fast.onnx"))
+    features = np.where(np.equal(run.samples.names, "rebound"), np.nan, run.samples.features)
+    for rows in (features[:0], features[:1], features, np.full_like(features[:1], np.nan)):
+        np.testing.assert_allclose(fast.run(rows), plain.run(rows), rtol=1e-12)
+    pairs = zip(fast.site_outputs(features), plain.site_outputs(features), strict=True)
+    for found, expected in pairs:
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("term", "is_joined"),
+    [
+        (lambda x: np.clip(np.log(x) / 2 - 1, -0.5, 0.0), True),
+        (lambda x: np.minimum(np.maximum(x, 2), 3), True),
+        (lambda x: np.maximum(np.minimum(x, 2), 3), False),
+        (lambda x: np.log(x / 2), False),
+        (lambda x: 2 / x, False),
+        (lambda x: x - np.log(x), False),
+    ],
+)
+def test_joining_terms_changes_no_value(term, is_joined):
+    graph = Graph()
+    inputs = Symbol(graph, FEATURES).T
+    apart = [inputs[1], term(inputs[0])]
+    joined = joined_rows(apart, 2)
+    assert (joined is not apart) == is_joined
+    model = graph.finish(features_input(2), {"terms": Output(stacked(joined).T.tensor, shape=(2,))})
+    rows = np.array([[0.5, 1.0], [2.5, -1.0], [9.0, 0.0]])
+    (found,) = open_session(model.SerializeToString(), "").run(None, {FEATURES: rows})
+    np.testing.assert_allclose(found, np.c_[rows[:, 1], term(rows[:, 0])], rtol=1e-15)
 
 
 def test_a_deep_meta_forest_is_sorted_and_gives_each_row_its_own_strength(mixes, tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from pulsecrete_export.graph.nesting import add_prefix, all_nodes, sink_constants
+from pulsecrete_export.graph.nesting import add_prefix, all_nodes, needed_nodes, sink_constants
 
 # Fixed, so that a newer onnx package does not write files that a field device refuses.
 IR_VERSION = 8
@@ -43,6 +43,7 @@ class Part(NamedTuple):
     plain: Callable[[], str]
 
 
+BuildBranch = Callable[[], list[str]]  # adds nodes, and returns the tensors that they give
 # Adds a quicker form of the part and returns its output, or None if it does not apply.
 SpeedPass = Callable[["Graph", Part], str | None]
 
@@ -77,6 +78,12 @@ class Graph:
     def cast(self, tensor: str, to: int = DOUBLE) -> str:
         return self.op("Cast", tensor, to=to)
 
+    def origin(self, tensor: str) -> tuple[str, list[Any]]:
+        """The operator that gives a tensor, and its inputs, with each constant as its value."""
+        node = next(node for node in self._nodes if tensor in node.output)
+        values = {c.name: numpy_helper.to_array(c) for c in self._constants.values()}
+        return node.op_type, [values.get(name, name) for name in node.input]
+
     def part(self, part: Part) -> str:
         """Add the part by the first speed pass that takes it, or else plainly."""
         for speed_pass in self._passes:
@@ -110,11 +117,18 @@ class Graph:
         self, condition: str, special: Callable[[], str], general: Callable[[], str], kind: int
     ) -> str:
         """An If node, with a fast path where the condition holds. Both branches must agree."""
-        return self.op(
+        return self.if_else_all(condition, lambda: [special()], lambda: [general()], [kind])[0]
+
+    def if_else_all(
+        self, condition: str, special: BuildBranch, general: BuildBranch, kinds: Sequence[int]
+    ) -> list[str]:
+        """The same, for branches that give several tensors."""
+        return self.op_with_outputs(
+            len(kinds),
             "If",
             condition,
-            then_branch=self._nested(lambda: [special()], [], [kind]),
-            else_branch=self._nested(lambda: [general()], [], [kind]),
+            then_branch=self._nested(special, [], kinds),
+            else_branch=self._nested(general, [], kinds),
         )
 
     def in_chunks(self, tensor: str, rows: int, work: Callable[[str], str]) -> str:
@@ -163,14 +177,10 @@ class Graph:
             for name, output in outputs.items()
             if name not in names.values()
         ]
-        needed = set(outputs)
-        nodes: list[onnx.NodeProto] = []
-        for node in reversed([*self._nodes, *renames]):
-            if needed.intersection(node.output):
-                needed.update(name for inner in all_nodes([node]) for name in inner.input)
-                nodes.append(node)
+        nodes = needed_nodes([*self._nodes, *renames], outputs)
+        needed = {name for node in all_nodes(nodes) for name in node.input}
         graph = helper.make_graph(
-            nodes[::-1],
+            nodes,
             "pulsecrete",
             [helper.make_tensor_value_info(name, *port) for name, port in inputs.items()],
             [
@@ -188,15 +198,19 @@ class Graph:
         )
 
     def _nested(
-        self, build: Callable[..., list[str]], inputs: list[int], outputs: list[int]
+        self, build: Callable[..., list[str]], inputs: Sequence[int], outputs: Sequence[int]
     ) -> onnx.GraphProto:
         """A branch or loop body, with scalar inputs. It may use any tensor that exists by now."""
         outer = self._nodes, self._known
         self._nodes, self._known = [], dict(self._known)
         ports = [helper.make_tensor_value_info(next(self._names), kind, []) for kind in inputs]
-        results = zip(build(*(port.name for port in ports)), outputs, strict=True)
-        ends = [helper.make_tensor_value_info(name, kind, None) for name, kind in results]
-        nested = helper.make_graph(self._nodes, next(self._names), ports, ends)
+        results = build(*(port.name for port in ports))
+        ends = [
+            helper.make_tensor_value_info(name, kind, None)
+            for name, kind in zip(results, outputs, strict=True)
+        ]
+        nodes = needed_nodes(self._nodes, results)
+        nested = helper.make_graph(nodes, next(self._names), ports, ends)
         self._nodes, self._known = outer
         return nested
 

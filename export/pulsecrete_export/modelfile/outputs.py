@@ -6,34 +6,61 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.core.api import OUTSIDE_LIMITS, Bounds, Floats, SitePrior, cols
-from pulsecrete_export.graph.builder import DOUBLE, INT64, Graph, Output
+from pulsecrete_export.converters import convert
+from pulsecrete_export.graph.builder import DOUBLE, FEATURES, INT64, Graph
 from pulsecrete_export.graph.symbols import Symbol
-from pulsecrete_export.modelfile.guard import extrapolation_variance
+from pulsecrete_export.modelfile.guard import extrapolation_variance, is_accepted
 from pulsecrete_train.estimators.abilities import SiteTerm, site_terms_of
 from pulsecrete_train.runfolder.run import Run
 
 Tabulate = Callable[[list[SiteTerm], Any, Bounds, Sequence[float]], Any]
 
 
-def add_outputs(graph: Graph, run: Run, filled: str, estimate: str) -> dict[str, Output]:
-    """The outputs, by name. `estimate` has one entry per row."""
-    inputs = Symbol(graph, filled)
-    unguarded: Any = Symbol(graph, estimate)
+def output_types(run: Run) -> dict[str, tuple[int, tuple[int, ...]]]:
+    """Each output's element type, and its shape after the rows."""
+    floats = ("strength_mpa", "lower_mpa", "upper_mpa", "site_noise", "unguarded_mpa")
+    terms = len(run.record.site_prior.terms)
+    return dict.fromkeys(floats, (DOUBLE, ())) | {
+        "status": (INT64, ()),
+        "site_terms": (DOUBLE, (terms,)),
+    }
+
+
+def traced_terms(
+    own: list[SiteTerm], filled: Any, bounds: Bounds, centres: Sequence[float]
+) -> Symbol:
+    """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
+    rows = [term.values for term in own]
+    if flagged := np.flatnonzero(bounds.unknown_sd).tolist():
+        rows.append(_unknown(filled)[flagged])
+    joined: Any = np.concatenate(rows) if len(rows) > 1 else rows[0]
+
+    # One product makes room for the constant, which is quicker than slicing and joining.
+    constant, places = np.split(np.eye(len(centres)), [1])
+    return joined.op("Gemm", places, constant[0] - np.array(centres), transA=1)
+
+
+def add_outputs(graph: Graph, run: Run, tabulate: Tabulate = traced_terms) -> dict[str, str]:
+    """Add the run's estimator and all that follows it. Returns each output's tensor."""
+    inputs = run.record.envelope.fill_none(Symbol(graph, FEATURES))
+    if all(entry.empty != "unknown" for entry in run.record.envelope.inputs):
+        graph.complete.add(inputs.tensor)
+    unguarded: Any = Symbol(graph, convert(run.estimator, graph, inputs.tensor)).reshape([-1])
     beyond = extrapolation_variance(run.record.envelope, inputs)
-    accepted = (unguarded > 0) & (beyond >= 0)
+    accepted = is_accepted(run.record.envelope, inputs, unguarded)
     strength: Any = np.where(accepted, unguarded, np.nan)
     is_extrapolated = graph.cast((beyond > 0).tensor, INT64)
     status = graph.op("Where", accepted.tensor, is_extrapolated, np.int64(OUTSIDE_LIMITS))
     lower, upper, noise = scatter(run, inputs, strength, beyond)
-    terms = site_terms(run, inputs, np.log(strength)[None], _traced_terms)
+    terms = site_terms(run, inputs, np.log(strength)[None], tabulate)
     return {
-        "strength_mpa": Output(strength.tensor),
-        "lower_mpa": Output(lower.tensor),
-        "upper_mpa": Output(upper.tensor),
-        "site_noise": Output(noise.tensor),
-        "unguarded_mpa": Output(estimate),
-        "status": Output(status, INT64),
-        "site_terms": Output(terms.tensor, DOUBLE, (len(run.record.site_prior.terms),)),
+        "strength_mpa": strength.tensor,
+        "lower_mpa": lower.tensor,
+        "upper_mpa": upper.tensor,
+        "site_noise": noise.tensor,
+        "unguarded_mpa": unguarded.tensor,
+        "status": status,
+        "site_terms": terms.tensor,
     }
 
 
@@ -95,20 +122,6 @@ def _unknown(filled: Any) -> Any:
 
 def _lacks_velocity(run: Run, filled: Any) -> Any:
     return np.isnan(filled[:, run.record.envelope.names.index(cols.VELOCITY.name)])
-
-
-def _traced_terms(
-    own: list[SiteTerm], filled: Any, bounds: Bounds, centres: Sequence[float]
-) -> Symbol:
-    """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
-    rows = [term.values for term in own]
-    if flagged := np.flatnonzero(bounds.unknown_sd).tolist():
-        rows.append(_unknown(filled)[flagged])
-    joined: Any = np.concatenate(rows) if len(rows) > 1 else rows[0]
-
-    # One product makes room for the constant, which is quicker than slicing and joining.
-    constant, places = np.split(np.eye(len(centres)), [1])
-    return joined.op("Gemm", places, constant[0] - np.array(centres), transA=1)
 
 
 def estimate_of(run: Run, features: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from pulsecrete.core.api import Envelope, Floats
+from pulsecrete.core.api import Envelope, Floats, cols
 from pulsecrete_export.forests import TreeModel, read_forest
 from pulsecrete_train.estimators.encoder import Encoder
 from pulsecrete_train.estimators.parts import parts_of
@@ -28,6 +28,9 @@ def challenge_rows(run: Run, real: Floats) -> dict[str, Floats]:
         "range corners": _corners(envelope, run.samples.features, random),
         "unknowns": _with_unknowns(run.samples.features, random),
     }
+    if cols.REBOUND.name in envelope.names:  # a graph may have a branch for such a batch
+        is_rebound = np.equal(envelope.names, cols.REBOUND.name)
+        kinds["no rebound number"] = np.where(is_rebound, np.nan, np.vstack(list(kinds.values())))
     return {kind: rows for kind, rows in kinds.items() if len(rows)}
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
-from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS
+from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.modelfile.notes import NO_STRENGTH, SIMULATED_MODEL, NeverVaried
 from pulsecrete.core.notes import Note, RowNotes, Voice
@@ -117,21 +117,22 @@ def screen(
     """
     strength, lower, upper, level = file.run(features)
     cores = np.zeros(readings.size, dtype=np.int64)
-    estimates = Estimates(strength, lower, upper, STATUSES[level], cores)
-    estimates.basis = file.metadata.data.basis
-    flagged = (level != INSIDE).nonzero()[0]
+    estimates = Estimates(
+        strength, lower, upper, STATUSES[level], cores, {}, file.metadata.data.basis
+    )
+    (flagged,) = level.nonzero()
     if len(flagged):
         for row, notes in zip(
             flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
         ):
             estimates.notes[row] = notes or [NO_STRENGTH()]
-    refusals: RowNotes = {}
-    if not file.task.has_mix_amounts:  # a plant's batches vouch for nothing
+    refusals = _ingredient_refusals(file, readings)
+    may_be_other_concrete = estimates.notes or not readings.numbers.keys() <= file.input_set
+    if may_be_other_concrete and not file.task.has_mix_amounts:  # batches vouch for nothing
         from pulsecrete.core.other_concrete import asking_for_specimens
 
-        refusals = asking_for_specimens(file, readings, features, estimates.notes, is_vouched)
-    refusals |= readings.problems()
-    for row, faults in (_ingredient_refusals(file, readings) | refusals).items():
+        refusals |= asking_for_specimens(file, readings, features, estimates.notes, is_vouched)
+    for row, faults in (refusals | readings.problems()).items():
         estimates.refuse(row)
         estimates.notes[row] = faults
     for row, cautions in readings.cautions.items():

@@ -45,6 +45,15 @@ class Readings:
         return readings
 
     @classmethod
+    def from_constants(cls, constants: Mapping[str, float]) -> "Readings":
+        """The readings of a single row."""
+        readings = cls(1)
+        readings.constants.update(constants)
+        for name, value in constants.items():
+            readings.numbers[name] = np.array([float(value)])
+        return readings
+
+    @classmethod
     def joined(cls, parts: Sequence["Readings"]) -> "Readings":
         """The parts' numbers and faults, one after another."""
         readings = cls(sum(part.size for part in parts))
@@ -72,7 +81,8 @@ class Readings:
 
     def features(self, names: Sequence[str]) -> Floats:
         """Rows x inputs, as a model file takes them."""
-        features = np.full((self.size, len(names)), np.nan)
+        features = np.empty((self.size, len(names)))
+        features.fill(np.nan)  # twice as fast as np.full, for one row
         for index, name in enumerate(names):
             if name in self.numbers:
                 features[:, index] = self.numbers[name]

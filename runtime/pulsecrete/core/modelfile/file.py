@@ -48,11 +48,12 @@ class ModelFile:
         self.envelope = Envelope(
             self.metadata.inputs, self.metadata.derived, self.metadata.required_any
         )
+        self.input_set = frozenset(self.envelope.names)
         self.task = task_named(self.metadata.task, self.envelope.categories)
         if not self.metadata.required_any:
             self.task = needing_main_test(self.task)
         ingredients = self.task.mix.inputs if self.task.has_mix_amounts else ()
-        self.lacking_ingredients = [n for n in ingredients if n not in self.envelope.names]
+        self.lacking_ingredients = [n for n in ingredients if n not in self.input_set]
         self._session = open_session(content, name, threads)
         self._check_probes(name)
 

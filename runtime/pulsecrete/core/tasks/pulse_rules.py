@@ -12,6 +12,8 @@ from pulsecrete.core.tasks.pulse import PATH, STEEL, TIME, VELOCITY, ZERO_OFFSET
 from pulsecrete.core.tasks.rebound import REBOUND
 
 USUAL_VELOCITY = (2000, 5500)
+# As arrays, which numpy compares with in half the time.
+_SLOWEST_USUAL, _FASTEST_USUAL = (np.array(float(edge)) for edge in USUAL_VELOCITY)
 # Covers a velocity rounded to 0.1 km/s, and the 1% to which a path is measured.
 _VELOCITY_AGREEMENT = 0.02
 _SLOWEST_READING = 10  # below this, a value is in km/s
@@ -61,7 +63,7 @@ def velocity_over(path_mm: Any, net_time_us: Any) -> Any:
 
 def derive_velocity(readings: Readings) -> None:
     """Path over time, where no velocity is stated. Where one is, the two must agree."""
-    if not any(column.name in readings.numbers for column in _TIMING):
+    if readings.numbers.keys().isdisjoint((PATH.name, TIME.name, ZERO_OFFSET.name)):
         return
     stated = readings.column(VELOCITY.name)
     needed = np.isnan(stated)
@@ -109,11 +111,10 @@ def is_too_slow(velocity: Floats) -> Flags:
 
 def caution_on_velocity(readings: Readings) -> None:
     velocity = readings.column(VELOCITY.name)
-    low, high = USUAL_VELOCITY
-    for row in ((velocity < low) | (velocity > high)).nonzero()[0].tolist():
+    for row in ((velocity < _SLOWEST_USUAL) | (velocity > _FASTEST_USUAL)).nonzero()[0].tolist():
         if is_too_slow(velocity[row]):
             readings.cautions[row].append(TOO_SLOW(round(velocity[row])))
-        elif high < velocity[row] <= VELOCITY.limits[1]:
+        elif _FASTEST_USUAL < velocity[row] <= VELOCITY.limits[1]:
             readings.cautions[row].append(TOO_FAST(round(velocity[row])))
 
 
