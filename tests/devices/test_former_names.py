@@ -71,3 +71,19 @@ def test_a_renamed_and_merged_project_is_opened_by_its_earlier_names(station, re
         station.open_project(name)
         assert (station.project().name, read()) == ("Viaduct", first)
     assert len(station.record.projects.all()) == 1
+
+
+@pytest.mark.parametrize("named", [(), ("region",), ("element",), ("region", "element")])
+def test_a_laboratorys_sheet_finds_a_typed_place_by_its_earlier_names(
+    named, station, read, cli, path, tmp_path
+):
+    place_id = read("Tpo")
+    read("Foot")
+    renaming.rename_place(station, place_id, Place("Dek", "Span", "Top"))
+    renaming.rename_element(station, 1, 1, "Leg", "Dek")
+    renaming.rename_region(station, 1, "Deck")
+    cells = {name: OLD[name] for name in named} | {"location": "Tpo", "measured_mpa": "30"}
+    sheet = tmp_path / "cores.csv"
+    sheet.write_text(f"{','.join(cells)}\n{','.join(cells.values())}\n")
+    assert cli("import", "--cores", sheet, "--basis", "cube", "--record", path).status == 0
+    assert [core.place_id for core in station.record.cores.of_project(1)] == [place_id]

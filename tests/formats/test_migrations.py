@@ -124,7 +124,8 @@ def test_a_file_that_version_1_watched_adds_only_its_new_rows(path, tmp_path):
     (file,) = [*watcher.poll(station.form(), 0), *watcher.poll(station.form(), 9)]
     taken = take_file(station, file)
     (sheet,) = taken.work.sheets
-    assert (sheet.is_first, sheet.count("added"), sheet.count("removed")) == (False, 1, 0)
+    assert not sheet.is_first
+    assert [each.change for each in sheet.differences if each.change != "changed"] == ["added"]
 
 
 def test_a_site_file_of_shots_becomes_one_of_cores_and_places():

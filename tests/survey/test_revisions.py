@@ -296,3 +296,11 @@ def test_the_records_report_is_that_of_the_latest_sheets(cli, save, tmp_path, re
     for number in range(len(stored), 1, -1):
         assert cli("import", "--undo", number, "--record", record).status == 0
         assert reported() == stored[number - 2]
+
+
+@pytest.mark.parametrize(("equal", "is_said"), [(2, False), (3, True)])
+def test_a_long_sheet_is_not_told_of_readings_that_are_equal_by_chance(equal, is_said, take):
+    first = [{"location": f"A{number}", "velocity_m_s": 4000 + number} for number in range(10)]
+    second = first[:equal] + [row | {"velocity_m_s": 4200} for row in first[equal:]]
+    take(first)
+    assert ("also_in_sheet" in take(second, name="t.csv").codes) == is_said

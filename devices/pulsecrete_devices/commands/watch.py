@@ -20,7 +20,7 @@ from pulsecrete_devices.commands.options import add_intake, open_station, print_
 from pulsecrete_devices.instruments.folder import Watcher
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.recognising import UnclearSourceError
-from pulsecrete_devices.station.watching import ExportedFile, take_file
+from pulsecrete_devices.station.watching import FolderFile, take_file
 
 _POLL_S = 0.5
 
@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _take(station: Station, file: ExportedFile) -> Iterator[list[int]]:
+def _take(station: Station, file: FolderFile) -> Iterator[list[int]]:
     name = file.path.name
     try:
         taken = take_file(station, file)

@@ -10,7 +10,7 @@ from pulsecrete.commands.api import VOICE
 from pulsecrete.core.api import InputError
 from pulsecrete.sheets.api import Form, ReadOptions, ReadSheet, Recall, open_table
 from pulsecrete_devices.station.intake import names_elements, new_readings
-from pulsecrete_devices.station.watching import ExportedFile
+from pulsecrete_devices.station.watching import FolderFile
 
 _TEXT = {".csv", ".tsv", ".txt"}
 _WORKBOOKS = {".xlsx", ".xls", ".ods"}
@@ -29,7 +29,7 @@ class _Stamp(NamedTuple):
 
 
 @dataclass
-class _Version:
+class _FileState:
     """A file between two changes."""
 
     stamp: _Stamp
@@ -45,13 +45,13 @@ class Watcher:
         if not folder.is_dir():
             raise InputError(f"There is no folder {folder}.")
         self._folder, self._options, self._say = folder, options, say
-        self._versions: dict[Path, _Version] = {}
+        self._versions: dict[Path, _FileState] = {}
         self._accounts: dict[Path, list[str]] = {}
         self._lost = False
 
     def poll(
         self, form: Form, now: float | None = None, recall: Recall | None = None
-    ) -> Iterator[ExportedFile]:
+    ) -> Iterator[FolderFile]:
         """Each file that is ready and has not been read in its present state."""
         now = time.monotonic() if now is None else now
         options = self._options._replace(recall=recall)
@@ -82,13 +82,13 @@ class Watcher:
         self._lost = False
         return paths
 
-    def _version_of(self, path: Path, now: float) -> _Version:
+    def _version_of(self, path: Path, now: float) -> _FileState:
         stamp = _Stamp.of(path)
         if path not in self._versions or self._versions[path].stamp != stamp:
-            self._versions[path] = _Version(stamp, now)
+            self._versions[path] = _FileState(stamp, now)
         return self._versions[path]
 
-    def _is_ready(self, path: Path, version: _Version, quiet_s: float) -> bool:
+    def _is_ready(self, path: Path, version: _FileState, quiet_s: float) -> bool:
         if version.is_read or not version.stamp.size or quiet_s < version.read_after_s:
             return False
         # On Windows, an instrument's program or Excel may hold the file locked. Opening it then
@@ -100,11 +100,11 @@ class Watcher:
             return False
         return True
 
-    def _read(self, path: Path, form: Form, options: ReadOptions, stamp: _Stamp) -> ExportedFile:
+    def _read(self, path: Path, form: Form, options: ReadOptions, stamp: _Stamp) -> FolderFile:
         read = ReadSheet.of(open_table(path, form.columns, options), form._replace(is_strict=False))
         self._give_account(path, list(read.account(VOICE)))
         on_last_line = int((read.sheet.rows == len(read.block.lines) - 1).sum())
-        return ExportedFile(
+        return FolderFile(
             path.resolve(),
             stamp.modified_ns,
             read.table.options.constants,

@@ -25,13 +25,13 @@ class StoredCore(NamedTuple):
     specimen: Specimen
     place: Place
 
-    def is_same(self, place_id: int, other: Specimen) -> bool:
-        """Whether it is this core. Either may lack the laboratory's number or factor."""
+    def is_same(self, other: Specimen) -> bool:
+        """Whether one from its place is this core. Either may lack the number or the factor."""
         own = self.specimen
         numbers = {name_key(each.laboratory_number) for each in (own, other)} - {""}
         sizes = {(each.measured_mpa, each.length_mm, each.diameter_mm) for each in (own, other)}
         factors = {own.factor, other.factor} - {None}
-        return self.place_id == place_id and max(len(sizes), len(numbers), len(factors)) == 1
+        return max(len(sizes), len(numbers), len(factors)) == 1
 
 
 class CoreQueries(Queries):
@@ -51,6 +51,11 @@ class CoreQueries(Queries):
     def in_region(self, region_id: int) -> list[StoredCore]:
         """Withdrawn ones too."""
         return self._listed("p.region_id = ?", region_id)
+
+    def counted_twin(self, place_id: int, specimen: Specimen) -> StoredCore | None:
+        """The same core, if it is on record at that place and not withdrawn."""
+        counted = (core for core in self.at_place(place_id) if not core.withdrawal_reason)
+        return next((core for core in counted if core.is_same(specimen)), None)
 
     def add(
         self,
@@ -77,10 +82,8 @@ class CoreQueries(Queries):
     def complete(self, core: StoredCore, given: Specimen) -> bool:
         """Fill in a number or a factor that it lacked. Returns whether it lacked one."""
         own = core.specimen
-        number, factor = (
-            own.laboratory_number or given.laboratory_number,
-            own.factor or given.factor,
-        )
+        number = own.laboratory_number or given.laboratory_number
+        factor = own.factor or given.factor
         self._db.update("cores", core.id, laboratory_number=number, factor=factor)
         return (number, factor) != (own.laboratory_number, own.factor)
 

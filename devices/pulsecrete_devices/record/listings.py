@@ -10,7 +10,7 @@ _CORES = "(SELECT count(*) FROM cores WHERE place_id = p.id AND withdrawal_reaso
 _IN_PROJECT = "p.region_id IN (SELECT id FROM regions WHERE project_id = t.id)"
 
 
-class Entry(NamedTuple):
+class PlaceGroup(NamedTuple):
     """A project, a region or an element. It is empty if it has no place in use."""
 
     id: int
@@ -20,19 +20,19 @@ class Entry(NamedTuple):
 
 class ListedPlace(NamedTuple):
     id: int
-    readings: int  # that stand, as do its cores
+    readings: int  # not withdrawn, and nor are the cores
     cores: int
     place: Place
 
 
 class ListingQueries(Queries):
-    def projects(self) -> list[Entry]:
+    def projects(self) -> list[PlaceGroup]:
         return self._entries("projects", _IN_PROJECT, "t.merged_into IS NULL")
 
-    def regions(self, project_id: int) -> list[Entry]:
+    def regions(self, project_id: int) -> list[PlaceGroup]:
         return self._entries("regions", "p.region_id = t.id", "t.project_id = ?", project_id)
 
-    def elements(self, region_id: int) -> list[Entry]:
+    def elements(self, region_id: int) -> list[PlaceGroup]:
         return self._entries("elements", "p.element_id = t.id", "t.region_id = ?", region_id)
 
     def places(
@@ -59,11 +59,11 @@ class ListingQueries(Queries):
             for id_, readings, cores, *names in rows
         ]
 
-    def _entries(self, table: str, holds_place: str, test: str, *values: int) -> list[Entry]:
+    def _entries(self, table: str, holds_place: str, test: str, *values: int) -> list[PlaceGroup]:
         in_use = f"SELECT count(*) FROM places p WHERE {holds_place} AND ({_READINGS} OR {_CORES})"
         query = f"SELECT id, name, ({in_use}), is_removed FROM {table} t WHERE {test} ORDER BY id"
         return [
-            Entry(row_id, name, places)
+            PlaceGroup(row_id, name, places)
             for row_id, name, places, is_removed in self._db.run(query, *values)
             if places or not is_removed
         ]

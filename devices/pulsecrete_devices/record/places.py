@@ -140,6 +140,26 @@ class PlaceQueries(Queries):
         renamed = Place(region, element, location, place.exclusion)
         return place if renamed.key == place.key else renamed
 
+    def former_parents(self, place: Place) -> list[tuple[str, str]]:
+        """Each region and element in which its location, or its element, is a former name."""
+        query = """SELECT r.name, '' FROM former_names f JOIN regions r ON r.id = f.parent_id
+                WHERE f.kind = 'elements' AND f.key = ?
+            UNION SELECT r.name, e.name FROM former_names f JOIN elements e ON e.id = f.parent_id
+                JOIN regions r ON r.id = e.region_id WHERE f.kind = 'places' AND f.key = ?"""
+        return self._db.run(query, *place.key_in_region).fetchall()
+
+    def add_former_names(self, project_id: int, place: Place, place_id: int) -> None:
+        """Let those of its names that lead nowhere lead to this place, its element and region."""
+        query = "SELECT region_id, element_id, id FROM places WHERE id = ?"
+        owner_ids = self._db.run(query, place_id).fetchone()
+        names = (place.region, place.element, place.location)
+        parent_id = project_id
+        for kind, key, name, owner_id in zip(_LEVELS, place.key, names, owner_ids, strict=True):
+            found = self._called(kind, parent_id, key) if key else owner_id
+            if found is None:
+                FormerNameQueries(self._db).add(kind, parent_id, key, name, owner_id)
+            parent_id = found or owner_id
+
     def find_or_add(self, project_id: int, place: Place, specimen: str = "") -> int:
         """A place keeps the spelling that it first came with. Former names lead to their owners."""
         region_id, element_id, place_id = self._ids_along(project_id, place)
@@ -190,14 +210,18 @@ class PlaceQueries(Queries):
 
     def _ids_along(self, project_id: int, place: Place) -> list[int | None]:
         """Its region, its element and itself, as far as they are on record."""
-        former = FormerNameQueries(self._db)
         ids: list[int | None] = []
         found: int | None = project_id
         for kind, key in zip(_LEVELS, place.key, strict=True):
             if found is not None:
-                found = self.now_named(kind, found, key) or former.owner(kind, found, key)
+                found = self._called(kind, found, key)
             ids.append(found)
         return ids
+
+    def _called(self, kind: Kind, parent_id: int, key: str) -> int | None:
+        """What has the name, or else had it."""
+        former = FormerNameQueries(self._db)
+        return self.now_named(kind, parent_id, key) or former.owner(kind, parent_id, key)
 
     def _find_or_add(self, kind: Kind, parent_id: int, key: str, name: str) -> int:
         if found := self.now_named(kind, parent_id, key):

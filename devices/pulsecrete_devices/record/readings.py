@@ -98,20 +98,22 @@ class ReadingQueries(Queries):
         return self._select("p.project_id = ? ORDER BY g.id", project_id)
 
     def withdrawn(self, project_id: int) -> list[StoredReading]:
-        """On the page."""
+        """Those that a user withdrew or corrected, and not a revision of their sheet."""
         test = """g.withdrawal_reason != '' AND g.withdrawal_reason != ? AND p.project_id = ?
             ORDER BY g.id"""
         return list(self._select(test, SUPERSEDED, project_id))
 
     def count_at(self, place_id: int) -> int:
-        """How many stand."""
+        """Without the withdrawn ones."""
         query = "SELECT count(*) FROM readings WHERE place_id = ? AND withdrawal_reason = ''"
         return self._db.value(query, place_id)
 
     def transmissions_in(self, region_id: int) -> list[Transmission]:
         """The ways in which a region's active pulses were sent, or direct for rebound alone."""
         found = [kind for kind in Transmission if self._place_read(kind, region_id)]
-        return found or [Transmission.DIRECT] * bool(self._place_read(_NO_PULSE, region_id))
+        if not found and self._place_read(_NO_PULSE, region_id):
+            return [Transmission.DIRECT]
+        return found
 
     def places_beside_rebound(self, region_id: int) -> list[int]:
         """A place of each transmission, if the region has rebound numbers that go with one."""
@@ -120,8 +122,12 @@ class ReadingQueries(Queries):
         return list(filter(None, (self._place_read(kind, region_id) for kind in Transmission)))
 
     def _place_read(self, transmission: int, region_id: int) -> int | None:
-        query = """SELECT p.id FROM readings g CROSS JOIN places p ON p.id = g.place_id
-            WHERE g.transmission = ? AND g.withdrawal_reason = '' AND p.region_id = ?"""
+        # The span of the region's ids keeps the search off most other regions' readings.
+        query = """SELECT p.id FROM readings g INDEXED BY readings_by_transmission
+            CROSS JOIN places p ON p.id = g.place_id
+            WHERE g.transmission = ?1 AND g.withdrawal_reason = '' AND p.region_id = ?2
+                AND g.place_id BETWEEN (SELECT min(id) FROM places WHERE region_id = ?2)
+                    AND (SELECT max(id) FROM places WHERE region_id = ?2)"""
         return self._db.value(query, transmission, region_id)
 
     def last_id(self) -> int:

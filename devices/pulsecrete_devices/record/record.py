@@ -128,17 +128,16 @@ class Record:
         if self._db.value("PRAGMA application_id") != _APPLICATION_ID:
             raise RecordError(f"{self.path} is another program's database, and no record.")
         refuse_newer(f"The record {self.path}", self._version(), SCHEMA_VERSION, RecordError)
-        if self._version() == 1:
-            with self._db.writing():
-                if self._version() == 1:  # another process may have been first
-                    version1.set_aside(self._db)
-                    self._create_tables()
-                    version1.copy_over(self._db)
-        if self._version() == 2:
-            with self._db.writing():
-                if self._version() == 2:
-                    version2.upgrade(self._db, _statements())
-                    self._db.run("PRAGMA user_version = 3")
+        if self._version() == SCHEMA_VERSION:
+            return
+        with self._db.writing():  # another process may be first, so the version is read again
+            if self._version() == 1:
+                version1.set_aside(self._db)
+                self._create_tables()
+                version1.copy_over(self._db)
+            elif self._version() == 2:
+                version2.upgrade(self._db, _statements())
+                self._db.run(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
 
 class RecordPool:
@@ -148,12 +147,12 @@ class RecordPool:
         self._path = path
         self._idle: list[Record] = []
 
-    def take(self) -> Record:
+    def acquire(self) -> Record:
         with suppress(IndexError):
             return self._idle.pop()
         return Record(self._path, create=False)
 
-    def give_back(self, record: Record) -> None:
+    def release(self, record: Record) -> None:
         self._idle.append(record)
 
     def close(self) -> None:

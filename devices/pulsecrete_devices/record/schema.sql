@@ -3,7 +3,7 @@
 -- Only the number or the factor that a core lacked may be filled in.
 -- A `key` is its name as the runtime compares names.
 -- AUTOINCREMENT never gives an id out twice, as an open page may still hold one that was merged away.
--- What `is_removed` is left out of lists for as long as nothing stands in it.
+-- What `is_removed` is left out of lists for as long as it holds no active reading or core.
 
 CREATE TABLE models (
     id INTEGER PRIMARY KEY,
@@ -100,7 +100,7 @@ CREATE TABLE readings (
 CREATE INDEX readings_by_place ON readings (place_id);
 CREATE INDEX readings_by_turn ON readings (turn);
 CREATE INDEX withdrawn_readings ON readings (id) WHERE withdrawal_reason != '';
-CREATE INDEX readings_by_transmission ON readings (transmission);
+CREATE INDEX readings_by_transmission ON readings (transmission, place_id);
 CREATE TABLE reading_keys (
     project_id INTEGER NOT NULL REFERENCES projects,
     key TEXT NOT NULL,

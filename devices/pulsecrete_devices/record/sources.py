@@ -122,19 +122,14 @@ class SourceQueries(Queries):
         found = self._db.run(query, source.id, before_import or self.next_import())
         return [SheetRow(Place(*row[:4]), *row[4:]) for row in found]
 
-    def holding(self, marks: Iterable[str]) -> set[int]:
-        """The sources whose latest revision has one of these measurements at its place."""
-        query = (
-            f"SELECT DISTINCT source_id FROM source_rows WHERE mark {AMONG} AND removed_by IS NULL"
-        )
-        return {source_id for (source_id,) in self._db.run(query, json.dumps(list(marks)))}
+    def holding(self, marks: Iterable[str], fewest: int) -> set[int]:
+        """The sources whose latest revision has this many of these measurements at their places.
 
-    def renamed_places(self, project_id: int) -> dict[Place, Place]:
-        """The present name of each place that a sheet has called otherwise."""
-        query = """SELECT DISTINCT r.region, r.element, r.location, p.region, p.element, p.location
-            FROM source_rows r JOIN named_places p ON p.id = r.place_id WHERE p.project_id = ?
-            AND (r.region, r.element, r.location) != (p.region, p.element, p.location)"""
-        return {Place(*row[:3]): Place(*row[3:]) for row in self._db.run(query, project_id)}
+        One is enough for an earlier release's rows, whose places may have had other names.
+        """
+        query = f"""SELECT source_id FROM source_rows WHERE mark {AMONG} AND removed_by IS NULL
+            GROUP BY source_id HAVING count(*) >= ? OR NOT min(is_named_as_typed)"""
+        return {source_id for (source_id,) in self._db.run(query, json.dumps(list(marks)), fewest)}
 
     def exclusion_at(self, place_id: int) -> str:
         """The reason that any sheet gives today."""

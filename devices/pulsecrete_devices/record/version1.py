@@ -27,6 +27,7 @@ _TABLES = [
     "calibrations",
     "estimates",
 ]
+_CORE_KEYS = ("location", "measured_mpa", "length_mm", "diameter_mm")
 _STEEL_CAUTION = "steel near the path raises"
 
 
@@ -167,9 +168,7 @@ def _first_use(
     query = "SELECT id, cores FROM old_calibrations WHERE region_id = ? ORDER BY id"
     for calibration_id, text in db.run(query, region_id).fetchall():
         for row in (json.loads(text) or {}).get("rows", ()):
-            if core == [
-                row[key] for key in ("location", "measured_mpa", "length_mm", "diameter_mm")
-            ]:
+            if core == [row[key] for key in _CORE_KEYS]:
                 return calibration_id, row["inputs"]
     return None, {}
 

@@ -24,11 +24,16 @@ from pulsecrete_devices.record.places import StoredPlace
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.readings import SUPERSEDED, StoredReading
 from pulsecrete_devices.record.record import Record
+from pulsecrete_devices.station.guards import guarding_calibrations
 from pulsecrete_devices.station.intake import NewReading, reading_form, required_text
 from pulsecrete_devices.station.logbook import log_project, log_region, log_regions
-from pulsecrete_devices.station.lost_calibrations import asking_first
-from pulsecrete_devices.station.notes import NOT_GIVEN, ConflictError
-from pulsecrete_devices.station.regions import calibration_problem, fetch_region, open_model
+from pulsecrete_devices.station.notes import CORE_ON_RECORD, NOT_GIVEN, ConflictError
+from pulsecrete_devices.station.regions import (
+    FetchedRegion,
+    calibration_problem,
+    fetch_region,
+    open_model,
+)
 from pulsecrete_devices.station.storing import Arrivals
 
 DEFAULT_MODEL = "upv"
@@ -73,7 +78,7 @@ class Station:
         projects = self.record.projects
         with (
             self.record.changing(),
-            self._asking_first(project, model.metadata.checksum, may_uncalibrate),
+            self._guarding_calibrations(project, model.metadata.checksum, may_uncalibrate),
         ):
             before = self._open(project) if project else projects.current()
             projects.put_in_service(Path(name).stem, model.metadata.checksum, model.file.content)
@@ -86,7 +91,9 @@ class Station:
 
     def open_within_change(self, name: str, may_uncalibrate: bool = False) -> None:
         """The same, as a part of the caller's transaction."""
-        with self._asking_first(name, self.record.projects.model(None).checksum, may_uncalibrate):
+        with self._guarding_calibrations(
+            name, self.record.projects.model(None).checksum, may_uncalibrate
+        ):
             before = self._open(name)
         self._log_if_model_has_changed(before)
 
@@ -120,25 +127,19 @@ class Station:
                 lacking = cols.CORE_DIAMETER if specimen.length_mm else cols.CORE_LENGTH
                 raise InputError(NOT_GIVEN(lacking.name))
             # A second press of the button must not count as another core.
-            for other in record.cores.at_place(place_id):
-                if other.is_same(place_id, specimen) and not other.withdrawal_reason:
-                    if record.cores.complete(other, specimen):
-                        log_regions(record, place.region_id)
-                        return
-                    raise InputError(f"This core is already on record at {place.place.label}.")
+            if twin := record.cores.counted_twin(place_id, specimen):
+                if not record.cores.complete(twin, specimen):
+                    raise InputError(CORE_ON_RECORD(place.place.label))
+                log_regions(record, place.region_id)
+                return
             problem_before = calibration_problem(record, place.region_id)
             core_id = record.cores.add(place_id, specimen, stated, record.readings.last_id())
             if left_out:
                 record.cores.withdraw(core_id, left_out[0].reason)
-                log_regions(record, place.region_id)
-                return
             region = fetch_region(record, place.region_id)
-            new_core = region.paired[-1]
-            if isinstance(new_core, Note):
-                raise InputError(new_core)
-            if region.problem and not problem_before:
-                raise region.problem
-            log_region(record, region)
+            if not left_out and isinstance(fault := region.paired[-1], Note):
+                raise InputError(fault)
+            self._log_unless_spoilt(region, problem_before)
 
     def place_for_cores(self, region: str, element: str) -> int:
         """Where a region's or an element's cores with no stated place are kept."""
@@ -167,15 +168,11 @@ class Station:
             core = record.cores.get(core_id)
             if core is None or core.withdrawal_reason in ("", SUPERSEDED):
                 raise InputError("This core is not withdrawn, or its sheet has replaced it.")
-            for other in record.cores.at_place(core.place_id):
-                if other.is_same(core.place_id, core.specimen) and not other.withdrawal_reason:
-                    raise InputError(f"This core is already on record at {core.place.label}.")
+            if record.cores.counted_twin(core.place_id, core.specimen):
+                raise InputError(CORE_ON_RECORD(core.place.label))
             problem_before = calibration_problem(record, core.region_id)
             record.cores.withdraw(core_id, "")
-            region = fetch_region(record, core.region_id)
-            if region.problem and not problem_before:
-                raise region.problem
-            log_region(record, region)
+            self._log_unless_spoilt(fetch_region(record, core.region_id), problem_before)
 
     def exclude(self, place_id: int, reason: str | None) -> None:
         """Leave a place out of its region's results or, for None, take it in again."""
@@ -192,18 +189,21 @@ class Station:
             raise InputError(f"There is no place {place_id}.")
         return place
 
-    def _asking_first(
+    def _log_unless_spoilt(self, region: FetchedRegion, problem_before: InputError | None) -> None:
+        """Refuse a core that has made its region's cores unusable."""
+        if region.problem and not problem_before:
+            raise region.problem
+        log_region(self.record, region)
+
+    def _guarding_calibrations(
         self, name: str | None, checksum: str, is_agreed: bool
     ) -> AbstractContextManager[None]:
         """Guard the calibrations of a project, or of the open one, that is to take this model."""
         projects = self.record.projects
         project = projects.find(name) if name else projects.current()
-        if (
-            not (project and project.model_id)
-            or projects.model(project.model_id).checksum == checksum
-        ):
-            return nullcontext()
-        return asking_first(self.record, project.id, is_agreed=is_agreed)
+        if project and project.model_id and projects.model(project.model_id).checksum != checksum:
+            return guarding_calibrations(self.record, project.id, is_agreed=is_agreed)
+        return nullcontext()
 
     def _open(self, name: str) -> Project:
         """Returns the project as it was, before it took the model in service."""

@@ -1,7 +1,9 @@
 """Turn a laboratory's sheet into rows at the project's places."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,8 +17,8 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.record.sources import SheetRow, core_row
 from pulsecrete_devices.station import notes
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.differences import Revised
-from pulsecrete_devices.station.recognising import Recognised
+from pulsecrete_devices.station.differences import Revision
+from pulsecrete_devices.station.recognising import SourceMatch
 from pulsecrete_devices.station.regions import fetch_survey
 from pulsecrete_devices.station.revising import CoreStore, revise
 
@@ -44,39 +46,45 @@ class CoreSheet:
             self.cores[position] = core._replace(place_id=stored.id, place=place)
         self.rows = list(map(core_row, self.cores))
 
-    def take(self, found: Recognised, store: CoreStore) -> Revised:
+    def take(self, found: SourceMatch, store: CoreStore) -> Revision:
         """A core that another sheet gave, or the page, is not stored again."""
         record, own = self._record, {row.item_id for row in found.rows}
-        others = [core for core in self._on_record if core.id not in own]
+        others: dict[int, list[StoredCore]] = defaultdict(list)  # by place
+        for core in self._on_record:
+            if core.id not in own:
+                others[core.place_id].append(core)
         own_marks = {row.mark for row in found.rows}
         rows: list[SheetRow] = []
         known = []
         for core, row in zip(self.cores, self.rows, strict=True):
-            same = [old for old in others if old.is_same(core.place_id, core.specimen)]
+            same = [old for old in others[core.place_id] if old.is_same(core.specimen)]
             if not same or row.mark in own_marks:
                 rows.append(row)
                 continue
             old = min(same, key=lambda old: bool(old.withdrawal_reason))
-            others.remove(old)
+            others[core.place_id].remove(old)
             known.append(old.place.label)
             is_excluded = core.withdrawal_reason and not old.withdrawal_reason
             if is_excluded:
                 record.cores.withdraw(old.id, core.withdrawal_reason)
             if record.cores.complete(old, core.specimen) or is_excluded:
-                store.region_ids.append(old.region_id)
+                store.region_ids.add(old.region_id)
         source = found.source or record.sources.add(self._project_id, "cores", self.name)
-        differences, unchanged = revise(record, source, found.rows, rows, store)
-        said = [*self.notes, *found.notes, *([notes.CORES_ON_RECORD(tuple(known))] * bool(known))]
-        cored = {old.place_id for old in others if not old.withdrawal_reason}
-        added = [each.after for each in differences if each.after and not each.before]
+        revision = revise(record, source, found.rows, rows, store)
+        said = [*self.notes, *found.notes]
+        if known:
+            said.append(notes.CORES_ON_RECORD(tuple(known)))
+        cored = {old.place_id for old in chain(*others.values()) if not old.withdrawal_reason}
+        added = [each.after for each in revision.differences if each.after and not each.before]
         if beside := tuple(row.place.label for row in added if row.place_id in cored):
             said.append(notes.BESIDE_OTHER_CORES(beside))
-        return Revised(source, self.name, differences, unchanged, said)
+        return revision._replace(file_name=self.name, notes=said)
 
     def _located(self, station: Station, whole: Sheet, basis: str | None) -> Iterator[StoredCore]:
         record, project_id = self._record, self._project_id
         survey = _places_with_readings(station, project_id)
-        _follow_renames(whole, record.sources.renamed_places(project_id), Matcher(survey))
+        matcher = Matcher(survey)
+        _follow_renames(record, project_id, matcher, whole)
         sheet, excluded = split_excluded(whole)
         cored = [core.place.region for core in self._on_record]
         surveyed = survey if survey.shots.size else None
@@ -93,7 +101,7 @@ class CoreSheet:
         regions += [region.name for region in record.places.regions(project_id)]
         for core in excluded:
             self.notes.append(core.note)
-            at = _place_of_excluded(record, project_id, Matcher(survey), core.place, regions)
+            at = _place_of_excluded(record, project_id, matcher, core.place, regions)
             if core.specimen and at:
                 yield StoredCore(0, 0, 0, None, 0, core.reason, {}, core.specimen, at)
 
@@ -114,27 +122,31 @@ def _places_with_readings(station: Station, project_id: int) -> Survey:
     return (fetched if is_whole else fetch_survey(record, task, read)).survey
 
 
-def _follow_renames(sheet: Sheet, renamed: dict[Place, Place], matcher: Matcher) -> None:
+def _follow_renames(record: Record, project_id: int, matcher: Matcher, sheet: Sheet) -> None:
     """Give a row the present name of its place, if the page has renamed that."""
-    readings = sheet.readings
     names = (cols.REGION.name, cols.ELEMENT.name, cols.LOCATION.name)
-    columns = [list(readings.text(name)) for name in names]
+    columns = [list(sheet.readings.text(name)) for name in names]
     for row, (region, element, location) in enumerate(zip(*columns, strict=True)):
         place = Place(region, element, location or UNPLACED)
         if matcher.has(place):
             continue
-        meant = {
-            now
-            for then, now in renamed.items()
-            if all(own in ("", other) for own, other in zip(place.key, then.key, strict=True))
-        }
-        if len(meant) == 1:
-            now = meant.pop()
-            texts = (now.region, now.element, location and now.location)
-            for name, column, text in zip(names, columns, texts, strict=True):
-                if text != column[row]:
-                    column[row] = text
-                    readings.texts[name] = column
+        now = _as_now_named(record, project_id, place)
+        texts = (now.region, now.element, location and now.location)
+        for name, column, text in zip(names, columns, texts, strict=True):
+            if text != column[row]:
+                column[row] = text
+                sheet.readings.texts[name] = column
+
+
+def _as_now_named(record: Record, project_id: int, place: Place) -> Place:
+    """A laboratory may leave out the region or the element, which may then be any."""
+    places = record.places
+    completed = [
+        Place(place.region or region, place.element or element, place.location)
+        for region, element in places.former_parents(place)
+    ]
+    meant = {now for each in completed if (now := places.as_now_named(project_id, each)) != each}
+    return meant.pop() if len(meant) == 1 else places.as_now_named(project_id, place)
 
 
 def _place_of_excluded(

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from pulsecrete.core.api import InputError, cols, name_key
 from pulsecrete_devices.record.readings import StoredReading
-from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.guards import guarding_cores
 from pulsecrete_devices.station.intake import (
     NewReading,
     dated_cells,
@@ -14,8 +14,6 @@ from pulsecrete_devices.station.intake import (
     read_typed,
     required_text,
 )
-from pulsecrete_devices.station.notes import WouldUncalibrate
-from pulsecrete_devices.station.regions import cored_part_of
 from pulsecrete_devices.station.storing import Arrivals
 
 
@@ -31,7 +29,7 @@ def correct_reading(
         if name_key(reading.place.element) == name_key(old.place.element):
             reading = reading._replace(specimen=station.place(old.place_id).specimen)
         place_id = arrivals.place_of(reading)
-        with keeping_calibration(station.record, station.place(place_id).region_id):
+        with guarding_cores(station.record, station.place(place_id).region_id):
             arrivals.replace(old, reading, place_id, required_text(reason, "reason"))
     return place_id
 
@@ -47,23 +45,7 @@ def restore_reading(station: Station, reading_id: int) -> None:
     with _changing(station, reading_id) as (old, arrivals):
         if not old.may_be_put_back:
             raise InputError(f"Reading {reading_id} is not withdrawn, or another has replaced it.")
-        again = NewReading(old.cells, old.place, "", old.inputs, old.faults, [])
-        arrivals.replace(old, again, old.place_id, old.withdrawal_reason)
-
-
-@contextmanager
-def keeping_calibration(record: Record, *region_ids: int) -> Iterator[None]:
-    """Refuse a change after which the cores of one of these regions could no longer be used."""
-    before = [cored_part_of(record, each) for each in dict.fromkeys(region_ids)]
-    yield
-    for old in before:
-        if old.problem:
-            continue
-        new = cored_part_of(record, old.stored.id)
-        if new.problem:
-            raise InputError(WouldUncalibrate(new.stored.name, new.problem.cause))
-        if old.has_surveyed_cores and new.has_placed_cores and not new.has_surveyed_cores:
-            raise InputError(WouldUncalibrate(new.stored.name, "no reading would be left"))
+        arrivals.replace(old, NewReading.repeating(old), old.place_id, old.withdrawal_reason)
 
 
 @contextmanager
@@ -72,7 +54,7 @@ def _changing(station: Station, reading_id: int) -> Iterator[tuple[StoredReading
     with record.changing():
         old = record.readings.get(reading_id)
         arrivals = Arrivals(record, station.place(old.place_id).project_id, "correction")
-        with keeping_calibration(record, old.region_id):
+        with guarding_cores(record, old.region_id):
             yield old, arrivals
         arrivals.estimate()
 

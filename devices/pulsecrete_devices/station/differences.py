@@ -58,7 +58,7 @@ class Difference(NamedTuple):
         return "; ".join(filter(None, [*said, self.on_the_page]))
 
 
-class Revised(NamedTuple):
+class Revision(NamedTuple):
     """What an import did with one sheet."""
 
     source: SheetSource
@@ -71,15 +71,12 @@ class Revised(NamedTuple):
     def is_first(self) -> bool:
         return not self.source.import_id
 
-    def count(self, change: str) -> int:
-        return sum(difference.change == change for difference in self.differences)
-
     def account(self) -> str:
         noun, name = self.source.kind.removesuffix("s"), self.source.name
-        if self.file_name not in ("", name) and not self.is_first:
-            name = f"{self.file_name}, as a revision of {name}"
         if self.is_first:
             return f"{name}: {plural(len(self.differences), noun)}."
+        if self.file_name not in ("", name):
+            name = f"{self.file_name}, as a revision of {name}"
         changes = Counter(difference.change for difference in self.differences)
         said = [f"{plural(count, noun)} {change}" for change, count in sorted(changes.items())]
         return f"{name}: {', '.join([*said, f'{self.unchanged:,} as before'])}."

@@ -15,14 +15,14 @@ from pulsecrete_devices.record.sources import SheetKind, SheetRow, shot_row
 from pulsecrete_devices.station import notes
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.core_sheets import CoreSheet
-from pulsecrete_devices.station.differences import Revised
+from pulsecrete_devices.station.differences import Revision
 from pulsecrete_devices.station.intake import names_elements, new_readings
 from pulsecrete_devices.station.logbook import log_region
-from pulsecrete_devices.station.recognising import NEW_SHEET, Recognised, Sheets
+from pulsecrete_devices.station.recognising import NEW_SHEET, SourceFinder, SourceMatch
 from pulsecrete_devices.station.regions import calibration_problem, fetch_region
 from pulsecrete_devices.station.revising import CoreStore, ShotStore, revise
 from pulsecrete_devices.station.storing import Arrivals
-from pulsecrete_devices.station.survey_sheets import SurveySheet, store_shots
+from pulsecrete_devices.station.survey_sheets import SurveySheet
 
 
 class GivenSheet(NamedTuple):
@@ -44,15 +44,13 @@ class Import:
             *station.form().columns,
             *core_form(station.task(), has_survey=True).columns,
         )
-        self.sheets: list[Revised] = []
+        self.sheets: list[Revision] = []
         self.notes: list[Note] = []
         self.cores = CoreStore(station.record)
         self.undoes: int | None = None
         self.number: int | None = None  # None if it has changed nothing
-        cored = dict.fromkeys(
-            core.region_id for core in self.record.cores.of_project(self.project_id)
-        )
-        self._sound = [each for each in cored if not calibration_problem(self.record, each)]
+        cored = sorted({core.region_id for core in self.record.cores.of_project(self.project_id)})
+        self._usable_before = [each for each in cored if not calibration_problem(self.record, each)]
 
     @property
     def replaces(self) -> bool:
@@ -87,31 +85,29 @@ class Import:
     def finish(self) -> None:
         """Estimate anew, and enter it in the history. Refuse it if cores could not be used."""
         record = self.record
-        for region_id in dict.fromkeys(self.cores.region_ids):
+        for region_id in sorted(self.cores.region_ids):
             region = fetch_region(record, region_id)
-            if region.problem and (not self.undoes or region_id in self._sound):
+            if region.problem and (not self.undoes or region_id in self._usable_before):
                 raise region.problem
             log_region(record, region)
             if region.findings and (cores := region.findings[0].cores):
                 self.notes += replace(cores, excluded=()).exclusion_notes
         if any(each.before for sheet in self.sheets for each in sheet.differences):
-            for region_id in self._sound:
+            for region_id in self._usable_before:
                 if problem := calibration_problem(record, region_id):
                     name = record.places.region(region_id).name
-                    raise InputError(notes.WouldUncalibrate(name, problem.cause))
-        number = record.sources.next_import()
-        if any(
-            sheet.differences
-            or sheet.is_first
-            or record.sources.has_rows_of(
-                sheet.source.id, number
-            )  # typed otherwise, and read alike
-            for sheet in self.sheets
-        ):
-            accounts = [sheet.account() for sheet in self.sheets]
-            account = " ".join([f"Undid import {self.undoes}."] * bool(self.undoes) + accounts)
+                    raise InputError(notes.CoresWouldBeUnusable(name, problem.cause))
+        if any(map(self._has_changed, self.sheets)):
+            accounts = [f"Undid import {self.undoes}."] if self.undoes else []
+            accounts += [sheet.account() for sheet in self.sheets]
             names = {sheet.source.id: sheet.file_name for sheet in self.sheets}
-            self.number = record.sources.add_import(self.project_id, account, names)
+            self.number = record.sources.add_import(self.project_id, " ".join(accounts), names)
+
+    def _has_changed(self, sheet: Revision) -> bool:
+        """A row that is typed otherwise and reads alike is no difference, but is stored."""
+        sources = self.record.sources
+        has_new_rows = sources.has_rows_of(sheet.source.id, sources.next_import())
+        return bool(sheet.differences or sheet.is_first or has_new_rows)
 
 
 class UnconfirmedError(Exception):
@@ -173,8 +169,8 @@ def import_sheets(
 
 def _source_of(
     work: Import, kind: SheetKind, given: GivenSheet, rows: list[SheetRow]
-) -> Recognised:
-    sheets = Sheets(work.record, work.project_id, kind, given.file_name, rows)
+) -> SourceMatch:
+    sheets = SourceFinder(work.record, work.project_id, kind, given.file_name, rows)
     return sheets.chosen(given.choice) if given.choice else sheets.recognise()
 
 
@@ -190,13 +186,13 @@ def undo_import(station: Station, number: int, confirmed: str | None = None) -> 
             then = [row._replace(is_withdrawn=False) for row in then]
             name = sources.file_name_before(source, number)
             if source.kind == "readings":
-                arrivals = Arrivals(record, work.project_id, name)
-                store = ShotStore(record, arrivals)
-                sheet = store_shots(record, source, now, then, store, arrivals)
+                store = ShotStore(record, Arrivals(record, work.project_id, name))
+                sheet = store.revise(source, now, then)
             else:
-                sheet = Revised(source, name, *revise(record, source, now, then, work.cores), [])
+                sheet = revise(record, source, now, then, work.cores)
             work.sheets.append(sheet._replace(file_name=name))
         work.finish()
-        for source in revised if work.number else ():
-            sources.mark_undone(source.id, number, work.number or 0)
+        if work.number:
+            for source in revised:
+                sources.mark_undone(source.id, number, work.number)
     return work

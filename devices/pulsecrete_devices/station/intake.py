@@ -59,6 +59,10 @@ class NewReading(NamedTuple):
     key: str = ""
     remarks: str = ""
 
+    @classmethod
+    def repeating(cls, old: StoredReading) -> "NewReading":
+        return cls(old.cells, old.place, "", old.inputs, old.faults, [], remarks=old.remarks)
+
     @property
     def has_reading(self) -> bool:
         return cols.VELOCITY.name in self.inputs or cols.REBOUND.name in self.inputs

@@ -14,8 +14,7 @@ TOO_LONG = Template(
     "the text has {length:,} characters, and {most:,} is the limit",
     advice="shorten it",
 )
-
-
+CORE_ON_RECORD = Template("core_on_record", "place", "this core is already on record at {place}")
 RESEMBLES_SHEET = Template(
     "resembles_sheet",
     "file sheets",
@@ -109,7 +108,7 @@ class WouldLoseCalibration(Note, frozen=True):
         return "to accept that, run pulsecrete use with --drop-calibrations"
 
 
-class WouldUncalibrate(Note, frozen=True):
+class CoresWouldBeUnusable(Note, frozen=True):
     code = "would_uncalibrate"
     region: str
     cause: Note | str

@@ -16,9 +16,9 @@ from pulsecrete.structures.api import (
 from pulsecrete_devices.record.projects import Project, Settings
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station
+from pulsecrete_devices.station.guards import guarding_calibrations
 from pulsecrete_devices.station.intake import checked_text, typed_number
 from pulsecrete_devices.station.logbook import log_project
-from pulsecrete_devices.station.lost_calibrations import asking_first
 from pulsecrete_devices.station.notes import CHANGED_MEANWHILE
 
 LONGEST_DETAIL = 10_000
@@ -51,7 +51,7 @@ def save_project(
         project = station.project()
         fields = project_fields(record, project)
         stored = dict(fields)
-        conversion = conversion_for(project.settings.code, project.settings.rule)
+        old = project.settings
         for name in [name for name in fields if name in typed]:
             text = checked_text(typed[name], name, LONGEST_DETAIL)
             before = shown.get(name, fields[name]).strip()
@@ -65,18 +65,15 @@ def save_project(
         settings.presentation.scale(station.model().metadata.data.basis)  # it may have no shape
         _refuse_another_impact_rule(record, project, settings)
         record.projects.describe(project.id, {name: fields[name] for name in DETAILS})
-        is_unchanged = (settings.code, settings.rule) == (
-            project.settings.code,
-            project.settings.rule,
-        )
-        with asking_first(record, project.id, is_agreed=may_uncalibrate or is_unchanged):
+        is_unchanged = settings.code == old.code and settings.rule == old.rule
+        with guarding_calibrations(record, project.id, is_agreed=may_uncalibrate or is_unchanged):
             record.projects.set_up(project.id, settings)
         for region in record.places.regions(project.id):
             record.places.state_small(region.id, bool(fields[f"small:{region.id}"]))
             if fields[name := f"specified:{region.id}"] != stored[name]:
                 strength = _specified_mpa(fields[name], Scale(settings.presentation.unit))
                 record.places.specify(region.id, strength)
-        if conversion_for(settings.code, settings.rule) != conversion:
+        if conversion_for(settings.code, settings.rule) != conversion_for(old.code, old.rule):
             log_project(record, project.id)
 
 

@@ -25,13 +25,13 @@ class UnclearSourceError(InputError):
         self.kind, self.sources = kind, sources
 
 
-class Recognised(NamedTuple):
+class SourceMatch(NamedTuple):
     source: SheetSource | None  # None for a new one
     rows: list[SheetRow]  # of its latest revision
     notes: list[Note]
 
 
-class Sheets:
+class SourceFinder:
     """A project's sources of one kind, as seen from one file."""
 
     def __init__(
@@ -43,7 +43,7 @@ class Sheets:
         self._loaded: dict[int, list[SheetRow]] = {}
         self.sources = record.sources.of_project(project_id, kind)
 
-    def chosen(self, choice: str) -> Recognised:
+    def chosen(self, choice: str) -> SourceMatch:
         """As the user says: NEW_SHEET, or a source's name."""
         if choice == NEW_SHEET:
             return self._as_new()
@@ -52,7 +52,7 @@ class Sheets:
                 return self.as_revision(source)
         raise InputError(notes.NO_SUCH_SHEET(choice, tuple(s.name for s in self.sources)))
 
-    def recognise(self, may_ask: bool = True) -> Recognised:
+    def recognise(self, may_ask: bool = True) -> SourceMatch:
         """Raises UnclearSourceError where either guess could lose rows or double them.
 
         Without `may_ask`, a file that has only its name in common with a source is a new one.
@@ -64,7 +64,7 @@ class Sheets:
         fresh = _lacking(self._rows, self.rows_of(own), _MARK) if own else self._rows
         alike = [s for s in self._sharing(fresh) if s != own and self._resembles(s, fresh)]
         if own and not (alike and self._kind == "readings"):
-            return Recognised(own, self.rows_of(own), self._doubles(fresh, own))
+            return SourceMatch(own, self.rows_of(own), self._doubles(fresh, own))
         if not own and len(alike) == 1 and self._continues(alike[0]):
             return self._as_continuation(alike[0])
         if alike:
@@ -81,9 +81,9 @@ class Sheets:
             found.notes.append(notes.KEPT_BESIDE_SHEET(named[0].name, rows_before))
         return found
 
-    def as_revision(self, source: SheetSource) -> Recognised:
+    def as_revision(self, source: SheetSource) -> SourceMatch:
         rows = self.rows_of(source)
-        return Recognised(source, rows, self._doubles(_lacking(self._rows, rows, _MARK), source))
+        return SourceMatch(source, rows, self._doubles(_lacking(self._rows, rows, _MARK), source))
 
     def rows_of(self, source: SheetSource) -> list[SheetRow]:
         if source.id not in self._loaded:
@@ -111,23 +111,26 @@ class Sheets:
             for row in rows
         ]
 
-    def _as_new(self) -> Recognised:
-        return Recognised(None, [], self._doubles(self._rows, None))
+    def _as_new(self) -> SourceMatch:
+        return SourceMatch(None, [], self._doubles(self._rows, None))
 
-    def _as_continuation(self, source: SheetSource) -> Recognised:
+    def _as_continuation(self, source: SheetSource) -> SourceMatch:
         """Of the cores of an earlier release, those that the file lacks came another way."""
         rows = self.rows_of(source)
         if others := _lacking(rows, self._rows, _MARK):
             self._record.sources.split_off(self._project_id, source, others)
             labels = tuple(row.place.label for row in others)
-            own = [row for row in rows if row not in others]
-            return Recognised(source, own, [notes.EARLIER_CORES_STAY(labels)])
-        return Recognised(source, rows, [])
+            other_ids = {row.id for row in others}
+            own = [row for row in rows if row.id not in other_ids]
+            return SourceMatch(source, own, [notes.EARLIER_CORES_STAY(labels)])
+        return SourceMatch(source, rows, [])
 
     def _sharing(self, rows: list[SheetRow]) -> list[SheetSource]:
         if self._kind == "cores":
             return self.sources
-        holding = self._record.sources.holding({row.mark for row in rows})
+        # Among many files, most share a reading or two by chance.
+        fewest = min(self._enough, (len(rows) + 1) // 2)
+        holding = self._record.sources.holding({row.mark for row in rows}, fewest)
         return [source for source in self.sources if source.id in holding]
 
     def _doubles(self, rows: list[SheetRow], own: SheetSource | None) -> list[Note]:

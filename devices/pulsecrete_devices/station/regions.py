@@ -46,7 +46,7 @@ from pulsecrete_devices.record.places import LastChange, StoredRegion
 from pulsecrete_devices.record.projects import StoredModel
 from pulsecrete_devices.record.record import Record
 
-_REGIONS_REMEMBERED = 16
+_REGIONS_CACHED = 16
 _CHANGES_BEHIND = 128  # places. A page's view of the record may be a few changes old.
 _last_opened: dict[str, Model] = {}  # by checksum, shared between threads
 
@@ -111,7 +111,7 @@ class FetchedRegion:
         self.stored_cores = [core for core in cores if not core.withdrawal_reason]
         self._is_surveyed = bool(cores and record.readings.transmissions_in(stored.id))
         self._withdrawn = [core for core in cores if core.withdrawal_reason]
-        ids = self._all_ids(record) if around is None else self._ids_around(record, around)
+        ids = self._place_ids(record, around)
         fetched = fetch_survey(record, self.model.task, ids)
         self.survey, self.place_ids, self.reading_ids, self._turns = fetched
         rest = None if around is None else self._rest(record, around)
@@ -120,12 +120,8 @@ class FetchedRegion:
             self.findings = findings_of(self.model.file, self.survey, self._cores(), rest)
         except InputError as error:
             self.problem = error
-            self.findings = findings_of(
-                self.model.file,
-                self.survey,
-                Cores(stored.name, None, code=self.project.settings.code),
-                rest,
-            )
+            no_cores = Cores(stored.name, None, code=self.project.settings.code)
+            self.findings = findings_of(self.model.file, self.survey, no_cores, rest)
 
     @property
     def has_placed_cores(self) -> bool:
@@ -211,9 +207,6 @@ class FetchedRegion:
             ),
         ).holding(rows)
 
-    def _all_ids(self, record: Record) -> Collection[int]:
-        return record.places.ids_in(_regions_bearing_on(record, self.stored))
-
     def _rest(self, record: Record, around: Collection[int]) -> Velocities | None:
         """The region's other places, if one that is asked for may stand out from them."""
         is_asked_for = np.isin(self.place_ids[self.survey.value_place], [*around])
@@ -222,7 +215,9 @@ class FetchedRegion:
             return None
         return _velocities_apart_from(record, self.model, self.stored, self.place_ids)
 
-    def _ids_around(self, record: Record, around: Collection[int]) -> set[int]:
+    def _place_ids(self, record: Record, around: Collection[int] | None) -> Collection[int]:
+        if around is None:
+            return record.places.ids_in(_regions_bearing_on(record, self.stored))
         ids = {*around, *(core.place_id for core in self.stored_cores)}
         ids.update(record.readings.places_beside_rebound(self.stored.id))
         if any(derivation.spans_rows for derivation in self.model.task.derivations):
@@ -272,7 +267,7 @@ def _regions_bearing_on(record: Record, stored: StoredRegion) -> frozenset[int]:
     return frozenset([stored.id, *others])
 
 
-class _Remembered(NamedTuple):
+class _CachedVelocities(NamedTuple):
     """A region's velocities as they were just after a change, each with its place."""
 
     change: LastChange
@@ -280,7 +275,7 @@ class _Remembered(NamedTuple):
     velocities: Velocities
 
 
-_remembered: dict[tuple[str, int, frozenset[int]], _Remembered] = {}  # shared between threads
+_cached: dict[tuple[str, int, frozenset[int]], _CachedVelocities] = {}  # shared between threads
 
 
 def _velocities_apart_from(
@@ -289,7 +284,7 @@ def _velocities_apart_from(
     """Only the places that have changed since this process last asked are fetched."""
     region_ids = _regions_bearing_on(record, stored)
     key = (model.metadata.checksum, stored.id, region_ids)
-    known = _remembered.get(key)
+    known = _cached.get(key)
     changed = record.places.changed_since(known.change) if known else None
     if known is None or changed is None:
         known, changed = None, record.places.ids_in(region_ids)
@@ -305,9 +300,11 @@ def _velocities_apart_from(
     parts.clear()
 
     if known is None or len(changed) > _CHANGES_BEHIND:
-        if len(_remembered) > _REGIONS_REMEMBERED:
-            _remembered.clear()
-        _remembered[key] = _Remembered(record.places.last_change(), place_ids, Velocities(*columns))
+        if len(_cached) > _REGIONS_CACHED:
+            _cached.clear()
+        _cached[key] = _CachedVelocities(
+            record.places.last_change(), place_ids, Velocities(*columns)
+        )
     _, *columns = _without(left_out, place_ids, Velocities(*columns))
     return Velocities(*columns)
 

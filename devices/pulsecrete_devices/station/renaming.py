@@ -5,13 +5,12 @@ A name that another already has merges the two, if the user has agreed with `may
 
 from pulsecrete.core.api import InputError, Place, cols, name_key, region_key
 from pulsecrete.structures.api import refuse_too_many
-from pulsecrete_devices.record.listings import Entry
+from pulsecrete_devices.record.listings import PlaceGroup
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.station.changes import Station
-from pulsecrete_devices.station.corrections import keeping_calibration
+from pulsecrete_devices.station.guards import guarding_calibrations, guarding_cores
 from pulsecrete_devices.station.intake import checked_text, place_cells, required_text
 from pulsecrete_devices.station.logbook import log_project, log_regions
-from pulsecrete_devices.station.lost_calibrations import asking_first
 from pulsecrete_devices.station.notes import WOULD_MERGE
 
 
@@ -28,7 +27,7 @@ def rename_project(
         record.projects.describe(twin.id, _joined_details(twin, project))
         record.pictures.move(project.id, twin.id)
         refuse_too_many(each.size for each in record.pictures.of_project(twin.id))
-        with asking_first(record, project.id, twin.id, is_agreed=may_uncalibrate):
+        with guarding_calibrations(record, project.id, twin.id, is_agreed=may_uncalibrate):
             record.names.merge_project(project.id, twin.id)
             # It takes the model in service.
             record.projects.open(record.projects.state().project_id)
@@ -67,7 +66,7 @@ def rename_element(
         for other in record.listings.elements(to_id):
             if other.id != element_id and name_key(other.name) == name_key(name):
                 _confirm_merge("name", other.name or region, may_merge)
-        with keeping_calibration(record, region_id, to_id):
+        with guarding_cores(record, region_id, to_id):
             record.names.move_element(element_id, to_id, name)
         log_regions(record, region_id, to_id)
 
@@ -85,7 +84,7 @@ def rename_place(station: Station, place_id: int, to: Place, may_merge: bool = F
         twin_id = record.places.now_named("places", element_id, name_key(to.location))
         if twin_id not in (None, place_id):
             _confirm_merge(cols.LOCATION.name, to.full_label, may_merge)
-        with keeping_calibration(record, stored.region_id, region_id):
+        with guarding_cores(record, stored.region_id, region_id):
             new_id = record.names.move_place(place_id, element_id, to.location)
         log_regions(record, stored.region_id, region_id)
     return new_id
@@ -136,14 +135,14 @@ def remove_element(station: Station, region_id: int, element_id: int) -> None:
         record.names.remove("elements", element_id)
 
 
-def _still_listed(entries: list[Entry], wanted_id: int) -> Entry:
+def _still_listed(entries: list[PlaceGroup], wanted_id: int) -> PlaceGroup:
     for entry in entries:
         if entry.id == wanted_id:
             return entry
     raise InputError("It has meanwhile been moved, merged or removed.")
 
 
-def _refuse_unless_empty(entries: list[Entry], wanted_id: int) -> None:
+def _refuse_unless_empty(entries: list[PlaceGroup], wanted_id: int) -> None:
     if _still_listed(entries, wanted_id).places:
         raise InputError("It still has readings or cores. Merge it with another instead.")
 

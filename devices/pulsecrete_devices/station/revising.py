@@ -3,14 +3,14 @@
 A row that the revision repeats is left alone. What was done to a row on the page goes with it.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Protocol
 
 from pulsecrete.core.api import Specimen
 from pulsecrete_devices.record.readings import SUPERSEDED, StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.record.sources import SheetRow, SheetSource, shot_content
-from pulsecrete_devices.station.differences import Difference, paired, where
+from pulsecrete_devices.station.differences import Difference, Revision, paired, where
 from pulsecrete_devices.station.intake import NewReading
 from pulsecrete_devices.station.storing import Arrivals
 
@@ -27,8 +27,8 @@ class Store(Protocol):
 
 def revise(
     record: Record, source: SheetSource, earlier: list[SheetRow], rows: list[SheetRow], store: Store
-) -> tuple[list[Difference], int]:
-    """Returns the differences, and how many rows are as before. The caller adds the import."""
+) -> Revision:
+    """The caller adds the import, and any other name of the file."""
     pairs = paired(source.kind, earlier, rows)
     taken = {old.id for old in pairs.values()}
     ended = [old for old in earlier if old.id not in taken]
@@ -53,7 +53,8 @@ def revise(
     record.sources.remove_rows(import_id, ended)
     record.sources.add_rows(source.id, import_id, begun)
     _follow_exclusions(record, before)
-    return [*differences, *removed], len(rows) - len(differences)
+    unchanged = len(rows) - len(differences)
+    return Revision(source, source.file_name, [*differences, *removed], unchanged, [])
 
 
 def _is_typed_alike(old: SheetRow, row: SheetRow) -> bool:
@@ -83,12 +84,24 @@ class ShotStore:
     ) -> None:
         self._record, self._arrivals = record, arrivals
         self._shots, self._place_of_unnamed = shots, place_of_unnamed or arrivals.place_of
-        self.turns: dict[int, int] = {}  # by place, of the last reading that came to it
+        self._turns: dict[int, int] = {}  # by place, of the last reading that came to it
+
+    def revise(
+        self, source: SheetSource, earlier: list[SheetRow], rows: list[SheetRow]
+    ) -> Revision:
+        revision = revise(self._record, source, earlier, rows, self)
+        if source.import_id:  # its cores pair with the sheet as it now is, not with a later visit
+            self._record.sources.pair_cores_with(self._turns)
+        self._arrivals.estimate()
+        return revision
 
     def put(self, position: int, row: SheetRow, old: SheetRow | None) -> tuple[SheetRow, str]:
         arrivals = self._arrivals
-        former = None if self._shots else self._latest(row.item_id)
-        shot = self._shots[position] if self._shots else _again(self._latest(row.item_id))
+        if self._shots:
+            former, shot = None, self._shots[position]
+        else:
+            former = self._latest(row.item_id)
+            shot = NewReading.repeating(former)
         if not row.place_id:
             is_there = old and old.key == row.key
             place_id = old.place_id if old and is_there else self._place_of_unnamed(shot)
@@ -97,23 +110,25 @@ class ShotStore:
             if former and former.withdrawal_reason != SUPERSEDED:
                 return row, "it stays withdrawn" if former.withdrawal_reason else ""
             place_id = former.place_id if former else row.place_id
-            reading_id = arrivals.add_at(place_id, shot, former.turn if former else None)
-            self.turns[place_id] = reading_id
+            reading_id = arrivals.store(place_id, shot, former.turn if former else None)
+            self._turns[place_id] = reading_id
             return row._replace(item_id=reading_id), ""
 
         latest = self._latest(old.item_id)
         kept = []
         if shot_content(latest) != old.content:
-            shot = _again(latest)
-            kept += ["the page's correction stays"] * (shot_content(latest) != row.content)
+            shot = NewReading.repeating(latest)
+            if shot_content(latest) != row.content:
+                kept.append("the page's correction stays")
         place_id = row.place_id if latest.place_id == old.place_id else latest.place_id
-        kept += ["it stays where the page moved it"] * (place_id != row.place_id)
+        if place_id != row.place_id:
+            kept.append("it stays where the page moved it")
         reading_id = arrivals.replace(latest, shot, place_id, SUPERSEDED)
         if latest.withdrawal_reason:
             self._record.readings.withdraw(reading_id, latest.withdrawal_reason, None)
             kept.append("it stays withdrawn")
         elif place_id != latest.place_id:
-            self.turns[place_id] = max(latest.turn, self.turns.get(place_id, 0))
+            self._turns[place_id] = max(latest.turn, self._turns.get(place_id, 0))
         return row._replace(item_id=reading_id), ", and ".join(kept)
 
     def remove(self, old: SheetRow) -> str:
@@ -121,7 +136,8 @@ class ShotStore:
         if latest.withdrawal_reason:
             return "it was withdrawn already"
         self._arrivals.withdraw(latest, SUPERSEDED)
-        return "its correction on the page goes with it" * (shot_content(latest) != old.content)
+        is_corrected = shot_content(latest) != old.content
+        return "its correction on the page goes with it" if is_corrected else ""
 
     def _latest(self, reading_id: int) -> StoredReading:
         """The reading after any corrections on the page."""
@@ -131,18 +147,13 @@ class ShotStore:
         return reading
 
 
-def _again(reading: StoredReading) -> NewReading:
-    given = (reading.cells, reading.place, "", reading.inputs, reading.faults)
-    return NewReading(*given, cautions=[], remarks=reading.remarks)
-
-
 class CoreStore:
     def __init__(self, record: Record) -> None:
         self._record = record
-        self.region_ids: list[int] = []  # where something has changed
+        self.region_ids: set[int] = set()  # where something has changed
 
     def put(self, position: int, row: SheetRow, old: SheetRow | None) -> tuple[SheetRow, str]:
-        cores, values, kept = self._record.cores, row.values, []
+        cores, values, kept = self._record.cores, row.values, ""
         last_turn = self._record.readings.last_id()
         if not old and row.item_id and (former := cores.get(row.item_id)):
             last_turn = former.last_turn
@@ -158,27 +169,27 @@ class CoreStore:
                 on_page["reason"] or values["reason"] == before["reason"]
             ):
                 values["reason"] = on_page["reason"]
-                kept.append("it stays withdrawn" if values["reason"] else "it stays put back")
+                kept = "it stays withdrawn" if values["reason"] else "it stays put back"
             if stored.place_id == row.place_id:
                 last_turn = stored.last_turn
             cores.withdraw(stored.id, SUPERSEDED)
-            self._note([stored.place_id])
+            self._note_change(stored.place_id)
         specimen = Specimen(*(values[name] for name in Specimen._fields))
         core_id = cores.add(row.place_id, specimen, values["stated"], last_turn, values["basis"])
         if values["reason"]:
             cores.withdraw(core_id, values["reason"])
-        self._note([row.place_id])
-        return row._replace(item_id=core_id), "".join(kept)
+        self._note_change(row.place_id)
+        return row._replace(item_id=core_id), kept
 
     def remove(self, old: SheetRow) -> str:
         stored = self._record.cores.get(old.item_id)
         if stored and stored.withdrawal_reason not in ("", old.values["reason"]):
             return "it was withdrawn already"
         self._record.cores.withdraw(old.item_id, SUPERSEDED)
-        self._note([old.place_id])
+        self._note_change(old.place_id)
         return ""
 
-    def _note(self, place_ids: Iterable[int]) -> None:
-        for place in self._record.places.with_ids(list(place_ids)):
-            if place.region_id not in self.region_ids:
-                self.region_ids.append(place.region_id)
+    def _note_change(self, place_id: int) -> None:
+        self.region_ids.update(
+            place.region_id for place in self._record.places.with_ids([place_id])
+        )

@@ -23,16 +23,13 @@ class Arrivals:
         return readings.get(known_id) if known_id else None
 
     def add(self, reading: NewReading) -> int:
-        return self._store(reading, self.place_of(reading), None)
-
-    def add_at(self, place_id: int, reading: NewReading, turn: int | None) -> int:
-        return self._store(reading, place_id, turn)
+        return self.store(self.place_of(reading), reading)
 
     def replace(self, old: StoredReading, reading: NewReading, place_id: int, reason: str) -> int:
         """The new reading takes the old one's turn, and the old one stays on record."""
         if reason != SUPERSEDED:  # the page's form has no field for remarks
             reading = reading._replace(remarks=reading.remarks or old.remarks)
-        reading_id = self._store(reading, place_id, old.turn)
+        reading_id = self.store(place_id, reading, old.turn)
         self.withdraw(old, reason, reading_id)
         return reading_id
 
@@ -57,7 +54,7 @@ class Arrivals:
     def estimate(self) -> None:
         log_arrivals(self._record, self.new_ids, self._changed_places)
 
-    def _store(self, reading: NewReading, place_id: int, turn: int | None) -> int:
+    def store(self, place_id: int, reading: NewReading, turn: int | None = None) -> int:
         readings = self._record.readings
         content = (reading.cells, reading.inputs, reading.faults)
         reading_id = readings.add(place_id, self._source, *content, turn, reading.remarks)

@@ -9,12 +9,12 @@ from pulsecrete.core.api import InputError, Note, Place, name_key, region_key
 from pulsecrete.sheets.api import element_name
 from pulsecrete_devices.record.projects import Project
 from pulsecrete_devices.record.record import Record
-from pulsecrete_devices.record.sources import SheetRow, SheetSource
+from pulsecrete_devices.record.sources import SheetRow
 from pulsecrete_devices.station import notes
-from pulsecrete_devices.station.differences import Revised
+from pulsecrete_devices.station.differences import Revision
 from pulsecrete_devices.station.intake import NewReading, is_numbered
-from pulsecrete_devices.station.recognising import Recognised
-from pulsecrete_devices.station.revising import ShotStore, revise
+from pulsecrete_devices.station.recognising import SourceMatch
+from pulsecrete_devices.station.revising import ShotStore
 from pulsecrete_devices.station.storing import Arrivals
 
 _OF_EXPORTED_PLACES = {"project", "shots", "inputs", "calibration_id"}
@@ -42,16 +42,20 @@ class SurveySheet:
         return [notes.OWN_EXPORT(self.name, self.exported)] if self.exported else []
 
     def take(
-        self, found: Recognised, rows: list[SheetRow], region: str = "", keeps_apart: bool = False
-    ) -> Revised:
+        self, found: SourceMatch, rows: list[SheetRow], region: str = "", keeps_apart: bool = False
+    ) -> Revision:
         """`region` holds if the sheet names none. `keeps_apart` its numbered points always."""
         record, said = self._record, [*self.notes, *found.notes]
+        for row in found.rows:
+            if not row.is_named_as_typed and row.place.is_named:  # its release kept no former names
+                record.places.add_former_names(self._project.id, row.place, row.place_id)
         known = self._known_places(found.rows, region)
         region = region or self._only_region(known.values())
         source = found.source or record.sources.add(self._project.id, "readings", self.name)
         if not found.rows and (keeps_apart or self._numbers_clash(region)):
             source = record.sources.set_label(source, source.name)
-            said += [] if keeps_apart else [notes.POINTS_KEPT_APART(source.name)]
+            if not keeps_apart:
+                said.append(notes.POINTS_KEPT_APART(source.name))
         arrivals = Arrivals(record, self._project.id, self.name)
         place_ids: dict[Place, int] = {}
 
@@ -68,8 +72,7 @@ class SurveySheet:
             row._replace(place_id=place_of(shot)) if shot.place.is_named else row
             for row, shot in zip(rows, self.shots, strict=True)
         ]
-        store = ShotStore(record, arrivals, self.shots, place_of)
-        revised = store_shots(record, source, found.rows, rows, store, arrivals)
+        revised = ShotStore(record, arrivals, self.shots, place_of).revise(source, found.rows, rows)
         self.new_ids = arrivals.new_ids
         return revised._replace(file_name=self.name, notes=said)
 
@@ -114,18 +117,3 @@ class SurveySheet:
             return is_ours and json.loads(cells["cells"]) == reading.cells
         except (KeyError, ValueError, OverflowError, InputError):
             return False
-
-
-def store_shots(
-    record: Record,
-    source: SheetSource,
-    earlier: list[SheetRow],
-    rows: list[SheetRow],
-    store: ShotStore,
-    arrivals: Arrivals,
-) -> Revised:
-    differences, unchanged = revise(record, source, earlier, rows, store)
-    if source.import_id:  # its cores pair with the sheet as it now is, but not with a later visit's
-        record.sources.pair_cores_with(store.turns)
-    arrivals.estimate()
-    return Revised(source, source.file_name, differences, unchanged, [])

@@ -11,11 +11,11 @@ from pulsecrete_devices.record.watched import WatchedFile
 from pulsecrete_devices.station.changes import Station
 from pulsecrete_devices.station.importing import Import
 from pulsecrete_devices.station.intake import NewReading, is_usable
-from pulsecrete_devices.station.recognising import Recognised, Sheets
+from pulsecrete_devices.station.recognising import SourceFinder, SourceMatch
 from pulsecrete_devices.station.survey_sheets import SurveySheet
 
 
-class ExportedFile(NamedTuple):
+class FolderFile(NamedTuple):
     path: Path
     modified_ns: int
     constants: Mapping[str, str]
@@ -24,13 +24,13 @@ class ExportedFile(NamedTuple):
     names_elements: bool
 
 
-class Taken(NamedTuple):
+class Outcome(NamedTuple):
     work: Import
     new_ids: list[int]
     held_back: int  # on a line that seems half written
 
 
-def take_file(station: Station, file: ExportedFile) -> Taken:
+def take_file(station: Station, file: FolderFile) -> Outcome:
     """Store a file's revision, whole or not at all. Raises InputError for one that must wait."""
     record = station.record
     with record.changing():
@@ -41,22 +41,21 @@ def take_file(station: Station, file: ExportedFile) -> Taken:
             shots = shots[:whole]
         survey = SurveySheet(record, station.project(), file.path.name, shots, file.names_elements)
         rows = list(map(shot_row, survey.shots))
-        sheets = Sheets(record, work.project_id, "readings", survey.name, rows)
+        sheets = SourceFinder(record, work.project_id, "readings", survey.name, rows)
         own = next((s for s in sheets.sources if before and s.id == before.source_id), None)
 
-        found: Recognised | None = None
+        found: SourceMatch | None = None
         if before and _is_untouched(record, file, before, rows):
             # It stays where it went, and stays undone. Only other options may now read it better.
             if not own or (own.import_id, constants) != (before.import_id, before.constants):
-                return Taken(work, [], 0)
+                return Outcome(work, [], 0)
             found = sheets.as_revision(own)
             if _refused(rows) > _refused(found.rows):
-                return Taken(work, [], 0)
+                return Outcome(work, [], 0)
         elif before and own and before.open_rows:  # its last line may have been finished since
             finished = [row.typed for row in sheets.rows_of(own)[: -before.open_rows]]
-            if finished == [row.typed for row in rows[: len(finished)]] and (
-                constants == before.constants
-            ):
+            is_continued = finished == [row.typed for row in rows[: len(finished)]]
+            if is_continued and constants == before.constants:
                 found = sheets.as_revision(own)
         if rows:
             found = found or sheets.recognise(may_ask=False)
@@ -75,11 +74,11 @@ def take_file(station: Station, file: ExportedFile) -> Taken:
             open_rows=len(shots) - whole,
         )
         record.watched.mark_read(str(file.path), now)
-    return Taken(work, survey.new_ids, len(file.shots) - len(shots))
+    return Outcome(work, survey.new_ids, len(file.shots) - len(shots))
 
 
 def _is_untouched(
-    record: Record, file: ExportedFile, before: WatchedFile, rows: list[SheetRow]
+    record: Record, file: FolderFile, before: WatchedFile, rows: list[SheetRow]
 ) -> bool:
     if before.modified_ns is not None:
         return before.modified_ns == file.modified_ns

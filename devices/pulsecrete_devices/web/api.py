@@ -10,7 +10,13 @@ from flask import Blueprint, Response, current_app, request
 from pulsecrete.core.api import InputError
 from pulsecrete.sheets.api import to_cell
 from pulsecrete_devices.station.intake import read_one
-from pulsecrete_devices.web.context import ID, holds_a_few_places, holds_a_region, station
+from pulsecrete_devices.web.context import (
+    ID,
+    count_in_address,
+    holds_a_few_places,
+    holds_a_region,
+    station,
+)
 
 pages = Blueprint("api", __name__, url_prefix="/api")
 
@@ -46,7 +52,7 @@ def add_readings() -> tuple[Response, int]:
 @pages.get("/readings")
 def list_readings() -> Response:
     record = station().record
-    after = min(max(request.args.get("after", 0, int), 0), 2**62)
+    after = count_in_address("after")
     receipts = record.history.receipts_after(station().project().id, after, MOST_ROWS)
     return _json([receipt._asdict() for receipt in receipts])
 

@@ -17,7 +17,7 @@ from pulsecrete.sheets.api import (
 )
 from pulsecrete_devices.web.rendering import caption
 
-Choices = dict[str, dict[str, str]]  # by a group's heading, each answer with its label
+OptionGroups = dict[str, dict[str, str]]  # by a group's heading, each answer with its label
 
 _UNREAD = {IGNORE_WORD: "Leave it unread", REMARK: "A remark"}
 _ROLES = {"input": "the kind of concrete", "remark": "a remark", "none": "not read"}
@@ -34,7 +34,7 @@ def choices_for(
     roles: Sequence[HeaderRole],
     form: Form,
     missing: Collection[str],
-) -> Choices:
+) -> OptionGroups:
     """A few likely answers, then each free column that suits the cells, without its units."""
     columns, suited = form.columns, suited_columns(form, cells)
     taken = {other.column for other in roles if other.header != role.header}
@@ -69,8 +69,8 @@ def _in_each_unit(columns: Sequence[Column]) -> dict[str, str]:
     }
 
 
-def _each_label_once(groups: Choices) -> Choices:
-    kept: Choices = {}
+def _each_label_once(groups: OptionGroups) -> OptionGroups:
+    kept: OptionGroups = {}
     seen: set[str] = set()
     for heading, group in groups.items():
         for name, label in group.items():

@@ -27,7 +27,7 @@ from pulsecrete.sheets.api import (
     problems_in,
     read_bytes,
 )
-from pulsecrete_devices.web.column_choices import Choices, choices_for, role_in_words
+from pulsecrete_devices.web.column_choices import OptionGroups, choices_for, role_in_words
 from pulsecrete_devices.web.context import station
 from pulsecrete_devices.web.forms import fields_under, settled_numbers
 from pulsecrete_devices.web.rendering import VOICE
@@ -38,13 +38,13 @@ Result = TypeVar("Result")
 _CELLS_SHOWN = 3
 
 
-class Preview(NamedTuple):
+class ColumnPreview(NamedTuple):
     position: int
     header: str
     cells: list[str]
     answer: str  # empty if it is read as found
     found: str  # its role without an answer, in words
-    choices: Choices
+    choices: OptionGroups
     is_doubtful: bool
 
 
@@ -128,7 +128,7 @@ class ColumnStep:
         return [c for c in self.form.columns if c in asked or c.name in self.values]
 
     @cached_property
-    def previews(self) -> list[Preview]:
+    def previews(self) -> list[ColumnPreview]:
         if self.table is None:
             return []
         try:
@@ -148,7 +148,7 @@ class ColumnStep:
             may_be_missing = missing and role.role == "none" and any(map(is_number, cells))
             is_doubtful = role.stops or may_be_missing or role.header.strip() in doubtful
             previews.append(
-                Preview(
+                ColumnPreview(
                     position,
                     role.header,
                     shown,

@@ -22,7 +22,7 @@ ID = f"int(max={LARGEST_ID})"  # in a route
 def station() -> Station:
     """For the project of the address's place, or the one that it names, or else the open one."""
     if "station" not in g:
-        g.record = current_app.config["RECORDS"].take()
+        g.record = current_app.config["RECORDS"].acquire()
         if (meant := request.args.get("record")) and meant != g.record.projects.identity():
             abort(412, "This was meant for another record than the station now runs.")
         g.project = _project(g.record)
@@ -63,9 +63,14 @@ def keep_to_one_project(app: Flask) -> None:
         return None
 
     @app.teardown_appcontext
-    def give_back_record(_: BaseException | None) -> None:
+    def release_record(_: BaseException | None) -> None:
         if "record" in g:
-            app.config["RECORDS"].give_back(g.pop("record"))
+            app.config["RECORDS"].release(g.pop("record"))
+
+
+def count_in_address(name: str) -> int:
+    """Such as how many rows to skip. It is kept within what SQLite takes."""
+    return min(max(request.args.get(name, 0, int), 0), LARGEST_ID)
 
 
 def is_api() -> bool:

@@ -42,7 +42,7 @@ from pulsecrete_devices.web.design_form import (
     DesignForm,
 )
 from pulsecrete_devices.web.design_history import history_plot
-from pulsecrete_devices.web.design_plant import USUAL_MODEL, calibrated, kept_plant, plants_model
+from pulsecrete_devices.web.kept_plant import USUAL_MODEL, calibrated, kept_plant, plants_model
 from pulsecrete_devices.web.mix import REPLACEMENT_LABEL
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.scratch import scratch

@@ -25,8 +25,8 @@ from pulsecrete.sheets.api import Form, ReadSheet
 from pulsecrete.structures.api import LABELS as PAGE_LABELS
 from pulsecrete_devices.record.plants import StoredBatches
 from pulsecrete_devices.web.column_step import ColumnStep
-from pulsecrete_devices.web.design_plant import calibrated
 from pulsecrete_devices.web.forms import notation_of, settled_number
+from pulsecrete_devices.web.kept_plant import calibrated
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
 AIR = Column("air", "%", "air")
@@ -125,12 +125,12 @@ class DesignForm:
 
     def design(self, model: Model, site: Plant | None) -> Design:
         numbers, listed = self._numbers(), self.listed
+        if not listed:
+            raise InputError("Choose a file of materials, or fill in those that you have.")
         table = {
             figure.name: [numbers[f"{name}.{figure.name}"] for name in listed]
             for figure in MATERIAL_FIGURES
         }
-        if not listed:
-            raise InputError("Choose a file of materials, or fill in those that you have.")
         ends = {c.name: [numbers[f"{c.name}.{end}"] for end in _ENDS] for c in LIMIT_COLUMNS}
         limits = {name: pair for name, pair in ends.items() if any(pair)}
         age = {cols.AGE: numbers[cols.AGE]} if numbers[cols.AGE] else {}

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from flask import Blueprint, g, request
 
-from pulsecrete.core.api import InputError, PulsecreteError, Transmission, as_typed, cols
+from pulsecrete.core.api import InputError, PulsecreteError, Transmission, as_typed, cols, plural
 from pulsecrete_devices.station.intake import NewReading
 from pulsecrete_devices.station.preview import preview
 from pulsecrete_devices.station.regions import regions_around
@@ -87,7 +87,7 @@ def _readings_at(reading: NewReading) -> str:
     record = station().record
     place_id = record.places.find(g.project.id, reading.place)
     count = record.readings.count_at(place_id) if place_id else 0
-    return f"{count} reading{'s' * (count > 1)}" if count else ""
+    return plural(count, "reading") if count else ""
 
 
 def _confirm(card: Card, reading_ids: list[int]) -> Confirmation:

@@ -9,8 +9,8 @@ from pulsecrete import Model
 from pulsecrete.core.api import Column, Estimate, Floats, Input, InputError, Interval, cols
 from pulsecrete.plants.api import COARSE, MATERIALS, RECYCLED_SHARE, Plant, replaced, varied
 from pulsecrete.structures.report.api import Plot
-from pulsecrete_devices.web.design_plant import kept_plant, plants_model
 from pulsecrete_devices.web.forms import notation_of, settled_number
+from pulsecrete_devices.web.kept_plant import kept_plant, plants_model
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.rendering import VOICE, caption, in_words
 

@@ -14,7 +14,7 @@ from pulsecrete_devices.station.regions import fetch_region, regions_around
 from pulsecrete_devices.station.renaming import rename_place
 from pulsecrete_devices.web.context import (
     ID,
-    LARGEST_ID,
+    count_in_address,
     holds_a_few_places,
     holds_a_region,
     station,
@@ -46,10 +46,11 @@ def unplaced_cores() -> Any:
 
 def _listing() -> str:
     record, search = station().record, request.args.get("search", "")[:200]
+    skipped = count_in_address("start")
     with record.snapshot():
         within = _named_region()
         listed = record.listings.places(
-            g.project.id, search, _skipped(), _PLACES_LISTED + 1, within.id if within else None
+            g.project.id, search, skipped, _PLACES_LISTED + 1, within.id if within else None
         )
         shown = listed[:_PLACES_LISTED]
         regions = regions_around(record, [each.id for each in shown]).values()
@@ -64,7 +65,7 @@ def _listing() -> str:
             listed=shown,
             values=values,
             bases={(r.stored.name, f.kind): f.basis for r in regions for f in r.findings},
-            next_from=_skipped() + len(shown) if len(listed) > len(shown) else None,
+            next_from=skipped + len(shown) if len(listed) > len(shown) else None,
         )
 
 
@@ -78,16 +79,12 @@ def _named_region() -> StoredRegion | None:
     return next(regions, None) or abort(404, "The project has no such region.")
 
 
-def _skipped() -> int:
-    return min(max(request.args.get("start", 0, int), 0), LARGEST_ID)
-
-
 def _page(place_id: int, **_: int) -> str:
-    record = station().record
+    record, skipped = station().record, count_in_address("start")
     with record.snapshot():
         stored = record.places.get(place_id) or abort(404)
         region = fetch_region(record, stored.region_id)
-        listed = record.readings.at_place(place_id, _SHOTS_LISTED + 1, _skipped())
+        listed = record.readings.at_place(place_id, _SHOTS_LISTED + 1, skipped)
         readings, form = listed[:_SHOTS_LISTED], station().form()
         return render_template(
             "location.html",
@@ -95,7 +92,7 @@ def _page(place_id: int, **_: int) -> str:
             bases={findings.kind: findings.basis for findings in region.findings},
             values=region.at_place(place_id),
             readings=readings,
-            next_from=_skipped() + len(readings) if len(listed) > len(readings) else None,
+            next_from=skipped + len(readings) if len(listed) > len(readings) else None,
             cores=record.cores.at_place(place_id),
             superseded=SUPERSEDED,
             exclusions=record.places.exclusions_at(place_id),

@@ -8,8 +8,8 @@ from pulsecrete.core.api import InputError
 from pulsecrete.sheets.api import Form
 from pulsecrete_devices.web.column_step import ColumnStep
 from pulsecrete_devices.web.context import station
-from pulsecrete_devices.web.design_plant import kept_plant, plants_model
 from pulsecrete_devices.web.forms import refused_on
+from pulsecrete_devices.web.kept_plant import kept_plant, plants_model
 from pulsecrete_devices.web.models import chosen_model
 from pulsecrete_devices.web.scored_file import ScoredFile
 from pulsecrete_devices.web.scratch import KEPT, KeptFile, scratch

@@ -11,12 +11,12 @@ from pulsecrete.plants.api import Plant
 from pulsecrete.scoring import Scoring
 from pulsecrete.sheets.api import AMBIGUOUS_NUMBER, Block, Form, ReadOptions
 from pulsecrete_devices.web.column_step import ColumnStep
-from pulsecrete_devices.web.design_plant import KeptPlant
+from pulsecrete_devices.web.kept_plant import KeptPlant
 from pulsecrete_devices.web.rendering import VOICE
 from pulsecrete_devices.web.scratch import KeptFile, scratch
 
 
-class _Summing(Scoring):
+class _ScoringWithLines(Scoring):
     """Also keeps the lines that the summary names."""
 
     def __init__(
@@ -52,7 +52,7 @@ class ScoredFile:
 
     def _score(self, options: ReadOptions) -> KeptFile:
         sites = [self.plant.site] if self.plant and self.plant.site else []
-        self.scoring = _Summing(self._model, self.upload.path, options, sites)
+        self.scoring = _ScoringWithLines(self._model, self.upload.path, options, sites)
         ending = "xlsx" if self.scoring.table.sheet else "csv"
         output = scratch().new(f"{Path(self.upload.name).stem}-scored.{ending}")
         self.scoring.write_estimates(ending, output.path)

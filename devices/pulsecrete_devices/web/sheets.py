@@ -17,7 +17,7 @@ from pulsecrete_devices.station.importing import (
 )
 from pulsecrete_devices.station.recognising import NEW_SHEET, UnclearSourceError
 from pulsecrete_devices.web.column_step import ColumnStep
-from pulsecrete_devices.web.context import ID, LARGEST_ID, holds_a_region, station
+from pulsecrete_devices.web.context import ID, count_in_address, holds_a_region, station
 from pulsecrete_devices.web.rendering import project_voice
 from pulsecrete_devices.web.scratch import KeptFile, in_users_names, scratch
 
@@ -74,7 +74,7 @@ def undo(number: int) -> Any:
 
 
 def _page(steps: dict[str, ColumnStep], **shown: Any) -> str:
-    skipped = min(max(request.args.get("skipped", 0, type=int), 0), LARGEST_ID)
+    skipped = count_in_address("skipped")
     imports = station().record.sources.imports(station().project().id, _LISTED_IMPORTS + 1, skipped)
     return render_template(
         "import.html",

@@ -20,15 +20,15 @@ _LATEST_PLACES, _LATEST_READINGS = 8, 32
 _ELEMENTS_LISTED = 200  # of each region, the newest
 _MAPS = ("velocity_m_s", "rebound", "strength_mpa")
 
-Choices = dict[str, tuple[StoredRegion, Transmission]]  # by address
+RegionChoices = dict[str, tuple[StoredRegion, Transmission]]  # by address
 
 
-class _Latest(NamedTuple):
+class _LatestPlace(NamedTuple):
     shot: ShotFinding
     of_place: PlaceFinding
 
 
-class _Shown(NamedTuple):
+class _RegionView(NamedTuple):
     """A region, read in one way, with the ids that its links need."""
 
     address: str
@@ -39,7 +39,7 @@ class _Shown(NamedTuple):
     defects: list[int]
 
     @classmethod
-    def of(cls, fetched: FetchedRegion, kind: Transmission) -> "_Shown":
+    def of(cls, fetched: FetchedRegion, kind: Transmission) -> "_RegionView":
         answer = next(each for each in fetched.assessments if each.findings.kind == kind)
         return cls(
             region_address(fetched.stored.id, kind),
@@ -98,7 +98,7 @@ def _latest() -> dict[str, Any]:
     of_places = {shot.place_id: shot for shot in shots}  # a refused one, or else the last
     shown = [of_places[place_id] for place_id in place_ids if place_id in of_places]
     return {
-        "latest": [_Latest(shot, shot.findings.at(shot.place_position)) for shot in shown],
+        "latest": [_LatestPlace(shot, shot.findings.at(shot.place_position)) for shot in shown],
         "revision": record.projects.state().revision,
         "open_project": record.projects.current(),
     }
@@ -116,7 +116,7 @@ def _region() -> dict[str, Any]:
     view = None
     if address := _chosen(choices, name):
         stored, kind = choices[address]
-        view = _Shown.of(FetchedRegion(record, stored), kind)
+        view = _RegionView.of(FetchedRegion(record, stored), kind)
     return {
         "regions": {key: (r.name, _title(r.name, kind)) for key, (r, kind) in choices.items()},
         "region": view,
@@ -137,7 +137,7 @@ def _of_cores_alone(stored: StoredRegion) -> list[Transmission]:
     return [findings.kind for findings in FetchedRegion(station().record, stored).findings]
 
 
-def _chosen(choices: Choices, name: str | None) -> str | None:
+def _chosen(choices: RegionChoices, name: str | None) -> str | None:
     """The one at the given address, or else of the given name, or else of the latest reading."""
     if (address := request.args.get("region")) in choices:
         return address

@@ -1,6 +1,6 @@
 // The card's region and element: the list to choose from, and names that change on the record.
 
-import { nameKey } from "./entry.js";
+import { nameKey } from "./card.js";
 
 const NEW = "\n"; // the list's last choice, which no element can be called
 const named = (list, name) => list?.find((each) => nameKey(each.name) === nameKey(name));

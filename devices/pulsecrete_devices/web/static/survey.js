@@ -1,6 +1,6 @@
 // Joins the parts of the survey's page.
 
-import { Card } from "./entry.js";
+import { Card } from "./card.js";
 import { followRecord, stayIfOutOfReach } from "./live.js";
 import { Names } from "./names.js";
 import { Outbox } from "./outbox.js";

@@ -31,12 +31,12 @@ from pulsecrete.plants.plant import Plant
 USUAL_AIR = 2.0  # percent: what compacted concrete traps
 MOST_TRAPPED_AIR, MOST_AIR = 3.0, 8.0
 _BEYOND_ANY_MPA = 1000.0
-# Populations and generations for the best mix. Many explore, and then a few converge.
+# Populations and generations in each round for the best mix, from wide search to refinement.
 _ROUNDS = ((16, 14), (6, 14), (2, 16))
 # Two rounds for the trade-off and the alternatives. A large model is slow, so it gets fewer.
 _FURTHER_GENERATIONS, _FURTHER_GENERATIONS_IF_LARGE = (14, 24), (3, 7)
 _LARGE_BYTES = 3_000_000
-_LEAST_KEPT = 0.97  # of a chosen mix's lower bound once its neighbours count, or all need theirs
+_LEAST_KEPT = 0.97  # if neighbours cut a chosen bound by more, the search is run again with them
 _TRADE_OFF_LEVELS = 10
 _REPLACEMENT_SHARES = np.linspace(0, 1, 11)
 
@@ -83,14 +83,14 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
     _check_air(brief.air_percent, plant)
     space = Space(list(_all_limits(file, plant, brief, stated)))
     scorer = Scorer(file, plant, limits.age_of(stated, file.envelope))
-    search, levels, others = _explore(space, scorer, goal, minimised, brief.materials)
+    search, levels, others = _search(space, scorer, goal, minimised, brief.materials)
     # Neighbours take time to score, and change little for a smooth model.
     leaders = [p for p in map(search.best, [goal, *levels, *others.values()]) if p is not None]
-    wary = scorer._replace(by_neighbourhood=True)
-    kept = wary.lower_bounds(search.mixes[leaders]) / search.lower_mpa[leaders]
+    by_neighbourhood = scorer._replace(by_neighbourhood=True)
+    kept = by_neighbourhood.lower_bounds(search.mixes[leaders]) / search.lower_mpa[leaders]
     if (kept < _LEAST_KEPT).any():
-        scorer = wary
-        search, levels, others = _explore(space, scorer, goal, minimised, brief.materials)
+        scorer = by_neighbourhood
+        search, levels, others = _search(space, scorer, goal, minimised, brief.materials)
 
     def described(positions: Mapping[str, int]) -> list[Mix]:
         mixes = search.mixes[list(positions.values())]
@@ -199,7 +199,7 @@ def _real_mixes(file: ModelFile) -> RealMixes:
     return real
 
 
-def _explore(
+def _search(
     space: Space, scorer: Scorer, goal: Goal, minimised: str, materials: Materials
 ) -> tuple[Search, list[Goal], dict[str, Goal]]:
     """A finished search, with its goals for the trade-off and for the alternatives."""

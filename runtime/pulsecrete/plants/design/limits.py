@@ -90,6 +90,7 @@ class Limit(NamedTuple):
 BAD_LIMIT = Template(
     "bad_limit", "column typed why", "the limit on {column:name} is {typed!r}, {why}"
 )
+_MALFORMED = f"and must be a value, or LOW{BETWEEN}HIGH"
 
 
 def between(quantity: Quantity, interval: Interval, source: LimitOrigin) -> Iterator[Limit]:
@@ -167,7 +168,7 @@ def _interval(column: Column, unit: Unit, value: Any) -> Interval:
         ends = [to_cell(end) for end in (value if isinstance(value, tuple | list) else [value])]
     typed = excerpt(BETWEEN.join(ends))
     if not any(ends) or len(ends) > 2 or "..." in typed:
-        raise InputError(BAD_LIMIT(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
+        raise InputError(BAD_LIMIT(column.name, typed, _MALFORMED))
     if ends[-1].endswith("%") and ends[0][-1:].isdigit():  # as in 30..50%
         ends[0] += "%"
     low, high = (
@@ -184,7 +185,7 @@ def _end(cell: str, column: Column, unit: Unit, typed: str) -> float:
     if unreadable and "-" not in cell[1:]:
         raise InputError(unreadable[0])
     if math.isnan(values[0]):
-        raise InputError(BAD_LIMIT(column.name, typed, f"and must be a value, or LOW{BETWEEN}HIGH"))
+        raise InputError(BAD_LIMIT(column.name, typed, _MALFORMED))
     if not column.allows(values)[0]:
         span = Voice().span(column.limits, column.unit)
         hint = ", as 0.5 or 50% for half" if column.limits[1] == 1 else ""

@@ -18,7 +18,7 @@ _IN_WORDS = {column.name: column.label for column in LIMITED} | {
 
 
 def _in_words(limit: Limit, voice: Voice) -> str:
-    name, unit, _, _ = limit.quantity
+    name, unit = limit.quantity.name, limit.quantity.unit
     called = _IN_WORDS[name] if limit.source == LimitOrigin.REAL_MIXES else voice.name(name)
     if limit.is_most and limit.value == 0:
         return f"no {called}"

@@ -56,9 +56,7 @@ class Space:
 
     def is_too_wet(self, mixes: Floats) -> Flags:
         """A fixed ratio leaves no room to round, and a water ratio may then only fall short."""
-        return (
-            np.count_nonzero(self._most_water.slack(mixes) < -(10.0**-_EXACT_DECIMALS), axis=1) > 0
-        )
+        return (self._most_water.slack(mixes) < -(10.0**-_EXACT_DECIMALS)).any(axis=1)
 
     def penalty(self, mixes: Floats) -> Floats:
         """A small share of a mix's cost, which breaks near ties.
@@ -111,8 +109,8 @@ def _reconciled(usual: Sequence[Limit]) -> list[Limit]:
             raise InputError(LimitsConflict(tuple(limits[position] for position in conflict)))
         for position in yielding:
             steps[position] += 1
-            _, _, value, _, widest = limit = usual[position]
-            values = np.linspace(value, widest or 0, _LOOSENING_STEPS + 1)
+            limit = usual[position]
+            values = np.linspace(limit.value, limit.widest or 0, _LOOSENING_STEPS + 1)
             limits[position] = limit._replace(value=float(values[steps[position]]))
     return limits
 

@@ -1,17 +1,34 @@
-"""Ask before a change that would leave a calibrated region with no calibration."""
+"""Refuse, within a transaction, a change that would cost a region its calibration."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pulsecrete.core.api import InputError, Transmission, region_key
 from pulsecrete_devices.record.record import Record
-from pulsecrete_devices.station.notes import WouldLoseCalibration
-from pulsecrete_devices.station.regions import fetch_region
+from pulsecrete_devices.station.notes import CoresWouldBeUnusable, WouldLoseCalibration
+from pulsecrete_devices.station.regions import cored_part_of, fetch_region
 
 
 @contextmanager
-def asking_first(record: Record, *project_ids: int, is_agreed: bool = False) -> Iterator[None]:
-    """For use within a transaction. The projects may be merged meanwhile."""
+def guarding_cores(record: Record, *region_ids: int) -> Iterator[None]:
+    """Refuse a change after which the cores of one of these regions could no longer be used."""
+    before = [cored_part_of(record, each) for each in dict.fromkeys(region_ids)]
+    yield
+    for old in before:
+        if old.problem:
+            continue
+        new = cored_part_of(record, old.stored.id)
+        if new.problem:
+            raise InputError(CoresWouldBeUnusable(new.stored.name, new.problem.cause))
+        if old.has_surveyed_cores and new.has_placed_cores and not new.has_surveyed_cores:
+            raise InputError(CoresWouldBeUnusable(new.stored.name, "no reading would be left"))
+
+
+@contextmanager
+def guarding_calibrations(
+    record: Record, *project_ids: int, is_agreed: bool = False
+) -> Iterator[None]:
+    """For a change of settings or of model, unless the user has agreed. It may merge projects."""
     before = {} if is_agreed else {each: _calibrated(record, each) for each in set(project_ids)}
     yield
     lost: set[str] = set()
