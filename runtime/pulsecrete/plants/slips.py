@@ -3,6 +3,7 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -63,13 +64,13 @@ def mistyped_results(file: ModelFile, results: Sequence[BatchResult]) -> dict[in
     """
     features = Readings.from_rows([each.reading for each in results]).features(file.envelope.names)
     estimates = file.run(features).strength_mpa
-    rows = np.flatnonzero(estimates > 0)
-    if len(rows) < _FEWEST_COMPARED:
+    scored = np.flatnonzero(estimates > 0).tolist()
+    if len(scored) < _FEWEST_COMPARED:
         return {}
-    rows = np.array(sorted(rows, key=lambda row: results[row].date or datetime.date.min))
+    rows = sorted(scored, key=lambda row: results[row].date or datetime.date.min)
     ratios = np.array([results[row].measured_mpa for row in rows]) / estimates[rows]
     usual = np.median(ratios)
     is_high, is_low = ratios > usual * _MISTYPED_FACTOR, ratios < usual / _MISTYPED_FACTOR
     is_alone = np.convolve(is_low, np.ones(3), "same") == 1
-    mistyped = np.sort(rows[is_high | (is_low & is_alone)])
-    return {int(row): float(usual * estimates[row]) for row in mistyped}
+    mistyped = sorted(compress(rows, is_high | (is_low & is_alone)))
+    return {row: float(usual * estimates[row]) for row in mistyped}

@@ -56,7 +56,8 @@ class Space:
 
     def is_too_wet(self, mixes: Floats) -> Flags:
         """A fixed ratio leaves no room to round, and a water ratio may then only fall short."""
-        return (self._most_water.slack(mixes) < -(10.0**-_EXACT_DECIMALS)).any(axis=1)
+        least_slack = self._most_water.slack(mixes).min(axis=1, initial=0)
+        return least_slack < -(10.0**-_EXACT_DECIMALS)
 
     def penalty(self, mixes: Floats) -> Floats:
         """A small share of a mix's cost, which breaks near ties.

@@ -22,9 +22,8 @@ class Matcher:
         self._has_locations = any(place.is_named for place in survey.places)
         self._has_elements = any(place.element for place in survey.places)
         self._by_location = defaultdict(list)
-        self._keys = [place.key for place in survey.places]
-        for index, (_, _, location) in enumerate(self._keys):
-            self._by_location[location].append(index)
+        for index, place in enumerate(survey.places):
+            self._by_location[name_key(place.location)].append(index)
 
     def completed(self, place: Place) -> Place:
         """The survey's spelling of the place, if it has just one such."""
@@ -92,7 +91,7 @@ class Matcher:
         region, element, location = place.key
         found, exact = [], []
         for index in self._by_location.get(location, ()):
-            own_region, own_element, _ = self._keys[index]
+            own_region, own_element, _ = self._places[index].key
             if region in ("", own_region) and self._may_be(element, own_element):
                 found.append(index)
                 if element and element == own_element:
