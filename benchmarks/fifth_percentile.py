@@ -83,7 +83,7 @@ def measure(on_training: bool) -> pandas.DataFrame:
 
 def measure_with_rebound() -> pandas.DataFrame:
     rows = []
-    for site in rebound.sites():
+    for site in rebound.sites([]):
         if len(site.rows) < SMALLEST_SITE:
             continue
         groups = {"with rebound": rebound.READINGS, "velocity alone": ["velocity_m_s"]}

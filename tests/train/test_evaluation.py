@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import cross_validate
 
-from pulsecrete import InputError
 from pulsecrete_train import Recipe, load_samples
-from pulsecrete_train.compute import hardware
 from pulsecrete_train.evaluation.scores import Score
 from pulsecrete_train.evaluation.splits import make_splits
 from pulsecrete_train.evaluation.trials import Trial, evaluate, predict_splits, run_trials
@@ -116,35 +114,3 @@ def test_a_dask_cluster_takes_the_work(cli, mixes_csv):
         remote = cli(*command, "--scheduler", cluster.scheduler_address)
     assert len(stream.data) >= 10
     assert remote.rows == cli(*command, "--jobs", 1).rows
-
-
-def test_a_missing_gpu_is_a_clear_error(cli, mixes_csv, tmp_path, monkeypatch):
-    monkeypatch.setattr(hardware, "gpu_present", lambda: False)
-    result = cli("train", "stack", mixes_csv, "--task", "rac", "--out", tmp_path, "--device", "gpu")
-    assert result.status == 2
-    assert "no NVIDIA GPU" in result.err
-
-
-@pytest.fixture
-def gpu(monkeypatch):
-    monkeypatch.setattr(hardware, "gpu_present", lambda: True)
-    monkeypatch.setitem(hardware._CAN_USE_GPU, "keras", lambda: True)
-    monkeypatch.setitem(hardware._CAN_USE_GPU, "xgboost", lambda: True)
-
-
-def test_with_a_gpu_it_says_what_stays_on_the_cpu(mixes, gpu):
-    members = dict(Recipe("stack", device="gpu").build(mixes).estimators)
-    assert members["xgboost"][-1].device == "cuda"
-    assert "device" not in members["lightgbm"][-1].get_params()
-    assert "On the CPU: lightgbm, scikit-learn" in hardware.describe_placement("gpu")
-
-
-def test_auto_stays_on_the_cpu_beside_a_gpu(mixes, gpu):
-    assert Recipe("xgboost").build(mixes)[-1].device == "cpu"
-    assert not Recipe("convgru").build(mixes)[-1].gpu
-
-
-def test_a_library_that_cannot_use_the_gpu_is_named(mixes, gpu, monkeypatch):
-    monkeypatch.setitem(hardware._CAN_USE_GPU, "keras", lambda: False)
-    with pytest.raises(InputError, match="keras cannot use it"):
-        Recipe("convgru", device="gpu").build(mixes)

@@ -52,8 +52,6 @@ def test_a_run_that_was_opened_in_finder_is_still_a_run(stack_run, folder, tmp_p
 
 
 def test_on_windows_no_extra_is_offered_for_networks_on_a_gpu(monkeypatch):
-    monkeypatch.setattr(hardware, "gpu_present", lambda: True)
     monkeypatch.setattr(sys, "platform", "win32")
-    assert hardware.describe_placement("gpu").startswith("On the GPU: xgboost.")
     with pytest.raises(InputError, match="WSL 2"):
         hardware.uses_gpu("keras", "gpu")

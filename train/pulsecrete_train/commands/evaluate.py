@@ -20,6 +20,7 @@ from pulsecrete_train.commands.options import (
     add_scheduler_option,
     recipes_from,
     samples_from,
+    say_placement,
 )
 
 
@@ -51,6 +52,7 @@ def run(args: Namespace) -> int:
     samples = plausible(samples_from(args))
     with on_cluster(args.scheduler):
         scores = evaluate(recipes, samples, args.split, args.folds, args.jobs, progress=True)
+    say_placement(args, recipes.values(), samples)
     summaries = marked([score.summary(Scale(args.unit)) for score in scores], samples.simulated)
     write_records(summaries, args.format, args.output)
     return 0

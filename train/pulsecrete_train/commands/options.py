@@ -2,7 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pulsecrete.commands.api import (
@@ -97,14 +97,12 @@ def recipes_from(args: Namespace, names: Sequence[str]) -> dict[str, "Recipe"]:
 
     With several recipes, a setting starts with its recipe's name: `convgru.epochs=200`.
     """
-    from pulsecrete_train.compute.hardware import check_device, describe_placement
+    from pulsecrete_train.compute.hardware import check_device
     from pulsecrete_train.recipes import Recipe
 
     if args.jobs == 0:
         raise InputError("--jobs is 1 or more, or -1 for one per core.")
     check_device(args.device)
-    if placement := describe_placement(args.device):
-        say(placement)
     recipes = {name: Recipe(name, {}, args.seed, args.device) for name in names}
 
     def owner(key: str) -> tuple[Recipe, str]:
@@ -123,6 +121,14 @@ def recipes_from(args: Namespace, names: Sequence[str]) -> dict[str, "Recipe"]:
         values = parse_setting(text)
         recipe.grid[setting] = values if isinstance(values, list) else [values]
     return recipes
+
+
+def say_placement(args: Namespace, recipes: Iterable["Recipe"], samples: "Samples") -> None:
+    """After the fits: if a GPU was asked for, say what trained on it."""
+    from pulsecrete_train.compute.hardware import describe_placement
+
+    if args.device == "gpu":
+        say(describe_placement(recipe.build(samples) for recipe in recipes))
 
 
 def add_scheduler_option(parser: ArgumentParser) -> None:

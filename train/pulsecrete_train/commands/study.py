@@ -18,6 +18,7 @@ from pulsecrete_train.commands.options import (
     add_scheduler_option,
     recipes_from,
     samples_from,
+    say_placement,
 )
 
 
@@ -41,5 +42,6 @@ def run(args: Namespace) -> int:
     plan = StudyPlan(plausible(samples_from(args)), recipes_from(args, COMPARED), args.quick)
     with on_cluster(args.scheduler):
         report = write_study(plan, args.out, args.jobs, progress=True)
+    say_placement(args, plan.chosen.values(), plan.samples)
     say(f"Wrote {report}, with its tables and figures beside it.")
     return 0

@@ -21,6 +21,7 @@ from pulsecrete_train.commands.options import (
     add_fitting_options,
     recipes_from,
     samples_from,
+    say_placement,
 )
 
 
@@ -53,6 +54,7 @@ def run(args: Namespace) -> int:
     if not exports:
         say("This recipe stores its training rows, so its run will not export.")
     trained = train(recipe, samples, args.folds, args.jobs, progress=True)
+    say_placement(args, [recipe], samples)
     trained.save(args.out, args.replace)
     error, data = trained.record.error, trained.record.data
     summary = {

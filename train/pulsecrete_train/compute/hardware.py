@@ -1,18 +1,25 @@
-"""Decide which libraries train on a GPU."""
+"""Decide which libraries train on a GPU.
 
-import json
+XGBoost and TensorFlow both go on with the CPU if they cannot use the GPU. So each of their
+estimators also checks where it trained, in whichever process that was, and stops if it fell back.
+"""
+
 import sys
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
+import numpy as np
+from sklearn.base import BaseEstimator
+
 from pulsecrete.core.api import InputError
-from pulsecrete_train.estimators.boosters import import_booster
+from pulsecrete_train.estimators.boosters import XGBoostModel, new_xgboost
+from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
+from pulsecrete_train.estimators.parts import parts_of
 
 
 def gpu_present() -> bool:
     """Whether any library can use a GPU. XGBoost is asked first, as it loads far more quickly."""
-    return any(_CAN_USE_GPU[library]() for library in reversed(_gpu_libraries()))
+    return any(sees_gpu() for sees_gpu in _SEES_GPU.values())
 
 
 def check_device(device: str) -> None:
@@ -31,29 +38,33 @@ def uses_gpu(library: str, device: str) -> bool:
     `auto` is the CPU. A step of these networks, or a tree on a few thousand rows, is so little work
     that a GPU spends longer on starting its kernels.
     """
-    check_device(device)
     if device != "gpu":
         return False
-    if library not in _gpu_libraries():
+    if library == "keras" and sys.platform == "win32":
         raise InputError(
             "On Windows, TensorFlow cannot use a GPU. Use --device cpu, or train under WSL 2."
         )
-    if not _CAN_USE_GPU[library]():
+    if not _SEES_GPU[library]():
         raise InputError(f'There is a GPU, but {library} cannot use it. Run: pip install ".[gpu]"')
     return True
 
 
-def describe_placement(device: str) -> str:
-    """Which libraries train where, or nothing if no GPU is in play."""
-    if device != "gpu":
-        return ""
-    on_gpu = ", ".join(_gpu_libraries())
-    return f"On the GPU: {on_gpu}. On the CPU: lightgbm, scikit-learn, kmodes."
+def xgboost_device(device: str) -> str:
+    """XGBoost's own name for where it trains under this device setting."""
+    return "cuda" if uses_gpu("xgboost", device) else "cpu"
 
 
-def _gpu_libraries() -> tuple[str, ...]:
-    """TensorFlow 2.10 was the last to use a GPU on Windows."""
-    return ("xgboost",) if sys.platform == "win32" else ("keras", "xgboost")
+def describe_placement(unfitted: Iterable[BaseEstimator]) -> str:
+    """Where these estimators trained. It holds once their fits have ended without an error."""
+    on_gpu = set()
+    for estimator in unfitted:
+        if any(network.gpu for network in parts_of(estimator, NetworkRegressor)):
+            on_gpu.add("keras")
+        if any(vars(model)["device"] != "cpu" for model in parts_of(estimator, XGBoostModel)):
+            on_gpu.add("xgboost")
+    if not on_gpu:
+        return "The GPU was not used: only networks and XGBoost can train on one."
+    return f"On the GPU: {', '.join(sorted(on_gpu))}. Anything else trained on the CPU."
 
 
 def _keras_sees_gpu() -> bool:
@@ -70,16 +81,13 @@ def _keras_sees_gpu() -> bool:
 
 @cache
 def _xgboost_sees_gpu() -> bool:
-    """XGBoost lists no devices. Asked for a GPU that it lacks, it warns and uses the CPU."""
-    xgboost = import_booster("xgboost")
-    if not xgboost.build_info()["USE_CUDA"]:
+    """XGBoost lists no devices, so it is given one row to fit."""
+    probe = new_xgboost(device="cuda", n_estimators=1)
+    try:
+        probe.fit(np.zeros((1, 1)), np.ones(1))
+    except InputError:
         return False
-    with warnings.catch_warnings(action="ignore"):
-        booster = xgboost.train({"device": "cuda"}, xgboost.DMatrix([[0.0]], label=[0.0]), 1)
-    return bool(json.loads(booster.save_config())["learner"]["generic_param"]["device"] != "cpu")
+    return True
 
 
-_CAN_USE_GPU: dict[str, Callable[[], bool]] = {
-    "keras": _keras_sees_gpu,
-    "xgboost": _xgboost_sees_gpu,
-}
+_SEES_GPU: dict[str, Callable[[], bool]] = {"xgboost": _xgboost_sees_gpu, "keras": _keras_sees_gpu}

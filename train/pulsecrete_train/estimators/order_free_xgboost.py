@@ -2,11 +2,12 @@
 
 import json
 import math
+import warnings
 from typing import Any, Self
 
 from xgboost import XGBRegressor
 
-from pulsecrete.core.api import Floats
+from pulsecrete.core.api import Floats, InputError
 
 _FLOAT32_BITS = 24
 
@@ -21,9 +22,21 @@ class OrderFreeXGBRegressor(XGBRegressor):
     adds_in_any_order = True
 
     def fit(self, features: Floats, measured: Floats, sample_weight: Floats | None = None) -> Self:
-        super().fit(features, measured, sample_weight=sample_weight)
-        if self.booster not in (None, "gbtree"):  # no plain sum, and only for comparison
-            return self
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "(?s).*GPU")  # a fallback is an error, just below
+            super().fit(features, measured, sample_weight=sample_weight)
+        self._refuse_fallback_to_cpu()
+        if self.booster in (None, "gbtree"):  # the others are no plain sum, and only for comparison
+            self._round_leaves()
+        return self.set_params(device="cpu")
+
+    def _refuse_fallback_to_cpu(self) -> None:
+        """Only the fitted booster's own configuration tells where it trained."""
+        used = json.loads(self.get_booster().save_config())["learner"]["generic_param"]["device"]
+        if used == "cpu" and self.device not in (None, "cpu"):
+            raise InputError("XGBoost could not use a GPU, and fell back. Train it on the CPU.")
+
+    def _round_leaves(self) -> None:
         booster = self.get_booster()
         saved = json.loads(booster.save_raw("json"))
         parameters = saved["learner"]["learner_model_param"]
@@ -38,7 +51,6 @@ class OrderFreeXGBRegressor(XGBRegressor):
                 tree["split_conditions"][node] = round(value / step) * step
         parameters["base_score"] = f"[{round(base / step) * step:.9E}]"
         booster.load_model(bytearray(json.dumps(saved).encode()))
-        return self.set_params(device="cpu")
 
 
 def _leaves(tree: dict[str, Any]) -> dict[int, float]:

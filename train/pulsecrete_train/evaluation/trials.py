@@ -132,6 +132,7 @@ def _keys(trial: Trial, fingerprint: str) -> list[str]:
     """For each split, a hash of all that its fit depends on."""
     _, recipe, splits = trial
     settings, grid = sorted(recipe.settings.items()), sorted(recipe.grid.items())
-    shared = (__version__, (recipe.name, settings, grid, recipe.seed), splits.kind, fingerprint)
+    choices = (recipe.name, settings, grid, recipe.seed, recipe.device == "gpu")
+    shared = (__version__, choices, splits.kind, fingerprint)
     texts = [repr((*shared, rows.tolist(), test.tolist())) for rows, test in splits.pairs]
     return [hashlib.sha256(text.encode()).hexdigest()[:32] for text in texts]

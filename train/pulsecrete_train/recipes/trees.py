@@ -7,7 +7,7 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
-from pulsecrete_train.compute.hardware import uses_gpu
+from pulsecrete_train.compute.hardware import xgboost_device
 from pulsecrete_train.estimators.boosters import new_lightgbm, new_xgboost
 from pulsecrete_train.recipes.registry import Context, configured, recipe
 
@@ -49,7 +49,7 @@ def xgboost(context: Context, **settings: Any) -> BaseEstimator:
         learning_rate=0.15,
         max_depth=3,
         random_state=context.seed,
-        device="cuda" if uses_gpu("xgboost", context.device) else "cpu",
+        device=xgboost_device(context.device),
     )
     return _standardised(context, model, settings)
 

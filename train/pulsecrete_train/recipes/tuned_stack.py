@@ -9,6 +9,7 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold
 
 from pulsecrete.core.api import RISES, Floats, InputError, Ints, Task, Texts
+from pulsecrete_train.compute.hardware import xgboost_device
 from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.boosters import new_lightgbm, new_xgboost
 from pulsecrete_train.estimators.levelling import level_studies
@@ -116,7 +117,9 @@ def tuned_stack(context: Context, folds: int = 3, **settings: Any) -> BaseEstima
             min_samples_leaf=_LEAF_ROWS, max_features=0.5, **_BOOSTING, **seed
         ),
         "lightgbm": new_lightgbm(**_BOOSTING, **seed),
-        "xgboost": new_xgboost(min_child_weight=_LEAF_ROWS, **_BOOSTING, **seed),
+        "xgboost": new_xgboost(
+            min_child_weight=_LEAF_ROWS, device=xgboost_device(context.device), **_BOOSTING, **seed
+        ),
     }
     for key, value in settings.items():
         member, _, setting = key.partition(".")

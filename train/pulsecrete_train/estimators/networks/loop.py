@@ -8,7 +8,7 @@ import keras
 import numpy as np
 from keras import ops
 
-from pulsecrete.core.api import Ints
+from pulsecrete.core.api import InputError, Ints
 from pulsecrete_train.estimators.networks.epoch import (
     Batches,
     OptimizerState,
@@ -24,6 +24,11 @@ def train_networks(jobs: Sequence[TrainingJob]) -> list[TrainedNetwork]:
     """Up to MOST_TOGETHER jobs of one config."""
     with keras.device("gpu:0" if jobs[0].config.gpu else "cpu:0"):
         return _Trainer(jobs).run()
+
+
+def _is_on_gpu(tensor: Any) -> bool:
+    """TensorFlow names a tensor's device as .../device:GPU:0, and JAX as cuda:0."""
+    return "cpu" not in str(tensor.device).rpartition("/")[2].lower()
 
 
 class _Progress:
@@ -108,6 +113,8 @@ class _Trainer:
         self._state, losses = compile_epoch(self._config)(
             self._state, self._table, trained, monitored
         )
+        if self._config.gpu and not _is_on_gpu(self._state.weights):
+            raise InputError("Keras could not use a GPU, and fell back. Train it on the CPU.")
         losses, after = ops.convert_to_numpy(losses).tolist(), self._state.weights
         for slot, progress in active.items():
             best = progress.after_epoch(losses[slot], before, after)
