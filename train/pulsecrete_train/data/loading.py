@@ -40,6 +40,10 @@ def load_samples(
         raise InputError("Give at least one table, and each only once.")
     if (task is None) == (target is None):
         raise InputError("Give either a task or a target.")
+    if task and keep:
+        raise InputError("Columns can be kept only beside a target. A task names its own inputs.")
+    if target and rule != DEFAULT_RULE:
+        raise InputError("A rule converts cores only for a task. A target is taken as it stands.")
     if task is not None and task not in TASKS:
         raise InputError(f"There is no task {task!r}. The tasks: {', '.join(TASKS)}.")
     chosen = TASKS[task] if task else find_task(sources[0], target or "", options, keep, tell)

@@ -14,7 +14,7 @@ from pulsecrete_train.data.notes import (
 )
 from pulsecrete_train.data.samples import Samples
 
-_MOST_LOST = 0.2  # of the rows that have a strength
+MOST_LOST = 0.2  # of the rows that have a strength
 
 
 def refuse_unusable_strengths(readings: Readings) -> None:
@@ -41,7 +41,7 @@ def readable_samples(
     untested = _untested(block.readings) & wanted
     lost = tuple(line for row, line in bad.items() if not untested[row])
     tested = int(wanted.sum() - untested.sum())
-    if len(lost) > _MOST_LOST * tested:
+    if len(lost) > MOST_LOST * tested:
         raise InputError(TooMuchLost(source, lost, tested))
     if bad_lines:
         tell(RowsLeftOut(source, bad_lines, int(wanted.sum())))

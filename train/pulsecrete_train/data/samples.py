@@ -82,3 +82,9 @@ class Samples:
         return Provenance(
             self.fingerprint(), len(self), self.studies, self.credits, self.basis, self.simulated
         )
+
+
+def rows_by_group(groups: Texts | Ints) -> list[Ints]:
+    """The rows of each group, in the order of the groups' sorted names."""
+    _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return np.split(np.argsort(numbers, kind="stable"), np.cumsum(sizes)[:-1])

@@ -22,7 +22,7 @@ from pulsecrete.core.api import (
 from pulsecrete.sheets.api import IGNORE, Block, Layout, ReadOptions, Table
 from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
-from pulsecrete_train.data.losses import readable_samples, refuse_unusable_strengths
+from pulsecrete_train.data.losses import MOST_LOST, readable_samples, refuse_unusable_strengths
 from pulsecrete_train.data.named import NamedSet, studies_by_citation
 from pulsecrete_train.data.notes import COLUMNS_UNREAD, HEADERS_READ, Listener, RowsCautioned
 from pulsecrete_train.data.own_columns import mix_names
@@ -65,16 +65,18 @@ def read_file(
 
 
 def inputs_given(source: str, task: Task, options: ReadOptions) -> list[str]:
-    """The task's required inputs, and those that most of the table's rows have."""
-    extra = (cols.MEASURED, *LABELS, *cols.SIZE_COLUMNS)
+    """The task's required inputs, and each other one that leaves enough complete rows."""
     table = open_with_target(source, (*task.columns, *cols.SIZE_COLUMNS), None, options)
-    readings = table.whole(table.layout(task, extra)).readings
-    return [
-        column.name
-        for column in task.inputs
-        if column.empty == "required"
-        or 2 * np.isnan(readings.column(column.name)).sum() < readings.size
-    ]
+    layout = table.layout(task, (cols.MEASURED, *LABELS, *cols.SIZE_COLUMNS))
+    readings, _ = layout.one_strength_a_row(table.whole(layout).readings)
+    tested = ~np.isnan(readings.column(cols.MEASURED.name))
+    gaps = {column.name: np.isnan(readings.column(column.name))[tested] for column in task.inputs}
+    taken = [column.name for column in task.inputs if column.empty == "required"]
+    for name in sorted(gaps, key=lambda name: gaps[name].sum()):
+        incomplete = np.any([gaps[each] for each in (*taken, name)], axis=0)
+        if name not in taken and incomplete.sum() < MOST_LOST * tested.sum():
+            taken.append(name)
+    return taken
 
 
 def _tell_how_read(

@@ -21,7 +21,7 @@ from pulsecrete.core.api import (
     Texts,
 )
 from pulsecrete_train.data.envelopes import MARGIN, seen_envelope
-from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.data.samples import Samples, rows_by_group
 from pulsecrete_train.estimators.abilities import SLOPE_KEPT, SiteTerm
 from pulsecrete_train.estimators.physical_terms import PhysicalTerms
 from pulsecrete_train.estimators.stored_names import stored_as
@@ -106,7 +106,7 @@ class MixedModel(RegressorMixin, BaseEstimator):
         # In standard units, so that a user's columns of any size are solved alike.
         standard = (values - centre) / spread
         table = np.column_stack([np.ones(len(values)), standard, np.log(measured)])
-        studies = [table] if study is None else [table[study == name] for name in np.unique(study)]
+        studies = [table] if study is None else [table[rows] for rows in rows_by_group(study)]
 
         effects = self._study_effects(terms, spread)
         if len(studies) == 1:  # one study's effects cannot be told from the common ones

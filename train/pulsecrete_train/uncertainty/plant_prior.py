@@ -23,7 +23,7 @@ from pulsecrete.calibration.api import (
 )
 from pulsecrete.core.api import Flags, Floats, Groups, Ints, SiteLayout, SitePrior
 from pulsecrete_train.data.mixes import mixes
-from pulsecrete_train.data.samples import Samples
+from pulsecrete_train.data.samples import Samples, rows_by_group
 from pulsecrete_train.uncertainty.residuals import PRIOR_STUDIES, Residuals, tail_points
 
 _BATCH_COUNTS = (1, 3, 6, 12)
@@ -43,7 +43,7 @@ class _Study(NamedTuple):
     estimates: Floats
     mix: Ints
 
-    def take(self, rows: Flags) -> "_Study":
+    def take(self, rows: Ints | Flags) -> "_Study":
         return _Study._make(column[rows] for column in self)
 
     def some_mixes(self, count: int, random: np.random.Generator) -> Flags:
@@ -66,7 +66,7 @@ def fit_plant_prior(
     coordinates = coordinates_of(layout.coordinates, samples.names, np.nan_to_num(samples.features))
     estimates = np.exp(residuals.level + residuals.centre)
     whole = _Study(coordinates, terms, residuals.errors, noise, estimates, mixes(samples))
-    studies = [whole.take(residuals.study == number) for number in np.unique(residuals.study)]
+    studies = [whole.take(rows) for rows in rows_by_group(residuals.study)]
     studies = [study for study in studies if study.mixes > _FEWEST_UNTESTED]
     if len(studies) < PRIOR_STUDIES:
         return prior

@@ -10,6 +10,7 @@ from scipy.stats import norm
 
 from pulsecrete.calibration.api import Updater
 from pulsecrete.core.api import Flags, Floats, Ints, SitePrior
+from pulsecrete_train.data.samples import rows_by_group
 from pulsecrete_train.estimators.abilities import SiteTerm
 from pulsecrete_train.uncertainty.residuals import PRIOR_STUDIES, TAIL, Residuals, tail_points
 
@@ -82,7 +83,7 @@ class _SitePriorFit:
         self._values = np.column_stack([term.values for term in terms])
         self._centres = np.average(self._values, axis=0, weights=residuals.weights)
         self._design = np.column_stack([np.ones(len(self._values)), self._values - self._centres])
-        self._sites = [np.flatnonzero(residuals.study == n) for n in np.unique(residuals.study)]
+        self._sites = rows_by_group(residuals.study)
 
     def prior(self) -> SitePrior:
         prior = first = self._first_guess()
