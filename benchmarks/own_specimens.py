@@ -18,17 +18,14 @@ from unittest.mock import patch
 import numpy as np
 import pandas
 
+from benchmarks.new_site import exported
 from pulsecrete import Model
 from pulsecrete.calibration.vouching import Widening
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.errors import InputError
-from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete_export.exporting import build_model_file
 from pulsecrete_train.data.loading import load_samples
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.evaluation.splits import make_splits
-from pulsecrete_train.recipes import Recipe
-from pulsecrete_train.training import train
 from scripts.build_models import SHIPPED_RECIPES, shipped_samples
 
 YOUNG_DAYS, SERIES_DAYS = 7, 28
@@ -46,8 +43,7 @@ def fold_model(fold: int) -> Model:
     samples = shipped_samples(task)
     training = samples.take(make_splits(samples, "study").pairs[fold][0])
     is_young = training.features[:, training.names.index("age_days")] < YOUNG_DAYS
-    run = train(Recipe(recipe), training.take(~is_young))
-    return Model(ModelFile(build_model_file(run), recipe))
+    return exported(recipe, training.take(~is_young))
 
 
 def draws(

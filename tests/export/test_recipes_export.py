@@ -96,6 +96,13 @@ def test_an_unseen_category_is_refused_by_name(network):
     assert NoteWith("unseen_category", column="transmission") in notes_in(result.reason[0])
 
 
+@pytest.mark.parametrize(("name", "holds_rows"), [("own-lab", True), ("linear", False)])
+def test_export_says_if_the_file_holds_the_training_rows(name, holds_rows, mixes, cli, tmp_path):
+    train(Recipe(*CASES[name]), mixes, folds=2).save(tmp_path / "run")
+    result = cli("export", tmp_path / "run", "--out", tmp_path / "m.onnx")
+    assert (result.status, "every training row" in result.err) == (0, holds_rows)
+
+
 def test_the_gpu_benchmark_at_a_small_size(tmp_path):
     """It trains on the CPU, and on a GPU too where there is one."""
     records = list(gpu.measurements(tmp_path, small=True))

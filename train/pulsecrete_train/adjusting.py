@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.linalg import block_diag
 from scipy.optimize import nnls
 
 from pulsecrete.core.api import Derived, Envelope, Floats, InputError, SitePrior, binder
@@ -17,7 +16,7 @@ from pulsecrete_train.estimators.adjusted_model import LATE_GAIN_SD, AdjustedMod
 from pulsecrete_train.estimators.mixed_model import MixedModel
 from pulsecrete_train.recipes.tuned_stack import TermStack
 from pulsecrete_train.runfolder.run import Run
-from pulsecrete_train.uncertainty.site_prior import as_tuples
+from pulsecrete_train.uncertainty.site_prior import with_independent_terms
 
 LATEST_DAYS = 3653.0  # ten years. Later, exposure tells more of the strength than the mix does.
 _LEAST_SPAN = 0.1  # of the shares in a set of mixes, for its slope to count
@@ -116,16 +115,6 @@ def _with_terms(prior: SitePrior, terms: list[SiteTerm], deviations: Sequence[fl
 
     A plant's drift ignores the recycled share of sand, or it could reverse that sand's effect.
     """
-    variances = np.square(np.divide(deviations, prior.plant.site_scale))
-    covariance = block_diag(prior.covariance, np.diag(variances))
-    zeros = (0.0,) * len(terms)
-    return replace(
-        prior,
-        terms=prior.terms + tuple(term.name for term in terms),
-        centres=prior.centres + zeros,
-        mean=prior.mean + zeros,
-        covariance=as_tuples(covariance),
-        lowest=prior.lowest + tuple(term.lowest for term in terms),
-        highest=prior.highest + tuple(term.highest for term in terms),
-        plant=replace(prior.plant, lengths=prior.plant.lengths | {"rfa share": _NO_DRIFT}),
-    )
+    scaled = [deviation / prior.plant.site_scale for deviation in deviations]
+    plant = replace(prior.plant, lengths=prior.plant.lengths | {"rfa share": _NO_DRIFT})
+    return with_independent_terms(replace(prior, plant=plant), terms, scaled, [0.0] * len(terms))

@@ -8,13 +8,14 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from pulsecrete.core.api import Floats, HeldOutError, InputError, Ints
-from pulsecrete_train.compute.parallel import fan_out
+from pulsecrete_train.compute.parallel import run_in_parallel
 from pulsecrete_train.data.envelopes import plausible, taking_rebound_alone
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.abilities import envelope_of, takes_rebound_alone
+from pulsecrete_train.estimators.boosters import refuse_unexportable
 from pulsecrete_train.evaluation.scores import measure
-from pulsecrete_train.evaluation.splits import honest_kind, make_splits
-from pulsecrete_train.evaluation.tuning import check_exports, tuned
+from pulsecrete_train.evaluation.splits import make_splits, strictest_kind
+from pulsecrete_train.evaluation.tuning import build_variants, tuned
 from pulsecrete_train.recipes import Recipe
 from pulsecrete_train.runfolder.record import RunRecord
 from pulsecrete_train.runfolder.run import Run
@@ -31,25 +32,26 @@ def train(
 ) -> Run:
     """Fit to all plausible rows, and once more per fold for the error and the bounds."""
     samples = plausible(samples)
-    splits = make_splits(samples, honest_kind(samples), recipe.seed, folds)
+    splits = make_splits(samples, strictest_kind(samples), recipe.seed, folds)
     if np.ptp(samples.measured) == 0:
         raise InputError("Every measured strength is the same, so there is nothing to learn.")
-    check_exports(recipe, samples)
+    for variant in build_variants(recipe, samples):
+        refuse_unexportable(variant)
 
     fits: list[Callable[[], Any]] = [partial(_fit_all_rows, recipe, samples, splits.kind)]
     fits += [partial(_predict_fold, recipe, samples, splits.kind, *p) for p in splits.pairs]
-    whole, *by_fold = fan_out(fits, jobs, f"Fitting {recipe.name}" if progress else None)
+    whole, *by_fold = run_in_parallel(fits, jobs, f"Fitting {recipe.name}" if progress else None)
     chosen, estimator = whole
-    each_way = np.empty((3, len(samples)))
-    for (_, test), estimates in zip(splits.pairs, by_fold, strict=True):
-        each_way[:, test] = estimates
-    held_out, held_out_bare, by_rebound = each_way
+    estimates = np.empty((3, len(samples)))
+    for (_, test), of_fold in zip(splits.pairs, by_fold, strict=True):
+        estimates[:, test] = of_fold
+    held_out, by_velocity, by_rebound = estimates
 
-    bounds, site_prior = fit_uncertainty(estimator, samples, held_out, held_out_bare, recipe.seed)
+    bounds, site_prior = fit_uncertainty(estimator, samples, held_out, by_velocity, recipe.seed)
     envelope = envelope_of(estimator, samples)
-    judged = (by_rebound > 0) & (held_out_bare > 0)
+    judged = (by_rebound > 0) & (by_velocity > 0)
     if takes_rebound_alone(estimator) and judged.any():
-        by_test = by_rebound[judged], held_out_bare[judged]
+        by_test = by_rebound[judged], by_velocity[judged]
         bounds, site_prior = add_rebound_alone(
             estimator, bounds, site_prior, samples.take(judged), *by_test, recipe.seed
         )

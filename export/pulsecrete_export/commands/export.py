@@ -24,6 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     os.environ["KERAS_BACKEND"] = "tensorflow"  # the only backend that keeps float64
     from pulsecrete_export.exporting import export
+    from pulsecrete_train.estimators.parts import parts_of
+    from pulsecrete_train.recipes.own_lab import GaussianProcess
     from pulsecrete_train.runfolder.run import load_run
 
     if args.out.suffix.lower() != ".onnx":
@@ -37,4 +39,6 @@ def run(args: Namespace) -> int:
         f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.2f} MB). Its worst row differs from "
         f"the original by {verdict.worst.difference:.2g} MPa."
     )
+    if parts_of(trained.estimator, GaussianProcess):
+        say("A Gaussian process needs every training row's inputs, so the file holds them.")
     return 0

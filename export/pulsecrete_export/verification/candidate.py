@@ -44,10 +44,12 @@ class Candidate:
             self._outputs = {output: output for output in _OUR_OUTPUTS}
         if missing := [output for output in self._outputs.values() if output not in outputs]:
             raise InputError(f"{name} lacks the outputs {', '.join(missing)}.")
+        self._check_inputs()
 
-        names, ports = envelope.names, self._session.get_inputs()
+    def _check_inputs(self) -> None:
+        names, ports = self._envelope.names, self._session.get_inputs()
         if self.is_ours:
-            found = [entry["name"] for entry in metadata["inputs"]]
+            found = [entry["name"] for entry in self._metadata["inputs"]]
             fits = found == names
         elif len(ports) > 1:
             found = [port.name for port in ports]
@@ -57,7 +59,7 @@ class Candidate:
             fits = len(found) > 1 and (not isinstance(found[1], int) or found[1] == len(names))
         if not fits or any(port.type not in _TYPES for port in ports):
             raise InputError(
-                f"{name} takes other inputs ({found}) than the run, whose {len(names)} are "
+                f"{self._name} takes other inputs ({found}) than the run, whose {len(names)} are "
                 f"{', '.join(names)}, as float32 or float64."
             )
 

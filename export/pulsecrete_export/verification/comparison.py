@@ -89,6 +89,7 @@ def _every_output(
 
 
 def _extrapolation_variance(run: Run, filled: Floats, format_version: int | None) -> Floats:
+    """Past the training range, version 1 widened the bounds in steps and not smoothly."""
     envelope = run.record.envelope
     if format_version != 1:
         return guard.extrapolation_variance(envelope, filled)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.core.api import Ints
-from pulsecrete_train.data.mixes import mixes
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.networks.jobs import POOLINGS
-from pulsecrete_train.evaluation.splits import Splits, make_splits
+from pulsecrete_train.evaluation.splits import Splits, make_splits, strictest_kind
 from pulsecrete_train.evaluation.trials import Trial
 from pulsecrete_train.recipes import Recipe
 
@@ -82,9 +81,8 @@ class StudyPlan:
     def trials(self) -> list[Trial]:
         count = _QUICK_SPLITS if self.quick else None
         random = make_splits(self.samples, "monte-carlo", self.seed, count)
-        unseen = [
-            make_splits(self.samples, kind, self.seed, count) for kind in self._unseen_kinds()
-        ]
+        kind = strictest_kind(self.samples)
+        unseen = [] if kind == "random" else [make_splits(self.samples, kind, self.seed, count)]
         trials = [
             Trial(name, self.recipe(name), splits)
             for name in COMPARED
@@ -104,9 +102,3 @@ class StudyPlan:
             TRAINING, f"the training rows of the first of {random.method}", [(rows, rows)]
         )
         return trials + [Trial(name, self.recipe(name), seen) for name in ON_TRAINING_ROWS]
-
-    def _unseen_kinds(self) -> list[str]:
-        if self.samples.studies > 1:
-            return ["study"]
-        mix = mixes(self.samples)
-        return ["mix"] if 0 < mix.max() < len(mix) - 1 else []

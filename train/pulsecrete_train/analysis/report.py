@@ -26,7 +26,7 @@ from pulsecrete_train.analysis.plan import (
     clusters_label,
     pooling_label,
 )
-from pulsecrete_train.compute.parallel import fan_out
+from pulsecrete_train.compute.parallel import run_in_parallel
 from pulsecrete_train.estimators.networks.jobs import POOLINGS
 from pulsecrete_train.evaluation.scores import Score
 from pulsecrete_train.evaluation.trials import run_trials
@@ -86,7 +86,7 @@ def _explain(plan: StudyPlan, random: Scores, jobs: int, progress: bool) -> dict
         )
         for name in names
     ]
-    results = fan_out(fits, jobs, "Explaining" if progress else None)
+    results = run_in_parallel(fits, jobs, "Explaining" if progress else None)
     return dict(zip(names, results, strict=True))
 
 

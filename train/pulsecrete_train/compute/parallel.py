@@ -20,11 +20,13 @@ Result = TypeVar("Result")
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
 
 
-def fan_out(fits: Sequence[Callable[[], Result]], jobs: int, label: str | None) -> Iterator[Result]:
+def run_in_parallel(
+    fits: Sequence[Callable[[], Result]], jobs: int, label: str | None
+) -> Iterator[Result]:
     """The result of each fit, in order. `jobs` is -1 for all cores; no label, no progress."""
     if not fits:
         return
-    with _deaf_to_ctrl_c():
+    with _ignoring_interrupts():
         results = Parallel(jobs, return_as="generator", batch_size=1)(
             delayed(fit)() for fit in fits
         )
@@ -34,7 +36,7 @@ def fan_out(fits: Sequence[Callable[[], Result]], jobs: int, label: str | None) 
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def _ignoring_interrupts() -> Iterator[None]:
     """Workers that start meanwhile inherit this. Their parent stops them, with no tracebacks."""
     if threading.current_thread() is not threading.main_thread():
         yield

@@ -37,9 +37,8 @@ class Fines(NamedTuple):
         return Fines(amounts, self.measured[rows], self.series[rows])
 
     def share(self, recycled: str, natural: str) -> Floats:
-        return self.amounts[recycled] / np.maximum(
-            self.amounts[recycled] + self.amounts[natural], 1
-        )
+        total = self.amounts[recycled] + self.amounts[natural]
+        return self.amounts[recycled] / np.maximum(total, 1)
 
 
 def load_fines() -> Fines:

@@ -13,7 +13,6 @@ _LINES_SHOWN = 3
 
 HEADERS_READ = Template("headers_read", "source described", "{source}: read {described}.")
 COLUMNS_UNREAD = Template("columns_unread", "source listed", "{source}: left unread: {listed}.")
-NOT_INPUTS = Template("not_inputs", "source listed", "{source}: left unread: {listed}.")
 
 
 class RowsCautioned(Note, frozen=True):

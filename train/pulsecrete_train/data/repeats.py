@@ -26,19 +26,19 @@ def without_q_values(samples: Samples, studies: Collection[str]) -> Samples:
     return replace(samples, features=features)
 
 
-def share_specimens(plain: Samples, hammered: Samples) -> tuple[Samples, Samples]:
-    """Two tables, with each study in one. A study that both hold keeps its rows in `plain`.
+def share_specimens(upv: Samples, sonreb: Samples) -> tuple[Samples, Samples]:
+    """The two tables, with each study in one. A study that both hold keeps its rows in `upv`.
 
-    Those rows take the rebound numbers of the same specimens in `hammered`.
+    Those rows take the rebound numbers of the same specimens in `sonreb`.
     """
-    rebound = plain.names.index(cols.REBOUND.name)
-    features = plain.features.copy()
-    hammered = hammered.take(hammered.has_rebound)
-    for study in np.unique(hammered.study):
-        own, other = np.flatnonzero(plain.study == study), hammered.take(hammered.study == study)
-        in_own, in_other = _matches(_positions(plain)[own], _positions(other))
+    rebound = upv.names.index(cols.REBOUND.name)
+    features = upv.features.copy()
+    sonreb = sonreb.take(sonreb.has_rebound)
+    for study in np.unique(sonreb.study):
+        own, other = np.flatnonzero(upv.study == study), sonreb.take(sonreb.study == study)
+        in_own, in_other = _matches(_positions(upv)[own], _positions(other))
         features[own[in_own], rebound] = other.features[in_other, rebound]
-    return replace(plain, features=features), hammered.take(~np.isin(hammered.study, plain.study))
+    return replace(upv, features=features), sonreb.take(~np.isin(sonreb.study, upv.study))
 
 
 def _positions(samples: Samples) -> Floats:

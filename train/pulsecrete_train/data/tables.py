@@ -22,13 +22,17 @@ from pulsecrete.core.api import (
 from pulsecrete.sheets.api import IGNORE, Block, Layout, ReadOptions, Table
 from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
-from pulsecrete_train.data.losses import MOST_LOST, readable_samples, refuse_unusable_strengths
 from pulsecrete_train.data.named import NamedSet, studies_by_citation
 from pulsecrete_train.data.notes import COLUMNS_UNREAD, HEADERS_READ, Listener, RowsCautioned
 from pulsecrete_train.data.own_columns import mix_names
 from pulsecrete_train.data.repeats import without_q_values
 from pulsecrete_train.data.samples import UNSTATED_BASIS, Samples
 from pulsecrete_train.data.targets import LABELS, ORIGIN, open_with_target
+from pulsecrete_train.data.unusable_rows import (
+    MOST_LOST,
+    readable_samples,
+    refuse_unusable_strengths,
+)
 
 _NAMED_TARGET = msgspec.structs.replace(cols.MEASURED, entry="")
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pulsecrete.core.api import Column, InputError, Task, cols, custom_task, label, squash
 from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, matches, open_table, recognise
 from pulsecrete_train.data.named import NAMED_SETS
-from pulsecrete_train.data.notes import NOT_INPUTS, Listener
+from pulsecrete_train.data.notes import COLUMNS_UNREAD, Listener
 from pulsecrete_train.data.own_columns import as_input
 
 ORIGIN = label("origin")  # "simulated" marks rows that no one measured
@@ -30,7 +30,7 @@ def find_task(
         else:
             unread.append(f"{header.strip()!r} ({found})")
     if unread:
-        tell(NOT_INPUTS(source, ", ".join(unread)))
+        tell(COLUMNS_UNREAD(source, ", ".join(unread)))
     if not inputs:
         raise InputError(f"{source} has no column to learn {target!r} from.")
     return custom_task(inputs)

@@ -1,5 +1,6 @@
 """K-prototypes clusters of the inputs, as one more input."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ _STARTS = 3
 
 
 @stored_as("cluster-label")
+@dataclass(eq=False, repr=False)
 class ClusterLabel(TransformerMixin, BaseEstimator):
     """Append each row's cluster, scaled to 0..1, to min-max scaled inputs.
 
@@ -23,12 +25,9 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
     kmodes visits rows one by one in Python, so it is fitted to `most_rows` of them.
     """
 
-    def __init__(
-        self, clusters: int | str = "elbow", most_rows: int = 640, random_state: int = 0
-    ) -> None:
-        self.clusters = clusters
-        self.most_rows = most_rows
-        self.random_state = random_state
+    clusters: int | str = "elbow"
+    most_rows: int = 640
+    random_state: int = 0
 
     def fit(self, inputs: Floats, measured: Floats | None = None) -> Self:
         scaled = self.scaled(inputs)
@@ -73,10 +72,7 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
     def kmodes_input(self, scaled: Floats) -> dict[str, Any]:
         """The arguments of kmodes's `fit` and `predict`. It insists on a column of each kind."""
         padded = np.pad(self._snapped(scaled) * self._units(), ((0, 0), (0, 2)))
-        return {
-            "X": padded,
-            "categorical": np.flatnonzero(self._padded_kinds()).tolist(),
-        }
+        return {"X": padded, "categorical": np.flatnonzero(self._padded_kinds()).tolist()}
 
     def prototypes(self, scaled: Floats, clusters: int) -> KPrototypes:
         """The kmodes model."""

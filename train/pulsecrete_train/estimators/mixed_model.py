@@ -1,5 +1,6 @@
 """A monotone mixed model of log strength on physical terms."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar, Self
 
@@ -28,6 +29,7 @@ from pulsecrete_train.estimators.stored_names import stored_as
 
 
 @stored_as("mixed-model")
+@dataclass(eq=False, repr=False)
 class MixedModel(RegressorMixin, BaseEstimator):
     """Linear in physical terms, with an intercept and slopes of its own for each study.
 
@@ -38,23 +40,13 @@ class MixedModel(RegressorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"study": True}
 
-    def __init__(
-        self,
-        task: Task,
-        names: tuple[str, ...],
-        study_sd: float = 0.2,
-        noise_sd: float = 0.12,
-        size_power: float = 0.5,
-        ridge: float = 2.0,
-        smoothing: float = 0.6,
-    ) -> None:
-        self.task = task
-        self.names = names
-        self.study_sd = study_sd
-        self.noise_sd = noise_sd
-        self.size_power = size_power
-        self.ridge = ridge
-        self.smoothing = smoothing
+    task: Task
+    names: tuple[str, ...]
+    study_sd: float = 0.2
+    noise_sd: float = 0.12
+    size_power: float = 0.5
+    ridge: float = 2.0
+    smoothing: float = 0.6
 
     def fit(self, features: Floats, measured: Floats, study: Texts | None = None) -> Self:
         self.n_features_in_ = features.shape[1]
@@ -76,9 +68,11 @@ class MixedModel(RegressorMixin, BaseEstimator):
     def envelope(self, samples: Samples) -> Envelope:
         """Physical terms carry further past the data than trees or networks do."""
         seen = seen_envelope(samples, 2 * MARGIN)
-        return replace(seen, inputs=tuple(map(self._freed_where_flat, seen.inputs, samples.inputs)))
+        return replace(
+            seen, inputs=tuple(map(self._unlimited_where_flat, seen.inputs, samples.inputs))
+        )
 
-    def _freed_where_flat(self, entry: Input, column: Column) -> Input:
+    def _unlimited_where_flat(self, entry: Input, column: Column) -> Input:
         """Past an end where the terms stop changing, an optional input has its physical limit."""
         has_physical_limits = np.isfinite(column.limits).all()
         if column.empty != "unknown" or not has_physical_limits or np.ptp(entry.range) == 0:
@@ -130,9 +124,9 @@ class MixedModel(RegressorMixin, BaseEstimator):
     def _whitened_products(self, rows: Floats, effects: Floats) -> Floats:
         """A study's share of the normal equations, with its random effects integrated out."""
         products = rows.T @ rows / (self.noise_sd**2 * len(rows) ** (1 - self.size_power))
-        reach = products @ effects
-        precision = np.eye(effects.shape[1]) + effects.T @ reach
-        return products - reach @ np.linalg.solve(precision, reach.T)
+        cross = products @ effects
+        precision = np.eye(effects.shape[1]) + effects.T @ cross
+        return products - cross @ np.linalg.solve(precision, cross.T)
 
     def _penalty(self, terms: list[Term], spread: Floats) -> Floats:
         """The penalty's matrix, for the intercept and the terms in standard units."""

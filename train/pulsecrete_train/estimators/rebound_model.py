@@ -38,14 +38,14 @@ class ReboundModel(MixedModel):
         rows = ~np.isnan(features[:, self.names.index(cols.REBOUND.name)])
         if rows.sum() < _FEWEST_ROWS:
             return self
-        hammered = measured[rows], None if study is None else study[rows]
+        targets = measured[rows], None if study is None else study[rows]
         terms = _varying(self._second_terms(features[rows]))
         if not any(term.name == cols.REBOUND.name for term in terms):
             return self
-        self.rebound_slopes_, self.rebound_intercept_ = self._named_solution(terms, *hammered)
+        self.rebound_slopes_, self.rebound_intercept_ = self._named_solution(terms, *targets)
         self.rebound_centres_ = {term.name: float(term.values.mean()) for term in terms}
         terms = _varying(self._third_terms(features[rows]))
-        slopes, self.alone_intercept_ = self._named_solution(terms, *hammered)
+        slopes, self.alone_intercept_ = self._named_solution(terms, *targets)
         self.alone_slopes_ = slopes if slopes[cols.REBOUND.name] else None
         return self
 

@@ -49,12 +49,12 @@ def make_splits(samples: Samples, kind: str, seed: int = 0, count: int | None = 
     return Splits(kind, f"{len(pairs)} {method}", pairs)
 
 
-def honest_kind(samples: Samples) -> str:
+def strictest_kind(samples: Samples) -> str:
     """The split that best predicts a new user's error: by study, where there are studies."""
-    return "study" if samples.studies > 1 else row_kind(samples)
+    return "study" if samples.studies > 1 else kind_within_study(samples)
 
 
-def row_kind(samples: Samples) -> str:
+def kind_within_study(samples: Samples) -> str:
     """Unseen mixes, or random rows where each row is a mix of its own."""
     return "mix" if has_repeats(mixes(samples)) else "random"
 

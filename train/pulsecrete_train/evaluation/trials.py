@@ -13,15 +13,15 @@ from sklearn.ensemble import StackingRegressor
 
 from pulsecrete import __version__
 from pulsecrete.core.api import Floats, Ints, replacing
-from pulsecrete_train.compute.parallel import fan_out
+from pulsecrete_train.compute.parallel import run_in_parallel
 from pulsecrete_train.data.samples import Samples
 from pulsecrete_train.estimators.networks.jobs import MOST_TOGETHER
 from pulsecrete_train.estimators.networks.queue import training_together
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 from pulsecrete_train.estimators.parts import parts_of
 from pulsecrete_train.evaluation.scores import Score
-from pulsecrete_train.evaluation.splits import Splits, honest_kind, make_splits
-from pulsecrete_train.evaluation.tuning import check_settings, tuned
+from pulsecrete_train.evaluation.splits import Splits, make_splits, strictest_kind
+from pulsecrete_train.evaluation.tuning import build_variants, tuned
 from pulsecrete_train.recipes import Recipe
 
 
@@ -54,7 +54,7 @@ def _kinds_shown(kind: str, samples: Samples) -> list[str]:
     """A split by study, or else by mix, goes with a random one."""
     if samples.studies > 1:
         return ["random", "study"] if kind == "study" else [kind, "study"]
-    if kind in ("random", "monte-carlo") and honest_kind(samples) == "mix":
+    if kind in ("random", "monte-carlo") and strictest_kind(samples) == "mix":
         return [kind, "mix"]
     return [kind]
 
@@ -66,7 +66,7 @@ def run_trials(
     fingerprint = samples.fingerprint()
     splits_of: list[dict[str, tuple[Ints, Ints]]] = []
     for trial in trials:
-        check_settings(trial.recipe, samples)
+        build_variants(trial.recipe, samples)  # a bad setting stops here, before the long work
         splits_of.append(dict(zip(_keys(trial, fingerprint), trial.splits.pairs, strict=True)))
 
     stored = store.glob("*.npy") if store else []
@@ -81,7 +81,7 @@ def run_trials(
             pairs = [splits[key] for key in keys]
             fits[keys] = partial(predict_splits, trial.recipe, samples, trial.splits.kind, pairs)
 
-    results = fan_out(list(fits.values()), jobs, label if progress else None)
+    results = run_in_parallel(list(fits.values()), jobs, label if progress else None)
     for keys, by_split in zip(fits, results, strict=True):
         for key, estimates in zip(keys, by_split, strict=True):
             done[key] = estimates

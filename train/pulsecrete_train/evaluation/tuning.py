@@ -11,24 +11,16 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid
 from pulsecrete.core.api import Floats
 from pulsecrete_train.data.envelopes import plausible
 from pulsecrete_train.data.samples import Samples
-from pulsecrete_train.estimators.boosters import refuse_unexportable
 from pulsecrete_train.estimators.routing import fit_with_groups, groups_of
-from pulsecrete_train.evaluation.splits import honest_kind, make_splits, row_kind
+from pulsecrete_train.evaluation.splits import kind_within_study, make_splits, strictest_kind
 from pulsecrete_train.recipes import Recipe
 
 _INNER_FOLDS = 3
 
 
-def check_settings(recipe: Recipe, samples: Samples) -> None:
-    """Stop on a bad setting anywhere in the grid, before the long work."""
-    for variant in _variants(recipe):
-        variant.build(samples)
-
-
-def check_exports(recipe: Recipe, samples: Samples) -> None:
-    """The same, and also on a setting that fits and will not export."""
-    for variant in _variants(recipe):
-        refuse_unexportable(variant.build(samples))
+def build_variants(recipe: Recipe, samples: Samples) -> list[BaseEstimator]:
+    """The unfitted estimator at each point of the grid. Raises InputError on a bad setting."""
+    return [variant.build(samples) for variant in _variants(recipe)]
 
 
 def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
@@ -36,12 +28,11 @@ def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
     if not recipe.grid:
         return recipe
     samples = plausible(samples)
-    variants = _variants(recipe)
     # The outer split may have left only one study.
-    inner_kind = honest_kind(samples) if kind == "study" else row_kind(samples)
+    inner_kind = strictest_kind(samples) if kind == "study" else kind_within_study(samples)
     search = GridSearchCV(
         _Variant(),
-        {"estimator": [variant.build(samples) for variant in variants]},
+        {"estimator": build_variants(recipe, samples)},
         scoring=make_scorer(_summed_squares, greater_is_better=False),
         cv=make_splits(samples, inner_kind, recipe.seed, _INNER_FOLDS).pairs,
         refit=False,
@@ -49,7 +40,7 @@ def tuned(recipe: Recipe, samples: Samples, kind: str) -> Recipe:
     )
     with recipe.fitting(samples):
         search.fit(samples.features, samples.measured, **groups_of(samples))
-    return variants[search.best_index_]
+    return _variants(recipe)[search.best_index_]
 
 
 def _variants(recipe: Recipe) -> list[Recipe]:

@@ -83,18 +83,21 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         factor = cho_factor(sum(parts) + noise * np.eye(len(target)), lower=True)
         self.duals_ = cho_solve(factor, target)
         inverse = np.tril(lapack.dpotri(factor[0], lower=True)[0])
-        slack = inverse + np.tril(inverse, -1).T - np.outer(self.duals_, self.duals_)
+        # Twice the gradient in the kernel matrix.
+        by_matrix = inverse + np.tril(inverse, -1).T - np.outer(self.duals_, self.duals_)
 
         gradient = []
         for kernel, part, decay in zip(self.kernels_, parts, decays, strict=True):
-            pull = 3 * slack * decay
+            by_distance = 3 * by_matrix * decay
             rows = self.inputs_ / kernel[1:]
-            by_scale = pull.sum(axis=1) @ rows**2 - (pull @ rows * rows).sum(axis=0)
-            gradient += [np.vdot(slack, part) / 2, *by_scale]
-        gradient.append(np.trace(slack) * noise / 2)
+            by_scale = by_distance.sum(axis=1) @ rows**2 - (by_distance @ rows * rows).sum(axis=0)
+            gradient += [np.vdot(by_matrix, part) / 2, *by_scale]
+        gradient.append(np.trace(by_matrix) * noise / 2)
         cost = target @ self.duals_ / 2 + np.log(np.diag(factor[0])).sum()
-        drift = logs - first
-        return cost + _PRIOR_WEIGHT * drift @ drift, np.array(gradient) + 2 * _PRIOR_WEIGHT * drift
+        from_prior = logs - first
+        return cost + _PRIOR_WEIGHT * from_prior @ from_prior, np.array(
+            gradient
+        ) + 2 * _PRIOR_WEIGHT * from_prior
 
 
 @recipe("gp")

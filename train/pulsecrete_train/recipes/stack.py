@@ -18,7 +18,7 @@ from pulsecrete_train.recipes.registry import Context, build, recipe
 META = "meta"
 PAPER_MEMBERS = ("rf", "gbdt", "lightgbm", "xgboost")
 # The paper lists no settings for its meta-learner, and leaves unlisted ones at their defaults.
-_DEFAULT_FOREST = {"n_estimators": 100, "max_features": 1.0, "max_depth": None}
+_DEFAULT_FOREST: dict[str, Any] = {"n_estimators": 100, "max_features": 1.0, "max_depth": None}
 
 
 @stored_as("stack")
@@ -65,22 +65,31 @@ def stack(
     names = members.split(",") if isinstance(members, str) else list(members)
     if len(set(names)) < len(names):
         raise InputError(f"A stack's members must differ: {', '.join(names)}.")
-    parts: dict[str, dict[str, Any]] = {name: {} for name in names}
-    parts[META] = dict(_DEFAULT_FOREST) if meta == "rf" else {}
-    for key, value in settings.items():
-        part, _, setting = key.partition(".")
-        if part not in parts or not setting:
-            raise InputError(
-                f"There is no setting {key!r}. A stack has members, meta, folds and by_mix, "
-                f"and its parts' settings, such as {names[0]}.NAME and meta.NAME."
-            )
-        parts[part][setting] = value
+    parts = settings_by_part(settings, [*names, META], own="members, meta, folds, by_mix")
+    if meta == "rf":
+        parts[META] = _DEFAULT_FOREST | parts[META]
     stacking = Stack if by_mix else StackingRegressor
     return stacking(
         [(name, build(name, replace(context, in_stack=True), parts[name])) for name in names],
         build(meta, replace(context, inputs=None), parts[META]),
         cv=KFold(folds, shuffle=True, random_state=context.seed),
     )
+
+
+def settings_by_part(
+    settings: dict[str, Any], names: Sequence[str], own: str
+) -> dict[str, dict[str, Any]]:
+    """Sort settings of the form PART.NAME by part. `own` lists the stack's other settings."""
+    parts: dict[str, dict[str, Any]] = {name: {} for name in names}
+    for key, value in settings.items():
+        part, _, setting = key.partition(".")
+        if part not in parts or not setting:
+            raise InputError(
+                f"There is no setting {key!r}. This stack has {own}, "
+                f"and PART.NAME for each of {', '.join(names)}."
+            )
+        parts[part][setting] = value
+    return parts
 
 
 @stored_as("weighted-average")

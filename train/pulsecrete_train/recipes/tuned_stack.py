@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold
 
-from pulsecrete.core.api import RISES, Floats, InputError, Ints, Task, Texts
+from pulsecrete.core.api import RISES, Floats, Ints, Task, Texts
 from pulsecrete_train.compute.hardware import xgboost_device
 from pulsecrete_train.data.mixes import has_repeats
 from pulsecrete_train.estimators.boosters import new_lightgbm, new_xgboost
@@ -16,7 +16,7 @@ from pulsecrete_train.estimators.levelling import level_studies
 from pulsecrete_train.estimators.single_precision import SinglePrecision
 from pulsecrete_train.estimators.stored_names import stored_as
 from pulsecrete_train.recipes.registry import Context, configured, recipe
-from pulsecrete_train.recipes.stack import PAPER_MEMBERS, WeightedAverage
+from pulsecrete_train.recipes.stack import PAPER_MEMBERS, WeightedAverage, settings_by_part
 
 _LEAF_ROWS = 15
 _LARGEST_TERM = 1e30  # within float32
@@ -121,12 +121,6 @@ def tuned_stack(context: Context, folds: int = 3, **settings: Any) -> BaseEstima
             min_child_weight=_LEAF_ROWS, device=xgboost_device(context.device), **_BOOSTING, **seed
         ),
     }
-    for key, value in settings.items():
-        member, _, setting = key.partition(".")
-        if member not in members or not setting:
-            raise InputError(
-                f"There is no setting {key!r}. tuned-stack has folds, and MEMBER.NAME for each of "
-                f"{', '.join(PAPER_MEMBERS)}."
-            )
-        configured(members[member], {setting: value})
+    for name, chosen in settings_by_part(settings, PAPER_MEMBERS, own="folds").items():
+        configured(members[name], chosen)
     return TermStack(context.task, context.input_names(), members, folds, context.seed)

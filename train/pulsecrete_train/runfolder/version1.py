@@ -38,13 +38,13 @@ def migrate(estimator: BaseEstimator) -> None:
 
 def _migrate_encoder(encoder: Encoder) -> None:
     """Version 1 stored plain arrays. Fitting to rows built from them gives the same encoder."""
-    rows = _rows_that_teach(vars(encoder))
+    rows = _equivalent_rows(vars(encoder))
     for name in ("fill_", "level_columns_", "level_codes_"):
         delattr(encoder, name)
     encoder.fit(rows)
 
 
-def _rows_that_teach(stored: Mapping[str, Any]) -> Floats:
+def _equivalent_rows(stored: Mapping[str, Any]) -> Floats:
     """Rows of the fill values, each with one other cell: a number, a level or a gap."""
     fill = stored["fill_"]
     cells = [(column, np.nextafter(fill[column], np.inf)) for column in stored["numbers_"]]

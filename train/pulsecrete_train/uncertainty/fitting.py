@@ -22,24 +22,24 @@ _LEAST_KEPT = 0.25  # of the variance, where there is a rebound number
 
 
 def fit_uncertainty(
-    estimator: BaseEstimator, samples: Samples, held_out: Floats, held_out_bare: Floats, seed: int
+    estimator: BaseEstimator, samples: Samples, held_out: Floats, by_velocity: Floats, seed: int
 ) -> tuple[Bounds, SitePrior]:
-    """`held_out_bare` holds the held-out estimates of the same rows without rebound numbers."""
-    has_logarithm = (held_out > 0) & (held_out_bare > 0)
+    """`by_velocity` holds the held-out estimates of the same rows without rebound numbers."""
+    has_logarithm = (held_out > 0) & (by_velocity > 0)
     samples = samples.take(has_logarithm)
-    held_out, held_out_bare = held_out[has_logarithm], held_out_bare[has_logarithm]
+    held_out, by_velocity = held_out[has_logarithm], by_velocity[has_logarithm]
 
-    rows, estimates = samples.without_rebound(), held_out_bare
+    rows, estimates = samples.without_rebound(), by_velocity
     bounds = fit_bounds(estimator, rows, Residuals.of(rows, estimates))
     gaps = {name: Gap(sd) for name, sd in zip(samples.names, bounds.unknown_sd, strict=True)}
-    hammered = samples.has_rebound
-    if hammered.any():
-        both_ways = held_out[hammered], held_out_bare[hammered]
-        bounds = allow_for_rebound(bounds, samples.take(hammered), *both_ways)
-        shift = np.sqrt(np.mean(np.log(held_out / held_out_bare)[hammered] ** 2))
+    if samples.has_rebound.any():
+        with_rebound = samples.take(samples.has_rebound)
+        by_both, by_one = held_out[samples.has_rebound], by_velocity[samples.has_rebound]
+        bounds = allow_for_rebound(bounds, with_rebound, by_both, by_one)
+        shift = np.sqrt(np.mean(np.log(by_both / by_one) ** 2))
         gaps[cols.REBOUND.name] = Gap(max(float(shift), _LEAST_SHIFT), is_usual=True)
-        rows = _as_further_sites(rows, samples.take(hammered))
-        estimates = np.concatenate([estimates, held_out[hammered]])
+        rows = _as_further_sites(rows, with_rebound)
+        estimates = np.concatenate([estimates, by_both])
 
     # The graph measures a row's level from the bounds' centre.
     residuals = Residuals.of(rows, estimates, bounds.centre)
@@ -73,8 +73,8 @@ def fit_bounds(
     studies_lower, studies_upper = tail_points(scores, weights**2, sample_size)
     upper_z = max(rows_upper, studies_upper)
     if rebound_alone:
-        # Over the few studies with a hammer, that margin on both sides takes in 95% of rows.
-        # It stays on the lower bound, on which safety rests.
+        # With so few studies, the small-sample margin on both sides would take in 95% of rows.
+        # So only the lower bound, on which safety rests, keeps it.
         upper_z = tail_points(scores, weights, None)[1]
     return Bounds(
         centre=residuals.centre,
@@ -87,7 +87,7 @@ def fit_bounds(
 
 
 def allow_for_rebound(
-    bounds: Bounds, samples: Samples, held_out: Floats, held_out_bare: Floats
+    bounds: Bounds, samples: Samples, held_out: Floats, by_velocity: Floats
 ) -> Bounds:
     """From bounds for rows without a rebound number, those for rows with and without one.
 
@@ -100,7 +100,7 @@ def allow_for_rebound(
         errors = residuals.errors / np.exp(bounds.exponent * residuals.level)
         return float(np.average(errors**2, weights=residuals.weights)) + _NEGLIGIBLE_SD**2
 
-    kept = max(scatter(held_out) / scatter(held_out_bare), _LEAST_KEPT)
+    kept = max(scatter(held_out) / scatter(by_velocity), _LEAST_KEPT)
     # Never zero, as a site needs the graph's flag for a missing number.
     lacking_sd = max(bounds.base_sd * np.sqrt(max(1 - kept, 0)), _NEGLIGIBLE_SD)
     unknown_sd = list(bounds.unknown_sd)

@@ -61,7 +61,7 @@ def fit_plant_prior(
 
     `terms` are the samples' site terms, less their centres.
     """
-    noise = prior.noise_sd * np.exp(prior.noise_exponent * residuals.level)
+    noise = residuals.noise(prior)
     layout = new_layout(samples.task, samples.names)
     coordinates = coordinates_of(layout.coordinates, samples.names, np.nan_to_num(samples.features))
     estimates = np.exp(residuals.level + residuals.centre)

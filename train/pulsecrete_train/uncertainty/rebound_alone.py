@@ -15,20 +15,20 @@ def add_rebound_alone(
     estimator: BaseEstimator,
     bounds: Bounds,
     prior: SitePrior,
-    hammered: Samples,
+    with_rebound: Samples,
     by_rebound: Floats,
     by_velocity: Floats,
     seed: int,
 ) -> tuple[Bounds, SitePrior]:
     """The last two arrays hold held-out estimates. Nothing changes for rows with a velocity."""
-    rows = hammered.without_velocity()
+    rows = with_rebound.without_velocity()
     residuals = Residuals.of(rows, by_rebound)
     own_bounds = fit_bounds(estimator, rows, residuals, rebound_alone=True)
     own_bounds = _allow_for_fresh_surface(own_bounds, estimator, rows)
     gaps = {name: Gap(sd) for name, sd in zip(rows.names, own_bounds.unknown_sd, strict=True)}
     terms = estimator.rebound_alone_terms(rows.features)
     own_prior = fit_site_prior(terms, residuals, np.zeros(len(rows), dtype=bool), gaps, seed)
-    correlation = _level_correlation(residuals, Residuals.of(hammered, by_velocity))
+    correlation = _level_correlation(residuals, Residuals.of(with_rebound, by_velocity))
     return replace(bounds, rebound_alone=own_bounds), _joined(prior, own_prior, correlation)
 
 

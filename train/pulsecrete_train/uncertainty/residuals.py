@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pulsecrete.core.api import Floats, Ints
+from pulsecrete.core.api import Floats, Ints, SitePrior
 from pulsecrete_train.data.samples import Samples
 
 TAIL = 0.05
@@ -29,6 +29,10 @@ class Residuals(NamedTuple):
             centre = float(np.average(np.log(held_out), weights=weights))
         errors = np.log(samples.measured / held_out)
         return cls(errors, np.log(held_out) - centre, centre, study, weights)
+
+    def noise(self, prior: SitePrior) -> Floats:
+        """Each row's standard deviation within a typical site."""
+        return prior.noise_sd * np.exp(prior.noise_exponent * self.level)
 
     def scatter_exponent(self) -> float:
         """The likeliest power of strength by which relative scatter changes."""

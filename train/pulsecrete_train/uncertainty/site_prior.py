@@ -1,6 +1,6 @@
 """How sites differ from the model: the prior that a calibration starts from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,22 +47,25 @@ def fit_site_prior(
 ) -> SitePrior:
     """`gaps` is by input. A study's rows all have a rebound number, or none has."""
     prior = _SitePriorFit(terms, residuals, has_rebound, seed).prior()
-    return _with_unknown_inputs(prior, {name: gap for name, gap in gaps.items() if gap.sd})
+    # A site's unknown input is one more offset, which its cores reveal if they lack it too.
+    gaps = {name: gap for name, gap in gaps.items() if gap.sd}
+    offsets = [SiteTerm(f"{name} unknown", None) for name in gaps]
+    centres = [float(gap.is_usual) for gap in gaps.values()]
+    return with_independent_terms(prior, offsets, [gap.sd for gap in gaps.values()], centres)
 
 
-def _with_unknown_inputs(prior: SitePrior, gaps: Mapping[str, Gap]) -> SitePrior:
-    """A site's unknown input is one more offset, which its cores reveal if they lack it too."""
-    variances = np.square([gap.sd for gap in gaps.values()])
-    zeros = (0.0,) * len(gaps)
-    unlimited = (None,) * len(gaps)
+def with_independent_terms(
+    prior: SitePrior, terms: list[SiteTerm], deviations: Sequence[float], centres: Sequence[float]
+) -> SitePrior:
+    """The prior with more terms, whose coefficients have a mean of zero."""
     return replace(
         prior,
-        terms=prior.terms + tuple(f"{name} unknown" for name in gaps),
-        centres=prior.centres + tuple(float(gap.is_usual) for gap in gaps.values()),
-        mean=prior.mean + zeros,
-        covariance=as_tuples(block_diag(prior.covariance, np.diag(variances))),
-        lowest=prior.lowest + unlimited,
-        highest=prior.highest + unlimited,
+        terms=(*prior.terms, *(term.name for term in terms)),
+        centres=(*prior.centres, *centres),
+        mean=prior.mean + (0.0,) * len(terms),
+        covariance=as_tuples(block_diag(prior.covariance, np.diag(np.square(deviations)))),
+        lowest=(*prior.lowest, *(term.lowest for term in terms)),
+        highest=(*prior.highest, *(term.highest for term in terms)),
     )
 
 
@@ -136,12 +139,9 @@ class _SitePriorFit:
             upper_z=(),
         )
 
-    def _noise(self, prior: SitePrior) -> Floats:
-        return prior.noise_sd * np.exp(prior.noise_exponent * self._residuals.level)
-
     def _improved(self, prior: SitePrior, first_covariance: Floats) -> SitePrior:
         updater = Updater(prior)
-        design, errors, noise = self._design, self._residuals.errors, self._noise(prior)
+        design, errors, noise = self._design, self._residuals.errors, self._residuals.noise(prior)
         sites = [updater.update(design[rows], errors[rows], noise[rows]) for rows in self._sites]
         means = np.array([site.mean for site in sites])
         count = len(sites) + PRIOR_STUDIES
@@ -171,7 +171,7 @@ class _SitePriorFit:
         if len(sites) < PRIOR_STUDIES:
             return float(norm.ppf(TAIL)), float(norm.ppf(1 - TAIL))
         updater = Updater(prior)
-        design, errors, noise = self._design, self._residuals.errors, self._noise(prior)
+        design, errors, noise = self._design, self._residuals.errors, self._residuals.noise(prior)
         random = np.random.default_rng(self._seed)
         scores, weights = [], []
         for _ in range(_DRAWS):

@@ -27,9 +27,8 @@ class Adam(NamedTuple):
         count += 1
         mean += (gradient - mean) * (1 - self.beta_1)
         square += (gradient * gradient - square) * (1 - self.beta_2)
-        correction = ops.sqrt(1 - ops.power(self.beta_2, count)) / (
-            1 - ops.power(self.beta_1, count)
-        )
+        bias_1, bias_2 = 1 - ops.power(self.beta_1, count), 1 - ops.power(self.beta_2, count)
+        correction = ops.sqrt(bias_2) / bias_1
         change = self.learning_rate * correction * mean / (ops.sqrt(square) + self.epsilon)
         return weights - change, (count, mean, square)
 
@@ -115,9 +114,8 @@ def compile_epoch(
             return total + size * batch_loss(weights, table, rows)
 
         total = ops.fori_loop(0, monitored.in_use, add_batch_loss, ops.zeros(()))
-        return OptimizerState(weights, *moments), total / ops.sum(
-            ops.cast(monitored.rows >= 0, "float32")
-        )
+        count = ops.sum(ops.cast(monitored.rows >= 0, "float32"))
+        return OptimizerState(weights, *moments), total / count
 
     def epoch(
         state: OptimizerState, table: TrainingRows, trained: Batches, monitored: Batches

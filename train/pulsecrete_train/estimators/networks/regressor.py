@@ -77,8 +77,8 @@ class NetworkRegressor(RegressorMixin, BaseEstimator):
             Stage(rows, rows, self.final_epochs, self.patience, self.final_min_delta),
         )
         adam = (self.learning_rate, self.beta_1, self.beta_2)
-        # A single pass, such as the shipped network's, is short, and other rounding would move
-        # its estimates by several MPa.
+        # A single pass is quick enough on Keras's own layers. The shipped network is trained so,
+        # and the unrolled form's rounding would move its estimates by several MPa.
         is_unrolled = self.epochs + self.final_epochs > 1
         shape = (self.architecture(), self.n_features_in_)
         config = TrainingConfig(*shape, *adam, self.batch_size, self.gpu, is_unrolled)
