@@ -91,3 +91,10 @@ def test_a_row_with_no_velocity_is_not_trained_on(hammered, tmp_path):
     table["velocity_m_s"][np.flatnonzero(~np.isnan(table["rebound"]))[:2]] = np.nan
     run = train(Recipe("best"), samples_of(table, tmp_path), folds=2)
     assert len(run.samples) == len(hammered) - 2
+
+
+def test_the_tuned_network_takes_velocity_as_it_is_like_the_shipped_one(hammered):
+    logs = Recipe("tuned-convgru").build(hammered).model["logs"]
+    logged = {hammered.names[index] for index in logs.logged}
+    assert "rebound" in logged
+    assert "velocity_m_s" not in logged

@@ -76,7 +76,7 @@ class OnDrawnRows(RegressorMixin, BaseEstimator):
         return np.exp(self.model_.predict(features))
 
     def _varied(self, features: Floats, random: np.random.Generator) -> Floats:
-        columns = {column.name: column for column in needing_main_test(self.task).inputs}
+        columns = _columns(self.task)
         varied = features.copy()
         for values, name in zip(varied.T, self.names, strict=True):
             if columns[name].is_number and not np.isnan(values).all():
@@ -92,6 +92,11 @@ class OnDrawnRows(RegressorMixin, BaseEstimator):
         return np.clip(np.exp(moved) if in_logs else moved, np.nanmin(values), np.nanmax(values))
 
 
+def _columns(task: Task) -> dict[str, Column]:
+    """The task's inputs by name. The network always needs a velocity, so that is not optional."""
+    return {column.name: column for column in needing_main_test(task).inputs}
+
+
 def _is_logged(column: Column) -> bool:
     """An optional quantity or an age, which is above zero and may span several powers of ten."""
     return column.limits[0] > 0 and (column.empty == "unknown" or column.name == cols.AGE)
@@ -103,7 +108,8 @@ def tuned_convgru(context: Context, **settings: Any) -> BaseEstimator:
     names = context.input_names()
     drawing = {key: settings.pop(key) for key in _DRAWING if key in settings}
     pipeline = convgru(context, **_NETWORK | settings)
-    logged = [index for index, column in enumerate(context.inputs or ()) if _is_logged(column)]
+    columns = _columns(context.task)
+    logged = [index for index, name in enumerate(names) if _is_logged(columns[name])]
     pipeline.steps.insert(0, ("logs", Logarithms(tuple(logged))))
     return configured(
         OnDrawnRows(context.task, names, pipeline, random_state=context.seed), drawing
