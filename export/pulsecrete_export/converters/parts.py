@@ -1,5 +1,6 @@
 """Forests at full precision, and networks: the parts that a speed pass may replace."""
 
+from functools import partial
 from typing import Any
 
 from pulsecrete_export.converters.dispatch import convert
@@ -12,7 +13,8 @@ from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
 @convert.register(TreeModel)
 def _trees(model: Any, graph: Graph, tensor: str, path: str = "") -> str:
     forest = read_forest(model)
-    return graph.part(Part(forest, tensor, lambda: _add_forest(graph, tensor, forest)))
+    plain = partial(_add_forest, graph, tensor, forest)
+    return graph.part(Part(forest, tensor, model.n_features_in_, plain))
 
 
 def _add_forest(graph: Graph, tensor: str, forest: Forest) -> str:
@@ -29,5 +31,6 @@ def _network(model: NetworkRegressor, graph: Graph, tensor: str, path: str = "")
     unrolled = to_onnx(network, model.precision, OPSETS[""])
     kind = FLOAT if model.precision == "float32" else DOUBLE
     inputs = graph.cast(tensor, kind)
-    scaled = graph.part(Part(network, inputs, lambda: graph.splice(unrolled, inputs)))
+    plain = partial(graph.splice, unrolled, inputs)
+    scaled = graph.part(Part(network, inputs, model.n_features_in_, plain))
     return graph.op("Gemm", graph.cast(scaled), [[model.target_span_]], [model.target_low_])

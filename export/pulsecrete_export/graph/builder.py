@@ -15,6 +15,7 @@ from pulsecrete_export.graph.nesting import add_prefix, all_nodes, needed_nodes,
 IR_VERSION = 8
 OPSETS = {"": 17, "ai.onnx.ml": 3}
 FEATURES = "features"
+FEW_ROWS = 16
 DOUBLE, FLOAT = TensorProto.DOUBLE, TensorProto.FLOAT
 INT32, INT64, BOOL = TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL
 
@@ -40,6 +41,7 @@ class Part(NamedTuple):
 
     model: Any
     tensor: str
+    width: int  # the tensor's columns
     plain: Callable[[], str]
 
 
@@ -104,14 +106,11 @@ class Graph:
             names.update(zip(node.output, outputs, strict=True))
         return names[model.graph.output[0].name]
 
-    def by_size(
-        self, tensor: str, most: int, small: Callable[[], str], large: Callable[[], str], kind: int
-    ) -> str:
-        """What `small` builds for a tensor of up to `most` elements, else what `large` does."""
-        size = self.op("Size", tensor)
-        # An empty tensor takes the general way: onnxruntime's GRU aborts on one.
-        is_small = self.op("And", self.op("Less", size, np.int64(most + 1)), self.cast(size, BOOL))
-        return self.if_else(is_small, small, large, kind)
+    def has_few_rows(self) -> str:
+        """Whether the model is run on FEW_ROWS at most, so that its time goes by its nodes."""
+        rows = self.op("Shape", FEATURES, end=1)
+        # No rows take the general way, as onnxruntime's GRU aborts on an empty tensor.
+        return self.op("And", self.op("Less", rows, np.int64(FEW_ROWS + 1)), self.cast(rows, BOOL))
 
     def if_else(
         self, condition: str, special: Callable[[], str], general: Callable[[], str], kind: int

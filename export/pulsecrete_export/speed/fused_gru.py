@@ -7,8 +7,6 @@ import numpy as np
 
 from pulsecrete_export.graph.builder import FLOAT, Graph, Part
 
-_MOST_ROWS = 16
-
 
 def with_fused_gru(graph: Graph, part: Part) -> str | None:
     """The speed pass. More rows still take the plain way."""
@@ -17,14 +15,13 @@ def with_fused_gru(graph: Graph, part: Part) -> str | None:
     # onnxruntime's GRU operator is for float32 only.
     if layers[:3] != ["Conv1D", "GRU", "Flatten"] or network.layers[0].dtype != "float32":
         return None
-    width = network.input_shape[1]
 
     def several_rows() -> str:
         few = partial(_fused, network, graph, part.tensor, is_one_row=False)
-        return graph.by_size(part.tensor, _MOST_ROWS * width, few, part.plain, FLOAT)
+        return graph.if_else(graph.has_few_rows(), few, part.plain, FLOAT)
 
     one_row = partial(_fused, network, graph, part.tensor, is_one_row=True)
-    is_one_row = graph.op("Equal", graph.op("Size", part.tensor), np.int64(width))
+    is_one_row = graph.op("Equal", graph.op("Size", part.tensor), np.int64(part.width))
     return graph.if_else(is_one_row, one_row, several_rows, FLOAT)
 
 

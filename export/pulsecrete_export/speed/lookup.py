@@ -11,14 +11,13 @@ import numpy as np
 
 from pulsecrete.core.api import Floats
 from pulsecrete_export.forests import Forest
-from pulsecrete_export.graph.builder import DOUBLE, FLOAT, INT32, Graph, Part
+from pulsecrete_export.graph.builder import DOUBLE, FEW_ROWS, FLOAT, INT32, Graph, Part
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, add_trees, branches
 from pulsecrete_export.speed.pieces import Piece, cut_into_pieces
 
 _FEWEST_TREES = 100
 _MOST_LEAVES_PER_TREE = 16
 _MOST_OFFSETS = 16_000_000
-_ROWS_PER_CHUNK = 16
 
 
 def as_lookups(graph: Graph, part: Part) -> str | None:
@@ -68,11 +67,10 @@ def _add_lookup(graph: Graph, tensor: str, forest: Forest, pieces: list[Piece]) 
         return graph.op("ReduceSum", by_piece, np.array([1]))
 
     # Chunks keep the selected rows in the processor's cache, and memory flat for any caller.
-    total = graph.by_size(
-        bins,
-        _ROWS_PER_CHUNK * len(binning),
+    total = graph.if_else(
+        graph.has_few_rows(),
         lambda: look_up(bins),
-        lambda: graph.in_chunks(bins, _ROWS_PER_CHUNK, look_up),
+        lambda: graph.in_chunks(bins, FEW_ROWS, look_up),
         DOUBLE,
     )
     return graph.cast(graph.cast(total, FLOAT))

@@ -1,7 +1,7 @@
 """A stack's last forest in float32, on rows that are sorted so that neighbours walk alike.
 
 Deep trees wait on memory and on branches. Float32 nodes are smaller, and the members' estimates
-agree so well that rows which are sorted by one of them take nearly the same branches.
+agree so well that rows which are sorted by their sum take nearly the same branches.
 """
 
 import math
@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from pulsecrete_export.forests import Forest, float32_at_or_below
-from pulsecrete_export.graph.builder import FLOAT, Graph, Part
+from pulsecrete_export.graph.builder import FEATURES, FEW_ROWS, FLOAT, INT64, Graph, Part
 from pulsecrete_export.graph.trees import Branch, Leaf, Tree, add_trees, branches
 
 _FEWEST_BRANCHES = 10_000  # a smaller forest stays in the processor's cache
@@ -30,15 +30,43 @@ def as_sorted_float32(graph: Graph, part: Part) -> str | None:
         return None
     # Many trees share a leaf's value. Each rounds it from another offset, so the errors cancel.
     trees = [_in_float32(tree, step, n * _GOLDEN % 1) for n, tree in enumerate(forest.trees)]
+    trees = [_larger_side_right(tree, part.width)[0] for tree in trees]
 
     inputs = graph.cast(part.tensor, FLOAT)
+    rows = graph.op("Shape", FEATURES, end=1)
+    order = graph.if_else(
+        graph.has_few_rows(),
+        lambda: graph.op("Slice", np.arange(FEW_ROWS), np.array([0]), rows),
+        lambda: _sorted_order(graph, inputs, rows),
+        INT64,
+    )
+    signs = np.kron([1, -1], np.eye(part.width)).astype(np.float32)
+    both_signs = graph.op("MatMul", graph.op("Gather", inputs, order), signs)
+    sums = add_trees(graph, both_signs, trees, in_float32=True)
+    places = graph.op("Unsqueeze", order, np.array([1]))
+    return graph.cast(graph.op("ScatterElements", sums, places, sums))
+
+
+def _sorted_order(graph: Graph, inputs: str, rows: str) -> str:
     key = graph.op("ReduceSum", inputs, np.array([1]), keepdims=0)
     # NaN has no place in an order, and the sort must give each row once.
     key = graph.op("Where", graph.op("IsNaN", key), np.float32(0), key)
-    _, order = graph.op_with_outputs(2, "TopK", key, graph.op("Shape", key))
-    sums = add_trees(graph, graph.op("Gather", inputs, order), trees, in_float32=True)
-    places = graph.op("Unsqueeze", order, np.array([1]))
-    return graph.cast(graph.op("ScatterElements", sums, places, sums))
+    return graph.op_with_outputs(2, "TopK", key, rows)[1]
+
+
+def _larger_side_right(tree: Tree, width: int) -> tuple[Tree, int]:
+    """The same tree of float32 inputs and then their negatives, and its count of leaves.
+
+    onnxruntime stores a right child beside its parent, so most steps stay in one cache line.
+    """
+    if isinstance(tree, Leaf):
+        return tree, 1
+    left, on_left = _larger_side_right(tree.left, width)
+    right, on_right = _larger_side_right(tree.right, width)
+    if on_left <= on_right:
+        return Branch(tree.column, tree.threshold, left, right), on_left + on_right
+    first_right = np.nextafter(np.float32(tree.threshold), np.float32(np.inf))
+    return Branch(width + tree.column, -float(first_right), right, left), on_left + on_right
 
 
 def _exact_step(forest: Forest) -> float:
