@@ -19,11 +19,11 @@ from pulsecrete.core.specimens import (
     convert,
     shape_factor,
 )
+from pulsecrete.standards.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
 from pulsecrete.structures.codes.en13791 import rules as en13791
 from pulsecrete.structures.codes.grades import GRADE_TABLES
 from pulsecrete.structures.codes.line import fit_line, fit_sonreb
 from pulsecrete.structures.codes.student import grubbs_limit, grubbs_outliers, t_quantile
-from pulsecrete.structures.elasticity import dynamic_modulus_gpa, shear_velocity_ratio
 from worded import NoteWith, says
 
 WITH_OUTLIER = np.array([15, 28, 29, 30, 30, 31, 31, 32, 32, 33.0])

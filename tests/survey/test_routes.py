@@ -20,7 +20,8 @@ from pulsecrete.structures.assessment.notes import (
     RouteApplies,
 )
 from pulsecrete.structures.codes.en13791.rules import Route
-from pulsecrete.structures.conventional import (
+from pulsecrete.structures.conventional import conventional_results
+from pulsecrete.structures.notes import (
     CORES_SHARE_PLACES,
     NO_LINE,
     NO_SON_REB,
@@ -28,12 +29,13 @@ from pulsecrete.structures.conventional import (
     SCATTER_TOO_WIDE,
     SON_REB_FALLS,
     Withheld,
-    conventional_results,
 )
 from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.cores import Core, Cores
+from pulsecrete.structures.survey.defects import may_stand_out
+from pulsecrete.structures.survey.obstacles import unrepresented, unsettled
 from pulsecrete.structures.survey.place_list import PlaceList
-from pulsecrete.structures.survey.regions import Region, may_stand_out
+from pulsecrete.structures.survey.regions import Region
 from surveys import FROM_CORES, FROM_LINE, STRENGTHS, VELOCITIES, columns, cores, shots
 
 UPV = pulsecrete.load("upv")
@@ -140,20 +142,20 @@ def test_a_defect_is_under_3000_and_four_fifths_and_apart(cored, uncored, is_def
     ],
 )
 def test_what_must_be_settled_first(uncored, options, expected):
-    assert region([4000] * 4, uncored, **options).obstacles() == expected
+    assert unsettled(region([4000] * 4, uncored, **options)) == expected
 
 
 def test_poor_concrete_may_be_2_percent_slower_than_a_core():
-    assert region([3000] * 4, [2940]).unrepresented(1000)[0] == []
-    assert region([3000] * 4, [2939, 2930]).unrepresented(1000)[0] == [
+    assert unrepresented(region([3000] * 4, [2940]), 1000)[0] == []
+    assert unrepresented(region([3000] * 4, [2939, 2930]), 1000)[0] == [
         notes.SLOWER_THAN_CORES(("P5", "P4"), 2930, 3000)
     ]
 
 
 def test_a_tail_with_no_gap_is_no_defect_and_still_an_obstacle():
     tail = [2850, 2700, 2550, 2400]
-    assert region([3000] * 4, tail).obstacles() == []
-    assert region([3000] * 4, [*tail, 2399]).obstacles() == [
+    assert unsettled(region([3000] * 4, tail)) == []
+    assert unsettled(region([3000] * 4, [*tail, 2399])) == [
         notes.SLOWER_THAN_CORES(("P8",), 2399, 3000)
     ]
 
@@ -168,8 +170,8 @@ def test_a_tail_with_no_gap_is_no_defect_and_still_an_obstacle():
     ],
 )
 def test_the_slowest_place_that_cores_speak_for(reach, options, least):
-    assert region([4000, 4200], [least], **options).unrepresented(reach)[0] == []
-    found, to_drill = region([4000, 4200], [least - 1], **options).unrepresented(reach)
+    assert unrepresented(region([4000, 4200], [least], **options), reach)[0] == []
+    found, to_drill = unrepresented(region([4000, 4200], [least - 1], **options), reach)
     assert found == [notes.SLOWER_THAN_CORES(("P2",), least - 1, 4000)]
     assert to_drill.tolist() == [False, False, True]
 
@@ -199,7 +201,7 @@ def test_the_slowest_place_that_cores_speak_for(reach, options, least):
     ],
 )
 def test_places_that_cores_do_not_speak_for(velocity, options, expected, is_drilled):
-    found, to_drill = region([4000], [velocity], **options).unrepresented(250)
+    found, to_drill = unrepresented(region([4000], [velocity], **options), 250)
     assert [note.code for note in found] == [kind.code for kind in expected]
     assert to_drill.tolist() == [False, is_drilled]
 
@@ -208,7 +210,8 @@ def test_places_that_cores_do_not_speak_for(velocity, options, expected, is_dril
     ("velocity", "is_shear"), [(2711, False), (2712, True), (3411, True), (3412, False)]
 )
 def test_a_shear_arrival_is_near_061_of_the_median(velocity, is_shear):
-    found = region([5000] * 4, [velocity]).cautions().get(4, [])
+    surveyed = region([5000] * 4, [velocity])
+    found = surveyed.defects.cautions(surveyed.too_slow).get(4, [])
     assert of_kind(found, notes.SHEAR_ARRIVAL) == [notes.SHEAR_ARRIVAL(velocity / 5000)] * is_shear
     far_slower = [notes.FAR_SLOWER(velocity / 5000)] * (velocity < 3000)
     assert of_kind(found, notes.FAR_SLOWER) == far_slower
@@ -308,7 +311,7 @@ def test_the_places_that_count_and_those_left_out():
     surveyed = region([4000], [4100, 4200, 4300, np.nan], excluded=[1], indirect=[2], is_stray=[3])
     assert list(surveyed.points(Transmission.DIRECT, PULSE_TEST).names) == ["P0"]
     assert surveyed.left_out(Transmission.DIRECT) == [
-        notes.OtherTransmission(Transmission.INDIRECT, ("P2",)),
+        notes.READ_OTHERWISE("indirect", ("P2",)),
         notes.IN_NO_REGION(("P3 (no region)",)),
     ]
     assert region([4000], [4100]).left_out(Transmission.DIRECT) == []
@@ -317,14 +320,14 @@ def test_the_places_that_count_and_those_left_out():
 def test_a_place_that_was_read_as_the_cores_were_goes_by_that_reading():
     surveyed = region([4000], [4000, 3100], indirect=[2])
     surveyed.places = surveyed.places.take(np.array([0, 1, 1]))
-    assert surveyed.unrepresented(250)[0] == []
+    assert unrepresented(surveyed, 250)[0] == []
 
 
 def test_the_slowest_place_is_compared_with_cores_that_were_read_as_it_was():
     surveyed = region([4000], [3000, 3500, 3600], indirect=[1, 3])
     inputs = {"velocity_m_s": 3600, "transmission": Transmission.INDIRECT}
     surveyed.cores.append(Core("P3", inputs, 30))
-    assert surveyed.unrepresented(250)[0] == [notes.SLOWER_THAN_CORES(("P1", "P2"), 3000, 3600)]
+    assert unrepresented(surveyed, 250)[0] == [notes.SLOWER_THAN_CORES(("P1", "P2"), 3000, 3600)]
 
 
 def test_a_gap_is_judged_among_readings_of_one_kind():

@@ -11,8 +11,7 @@ from pulsecrete import InputError
 from pulsecrete.calibration.notes import FAR_ABOVE_ESTIMATES, TOO_FEW_SPECIMENS, UNLIKE_SPECIMENS
 from pulsecrete.core.errors import CheckFailedError
 from pulsecrete.core.other_concrete import SPECIMENS_NEEDED
-from pulsecrete.structures.conventional import AGE_SERIES
-from pulsecrete.structures.site import LIGHTWEIGHT_SHAPES, NOT_LIKE_SPECIMENS
+from pulsecrete.structures.notes import AGE_SERIES, LIGHTWEIGHT_SHAPES, NOT_LIKE_SPECIMENS
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from pulsecrete_export.embedding.judging import columns_of, runtime_answers

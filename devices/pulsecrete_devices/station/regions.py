@@ -157,7 +157,7 @@ class FetchedRegion:
 
     def ids_of(self, findings: Findings) -> Ints:
         """The ids of its places."""
-        return self.place_ids[self.survey.value_place[findings.values]]
+        return self.place_ids[self.survey.value_place[findings.rows]]
 
     def at_place(self, place_id: int) -> list[PlaceFinding]:
         """For each way in which a place was read."""

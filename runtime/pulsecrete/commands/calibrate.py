@@ -47,7 +47,8 @@ from pulsecrete.sheets.sheet_files import SheetFile
 from pulsecrete.sheets.writing.writer import write_records
 from pulsecrete.structures.codes.registry import task_for
 from pulsecrete.structures.fieldwork import Choices
-from pulsecrete.structures.site import NO_VELOCITIES, Site
+from pulsecrete.structures.notes import NO_VELOCITIES
+from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.columns import survey_form
 
 REACHED = Template(

@@ -1,5 +1,7 @@
 """Sum up an array by group. A survey may hold 100,000 shots, too many to visit one by one."""
 
+from collections.abc import Hashable, Iterable
+
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints
@@ -11,6 +13,13 @@ class Groups:
     def __init__(self, of_row: Ints, count: int) -> None:
         self.of_row = of_row
         self.count = count
+
+    @classmethod
+    def of_keys(cls, keys: Iterable[Hashable]) -> "Groups":
+        """A group for each distinct key, in the order of first use."""
+        numbers: dict[Hashable, int] = {}
+        of_row = [numbers.setdefault(key, len(numbers)) for key in keys]
+        return cls(np.array(of_row, dtype=np.int64), len(numbers))
 
     def total(self, flags: Flags) -> Ints:
         return np.bincount(self.of_row[flags], minlength=self.count)

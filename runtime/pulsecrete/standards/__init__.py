@@ -1,1 +1,1 @@
-"""Formulas that the manual offers to programs."""
+"""Formulas of the field that need no model and no survey."""

@@ -26,11 +26,11 @@ from pulsecrete.structures.survey.columns import core_form, shot_task, survey_fo
 from pulsecrete.structures.survey.core_sheets import Located, take_cores, typed_core
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.crack import CRACK, CrackDepths, crack_depths_of
+from pulsecrete.structures.survey.defects import Velocities, may_stand_out
 from pulsecrete.structures.survey.matching import Matcher
 from pulsecrete.structures.survey.pairing import UnpairedCore, make_core, make_unpaired, pair
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.rebound_shots import mark_refused_rebounds, transmission_of
-from pulsecrete.structures.survey.regions import Velocities, may_stand_out
 from pulsecrete.structures.survey.survey import Survey, places_of
 from pulsecrete.structures.survey.visits import refuse_unreadable_date
 from pulsecrete.structures.voices import LABELS, PAGE

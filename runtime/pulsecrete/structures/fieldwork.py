@@ -116,6 +116,7 @@ def fit_site(file: ModelFile, sheet: Sheet, shots: Sheet | None, choices: Choice
     cores = replace(cores, transmission=choices.transmission or only_transmission(cores.rows).label)
     if survey is None:
         return Site(file, cores)
+    survey = survey.take(survey.shots_bearing_on(cores.region))
     region = Region.of(file, survey, cores.region, cores.rows)
     if not choices.transmission and not pulse_transmissions(cores.rows):
         cores = replace(cores, transmission=region.kinds[0].label)

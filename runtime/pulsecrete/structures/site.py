@@ -20,110 +20,21 @@ from pulsecrete.core.errors import CheckFailedError, InputError
 from pulsecrete.core.estimates import Estimates, screen
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.notes import Note, Template, Voice
+from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import IMPOSSIBLE, Readings
 from pulsecrete.core.specimens import LIGHTWEIGHT_BASIS, Converted
 from pulsecrete.core.tasks.carbonation import CARBONATED
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.core.tasks.pulse import transmissions
+from pulsecrete.structures import notes
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.sitefile import SiteFile, StoredFieldwork, StoredResults, StoredSurvey
-from pulsecrete.structures.survey.cores import Core, Cores, of_one_condition
+from pulsecrete.structures.survey.cores import Core, Cores, of_one_condition, readings_of
 from pulsecrete.structures.survey.regions import Region
 
 _LEAST_WITH_REBOUND = 2 / 3  # of the cores, for the places' rebound numbers to be used
 _LEAST_WITH_VELOCITY = 1 / 2  # of the cores with rebound, for a place with both to use its velocity
 _ONE_SHAPE = 0.2 + 1e-9  # the span of length/diameter ratios that EN 13791 takes for 1:1
-
-SPECIMENS_LEAD = Template(
-    "specimens_lead",
-    "basis",
-    "the model alone would refuse this concrete, so its own specimens lead, and estimates are for "
-    "such a specimen ({basis})",
-)
-NOT_LIKE_SPECIMENS = Template(
-    "not_like_specimens",
-    "",
-    "not calibrated, as the specimens are of another weight, temperature or condition",
-    advice="state that of this row, or calibrate it with specimens of its own",
-)
-NO_VELOCITIES = Template(
-    "no_velocities", "", "a velocity for a strength needs specimens with velocities"
-)
-NOT_REACHED = Template(
-    "strength_not_reached",
-    "strength_mpa velocity lower_mpa",
-    "the lower bound does not reach {strength_mpa:strength} within the specimens' range: at the "
-    "fastest, {velocity:.0f} m/s, it is {lower_mpa:strength}",
-    advice="test stronger specimens, or more of them",
-)
-LIGHTWEIGHT_SHAPES = Template(
-    "lightweight_shapes",
-    "",
-    "the specimens differ in shape, and the factors between shapes are for normal-weight concrete",
-    advice="give specimens of one shape, or the laboratory's own {@core_factor} for each",
-)
-LIGHTWEIGHT_FACTOR = Template(
-    "lightweight_factor",
-    "",
-    "the cores were converted by a factor for normal-weight concrete, and this is light",
-)
-CORE_REFUSED = Template(
-    "core_refused", "core reasons", "the core at {core} is refused: {reasons:joined}"
-)
-
-
-class NotCovered(Note, frozen=True):
-    code = "not_covered"
-    calibrated: tuple[tuple[str, str], ...]  # each site's region and transmission
-
-    def finding(self, voice: Voice) -> str:
-        sites = " or ".join(
-            f"{f'region {region!r}' if region else 'no named region'}, {transmission}"
-            for region, transmission in self.calibrated
-        )
-        return (
-            f"not calibrated, as the cores are of another region or kind of transmission ({sites})"
-        )
-
-    def advice(self, voice: Voice) -> str:
-        return "calibrate this one with cores of its own"
-
-
-REBOUND_SET_ASIDE = Template(
-    "rebound_set_aside",
-    "",
-    "the rebound number is not used, as fewer than two thirds of the cores have one",
-    advice="give it for the cores too",
-)
-VELOCITY_SET_ASIDE = Template(
-    "velocity_set_aside",
-    "",
-    "the velocity is not used, as fewer than half as many cores have one as have a rebound number",
-    advice="give it for the cores too",
-)
-SET_ASIDE = {"rebound": REBOUND_SET_ASIDE, "velocity": VELOCITY_SET_ASIDE}  # by test
-NO_CORE_HAS = Template(
-    "no_core_has_the_test",
-    "test",
-    "no core has a {test} reading, so the cores tell little of this place",
-    advice="take one at the cores, or take a core here",
-)
-OUTLYING_CORES = Template(
-    "outlying_cores",
-    "places",
-    "the core at {places:list} is an outlier to the model, and is kept",
-    advice="check it",
-)
-RESTS_ON_OUTLIER = Template(
-    "rests_on_outlier", "", "one of the cores behind it is an outlier", advice="check that core"
-)
-DAMAGED_CORES_SET_ASIDE = Template(
-    "damaged_cores_set_aside",
-    "places strength",
-    "the damaged concrete at {places:list} does not calibrate the model, and its cores count for "
-    "the {strength}",
-)
 
 
 class CurveAtCores(NamedTuple):
@@ -141,7 +52,7 @@ class Site(Calibration):
         f"the cores' span, plus {PULSE_TEST.margin:g} m/s in {PULSE_TEST.name} and a factor of "
         f"{FACTOR_MARGIN:g} in the others, at each end"
     )
-    refusal = CORE_REFUSED
+    refusal = notes.CORE_REFUSED
     used: Sequence[Core]
     fit: LinearFit  # for a place with both tests
 
@@ -244,7 +155,9 @@ class Site(Calibration):
         if self.is_vouched:
             is_alike = self._vouching.includes(readings)[rows]
             others, rows = rows[~is_alike], rows[is_alike]
-            estimates.add_note(others[estimates.scored[others]].tolist(), NOT_LIKE_SPECIMENS())
+            estimates.add_note(
+                others[estimates.scored[others]].tolist(), notes.NOT_LIKE_SPECIMENS()
+            )
             admitted = within_ages(self.values, self.file.metadata, features[rows])
             estimates.put(rows, screen(self.file, readings.take(rows), admitted, is_vouched=True))
         super().estimate(readings, features, estimates, rows)
@@ -256,15 +169,17 @@ class Site(Calibration):
             if fit.has_test.any():
                 estimates.withdraw_note(own_rows.data, CARBONATED.code)
             else:
-                estimates.add_note(own_rows.tolist(), NO_CORE_HAS(fit.tests[0].name))
+                estimates.add_note(own_rows.tolist(), notes.NO_CORE_HAS(fit.tests[0].name))
         if self._set_aside:
             with_both = rows[self._has_both(features)[rows]].tolist()
-            estimates.add_note(with_both, SET_ASIDE[self._set_aside.name]())
+            is_velocity = self._set_aside is PULSE_TEST
+            note = notes.VELOCITY_SET_ASIDE if is_velocity else notes.REBOUND_SET_ASIDE
+            estimates.add_note(with_both, note())
 
     @classmethod
     def mark_uncovered(cls, calibrations: Sequence[Self], estimates: Estimates, rows: Ints) -> None:
         covered = tuple((site.cores.region, site.cores.transmission) for site in calibrations)
-        estimates.add_note(rows.tolist(), NotCovered(covered))
+        estimates.add_note(rows.tolist(), notes.NotCovered(covered))
 
     def velocity_for(self, strength_mpa: float) -> float:
         """The velocity in m/s from which the lower bound reaches a strength on `basis`.
@@ -275,10 +190,10 @@ class Site(Calibration):
         names = self.file.envelope.names
         if not MEASURED.allows(np.array(strength_mpa)):
             raise InputError(IMPOSSIBLE("strength_mpa", strength_mpa, MEASURED.limits, "MPa"))
-        own = [v for core in self.used if not np.isnan(v := core.value_in(PULSE_TEST))]
-        if not own or PULSE_TEST.column.name not in names:
-            raise InputError(NO_VELOCITIES())
-        velocities = np.arange(np.floor(min(own)), np.ceil(max(own)) + 1)
+        own = readings_of(self.used, PULSE_TEST)
+        if np.isnan(own).all() or PULSE_TEST.column.name not in names:
+            raise InputError(notes.NO_VELOCITIES())
+        velocities = np.arange(np.floor(np.nanmin(own)), np.ceil(np.nanmax(own)) + 1)
         is_velocity = np.equal(names, PULSE_TEST.column.name)
         others = np.where(is_velocity | self._is_rebound, np.nan, self._features)
         lower = np.full(len(velocities), np.inf)
@@ -287,7 +202,9 @@ class Site(Calibration):
             lower = np.minimum(lower, self._calibrated(rows).lower_mpa)
         (short,) = np.nonzero(~(lower >= strength_mpa))
         if len(short) and short[-1] == len(velocities) - 1:
-            raise CheckFailedError(NOT_REACHED(strength_mpa, velocities[-1], float(lower[-1])))
+            raise CheckFailedError(
+                notes.NOT_REACHED(strength_mpa, velocities[-1], float(lower[-1]))
+            )
         return float(velocities[short[-1] + 1 if len(short) else 0])
 
     def curve_at_cores(self, fit: LinearFit) -> CurveAtCores:
@@ -311,28 +228,28 @@ class Site(Calibration):
             return converted._replace(shape=f"{LIGHTWEIGHT_BASIS} {converted.shape}")
         ratios = [core.specimen.ratio or np.nan for core in self.used]
         if len(by_rule) < len(ratios) or not np.ptp(ratios) <= _ONE_SHAPE:
-            raise InputError(LIGHTWEIGHT_SHAPES())
+            raise InputError(notes.LIGHTWEIGHT_SHAPES())
         measured = np.array([core.measured_mpa for core in self.used])
         basis = f"{LIGHTWEIGHT_BASIS} specimen of length/diameter {np.mean(ratios):.1f}"
         return Converted(basis, np.ones(len(measured)), measured, ())
 
     def _own_notes(self) -> list[Note]:
-        found: list[Note] = [SPECIMENS_LEAD(self.basis)] if self.is_vouched else []
+        found: list[Note] = [notes.SPECIMENS_LEAD(self.basis)] if self.is_vouched else []
         if self.file.task.is_lightweight and (self._converted.factors != 1).any():
-            found.append(LIGHTWEIGHT_FACTOR())
+            found.append(notes.LIGHTWEIGHT_FACTOR())
         if len(self.used) < len(self.cores.calibrating):
             damaged = (core.label for core in self.cores.calibrating if core not in self.used)
             strength = self.cores.practice.wording.strength
-            found.append(DAMAGED_CORES_SET_ASIDE(tuple(damaged), strength))
+            found.append(notes.DAMAGED_CORES_SET_ASIDE(tuple(damaged), strength))
         return found
 
     @cached_property
     def _outlier_note(self) -> Note | None:
         has_outlier = any(check.outlier for check in self.checks)
-        return RESTS_ON_OUTLIER() if has_outlier else None
+        return notes.RESTS_ON_OUTLIER() if has_outlier else None
 
     def _name_outliers(self, outliers: list[tuple[str, CoreCheck]]) -> list[Note]:
-        return [OUTLYING_CORES(tuple(label for label, _ in outliers))] if outliers else []
+        return [notes.OUTLYING_CORES(tuple(label for label, _ in outliers))] if outliers else []
 
     def _left_out(self) -> Iterator[tuple[float, float]]:
         """Each core is checked by the fit that its own place takes."""
@@ -342,7 +259,7 @@ class Site(Calibration):
         return ((estimate, deviation) for estimate, deviation in found.tolist())
 
     def _has_rebound(self, features: Floats) -> Flags:
-        return (~np.isnan(features[:, self._is_rebound])).sum(axis=1) > 0
+        return np.isfinite(features[:, self._is_rebound]).sum(axis=1) > 0
 
     def _has_both(self, features: Floats) -> Flags:
         return self._has_rebound(features) & ~np.isnan(features[:, self._is_velocity]).any(axis=1)
@@ -387,7 +304,4 @@ class Site(Calibration):
         """Cores that share a place and a reading are one result."""
         if not self.file.task.indirect_tests:
             return Groups(np.arange(len(self.used)), len(self.used))
-        numbers: dict[tuple[object, ...], int] = {}
-        keys = [(core.place.key, *sorted(core.inputs.items())) for core in self.used]
-        of_row = [numbers.setdefault(key, len(numbers)) for key in keys]
-        return Groups(np.array(of_row), len(numbers))
+        return Groups.of_keys((core.place.key, *sorted(core.inputs.items())) for core in self.used)

@@ -23,10 +23,12 @@ from pulsecrete.structures.assessment.percentile import fifth_percentile
 from pulsecrete.structures.assessment.verdict import judge_region
 from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion, Verdict
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
-from pulsecrete.structures.conventional import Conventional, Withheld
+from pulsecrete.structures.conventional import Conventional
+from pulsecrete.structures.notes import Withheld
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.cores import Cores
 from pulsecrete.structures.survey.factors import try_factors
+from pulsecrete.structures.survey.obstacles import unsettled
 from pulsecrete.structures.survey.regions import Region
 
 _ONE_PLACE_SPREAD = 0.05
@@ -138,17 +140,16 @@ def _assessment(
     conclusion = Conclusion()
     remarks: list[Note] = []
     if problem:
-        why = [notes.CORES_UNUSABLE(problem), *findings.region.obstacles()]
+        why = [notes.CORES_UNUSABLE(problem), *unsettled(findings.region)]
     elif cores is None or results is None:
-        why = [notes.NO_CORES(), *findings.region.obstacles()]
+        why = [notes.NO_CORES(), *unsettled(findings.region)]
     elif findings is not leading:
         elsewhere = notes.ANSWER_IS_ELSEWHERE(code.wording.strength, leading.kind.label)
-        why = [elsewhere, *findings.region.obstacles()]
+        why = [elsewhere, *unsettled(findings.region)]
     else:
         route, conclusion = results.route, results.conclusion
         why, remarks = _reasons(results)
-        if route and (characteristic := results.characteristic(route)):
-            strength = characteristic.strength_mpa
+        strength = results.strength_mpa or None
     specified = judgement = None
     if findings is leading:
         specified, judgement = judge_region(findings, strength, code.wording.strength, stated_mpa)
@@ -222,7 +223,7 @@ def _percentile(findings: Findings, site: Site) -> float | Note:
     has_lost_rebound = (region.has_refused_rebound[findings.rows] & findings.counts).any()
     if site.is_vouched:
         return notes.NOT_MEASURED_HERE()
-    if region.obstacles() or has_lost_rebound or site.cores.age_series:
+    if unsettled(region) or has_lost_rebound or site.cores.age_series:
         return notes.NOT_SETTLED()
     found = _fifth_percentile(findings, site, findings.estimates.strength_mpa)
     if isinstance(found, Note):

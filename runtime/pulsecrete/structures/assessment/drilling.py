@@ -35,12 +35,13 @@ def _places(
     file: ModelFile, sheet: Sheet, count: int, sites: Sequence[Calibration]
 ) -> list[Suggestion]:
     site_of_row = covering(sites, sheet.readings)  # the position of each row's site, or -1
-    survey = Survey.of_sheet(file.task, sheet)
-    shot_of_value = survey.shot_groups.last_row(np.ones(survey.shots.size, dtype=bool))
-    counted_shot = survey.shot_groups.first_row(survey.values.counts)
+    whole = Survey.of_sheet(file.task, sheet)
     found = []
-    for name in survey.region_names.values():
-        own = shot_of_value[survey.in_region(name)]
+    for name in whole.region_names.values():
+        rows = whole.shots_bearing_on(name)
+        survey = whole.take(rows)
+        first_counted = rows[survey.shot_groups.first_row(survey.values.counts)]
+        own = rows[survey.shot_groups.to_rows(survey.in_region(name))]
         own_sites = [sites[index] for index in np.unique(site_of_row[own]) if index >= 0]
         by_kind = {site.cores.kind: site for site in own_sites if isinstance(site, Site)}
         cores = [core for site in by_kind.values() for core in site.cores.rows]
@@ -48,7 +49,7 @@ def _places(
         for kind in region.kinds:
             findings = Findings(file, survey, region, kind, by_kind.get(kind))
             for place in findings.suggest(count):
-                row = sheet.rows[counted_shot[findings.values[place]]]
+                row = sheet.rows[first_counted[findings.rows[place]]]
                 found.append((int(row), findings.estimates.at(place)))
     return found
 

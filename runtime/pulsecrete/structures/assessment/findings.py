@@ -21,11 +21,13 @@ from pulsecrete.core.specimens import CYLINDER
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.structures.assessment.notes import TOO_STRONG_FOR_CORES
+from pulsecrete.structures.assessment.uniformity import Uniformity, uniformity
 from pulsecrete.structures.conventional import Conventional, conventional_results
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey.cores import Cores
+from pulsecrete.structures.survey.defects import Velocities
 from pulsecrete.structures.survey.place_list import PlaceList
-from pulsecrete.structures.survey.regions import Region, Velocities
+from pulsecrete.structures.survey.regions import Region
 from pulsecrete.structures.survey.survey import Survey
 
 _FIRST_ROUND, _LATER_ROUNDS = 3, 2  # cores
@@ -47,38 +49,6 @@ class PlaceFinding(NamedTuple):
     rebound: float
 
 
-class Uniformity(NamedTuple):
-    """Of the places that count. A figure that takes more of them is NaN."""
-
-    element: str
-    locations: int
-    mean_velocity_m_s: float
-    velocity_sd_m_s: float
-    velocity_cov_pct: float
-    lowest_velocity_m_s: float
-    mean_rebound: float
-    rebound_sd: float
-    lowest_rebound: float
-
-
-def uniformity(
-    names: list[str], groups: Groups, velocity: Floats, rebound: Floats
-) -> list[Uniformity]:
-    """For each named group. Both readings are NaN at a place that does not count."""
-    counts = groups.total(~np.isnan(velocity) | ~np.isnan(rebound))
-    mean, sd, lowest = _statistics(groups, velocity)
-    columns = (counts, mean, sd, 100 * sd / mean, lowest, *_statistics(groups, rebound))
-    return list(map(Uniformity, names, *(column.tolist() for column in columns)))
-
-
-def _statistics(groups: Groups, readings: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each group's mean, standard deviation and lowest reading."""
-    counts, mean = groups.total(~np.isnan(readings)), groups.mean(readings)
-    with np.errstate(all="ignore"):
-        variance = groups.mean((readings - groups.to_rows(mean)) ** 2) * counts / (counts - 1)
-    return mean, np.sqrt(variance), groups.lowest(readings)
-
-
 @dataclass
 class Findings:
     """Its arrays have an entry for each of its places. Each part is worked out on first use."""
@@ -93,23 +63,15 @@ class Findings:
     @cached_property
     def conventional(self) -> Conventional | None:
         """What the cores give without the model, if any was read in this way, or none was read."""
-        if (
-            self.cores is None
-            or self.cores.is_empty
-            or (self.cores.rows and not self.cores.calibrating)
-        ):
+        cores = self.cores
+        if cores is None or cores.is_empty or (cores.rows and not cores.calibrating):
             return None
-        return conventional_results(self.survey.task, self.cores, self.region)
+        return conventional_results(self.survey.task, cores, self.region)
 
     @cached_property
     def rows(self) -> Ints:
-        """Its places' positions among the region's values."""
+        """Its places' positions among the values of the region, and of its survey."""
         return np.flatnonzero(self.region.own(self.kind)).astype(np.int32)
-
-    @cached_property
-    def values(self) -> Ints:
-        """Their positions among the survey's values."""
-        return Region.rows_in(self.survey, self.region.name)[self.rows].astype(np.int32)
 
     @cached_property
     def places(self) -> PlaceList:
@@ -139,14 +101,14 @@ class Findings:
     @property
     def is_rebound_alone(self) -> bool:
         """Whether its transmission means nothing, as no pulse was sent."""
-        return bool(len(self.rows)) and not self.survey.value_has_pulse[self.values].any()
+        return bool(len(self.rows)) and not self.survey.value_has_pulse[self.rows].any()
 
     @property
     def spread(self) -> Floats:
         """The range of each place's repeated shots, over its velocity."""
         values, velocities = self.survey.values, PULSE_TEST.values(self.survey.shots)
         span = self.survey.shot_groups.span(only(values.counts, velocities))
-        return only(~values.is_slope, span)[self.values] / self.velocity
+        return only(~values.is_slope, span)[self.rows] / self.velocity
 
     @property
     def counts(self) -> Flags:
@@ -167,7 +129,7 @@ class Findings:
     @cached_property
     def readings(self) -> Readings:
         whole = self.survey.values.readings
-        readings = whole.take(self.values)
+        readings = whole.take(self.rows)
         if readings.size == whole.size:  # so that a large region is held once
             readings.numbers = dict(whole.numbers)
         for position, cautions in self._region_cautions.items():
@@ -182,13 +144,13 @@ class Findings:
     def shots(self) -> Ints:
         """Its shots' positions among the survey's."""
         is_own = np.zeros(self.survey.shot_groups.count, dtype=bool)
-        is_own[self.values] = True
+        is_own[self.rows] = True
         return np.flatnonzero(self.survey.shot_groups.to_rows(is_own))
 
     @cached_property
     def shot_positions(self) -> Ints:
         """For each of those, its place's position here."""
-        return np.searchsorted(self.values, self.survey.shot_groups.of_row[self.shots])
+        return np.searchsorted(self.rows, self.survey.shot_groups.of_row[self.shots])
 
     @cached_property
     def shot_velocity(self) -> Floats:
@@ -205,13 +167,13 @@ class Findings:
         return estimate_with(self.file, shots, self.site)
 
     def at(self, position: int) -> PlaceFinding:
-        row, value = self.rows[position], self.values[position]
+        row = self.rows[position]
         return PlaceFinding(
             position,
             self.places[position],
             self.kind,
             self.readings.row(position),
-            int(self.survey.values.shots[value]),
+            int(self.survey.values.shots[row]),
             float(self.region.velocity[row]),
             bool(self.region.possible_defect[row]),
             bool(self.region.has_refused_reading[row]),
@@ -224,7 +186,7 @@ class Findings:
         is_own = self.region.own(self.kind)
         return {
             int(np.searchsorted(self.rows, row)): cautions
-            for row, cautions in self.region.cautions().items()
+            for row, cautions in self.region.defects.cautions(self.region.too_slow).items()
             if is_own[row]
         }
 
@@ -307,7 +269,7 @@ def findings_of(
 ) -> list[Findings]:
     """For each way in which the cores' region was read. Raises InputError for unusable cores.
 
-    A survey of only some of its places is compared with the `rest`.
+    The survey holds only places that bear on the region. Any others of those are the `rest`.
     """
     region = Region.of(file, survey, cores.region, cores.rows, rest)
     found = []

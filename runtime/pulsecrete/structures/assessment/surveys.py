@@ -36,10 +36,10 @@ def assess_sheets(
         raise InputError("The sheet of cores has no core.")
     for own in by_region.values():
         refuse_likely_loads(file, own.rows, cores.bare_strength if cores else "")
-    cored = {key: each.region for key, each in by_region.items() if not each.is_empty}
-    names = survey.region_names | {
-        key: cored[key] for key in cored if key not in survey.region_names
-    }
+    names = dict(survey.region_names)
+    for key, own in by_region.items():
+        if not own.is_empty:
+            names.setdefault(key, own.region)
     if not names and choices.region is None:
         raise InputError("Every core is excluded, and there is no survey.")
     named = [] if isinstance(small_regions, bool) else list(small_regions)
@@ -54,7 +54,8 @@ def assess_sheets(
         if choices.region is None or key == region_key(choices.region):
             own = by_region.get(key) or Cores(name, None, code=choices.code)
             own = replace(own, is_small_region=key in small)
-            assessments += assess_region(findings_of(file, survey, own))
+            part = survey.take(survey.shots_bearing_on(name))
+            assessments += assess_region(findings_of(file, part, own))
     said = [OF_SHEET("the survey", note) for note in (shots.notes if shots else ())]
     said += [OF_SHEET("the sheet of cores", note) for note in (cores.notes if cores else ())]
     return [dataclasses.replace(each, of_sheets=said) for each in assessments]

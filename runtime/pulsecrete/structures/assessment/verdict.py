@@ -63,8 +63,8 @@ def judge_region(
 
 def _on_sheets(findings: Findings) -> list[float]:
     """At its cores, and at every shot of a place that is not excluded, however it was read."""
-    survey = findings.survey
-    is_own = survey.in_region(findings.region.name) & ~survey.places.is_excluded[survey.value_place]
+    survey, region = findings.survey, findings.region
+    is_own = ~region.is_stray & ~region.is_excluded
     at_shots = survey.shots.column(SPECIFIED)[survey.shot_groups.to_rows(is_own)]
     cores = findings.cores.given if findings.cores else ()
     at_cores = [core.specified_mpa or core.inputs.get(SPECIFIED) for core in cores]

@@ -18,7 +18,7 @@ from pulsecrete.structures.report.letter import Letter
 from pulsecrete.structures.report.sections import MOST_PLACES, Section
 from pulsecrete.structures.report.settings import Presentation
 from pulsecrete.structures.report.visits import survey_dates
-from pulsecrete.structures.survey import regions
+from pulsecrete.structures.survey import defects, obstacles
 from pulsecrete.structures.voices import REPORT
 
 PRINT_SCRIPT = 'document.getElementById("print").onclick = () => window.print();'
@@ -78,11 +78,11 @@ def report_template() -> jinja2.Template:
         "PRINT_SCRIPT": PRINT_SCRIPT,
         "LIMITS": {
             "too_slow": USUAL_VELOCITY[0],
-            "far_slower": regions.FAR_SLOWER_M_S,
-            "far_slower_gap": f"{regions.FAR_SLOWER_GAP:.0%}",
-            "below_cores": f"{regions.FURTHEST_BELOW_CORES:.0%}",
-            "indirect_allowance": regions.INDIRECT_ALLOWANCE_M_S,
-            "far_slower_share": f"{regions.FAR_SLOWER_SHARE:.0%}",
+            "far_slower": defects.FAR_SLOWER_M_S,
+            "far_slower_gap": f"{defects.FAR_SLOWER_GAP:.0%}",
+            "below_cores": f"{obstacles.FURTHEST_BELOW_CORES:.0%}",
+            "indirect_allowance": obstacles.INDIRECT_ALLOWANCE_M_S,
+            "far_slower_share": f"{defects.FAR_SLOWER_SHARE:.0%}",
         },
         "for_client": audience.for_client,
         "of_working": audience.of_working,

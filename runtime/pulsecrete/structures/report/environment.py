@@ -15,7 +15,7 @@ from pulsecrete.core.release import __version__
 from pulsecrete.core.tasks.hammer import AS_READ, HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.structures.elasticity import dynamic_modulus_gpa
+from pulsecrete.standards.elasticity import dynamic_modulus_gpa
 from pulsecrete.structures.report.maps import draw_map
 from pulsecrete.structures.report.plots import calibration_plot
 from pulsecrete.structures.report.settings import DETAILS, LETTER_DETAILS, SURVEY_DETAILS

@@ -9,6 +9,7 @@ import numpy as np
 
 from pulsecrete.calibration.file import CoreCheck
 from pulsecrete.core.columns import AGE, REMARKS
+from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import UNNAMED_REGION
 from pulsecrete.core.specimens import CYLINDER
@@ -87,17 +88,18 @@ class Section:
         excluded = {
             place.key_in_region: place.exclusion for place in self.findings.region.exclusions()
         }
-        line = results.line
-        keys = [core.place_key for core in cores]
+        places = Groups.of_keys(core.place_key for core in cores)
+        is_shared = places.total(np.ones(len(cores), dtype=bool)) > 1
+        place_means = places.to_rows(np.where(is_shared, places.mean(converted.strengths), 0))
+        line, test = results.line, results.evidence.pairs.test if results.evidence else PULSE_TEST
         rows = []
         for index, core in enumerate(cores):
             check = checks.get(id(core))
-            reading = results.test.on_line_scale(np.array(core.value_in(results.test)))
-            is_paired = index < len(own) or results.test != PULSE_TEST
+            reading = test.on_line_scale(np.array(core.value_in(test)))
+            is_paired = index < len(own) or test != PULSE_TEST
             is_on_line = is_paired and not np.isnan(reading)
             on_line = float(line.strength(reading)) if line and is_on_line else None
-            at_place = converted.strengths[[key == keys[index] for key in keys]]
-            place_mean = at_place.mean() if len(at_place) > 1 else None
+            place_mean = place_means[index] or None
             exclusion = excluded.get(core.place.key_in_region, "")
             factor, strength = converted.factors[index], converted.strengths[index]
             rows.append(CoreRow(core, factor, strength, on_line, check, exclusion, place_mean))
@@ -150,7 +152,7 @@ class Section:
         for position, shots in enumerate(by_place):
             shown = shots[-MOST_SHOTS:]
             rows = list(map(self._shot_row, shown))
-            is_slope = bool(findings.survey.values.is_slope[findings.values[position]])
+            is_slope = bool(findings.survey.values.is_slope[findings.rows[position]])
             said = list(dict.fromkeys(remarks[shot] for shot in shots if remarks[shot]))
             yield PlaceRow(findings.at(position), is_slope, rows, len(shots) - len(shown), said)
 

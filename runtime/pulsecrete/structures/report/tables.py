@@ -90,7 +90,7 @@ class Tables:
         readings = findings.readings
         columns = _named(assessment, findings.places)
         columns |= {name: readings.column(name) for name in (X.name, Y.name)}
-        columns["shots"] = findings.survey.values.shots[findings.values]
+        columns["shots"] = findings.survey.values.shots[findings.rows]
         columns |= {VELOCITY.name: findings.velocity, REBOUND.name: readings.column(REBOUND.name)}
         columns["possible_defect"] = findings.possible_defect.astype(int)
         columns["refused_shots"] = findings.region.has_refused_reading[findings.rows].astype(int)

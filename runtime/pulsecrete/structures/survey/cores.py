@@ -4,12 +4,15 @@ import math
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.calibration.results import Amount, Result, Results
 from pulsecrete.calibration.vouching import Vouching
+from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import AGE, Interval
 from pulsecrete.core.errors import InputError
+from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.file import ModelFile
 from pulsecrete.core.notes import Note
 from pulsecrete.core.places import UNPLACED
@@ -49,12 +52,8 @@ class Core(Result, frozen=True):
 
     @property
     def specimen(self) -> Specimen:
-        return super().specimen._replace(
-            name=self.label,
-            laboratory_number=self.laboratory_number,
-            remarks=self.remarks,
-            factor=self.factor,
-        )
+        crushed = (self.measured_mpa, self.length_mm, self.diameter_mm)
+        return Specimen(self.label, *crushed, self.laboratory_number, self.remarks, self.factor)
 
     @property
     def label(self) -> str:
@@ -194,11 +193,18 @@ def of_one_condition(cores: Sequence[Core], file: ModelFile) -> list[Core]:
 
 def distinct(cores: Sequence[Core]) -> list[Core]:
     """Each core once, however many ways its place was read."""
-    by_identity: dict[tuple[str, int], Core] = {}
-    for position, core in enumerate(cores):
-        identity = ("position", position) if core.number is None else ("number", core.number)
-        by_identity[identity] = core
-    return list(by_identity.values())
+    by_number = {(c.number, row if c.number is None else 0): c for row, c in enumerate(cores)}
+    return list(by_number.values())
+
+
+def readings_of(cores: Sequence[Core], test: IndirectTest) -> Floats:
+    return np.array([core.value_in(test) for core in cores], dtype=float)
+
+
+def lowest_reading(cores: Sequence[Core], test: IndirectTest) -> float:
+    """Of the cored places, each by the mean of its cores. NaN if none has the test."""
+    at_places = Groups.of_keys(core.place.key for core in cores).mean(readings_of(cores, test))
+    return float(np.fmin.reduce(at_places, initial=np.nan))
 
 
 def pulse_transmissions(cores: Sequence[Core]) -> list[Transmission]:

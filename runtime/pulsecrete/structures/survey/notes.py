@@ -1,9 +1,8 @@
 """What can be said of a survey's sheets, places and cores."""
 
-from pulsecrete.core.notes import Note, Template, Voice, plural
+from pulsecrete.core.notes import Note, Template, Voice
 from pulsecrete.core.places import Names
 from pulsecrete.core.specimens import CORE_FACTOR
-from pulsecrete.core.tasks.pulse import Transmission
 
 SLOW_SHOT = Template(
     "slow_shot",
@@ -101,20 +100,12 @@ DAY_OR_MONTH_FIRST = Template(
     "which visit counts depends on whether the day or the month comes first in {cells:list}",
     advice="write the dates as year-month-day, such as 2027-01-25, or name the months",
 )
-
-
-class OtherTransmission(Note, frozen=True):
-    code = "read_otherwise"
-    transmission: Transmission
-    places: Names
-
-    def finding(self, voice: Voice) -> str:
-        return (
-            f"{plural(len(self.places), self.transmission.label + ' place')} left out of the site "
-            f"line, and judged for defects among themselves: {voice.listing(self.places)}"
-        )
-
-
+READ_OTHERWISE = Template(
+    "read_otherwise",
+    "transmission places",
+    "{places:count place} read only by {transmission} transmission, left out of the site line and "
+    "judged for defects among themselves: {places:list}",
+)
 IN_NO_REGION = Template(
     "in_no_region",
     "places",
@@ -179,8 +170,6 @@ CORE_OF_WHICH_AGE = Template(
     "the core at {core} matches no one age of its place's readings ({ages:and} days)",
     advice="give the age at which the core's reading was taken",
 )
-
-
 CORE_OF_WHICH_DATE = Template(
     "core_of_which_date",
     "core dates",
@@ -193,11 +182,6 @@ SEVERAL_TRANSMISSIONS = Template(
     "a calibration is for one kind of transmission, and the cores were read {transmissions:and} "
     "(an empty cell counts as direct)",
     advice="choose a transmission",
-)
-
-
-BARS_ACROSS = Template(
-    "bars_across", "cores", "a bar lies across the core at {cores:list}, which counts as it is"
 )
 SLOWER_THAN_CORES = Template(
     "slower_than_cores",
@@ -256,16 +240,6 @@ NO_CORE_CALIBRATES = Template(
     "",
     "no core has a reading, or a place in the survey, so none can calibrate",
     advice="give their locations, or assess the cores alone",
-)
-UNPAIRED_CORES = Template(
-    "unpaired_cores",
-    "count",
-    "{count:plural core} with no reading, counted for the region but not used for calibration",
-)
-LABORATORY_FACTORS = Template(
-    "laboratory_factors",
-    "cores",
-    "the laboratory's own factor is used for the core at {cores:list}",
 )
 NO_CORE_FROM_WEAK_PLACES = Template(
     "no_core_from_weak_places",

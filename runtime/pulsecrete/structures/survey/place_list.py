@@ -1,6 +1,6 @@
 """Many places, kept by column. A region may have 100,000, too many for an object each."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from pulsecrete.core.arrays import Flags, Ints
 from pulsecrete.core.groups import Groups
-from pulsecrete.core.places import Place, group_names, name_key, region_key
+from pulsecrete.core.places import Place, name_key, region_key
 
 Parent = tuple[str, str]  # a region and an element
 
@@ -78,24 +78,12 @@ class PlaceList(Sequence[Place]):
     def is_excluded(self) -> Flags:
         return np.isin(self.rows, list(self.exclusions))
 
-    @property
-    def regions(self) -> list[str]:
-        """Each spelling once, in the order of first use."""
-        return list(dict.fromkeys(self.parents[parent][0] for parent in self._parents_in_use()))
-
-    def in_region(self, name: str) -> Flags:
-        spellings = {region for region, _ in self.parents}
-        matching = {spelt for spelt in spellings if region_key(spelt) == region_key(name)}
-        of_parent = np.array([region in matching for region, _ in self.parents], dtype=bool)
-        return of_parent[self.parent_of[self.rows]]
+    def by_region(self) -> tuple[list[str], Groups]:
+        """The regions, as first spelt, and each place's."""
+        return self._grouped(0, region_key)
 
     def by_element(self) -> tuple[list[str], Groups]:
-        """The elements, as first spelt, and each place's."""
-        in_use = self._parents_in_use()
-        names, groups = group_names([self.parents[parent][1] for parent in in_use])
-        of_parent = np.zeros(len(self.parents), dtype=np.int64)
-        of_parent[in_use] = groups.of_row
-        return names, Groups(of_parent[self.parent_of[self.rows]], len(names))
+        return self._grouped(1, name_key)
 
     def named_as(self, others: Collection[Place]) -> Flags:
         """Which have the element and the location of one of the others."""
@@ -113,9 +101,16 @@ class PlaceList(Sequence[Place]):
         spans = map(slice, self.starts[self.rows].data, self.starts[self.rows + 1].data)
         return map(self.locations.__getitem__, spans)
 
-    def _parents_in_use(self) -> list[int]:
-        parents, first_use = np.unique(self.parent_of[self.rows], return_index=True)
-        return parents[np.argsort(first_use)].tolist()
+    def _grouped(self, part: int, key: Callable[[str], str]) -> tuple[list[str], Groups]:
+        """By one part of their parents, in the order of first use."""
+        parent_of = self.parent_of[self.rows]
+        in_use = parent_of[np.sort(np.unique(parent_of, return_index=True)[1])]
+        names = [self.parents[parent][part] for parent in in_use.tolist()]
+        groups = Groups.of_keys(map(key, names))
+        of_parent = np.zeros(len(self.parents), dtype=np.int32)
+        of_parent[in_use] = groups.of_row
+        spelt = [names[row] for row in groups.first_row(np.ones(len(names), dtype=bool))]
+        return spelt, Groups(of_parent[parent_of], groups.count)
 
 
 class _Labels(Sequence[str]):

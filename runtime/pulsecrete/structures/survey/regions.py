@@ -1,10 +1,8 @@
-"""One concrete: which of its places count, and which are possible defects."""
+"""One concrete: its places, their readings, and which of them count."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,42 +12,20 @@ from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import MAX_AGGREGATE
 from pulsecrete.core.groups import Groups, only
 from pulsecrete.core.modelfile.file import ModelFile
-from pulsecrete.core.notes import Note, RowNotes
+from pulsecrete.core.notes import Note
 from pulsecrete.core.other_concrete import scope_refusals
 from pulsecrete.core.places import Place, region_key
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks.condition import SOUND, condition_of, conditions
 from pulsecrete.core.tasks.indirect import INDIRECT_TESTS, PULSE_TEST, REBOUND_TEST, IndirectTest
 from pulsecrete.core.tasks.pulse import Transmission
-from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY, is_too_slow
 from pulsecrete.structures.codes.practice import Points
-from pulsecrete.structures.elasticity import shear_velocity_ratio
-from pulsecrete.structures.survey import notes
 from pulsecrete.structures.survey.columns import REFUSED_REBOUND
 from pulsecrete.structures.survey.cores import Core, of_one_condition, pulse_transmissions
+from pulsecrete.structures.survey.defects import DefectSearch, Velocities
+from pulsecrete.structures.survey.notes import IN_NO_REGION, READ_OTHERWISE
 from pulsecrete.structures.survey.place_list import PlaceList
-from pulsecrete.structures.survey.shots import REPEATABILITY
 from pulsecrete.structures.survey.survey import Survey
-
-# A place is far slower if it is under both, and a gap parts it from the other places.
-FAR_SLOWER_M_S, FAR_SLOWER_SHARE = 3000, 0.8
-FAR_SLOWER_GAP = 0.08  # of the usual velocity, as is the share
-MOST_FAR_WEAKER = 0.2  # of the places, where no core names a place
-ANOTHER_CONCRETE_SHARE = 0.5  # of the upper quartile: one such place is no ordinary tail
-FAR_SOFTER_SHARE = 0.7  # rebound numbers scatter more than velocities
-_FEWEST_TO_COMPARE = 4
-_SHEAR_WINDOW = 0.07
-FURTHEST_BELOW_CORES = 0.1  # of the lowest core's reading, however flat the site line is
-INDIRECT_ALLOWANCE_M_S = 500  # by which an indirect reading may be slower, as IS 516 has it
-
-
-class Velocities(NamedTuple):
-    """All that it takes of a region's values to compare another with them."""
-
-    m_s: Floats
-    transmission: Ints
-    is_stray: Flags
 
 
 @dataclass
@@ -57,7 +33,7 @@ class Region:
     """Each array has an entry for each value: a place, read in one way.
 
     A place that names no region, or a slip for this one, may be of it. It is here too, as a stray.
-    A place with only a rebound number has no transmission, and goes with `rebound_kind`.
+    A place with only a rebound number has no transmission, and is given the cores' commonest.
     """
 
     name: str
@@ -75,12 +51,6 @@ class Region:
     max_aggregate_mm: float | None = None
     rest: Velocities | None = None  # of its other values, where the arrays hold only some
 
-    @staticmethod
-    def rows_in(survey: Survey, name: str) -> Ints:
-        """Which of the survey's values bear on a region."""
-        regions = [each for each in survey.region_names.values() if may_be_of_region(each, name)]
-        return np.flatnonzero(np.any([survey.in_region(each) for each in (name, *regions)], axis=0))
-
     @classmethod
     def of(
         cls,
@@ -90,28 +60,25 @@ class Region:
         cores: Sequence[Core],
         rest: Velocities | None = None,
     ) -> "Region":
-        rows, values = cls.rows_in(survey, name), survey.values
-        is_own = survey.in_region(name)
-        aggregate = values.readings.column(MAX_AGGREGATE)[is_own]
-        inputs = file.envelope.names
-        is_refused = _is_refused(file, values.readings, cores)
+        """From the part of a survey that bears on it, whose values become its own."""
+        values, is_own, inputs = survey.values, survey.in_region(name), file.envelope.names
         cored_conditions = [SOUND, *(condition_of(core.inputs, inputs) for core in cores)]
         transmission, has_pulse = survey.value_transmission, survey.value_has_pulse
-        kind = rebound_kind(cores, transmission[is_own & has_pulse])
+        kind = _transmission_for_rebound(cores, transmission[is_own & has_pulse])
         return cls(
             survey.region_names.get(region_key(name), name),
             cores,
-            survey.places.take(survey.value_place[rows]),
-            np.where(has_pulse, transmission, np.int8(kind))[rows],
-            values.velocities[rows],
-            values.too_slow[rows],
-            values.has_refused_shot[rows],
-            ~is_own[rows],
-            is_refused[rows],
-            ~np.isin(conditions(values.readings, inputs)[rows], cored_conditions),
-            values.rebounds[rows],
-            values.readings.column(REFUSED_REBOUND.name)[rows] > 0,
-            float(np.nanmax(aggregate, initial=0)) or None,
+            survey.places.take(survey.value_place),
+            np.where(has_pulse, transmission, np.int8(kind)),
+            values.velocities,
+            values.too_slow,
+            values.has_refused_shot,
+            ~is_own,
+            _is_refused_by_model(file, values.readings, cores),
+            ~np.isin(conditions(values.readings, inputs), cored_conditions),
+            values.rebounds,
+            values.readings.column(REFUSED_REBOUND.name) > 0,
+            float(np.nanmax(values.readings.column(MAX_AGGREGATE)[is_own], initial=0)) or None,
             rest,
         )
 
@@ -123,54 +90,21 @@ class Region:
         return ~np.isnan(self.velocity) | ~np.isnan(self.rebound)
 
     @cached_property
-    def rests_on_rebound(self) -> bool:
-        """Whether a place or a core has only a rebound number. If none has, velocities decide."""
-        is_alone = np.isnan(self.velocity) & ~np.isnan(self.rebound) & ~self.is_excluded
-        return bool(is_alone.any()) or any(core.test == REBOUND_TEST for core in self.cores)
+    def is_excluded(self) -> Flags:
+        return self.places.is_excluded
 
     @cached_property
-    def line_test(self) -> IndirectTest:
-        """The test that most places have. Where as many have each, the one that most cores have."""
-        if not self.rests_on_rebound:
-            return PULSE_TEST
-
-        def amount(test: IndirectTest) -> tuple[int, int]:
-            cored = {core.place.key for core in self.cores if not np.isnan(core.value_in(test))}
-            return int(np.count_nonzero(~np.isnan(self._at_places(test)))), len(cored)
-
-        return max(INDIRECT_TESTS, key=amount)
-
-    @property
-    def untested(self) -> Sequence[str]:
-        """The places that count, and that a line on `line_test` would leave out."""
-        if not self.rests_on_rebound:
-            return ()
-        rows, _ = self._counted_places
-        return self.places.take(rows[np.isnan(self._at_places(self.line_test))]).labels
-
-    @cached_property
-    def _counted_places(self) -> tuple[Ints, Groups]:
-        """The first value of each place that counts, and the places of all the values that do."""
-        rows = np.flatnonzero(self._counts & ~self.is_stray)
-        _, first, of_row = np.unique(self._place_numbers[rows], True, True)
-        return rows[first], Groups(of_row, len(first))
-
-    @cached_property
-    def _place_numbers(self) -> Ints:
-        """The same for the values of a place that was read in several ways."""
-        if len(np.unique(self.transmission)) < 2:
-            return np.arange(len(self.transmission))
-        numbers: dict[Place, int] = {}
-        return np.array([numbers.setdefault(place, len(numbers)) for place in self.places])
-
-    def _at_places(self, test: IndirectTest) -> Floats:
-        """For each place that counts, however it was read."""
-        _, places = self._counted_places
-        return places.mean(self.readings_in(test)[self._counts & ~self.is_stray])
-
-    @property
-    def _counts(self) -> Flags:
+    def counts(self) -> Flags:
+        """Neither excluded nor without a reading. Strays are among them."""
         return ~self.is_excluded & self.has_reading
+
+    def own(self, kind: Transmission) -> Flags:
+        """The region's own values of one kind."""
+        return (self.transmission == kind) & ~self.is_stray
+
+    def counted(self, kind: Transmission) -> Flags:
+        """Those of them that enter its results."""
+        return self.own(kind) & self.counts
 
     @cached_property
     def has_refused_reading(self) -> Flags:
@@ -182,21 +116,50 @@ class Region:
         return self.has_refused_reading | ~self.has_reading
 
     @cached_property
-    def is_excluded(self) -> Flags:
-        return self.places.is_excluded
-
-    @cached_property
     def is_cored(self) -> Flags:
         cored = [core.place for core in self.cores if core.place.is_named]
         return ~self.is_stray & self.places.named_as(cored)
 
-    def own(self, kind: Transmission) -> Flags:
-        """The region's own values of one kind."""
-        return (self.transmission == kind) & ~self.is_stray
+    @cached_property
+    def defects(self) -> DefectSearch:
+        judged = Velocities(self.velocity, self.transmission, self.is_stray)
+        return DefectSearch(judged, self.rest, [c for c in self.cores if c.test == PULSE_TEST])
 
-    def counted(self, kind: Transmission) -> Flags:
-        """Those that enter its results: neither excluded nor refused."""
-        return self.own(kind) & self._counts
+    @cached_property
+    def possible_defect(self) -> Flags:
+        """Too slow for any sound concrete, or far slower than the other places."""
+        return self.too_slow | self.defects.is_far_slower
+
+    @property
+    def kinds(self) -> list[Transmission]:
+        """The ways in which it, or one of its cores, was read."""
+        read = {kind for kind in Transmission if self.own(kind).any()}
+        read.update(pulse_transmissions(self.cores))
+        return [Transmission.DIRECT] if self.cores and not read else sorted(read)
+
+    @cached_property
+    def rests_on_rebound(self) -> bool:
+        """Whether a place or a core has only a rebound number. If none has, velocities decide."""
+        is_alone = self.counts & np.isnan(self.velocity)
+        return bool(is_alone.any()) or any(core.test == REBOUND_TEST for core in self.cores)
+
+    @cached_property
+    def line_test(self) -> IndirectTest:
+        """The test that most places have. Where as many have each, the one that most cores have."""
+
+        def amount(test: IndirectTest) -> tuple[int, int]:
+            cored = {core.place.key for core in self.cores if not np.isnan(core.value_in(test))}
+            return int(np.count_nonzero(~np.isnan(self._at_places(test)[1]))), len(cored)
+
+        return max(INDIRECT_TESTS, key=amount) if self.rests_on_rebound else PULSE_TEST
+
+    @property
+    def untested(self) -> Sequence[str]:
+        """The places that count, and that a line on `line_test` would leave out."""
+        if not self.rests_on_rebound:
+            return ()
+        rows, readings = self._at_places(self.line_test)
+        return self.places.take(rows[np.isnan(readings)]).labels
 
     def points(self, kind: Transmission, test: IndirectTest) -> Points:
         """The places that count and have a test. Velocities are those of one transmission."""
@@ -204,217 +167,53 @@ class Region:
             rows = np.flatnonzero(self.counted(kind))
             readings = self.velocity[rows]
         else:
-            rows, readings = self._counted_places[0], self._at_places(test)
+            rows, readings = self._at_places(test)
         known = ~np.isnan(readings)
         labels = self.places.take(rows[known]).labels
         return Points(labels, test.on_line_scale(readings[known]), test)
 
-    @property
-    def kinds(self) -> list[Transmission]:
-        """The ways in which it, or one of its cores, was read."""
-        read = {kind for kind in Transmission if self.own(kind).any()}
-        return sorted(read | set(pulse_transmissions(self.cores))) or (
-            [Transmission.DIRECT] if self.cores else []
-        )
-
     @cached_property
-    def possible_defect(self) -> Flags:
-        """Too slow for any sound concrete, or far slower than the other places."""
-        return self.too_slow | self._is_far_slower
+    def by_place(self) -> Groups:
+        """The values of a place that was read in several ways are one group."""
+        if len(np.unique(self.transmission)) < 2:
+            return Groups(np.arange(len(self.places)), len(self.places))
+        return Groups.of_keys(self.places)
 
-    def obstacles(self) -> list[Note]:
-        """What must be settled before the region gets one strength, however it was read."""
-        defects = self.possible_defect & ~self.is_excluded
-        refused = self.is_refused & ~self.possible_defect & ~self.is_excluded
-        found: list[Note] = []
-        if defects.any():
-            found.append(notes.OPEN_DEFECTS(self.labels(defects)))
-        found += defects_at_cores(self._cores_off_the_survey())
-        if refused.any():
-            found.append(notes.PLACES_WITH_REFUSED_SHOTS(self.labels(refused)))
-        if not self.is_stray.all() and self.is_excluded[~self.is_stray].all():
-            found.append(notes.NO_PLACE_COUNTS())
-        # Slower readings elsewhere lower the usual velocity, and must not clear a slow place.
-        return found or self._slower_than_cores(self._may_be_far_slower & ~self.is_excluded)
+    def _at_places(self, test: IndirectTest) -> tuple[Ints, Floats]:
+        """For each place that counts, however it was read: its first value, and its reading."""
+        counts = self.counts & ~self.is_stray
+        rows = self.by_place.first_row(counts)
+        return rows[rows >= 0], self.by_place.mean(only(counts, self.readings_in(test)))[rows >= 0]
 
-    def unrepresented(self, reach: float) -> tuple[list[Note], Flags]:
-        """Why the cores do not represent every place, and the places where a core would help.
+    def uncovered(self, kind: Transmission) -> dict[Transmission, Sequence[str]]:
+        """The places that count, and were read only in other ways."""
+        others = [other for other in Transmission if other != kind and self.counted(other).any()]
+        if not others or self.line_test == REBOUND_TEST:
+            return {}
+        is_covered = self.by_place.to_rows(self.by_place.any(self.own(kind)))
+        found = {other: np.flatnonzero(self.counted(other) & ~is_covered) for other in others}
+        return {other: self.places.take(rows).labels for other, rows in found.items() if len(rows)}
 
-        `reach` is how far below the lowest core a code of practice lets a place read on the line.
-        """
-        counts = self._counts
-        is_on_velocity = self.line_test == PULSE_TEST
-        is_low = self._is_slower_than_cores(reach if is_on_velocity else np.inf)
-        found = self._slower_than_cores(is_low)
-        if not self.cores:
-            is_low = self._is_beyond_unplaced_cores & counts
-            if is_low.any():
-                found.append(notes.NO_CORE_FROM_WEAK_PLACES(self._weakest_labels(is_low)))
-        elif self.rests_on_rebound:
-            lowest = self._lowest_core_rebound
-            least = lowest - min(np.inf if is_on_velocity else reach, FURTHEST_BELOW_CORES * lowest)
-            if (is_soft := counts & (self.rebound < least)).any():
-                labels, rebound = self._weakest_labels(is_soft), float(self.rebound[is_soft].min())
-                found.append(notes.SOFTER_THAN_CORES(labels, rebound, lowest))
-            is_low |= is_soft
-            for test in INDIRECT_TESTS:
-                if (is_beyond := self._has_only_uncored(test)).any():
-                    found.append(
-                        notes.NO_CORE_SHARES_TEST(test.name, self._weakest_labels(is_beyond))
-                    )
-                is_low |= is_beyond
+    def left_out(self, kind: Transmission) -> list[Note]:
+        """The places that a calibration of one kind does not speak for."""
+        uncovered = self.uncovered(kind).items()
+        found: list[Note] = [READ_OTHERWISE(other.label, tuple(at)) for other, at in uncovered]
+        strays = self.labels(self.is_stray & ~self.is_excluded)
+        return [*found, IN_NO_REGION(strays)] if strays else found
 
-        is_refused, is_damaged = counts & self.is_refused_by_model, counts & self.has_uncored_damage
-        if is_refused.any():
-            found.append(notes.REFUSED_BY_MODEL(self.labels(is_refused)))
-        if is_damaged.any():
-            found.append(notes.DAMAGE_NOT_CORED(self.labels(is_damaged)))
-        return found, (is_low | is_damaged) & counts & ~(is_refused | self.too_slow | self.is_stray)
+    def exclusions(self) -> list[Place]:
+        return list(dict.fromkeys(self.places.take(np.flatnonzero(self.is_excluded))))
 
-    def _is_slower_than_cores(self, reach_m_s: float) -> Flags:
-        is_poor = self._is_slow_and_uncored & ~self.is_excluded
-        cored_kinds = set(pulse_transmissions(self.cores))
-        if not cored_kinds:
-            return is_poor
-        slowest = self._slowest_cores.copy()
-        if Transmission.INDIRECT not in cored_kinds:
-            slowest[Transmission.INDIRECT] -= INDIRECT_ALLOWANCE_M_S
-        least = slowest - np.minimum(reach_m_s, FURTHEST_BELOW_CORES * slowest)
-        is_slow = self._counts & (self.velocity < least[self.transmission])
-        is_as_cored = np.isin(self.transmission, list(cored_kinds))
-        if (is_slow & ~is_as_cored).any():  # a place read both ways is judged as the cores were
-            comparable = self.places.take(np.flatnonzero(self._counts & is_as_cored))
-            is_slow &= is_as_cored | ~self.places.named_as(comparable)
-        return is_slow | is_poor
-
-    @property
-    def _lowest_core_rebound(self) -> float:
-        """Of the cored places, or NaN."""
-        at_place = defaultdict(list)
-        for core in self.cores:
-            if not np.isnan(rebound := core.value_in(REBOUND_TEST)):
-                at_place[core.place.key].append(rebound)
-        return float(min(map(np.mean, at_place.values()), default=np.nan))
-
-    def _has_only_uncored(self, test: IndirectTest) -> Flags:
-        """The places whose only test is this one, if no core has it."""
-        if any(not np.isnan(core.value_in(test)) for core in self.cores):
-            return np.zeros(len(self.transmission), dtype=bool)
-        other = self.readings_in(REBOUND_TEST if test == PULSE_TEST else PULSE_TEST)
-        places = Groups(self._place_numbers, len(self.transmission))
-        return self._counts & ~places.to_rows(places.any(~np.isnan(other)))
-
-    def weakest_first(self, flags: Flags) -> Ints:
+    def weakest_first(self, flags: Flags) -> list[int]:
         """By velocity, or in a mixed region by the lower of a place's shares of the medians."""
         rows = np.flatnonzero(flags)
         rank = self.velocity
         if self.rests_on_rebound:
             rank = np.fmin(_share_of_median(self.velocity), _share_of_median(self.rebound))
-        return rows[np.argsort(rank[rows], kind="stable")]
+        return rows[np.argsort(rank[rows], kind="stable")].tolist()
 
-    def _weakest_labels(self, flags: Flags) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(self.label, self.weakest_first(flags).tolist())))
-
-    def _slower_than_cores(self, flags: Flags) -> list[Note]:
-        if not flags.any() or not self.cores:
-            return []
-        if not pulse_transmissions(self.cores):
-            return [notes.SLOW_AND_UNCORED(self._weakest_labels(flags))]
-        slowest = np.nanargmin(only(flags, self.velocity))
-        velocity, of_core = self.velocity[slowest], self._slowest_cores[self.transmission[slowest]]
-        return [
-            notes.SLOWER_THAN_CORES(self._weakest_labels(flags), float(velocity), float(of_core))
-        ]
-
-    @cached_property
-    def _slowest_cores(self) -> Floats:
-        """The slowest cored place's velocity, by transmission. With no core, the slowest of all."""
-        at_place = defaultdict(list)
-        for core in self.cores:
-            if core.test == PULSE_TEST:
-                at_place[core.transmission, core.place.key].append(core.value_in(PULSE_TEST))
-        slowest = np.full(len(Transmission), np.inf)
-        for (kind, _), velocities in at_place.items():
-            slowest[kind] = min(slowest[kind], np.mean(velocities))
-        return np.where(np.isinf(slowest), slowest.min(), slowest)
-
-    @property
-    def _may_be_far_slower(self) -> Flags:
-        """As `_is_far_slower`, by upper quartiles for medians, and with no need of a gap."""
-        if not self._is_slow_and_uncored.any():
-            return self._is_slow_and_uncored
-        by_kind = (self._velocities_in(kind) for kind in Transmission)
-        quartiles = [np.quantile(velocities, 0.75) for velocities in by_kind if len(velocities)]
-        usual = np.nanmax([self._usual_velocity, *quartiles, 0])
-        return self._is_slow_and_uncored & (self.velocity < FAR_SLOWER_SHARE * usual)
-
-    @property
-    def _is_beyond_unplaced_cores(self) -> Flags:
-        """The places that cores with no stated place cannot speak for.
-
-        They stand for a random sample, which covers an ordinary tail. It does not cover a place
-        that may be a defect, nor a large share of far weaker ones, which is a second concrete.
-        """
-        is_weak = self._may_be_far_slower.copy()
-        comparable = [
-            (only(self.counted(kind), self.velocity), FAR_SLOWER_SHARE) for kind in Transmission
-        ]
-        if self.rests_on_rebound:
-            comparable.append((only(self._counts & ~self.is_stray, self.rebound), FAR_SOFTER_SHARE))
-        for readings, share in comparable:
-            known = readings[~np.isnan(readings)]
-            if len(known):
-                usual = np.quantile(known, 0.75)
-                is_low = readings < share * usual
-                is_weak |= is_low & (is_low.sum() > MOST_FAR_WEAKER * len(known))
-                is_weak |= readings < ANOTHER_CONCRETE_SHARE * usual
-        return is_weak
-
-    @cached_property
-    def _is_slow_and_uncored(self) -> Flags:
-        """Of poor quality, and slower than every cored place."""
-        as_slow_as_cores = (1 - REPEATABILITY) * self._slowest_cores[self.transmission]
-        return self.velocity < np.minimum(FAR_SLOWER_M_S, as_slow_as_cores)
-
-    def _cores_off_the_survey(self) -> list[Core]:
-        surveyed = {p.key_in_region for p in self.places.take(np.flatnonzero(self.is_cored))}
-        return [core for core in self.cores if core.place.key_in_region not in surveyed]
-
-    def uncovered(self, kind: Transmission) -> dict[Transmission, list[Place]]:
-        """The places that count, and were read only in other ways."""
-        others = [other for other in Transmission if other != kind and self.counted(other).any()]
-        if not others or self.line_test == REBOUND_TEST:
-            return {}
-        covered = {self.places[row] for row in np.flatnonzero(self.own(kind)).tolist()}
-        found = {}
-        for other in others:
-            places = [self.places[row] for row in np.flatnonzero(self.counted(other)).tolist()]
-            found[other] = [place for place in places if place not in covered]
-        return {other: places for other, places in found.items() if places}
-
-    def left_out(self, kind: Transmission) -> list[Note]:
-        """The places that a calibration of one kind does not speak for."""
-        found: list[Note] = [
-            notes.OtherTransmission(other, tuple(place.label for place in places))
-            for other, places in self.uncovered(kind).items()
-        ]
-        strays = self.is_stray & ~self.is_excluded
-        if strays.any():
-            found.append(notes.IN_NO_REGION(self.labels(strays)))
-        return found
-
-    def exclusions(self) -> list[Place]:
-        return list(dict.fromkeys(self.places.take(np.flatnonzero(self.is_excluded))))
-
-    def cautions(self) -> RowNotes:
-        """From comparing each value with the others. A shear arrival is never rescaled."""
-        share = self.velocity / self._medians[self.transmission]
-        found: RowNotes = {}
-        for row in np.flatnonzero(self._is_far_slower & ~self.too_slow).tolist():
-            found[row] = [notes.FAR_SLOWER(float(self.velocity[row] / self._usual_velocity))]
-        for row in np.flatnonzero(np.abs(share - shear_velocity_ratio()) <= _SHEAR_WINDOW).tolist():
-            found.setdefault(row, []).append(notes.SHEAR_ARRIVAL(float(share[row])))
-        return found
+    def weakest_labels(self, flags: Flags) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(self.label, self.weakest_first(flags))))
 
     def labels(self, flags: Flags) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self.label, np.flatnonzero(flags).tolist())))
@@ -424,71 +223,12 @@ class Region:
         stated = place.region if region_key(place.region) else "no region"
         return f"{place.label} ({stated})" if self.is_stray[row] else place.label
 
-    def _velocities_in(self, kind: Transmission) -> Floats:
-        velocity, transmission, is_stray = self._compared
-        return velocity[(transmission == kind) & ~is_stray & ~np.isnan(velocity)]
 
-    @cached_property
-    def _compared(self) -> Velocities:
-        held = Velocities(self.velocity, self.transmission, self.is_stray)
-        if self.rest is None:
-            return held
-        return Velocities._make(map(np.concatenate, zip(held, self.rest, strict=True)))
-
-    @cached_property
-    def _medians(self) -> Floats:
-        """Of the region's places, by transmission. NaN where there are too few."""
-        medians = np.full(len(Transmission), np.nan)
-        for kind in Transmission:
-            velocities = self._velocities_in(kind)
-            if len(velocities) >= _FEWEST_TO_COMPARE:
-                medians[kind] = np.median(velocities)
-        return medians
-
-    @cached_property
-    def _usual_velocity(self) -> float:
-        """The highest median of the places or the cores, as most places may be defective."""
-        cored = [core.value_in(PULSE_TEST) for core in self.cores if core.test == PULSE_TEST]
-        medians = [*self._medians[~np.isnan(self._medians)], *([np.median(cored)] if cored else [])]
-        return float(max(medians, default=np.nan))
-
-    @cached_property
-    def _is_far_slower(self) -> Flags:
-        share = self.velocity / self._usual_velocity
-        is_slow = self._is_slow_and_uncored & (share < FAR_SLOWER_SHARE)
-        for kind in Transmission:
-            of_kind = self.transmission == kind
-            if not (is_slow & of_kind).any():
-                continue
-            # An old structure's velocities tail off without a break, and that tail is no defect.
-            shares = self._compared.m_s[self._compared.transmission == kind] / self._usual_velocity
-            is_slow &= ~of_kind | (share <= _highest_below_gap(shares))
-        return is_slow
-
-
-def rebound_kind(cores: Sequence[Core], surveyed: Ints) -> Transmission:
-    """The transmission of most cores, or else the best of those that were surveyed."""
+def _transmission_for_rebound(cores: Sequence[Core], surveyed: Ints) -> Transmission:
+    """That of most cores, or else the best of those that were surveyed."""
     if cored := pulse_transmissions(cores):
         return Transmission(int(np.bincount(cored).argmax()))
     return Transmission(surveyed.min()) if len(surveyed) else Transmission.DIRECT
-
-
-def may_stand_out(velocity: float) -> bool:
-    """Whether a place can be far slower, or a shear arrival, in any region."""
-    fastest_shear = (shear_velocity_ratio() + _SHEAR_WINDOW) * USUAL_VELOCITY[1]
-    return velocity <= max(FAR_SLOWER_M_S, fastest_shear)
-
-
-def defects_at_cores(cores: Sequence[Core]) -> list[Note]:
-    """For cores whose own reading is all that is known of their place."""
-    slow = [core.place.label for core in cores if is_too_slow(np.array(core.value_in(PULSE_TEST)))]
-    return [notes.OPEN_DEFECTS(tuple(dict.fromkeys(slow)))] if slow else []
-
-
-def _highest_below_gap(shares: Floats) -> float:
-    """The highest share under 1 that lies a whole gap below the next, or else 0."""
-    ordered = np.append(np.sort(shares[shares < 1]), 1)
-    return float(ordered[:-1][np.diff(ordered) >= FAR_SLOWER_GAP].max(initial=0))
 
 
 def _share_of_median(readings: Floats) -> Floats:
@@ -496,8 +236,8 @@ def _share_of_median(readings: Floats) -> Floats:
     return readings / np.median(known) if len(known) else readings
 
 
-def _is_refused(file: ModelFile, readings: Readings, cores: Sequence[Core]) -> Flags:
-    """By the model, for anything but damage, unless the cores vouch for it."""
+def _is_refused_by_model(file: ModelFile, readings: Readings, cores: Sequence[Core]) -> Flags:
+    """For anything but damage, unless the cores vouch for it."""
     features = readings.features(file.envelope.names)
     is_other = np.zeros(readings.size, dtype=bool)
     is_other[list(scope_refusals(readings, file.task.scope))] = True

@@ -19,6 +19,7 @@ from pulsecrete.core.places import (
     region_key,
 )
 from pulsecrete.core.readings import Readings
+from pulsecrete.core.spelling import may_be_of_region
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.sheets.rows import Sheet, row_places
@@ -106,14 +107,29 @@ class Survey:
     @cached_property
     def region_names(self) -> dict[str, str]:
         """Each region as first spelt, by its key."""
-        names: dict[str, str] = {}
-        for name in self.places.regions:
-            names.setdefault(region_key(name), name)
-        return names
+        return {region_key(name): name for name in self._regions[0]}
 
     def in_region(self, name: str) -> Flags:
         """Which values are of a region."""
-        return self.places.in_region(name)[self.value_place]
+        is_it = np.array(list(self.region_names), dtype=str) == region_key(name)
+        return self._regions[1].to_rows(is_it)[self.value_place]
+
+    def shots_bearing_on(self, region: str) -> Ints:
+        """Those of a region, and those that may be, as they name none or a slip for it."""
+        names, regions = self._regions
+        bears = np.array([may_be_of_region(name, region) for name in names], dtype=bool)
+        return np.flatnonzero(regions.to_rows(bears)[self.shot_place])
+
+    def take(self, shots: Ints) -> "Survey":
+        """Some of its shots, in order, with their places."""
+        if len(shots) == self.shots.size:
+            return self
+        places, shot_place = np.unique(self.shot_place[shots], return_inverse=True)
+        return Survey(self.task, self.places.take(places), self.shots.take(shots), shot_place)
+
+    @cached_property
+    def _regions(self) -> tuple[list[str], Groups]:
+        return self.places.by_region()
 
 
 def places_of(sheet: Sheet) -> tuple[list[Place], Ints]:
