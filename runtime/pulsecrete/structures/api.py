@@ -23,7 +23,7 @@ from pulsecrete.structures.report.settings import DEFAULT_TITLE, DETAILS, Presen
 from pulsecrete.structures.site import Site
 from pulsecrete.structures.survey import columns as survey_cols
 from pulsecrete.structures.survey.columns import core_form, shot_task, survey_form
-from pulsecrete.structures.survey.core_sheets import Located, take_cores, typed_core
+from pulsecrete.structures.survey.core_sheets import take_cores, typed_core
 from pulsecrete.structures.survey.cores import Core, Cores
 from pulsecrete.structures.survey.crack import CRACK, CrackDepths, crack_depths_of
 from pulsecrete.structures.survey.defects import Velocities, may_stand_out

@@ -188,4 +188,4 @@ def _sonreb(cores: Cores) -> tuple[SonReb | None, list[Note]]:
     fitted = fit_sonreb(km_s[known], rebound[known], places.strengths[known])
     if fitted is None:
         return None, [notes.NO_SON_REB(FEWEST_FOR_SONREB)] if known.any() else []
-    return fitted, [notes.SON_REB_FALLS()] if min(fitted.b, fitted.c) < 0 else []
+    return (None, [notes.SON_REB_FALLS()]) if min(fitted.b, fitted.c) < 0 else (fitted, [])

@@ -62,9 +62,8 @@ def join_sheets(
     by_region: dict[str, list[Core]] = defaultdict(list)
     spelt = dict(survey.region_names) if survey else {}
     basis = sheet_basis(cores, choices.basis)
-    for region, core, _ in take_cores(
-        task, cores, survey, None if names_regions else choices.region
-    ):
+    chosen = None if names_regions else choices.region
+    for region, core, _ in take_cores(task, cores, survey, chosen):
         if names_regions and not region:
             raise InputError(region_choice.CORE_NAMES_NO_REGION(core.place.label))
         name = region or default

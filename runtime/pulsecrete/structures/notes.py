@@ -171,5 +171,5 @@ NO_SON_REB = Template(
 SON_REB_FALLS = Template(
     "son_reb_falls",
     "",
-    "the SonReb fit has a negative exponent, which is not how concrete behaves, so it is not used",
+    "no SonReb: on these cores, strength would fall as the velocity or the rebound number rises",
 )

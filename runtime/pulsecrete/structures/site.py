@@ -155,9 +155,8 @@ class Site(Calibration):
         if self.is_vouched:
             is_alike = self._vouching.includes(readings)[rows]
             others, rows = rows[~is_alike], rows[is_alike]
-            estimates.add_note(
-                others[estimates.scored[others]].tolist(), notes.NOT_LIKE_SPECIMENS()
-            )
+            screened = others[estimates.scored[others]]
+            estimates.add_note(screened.tolist(), notes.NOT_LIKE_SPECIMENS())
             admitted = within_ages(self.values, self.file.metadata, features[rows])
             estimates.put(rows, screen(self.file, readings.take(rows), admitted, is_vouched=True))
         super().estimate(readings, features, estimates, rows)
@@ -200,12 +199,11 @@ class Site(Calibration):
         for inputs in {row.tobytes(): row for row in others}.values():
             rows = np.where(is_velocity, velocities[:, None], inputs)
             lower = np.minimum(lower, self._calibrated(rows).lower_mpa)
-        (short,) = np.nonzero(~(lower >= strength_mpa))
-        if len(short) and short[-1] == len(velocities) - 1:
-            raise CheckFailedError(
-                notes.NOT_REACHED(strength_mpa, velocities[-1], float(lower[-1]))
-            )
-        return float(velocities[short[-1] + 1 if len(short) else 0])
+        falls_short = ~(lower >= strength_mpa)
+        if falls_short[-1]:
+            fastest, lower_mpa = float(velocities[-1]), float(lower[-1])
+            raise CheckFailedError(notes.NOT_REACHED(strength_mpa, fastest, lower_mpa))
+        return float(velocities[falls_short].max(initial=velocities[0] - 1) + 1)
 
     def curve_at_cores(self, fit: LinearFit) -> CurveAtCores:
         """At the cores that have the fit's test, of which there must be some."""

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from pulsecrete.calibration.file import CalibrationFile
+from pulsecrete.core.arrays import none_if_nan
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.tasks.pulse import Transmission
@@ -74,7 +75,7 @@ class StoredSurvey(Struct, frozen=True):
         values = (
             StoredValue(
                 place.location,
-                _known(region.velocity[row]),
+                none_if_nan(region.velocity[row]),
                 place.element,
                 Transmission(region.transmission[row]).label,
                 bool(region.too_slow[row]),
@@ -83,7 +84,7 @@ class StoredSurvey(Struct, frozen=True):
                 place.exclusion,
                 bool(region.is_refused_by_model[row] and has_reading[row]),
                 bool(region.has_uncored_damage[row]),
-                _known(region.rebound[row]),
+                none_if_nan(region.rebound[row]),
                 bool(region.has_refused_rebound[row]),
             )
             for row, place in enumerate(region.places)
@@ -111,10 +112,6 @@ class StoredSurvey(Struct, frozen=True):
             np.array([value.refused_rebound for value in values], dtype=bool),
             self.max_aggregate_mm,
         )
-
-
-def _known(reading: float) -> float | None:
-    return None if np.isnan(reading) else float(reading)
 
 
 class SiteFile(CalibrationFile, frozen=True):

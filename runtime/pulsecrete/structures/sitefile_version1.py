@@ -12,9 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pulsecrete.core.places import name_key
+from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import VELOCITY
 from pulsecrete.structures.survey.cores import Core, Cores
-from pulsecrete.structures.survey.shots import REPEATABILITY
 
 
 class _Shot(NamedTuple):
@@ -63,7 +63,7 @@ def _places(survey: tuple[_Shot, ...], transmission: str) -> list[dict[str, Any]
         velocities = [shot.velocity_m_s for shot in shots if shot.velocity_m_s]
         if len(velocities) == len(shots):
             middle = median(velocities)
-            if max(velocities) - min(velocities) <= REPEATABILITY * middle:
+            if max(velocities) - min(velocities) <= PULSE_TEST.repeatability * middle:
                 shots = [shots[0]._replace(velocity_m_s=middle)]
         places += [
             {

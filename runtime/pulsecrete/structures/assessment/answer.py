@@ -1,38 +1,30 @@
 """A region's answer: its one characteristic strength, the model's 5% point, and the reasons."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
-from pulsecrete.core.arrays import Floats
-from pulsecrete.core.columns import shape_of
+from pulsecrete.core.arrays import none_if_nan
 from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
-from pulsecrete.core.specimens import CYLINDER, possible_factors, shape_factor
 from pulsecrete.core.tasks.condition import CONDITION, conditions
 from pulsecrete.structures.assessment import notes
-from pulsecrete.structures.assessment.findings import Findings, estimate_with
+from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.assessment.percentile import fifth_percentile
 from pulsecrete.structures.assessment.verdict import judge_region
 from pulsecrete.structures.codes.practice import CodeOfPractice, Conclusion, Verdict
 from pulsecrete.structures.codes.registry import DEFAULT_CODE, code_named
 from pulsecrete.structures.conventional import Conventional
 from pulsecrete.structures.notes import Withheld
-from pulsecrete.structures.site import Site
-from pulsecrete.structures.survey.cores import Cores
-from pulsecrete.structures.survey.factors import try_factors
 from pulsecrete.structures.survey.obstacles import unsettled
 from pulsecrete.structures.survey.regions import Region
 
 _ONE_PLACE_SPREAD = 0.05
-_SHARE_BELOW = 0.05
 
 # A code of practice's own columns stand between these.
 _FIRST_COLUMNS = ("region", "transmission", "locations", "cores", "characteristic_mpa", "route")
@@ -127,10 +119,6 @@ def _amount_of_evidence(findings: Findings) -> tuple[int, int]:
     return findings.cored_places, int(findings.counts.sum())
 
 
-def _unpaired_places(findings: Findings) -> int:
-    return len({core.place_key for core in findings.cores.unpaired}) if findings.cores else 0
-
-
 def _assessment(
     findings: Findings, leading: Findings, problem: Note | str | None, stated_mpa: float | None
 ) -> Assessment:
@@ -141,7 +129,7 @@ def _assessment(
     remarks: list[Note] = []
     if problem:
         why = [notes.CORES_UNUSABLE(problem), *unsettled(findings.region)]
-    elif cores is None or results is None:
+    elif results is None:
         why = [notes.NO_CORES(), *unsettled(findings.region)]
     elif findings is not leading:
         elsewhere = notes.ANSWER_IS_ELSEWHERE(code.wording.strength, leading.kind.label)
@@ -153,26 +141,27 @@ def _assessment(
     specified = judgement = None
     if findings is leading:
         specified, judgement = judge_region(findings, strength, code.wording.strength, stated_mpa)
-    percentile = _percentile(findings, site) if site and len(findings.places) else None
+    percentile = fifth_percentile(findings, site) if site and len(findings.places) else None
     if isinstance(percentile, Note):
         why.append(notes.NO_PERCENTILE(percentile))
         percentile = None
     remarks += [*_scattered_shots(findings), *_model_cautions(findings)]
     uniformity = findings.uniformity
+    unpaired = cores.unpaired if cores and findings is leading else ()
     has_pulse = findings.region.kinds and not findings.is_rebound_alone
     return Assessment(
         region=findings.region.name,
         transmission=findings.kind.label if has_pulse else "",
         locations=uniformity.locations,
-        cores=findings.cored_places + (_unpaired_places(findings) if findings is leading else 0),
+        cores=findings.cored_places + len({core.place_key for core in unpaired}),
         characteristic_mpa=strength,
         route=str(route) if route else None,
         code_columns={name: conclusion.cells.get(name) for name in code.columns},
         design_strength_mpa=specified,
         verdict=judgement.label if judgement else None,
         fifth_percentile_mpa=percentile,
-        mean_velocity_m_s=_known(uniformity.mean_velocity_m_s),
-        velocity_cov_pct=_known(uniformity.velocity_cov_pct),
+        mean_velocity_m_s=none_if_nan(uniformity.mean_velocity_m_s),
+        velocity_cov_pct=none_if_nan(uniformity.velocity_cov_pct),
         drill_at="; ".join(place.label for place in _places_to_drill(findings)),
         code=code,
         statement=conclusion.statement,
@@ -195,9 +184,8 @@ def _places_to_drill(findings: Findings) -> list[Place]:
 def _reasons(results: Conventional) -> tuple[list[Note], list[Note]]:
     """Why the route applies or none does, and the other remarks."""
     route = results.route
-    withheld = [note for note in results.notes if isinstance(note, Withheld)]
     if route is None:
-        return list(withheld), list(results.remarks)
+        return [note for note in results.notes if isinstance(note, Withheld)], list(results.remarks)
     earlier = list(results.routes)[: list(results.routes).index(route)]
     passed_over = [
         notes.ROUTE_PASSED_OVER(other, reason)
@@ -217,59 +205,6 @@ def _checks(results: Conventional, applying: str) -> list[Note]:
     return found
 
 
-def _percentile(findings: Findings, site: Site) -> float | Note:
-    region = findings.region
-    # Without its rebound number, a soft place would be estimated higher.
-    has_lost_rebound = (region.has_refused_rebound[findings.rows] & findings.counts).any()
-    if site.is_vouched:
-        return notes.NOT_MEASURED_HERE()
-    if unsettled(region) or has_lost_rebound or site.cores.age_series:
-        return notes.NOT_SETTLED()
-    found = _fifth_percentile(findings, site, findings.estimates.strength_mpa)
-    if isinstance(found, Note):
-        return found
-
-    def with_all(cores: Cores) -> float | Note:
-        other = Site(findings.file, cores)
-        estimates = estimate_with(findings.file, findings.readings, other)
-        return _fifth_percentile(findings, other, estimates.strength_mpa)
-
-    cores = site.cores
-    if any(core.is_paired for core in cores.unconverted):
-        trials = [outcome for _, outcome in try_factors(cores, with_all, _or_zero)]
-        found = min(found, *trials, key=_or_zero)
-    return found if isinstance(found, Note) else _unless_cores_lie_below(found, cores)
-
-
-def _or_zero(percentile: float | Note) -> float:
-    return 0.0 if isinstance(percentile, Note) else percentile
-
-
-def _unless_cores_lie_below(percentile: float, cores: Cores) -> float | Note:
-    """The model has not seen the cores with no reading, so they are a test of its 5% point."""
-    unseen = [
-        *cores.unpaired,
-        *(
-            replace(core, factor=possible_factors(core.specimen.ratio or 0)[0])
-            for core in cores.unconverted
-            if not core.is_paired
-        ),
-    ]
-    strengths = cores.converted(unseen, CYLINDER).strengths.tolist()
-    below = [core.label for core, mpa in zip(unseen, strengths, strict=True) if mpa < percentile]
-    is_contradicted = len(below) > _SHARE_BELOW * len(unseen)
-    return notes.UNPAIRED_CORES_BELOW(tuple(below)) if is_contradicted else percentile
-
-
-def _fifth_percentile(findings: Findings, site: Site, strengths: Floats) -> float | Note:
-    found = fifth_percentile(
-        site, findings.readings, strengths, findings.counts, findings.cored_places
-    )
-    if isinstance(found, Note) or shape_of(site.basis) == CYLINDER:
-        return found
-    return found * shape_factor(site.basis, CYLINDER)
-
-
 def _scattered_shots(findings: Findings) -> list[Note]:
     """Shots that differ widely may be of two places, whose median would hide the slower."""
     positions = np.flatnonzero(findings.counts & (findings.spread > _ONE_PLACE_SPREAD)).tolist()
@@ -279,12 +214,9 @@ def _scattered_shots(findings: Findings) -> list[Note]:
 
 def _model_cautions(findings: Findings) -> list[Note]:
     if site := findings.site:
-        return [note for note in site.cautions if note not in site.cores.exclusion_notes]
+        said_already = set(site.cores.exclusion_notes)
+        return [note for note in site.cautions if note not in said_already]
     return [SIMULATED_MODEL()] if findings.file.metadata.data.simulated else []
-
-
-def _known(value: float) -> float | None:
-    return None if math.isnan(value) else value
 
 
 def _damage(findings: Findings) -> Iterator[Note]:
@@ -312,5 +244,5 @@ def _excluded(region: Region, label: str, rows: list[int]) -> notes.ExcludedPlac
         tuple(velocities[~np.isnan(velocities)].tolist()),
         bool(region.possible_defect[rows].any()),
         region.places[rows[0]].exclusion,
-        _known(float(region.rebound[rows[0]])),
+        none_if_nan(region.rebound[rows[0]]),
     )

@@ -93,7 +93,7 @@ class Findings:
     def has_rebounds(self) -> bool:
         return bool((~np.isnan(self.rebound)).any())
 
-    @property
+    @cached_property
     def cored_places(self) -> int:
         """Those that have both a core and a reading."""
         return len({core.place.key for core in self.cores.calibrating}) if self.cores else 0

@@ -6,8 +6,6 @@ from pulsecrete.core.notes import Note, Template, Voice, plural
 
 NO_CORES = Template("no_cores", "", "no cores, so the estimates are for screening only")
 CORES_UNUSABLE = Template("cores_unusable", "cause", "not calibrated: {cause:words}")
-
-
 ANSWER_IS_ELSEWHERE = Template(
     "answer_is_elsewhere",
     "strength transmission",
@@ -95,4 +93,28 @@ UNPAIRED_CORES_BELOW = Template(
 )
 NOT_MEASURED_HERE = Template(
     "percentile_not_measured", "", "its safety is measured only on concrete that the model knows"
+)
+TOO_FEW_FOR_PERCENTILE = Template(
+    "too_few_for_percentile",
+    "places needed",
+    "it takes cores at {needed} places, and there are {places}",
+)
+MOSTLY_EXTRAPOLATED = Template(
+    "mostly_extrapolated",
+    "outside places",
+    "the calibration does not reach {outside} of the region's {places:plural place}",
+    advice="core where the estimates are extrapolated",
+)
+TOO_FEW_WITH_TEST = Template(
+    "too_few_cores_with_test",
+    "test cores needed",
+    "some places have only a {test} reading, which {needed} cored places must have too, and "
+    "{cores} do",
+    advice="take that reading at the cores",
+)
+NOT_ESTIMATED = Template(
+    "not_estimated",
+    "places",
+    "the model refuses {places:plural place}, which may be the weakest",
+    advice="correct their inputs, or exclude them with a reason",
 )

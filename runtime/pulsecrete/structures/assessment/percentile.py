@@ -8,17 +8,25 @@ import math
 from statistics import NormalDist
 
 import numpy as np
+from msgspec.structs import replace
 
 from pulsecrete.calibration.fit import LinearFit
 from pulsecrete.calibration.reach import FACTOR_MARGIN
 from pulsecrete.core.arrays import Flags, Floats
+from pulsecrete.core.columns import shape_of
 from pulsecrete.core.modelfile.envelope import OUTSIDE_RANGE
-from pulsecrete.core.notes import Note, Template
-from pulsecrete.core.readings import Readings
+from pulsecrete.core.notes import Note
+from pulsecrete.core.specimens import CYLINDER, possible_factors, shape_factor
+from pulsecrete.structures.assessment import notes
+from pulsecrete.structures.assessment.findings import Findings, estimate_with
+from pulsecrete.structures.notes import AGE_SERIES
 from pulsecrete.structures.site import CurveAtCores, Site
+from pulsecrete.structures.survey.cores import Cores
+from pulsecrete.structures.survey.factors import try_factors
+from pulsecrete.structures.survey.obstacles import unsettled
 
-FEWEST_CORES = 3
-MOST_EXTRAPOLATED = 0.5
+_FEWEST_CORES = 3
+_MOST_EXTRAPOLATED = 0.5
 _SHARE = 0.05
 _CONFIDENCE = 0.75
 # Of a site's slope of log strength on log estimate. It is 0.48 over the training studies.
@@ -31,54 +39,65 @@ _Z = np.linspace(-8, 8, 4001)
 _BELOW_Z = np.array([NormalDist().cdf(z) for z in _Z])
 
 
-TOO_FEW_FOR_PERCENTILE = Template(
-    "too_few_for_percentile",
-    "places",
-    "it takes cores at {fewest_cores} places, and there are {places}",
-    fewest_cores=FEWEST_CORES,
-)
-MOSTLY_EXTRAPOLATED = Template(
-    "mostly_extrapolated",
-    "outside places",
-    "the calibration does not reach {outside} of the region's {places:plural place}",
-    advice="core where the estimates are extrapolated",
-)
-TOO_FEW_WITH_TEST = Template(
-    "too_few_cores_with_test",
-    "test cores",
-    "some places have only a {test} reading, which {fewest} cored places must have too, and "
-    "{cores} do",
-    advice="take that reading at the cores",
-    fewest=FEWEST_CORES,
-)
-NOT_ESTIMATED = Template(
-    "not_estimated",
-    "places",
-    "the model refuses {places:plural place}, which may be the weakest",
-    advice="correct their inputs, or exclude them with a reason",
-)
+def fifth_percentile(findings: Findings, site: Site) -> float | Note:
+    """As a 2:1 core, or why there is none."""
+    if site.is_vouched:
+        return notes.NOT_MEASURED_HERE()
+    if ages := site.cores.age_series:
+        return AGE_SERIES(*ages)
+    # Without its rebound number, a soft place would be estimated higher.
+    has_lost_rebound = findings.region.has_refused_rebound[findings.rows] & findings.counts
+    if unsettled(findings.region) or has_lost_rebound.any():
+        return notes.NOT_SETTLED()
+
+    def with_factors(cores: Cores) -> float | Note:
+        other = Site(findings.file, cores)
+        estimates = estimate_with(findings.file, findings.readings, other)
+        return _of_places(findings, other, estimates.strength_mpa)
+
+    found = _of_places(findings, site, findings.estimates.strength_mpa)
+    if not isinstance(found, Note) and any(core.is_paired for core in site.cores.unconverted):
+        trials = [outcome for _, outcome in try_factors(site.cores, with_factors, _or_zero)]
+        found = min(found, *trials, key=_or_zero)
+    return found if isinstance(found, Note) else _unless_cores_lie_below(found, site.cores)
 
 
-def fifth_percentile(
-    site: Site, readings: Readings, strengths: Floats, counts: Flags, cored_places: int
-) -> float | Note:
-    """Over the readings that count, or why not. `strengths` are the site's, NaN where refused."""
-    if cored_places < FEWEST_CORES:
-        return TOO_FEW_FOR_PERCENTILE(cored_places)
-    strengths = strengths[counts]
-    refused = int(np.isnan(strengths).sum())
-    if refused:
-        return NOT_ESTIMATED(refused)
+def _or_zero(percentile: float | Note) -> float:
+    return 0.0 if isinstance(percentile, Note) else percentile
 
-    counted = np.flatnonzero(counts)
+
+def _unless_cores_lie_below(percentile: float, cores: Cores) -> float | Note:
+    """The model has not seen the cores with no reading, so they are a test of its 5% point."""
+    unseen = list(cores.unpaired)
+    for core in cores.unconverted:
+        if not core.is_paired:
+            unseen.append(replace(core, factor=possible_factors(core.specimen.ratio or 0)[0]))
+    strengths = cores.converted(unseen, CYLINDER).strengths.tolist()
+    below = tuple(
+        core.label for core, mpa in zip(unseen, strengths, strict=True) if mpa < percentile
+    )
+    return notes.UNPAIRED_CORES_BELOW(below) if len(below) > _SHARE * len(unseen) else percentile
+
+
+def _of_places(findings: Findings, site: Site, strengths: Floats) -> float | Note:
+    """Over the places that count. `strengths` are the site's, and NaN where it refuses one."""
+    if findings.cored_places < _FEWEST_CORES:
+        return notes.TOO_FEW_FOR_PERCENTILE(findings.cored_places, _FEWEST_CORES)
+    counted = np.flatnonzero(findings.counts)
+    strengths = strengths[counted]
+    if refused := int(np.isnan(strengths).sum()):
+        return notes.NOT_ESTIMATED(refused)
+
     is_outside = np.ones(len(strengths), dtype=bool)
     medians, deviations = np.empty((2, len(strengths)))
     for start in range(0, len(counted), _PLACES_AT_ONCE):
-        part = readings.take(counted[start : start + _PLACES_AT_ONCE])
+        part = findings.readings.take(counted[start : start + _PLACES_AT_ONCE])
         features = part.features(site.file.envelope.names)
         for fit, takes_it in site.fits_for(features):
-            if not fit.has_test.all() and len(fit.own_results) < FEWEST_CORES:
-                return TOO_FEW_WITH_TEST(fit.tests[0].name, len(fit.own_results))
+            if not fit.has_test.all() and len(fit.own_results) < _FEWEST_CORES:
+                return notes.TOO_FEW_WITH_TEST(
+                    fit.tests[0].name, len(fit.own_results), _FEWEST_CORES
+                )
             curve, rows = site.curve_at_cores(fit), start + np.flatnonzero(takes_it)
             is_outside[rows] = _has_input_out_of_reach(site, fit, features[takes_it])
             is_outside[rows] |= strengths[rows] < curve.strength_mpa.min() / FACTOR_MARGIN
@@ -86,9 +105,10 @@ def fifth_percentile(
                 strengths[rows], curve, fit.prior.noise_exponent, fit.prior.noise_spread
             )
     outside = int(is_outside.sum())
-    if outside > MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
-        return MOSTLY_EXTRAPOLATED(outside, len(strengths))
-    return mixture_percentile(medians, deviations)
+    if outside > _MOST_EXTRAPOLATED * len(strengths) or not len(strengths):
+        return notes.MOSTLY_EXTRAPOLATED(outside, len(strengths))
+    to_cylinder = 1 if shape_of(site.basis) == CYLINDER else shape_factor(site.basis, CYLINDER)
+    return to_cylinder * mixture_percentile(medians, deviations)
 
 
 def _has_input_out_of_reach(site: Site, fit: LinearFit, features: Floats) -> Flags:

@@ -1,5 +1,6 @@
 """What a code of practice is given, and what it gives."""
 
+import math
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -49,6 +50,14 @@ class Evidence(NamedTuple):
     single_cores: Sequence[SingleCore] = ()  # one for each specimen
     untested: Sequence[str] = ()  # the places that count, and lack the site line's test
     other_test: tuple[Points, Points] | None = None  # its pairs and its survey, in a mixed region
+
+    @property
+    def narrowest_mm(self) -> float:
+        return min(specimen.diameter_mm or math.inf for specimen in self.specimens)
+
+    @property
+    def has_every_diameter(self) -> bool:
+        return all(specimen.diameter_mm for specimen in self.specimens)
 
 
 class Characteristic(Struct, frozen=True):

@@ -13,7 +13,7 @@ from pulsecrete.core.specimens import SQUAT_FACTOR, scale_for
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
 from pulsecrete.structures.assessment.answer import Assessment
 from pulsecrete.structures.report import audience
-from pulsecrete.structures.report.environment import TEMPLATES, configure, in_turn
+from pulsecrete.structures.report.environment import TEMPLATES, configure, list_dates
 from pulsecrete.structures.report.letter import Letter
 from pulsecrete.structures.report.sections import MOST_PLACES, Section
 from pulsecrete.structures.report.settings import Presentation
@@ -52,16 +52,16 @@ def render_report(
     """`way_back` is the address of the page that the report was opened from, if any."""
     kinds = Counter(answer.region for answer in assessments)
     sections = [Section(answer, kinds[answer.region] > 1) for answer in assessments]
-    cored = [answer.findings.cores for answer in assessments if answer.findings.conventional]
+    results = next(filter(None, (answer.findings.conventional for answer in assessments)), None)
     return report_template().render(
         sections=sections,
         subject=subject,
         letter=subject.letter,
-        dates=in_turn(survey_dates([answer.findings for answer in assessments])),
+        dates=list_dates(survey_dates([answer.findings for answer in assessments])),
         presentation=presentation,
         metadata=assessments[0].findings.file.metadata,
         code=assessments[0].code,
-        conversion=cored[0].conversion if cored and cored[0] else None,
+        conversion=results.cores.conversion if results else None,
         voice=presentation.speaking(REPORT),
         result_scale=presentation.result_scale,
         unit_scale=Scale(presentation.unit),

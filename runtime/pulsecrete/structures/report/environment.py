@@ -22,23 +22,23 @@ from pulsecrete.structures.report.settings import DETAILS, LETTER_DETAILS, SURVE
 
 TEMPLATES = Path(__file__).parent / "templates"
 ASSUMED_DENSITY = 2400
-_MOST_IN_TURN = 6
+_MOST_DATES = 6
 # Notes are plain text, in which a symbol's subscript follows its first letter or its prime.
 _SYMBOLS = ("fck,is", "fck", "fm", "sc", "se", "neff", "kn", "kc", "f'ceq", "f'c")
 _SYMBOL = re.compile(rf"\b({'|'.join(_SYMBOLS)})(?![A-Za-z])")
 
 
-def is_missing(value: Any) -> bool:
+def _is_missing(value: Any) -> bool:
     return value is None or isinstance(value, jinja2.Undefined) or not math.isfinite(value)
 
 
 def _number(value: Any, decimals: int = 1) -> str:
-    return "–" if is_missing(value) else f"{value:.{decimals}f}"
+    return "–" if _is_missing(value) else f"{value:.{decimals}f}"
 
 
 def _as_given(value: Any) -> str:
     """With all the digits that it came with."""
-    return "–" if is_missing(value) else f"{value:.6g}"
+    return "–" if _is_missing(value) else f"{value:.6g}"
 
 
 def _rebound(inputs: Mapping[str, float]) -> str:
@@ -52,18 +52,18 @@ def _rebound(inputs: Mapping[str, float]) -> str:
 
 def _reading(inputs: Mapping[str, float], voice: Voice) -> str:
     """Its velocity, or else its rebound number."""
-    if not is_missing(velocity := inputs.get(VELOCITY.name, math.nan)):
+    if not _is_missing(velocity := inputs.get(VELOCITY.name, math.nan)):
         return voice.measure(velocity, VELOCITY.unit, ".0f")
     return f"rebound {_rebound(inputs)}" if REBOUND.name in inputs else "no usable reading"
 
 
 def _strength(mpa: Any, scale: Any, more_decimals: int = 0) -> str:
-    return "–" if is_missing(mpa) else scale.number(mpa, more_decimals)
+    return "–" if _is_missing(mpa) else scale.number(mpa, more_decimals)
 
 
 def _amount(value: Any, unit: str, voice: Voice, si_format: str = ".6g") -> str:
     """A quantity that is given in an SI unit, in the voice's units and without the unit."""
-    return "–" if is_missing(value) else voice.scale.amount(value, unit, si_format)
+    return "–" if _is_missing(value) else voice.scale.amount(value, unit, si_format)
 
 
 def _measure(value: Any, unit: str, voice: Voice, si_format: str = ".6g") -> str:
@@ -72,12 +72,12 @@ def _measure(value: Any, unit: str, voice: Voice, si_format: str = ".6g") -> str
 
 
 def _age(days: Any) -> str:
-    return "–" if is_missing(days) else age_in_words(days)
+    return "–" if _is_missing(days) else age_in_words(days)
 
 
-def in_turn(dates: Sequence[str]) -> str:
+def list_dates(dates: Sequence[str]) -> str:
     """All of them, or for a long survey its first and last."""
-    if len(dates) > _MOST_IN_TURN:
+    if len(dates) > _MOST_DATES:
         return f"{len(dates)} days from {dates[0]} to {dates[-1]}"
     return " and ".join(filter(None, [", ".join(dates[:-1]), *dates[-1:]]))
 
@@ -104,7 +104,7 @@ def configure(environment: jinja2.Environment) -> jinja2.Environment:
         "amount": _amount,
         "measure": _measure,
         "age": _age,
-        "in_turn": in_turn,
+        "list_dates": list_dates,
         "subscripted": _subscripted,
         "plural": plural,
         "capital": capital,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pulsecrete.core.arrays import Flags, Floats, Ints
+from pulsecrete.core.groups import Groups
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.units import Unit
 from pulsecrete.structures.assessment.findings import Findings
@@ -16,8 +17,8 @@ from pulsecrete.structures.survey.columns import X, Y
 SHADES = 5
 MOST_CELLS = 1200  # elements past this many cells are not drawn
 _MOST_COLUMNS, _MOST_ROWS = 24, 26  # of an element with too many places for a cell each
-_MOST_APART = _MOST_COLUMNS * _MOST_ROWS
-_GAPS_FOR_A_CELL = 8  # that cost a page as much
+_MOST_APART = _MOST_COLUMNS * _MOST_ROWS  # places of an element that each get their own cell
+_GAPS_FOR_A_CELL = 8  # gaps that make a page as heavy as one cell does
 _CELLS_PER_PLACE, _SMALL_GRID = 5, 64
 _STEPS_M = (0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 50, 100)
 _IN_A_ROW = 8  # of places that have no position
@@ -136,7 +137,7 @@ class _Painter:
         has_position = self._has_position[places]
         if _are_most(has_position):
             placed = places[has_position]
-            return placed, *_axes(*_gathered(self._x[placed], self._y[placed]), -1)
+            return placed, *_axes(*_rounded_to_grid(self._x[placed], self._y[placed]), -1)
         locations = list(self._places.take(places).each_location())
         heights = list(map(_HEIGHT.search, locations))
         has_height = np.array(list(map(bool, heights)))
@@ -184,7 +185,7 @@ def _are_most(flags: Flags) -> bool:
     return bool(2 * flags.sum() >= len(flags))
 
 
-def _gathered(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def _rounded_to_grid(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Scattered positions are rounded until their grid is no longer nearly empty."""
     most_cells = max(_CELLS_PER_PLACE * len(x), _SMALL_GRID)
     across, up = x, y
@@ -197,9 +198,8 @@ def _gathered(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 def _by_height(names: list[re.Match[str]]) -> tuple[_Axis, _Axis]:
     """From top to bottom, side by side for each rest of a name, such as a column's face."""
-    sides: dict[str, int] = {}
     rests = (_HEIGHT.sub("", name.string).strip().casefold() for name in names)
-    side = np.array([sides.setdefault(rest, len(sides)) for rest in rests], dtype=float)
+    side = Groups.of_keys(rests).of_row.astype(float)
     across, down = _axes(side, np.array([name.lastindex for name in names], dtype=float))
     return _unlabelled(across), _unlabelled(down)
 

@@ -65,10 +65,7 @@ class Tables:
             return {}
         converted = given.converted(cores, self._presentation.output_basis or CYLINDER)
         unknown = [math.nan] * len(lacking)
-        factors, strengths = (
-            converted.factors.tolist() + unknown,
-            converted.strengths.tolist() + unknown,
-        )
+        factors, strengths = [*converted.factors, *unknown], [*converted.strengths, *unknown]
         cores = [*cores, *lacking]
         rows = [
             _heading(assessment)
@@ -82,8 +79,7 @@ class Tables:
             | {BASIS.name: "" if core.length_mm else given.basis}  # of what was crushed
             for core, factor, strength in zip(cores, factors, strengths, strict=True)
         ]
-        dates = _dates(assessment, lambda: [core.date for core in cores])
-        return _columns(rows) | dates
+        return _columns(rows) | _dates(assessment, lambda: [core.date for core in cores])
 
     def _places(self, assessment: Assessment) -> Columns:
         findings = assessment.findings

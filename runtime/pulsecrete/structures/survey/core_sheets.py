@@ -30,10 +30,10 @@ from pulsecrete.structures.survey.shots import combine
 from pulsecrete.structures.survey.survey import Survey, derive_across_places, group_shots
 from pulsecrete.structures.survey.visits import refuse_unclear_visits, refuse_unreadable_date
 
-_ONE_CORES_SPREAD = 0.05
+_SPREAD_OF_SHOTS = 0.05  # of one core, as a share of their mean
 
 
-class Located(NamedTuple):
+class CoreInRegion(NamedTuple):
     region: str
     core: Core
     stated: Mapping[str, float]  # what its own rows give: any reading, age or rebound
@@ -45,7 +45,7 @@ def take_cores(
     survey: Survey | None = None,
     chosen_region: str | None = None,
     other_regions: Sequence[str] = (),
-) -> list[Located]:
+) -> list[CoreInRegion]:
     """A core that cannot be used stops the work, as it may be the weakest.
 
     `other_regions` are known already, and have no survey.
@@ -59,10 +59,11 @@ def take_cores(
     test = task.main_test
     has_shot = ~np.isnan(test.values(readings))
     matcher = Matcher(survey or Survey.empty(task))
-    is_surveyed = [matcher.surveys(n) if n else bool(survey) for n in readings.text(REGION.name)]
+    named_regions = readings.text(REGION.name)
+    is_surveyed = [matcher.surveys(n) if n else bool(survey) for n in named_regions]
     if REBOUND.name in task.required_any:
         has_shot |= ~np.isnan(readings.column(REBOUND.name)) & ~np.array(is_surveyed, dtype=bool)
-    _unname_unplaced(readings)
+    _clear_unplaced_locations(readings)
     _name_runs_of_shots(sheet, test.values(readings))
     places, row_place = row_places(readings, sheet.row_names)
     _, names = results.row_labels(sheet)
@@ -72,9 +73,8 @@ def take_cores(
     refuse_unclear_visits(readings, row_core, sheet.row_names)
     first_rows = np.unique(row_core, return_index=True)[1].tolist()
     has_shots = Groups(row_core, len(first_rows)).any(has_shot)
-    regions = {
-        region_key(name): name for name in (*other_regions, *readings.text(REGION.name)) if name
-    }
+    regions = {region_key(name): name for name in (*other_regions, *named_regions) if name}
+    names_regions = any(named_regions)
     # A core's number stands for its location only if the survey knows some core by it.
     names_locations = LOCATION.name in readings.texts or any(map(matcher.has, places))
 
@@ -86,7 +86,7 @@ def take_cores(
             found = matcher.only_match(place, names[row])
             drilled.append(UnpairedCore(index + 1, found, specimens[row], stated))
             continue
-        if not survey and not place.region and any(readings.text(REGION.name)):
+        if not survey and not place.region and names_regions:
             raise InputError(CORE_NAMES_NO_REGION(place.label))
         if matcher.index_of(place) is None:
             place = replace(place, region=matcher.region_of(place, regions, chosen_region))
@@ -95,7 +95,7 @@ def take_cores(
         else:
             place = place if is_placed else replace(place, location=UNPLACED)
             core = make_unpaired(index + 1, place, specimens[row], stated)
-            unpaired.append(Located(place.region, core, stated))
+            unpaired.append(CoreInRegion(place.region, core, stated))
     by_core = [specimens[row] for row in first_rows]
     cores = _with_own_shots(task, readings, has_shot, row_core, own_places, by_core)
     if survey:
@@ -108,23 +108,23 @@ def take_cores(
             else:
                 drilled.append(UnpairedCore(number, at, by_core[number - 1], own.stated))
         cores = off_the_survey + _joined(survey, drilled)
-    return sorted(cores + unpaired, key=lambda located: located.core.number or 0)
+    return sorted(cores + unpaired, key=lambda each: each.core.number or 0)
 
 
-def _unname_unplaced(readings: Readings) -> None:
+def _clear_unplaced_locations(readings: Readings) -> None:
     """A sheet may say in words that a core has no place, as the station's exports do."""
     if locations := readings.texts.get(LOCATION.name):
         readings.texts[LOCATION.name] = ["" if name_key(n) == UNPLACED else n for n in locations]
 
 
-def _one_for_each_row(sheet: Sheet) -> list[Located]:
+def _one_for_each_row(sheet: Sheet) -> list[CoreInRegion]:
     """For a model of a user's own table, whose rows have no shots."""
     places, names = results.row_labels(sheet)
     cores = []
     for row, specimen in enumerate(results.checked_specimens(sheet.readings, names)):
         inputs = results.stated_inputs(sheet.readings, row)
         core = make_core(row + 1, places[row], specimen, inputs)
-        cores.append(Located(places[row].region, core, inputs))
+        cores.append(CoreInRegion(places[row].region, core, inputs))
     return cores
 
 
@@ -143,7 +143,7 @@ def _name_runs_of_shots(sheet: Sheet, values: Floats) -> None:
     measured = readings.column(MEASURED.name)
     starts = np.append(True, measured[1:] != measured[:-1])
     runs = Groups(np.cumsum(starts) - 1, int(starts.sum()))
-    agree = runs.span(values) <= _ONE_CORES_SPREAD * runs.mean(values)
+    agree = runs.span(values) <= _SPREAD_OF_SHOTS * runs.mean(values)
     if runs.count > 1 and agree.all() and (np.bincount(runs.of_row) > 1).all():
         first_rows = runs.to_rows(np.flatnonzero(starts)).tolist()
         readings.texts[LOCATION.name] = [sheet.row_names[row] for row in first_rows]
@@ -188,7 +188,7 @@ def _with_own_shots(
     row_core: Ints,
     places: dict[int, Place],
     specimens: list[Specimen],
-) -> list[Located]:
+) -> list[CoreInRegion]:
     rows = np.flatnonzero(has_shot)
     if not len(rows):
         return []
@@ -202,17 +202,17 @@ def _with_own_shots(
             raise InputError(results.UNUSABLE_CORE(specimens[index].name, tuple(faults)))
         place, inputs = places[index], results.stated_inputs(values.readings, value)
         core = make_core(index + 1, place, specimens[index], inputs)
-        cores.append(Located(place.region, core, inputs))
+        cores.append(CoreInRegion(place.region, core, inputs))
     return cores
 
 
-def _joined(survey: Survey, drilled: list[UnpairedCore]) -> list[Located]:
+def _joined(survey: Survey, drilled: list[UnpairedCore]) -> list[CoreInRegion]:
     cores = []
     for own, paired in zip(drilled, pair_each(survey, drilled), strict=True):
         for result in paired:
             if isinstance(result, Note):
                 raise InputError(result)
-            cores.append(Located(survey.places[own.place].region, result, own.stated))
+            cores.append(CoreInRegion(survey.places[own.place].region, result, own.stated))
     return cores
 
 

@@ -21,9 +21,12 @@ class Matcher:
         self._regions = survey.region_names
         self._has_locations = any(place.is_named for place in survey.places)
         self._has_elements = any(place.element for place in survey.places)
-        self._by_location = defaultdict(list)
+        self._by_location: dict[str, list[int]] = defaultdict(list)
+        self._by_name: dict[tuple[str, str], list[int]] = defaultdict(list)
         for index, place in enumerate(survey.places):
-            self._by_location[name_key(place.location)].append(index)
+            element, location = place.key_in_region
+            self._by_location[location].append(index)
+            self._by_name[element, location].append(index)
 
     def completed(self, place: Place) -> Place:
         """The survey's spelling of the place, if it has just one such."""
@@ -89,14 +92,13 @@ class Matcher:
         if not place.is_named:
             return []
         region, element, location = place.key
-        found, exact = [], []
-        for index in self._by_location.get(location, ()):
+
+        def fits(index: int) -> bool:
             own_region, own_element, _ = self._places[index].key
-            if region in ("", own_region) and self._may_be(element, own_element):
-                found.append(index)
-                if element and element == own_element:
-                    exact.append(index)
-        return exact or found
+            return region in ("", own_region) and self._may_be(element, own_element)
+
+        exact = self._by_name.get((element, location), ()) if element else ()
+        return list(filter(fits, exact)) or list(filter(fits, self._by_location.get(location, ())))
 
     def _may_be(self, of_core: str, of_place: str) -> bool:
         """A core's element may lack its floor, and a survey may name no elements at all."""

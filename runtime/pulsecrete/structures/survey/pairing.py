@@ -29,7 +29,7 @@ _ROUNDING_M_S = 5  # a velocity is often noted to 0.01 km/s
 _ROUNDING_OF_REBOUND = 0.5
 _OF_THE_CORE = (REINFORCEMENT.name, CORE_MOISTURE.name)
 _OF_THE_SHOT = (STEEL.name, REFUSED_REBOUND.name, X.name, Y.name)
-_NO_INPUTS = (*OF_THE_HAMMER, *_OF_THE_SHOT, *_OF_THE_CORE, *DATE_NUMBERS)
+_NOT_INPUTS = (*OF_THE_HAMMER, *_OF_THE_SHOT, *_OF_THE_CORE, *DATE_NUMBERS)
 
 
 class UnpairedCore(NamedTuple):
@@ -127,10 +127,11 @@ def _with_the_surveys_readings(
             surveyed = derived | values.readings.row(value)
             inputs, other_rebound = _with_one_rebound(core.stated, surveyed)
             paired = make_core(core.number, survey.places[core.place], core.specimen, inputs)
-            paired = replace(paired, specified_mpa=core.stated.get(SPECIFIED))
-            paired = replace(paired, other_rebound=other_rebound)
-            if DAY in core.stated:
-                paired = replace(paired, date=date_cell(core.stated))
+            date = date_cell(core.stated) if DAY in core.stated else paired.date
+            specified = core.stated.get(SPECIFIED)
+            paired = replace(
+                paired, date=date, specified_mpa=specified, other_rebound=other_rebound
+            )
             results[owner[value]].append(paired)
     return results
 
@@ -169,16 +170,26 @@ def _other_concrete(*sources: Mapping[str, float]) -> dict[str, float]:
 
 def make_core(number: int, place: Place, specimen: Specimen, numbers: Mapping[str, float]) -> Core:
     """The core with those of a reading's numbers that are inputs."""
-    inputs = {name: numbers[name] for name in sorted(numbers) if name not in _NO_INPUTS}
-    sizes = (specimen.measured_mpa, specimen.length_mm, specimen.diameter_mm)
-    core = Core(place.location, inputs, *sizes, place.element, numbers.get(REBOUND.name), number)
-    core = replace(core, laboratory_number=specimen.laboratory_number, remarks=specimen.remarks)
-    core = replace(core, factor=specimen.factor)
-    if (angle := numbers.get(HAMMER_ANGLE.name)) is not None:
-        core = replace(core, rebound_as_read=numbers[AS_READ], hammer_angle_deg=angle)
-    if CORE_MOISTURE.name in numbers:
-        core = replace(core, moisture=CORE_MOISTURE.spelt(numbers[CORE_MOISTURE.name]))
-    return replace(core, has_bar_across=REINFORCEMENT.name in numbers, date=date_cell(numbers))
+    inputs = {name: numbers[name] for name in sorted(numbers) if name not in _NOT_INPUTS}
+    angle, moisture = numbers.get(HAMMER_ANGLE.name), numbers.get(CORE_MOISTURE.name)
+    return Core(
+        place.location,
+        inputs,
+        specimen.measured_mpa,
+        specimen.length_mm,
+        specimen.diameter_mm,
+        place.element,
+        rebound=numbers.get(REBOUND.name),
+        number=number,
+        date=date_cell(numbers),
+        has_bar_across=REINFORCEMENT.name in numbers,
+        rebound_as_read=None if angle is None else numbers[AS_READ],
+        hammer_angle_deg=angle,
+        moisture="" if moisture is None else CORE_MOISTURE.spelt(moisture),
+        laboratory_number=specimen.laboratory_number,
+        remarks=specimen.remarks,
+        factor=specimen.factor,
+    )
 
 
 def make_unpaired(

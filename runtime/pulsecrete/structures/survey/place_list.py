@@ -28,11 +28,10 @@ class PlaceList(Sequence[Place]):
     def of(cls, places: Sequence[Place]) -> "PlaceList":
         if isinstance(places, PlaceList):
             return places
-        parents: dict[Parent, int] = {}
-        parent_of = [parents.setdefault((p.region, p.element), len(parents)) for p in places]
+        parents = [(place.region, place.element) for place in places]
         return cls.of_columns(
-            list(parents),
-            np.array(parent_of, dtype=np.int64),
+            list(dict.fromkeys(parents)),
+            Groups.of_keys(parents).of_row,
             [[place.location for place in places]],
             {row: place.exclusion for row, place in enumerate(places) if place.exclusion},
         )

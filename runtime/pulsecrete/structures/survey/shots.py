@@ -32,10 +32,7 @@ from pulsecrete.structures.survey.columns import DEFECT, REFUSED_REBOUND, REFUSE
 from pulsecrete.structures.survey.rebound_shots import is_rebound_alone
 from pulsecrete.structures.survey.visits import ambiguous_dates, group_visits, of_earlier_visits
 
-REPEATABILITY = PULSE_TEST.repeatability
 _OF_ONE_SHOT = {c.name for c in (VELOCITY, PATH, TIME, ZERO_OFFSET, DEFECT, REFUSED_SHOTS)}
-
-
 _LEAST_SPREAD_MM = 50  # closer spacings are one path measured twice, and give a wild slope
 _STRAIGHTNESS = 0.05  # the furthest that a time may lie off the line, over the times' range
 
@@ -120,8 +117,8 @@ def combine(shots: Readings, groups: Groups) -> Combined:
     problems = shots.problems()
     readable = np.ones(shots.size, dtype=bool)
     readable[list(problems)] = False
-    alone = shots.column(VELOCITY.name)
-    possible = readable & VELOCITY.allows(alone)
+    per_shot = shots.column(VELOCITY.name)
+    possible = readable & VELOCITY.allows(per_shot)
     timed = readable & is_timed_indirect(shots)
     is_earlier, is_open = of_earlier_visits(shots, groups, possible | timed)
 
@@ -142,18 +139,18 @@ def combine(shots: Readings, groups: Groups) -> Combined:
         gives_rebound = counts & ~is_superseded
 
     readings = _inputs(shots, groups, counts, gives_rebound)
-    median = groups.median(only(counts, alone))
+    median = groups.median(only(counts, per_shot))
     velocity = np.where(traverses.is_traverse, traverses.velocity, median)
     has_value = groups.any(counts)
     # With no shot that counts, the last one's own velocity shows what was wrong.
-    readings.numbers[VELOCITY.name] = np.where(has_value, velocity, groups.last(alone))
+    readings.numbers[VELOCITY.name] = np.where(has_value, velocity, groups.last(per_shot))
     for row, faults in sorted(problems.items()):
         if not has_value[group := int(groups.of_row[row])]:
             readings.faults[group] = faults
     for group in _where(is_open):
         readings.faults[group] = [ambiguous_dates(shots, groups.of_row == group)]
 
-    slow_shot = groups.any(is_too_slow(alone) & ~explained)
+    slow_shot = groups.any(is_too_slow(per_shot) & ~explained)
     is_marked = groups.any(shots.column(DEFECT.name) == 1)
     is_refused = ~(possible | explained | hammered) | (shots.column(REFUSED_SHOTS.name) > 0)
     combined = Combined(
@@ -165,7 +162,7 @@ def combine(shots: Readings, groups: Groups) -> Combined:
         counts,
         is_earlier,
     )
-    _add_notes(combined, shots, groups, traverses, only(~explained, alone))
+    _add_notes(combined, shots, groups, traverses, only(~explained, per_shot))
     return combined
 
 
@@ -211,10 +208,8 @@ def _inputs(shots: Readings, groups: Groups, counts: Flags, gives_rebound: Flags
         elif name in (CONDITION.name, WEIGHT.name, REFUSED_REBOUND.name):  # no visit clears these
             readings.numbers[name] = groups.highest(values)
         elif name == TEMPERATURE_COLUMN:  # one shot of frozen or hot concrete sways the median
-            coldest, hottest = (
-                groups.lowest(only(giving, values)),
-                groups.highest(only(giving, values)),
-            )
+            given = only(giving, values)
+            coldest, hottest = groups.lowest(given), groups.highest(given)
             readings.numbers[name] = np.where(coldest < LIMITS["temperature"][0], coldest, hottest)
         elif name not in _OF_ONE_SHOT:
             readings.numbers[name] = groups.last(only(giving, values))
@@ -237,7 +232,7 @@ def _rebound_as_read(shots: Readings, groups: Groups, giving: Flags) -> dict[str
 
 
 def _add_notes(
-    combined: Combined, shots: Readings, groups: Groups, traverses: Traverses, alone: Floats
+    combined: Combined, shots: Readings, groups: Groups, traverses: Traverses, per_shot: Floats
 ) -> None:
     readings = combined.readings
     velocity = readings.column(VELOCITY.name)
@@ -245,7 +240,7 @@ def _add_notes(
     for group, cautions in _shots_cautions(combined, shots, groups).items():
         readings.cautions[group] += cautions
 
-    slowest = groups.lowest(only(is_too_slow(alone), alone))
+    slowest = groups.lowest(only(is_too_slow(per_shot), per_shot))
     for group in _where(~np.isnan(slowest) & ~is_too_slow(velocity)):
         readings.cautions[group].append(notes.SLOW_SHOT(float(slowest[group])))
     for group in _where(traverses.is_traverse & np.isnan(velocity)):
@@ -253,9 +248,9 @@ def _add_notes(
     for group in _where(~np.isnan(traverses.velocity) & ~traverses.is_straight):
         readings.cautions[group].append(notes.NO_STRAIGHT_LINE())
 
-    repeated = only(combined.counts & ~groups.to_rows(traverses.is_traverse), alone)
+    repeated = only(combined.counts & ~groups.to_rows(traverses.is_traverse), per_shot)
     low, high = groups.lowest(repeated), groups.highest(repeated)
-    for group in _where(high - low > REPEATABILITY * velocity):
+    for group in _where(high - low > PULSE_TEST.repeatability * velocity):
         readings.cautions[group].append(notes.SHOTS_SCATTER(float(low[group]), float(high[group])))
     left_out = groups.total(~combined.counts)
     for group in _where((left_out > 0) & (combined.shots > 0)):

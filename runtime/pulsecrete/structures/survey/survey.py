@@ -172,10 +172,8 @@ def derive_across_places(
         part.numbers[task.main_test.column.name] = usable[rows]
         for derivation in derivations:
             derivation.derive(part)
-            derived = readings.numbers.setdefault(
-                derivation.target, readings.column(derivation.target)
-            )
-            derived[rows] = part.column(derivation.target)
+            target = derivation.target
+            readings.numbers.setdefault(target, readings.column(target))[rows] = part.column(target)
         for row, faults in part.faults.items():
             if not np.isnan(usable[rows[row]]):
                 readings.cautions[int(rows[row])] += faults

@@ -33,8 +33,9 @@ def _is_unreadable(cell: str, day: float) -> bool:
 
 
 def of_earlier_visits(shots: Readings, groups: Groups, usable: Flags) -> tuple[Flags, Flags]:
-    """Which shots came before their group's latest usable one, and for which groups that is
-    open, as it turns on whether days or months come first.
+    """Which shots came before their group's latest usable one.
+
+    With it come the groups for which that turns on whether days or months come first.
     """
     age = shots.column(AGE)
     by_order = []
@@ -70,9 +71,8 @@ def refuse_unclear_visits(shots: Readings, owners: Ints, row_names: Sequence[str
 
     unreadable = np.array(list(map(_is_unreadable, cells, shots.column(DAY).tolist())))
     if unreadable.any():
-        codes = {cell: code for code, cell in enumerate(set(cells))}
         by_owner = Groups(owners, int(owners.max()) + 1)
-        differ = by_owner.span(np.array([codes[cell] for cell in cells], dtype=float)) > 0
+        differ = by_owner.span(Groups.of_keys(cells).of_row.astype(float)) > 0
         if (matters := unreadable & by_owner.to_rows(differ)).any():
             raise InputError(notes.UNREADABLE_DATES(quoted(matters)))
     if DAY_IF_MONTH_FIRST in shots.numbers:

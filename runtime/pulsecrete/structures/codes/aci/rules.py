@@ -1,11 +1,11 @@
 """The methods' conditions and sums."""
 
 import math
-from collections import defaultdict
 
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
+from pulsecrete.core.groups import Groups
 from pulsecrete.core.notes import Note
 from pulsecrete.core.specimens import ASTM
 from pulsecrete.structures.codes import practice
@@ -39,16 +39,15 @@ class Aci:
         source="the cores",
         reach="",
         method=working.AciConstants(),
-        unconfirmed="ACI 562's formula and its factors, and ASTM C42's ratios above 1.75",
+        unconfirmed="ACI 562's formula and its factors, and ASTM C42's untabled ratios",
     )
 
     def obstacles(self, evidence: Evidence) -> list[Note]:
         found: list[Note] = []
         if evidence.rule not in (self.conversion.name, ASTM.name):
             found.append(notes.NOT_ASTM_FACTORS())
-        narrowest = min(specimen.diameter_mm or math.inf for specimen in evidence.specimens)
-        if narrowest < min(figures.DIAMETER_FACTORS):
-            found.append(notes.NO_DIAMETER_FACTOR(narrowest))
+        if evidence.narrowest_mm < min(figures.DIAMETER_FACTORS):
+            found.append(notes.NO_DIAMETER_FACTOR(evidence.narrowest_mm))
         return found
 
     def reach(self, evidence: Evidence) -> float:
@@ -95,21 +94,19 @@ def equivalent_strength(corrected: Floats) -> EquivalentStrength:
 def _cores_route(evidence: Evidence) -> Outcome:
     cores = evidence.single_cores
     factors = tuple((core.strength_mpa, *_corrections(core)) for core in cores)
-    at_place = defaultdict(list)
-    for core, product in zip(cores, map(math.prod, factors), strict=True):
-        at_place[core.place].append(product)
-    count = len(at_place)
+    places = Groups.of_keys(core.place for core in cores)
+    count = places.count
     if count < figures.FEWEST_CORES:
         return Outcome(None, [notes.ONE_CORED_PLACE()])
-    result = equivalent_strength(np.array([np.mean(each) for each in at_place.values()]))
+    result = equivalent_strength(places.mean(np.prod(factors, axis=1)))
     mean, variation = result.mean_mpa, result.sd_mpa / result.mean_mpa
     steps = [
         working.CorrectedCores(factors),
         working.CORRECTED_STATISTICS(count, mean, result.sd_mpa, variation, result.kc),
         working.EQUIVALENT_STRENGTH(count, mean, variation, result.kc, result.strength_mpa),
     ]
-    are_sized = all(core.specimen.diameter_mm for core in cores)
-    return Outcome(result, [] if are_sized else [notes.DIAMETER_NOT_STATED()], steps)
+    remarks = [] if evidence.has_every_diameter else [notes.DIAMETER_NOT_STATED()]
+    return Outcome(result, remarks, steps)
 
 
 def _corrections(core: SingleCore) -> tuple[float, float]:

@@ -126,10 +126,7 @@ LOWEST_UNKNOWN = Template(
     "some places were read in another way, so it is not known where readings are lowest",
 )
 LOWEST_NOT_CORED = Template(
-    "lowest_not_cored",
-    "",
-    "no core is from where the readings are lowest",
-    advice="core there",
+    "lowest_not_cored", "", "no core is from where the readings are lowest", advice="core there"
 )
 RANGE_TOO_WIDE = Template(
     "range_too_wide",

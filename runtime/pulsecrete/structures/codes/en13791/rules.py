@@ -60,7 +60,7 @@ class En13791:
             found.append(notes.OTHER_FACTORS(RULES[evidence.rule].standard))
         if evidence.is_lightweight and any(_is_squat(s, evidence) for s in evidence.specimens):
             found.append(notes.SQUAT_LIGHTWEIGHT())
-        narrowest, aggregate = _narrowest_mm(evidence), evidence.max_aggregate_mm
+        narrowest, aggregate = evidence.narrowest_mm, evidence.max_aggregate_mm
         if narrowest < figures.SMALL_DIAMETER_MM:
             found.append(notes.TOO_NARROW(narrowest))
         elif aggregate and narrowest < (needed := figures.WIDTHS_OF_AGGREGATE * aggregate):
@@ -159,9 +159,8 @@ def _cores_route(evidence: Evidence) -> Outcome:
         working.CORE_STATISTICS(len(strengths), result.mean_mpa, float(strengths.std(ddof=1))),
         *_last_steps(result, f"n = {len(strengths)}", "core"),
     ]
-    return Outcome(
-        result, [*_low_bias(evidence), *_high_bias(evidence), *_assumptions(evidence)], steps
-    )
+    cautions = [*_low_bias(evidence), *_high_bias(evidence), *_assumptions(evidence)]
+    return Outcome(result, cautions, steps)
 
 
 def _low_bias(evidence: Evidence) -> list[Note]:
@@ -197,9 +196,8 @@ def _line_route(evidence: Evidence) -> Outcome:
     if not evidence.pairs.names and not evidence.untested:
         return Outcome(None, [notes.NO_CORE_HAS_READING()])
     line, pairs, test = evidence.line, evidence.pairs, evidence.pairs.test
-    if too_few := _too_few(
-        evidence, len(evidence.cored) if evidence.untested else len(pairs.names)
-    ):
+    # Where no one test covers the region, too few cores in all is the first thing to say.
+    if too_few := _too_few(evidence, len(evidence.cored if evidence.untested else pairs.names)):
         return Outcome(None, [too_few])
     if evidence.untested:
         return Outcome(None, [notes.NO_COMMON_TEST(test.name, tuple(evidence.untested))])
@@ -234,8 +232,8 @@ def _line_route(evidence: Evidence) -> Outcome:
 
 def _small_region_route(evidence: Evidence) -> Outcome:
     """The mean stands for a 5% value only because the cores are from the weakest places."""
-    if _narrowest_mm(evidence) < figures.LARGE_DIAMETER_MM:
-        return Outcome(None, [notes.TOO_NARROW_FOR_SMALL_REGION(_narrowest_mm(evidence))])
+    if evidence.narrowest_mm < figures.LARGE_DIAMETER_MM:
+        return Outcome(None, [notes.TOO_NARROW_FOR_SMALL_REGION(evidence.narrowest_mm)])
     if evidence.has_other_places or evidence.untested:
         return Outcome(None, [notes.LOWEST_UNKNOWN()])
     cored, same_reading = evidence.pairs.readings, 1 + evidence.pairs.test.repeatability
@@ -252,27 +250,18 @@ def _small_region_route(evidence: Evidence) -> Outcome:
         return Outcome(None, [notes.RANGE_TOO_WIDE(share)])
     sd, lowest = float(strengths.std(ddof=1)), evidence.lowest_mpa
     result = InSituStrength(mean, mean, sd, count, 0.0, lowest)
-    return Outcome(
-        result,
-        [notes.STATED_SMALL(), *_assumptions(evidence)],
-        [working.MEAN_OF_FEW(count, mean, share)],
-    )
+    step = working.MEAN_OF_FEW(count, mean, share)
+    return Outcome(result, [notes.STATED_SMALL(), *_assumptions(evidence)], [step])
 
 
 def _too_few(evidence: Evidence, places: int) -> Note | None:
-    are_small = _narrowest_mm(evidence) < figures.LARGE_DIAMETER_MM
+    are_small = evidence.narrowest_mm < figures.LARGE_DIAMETER_MM
     needed = figures.FEWEST_SMALL_CORES if are_small else figures.FEWEST_CORES
     return notes.TooFewCores(places, needed, are_small) if places < needed else None
 
 
 def _assumptions(evidence: Evidence) -> list[Note]:
-    if all(specimen.diameter_mm for specimen in evidence.specimens):
-        return []
-    return [notes.ASSUMED_WIDE()]
-
-
-def _narrowest_mm(evidence: Evidence) -> float:
-    return min(specimen.diameter_mm or math.inf for specimen in evidence.specimens)
+    return [] if evidence.has_every_diameter else [notes.ASSUMED_WIDE()]
 
 
 def _is_squat(specimen: Specimen, evidence: Evidence) -> bool:
