@@ -68,4 +68,6 @@ def test_the_site_calibration_of_version_2():
     results = site.record.conventional
     assert results.characteristic_from_line.strength_mpa == pytest.approx(26.14, abs=0.005)
     assert results.exclusions == (("V", "repaired"),)
-    assert NoteWith("read_otherwise", transmission=2, places=("T",)) in notes_in(results.notes[-1])
+    assert NoteWith("read_otherwise", transmission="indirect", places=("T",)) in notes_in(
+        results.notes[-1]
+    )

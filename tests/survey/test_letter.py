@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from pytest import approx
 
 import pulsecrete
@@ -30,6 +31,7 @@ JPEG = base64.b64decode(  # one grey pixel
     "////////////////////////////////wAALCAABAAEBAREA/8QAFAABAAAAAAAAAAAAAAAAAAAAAP/EABQQAQAA"
     "AAAAAAAAAAAAAAAAAAD/2gAIAQEAAD8AP//Z"
 )
+MAKE, ORIENTATION, POSITION = 0x010F, 0x0112, 0x8825  # tags of Exif
 DETAILS = {
     "firm": "Kerb & Soffit",
     "address": "1 High Street",
@@ -80,14 +82,32 @@ def test_what_a_browser_would_not_show_is_refused(content):
 
 
 def test_pictures_have_a_size_each_and_together(client, monkeypatch):
-    largest = JPEG.ljust(pictures.LARGEST_BYTES)
+    def of_size(size):
+        return JPEG[:-2].ljust(size - 2) + JPEG[-2:]
+
+    largest = of_size(pictures.LARGEST_BYTES)
     assert pictures.picture_of(largest, "x").content == largest
     with raises_note(InputError, "picture_too_large"):
         pictures.picture_of(largest + b" ", "x")
     monkeypatch.setattr(pictures, "MOST_MB", 1)
-    assert upload(client, "figure", largest[:600_000]).status_code == 303
-    assert "pictures_too_large" in codes_in(upload(client, "logo", largest[:600_000]).text)
+    assert upload(client, "figure", of_size(600_000)).status_code == 303
+    assert "pictures_too_large" in codes_in(upload(client, "logo", of_size(600_000)).text)
     assert client.get("/pictures/2").status_code == 400
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG"])
+@pytest.mark.parametrize("byte_order", "<>")
+def test_a_photograph_keeps_its_pixels_and_its_way_up_and_not_where_it_was_taken(form, byte_order):
+    notes, taken = Image.Exif(), io.BytesIO()
+    notes.endian = byte_order
+    notes.update({MAKE: "private", ORIENTATION: 6, POSITION: {2: (51.0, 30.0, 0.0)}})
+    photograph = Image.effect_noise((40, 30), 50)
+    photograph.save(taken, form, exif=notes, comment=b"private", xmp=b"private", progressive=True)
+    sent = pictures.picture_of(taken.getvalue() + b"a private video", "x").content
+    assert b"private" not in sent
+    opened = Image.open(io.BytesIO(sent))
+    assert dict(opened.getexif()) == {ORIENTATION: 6}
+    assert opened.tobytes() == Image.open(taken).tobytes()
 
 
 def test_the_command_and_the_station_send_the_same_letter(cli, client, record, tmp_path):
@@ -162,8 +182,40 @@ def test_the_signed_page_leaves_the_working_and_the_sources_to_the_others(report
     first, region, method, readings = parts(report(falling, cubes, "--basis", "cube"))
     assert codes_in(first) == {"supports_class", "assumed_wide"}
     assert {"route_applies", "son_reb_falls"} <= codes_in(region)
+    assert "power law" not in region
     assert "cube_as_core" in codes_in(method)
     assert not re.search("(?i)unconfirmed|second-hand", first + region + readings)
+
+
+def test_the_method_gives_the_error_of_each_test_that_was_used_alone(report):
+    hammered = [{"location": f"Q{n}", "rebound": 36} for n in range(3)]
+    found = pulsecrete.load("upv").predict({"rebound": 36})
+    low, high = (
+        100 * bound[0] / found.strength_mpa[0] for bound in (found.lower_mpa, found.upper_mpa)
+    )
+    of_rebound = f"from {low:.0f}% to {high:.0f}% of the estimate"
+    for survey, expected in [
+        (shots(rebound=36), (True, False)),
+        (hammered, (False, True)),
+        (shots() + hammered, (True, True)),
+    ]:
+        method = parts(report(survey))[-2]
+        assert ("RMSE" in method, of_rebound in method) == expected
+
+
+def test_the_method_leaves_out_what_was_not_done(cli, save, report, tmp_path):
+    def headings(page):
+        return set(re.findall(r"<p><b>(Velocity|Rebound|Cores|The model)\b", page))
+
+    assert headings(report(shots())) == {"Velocity", "The model"}
+    assert headings(report([{"location": "A", "rebound": 36}])) == {"Rebound", "The model"}
+    cli("assess", "upv", "--cores", save("c.csv", LAB), "--out", tmp_path / "r.html")
+    assert headings((tmp_path / "r.html").read_text(encoding="utf-8")) == {"Cores"}
+
+
+def test_cores_are_shown_on_the_site_line_only_where_the_working_gives_it(report):
+    assert "On the line" in report(shots(), LAB)
+    assert "On the line" not in report(shots(), LAB[:4]) + report(shots(), LAB, "--code", "aci")
 
 
 def test_on_the_cube_basis_the_class_names_its_strength(report):
@@ -184,7 +236,8 @@ def test_a_region_has_one_answer(has_core, report, cli, client, record, tmp_path
 def test_grades_appear_only_when_chosen_and_never_on_indirect_readings(report, client):
     survey = [*shots(), *INDIRECT]
     assert "grade" not in " ".join(parts(report(survey))).lower()
-    *_, direct, indirect = parts(report(survey, None, "--grades", "is516"))
+    *_, method, direct, indirect = parts(report(survey, None, "--grades", "is516"))
+    assert "excellent above 4,400 m/s, good from 3,750, doubtful from 3,000, and poor" in method
     assert ("good" in direct, "good" in indirect) == (True, False)
 
     def graded():

@@ -153,7 +153,7 @@ def test_places_read_another_way_are_counted_named_and_judged(calibrate):
     sound = calibrate(cores(), [*shots(), *indirect(0)])
     assert sound.from_line == approx(FROM_LINE, abs=0.005)
     names = tuple(f"I{n}" for n in range(40))
-    assert NoteWith("read_otherwise", transmission=2, places=names) in notes_in(sound.said)
+    assert NoteWith("read_otherwise", transmission="indirect", places=names) in notes_in(sound.said)
     low = calibrate(cores(), [*shots(), *indirect(12)])
     assert (low.from_cores, low.from_line) == (None, None)
     assert NoteWith("open_defects", places=names[:12]) in notes_in(low.said)

@@ -22,6 +22,7 @@ from pulsecrete.structures.assessment.notes import (
 from pulsecrete.structures.codes.en13791.rules import Route
 from pulsecrete.structures.conventional import conventional_results
 from pulsecrete.structures.notes import (
+    AGE_SERIES,
     CORES_SHARE_PLACES,
     NO_LINE,
     NO_SON_REB,
@@ -36,7 +37,17 @@ from pulsecrete.structures.survey.defects import may_stand_out
 from pulsecrete.structures.survey.obstacles import unrepresented, unsettled
 from pulsecrete.structures.survey.place_list import PlaceList
 from pulsecrete.structures.survey.regions import Region
-from surveys import FROM_CORES, FROM_LINE, STRENGTHS, VELOCITIES, columns, cores, shots
+from surveys import (
+    FROM_CORES,
+    FROM_LINE,
+    SIZE,
+    STRENGTHS,
+    VELOCITIES,
+    columns,
+    cores,
+    shots,
+    without,
+)
 
 UPV = pulsecrete.load("upv")
 FLAGS = ("too_slow", "has_refused_shot", "is_stray", "is_refused_by_model", "has_uncored_damage")
@@ -259,8 +270,9 @@ def test_cores_at_one_place_count_once_but_the_weaker_is_the_lowest():
 def test_sonreb_says_when_it_is_unfit(count, exponent, expected):
     readings = [(3800, 30), (3800, 40), (4400, 30), (4400, 40)][:count]
     rows = [core(n, v, v / 200 * r**exponent, rebound=r) for n, (v, r) in enumerate(readings)]
-    found = without_survey([*rows, core(9, 4000)]).remarks
-    assert of_kind(found, NO_SON_REB, SON_REB_FALLS) == expected
+    found = without_survey([*rows, core(9, 4000)])
+    assert of_kind(found.remarks, NO_SON_REB, SON_REB_FALLS) == expected
+    assert (found.sonreb is None) == bool(expected)
 
 
 def test_a_survey_with_no_cores_gives_no_strength():
@@ -276,6 +288,12 @@ def test_a_withheld_5_percent_point_has_its_reason():
         Withheld(notes.OPEN_DEFECTS(("Q",))),
         NO_PERCENTILE(NOT_SETTLED()),
     ]
+
+
+def test_a_series_of_ages_is_the_reason_for_no_5_percent_point():
+    series = [core | {"age_days": 2 + 3 * row} for row, core in enumerate(cores())]
+    (answer,) = UPV.assess(columns(without(series, "measured_mpa", *SIZE)), columns(series))
+    assert answer.why[-1] == NO_PERCENTILE(AGE_SERIES(2, 23))
 
 
 def test_each_route_that_is_withheld_has_its_reason():

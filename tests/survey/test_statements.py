@@ -16,7 +16,7 @@ from pulsecrete.core.tasks.condition import DAMAGED_CONCRETE
 from pulsecrete.sheets.region_choice import CORE_MAY_BE_OF_REGION
 from pulsecrete.sheets.results import CUBE_CONTRADICTED, RATIO_CONTRADICTED
 from pulsecrete.structures.codes.en13791.notes import TOO_NARROW_FOR_SMALL_REGION
-from pulsecrete.structures.survey import notes
+from pulsecrete.structures.notes import BARS_ACROSS
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.regions import regions_of
 from surveys import FROM_LINE, SIZE, STRENGTHS, columns, cores, reasons, shots, without
@@ -56,7 +56,7 @@ def everywhere(cli, save, tmp_path):
         for name in ("characteristic_mpa", "fifth_percentile_mpa", "cores"):
             assert getattr(stored, name) == pytest.approx(getattr(answer, name))
             assert printed.json[0][name] == pytest.approx(getattr(answer, name), abs=1e-3)
-        for kind in (CoreExcluded, notes.BARS_ACROSS):
+        for kind in (CoreExcluded, BARS_ACROSS):
             assert reasons(stored, kind) == reasons(answer, kind)
 
         tables = {name: tmp_path / f"{name}.csv" for name in ("readings", "cores")}

@@ -39,7 +39,7 @@ class Conventional:
 
     cores: Cores  # with any factors that are assumed
     evidence: Evidence | None = None
-    obstacles: Sequence[Note] = ()  # why no route may be taken
+    obstacles: list[Note] = field(default_factory=list)  # why no route may be taken
     routes: dict[str, Outcome] = field(default_factory=dict)
     to_drill: Sequence[int] = ()  # the region's values at which a core would give a result
     sonreb: SonReb | None = None

@@ -192,7 +192,7 @@ def _reasons(results: Conventional) -> tuple[list[Note], list[Note]]:
         for other in earlier
         for reason in results.routes[other].notes
     ]
-    why = [notes.RouteApplies(route, not earlier), *passed_over]
+    why = [notes.RouteApplies(route, not earlier), *passed_over] if len(results.routes) > 1 else []
     return why, [*results.routes[route].notes, *results.remarks]
 
 

@@ -73,6 +73,7 @@ class Outcome(NamedTuple):
     notes: Sequence[Note] = ()
     working: Sequence[Note] = ()  # each step of the sum, with its formula
     needs_slower_cores: bool = False
+    uses_line: bool = False  # whether the working gives the site line
 
 
 class Conclusion(NamedTuple):

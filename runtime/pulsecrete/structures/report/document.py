@@ -6,16 +6,19 @@ from functools import cache
 from typing import NamedTuple
 
 import jinja2
+import numpy as np
 
 from pulsecrete.core.places import Place
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import SQUAT_FACTOR, scale_for
+from pulsecrete.core.tasks.indirect import INDIRECT_TESTS
 from pulsecrete.core.tasks.pulse_rules import USUAL_VELOCITY
 from pulsecrete.structures.assessment.answer import Assessment
+from pulsecrete.structures.assessment.findings import Findings
 from pulsecrete.structures.report import audience
 from pulsecrete.structures.report.environment import TEMPLATES, configure, list_dates
 from pulsecrete.structures.report.letter import Letter
-from pulsecrete.structures.report.sections import MOST_PLACES, Section
+from pulsecrete.structures.report.sections import MOST_PLACES, Section, bounds_of_rebound_alone
 from pulsecrete.structures.report.settings import Presentation
 from pulsecrete.structures.report.visits import survey_dates
 from pulsecrete.structures.survey import defects, obstacles
@@ -52,14 +55,17 @@ def render_report(
     """`way_back` is the address of the page that the report was opened from, if any."""
     kinds = Counter(answer.region for answer in assessments)
     sections = [Section(answer, kinds[answer.region] > 1) for answer in assessments]
-    results = next(filter(None, (answer.findings.conventional for answer in assessments)), None)
+    findings = [answer.findings for answer in assessments]
+    results = next(filter(None, (each.conventional for each in findings)), None)
     return report_template().render(
         sections=sections,
         subject=subject,
         letter=subject.letter,
-        dates=list_dates(survey_dates([answer.findings for answer in assessments])),
+        dates=list_dates(survey_dates(findings)),
+        tests=_tests_made(findings),
+        bounds_of_rebound_alone=bounds_of_rebound_alone(findings),
         presentation=presentation,
-        metadata=assessments[0].findings.file.metadata,
+        metadata=findings[0].file.metadata,
         code=assessments[0].code,
         conversion=results.cores.conversion if results else None,
         voice=presentation.speaking(REPORT),
@@ -67,6 +73,16 @@ def render_report(
         unit_scale=Scale(presentation.unit),
         way_back=way_back,
     )
+
+
+def _tests_made(regions: Sequence[Findings]) -> set[str]:
+    """By name, at a place or at a core. The method leaves out any other."""
+    columns = set()
+    for findings in regions:
+        shots = findings.survey.shots.numbers
+        columns |= {name for name, values in shots.items() if not np.isnan(values).all()}
+        columns |= {name for core in findings.region.cores for name in core.reading}
+    return {test.name for test in INDIRECT_TESTS if test.column.name in columns}
 
 
 @cache

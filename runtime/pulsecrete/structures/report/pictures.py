@@ -1,11 +1,14 @@
-"""A firm's logo, and the drawings and photographs of a report. Their content decides their type."""
+"""A firm's logo, and the drawings and photographs of a report. Their content decides their type.
+
+A report goes to a client, so a bitmap loses what a camera noted in it, such as where it stood.
+"""
 
 import base64
 import struct
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
 from pulsecrete.core.errors import InputError
@@ -33,6 +36,10 @@ _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
 _JPEG_SCAN = 0xDA
 _JPEG_FRAMES = (0xC0, 0xC1, 0xC2)  # baseline, extended and progressive: those that browsers show
+_JPEG_NOTES = (*range(0xE1, 0xF0), 0xFE)  # the segments of applications, and comments
+_JPEG_COLOUR_NOTES = (b"ICC_PROFILE", b"Adobe")
+_PNG_TEXTS = (b"tEXt", b"zTXt", b"iTXt")
+_EXIF, _EXIF_ORIENTATION = b"Exif\0\0", 0x0112
 
 
 class Picture(NamedTuple):
@@ -50,10 +57,10 @@ def picture_of(content: bytes, name: str, caption: str = "") -> Picture:
     """Raises InputError for what a browser would not show. `name` is the file's, for messages."""
     if len(content) > LARGEST_BYTES:
         raise InputError(PICTURE_TOO_LARGE(name))
-    checks = {"image/png": _is_png, "image/jpeg": _is_jpeg, "image/svg+xml": _is_svg}
-    for media_type, is_whole in checks.items():
-        if is_whole(content):
-            return Picture(content, media_type, caption)
+    readers = {"image/png": _bare_png, "image/jpeg": _bare_jpeg, "image/svg+xml": _svg}
+    for media_type, read in readers.items():
+        if bare := read(content):
+            return Picture(bare, media_type, caption)
     raise InputError(NOT_A_PICTURE(name))
 
 
@@ -68,39 +75,65 @@ def refuse_too_many(sizes: Iterable[int]) -> None:
         raise InputError(PICTURES_TOO_LARGE())
 
 
-def _is_png(content: bytes) -> bool:
+def _bare_png(content: bytes) -> bytes | None:
     """Each chunk is a length, a type, its data and a checksum."""
     if not content.startswith(_PNG_SIGNATURE):
-        return False
-    start, kinds = len(_PNG_SIGNATURE), []
+        return None
+    start, kinds, kept = len(_PNG_SIGNATURE), [], [_PNG_SIGNATURE]
     while start + 12 <= len(content):
         length, kind = struct.unpack_from(">I4s", content, start)
-        end = start + 8 + length
-        if zlib.crc32(content[start + 4 : end]).to_bytes(4) != content[end : end + 4]:
-            return False
+        data = content[start + 8 : start + 8 + length]
+        if not content.startswith(chunk := _png_chunk(kind, data), start):
+            return None
         kinds.append(kind)
+        if kind not in _PNG_TEXTS:
+            kept.append(_png_chunk(kind, _orientation_only(data)) if kind == b"eXIf" else chunk)
         if kind == b"IEND":
-            return kinds[0] == b"IHDR" and b"IDAT" in kinds
-        start = end + 4
-    return False
+            return b"".join(kept) if kinds[0] == b"IHDR" and b"IDAT" in kinds else None
+        start += len(chunk)
+    return None
 
 
-def _is_jpeg(content: bytes) -> bool:
-    """Segments, each with a marker and a length, lead to the scan. Phones add data past the end."""
+def _png_chunk(kind: bytes, data: bytes) -> bytes:
+    return len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4)
+
+
+def _bare_jpeg(content: bytes) -> bytes | None:
+    """Segments, each with a marker and a length, lead to the scan. Phones add video after it."""
     if not content.startswith(_JPEG_START):
-        return False
-    start, has_frame = len(_JPEG_START), False
+        return None
+    start, has_frame, kept = len(_JPEG_START), False, [_JPEG_START]
     while start + 4 <= len(content) and content[start] == 0xFF:
         marker, length = struct.unpack_from(">BH", content, start + 1)
+        if marker == 0xFF:  # a marker may be padded
+            start += 1
+            continue
         if marker == _JPEG_SCAN:
-            return has_frame and content.find(_JPEG_END, start) > 0
+            scan, end, _ = content[start:].partition(_JPEG_END)
+            return b"".join([*kept, scan, end]) if has_frame and end else None
         has_frame |= marker in _JPEG_FRAMES
-        start += 1 if marker == 0xFF else 2 + length  # a marker may be padded
-    return False
+        data = content[start + 4 : start + 2 + length]
+        if is_exif := data.startswith(_EXIF):
+            data = _EXIF + _orientation_only(data.removeprefix(_EXIF))
+        if is_exif or marker not in _JPEG_NOTES or data.startswith(_JPEG_COLOUR_NOTES):
+            kept.append(struct.pack(">BBH", 0xFF, marker, len(data) + 2) + data)
+        start += 2 + length
+    return None
 
 
-def _is_svg(content: bytes) -> bool:
+def _orientation_only(exif: bytes) -> bytes:
+    """A browser turns a photograph upright by this one entry of its first directory."""
+    order: Literal["little", "big"] = "little" if exif.startswith(b"II") else "big"
+    directory = exif[int.from_bytes(exif[4:8], order) :]
+    count = int.from_bytes(directory[:2], order)
+    entries = (directory[start : start + 12] for start in range(2, 2 + 12 * count, 12))
+    entry = next((e for e in entries if e.startswith(_EXIF_ORIENTATION.to_bytes(2, order))), b"")
+    return exif[:4] + (8).to_bytes(4, order) + bool(entry).to_bytes(2, order) + entry + bytes(4)
+
+
+def _svg(content: bytes) -> bytes | None:
     try:
-        return ElementTree.fromstring(content).tag == "{http://www.w3.org/2000/svg}svg"
+        root = ElementTree.fromstring(content)
     except (ElementTree.ParseError, LookupError, ValueError):  # the last two: an unknown encoding
-        return False
+        return None
+    return content if root.tag == "{http://www.w3.org/2000/svg}svg" else None

@@ -1,6 +1,6 @@
 """What the report shows of one region, read in one way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.tasks.pulse import Transmission
 from pulsecrete.sheets.reading.dates import date_in_words
 from pulsecrete.structures.assessment.answer import Assessment
-from pulsecrete.structures.assessment.findings import Findings, PlaceFinding
+from pulsecrete.structures.assessment.findings import Findings, PlaceFinding, estimate_with
 from pulsecrete.structures.report.visits import VisitComparison, compare_visits, survey_dates
 from pulsecrete.structures.survey.cores import Core
 from pulsecrete.structures.survey.notes import SHOTS_LEFT_OUT
@@ -31,7 +31,7 @@ class CoreRow(NamedTuple):
     core: Core
     factor: float
     strength_mpa: float  # as a 2:1 core
-    on_line_mpa: float | None
+    on_line_mpa: float | None  # where a route uses the site line
     check: CoreCheck | None  # None for a core that did not calibrate the model
     exclusion: str
     place_mean_mpa: float | None  # where its place has several cores
@@ -91,7 +91,8 @@ class Section:
         places = Groups.of_keys(core.place_key for core in cores)
         is_shared = places.total(np.ones(len(cores), dtype=bool)) > 1
         place_means = places.to_rows(np.where(is_shared, places.mean(converted.strengths), 0))
-        line, test = results.line, results.evidence.pairs.test if results.evidence else PULSE_TEST
+        line = results.line if any(route.uses_line for route in results.routes.values()) else None
+        test = results.evidence.pairs.test if results.evidence else PULSE_TEST
         rows = []
         for index, core in enumerate(cores):
             check = checks.get(id(core))
@@ -162,3 +163,18 @@ class Section:
         return ShotRow(
             inputs, bool(values.counts[shot]), bool(values.is_earlier[shot]), date_in_words(inputs)
         )
+
+
+def bounds_of_rebound_alone(regions: Sequence[Findings]) -> list[float]:
+    """The model's bounds without cores, as median shares of its estimates at such places.
+
+    They come from its held-out errors. A model file states an RMSE only for places with a velocity.
+    """
+    shares = []
+    for findings in regions:
+        rows = np.flatnonzero(findings.counts & np.isnan(findings.velocity))[:MOST_PLACES]
+        if len(rows):
+            found = estimate_with(findings.file, findings.readings.take(rows), None)
+            bounds = np.array([found.lower_mpa, found.upper_mpa]) / found.strength_mpa
+            shares += bounds.T[found.scored].tolist()
+    return np.median(shares, axis=0).tolist() if shares else []

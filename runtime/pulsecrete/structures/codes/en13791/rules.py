@@ -227,7 +227,7 @@ def _line_route(evidence: Evidence) -> Outcome:
         working.COMBINED_SCATTER(math.hypot(line.residual_sd, between), result.effective_count),
         *_last_steps(result, count, "core or value of f"),
     ]
-    return Outcome(result, _assumptions(evidence), steps)
+    return Outcome(result, _assumptions(evidence), steps, uses_line=True)
 
 
 def _small_region_route(evidence: Evidence) -> Outcome:
