@@ -98,7 +98,7 @@ class Scoring:
     def _layout(self) -> Layout:
         """The names of places are read only where a row's estimate may depend on them."""
         task = self.model.task
-        found = self.table.peek(task)
+        found = self.table.unchecked_layout(task).bindings
         self._has_places = bool(self.sites) or may_hold_traverses(found)
         if not self._has_places:
             return self.table.layout(task)

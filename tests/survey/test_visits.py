@@ -95,7 +95,7 @@ def everywhere(cli, save, tmp_path):
     ],
 )
 def test_a_date_as_people_write_it(cell):
-    assert parse_dates([cell]) == {cell: (date(2027, 1, 2), False)}
+    assert parse_dates([cell]) == {cell: (date(2027, 1, 2),)}
 
 
 @pytest.mark.parametrize("cell", ["week 3", "Jan 2027", "31/2/27", "2/1", "3", "Jan Feb 27", "2²"])
@@ -108,12 +108,12 @@ def test_what_is_no_date(cell):
     [
         (["25/1/27"], "2027-01-02"),
         (["1/25/27"], "2027-02-01"),
-        (["2027-01-25"], "2/1/2027"),
-        (["25/1/27", "1/25/27"], "2/1/2027"),
+        (["2027-01-25"], "2027-01-02 or 2027-02-01"),
+        (["25/1/27", "1/25/27"], "2027-01-02 or 2027-02-01"),
     ],
 )
 def test_the_column_settles_the_order(others, read):
-    assert str(parse_dates(["2/1/27", *others])["2/1/27"]) == read
+    assert " or ".join(map(str, parse_dates(["2/1/27", *others])["2/1/27"])) == read
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_ordinary_forms(read, content):
 @settings(derandomize=True, max_examples=150, deadline=None, database=None)
 @given(
     st.lists(st.sampled_from(WORDS), min_size=1, max_size=3),
-    st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-32"]),
 )
 def test_small_files_are_decoded_as_written(words, encoding):
     rows = [["loc", "upv"], *([word, "4200"] for word in words)]
@@ -83,7 +83,7 @@ def test_a_row_of_totals_is_refused(read):
         ("upv\n", "no rows"),
         ("4200\n4300\n", "no header"),
         (b"PK\x03\x04broken", "not a readable workbook"),
-        ("loc,upv\nA,4200\n".encode("utf-16-le"), "CSV UTF-8"),
+        (b"\xff\xd8\xff\xe0\0\x10JFIF\0\x01\x01\0\0\x01", "CSV UTF-8"),
     ],
 )
 def test_unusable_files_name_the_cause(read, content, message):

@@ -3,7 +3,6 @@
 import io
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,7 @@ from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.reader import ROWS_PER_BLOCK
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
 CLEAN = "location,velocity_m_s,age_days\nA,4200,28\nB,3900,28\n"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public tables are not in ../shared")
 
 
 def test_an_awkward_file_scores_as_the_clean_one(predict, save):
@@ -91,7 +88,6 @@ def test_columns_of_the_wrong_shape(columns):
         read_columns(columns, UPV)
 
 
-@needs_data
 @pytest.mark.parametrize(
     ("task", "inputs"),
     [
@@ -99,8 +95,8 @@ def test_columns_of_the_wrong_shape(columns):
         ("rac", "cement water nca rca nfa fly_ash silica_fume slag superplasticizer age_days"),
     ],
 )
-def test_the_public_tables_need_no_option(predict, task, inputs):
-    result = predict(task, DATA / f"{task}.csv")
+def test_the_public_tables_need_no_option(predict, real_data, task, inputs):
+    result = predict(task, real_data / f"{task}.csv")
     assert all(f" as {name}" in result.err for name in inputs.split())
-    assert len(result.rows) == len(pd.read_csv(DATA / f"{task}.csv"))
+    assert len(result.rows) == len(pd.read_csv(real_data / f"{task}.csv"))
     assert sum(map(bool, result.strengths)) > 0.95 * len(result.rows)

@@ -10,7 +10,15 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.rac import RAC
 from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.plants.batch_sheets import batch_form
-from pulsecrete.sheets.api import Form, ReadOptions, open_table, roles_of, split_excluded
+from pulsecrete.sheets.api import (
+    Form,
+    ReadOptions,
+    SheetFile,
+    open_table,
+    read_files,
+    roles_of,
+    split_excluded,
+)
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.vocabulary import phrases
 from pulsecrete.structures.survey.columns import core_form, survey_form
@@ -136,6 +144,35 @@ def test_a_stop_for_a_unit_gives_the_answer(content, code, answer, cli, save):
     assert (stopped.status, stopped.codes) == (2, {code})
     assert f'--column "{answer}"' in stopped.err
     assert cli("predict", "upv", save(content), "--column", answer).status == 0
+
+
+def test_a_stop_for_the_unit_of_shots_across_a_row_gives_the_answers(cli, save):
+    bare = save("Point,V1,V2\nA,4.1,4.3\nB,3.9,3.9\n")
+    stopped = cli("suggest", "upv", bare, "--cores", "1")
+    answers = ["--column", "V1=V1 (km/s)", "--column", "V2=V2 (km/s)"]
+    assert stopped.status == 2
+    assert all(f'--column "{answer}"' in stopped.err for answer in answers[1::2])
+    options = ReadOptions(dict(answer.split("=") for answer in answers[1::2]))
+    (read,) = read_files([SheetFile(bare, SURVEY)], options)
+    assert read.sheet.readings.column("velocity_m_s").tolist() == [4100, 4300, 3900, 3900]
+
+
+def test_impacts_need_no_other_reading_beside_them():
+    impacts = {f"R{number}": 30 + number for number in range(1, 10)}
+    model = pulsecrete.load("upv")
+    assert model.predict(impacts).strength_mpa == model.predict({"rebound": 35}).strength_mpa
+
+
+@pytest.mark.parametrize(
+    ("header", "answer"),
+    [("age_dyas", "age_days"), ("Frequncy", "frequency_khz"), ("zero ofset", "zero_offset_us")],
+)
+def test_a_misspelt_input_stops_a_prediction_too(header, answer, predict, save):
+    path = save(as_csv(SHOT | {header: 28}))
+    stopped = predict("upv", path)
+    assert stopped.status == 2
+    assert f'"{header}={answer}"' in stopped.err
+    assert predict("upv", path, "--ignore", header).status == 0
 
 
 def test_a_stop_for_a_missing_amount_gives_the_answer(predict, save):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from pulsecrete.core.api import IMPOSSIBLE, InputError, Scale, cols
-from pulsecrete.sheets.api import find_impacts
+from pulsecrete.sheets.api import has_impacts
 from pulsecrete.structures.api import (
     DEFAULT_TITLE,
     DETAILS,
@@ -93,7 +93,7 @@ def _refuse_another_impact_rule(record: Record, project: Project, settings: Sett
     old, new = code_named(project.settings.code), code_named(settings.code)
     if new.impact_rule is old.impact_rule:
         return
-    if any(find_impacts(list(each.cells)) for each in record.readings.of_project(project.id)):
+    if any(has_impacts(each.cells) for each in record.readings.of_project(project.id)):
         raise InputError(
             f"This project's impacts were combined by {old.title}. Start a project under "
             f"{new.title}, and import the sheets there."

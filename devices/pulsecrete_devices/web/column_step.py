@@ -23,9 +23,9 @@ from pulsecrete.sheets.api import (
     lacking_values,
     missing_names,
     open_table,
-    own_roles,
     problems_in,
     read_bytes,
+    roles_of,
 )
 from pulsecrete_devices.web.column_choices import OptionGroups, choices_for, role_in_words
 from pulsecrete_devices.web.context import station
@@ -132,7 +132,7 @@ class ColumnStep:
         if self.table is None:
             return []
         try:
-            unanswered, roles = own_roles(self.table, self.form), self._roles
+            unanswered, roles = roles_of(self.table, self.form), self._roles
             columns = [self.table.first_cells(p, _CELLS_SHOWN) for p in range(len(roles))]
         except InputError:  # it has no rows, which is among the problems
             return []
@@ -165,7 +165,7 @@ class ColumnStep:
         if self.table is None:
             return []
         try:
-            return own_roles(
+            return roles_of(
                 self._answered(ReadOptions(column_map=ColumnMap(self.renames))), self.form
             )
         except InputError:  # it has no rows, which is among the problems

@@ -21,10 +21,10 @@ from pulsecrete.core.files import refuse_overwriting, replacing
 from pulsecrete.core.notes import Note
 from pulsecrete.model import load
 from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.header_roles import HeaderRole
+from pulsecrete.sheets.header_roles import HeaderRole, roles_of
 from pulsecrete.sheets.map_file import map_text
-from pulsecrete.sheets.questions import lacking_values, own_roles, problems_in
-from pulsecrete.sheets.reading.column_map import ColumnMap
+from pulsecrete.sheets.questions import lacking_values, problems_in
+from pulsecrete.sheets.reading.answers import ColumnMap
 from pulsecrete.sheets.reading.reader import Table, open_table
 from pulsecrete.sheets.sheet_files import ReadSheet
 from pulsecrete.sheets.writing.writer import write_records
@@ -59,7 +59,7 @@ def run(args: Namespace) -> int:
     table = open_table(files[0], columns_of(*forms.values()), unmapped, column_map.renames)
     table = table.with_options(reading)
     tables = {kind: table.with_answers(form.columns) for kind, form in forms.items()}
-    roles = {kind: own_roles(tables[kind], form) for kind, form in forms.items()}
+    roles = {kind: roles_of(tables[kind], form) for kind, form in forms.items()}
     kind = max(forms, key=lambda kind: sum(role.column is not None for role in roles[kind]))
     problems = _problems(tables[kind], forms[kind])
 

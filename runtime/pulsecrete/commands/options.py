@@ -9,8 +9,7 @@ from typing import Any
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.core.scale import UNITS
-from pulsecrete.sheets.reading.binding import IGNORE
-from pulsecrete.sheets.reading.column_map import ColumnMap
+from pulsecrete.sheets.reading.answers import IGNORE, ColumnMap
 from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.writing.writer import FORMATS
 

@@ -7,13 +7,12 @@ from pulsecrete.sheets.questions import (
     lacking_values,
     may_be_shared,
     missing_names,
-    own_roles,
     problems_in,
     suited_columns,
 )
-from pulsecrete.sheets.reading.binding import IGNORE, IGNORE_WORD, REMARK
+from pulsecrete.sheets.reading.ages import unfold_strengths
+from pulsecrete.sheets.reading.answers import IGNORE, IGNORE_WORD, REMARK, ColumnMap, Recall
 from pulsecrete.sheets.reading.categories import category_key
-from pulsecrete.sheets.reading.column_map import ColumnMap, Recall
 from pulsecrete.sheets.reading.dates import DATE, UNDATED, date_cell
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import read_columns
@@ -35,7 +34,7 @@ from pulsecrete.sheets.reading.numbers import (
 )
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table, open_table
 from pulsecrete.sheets.reading.recognition import matches, recognise, suggested_header, words_of
-from pulsecrete.sheets.reading.series import find_impacts
+from pulsecrete.sheets.reading.series import has_impacts
 from pulsecrete.sheets.reading.sources import find_grids, read_bytes
 from pulsecrete.sheets.region_choice import only_region
 from pulsecrete.sheets.results import UNUSABLE_CORE, sheet_basis, specimens_of

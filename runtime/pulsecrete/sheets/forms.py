@@ -5,25 +5,24 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
-from pulsecrete.core.columns import ELEMENT, LOCATION, Column, label
-from pulsecrete.core.errors import InputError
+from pulsecrete.core.arrays import Ints
+from pulsecrete.core.columns import ELEMENT, LOCATION, MEASURED, Column, label
 from pulsecrete.core.readings import IMPOSSIBLE, Readings
 from pulsecrete.core.specimens import CORE_LOAD
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import PULSE_TEST
-from pulsecrete.core.tasks.pulse import TIME, VELOCITY
 from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading.column_checks import missing_columns
+from pulsecrete.sheets.reading.ages import unfold_strengths
 from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import headers_of, layout_of, read_laid_out
+from pulsecrete.sheets.reading.reader import Table
 from pulsecrete.sheets.reading.recognition import recognise
-from pulsecrete.sheets.reading.series import Series
+from pulsecrete.sheets.reading.series import OF_A_SHOT
 from pulsecrete.sheets.results import take_loads
 from pulsecrete.sheets.rows import Sheet, element_name
-from pulsecrete.sheets.shot_series import find_shots, unfold_shots
+from pulsecrete.sheets.shot_series import unfold_shots
 
 
 class Form(NamedTuple):
@@ -38,25 +37,32 @@ class Form(NamedTuple):
     def columns(self) -> tuple[Column, ...]:
         return self.task.columns + self.extra
 
-    def plan(self, headers: Sequence[str]) -> "Plan":
-        """How to read a sheet with these headers."""
-        return _plan(self, tuple(headers))
+    @property
+    def repeating(self) -> tuple[Column, ...]:
+        """The columns that may be numbered across a row."""
+        return OF_A_SHOT if self.task.takes(PULSE_TEST) else ()
+
+    def lay_out(self, table: Table) -> tuple["Plan", Layout]:
+        """The layout is not yet checked."""
+        plan = _plan(self, tuple(h for h in table.header if h not in table.options.renames))
+        return plan, table.unchecked_layout(self.task, plan.extra, self.is_strict, self.repeating)
 
     def read_columns(self, columns: Any) -> Sheet:
-        plan = self.plan(headers_of(columns))
-        layout = layout_of(columns, plan.task, plan.extra, self.is_strict)
+        plan = _plan(self, headers_of(columns))
+        layout = layout_of(columns, self.task, plan.extra, self.is_strict, self.repeating)
         return plan.sheet(read_laid_out(columns, layout), layout)
 
 
 class Plan(NamedTuple):
-    """A sheet is read by `task` and `extra`. A series' rules wait until its shots have rows."""
+    """A form, with the further columns by which one sheet names its places."""
 
     form: Form
-    series: Series
-    task: Task
-    extra: tuple[Column, ...]
-    point: tuple[Column, ...] = ()  # any column that names a point within each location
-    elements: tuple[Column, ...] = ()  # further columns that name an element
+    point: tuple[Column, ...]  # any column that names a point within each location
+    elements: tuple[Column, ...]  # further columns that name an element
+
+    @property
+    def extra(self) -> tuple[Column, ...]:
+        return self.form.extra + self.point + self.elements
 
     def sheet(self, readings: Readings, layout: Layout, names: Sequence[str] = ()) -> Sheet:
         for column in self.elements:
@@ -68,18 +74,15 @@ class Plan(NamedTuple):
         _drop_unusable_cells(readings, self.form.incidental)
         if CORE_LOAD in self.extra:
             take_loads(readings)
-        dates = layout.bindings.get(DATE.name)
+        dates, strengths = layout.bindings.get(DATE.name), layout.bindings.get(MEASURED.name)
         sheet = Sheet.of(readings, names, dates.header if dates else "")
-        sheet = _one_strength_a_row(sheet, layout)._replace(bare_strength=layout.bare_strength)
-        if self.task is self.form.task:
-            return sheet
-        found = {*layout.bindings, *self.series}
-        if missing := missing_columns(self.form.task, (), found, layout.headers):
-            raise InputError(missing)
-        shots, rows = unfold_shots(sheet.readings, self.series)
-        self.form.task.apply_rules(shots)
-        row_names = [sheet.row_names[row] for row in rows.tolist()]
-        return sheet._replace(readings=shots, rows=sheet.rows[rows], row_names=row_names)
+        if strengths and not strengths.states_unit:
+            sheet = sheet._replace(bare_strength=strengths.header.strip())
+        sheet = _unfolded(sheet, *unfold_strengths(sheet.readings, layout.read_as))
+        if layout.shots:
+            sheet = _unfolded(sheet, *unfold_shots(sheet.readings, layout.shots))
+            self.form.task.apply_rules(sheet.readings)
+        return sheet
 
 
 def unclaimed(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:
@@ -89,29 +92,7 @@ def unclaimed(task: Task, columns: tuple[Column, ...]) -> tuple[Column, ...]:
 
 @lru_cache(maxsize=64)
 def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
-    others = [header for header in headers if not form.task.has_input(header.strip())]
-    series = find_shots(others) if form.task.takes(PULSE_TEST) else {}
-    members = tuple(m.column for by_number in series.values() for m in by_number.values())
-    point = _point_beside_location(headers)
-    elements = _further_elements(headers)
-    extra = form.extra + members + point + elements
-    superseded = set(series)
-    if not superseded:
-        return Plan(form, series, form.task, extra, point, elements)
-    # Beside the shots, a single time or velocity is only their mean.
-    if TIME.name in superseded:
-        superseded.add(VELOCITY.name)
-    inputs = [replace(c, empty="unknown") for c in form.task.inputs if c.name not in superseded]
-    helpers = [column for column in form.task.helpers if column.name not in superseded]
-    task = replace(
-        form.task,
-        inputs=tuple(inputs),
-        helpers=tuple(helpers),
-        required_any=(),
-        derivations=(),
-        checks=(),
-    )
-    return Plan(form, series, task, extra, point, elements)
+    return Plan(form, _point_beside_location(headers), _further_elements(headers))
 
 
 def _point_beside_location(headers: Sequence[str]) -> tuple[Column, ...]:
@@ -139,11 +120,12 @@ def _take_points(readings: Readings, points: Sequence[str]) -> None:
     readings.texts[LOCATION.name] = points
 
 
-def _one_strength_a_row(sheet: Sheet, layout: Layout) -> Sheet:
-    tests, rows = layout.one_strength_a_row(sheet.readings)
-    if tests is sheet.readings:
+def _unfolded(sheet: Sheet, readings: Readings, rows: Ints) -> Sheet:
+    """The sheet with other readings, each of which came from one of its rows."""
+    if readings is sheet.readings:
         return sheet
-    return Sheet(tests, sheet.rows[rows], [sheet.row_names[row] for row in rows], sheet.notes)
+    row_names = [sheet.row_names[row] for row in rows.tolist()]
+    return sheet._replace(readings=readings, rows=sheet.rows[rows], row_names=row_names)
 
 
 def _drop_unusable_cells(readings: Readings, columns: tuple[Column, ...]) -> None:

@@ -11,8 +11,7 @@ from pulsecrete.core.columns import AGE, Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.versions import refuse_newer
 from pulsecrete.sheets.header_roles import HeaderRole
-from pulsecrete.sheets.reading.binding import IGNORE_WORD, REMARK
-from pulsecrete.sheets.reading.column_map import ColumnMap
+from pulsecrete.sheets.reading.answers import IGNORE_WORD, REMARK, ColumnMap
 from pulsecrete.sheets.reading.numbers import to_cell
 from pulsecrete.sheets.reading.recognition import suggested_header
 
@@ -94,8 +93,8 @@ def _column_lines(
     if known := [role for role in unanswered.values() if role not in asked]:
         yield "\n# These are read so already:"
     for role in known:
-        if role.column and role.column not in columns and role.role != "result":
-            yield f"# Read by its header alone: {_quoted(role.header)}"  # as one of a series is
+        if role.column and role.column.is_text and role.column not in columns:
+            yield f"# Read by its header alone: {_quoted(role.header)}"  # as "Beam" by "Column"
         else:
             yield f"# {_entry(role.header, _read_as(role))}"
 
@@ -115,7 +114,7 @@ def _read_as(role: HeaderRole) -> str:
     column = role.column
     if column is None:
         return {"remark": REMARK, "input": role.header}.get(role.role, IGNORE_WORD)
-    if role.role == "result":  # its header may tell its age and its specimen, too
+    if role.role == "result" or role.is_repeat:  # its header may tell its age, number or specimen
         return role.header
     converted = (u for u in column.units.values() if u.symbol == role.unit and u.factor != 1)
     return suggested_header(column, next(converted, None))

@@ -8,22 +8,15 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
 from pulsecrete.sheets.forms import Form
-from pulsecrete.sheets.header_roles import HeaderRole, roles_of
+from pulsecrete.sheets.header_roles import HeaderRole
 from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.reading.notes import MissingColumns, SeveralProblems
 from pulsecrete.sheets.reading.numbers import is_number
-from pulsecrete.sheets.reading.reader import Table
 from pulsecrete.sheets.reading.recognition import entry_of
 from pulsecrete.sheets.reading.roles import role_of
 from pulsecrete.sheets.reading.vocabulary import index, setting
 
 _OF_ONE_READING = (VELOCITY.name, TIME.name, REBOUND.name)
-
-
-def own_roles(table: Table, form: Form) -> list[HeaderRole]:
-    """The roles of the file's own headers, without those of any values for every row."""
-    fitted = table.with_options(table.options._replace(renames=table.renames_for(form.columns)))
-    return roles_of(fitted, form)[: len(table.header) - len(table.options.constants)]
 
 
 def suited_columns(form: Form, cells: Sequence[str]) -> list[Column]:

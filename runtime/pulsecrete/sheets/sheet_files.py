@@ -25,9 +25,8 @@ class ReadSheet(NamedTuple):
     @classmethod
     def of(cls, table: Table, form: Form) -> "ReadSheet":
         try:
-            plan = form.plan([h for h in table.header if h not in table.options.renames])
-            layout = table.layout(plan.task, plan.extra, form.is_strict)
-            block = table.whole(layout)
+            plan, layout = form.lay_out(table)
+            block = table.whole(layout.checked())
             names = [f"line {line or 1}" for line in block.lines]
             return cls(plan.sheet(block.readings, layout, names), table, layout, block)
         except InputError as error:

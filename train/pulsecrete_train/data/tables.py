@@ -19,7 +19,7 @@ from pulsecrete.core.api import (
     needing_main_test,
     shape_of,
 )
-from pulsecrete.sheets.api import IGNORE, Block, Layout, ReadOptions, Table
+from pulsecrete.sheets.api import IGNORE, Block, Layout, ReadOptions, Table, unfold_strengths
 from pulsecrete_train.data.cores import convert_cores
 from pulsecrete_train.data.envelopes import physical_envelope
 from pulsecrete_train.data.named import NamedSet, studies_by_citation
@@ -56,7 +56,7 @@ def read_file(
     _tell_how_read(block, layout, source, target, tell)
     if cols.SPECIMEN not in task.helpers and (names := mix_names(table.header, block.cells)):
         block.readings.texts[cols.SPECIMEN.name] = names
-    tests, their_rows = layout.one_strength_a_row(block.readings)
+    tests, their_rows = unfold_strengths(block.readings, layout.read_as)
     block = block._replace(lines=[block.lines[row] for row in their_rows], readings=tests)
     refuse_unusable_strengths(block.readings)
 

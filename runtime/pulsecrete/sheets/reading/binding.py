@@ -1,24 +1,22 @@
 """Match a table's headers, as engineers write them, to the columns that a task reads."""
 
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from pulsecrete.core.columns import MEASURED, Column
+from pulsecrete.core.columns import AGE, MEASURED, Column, shape_of
 from pulsecrete.core.notes import Note
+from pulsecrete.core.specimens import CORE_LENGTH, CORE_RATIO
+from pulsecrete.core.tasks import Task
+from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading import recognition
-from pulsecrete.sheets.reading.ages import strength_under
-from pulsecrete.sheets.reading.notes import FOREIGN_UNIT, TWO_COLUMNS, TWO_MEANINGS, UNKNOWN_NAME
-from pulsecrete.sheets.reading.recognition import Match, bracketed, entry_of, matches, split
-from pulsecrete.sheets.reading.scope import SCOPE_ENTRIES
-from pulsecrete.sheets.reading.vocabulary import listed, setting
+from pulsecrete.sheets.reading import ages, column_checks, notes, recognition, series
+from pulsecrete.sheets.reading.answers import UNREAD, renamed, with_unit_of
+from pulsecrete.sheets.reading.recognition import Match, entry_of, matches, split
+from pulsecrete.sheets.reading.vocabulary import setting
 
-# In `renames`, the names that make a column pass through unread, and that make it a remark.
-IGNORE, REMARK = "", "remark"
-IGNORE_WORD = "ignore"  # IGNORE, as a user writes it
-UNREAD = {IGNORE: IGNORE, IGNORE_WORD: IGNORE, REMARK: REMARK}
+Options = dict[int, tuple[Match, ...]]  # what the header at each position may mean
 
 
 class Bound(NamedTuple):
@@ -30,57 +28,103 @@ class Bound(NamedTuple):
     problems: dict[int, Note]
 
 
-def bind(headers: Sequence[str], columns: tuple[Column, ...], renames: Mapping[str, str]) -> Bound:
-    """`renames` maps a header to the name to read it as, to REMARK, or to IGNORE or "ignore"."""
-    renamed = {squash(h): UNREAD.get(n.strip().lower(), n.strip()) for h, n in renames.items()}
-    answers = {p: renamed[squash(h)] for p, h in enumerate(headers) if squash(h) in renamed}
-    bound = Bound([], {}, answers, {})
-    options: dict[int, tuple[Match, ...]] = {}
+@lru_cache(maxsize=64)
+def bind(
+    headers: tuple[str, ...],
+    task: Task,
+    extra: tuple[Column, ...],
+    renames: tuple[tuple[str, str], ...],
+    repeating: tuple[Column, ...],
+) -> Bound:
+    """A rename gives a header the name to read it as, or REMARK, IGNORE or "ignore"."""
+    columns = task.columns + extra
+    by_header = {squash(h): UNREAD.get(n.strip().lower(), n.strip()) for h, n in renames}
+    answers = {p: by_header[squash(h)] for p, h in enumerate(headers) if squash(h) in by_header}
+    options: Options = {}
+    problems: dict[int, Note] = {}
     for position, header in enumerate(headers):
         name = answers.get(position)
         if name in UNREAD or (name is None and _is_our_estimate(header, headers)):
             continue
-        found = matches(header, columns) if name is None else _renamed(header, name, columns)
+        found = matches(header, columns) if name is None else renamed(header, name, columns)
         if isinstance(found, Note):
-            bound.problems[position] = found
+            problems[position] = found
         else:
             options[position] = found
-    for column in filter(has_companion, columns):
+    names = {p: with_unit_of(headers[p], answers.get(p)) for p in options}
+    for column in filter(_has_companion, columns):
         _claim_beside(column, {p: headers[p] for p in options if p not in answers}, options)
+    repeating += (series.IMPACT,) if task.takes(REBOUND_TEST) else ()
+    others = {position: name for position, name in names.items() if not task.has_input(name)}
+    options |= {p: (member,) for p, member in series.find_series(others, repeating).items()}
+    for position, name in names.items() if MEASURED in extra else ():
+        if not options[position] and (strength := ages.strength_under(name)):
+            options[position] = (strength._replace(is_marked=position in answers),)
 
-    # Plain headers settle one such as "FA", which is fly ash or fine aggregate.
+    candidates = _one_meaning_each(options, headers, problems)
+    strengths = [match for match in candidates if match.column == MEASURED]
+    candidates = [match for match in candidates if match.column != MEASURED]
+    # A mix holds for every age, and a velocity for one.
+    candidates += ages.tell_apart(strengths, takes_ages=AGE in task.missing(()))
+    taken = {*problems, *(match.position for match in candidates)}
+    means = series.superseded(candidates)
+    matched = _best_of_rivals([match for match in candidates if match.key not in means], problems)
+    matched += _shared_headers(task, matched)
+    if any(match.kind == "corrected" for match in matched):
+        matched = [match for match in matched if match.column not in (CORE_LENGTH, CORE_RATIO)]
+    problems.update(column_checks.unusable_columns(task, matched))
+    unmatched = {position: name for position, name in names.items() if position not in taken}
+    return Bound(sorted(matched, key=lambda match: match.position), unmatched, answers, problems)
+
+
+def _one_meaning_each(
+    options: Options, headers: Sequence[str], problems: dict[int, Note]
+) -> list[Match]:
+    """Plain headers settle one such as "FA", which is fly ash or fine aggregate."""
     taken = {found[0].column for found in options.values() if len(found) == 1}
-    rivals: dict[Column, list[Match]] = defaultdict(list)
+    candidates = []
     for position in sorted(options, key=headers.__getitem__):
-        header, found = headers[position], options[position]
-        free = [match for match in found if match.column not in taken] or found
+        free = [m for m in options[position] if m.column not in taken] or options[position]
         if len(free) == 1:
-            rivals[free[0].column].append(free[0]._replace(header=header, position=position))
+            candidates.append(free[0]._replace(header=headers[position], position=position))
         elif free:
             names = tuple(match.column.name for match in free)
-            bound.problems[position] = TWO_MEANINGS(header.strip(), names)
-        else:
-            bound.unmatched[position] = _with_unit_of(header, answers.get(position))
-    for column, named in rivals.items():
-        if named[1:] and not setting(entry_of(column), "several"):
-            first, *tied = (match for match in named if _rank(match) == max(map(_rank, named)))
-            if tied and column.stands_in_for not in {rival.name for rival in rivals}:
-                clash = TWO_COLUMNS(column.name, first.header, tied[0].header)
-                bound.problems[tied[0].position] = clash
+            problems[position] = notes.TWO_MEANINGS(headers[position].strip(), names)
+    return candidates
+
+
+def _best_of_rivals(candidates: list[Match], problems: dict[int, Note]) -> list[Match]:
+    """Of the headers for one column, all if they add up or join, and otherwise the surest."""
+    rivals = defaultdict(list)
+    for match in candidates:
+        rivals[match.key].append(match)
+    has_length = CORE_LENGTH.name in rivals or CORE_RATIO.name in rivals
+    matched = []
+    for named in rivals.values():
+        column = named[0].column
+        if named[1:] and setting(entry_of(column), "several") not in ("sum", "join"):
+            best = max(_rank(match, has_length) for match in named)
+            first, *tied = (match for match in named if _rank(match, has_length) == best)
+            if tied and column.stands_in_for not in rivals:
+                clash = notes.TWO_COLUMNS(column.name, first.header, tied[0].header)
+                problems[tied[0].position] = clash
             named = [first]
-        bound.matched.extend(named)
-    return bound
+        matched += named
+    return matched
 
 
-def is_an_answer(name: str, columns: tuple[Column, ...]) -> bool:
-    """Besides a column, it may name a strength at one age, or what can put a row out of scope."""
-    if name.strip().lower() in UNREAD or matches(name, columns):
-        return True
-    is_result = MEASURED in columns and bool(strength_under(name))
-    return is_result or not SCOPE_ENTRIES.isdisjoint(recognition.known_as(name))
+def _rank(match: Match, has_length: bool) -> int:
+    """How surely a header means its column. "Time" alone may be the time of day."""
+    if match.column == MEASURED:
+        # A core's own strength is converted by its length. Without one, the corrected one holds.
+        return 2 * ((match.kind == "corrected") != has_length) + (not shape_of(match.header))
+    if match.kind == "prefer" or (match.column.is_text and squash(match.header) == match.key):
+        return 3
+    is_vague = match.kind == "vague" or "bystander" in recognition.look_up(split(match.header))
+    return int(match.states_unit) if is_vague and not match.is_marked and not match.repeat else 2
 
 
-def has_companion(column: Column) -> bool:
+def _has_companion(column: Column) -> bool:
     return bool(setting(entry_of(column), "companion"))
 
 
@@ -90,9 +134,7 @@ def _is_our_estimate(header: str, headers: Sequence[str]) -> bool:
     return header.startswith("strength_") and not beside.isdisjoint(headers)
 
 
-def _claim_beside(
-    column: Column, headers: dict[int, str], options: dict[int, tuple[Match, ...]]
-) -> None:
+def _claim_beside(column: Column, headers: dict[int, str], options: Options) -> None:
     """Give the column a header that means it only beside another, as "Length" by "Diameter"."""
     named = {match.column.name for found in options.values() for match in found}
     if setting(entry_of(column), "companion") not in named or column.name in named:
@@ -101,60 +143,14 @@ def _claim_beside(
     options |= {p: found for p, found in claims.items() if not options[p]} or claims
 
 
-def _renamed(header: str, name: str, columns: tuple[Column, ...]) -> tuple[Match, ...] | Note:
-    """The column that the user names, in the unit that they give, or else in the header's."""
-    found = matches(name, columns)
-    if not found and is_an_answer(name, columns):
-        return ()
-    if len(found) != 1:
-        return UNKNOWN_NAME(header, name, known_names(columns))
-    match = found[0]._replace(is_marked=True)
-    column = match.column
-    if not column.unit or (match.states_unit and name != column.name):
-        return (match,)
-    words = split(header)
-    # A column that is called "y" is not in years.
-    endings = [words[start:] for start in range(len(squash(header)) == 1, len(words))]
-    for spelling in (*map(split, bracketed(header)), *endings):
-        rest, unit = recognition.without_unit(spelling, column.unit, column.also_in)
-        if unit and not rest:
-            return (match._replace(unit=unit, states_unit=True),)
-    shares = tuple(c for c in columns if c.is_share and c.stands_in_for == column.name)
-    for percentage in (*bracketed(header), header[header.find("%") :]):
-        if "%" in percentage and (share := matches(f"{column.name} ({percentage})", shares)):
-            return share
-    if has_foreign_unit(header, column):
-        suggestion = recognition.suggested_header(column)
-        return FOREIGN_UNIT(header.strip(), column.unit, suggestion, column.name)
-    return (match,)
-
-
-def known_names(columns: tuple[Column, ...]) -> str:
-    return ", ".join(f"{c.name} ({c.unit})".removesuffix(" ()") for c in columns if not c.is_share)
-
-
-def _with_unit_of(header: str, name: str | None) -> str:
-    if name is None or bracketed(name):
-        return name or header
-    return " ".join([name, *(f"({aside})" for aside in bracketed(header))])
-
-
-def has_foreign_unit(header: str, column: Column) -> bool:
-    """Whether a header that gives none of the column's units gives some other."""
-    asides = bracketed(header)
-    if "%" in header or any("/" in aside or recognition.is_unit(aside) for aside in asides):
-        return True
-    if column.unit == "MPa":  # a strength's brackets often say where or how it was tested
-        words = [*map(squash, asides), *split(header)[1:][-1:]]
-        return not listed("other_units", MEASURED.name).isdisjoint(words)
-    idle = recognition.IDLE | {"cube", "cylinder", "core"}
-    return any(not idle.issuperset(split(a)) and not re.search(r"\b\d", a) for a in asides)
-
-
-def _rank(match: Match) -> int:
-    """How surely a header means its column. "Time" alone may be the time of day."""
-    is_own_name = match.column.is_text and squash(match.header) == match.column.name
-    if match.kind == "prefer" or is_own_name:
-        return 3
-    is_vague = match.kind == "vague" or "bystander" in recognition.look_up(split(match.header))
-    return int(match.states_unit) if is_vague and not match.is_marked else 2
+def _shared_headers(task: Task, matched: Sequence[Match]) -> list[Match]:
+    """A pulse sent along a core has the core's length as its path, under one header."""
+    named = {match.column.name for match in matched}
+    begun = [d for d in task.derivations if d.target not in named and named & set(d.sources)]
+    lacking = {name for derivation in begun for name in derivation.sources} - named
+    return [
+        shared._replace(header=match.header, position=match.position)
+        for match in matched
+        if _has_companion(match.column)
+        for shared in matches(match.header, tuple(c for c in task.columns if c.name in lacking))
+    ]

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
-from pulsecrete.core.notes import Note
 from pulsecrete.sheets.reading.header_labels import Heading
-from pulsecrete.sheets.reading.notes import TOO_MANY_CELLS
 from pulsecrete.sheets.reading.numbers import Rows
 
 
@@ -16,8 +14,7 @@ class Shaped(NamedTuple):
 
     lines: Sequence[int]
     cells: list[Sequence[str]]
-    faults: dict[int, Note]
-    short: dict[int, int]  # row -> the cells that it had
+    uneven: dict[int, int]  # by row, how many cells it had, if too many or too few
 
 
 def body_rows(heading: Heading) -> Rows:
@@ -35,8 +32,7 @@ def _is_split(row: list[str]) -> bool:
 
 def shape_rows(block: list[tuple[int, list[str]]], width: int) -> Shaped:
     lines, rows = zip(*block, strict=True)
-    faults: dict[int, Note] = {}
-    short = {}
+    uneven = {}
     lengths = Counter(map(len, rows))
     if set(lengths) != {width}:
         usual = max(width, lengths.most_common(1)[0][0])
@@ -44,10 +40,7 @@ def shape_rows(block: list[tuple[int, list[str]]], width: int) -> Shaped:
         ends_empty = any(len(row) == usual and not row[width - 1].strip() for row in rows)
         for index, row in enumerate(rows):
             pushed = ends_empty and len(row) > usual and _is_split(row)
-            if pushed or "".join(row[width:]).strip():
-                faults[index] = TOO_MANY_CELLS(len(row), width)
-            elif len(row) < width:
-                short[index] = len(row)
+            if pushed or len(row) < width or "".join(row[width:]).strip():
+                uneven[index] = len(row)
             row[:] = row[:width] + [""] * (width - len(row))
-    cells: list[Sequence[str]] = list(zip(*rows, strict=True))
-    return Shaped(lines, cells, faults, short)
+    return Shaped(lines, list(zip(*rows, strict=True)), uneven)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.notes import UNKNOWN_CATEGORY
 from pulsecrete.sheets.reading.numbers import excerpt, is_empty, is_number
-from pulsecrete.sheets.reading.recognition import entry_of
-from pulsecrete.sheets.reading.vocabulary import listed
+from pulsecrete.sheets.reading.recognition import entry_of, has_any, matches
+from pulsecrete.sheets.reading.vocabulary import listed, setting
 
 _MOST_SPELLINGS = 20  # a column with more distinct cells holds no categories
 _MISSPELT = 0.85
@@ -33,35 +34,37 @@ def parse_codes(cells: Sequence[str], column: Column) -> tuple[Floats, dict[int,
     }
 
 
-def is_known_by_content(cells: Sequence[str], column: Column) -> bool:
+def is_shown_by_cells(header: str, cells: Sequence[str], column: Column) -> bool:
+    """Whether a header that names no column is this one, as "Position" is above "up"."""
+    if column.known_by_content:
+        return _holds_categories(cells, column)
+    entry = entry_of(column)
+    is_named = setting(entry, "by_cells") and matches(header, (column,), "by_cells")
+    return bool(is_named) and any(has_any(cell, "cells", entry) for cell in set(cells))
+
+
+def _holds_categories(cells: Sequence[str], column: Column) -> bool:
     """Whether half of the filled cells or more are the column's words, a label among them.
 
     A misspelt word counts too, so that its row is refused and not read as if it were empty.
     """
-    counts = Counter(cells)
+    counts, codes = Counter(cells), _codes(column)
     if len(counts) > _MOST_SPELLINGS:
         return False
     from difflib import get_close_matches
 
-    filled = {cell: count for cell, count in counts.items() if not is_empty(cell)}
-    # Other spellings, such as "surface", are at home in other columns too.
-    labels = [
-        squash(name)
-        for names in column.categories
-        for name in names
-        if name == names[0] or " " in name
-    ]
-    labelled = {
-        cell for cell in filled if get_close_matches(squash(cell), labels, cutoff=_MISSPELT)
-    }
+    keys = {cell: squash(cell) for cell in counts if not is_empty(cell)}
     # Initials count only as a set, such as D and I, with nothing else among them.
-    initials = {squash(cell) for cell in filled}
-    if len(initials) > 1 and initials <= {key for key in _codes(column) if len(key) <= 2}:
+    if len(set(keys.values())) > 1 and all(key in codes and not key[2:] for key in keys.values()):
         return True
-    known = labelled | {cell for cell in filled if squash(cell) in _codes(column)}
-    return bool(labelled) and 2 * sum(filled[cell] for cell in known) >= sum(filled.values())
+    # Other spellings, such as "surface", are at home in other columns too.
+    labels = [squash(n) for names in column.categories for n in names if n == names[0] or " " in n]
+    labelled = {cell for cell in keys if get_close_matches(keys[cell], labels, cutoff=_MISSPELT)}
+    known = sum(counts[cell] for cell in keys if cell in labelled or keys[cell] in codes)
+    return bool(labelled) and 2 * known >= sum(counts[cell] for cell in keys)
 
 
+@lru_cache(maxsize=64)
 def _codes(column: Column) -> dict[str, int]:
     return {
         _key(name, column): code

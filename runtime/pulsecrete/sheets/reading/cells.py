@@ -6,17 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from pulsecrete.core.columns import SAYS_NO, SAYS_YES
+from pulsecrete.core.columns import REMARKS, SAYS_NO, SAYS_YES
 from pulsecrete.core.readings import Readings
+from pulsecrete.sheets.reading import notes, numbers
 from pulsecrete.sheets.reading.categories import parse_codes
-from pulsecrete.sheets.reading.notes import UNCALCULATED_FORMULA
-from pulsecrete.sheets.reading.numbers import (
-    Notation,
-    UncalculatedCell,
-    is_empty,
-    is_unknown,
-    parse_numbers,
-)
+from pulsecrete.sheets.reading.numbers import Notation, UncalculatedCell, is_empty, parse_numbers
 from pulsecrete.sheets.reading.recognition import Match, known_as
 
 _DIAMETER, _LENGTH = "core_diameter_mm", "core_length_mm"
@@ -25,13 +19,13 @@ _TWO_SIZES = r"(?i)[ø⌀]? ?([\d.,]+) ?([a-z\"]*?) ?[x×*] ?([\d.,]+) ?([a-z\"]
 
 def read_cells(readings: Readings, binding: Match, cells: Any, notation: Notation) -> None:
     """Add a column to the readings. Numbers add to any of the same name, and texts join them."""
-    column, name = binding.column, binding.column.name
+    column, name = binding.column, binding.key
     if isinstance(cells, np.ndarray):
         values = cells if binding.unit.factor == 1 else cells * binding.unit.factor
     else:
         for row, cell in enumerate(() if all(cells) else cells):
             if type(cell) is UncalculatedCell:
-                readings.faults[row].append(UNCALCULATED_FORMULA(name))
+                readings.faults[row].append(notes.UNCALCULATED_FORMULA(column.name))
         if column.is_text:
             texts, earlier = _texts(cells, binding), readings.texts.get(name)
             readings.texts[name] = list(map(_joined, earlier, texts)) if earlier else texts
@@ -51,18 +45,19 @@ def read_cells(readings: Readings, binding: Match, cells: Any, notation: Notatio
     readings.numbers[name] = values
 
 
-def add_remarks(readings: Readings, name: str, header: str, cells: Sequence[str]) -> None:
+def add_remarks(readings: Readings, header: str, cells: Sequence[str]) -> None:
     """Each with its header, after any that the row has."""
     lead = f"{header.strip()}: " if header.strip() else ""
-    readings.texts[name] = [
-        earlier if is_empty(cell) else "; ".join(filter(None, (earlier, lead + cell.strip())))
-        for earlier, cell in zip(readings.text(name), cells, strict=True)
-    ]
+    if any(cells):
+        readings.texts[REMARKS.name] = [
+            earlier if is_empty(cell) else "; ".join(filter(None, (earlier, lead + cell.strip())))
+            for earlier, cell in zip(readings.text(REMARKS.name), cells, strict=True)
+        ]
 
 
 def _texts(cells: Sequence[str], binding: Match) -> list[str]:
     if binding.column.unit:  # a quantity in words, where "?" is not the same as none
-        return ["" if is_empty(cell) and not is_unknown(cell) else cell.strip() for cell in cells]
+        return ["" if cell.strip().lower() in numbers.NOTHING else cell.strip() for cell in cells]
     texts = ["" if is_empty(cell) else cell.strip() for cell in cells]
     if known_as(binding.header).get(binding.column.name) == "flags":
         return ["" if text.lower() in SAYS_NO else binding.header.strip() for text in texts]

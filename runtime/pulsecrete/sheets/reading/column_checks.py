@@ -12,6 +12,7 @@ from pulsecrete.core.specimens import CORE_LOAD
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import PATH, VELOCITY, ZERO_OFFSET
 from pulsecrete.sheets.reading import notes
+from pulsecrete.sheets.reading.ages import is_mean
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, find_marks, parse_numbers
 from pulsecrete.sheets.reading.recognition import Match, entry_of, matches, suggested_header
 from pulsecrete.sheets.reading.vocabulary import setting
@@ -26,21 +27,33 @@ CellsAt = Callable[[int, int], Sequence[str]]  # so many first cells of the colu
 Problems = Iterator[tuple[int, Note]]  # each with its column's position
 
 
-def unusable_columns(task: Task, bindings: Mapping[str, Match]) -> Problems:
-    """Stand-ins that do not settle an absent amount, and cubes beside a core's length."""
-    has_length = any(name.startswith("core_length") for name in bindings)
-    for name, binding in bindings.items():
-        header, target = binding.header.strip(), binding.column.stands_in_for
-        is_cube = name.startswith(MEASURED.name) and shape_of(header) == "cube"
-        if is_cube and has_length and not binding.is_marked:
-            yield binding.position, notes.CUBE_OR_CORE(header)
-        ways = (d.sources for d in task.derivations if name in d.sources)
-        if not target or target in bindings or any(bindings.keys() >= set(way) for way in ways):
-            continue
-        if binding.column.is_share:
-            yield binding.position, notes.PERCENTAGE(header, target, "kg/m3")
-        else:
-            yield binding.position, notes.NOT_ENOUGH(header, target)
+def unusable_columns(task: Task, matched: Sequence[Match]) -> Problems:
+    """Strengths that clash, and stand-ins that do not settle an absent amount."""
+    yield from _doubtful_strengths(matched)
+    names = {match.column.name for match in matched}
+    for match in matched:
+        header, column = match.header.strip(), match.column
+        target = column.stands_in_for
+        ways = (d.sources for d in task.derivations if column.name in d.sources)
+        if target and target not in names and not any(map(names.issuperset, ways)):
+            share = notes.PERCENTAGE(header, target, "kg/m3")
+            yield match.position, share if column.is_share else notes.NOT_ENOUGH(header, target)
+
+
+def _doubtful_strengths(matched: Sequence[Match]) -> Problems:
+    """Cubes beside cylinders or a core's length, and what may be the mean of numbered results."""
+    strengths = [match for match in matched if match.column == MEASURED]
+    has_length = any(match.key.startswith("core_length") for match in matched)
+    cylinders = [match for match in strengths if shape_of(match.header) == "cylinder"]
+    numbered = {match.days: match for match in reversed(strengths) if match.numbers}
+    for one in strengths:
+        is_cube, is_plain = shape_of(one.header) == "cube", not one.numbers and not is_mean(one)
+        if is_cube and has_length and not one.is_marked:
+            yield one.position, notes.CUBE_OR_CORE(one.header.strip())
+        elif is_cube and cylinders:
+            yield one.position, notes.TWO_COLUMNS(one.column.name, cylinders[0].header, one.header)
+        elif is_plain and (other := numbered.get(one.days)):
+            yield one.position, notes.TWO_COLUMNS(one.column.name, other.header, one.header)
 
 
 def missing_units(bindings: Sequence[Match], cells_at: CellsAt) -> Problems:
@@ -54,23 +67,24 @@ def missing_units(bindings: Sequence[Match], cells_at: CellsAt) -> Problems:
         first = "".join(cells_at(binding.position, 1)).partition(".")[0]
         if not usual or (column != PATH and first.isdecimal() and low <= float(first) <= high):
             continue
-        values = _numbers(binding, cells_at, _ROWS_FOR_A_UNIT)
+        values = _numbers(binding, cells_at)
         if column == PATH:
             times = [b for b in bindings if b.column.unit == "us" and b.column != ZERO_OFFSET]
             if not times:
                 continue
             time = min(times, key=lambda time: time.header)
             with np.errstate(all="ignore"):
-                values = 1000 * values / _numbers(time, cells_at, _ROWS_FOR_A_UNIT)
+                values = 1000 * values / _numbers(time, cells_at)
         values = values[np.isfinite(values) & (values > 0)]
         if len(values) < 2 or judged.allows(values).any():
             continue
         middle = float(np.median(values))
         unit = min(column.units.values(), key=lambda u: abs(math.log(middle * u.factor / usual)))
-        low, high = _SOUND_VELOCITY if judged == VELOCITY else judged.limits
+        low, high = _SOUND_VELOCITY if column == PATH else judged.limits
+        header, named = binding.header.strip(), suggested_header(column, unit)
+        answer = f"{header} ({unit.symbol})" if binding.repeat else named
         if low <= middle * unit.factor <= high:
-            found = (column.unit, unit.symbol, suggested_header(column, unit))
-            yield binding.position, notes.MISSING_UNIT(binding.header.strip(), *found)
+            yield binding.position, notes.MISSING_UNIT(header, column.unit, unit.symbol, answer)
 
 
 def settle_sums(
@@ -127,7 +141,7 @@ def _is_one_more(binding: Match, others: Sequence[Match], answered: Collection[i
     )
 
 
-def _numbers(binding: Match, cells_at: CellsAt, rows: int) -> Floats:
+def _numbers(binding: Match, cells_at: CellsAt, rows: int = _ROWS_FOR_A_UNIT) -> Floats:
     cells = cells_at(binding.position, rows)
     notation = Notation.from_marks(find_marks(cells))
     return parse_numbers(cells, binding.column, binding.unit, notation)[0]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,41 +11,27 @@ from pulsecrete.core.columns import label
 from pulsecrete.core.readings import Readings
 from pulsecrete.sheets.reading.vocabulary import phrases
 
-_MONTHS = phrases("months")
+DATE = label("date")
+# A date is stored among a reading's numbers as its ordinal day. One that may be month-first has a
+# second, as its order matters only beside other dates, and those may come in a later sheet.
+DAY, DAY_IF_MONTH_FIRST = DATE_NUMBERS = ("date_ordinal", "date_ordinal_if_month_first")
+UNDATED = "undated"  # unlike an empty cell, it takes no date from the row above
+
+_MONTHS = {m[:end]: str(n) for n, m in enumerate(phrases("months"), 1) for end in range(3, 10)}
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b")
 _TIME_OF_DAY = re.compile(r"(t|,? +(at )?)\d\d?(:\d\d.*| ?[ap]m)$")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b( of\b)?")
 _SERIAL = re.compile(r"([2-7]\d{4})([.,]\d+)?")  # a spreadsheet's date that has lost its format
 _SERIAL_ZERO = date(1899, 12, 30)
-_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)$")
 _YEARS = range(1900, 2200)
 _LONGEST = 60
 
 
-class Date(NamedTuple):
-    """One that may be month-first is ambiguous, and `day` then takes it as day-first."""
+def parse_dates(cells: Iterable[str], header: str = "") -> dict[str, tuple[date, ...]]:
+    """Each readable cell's date, or its two if the order is open: day first, then month first.
 
-    day: date
-    is_ambiguous: bool = False
-
-    @property
-    def month_first(self) -> date:
-        return swapped(self.day) if self.is_ambiguous else self.day
-
-    def __str__(self) -> str:
-        """ISO 8601, unless that would settle what its sheet left open."""
-        day = self.day
-        return f"{day.day}/{day.month}/{day.year}" if self.is_ambiguous else day.isoformat()
-
-
-def swapped(day: date) -> date:
-    """With its day and month exchanged, where that gives a date."""
-    return date(day.year, day.day, day.month) if day.day <= len(_MONTHS) else day
-
-
-def parse_dates(cells: Iterable[str], header: str = "") -> dict[str, Date]:
-    """A column's readable cells. One such as 25/1/27 settles the order for them all, and so does
-    a header such as "Date (dd/mm/yy)".
+    One cell such as 25/1/27 settles the order for them all, and so does "dd/mm/yy" in the header.
     """
     meanings = {cell: _meanings(cell) for cell in set(cells)}
     shows_day_first = any(first and not second for first, second in meanings.values())
@@ -54,15 +39,15 @@ def parse_dates(cells: Iterable[str], header: str = "") -> dict[str, Date]:
     shows_day_first |= bool(re.search(r"(?i)dd\Wmm\Wyy", header))
     shows_month_first |= bool(re.search(r"(?i)mm\Wdd\Wyy", header))
     dates = {}
-    for cell, (day_first, month_first) in meanings.items():
-        if day_first and month_first and day_first != month_first:
-            if shows_day_first != shows_month_first:
-                dates[cell] = Date(day_first if shows_day_first else month_first)
-            else:  # where dates are written with points, the day comes first
-                has_points = bool(re.match(r"\d+\. ?\d+\.", cell))
-                dates[cell] = Date(day_first, shows_month_first or not has_points)
-        elif day := day_first or month_first:
-            dates[cell] = Date(day)
+    for cell, both in meanings.items():
+        days = tuple(dict.fromkeys(filter(None, both)))
+        # Where dates are written with points, the day comes first.
+        if not shows_month_first and (shows_day_first or re.match(r"\d+\. ?\d+\.", cell)):
+            days = days[:1]
+        elif shows_month_first and not shows_day_first:
+            days = days[-1:]
+        if days:
+            dates[cell] = days
     return dates
 
 
@@ -73,10 +58,9 @@ def _meanings(cell: str) -> tuple[date | None, date | None]:
     if serial := _SERIAL.fullmatch(text):
         day = _SERIAL_ZERO + timedelta(int(serial[1]))
         return day, day
-    compact = _COMPACT.fullmatch(text)
-    parts = list(compact.groups()) if compact else re.findall(r"\d+|[^\W\d_]+", text)
+    parts = re.findall(r"\d+|[^\W\d_]+", _COMPACT.sub(r"\1 \2 \3", text))
     numbers = [part for part in parts if part.isdecimal()]
-    months = [month for part in parts if (month := _month_named(part))]
+    months = [_MONTHS[part] for part in parts if part in _MONTHS]
     if len(parts) != 3 or len(numbers) + len(months) != 3 or len(months) > 1:
         return None, None
     if len(numbers[0]) == 4:
@@ -89,12 +73,6 @@ def _meanings(cell: str) -> tuple[date | None, date | None]:
     return found, found
 
 
-def _month_named(word: str) -> str:
-    """Its number, or "" if the word is no month."""
-    named = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(word))
-    return str(next(named, "")) if len(word) >= 3 else ""
-
-
 def _date(year: str, month: str, day: str) -> date | None:
     century = 0 if len(year) != 2 else 2000 if int(year) < 69 else 1900  # as in POSIX
     try:
@@ -104,31 +82,21 @@ def _date(year: str, month: str, day: str) -> date | None:
     return found if found.year in _YEARS else None
 
 
-DATE = label("date")
-
-
-# A date is stored among a reading's numbers as its ordinal day. One that may be month-first has a
-# second, as its order matters only beside other dates, and those may come in a later sheet.
-DAY, DAY_IF_MONTH_FIRST = DATE_NUMBERS = ("date_ordinal", "date_ordinal_if_month_first")
-UNDATED = "undated"  # unlike an empty cell, it takes no date from the row above
-
-
 def read_dates(readings: Readings, header: str) -> None:
     """Add the numbers of any column of dates, in place."""
     cells = readings.texts.get(DATE.name, ())
     dates = parse_dates(cells, header)
-    days = {cell: found.day.toordinal() for cell, found in dates.items()}
-    others = {cell: d.month_first.toordinal() for cell, d in dates.items() if d.is_ambiguous}
-    for name, by_cell in ((DAY, days), (DAY_IF_MONTH_FIRST, others)):
-        if by_cell:
+    for index, name in enumerate(DATE_NUMBERS):
+        if by_cell := {c: days[index].toordinal() for c, days in dates.items() if days[index:]}:
             readings.numbers[name] = np.array([by_cell.get(cell, np.nan) for cell in cells], float)
 
 
 def date_cell(numbers: Mapping[str, float]) -> str:
-    """A reading's date, as text that is read back as the same. Empty if it has none."""
+    """A reading's date, if any: in ISO 8601, unless that would settle what its sheet left open."""
     if DAY not in numbers:
         return ""
-    return str(Date(date.fromordinal(int(numbers[DAY])), DAY_IF_MONTH_FIRST in numbers))
+    day = date.fromordinal(int(numbers[DAY]))
+    return f"{day.day}/{day.month}/{day.year}" if DAY_IF_MONTH_FIRST in numbers else day.isoformat()
 
 
 def date_in_words(numbers: Mapping[str, float]) -> str:

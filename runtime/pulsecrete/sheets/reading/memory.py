@@ -1,6 +1,7 @@
 """Read columns that a program hands over: scalars, sequences or a DataFrame."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -11,13 +12,11 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
+from pulsecrete.sheets.reading.column_checks import missing_units
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.numbers import Notation, to_cell
 from pulsecrete.sheets.reading.recognition import Match
 from pulsecrete.sheets.reading.summaries import refuse_summaries
-
-_layout = lru_cache(maxsize=64)(Layout)
-_NOTATION = Notation()
 
 
 def read_columns(
@@ -25,6 +24,35 @@ def read_columns(
 ) -> Readings:
     """Read a mapping of headers to values. A scalar holds for every row."""
     return read_laid_out(columns, layout_of(columns, task, extra, strict))
+
+
+def layout_of(
+    columns: Any,
+    task: Task,
+    extra: tuple[Column, ...] = (),
+    strict: bool = False,
+    repeating: tuple[Column, ...] = (),
+) -> Layout:
+    headers, values = headers_of(columns), [column for _, column in columns.items()]
+
+    def cells_at(position: int, rows: int) -> list[str]:
+        column = values[position]
+        return list(map(to_cell, islice(column, rows) if _is_column(column) else [column]))
+
+    plain = _plain_layout(headers, task, extra, strict, repeating)
+    if plain and not any(missing_units(plain.read_as, cells_at)):
+        return plain
+    return Layout(headers, cells_at, task, extra, strict, repeating).checked()
+
+
+@lru_cache(maxsize=64)
+def _plain_layout(headers: tuple[str, ...], *wanted: Any) -> Layout | None:
+    """If each header names a column of its own, so that the cells can show only a unit."""
+    with suppress(InputError):
+        layout = Layout(headers, lambda position, rows: (), *wanted).checked()
+        if len({binding.position for binding in layout.bindings.values()}) == len(headers):
+            return layout
+    return None
 
 
 def headers_of(columns: Any) -> tuple[str, ...]:
@@ -36,45 +64,38 @@ def headers_of(columns: Any) -> tuple[str, ...]:
     return tuple(map(str, columns.keys()))
 
 
-def layout_of(
-    columns: Any, task: Task, extra: tuple[Column, ...] = (), strict: bool = False
-) -> Layout:
-    layout = _layout(headers_of(columns), task, extra, None, strict)
-    values = [column for _, column in columns.items()]
-    return layout.with_content(lambda position, rows: _first_cells(values[position], rows))
-
-
 def read_laid_out(columns: Any, layout: Layout) -> Readings:
-    items = list(columns.items())
-    arrays = {b.position: _to_array(b, items[b.position][1]) for b in layout.read_as}
-    sizes = {len(array) for array in arrays.values() if array.ndim}
+    given = [values for _, values in columns.items()]
+    arrays = [(b, _to_array(b, given[b.position])) for b in layout.read_as]
+    sizes = {len(array) for _, array in arrays if array.ndim}
     if len(sizes) > 1:
-        lengths = ", ".join(f"{items[p][0]} has {len(a)}" for p, a in arrays.items() if a.ndim)
+        lengths = ", ".join(f"{b.header} has {len(a)}" for b, a in arrays if a.ndim)
         raise InputError(f"The columns differ in length: {lengths}.")
     size = sizes.pop() if sizes else 1
 
-    cells: list[Any] = [None] * len(items)
-    for binding in layout.read_as:
-        position = binding.position
-        array = arrays[position] if arrays[position].ndim else arrays[position].repeat(size)
-        if binding.column.is_number and array.dtype.kind in "fiu":
-            cells[position] = array.astype(float, copy=False)
-        else:
-            cells[position] = [to_cell(value) for value in array.tolist()]
-    for position, (_, values) in enumerate(items):
-        if position not in arrays:
-            cells[position] = _unread_cells(values, size, with_numbers=layout.watches(position))
-    constant = [position for position, array in arrays.items() if not array.ndim]
-    readings = layout.read(cells, size, _NOTATION, constant)
+    read = {binding.position: _read_cells(binding, a, size) for binding, a in arrays}
+    cells = [
+        read[p] if p in read else _unread_cells(values, size, layout.watches(p))
+        for p, values in enumerate(given)
+    ]
+    constant = [binding.position for binding, array in arrays if not array.ndim]
+    readings = layout.read(cells, size, Notation(), constant)
     texts: dict[int, Sequence[str]] = {
         position: found
         for position, found in enumerate(cells)
-        if isinstance(found, list) and (position in arrays or _is_column(items[position][1]))
+        if isinstance(found, list) and (position in read or _is_column(given[position]))
     }
     index = _unread_cells(getattr(columns, "index", None), size, with_numbers=False)
     if texts or index:
-        refuse_summaries(readings, layout, texts, index or ())
+        refuse_summaries(readings, layout, texts, index)
     return readings
+
+
+def _read_cells(binding: Match, array: np.ndarray, size: int) -> Any:
+    array = array if array.ndim else array.repeat(size)
+    if binding.column.is_number and array.dtype.kind in "fiu":
+        return array.astype(float, copy=False)
+    return [to_cell(value) for value in array.tolist()]
 
 
 def _is_column(values: Any) -> bool:
@@ -83,22 +104,18 @@ def _is_column(values: Any) -> bool:
     return isinstance(values, Collection) and not isinstance(values, str) and is_flat
 
 
-def _unread_cells(values: Any, size: int, with_numbers: bool) -> list[str] | None:
+def _unread_cells(values: Any, size: int, with_numbers: bool) -> Sequence[str]:
     """A cell for each row, unless the column has another length or nothing to look at."""
     if not _is_column(values):
-        return [to_cell(values)] * size if with_numbers or isinstance(values, str) else None
+        return [to_cell(values)] * size if with_numbers or isinstance(values, str) else ()
     if len(values) != size:
-        return None
+        return ()
     if with_numbers:
         return list(map(to_cell, values))
     is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") in "fiub"
     if is_numeric or not any(isinstance(value, str) for value in values):
-        return None
+        return ()
     return [value if isinstance(value, str) else "" for value in values]
-
-
-def _first_cells(values: Any, rows: int) -> list[str]:
-    return list(map(to_cell, islice(values, rows) if _is_column(values) else [values]))
 
 
 def _to_array(binding: Match, values: Any) -> np.ndarray:

@@ -57,6 +57,12 @@ TOO_FEW_CELLS = Template(
     "the row has {cells} cells and the header {width}, so the last were taken as empty",
     advice="check that none is missing before them",
 )
+MENTIONS_OTHER_CONCRETE = Template(
+    "mentions_other_concrete",
+    "header text",
+    "{header!r} says {text!r}, and the model is for normal-weight concrete",
+    advice="if that is this concrete, do not use the estimate",
+)
 SUMMARY_ROW = Template(
     "summary_row", "word", "{word!r} marks a summary of other rows", advice="remove it"
 )

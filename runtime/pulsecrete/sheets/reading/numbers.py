@@ -13,18 +13,13 @@ from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import Column
 from pulsecrete.core.notes import Note
 from pulsecrete.core.units import PERCENT, Unit, plain, spellings, squash
-from pulsecrete.sheets.reading.notes import (
-    AMBIGUOUS_NUMBER,
-    NOT_A_NUMBER,
-    NOT_AN_AMOUNT,
-    PERCENT_CELL,
-    UNKNOWN_UNIT,
-)
+from pulsecrete.sheets.reading import notes
 
 # These say that there is a value and that it is not known, which is not to say none.
 _UNKNOWN = {"?", "unknown", "#n/a", "tbd", "tbc"}
-_EMPTY = {"", "-", "--", "---", "–", "—", "−", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat"}
-_EMPTY |= {"none", "nil", "null", *_UNKNOWN}
+NOTHING = {"", "-", "--", "---", "–", "—", "−", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat"}
+NOTHING |= {"none", "nil", "null"}
+_EMPTY = NOTHING | _UNKNOWN
 _INCH_FRACTION = r"(?:(\d{1,3})[ -])?([1-9]\d?)/(2|4|8|16) ?(in|inch|inches)?\.?"
 _RAISED = r"[\d.,][²³¹⁰-⁹₀-₉¼-¾]"  # a footnote mark, which would fold into a digit
 _NUMBER = re.compile(r"'?([-+−]?) ?([\d.,](?:[\d.,'’ ]*\d)?[.,]?)(e[-+]?\d+)? ?(\D.*)?", re.ASCII)
@@ -35,6 +30,8 @@ _STRENGTH_CLASS = r"c ?(\d{1,3}) ?/ ?(\d{1,3})"
 # A column whose plain values are this large holds thousands, not decimals.
 _HOLDS_THOUSANDS = 500
 _IN_THOUSANDS = ("psi", "ft/s", "lbf")  # "5,290" of these has no decimal comma
+
+Rows = Iterator[tuple[int, list[str]]]  # each with its line number
 
 
 class ExactCell(str):
@@ -83,11 +80,6 @@ def excerpt(cell: str) -> str:
 def is_empty(cell: str) -> bool:
     """Whether the cell is blank, or says so in words."""
     return cell.strip().lower() in _EMPTY
-
-
-def is_unknown(cell: str) -> bool:
-    """Whether the cell says that there is a value, and that it is not known."""
-    return cell.strip().lower() in _UNKNOWN
 
 
 def is_number(cell: str) -> bool:
@@ -151,8 +143,8 @@ def _parse(
     """The cell's value, or what is wrong with it."""
     typed = excerpt(cell)
     can_be_none = column.is_share or (column.unit == "kg/m3" and column.limits[0] == 0)
-    if can_be_none and is_unknown(cell):
-        return NOT_AN_AMOUNT(column.name, typed)
+    if can_be_none and cell.strip().lower() in _UNKNOWN:
+        return notes.NOT_AN_AMOUNT(column.name, typed)
     if is_empty(cell):
         return math.nan
     text = "" if re.search(_RAISED, cell) else " ".join(plain(cell).split())
@@ -166,16 +158,16 @@ def _parse(
     match = _NUMBER.fullmatch(text)
     meanings = _meanings(match[2]) if match else {}
     if match is None or not meanings:
-        return NOT_A_NUMBER(column.name, typed)
+        return notes.NOT_A_NUMBER(column.name, typed)
     sign, digits, exponent, suffix = match.groups("")
     if squash(suffix) == "percent":
         if not column.unit:  # a ratio, unless a user's own column is in percent
             unit = Unit(PERCENT, 1 if PERCENT in column.name else 0.01)
         elif not column.unit.startswith(PERCENT) and digits.strip("0.,"):
-            return PERCENT_CELL(column.name, typed, column.unit)
+            return notes.PERCENT_CELL(column.name, typed, column.unit)
     elif suffix:
         if not squash(suffix) or squash(suffix) not in column.units:
-            return UNKNOWN_UNIT(column.name, typed)
+            return notes.UNKNOWN_UNIT(column.name, typed)
         unit = column.units[squash(suffix)]
     scale = unit.factor * (-1 if sign in ("-", "−") else 1)
     values = {mark: float(text + exponent) * scale for mark, text in meanings.items()}
@@ -193,7 +185,7 @@ def _parse(
         return as_decimal
     if holds_thousands or unit.symbol in _IN_THOUSANDS:
         return as_thousands
-    return AMBIGUOUS_NUMBER(column.name, typed, as_decimal, as_thousands)
+    return notes.AMBIGUOUS_NUMBER(column.name, typed, as_decimal, as_thousands)
 
 
 def _meanings(digits: str) -> dict[str, str]:
@@ -210,6 +202,3 @@ def _meanings(digits: str) -> dict[str, str]:
     if len(meanings) == 2 and not _EITHER_WAY.fullmatch(digits):
         return {"": meanings["."]}  # grouped by spaces or apostrophes
     return meanings
-
-
-Rows = Iterator[tuple[int, list[str]]]  # each with its line number

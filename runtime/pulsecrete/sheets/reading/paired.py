@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
-from pulsecrete.sheets.reading.binding import IGNORE
+from pulsecrete.sheets.reading.answers import IGNORE
 from pulsecrete.sheets.reading.reader import ReadOptions, Table, open_table
 from pulsecrete.sheets.reading.recognition import recognise
 

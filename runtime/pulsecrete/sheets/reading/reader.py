@@ -1,6 +1,7 @@
 """Find the table in a file, and read it a block of rows at a time."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice, zip_longest
@@ -14,14 +15,20 @@ from pulsecrete.core.notes import Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.units import squash
-from pulsecrete.sheets.reading.binding import IGNORE, IGNORE_WORD, REMARK
+from pulsecrete.sheets.reading.answers import (
+    IGNORE,
+    REMARK,
+    UNREAD,
+    ColumnMap,
+    Recall,
+    is_an_answer,
+)
 from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
-from pulsecrete.sheets.reading.column_map import ColumnMap, Recall
 from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.header_rows import find_heading
 from pulsecrete.sheets.reading.layout import Layout
-from pulsecrete.sheets.reading.notes import ASSUMED_ENCODING, TOO_FEW_CELLS
+from pulsecrete.sheets.reading.notes import ASSUMED_ENCODING, TOO_FEW_CELLS, TOO_MANY_CELLS
 from pulsecrete.sheets.reading.numbers import Dialect, ExactCell, Notation, find_marks
 from pulsecrete.sheets.reading.recognition import is_unit, recognise
 from pulsecrete.sheets.reading.sources import find_grids, read_bytes
@@ -65,41 +72,42 @@ class Table:
         if self._width > sizes.COLUMNS:
             raise InputError(f"{name} is over the limit of {sizes.COLUMNS} columns.")
         self.header = [*own, *options.constants]
+        self._labels = defaultdict(list)  # a header of several rows answers to its name alone, too
+        names = heading.rows[0][: self._width] if heading else []
+        for label, first_row in zip_longest(self.header, names, fillvalue=""):
+            for key in {squash(label), squash(first_row)}:
+                self._labels[key].append(label)
+        if unknown := [header for header in options.renames if not self.has_column(header)]:
+            raise InputError(f"{name or 'The input'} has no column {unknown[0]!r}.")
         self.options = options._replace(renames=self._by_label(options.renames))
-        self._mapped: dict[str, ColumnMap] = {}  # the headers and constants that a map supplied
+        self._mapped: dict[str, str] = {}  # the source of each rename and constant from a map
 
     def layout(self, task: Task, extra: tuple[Column, ...] = (), strict: bool = False) -> Layout:
         """Bind the header to a task's columns."""
         try:
-            renames = self.renames_for(task.columns + extra)
-            return Layout(self.header, task, extra, renames, strict).with_content(self.first_cells)
+            return self.unchecked_layout(task, extra, strict).checked()
         except InputError as error:
             raise error.within(self.name) from None
+
+    def unchecked_layout(
+        self,
+        task: Task,
+        extra: tuple[Column, ...] = (),
+        strict: bool = False,
+        repeating: tuple[Column, ...] = (),
+    ) -> Layout:
+        renames = self.renames_for(task.columns + extra)
+        return Layout(self.header, self.first_cells, task, extra, strict, repeating, renames)
 
     def first_cells(self, position: int, rows: int) -> Sequence[str]:
         return self._first_cells[position][:rows]
 
-    def peek(self, task: Task) -> set[str]:
-        """Which of the task's columns the table has, whatever is wrong with its others."""
-        layout = Layout(self.header, task, (), self.options.renames)
-        return set(layout.settled(self.first_cells).bindings)
-
     def has_column(self, header: str) -> bool:
-        return bool(self._labels_of(header))
-
-    def _labels_of(self, header: str) -> list[str]:
-        """A header of several rows answers to its name alone, too."""
-        names = self._heading.rows[0][: self._width] if self._heading else []
-        return [
-            label
-            for label, name in zip_longest(self.header, names, fillvalue="")
-            if squash(header) in (squash(label), squash(name))
-        ]
+        return squash(header) in self._labels
 
     def _by_label(self, renames: Mapping[str, str]) -> dict[str, str]:
-        if unknown := [header for header in renames if not self.has_column(header)]:
-            raise InputError(f"{self.name or 'The input'} has no column {unknown[0]!r}.")
-        return {label: name for h, name in renames.items() for label in self._labels_of(h)}
+        labels = self._labels
+        return {label: name for h, name in renames.items() for label in labels.get(squash(h), ())}
 
     def with_options(self, options: ReadOptions) -> "Table":
         table = Table(self.name, self._heading, options)
@@ -112,15 +120,14 @@ class Table:
         renames, constants, mapped = dict(options.renames), dict(options.constants), {}
         stated = tuple(column for name in constants for column, _ in recognise(name, columns))
         for answers in filter(None, (options.column_map, options.recall and options.recall(own))):
-            for header, name in answers.renames.items():
-                is_unread = name == IGNORE_WORD or recognise(name, stated)
-                for label in self._labels_of(header):
-                    if label in own and label not in renames:
-                        answers.check_name(name, columns)
-                        renames[label], mapped[label] = IGNORE if is_unread else name, answers
+            for label, name in self._by_label(answers.renames).items():
+                if label not in renames and label not in options.constants:
+                    answers.check_name(name, columns)
+                    is_unread = UNREAD.get(name) == IGNORE or recognise(name, stated)
+                    renames[label], mapped[label] = IGNORE if is_unread else name, answers.source
             names = [renames.get(header, header) for header in (*own, *constants)]
             for name, cell in answers.values_for(names, columns).items():
-                constants[name], mapped[name] = cell, answers
+                constants[name], mapped[name] = cell, answers.source
         table = self.with_options(options._replace(renames=renames, constants=constants))
         table._mapped = mapped
         return table
@@ -128,8 +135,8 @@ class Table:
     def renames_for(self, columns: tuple[Column, ...]) -> dict[str, str]:
         """What a map names for another kind of sheet is a remark, or a user's model's own input."""
         renames = dict(self.options.renames)
-        for header, answers in self._mapped.items():
-            if answers.is_for_another_sheet(renames.get(header, IGNORE), columns):
+        for header in self._mapped:
+            if not is_an_answer(renames.get(header, IGNORE), columns):
                 is_own_input = any(column.name == header.strip() for column in columns)
                 renames[header] = header.strip() if is_own_input else REMARK
         return renames
@@ -156,8 +163,8 @@ class Table:
         encoding = self._heading.grid.encoding if self._heading else None
         if encoding and not encoding.startswith("utf") and not self.options.encoding:
             yield voice.sentence(ASSUMED_ENCODING())
-        for source in dict.fromkeys(answers.source for answers in self._mapped.values()):
-            names = [name for name, answers in self._mapped.items() if answers.source == source]
+        for source in dict.fromkeys(self._mapped.values()):
+            names = [name for name in self._mapped if self._mapped[name] == source]
             cells = self.options.constants
             said = [f"{voice.name(n)} = {cells[n]} on every row" for n in names if n in cells]
             if headers := [repr(name) for name in names if name not in cells]:
@@ -196,17 +203,16 @@ class Table:
         return next(self._shaped(None)).cells
 
     def _read(self, shaped: Shaped, layout: Layout, notation: Notation) -> Block:
-        lines, cells, faults, short = shaped
+        lines, cells, uneven = shaped
         readings = layout.read(cells, len(lines), notation, range(self._width, len(cells)))
         self._refuse_second_header(lines, cells, layout, readings)
-        for row, fault in faults.items():
-            readings.refuse_whole_row(row, fault)
-        refuse_summaries(readings, layout, dict(enumerate(cells[: self._width])))
-        own = [b.position for b in layout.read_as if b.position < self._width]
-        last_read = max(own, default=-1)
-        for row, length in short.items():
-            if length <= last_read:
+        last_read = max((b.position for b in layout.read_as if b.position < self._width), default=0)
+        for row, length in uneven.items():
+            if length > self._width:
+                readings.refuse_whole_row(row, TOO_MANY_CELLS(length, self._width))
+            elif length <= last_read:
                 readings.cautions[row].append(TOO_FEW_CELLS(length, self._width))
+        refuse_summaries(readings, layout, dict(enumerate(cells[: self._width])))
         return Block(lines, cells, readings)
 
     def _shaped(self, size: int | None, skipped: int = 0) -> Iterator[Shaped]:
@@ -216,7 +222,7 @@ class Table:
             for cell in self.options.constants.values()
         ]
         if self._heading is None:
-            yield Shaped([0], [[cell] for cell in constants], {}, {})
+            yield Shaped([0], [[cell] for cell in constants], {})
             return
         rows = islice(body_rows(self._heading), skipped, None)
         if not (block := list(islice(rows, size))):
@@ -233,7 +239,7 @@ class Table:
         """Under new names or units, the rows would be read by the old ones."""
         own = [b for b in layout.bindings.values() if b.position < self._width]
         numeric = [binding.position for binding in own if binding.column.is_number]
-        columns = (*layout.task.columns, *(b.column for b in layout.bindings.values()))
+        columns = (*layout.task.columns, *(b.column for b in own))
         for row in sorted(set().union(*readings.unreadable.values())):
             typed = [cells[position][row].strip()[:200] for position in numeric]
             is_same = [squash(self.header[p]) for p in numeric] == list(map(squash, typed))

@@ -35,8 +35,14 @@ class Match(NamedTuple):
     is_marked: bool = False  # by a size, a number or the user's answer
     days: float | None = None
     numbers: tuple[int, ...] = ()
+    repeat: str = ""  # what tells it from the others of a series, as " 2" or " at 7 days"
     header: str = ""
     position: int = 0
+
+    @property
+    def key(self) -> str:
+        """Its name among the readings."""
+        return self.column.name + self.repeat
 
 
 class Marks(NamedTuple):
@@ -78,7 +84,9 @@ def _match(words: Words, column: Column, condition: str) -> Match | None:
         if not kind and not condition and "".join(name) == _stem(column).replace(" ", ""):
             kind = "en"
         if not (kind or condition or column.is_share) and setting(entry, "several") == "sum":
-            kind, is_marked = _look_up_marked(name).get(entry), True
+            bare, days, fineness, _ = take_marks(name)
+            is_marked = bare != name and days is None
+            kind = (look_up(bare, fineness) or look_up(bare)).get(entry) if is_marked else None
         if kind:
             return Match(column, stated or Unit(column.unit, 1), bool(stated), kind, is_marked)
     return None
@@ -139,13 +147,6 @@ def look_up(words: Words, condition: str = "") -> Found:
         if both := {entry: kind for entry, kind in second.items() if entry in first}:
             return both
     return {}
-
-
-def _look_up_marked(words: Words) -> Found:
-    rest, days, fineness, _ = take_marks(words)
-    if rest == words or days is not None:
-        return {}
-    return look_up(rest, fineness) or look_up(rest)
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,7 @@
 """The role of a column that a task does not read, and the likely answers for one that has none."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from typing import Literal
 
 from pulsecrete.core.columns import Column
@@ -18,11 +18,12 @@ Role = Literal["input", "name", "result", "bystander", "remark", "none"]
 _QUANTITY = r"[<>~≈]?\s*([-+−]?[\d.,' ]*\d)\s*(\D.{0,11})?"
 _MAY_NAME_AN_ANGLE = r"\bangle|direction|\bdir\b|orient|inclin|α|(hammer|impact|rebound).*(pos|deg)"
 _CELLS_JUDGED = 200
-_MISSPELT = 0.75
+_ALIKE, _MISSPELT = 0.75, 0.85  # difflib's ratios
+_LONG_NAME = 6  # a shorter one is a letter away from many a harmless word
 
 
 def role_of(column: Column) -> Role:
-    return setting(column.name.split(" ")[0], "role") or "input"
+    return setting(column.name, "role") or "input"
 
 
 def known_role(header: str, own: Collection[str], given: Collection[str], is_mix: bool) -> Role:
@@ -81,14 +82,25 @@ def may_be_a_tilt(header: str, cells: Sequence[str]) -> bool:
 
 def likely_columns(header: str, columns: Sequence[Column]) -> list[str]:
     """Headers for those columns whose names are in this one or close to it, the closest first."""
-    from difflib import get_close_matches
-
     by_entry = {recognition.entry_of(column) or column.name: column for column in columns}
     words = split(header.partition("(")[0])
-    names = {key: found for key, found in index().items() if not by_entry.keys().isdisjoint(found)}
-    keys = get_close_matches("".join(words), [key for key in names if key[3:]], 3, _MISSPELT)
     runs = ("".join(words[i:j]) for i in range(len(words)) for j in range(len(words), i, -1))
-    keys += [run for run in runs if run in names and len(run) > 1]
+    keys = [*_close_names(header, by_entry.keys(), _ALIKE), *(run for run in runs if run[1:])]
     entries = ["measured_mpa"] if strength_under(header) else []
-    entries += [entry for key in keys for entry in names[key]]
+    entries += [entry for key in keys for entry in index().get(key, ())]
     return [suggested_header(by_entry[e]) for e in dict.fromkeys(entries) if e in by_entry][:3]
+
+
+def is_misspelt(header: str, columns: Sequence[Column]) -> bool:
+    """Whether the header is within a letter or so of a long name of a column of numbers."""
+    entries = {recognition.entry_of(column) for column in columns if not column.is_text}
+    typed = "".join(split(header.partition("(")[0]))
+    close = _close_names(header, entries, _MISSPELT) if len(typed) >= _LONG_NAME else []
+    return typed not in close and any(abs(len(name) - len(typed)) <= 1 for name in close)
+
+
+def _close_names(header: str, entries: Set[str], cutoff: float) -> list[str]:
+    from difflib import get_close_matches
+
+    names = [name for name, found in index().items() if name[3:] and not entries.isdisjoint(found)]
+    return get_close_matches("".join(split(header.partition("(")[0])), names, cutoff=cutoff)

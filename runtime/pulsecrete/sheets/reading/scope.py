@@ -1,116 +1,130 @@
 """Concrete that a model is not for. A column whose role says so refuses its row."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
+from pulsecrete.core import other_concrete as other
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.columns import SAYS_YES, Column
-from pulsecrete.core.notes import Note, Template
-from pulsecrete.core.other_concrete import (
-    HEAVYWEIGHT,
-    LIGHTWEIGHT,
-    NORMAL_WEIGHT,
-    WEIGHT,
-    OtherConcrete,
-    OtherTemperature,
-)
+from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.core.tasks.scope import DENSITY_COLUMN, LIMITS, TEMPERATURE_COLUMN, Scope
 from pulsecrete.core.units import Unit, spellings, squash
+from pulsecrete.sheets.reading.notes import MENTIONS_OTHER_CONCRETE
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers
 from pulsecrete.sheets.reading.recognition import has_any, known_as, look_up, split
 from pulsecrete.sheets.reading.vocabulary import listed, phrases
 
-SCOPE_ENTRIES = frozenset({CONCRETE_TYPE.name, *LIMITS})
+_KIND = other.WEIGHT.name
+SCOPE_ENTRIES = frozenset({_KIND, *LIMITS})
 
+_WEIGHTS = {"light": other.LIGHTWEIGHT, "heavy": other.HEAVYWEIGHT}
 _DENIED = r"\b(no|not|non|without)[\W_]*(light|lw|heavy)\w*"
 _LIGHTWEIGHT_CLASS = r"lc ?\d+/\d+"
 _FIRST_NUMBER = r"\d+(?:[.,]\d+|[ '\u00a0\u202f]\d{3}\b)?"
 _IS_NEGATIVE = r"\D*(minus|[-−–]) ?\d|\s*\([\d.,]+\)|\s*[\d.,]+[-−]\s*$"
 
-MENTIONS_OTHER_CONCRETE = Template(
-    "mentions_other_concrete",
-    "header text",
-    "{header!r} says {text!r}, and the model is for normal-weight concrete",
-    advice="if that is this concrete, do not use the estimate",
-)
+Stated = tuple[dict[str, Floats], dict[int, Note]]  # SCOPE_NUMBERS by name, and the refused rows
 
 
-def scope_entries(header: str, scope: Scope) -> list[str]:
-    """What a header states of those things that limit the scope."""
-    known = known_as(header)
-    wanted = (*scope.quantities, *([CONCRETE_TYPE.name] if scope.is_normal_weight else []))
-    is_whole = "curing" in split(header) and bool(look_up(split(header.partition("(")[0])))
-    return [e for e in wanted if e in known and (is_whole or not has_any(header, "unless", e))]
+class Limiting(NamedTuple):
+    """A column that is no input of the model, and may yet put a row outside its scope."""
+
+    header: str
+    entries: list[str]
+
+    @property
+    def may_be_an_amount(self) -> bool:
+        """Numbers under "Aggregate" tell no kind of concrete."""
+        return self.entries == [_KIND] and "flags" not in known_as(self.header).values()
+
+
+def limiting_columns(headers: Mapping[int, str], scope: Scope) -> dict[int, Limiting]:
+    wanted = (*scope.quantities, *([_KIND] if scope.is_normal_weight else []))
+    found = {}
+    for position, header in sorted(headers.items(), key=lambda item: item[1]):
+        entries = [entry for entry in wanted if entry in known_as(header)]
+        if "curing" not in split(header) or not look_up(split(header.partition("(")[0])):
+            entries = [entry for entry in entries if not has_any(header, "unless", entry)]
+        if entries:
+            found[position] = Limiting(header, entries)
+    return found
 
 
 def read_scope(
-    readings: Readings,
-    scope: Scope,
-    entry: str,
-    header: str,
-    cells: Sequence[str],
-    notation: Notation,
+    readings: Readings, scope: Scope, column: Limiting, cells: Sequence[str], notation: Notation
 ) -> None:
     """Refuse the rows whose cell is outside the scope, or keep what specimens may vouch for."""
-    if entry in LIMITS:
-        values = _values(entry, header.strip(), cells, notation)
-        refusals = _refusals_by_value(entry, header.strip(), cells, values)
-    else:
-        values, refusals = _weights(entry, header, cells)
-    for row, refusal in refusals:
-        by_row = readings.out_of_scope if scope.yields_to_specimens else readings.faults
-        by_row.setdefault(row, []).append(refusal)
-    if not scope.yields_to_specimens:
-        return
-    if entry in LIMITS:  # of two columns, the one that is outside counts
-        name = DENSITY_COLUMN if entry == "density" else TEMPERATURE_COLUMN
-        low, high = LIMITS[entry]
-        earlier = readings.column(name)
-        counts = np.isnan(earlier) | (values < low) | (values > high)
-        readings.numbers[name] = np.where(counts, values, earlier)
-        if entry != "density":
-            return
-        by_density = [values < low, values > high, values > 0]
-        values = np.select(by_density, [LIGHTWEIGHT, HEAVYWEIGHT, NORMAL_WEIGHT], np.nan)
-    readings.numbers[WEIGHT.name] = np.fmax(readings.column(WEIGHT.name), values)
+    by_row = readings.out_of_scope if scope.yields_to_specimens else readings.faults
+    for entry in column.entries if cells else ():
+        if entry == _KIND:
+            numbers, refusals = _kinds(column.header, cells)
+        else:
+            numbers, refusals = _quantities(entry, column.header, cells, notation)
+        for row, refusal in refusals.items():
+            by_row.setdefault(row, []).append(refusal)
+        for name, values in numbers.items() if scope.yields_to_specimens else ():
+            earlier, (low, high) = readings.column(name), other.ORDINARY[name]
+            counts = np.isnan(earlier) | (values < low) | (values > high)  # of two, the one outside
+            values = np.where(counts, values, earlier)
+            readings.numbers[name] = np.fmax(earlier, values) if name == _KIND else values
 
 
-def _weights(
-    entry: str, header: str, cells: Sequence[str]
-) -> tuple[Floats, Iterator[tuple[int, Note]]]:
-    """Each row's code, and the rows that are not of normal weight."""
-    is_flag = known_as(header).get(entry) == "flags"
-    codes, found = {}, {}
+def _kinds(header: str, cells: Sequence[str]) -> Stated:
+    is_flag = known_as(header).get(_KIND) == "flags"
+    codes, notes = {}, {}
     for cell in set(cells):
         text = header if is_flag and cell.strip().lower() in SAYS_YES else cell
         letters = "".join(filter(str.isalpha, split(text)))
-        whole = (kind for kind in ("light", "heavy") if letters in listed(kind))
+        whole = (kind for kind in _WEIGHTS if letters in listed(kind))
         if kind := next(whole, None) or _kind_named(text):
-            codes[cell] = LIGHTWEIGHT if kind == "light" else HEAVYWEIGHT
-            found[cell] = OtherConcrete(cell.strip()[:100], kind == "light", header.strip())
+            codes[cell] = _WEIGHTS[kind]
+            notes[cell] = other.OtherConcrete(cell.strip()[:100], kind == "light", header)
         elif any(map(str.isalpha, cell)):
-            codes[cell] = NORMAL_WEIGHT
-    refusals = (
-        (row, found[cell]) for row, cell in enumerate(cells if found else ()) if cell in found
-    )
-    return np.array([codes.get(cell, np.nan) for cell in cells], dtype=float), refusals
+            codes[cell] = other.NORMAL_WEIGHT
+    weights = np.array([codes.get(cell, np.nan) for cell in cells], dtype=float)
+    return {_KIND: weights}, {row: notes[cell] for row, cell in enumerate(cells) if cell in notes}
 
 
-def cautions(header: str, cells: Sequence[str]) -> Iterator[tuple[int, Note]]:
-    """The rows whose text mentions another kind of concrete, which may be a neighbour's."""
-    text = "\n".join(cells).lower()
+def _quantities(entry: str, header: str, cells: Sequence[str], notation: Notation) -> Stated:
+    """A cell with no number says nothing."""
+    convert = _in_kg_m3 if entry == "density" else _in_celsius
+    typed, unreadable = parse_numbers(cells, Column("number"), Unit("", 1), notation)
+    values, (low, high) = convert(typed, header), LIMITS[entry]
+    for row in unreadable:  # such as "20 ± 2" or "5 °F"
+        if first := re.search(_FIRST_NUMBER, cells[row]):
+            size = float(re.sub(r"[\s']", "", first[0]).replace(",", "."))
+            number = -size if re.match(_IS_NEGATIVE, cells[row]) else size
+            values[row] = convert(np.array([number]), f"{header} {cells[row]}")[0]
+    refusals: dict[int, Note] = {}
+    for row in np.flatnonzero((values < low) | (values > high)).tolist():
+        value, stated = float(values[row]), excerpt(cells[row])
+        if entry == "density":
+            refusals[row] = other.OtherConcrete(stated, value < low, header)
+        else:
+            refusals[row] = other.OtherTemperature(header, stated, value, (low, high))
+    if entry != "density":
+        return {TEMPERATURE_COLUMN: values}, refusals
+    codes = [other.LIGHTWEIGHT, other.HEAVYWEIGHT, other.NORMAL_WEIGHT]
+    weights = np.select([values < low, values > high, values > 0], codes, np.nan)
+    return {DENSITY_COLUMN: values, _KIND: weights}, refusals
+
+
+def add_cautions(readings: Readings, scope: Scope, header: str, cells: Sequence[str]) -> None:
+    """To the rows whose text mentions another kind of concrete, which may be a neighbour's."""
+    text = "\n".join(cells).lower() if scope.is_normal_weight else ""
     # Looking for one letter is many times quicker than looking for a word.
     letters = {letter for letter in set("".join(_clues())) if letter in text}
     if any(letters.issuperset(clue) and clue in text for clue in _clues()):
         found = set(filter(_kind_named, set(cells)))
         for row, cell in enumerate(cells):
             if cell in found:
-                yield row, MENTIONS_OTHER_CONCRETE(header.strip(), cell.strip()[:100])
+                caution = MENTIONS_OTHER_CONCRETE(header.strip(), cell.strip()[:100])
+                readings.cautions[row].append(caution)
 
 
 @cache
@@ -121,7 +135,7 @@ def _clues() -> set[str]:
 
 def _kind_named(cell: str) -> str | None:
     text = re.sub(_DENIED, "", cell.lower())
-    return next((kind for kind in ("light", "heavy") if _mentions(kind).search(text)), None)
+    return next((kind for kind in _WEIGHTS if _mentions(kind).search(text)), None)
 
 
 @cache
@@ -129,31 +143,6 @@ def _mentions(kind: str) -> re.Pattern[str]:
     names = [phrase.replace(" ", r"[\W_]?") for phrase in phrases(f"{kind}weight")]
     names += [_LIGHTWEIGHT_CLASS] if kind == "light" else []
     return re.compile(rf"\b({'|'.join(names)})(?![a-z])")
-
-
-def _values(entry: str, header: str, cells: Sequence[str], notation: Notation) -> Floats:
-    """A cell with no number says nothing."""
-    convert = _in_kg_m3 if entry == "density" else _in_celsius
-    typed, unreadable = parse_numbers(cells, Column("number"), Unit("", 1), notation)
-    values = convert(typed, header)
-    for row in unreadable:  # such as "20 ± 2" or "5 °F"
-        if first := re.search(_FIRST_NUMBER, cells[row]):
-            size = float(re.sub(r"[\s']", "", first[0]).replace(",", "."))
-            number = -size if re.match(_IS_NEGATIVE, cells[row]) else size
-            values[row] = convert(np.array([number]), f"{header} {cells[row]}")[0]
-    return values
-
-
-def _refusals_by_value(
-    entry: str, header: str, cells: Sequence[str], values: Floats
-) -> Iterator[tuple[int, Note]]:
-    low, high = LIMITS[entry]
-    for row in np.flatnonzero((values < low) | (values > high)).tolist():
-        value, stated = float(values[row]), excerpt(cells[row])
-        if entry == "density":
-            yield row, OtherConcrete(stated, value < low, header)
-        else:
-            yield row, OtherTemperature(header, stated, value, (low, high))
 
 
 def _in_kg_m3(values: Floats, text: str) -> Floats:

@@ -1,8 +1,8 @@
 """Columns that repeat a reading across a row: Time 1 to Time 3, impacts R1 to R10, or cubes."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,69 +10,63 @@ from msgspec.structs import replace
 
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import Column
-from pulsecrete.core.errors import InputError
-from pulsecrete.core.notes import Note, note_of
+from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import Readings
-from pulsecrete.core.tasks.pulse import TIME
+from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.sheets.reading.notes import TWO_COLUMNS
 from pulsecrete.sheets.reading.recognition import Match, has_any, matches
 
-_IMPACT = replace(REBOUND, entry="impact")
+IMPACT = replace(REBOUND, entry="impact")
+OF_A_SHOT = (PATH, TIME, VELOCITY)
 _NUMBERED = re.compile(r"(\D+?)[\s_#.-]*(?:no\.? ?)?([1-9]\d?)(\D*)", re.IGNORECASE)
 
-Series = dict[str, dict[int, Match]]  # by the name of what is repeated, and then by number
+
+def numbered(name: str, repeating: tuple[Column, ...]) -> Match | None:
+    parts = _NUMBERED.fullmatch(name.strip())
+    found = matches(f"{parts[1]} {parts[3]}", repeating) if parts else ()
+    return found[0]._replace(repeat=f" {parts[2]}") if parts and found else None
 
 
-def find_series(headers: Sequence[str], repeating: tuple[Column, ...]) -> Series:
-    """Each member is read as a column of its own, in its header's unit."""
-    series: Series = defaultdict(dict)
-    headers = [header.strip() for header in headers]
-    for numbered in filter(None, map(_NUMBERED.fullmatch, headers)):
-        for match in matches(f"{numbered[1]} {numbered[3]}", repeating)[:1]:
-            if first := series[match.column.name].get(int(numbered[2])):
-                raise InputError(TWO_COLUMNS(match.column.name, first.column.name, numbered[0]))
-            series[match.column.name][int(numbered[2])] = _member(numbered[0], match)
-    for header in headers if series else ():
-        for match in matches(header, repeating):
-            members = series[match.column.name]
-            if f"{header}.1" in headers:  # as pandas names a repeated header
-                members[0] = _member(header, match)
-            elif 2 in members and 1 not in members and not has_any(header, "mean"):
-                members[1] = _member(header, match)
+def find_series(names: Mapping[int, str], repeating: tuple[Column, ...]) -> dict[int, Match]:
+    """The members of every series among the names, by position."""
+    found = {p: match for p, name in names.items() if (match := numbered(name, repeating))}
+    keys = {member.key for member in found.values()}
+    for position, name in names.items() if found else ():
+        for match in matches(name, repeating):
+            lacks_first = f"{match.key} 2" in keys and f"{match.key} 1" not in keys
+            if f"{name}.1" in names.values():  # as pandas names a repeated header
+                found[position] = match._replace(repeat=" 0")
+            elif lacks_first and not has_any(name, "mean"):
+                found[position] = match._replace(repeat=" 1")
     # Alone, "L1" or "R2" is more likely a label than a reading.
-    is_timed = 1 in series.get(TIME.name, {})
-    return {n: each for n, each in series.items() if len(each) > 1 or (is_timed and n == TIME.name)}
+    counts = Counter(member.column for member in found.values())
+    return {p: m for p, m in found.items() if counts[m.column] > 1 or m.key == f"{TIME.name} 1"}
 
 
-def _member(header: str, match: Match) -> Match:
-    (low, high), factor = match.column.limits, match.unit.factor
-    unit = match.column.unit if factor == 1 else ""
-    return match._replace(column=Column(header, unit, limits=(low / factor, high / factor)))
+def superseded(found: Sequence[Match]) -> set[str]:
+    """Beside the shots, a single path, time or velocity is only their mean."""
+    names = {match.column.name for match in found if match.repeat and match.column in OF_A_SHOT}
+    return names | {VELOCITY.name} if TIME.name in names else names
 
 
-def find_impacts(headers: Sequence[str]) -> tuple[Column, ...]:
-    """The columns that each hold one impact of a rebound hammer."""
-    members = find_series(headers, (_IMPACT,)).get(REBOUND.name, {})
-    return tuple(member.column for member in members.values())
+def has_impacts(headers: Collection[str]) -> bool:
+    return bool(find_series(dict(enumerate(headers)), (IMPACT,)))
 
 
 class Repeats(NamedTuple):
     values: Floats  # rows x columns
+    is_filled: Flags  # as an unreadable cell is too
     unreadable: list[dict[int, Note]]  # by column, and then by row
 
-    def is_filled(self) -> Flags:
-        is_filled = ~np.isnan(self.values)
-        for index, rows in enumerate(self.unreadable):
-            is_filled[list(rows), index] = True
-        return is_filled
 
-
-def take_columns(readings: Readings, names: Sequence[str]) -> Repeats:
+def take_columns(readings: Readings, keys: Sequence[str]) -> Repeats:
     """Remove these columns from the readings. One that they lack is empty."""
-    values = np.column_stack([readings.column(name) for name in names])
-    readings.numbers = {name: v for name, v in readings.numbers.items() if name not in names}
-    return Repeats(values, [readings.unreadable.pop(name, {}) for name in names])
+    values = readings.features(keys)
+    repeats = Repeats(values, ~np.isnan(values), [readings.unreadable.pop(k, {}) for k in keys])
+    for index, key in enumerate(keys):
+        readings.numbers.pop(key, None)
+        repeats.is_filled[list(repeats.unreadable[index]), index] = True
+    return repeats
 
 
 def unfold(
@@ -83,10 +77,10 @@ def unfold(
     is_kept[~is_read.any(axis=1), 0] = True
     rows, indices = np.nonzero(is_kept)
     unfolded, new_row = readings.take(rows), np.cumsum(is_kept).reshape(is_kept.shape) - 1
-    for name, (values, unreadable) in repeats.items():
+    for name, (values, _, unreadable) in repeats.items():
         unfolded.numbers[name] = np.where(is_read, values, np.nan)[rows, indices]
         unfolded.unreadable[name] = {
-            int(new_row[row, index]): note_of(note.code, note.values | {"column": name})
+            int(new_row[row, index]): note
             for index, by_row in enumerate(unreadable)
             for row, note in by_row.items()
             if is_read[row, index]

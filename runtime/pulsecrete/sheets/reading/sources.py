@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import json
 import re
 import sys
 from collections.abc import Callable
@@ -21,13 +22,6 @@ if TYPE_CHECKING:
 
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, with which it starts
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 DELIMITERS = (",", ";", "\t", "|")
 
 IS_PDF = Template(
@@ -90,9 +84,8 @@ def _stated_encoding(encoding: str, content: bytes, name: str) -> str:
 
 
 def encoding_of(content: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            return encoding
+    if (unicode := json.detect_encoding(content)) != "utf-8":  # by its first four bytes
+        return unicode
     for encoding in ("utf-8", "cp1252"):
         with suppress(UnicodeError):
             content.decode(encoding)

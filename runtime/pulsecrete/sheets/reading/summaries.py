@@ -35,14 +35,12 @@ def refuse_summaries(
     no name of its own.
     """
     bound = {binding.position: binding.column for binding in layout.read_as}
+    keys = {b.position: b.key for b in layout.read_as if not b.column.is_text}
     naming = [p for p in texts if bound.get(p) in _NAMES or recognise(layout.headers[p], _NAMES)]
     summaries = _summary_words(index)
     for position, cells in texts.items():
-        column = bound.get(position)
-        if column and not column.is_text:
-            unread = list(readings.unreadable.get(column.name, ()))
-            words = _summary_words([cells[row] for row in unread])
-            summaries |= {unread[index]: word for index, word in words.items()}
+        if position in keys:
+            summaries |= _summary_words(cells) if readings.unreadable.get(keys[position]) else {}
         elif position == 0 or position in naming:
             summaries |= _summary_words(cells)
         else:
