@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from pulsecrete.core import sizes
 from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.reading.body import body_blocks
+from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.sources import find_grids
 from worded import NoteWith, notes_in
 
@@ -39,6 +41,27 @@ def test_small_files_are_decoded_as_written(words, encoding):
     rows = [["loc", "upv"], *([word, "4200"] for word in words)]
     content = "\r\n".join(map(",".join, rows)).encode(encoding)
     assert [row for _, row in find_grids(content, "file")[0].rows()] == rows
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(
+    st.lists(st.sampled_from(["A,1", "B,2", "C,"]) | st.text("loc, \t1", max_size=5), max_size=6),
+    st.sampled_from(["loc,upv", "```", "D,4", ""]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from([1, 2, None]),
+)
+def test_splitting_lines_gives_what_the_csv_module_does(lines, last, ending, size):
+    grid = find_grids(ending.join(["loc,upv", *lines, last]).encode(), "file")[0]
+
+    def blocks(grid):
+        heading = Heading(grid, ["loc", "upv"], [["loc", "upv"]], 1, 1)
+        return [
+            block._replace(lines=list(block.lines), cells=list(map(list, block.cells)))
+            for block in body_blocks(heading, 2, size)
+        ]
+
+    assert grid.lines
+    assert blocks(grid) == blocks(grid._replace(lines=None))
 
 
 @pytest.mark.parametrize("encoding", ["cp1250", "cp1251", "gbk", "cp932"])

@@ -7,8 +7,11 @@ import json
 import numpy as np
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.writing.cells import as_text
 from pulsecrete.sheets.writing.writer import write_records, write_table
 
 FORMULAS = ["=1+1", "+A1", "-1+A1", "@SUM(A1)", "\t=1+1"]
@@ -19,6 +22,16 @@ def test_csv_holds_no_formula(tmp_path):
     write_table(["=note"], [[[*FORMULAS, "-1.5", "-", "007"]]], output=path)
     cells = [row[0] for row in csv.reader(path.read_text().splitlines())]
     assert cells == ["'=note", *(f"'{cell}" for cell in FORMULAS), "-1.5", "-", "007"]
+
+
+@given(
+    st.lists(st.floats(0, 500_000) | st.integers(0, 10**7).map(lambda n: n / 10**5) | st.floats()),
+    st.sampled_from([0, 1, 2, 4]),
+)
+def test_numbers_are_written_as_python_rounds_them(values, decimals):
+    expected = [f"{value:.{decimals}f}".replace("nan", "") for value in values]
+    assert as_text(np.array(values, dtype=float), decimals) == expected
+    assert [as_text(np.array([value]), decimals)[0] for value in values] == expected
 
 
 def test_xlsx_keeps_text_as_text_and_shows_numbers_as_typed(tmp_path):

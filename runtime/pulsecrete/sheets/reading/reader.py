@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from pulsecrete.sheets.reading.answers import (
     Recall,
     is_an_answer,
 )
-from pulsecrete.sheets.reading.body import Shaped, body_rows, shape_rows
+from pulsecrete.sheets.reading.body import Shaped, body_blocks
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
 from pulsecrete.sheets.reading.header_labels import Heading
 from pulsecrete.sheets.reading.header_rows import find_heading
@@ -224,14 +224,12 @@ class Table:
         if self._heading is None:
             yield Shaped([0], [[cell] for cell in constants], {})
             return
-        rows = islice(body_rows(self._heading), skipped, None)
-        if not (block := list(islice(rows, size))):
+        blocks = body_blocks(self._heading, self._width, size, skipped)
+        if not (first := next(blocks, None)):
             raise InputError(f"{self.name} has a header but no rows.")
-        while block:
-            shaped = shape_rows(block, self._width)
-            shaped.cells.extend([cell] * len(block) for cell in constants)
+        for shaped in chain([first], blocks):
+            shaped.cells.extend([cell] * len(shaped.lines) for cell in constants)
             yield shaped
-            block = list(islice(rows, size))
 
     def _refuse_second_header(
         self, lines: Sequence[int], cells: list[Sequence[str]], layout: Layout, readings: Readings

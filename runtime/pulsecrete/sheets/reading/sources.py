@@ -6,7 +6,7 @@ import io
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -40,6 +40,7 @@ class Grid(NamedTuple):
     delimiter: str | None = None
     encoding: str | None = None
     workbook: "Workbook | None" = None
+    lines: Callable[[], Iterator[str]] | None = None  # of a text with no quotes: one for each row
 
 
 def read_bytes(source: str | Path) -> bytes:
@@ -65,8 +66,9 @@ def find_grids(
     _check_lines(content, name)
     encoding = _stated_encoding(encoding, content, name) if encoding else encoding_of(content)
     encoding = "utf-8-sig" if encoding == "utf-8" else encoding
+    lines = None if b'"' in content else lambda: io.TextIOWrapper(io.BytesIO(content), encoding)
     return [
-        Grid(partial(_text_rows, content, encoding, d, name), delimiter=d, encoding=encoding)
+        Grid(partial(_text_rows, content, encoding, d, name), None, d, encoding, lines=lines)
         for d in DELIMITERS
     ]
 

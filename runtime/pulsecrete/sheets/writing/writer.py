@@ -23,7 +23,8 @@ from pulsecrete.sheets.writing.xlsx import write_xlsx
 
 FORMATS = ("table", "csv", "json", "xlsx")
 _BYTES_PER_READ = 1 << 20
-_FORMULA_START = re.compile(r"\0\s*[=+\-@]")
+_FORMULA_SIGNS = "=+-@"
+_FORMULA_START = re.compile(rf"\0\s*[{re.escape(_FORMULA_SIGNS)}]")
 
 
 def write_table(
@@ -118,7 +119,9 @@ def choose_form(form: str | None, output: Path | None) -> str:
 
 def _defused(cells: Sequence[str]) -> Sequence[str]:
     """The cells, with an apostrophe before any that a spreadsheet would run as a formula."""
-    if not _FORMULA_START.search("\0" + "\0".join(cells)):
+    joined = "\0" + "\0".join(cells)
+    # A single character is found far sooner than a pattern.
+    if not any(sign in joined for sign in _FORMULA_SIGNS) or not _FORMULA_START.search(joined):
         return cells
     return [
         f"'{cell}"
