@@ -14,6 +14,7 @@ from pulsecrete.core.tasks.upv import UPV
 from pulsecrete.structures.survey.columns import survey_form
 from pulsecrete_devices.instruments.lines import LineBuffer, _DriverError, serial_port
 from pulsecrete_devices.instruments.profile import Port, Profile, load_profile
+from pulsecrete_devices.station.project_form import save_project
 
 EXAMPLE = REPOSITORY / "examples" / "instrument.toml"
 
@@ -26,6 +27,22 @@ def test_standard_input_is_acknowledged_line_by_line(start, path):
     assert listener.stdout.readline().startswith("A1,4000.0")
     out, err = listener.communicate("A2,30\nA3,300,7")
     assert (out.startswith("A3,"), "refused" in out, "skipped 2" in err) == (True, True, True)
+
+
+def test_impacts_follow_a_code_of_practice_that_is_chosen_while_it_listens(
+    start, station, path, tmp_path
+):
+    profile = tmp_path / "hammer.toml"
+    profile.write_text(f"fields = {['location', *(f'R{n}' for n in range(1, 11))]}")
+    listener = start("listen", "upv", "--record", path, "--profile", profile)
+    impacts = "30,30,30,30,30,30,34,34,34,34\n"
+    print(f"A1,{impacts}", file=listener.stdin, flush=True)
+    listener.stdout.readline()
+    station.open_project("Next")
+    save_project(station, {"code": "aci"}, {})
+    listener.communicate(f"A2,{impacts}")
+    by_median, by_mean = (station.record.readings.get(n).inputs["rebound"] for n in (1, 2))
+    assert (by_median, by_mean) == pytest.approx((30, 31.6))
 
 
 def test_a_dry_run_shows_a_profiles_lines_and_stores_nothing(start, path):

@@ -110,6 +110,19 @@ def test_an_overwritten_file_is_new_under_a_new_region_or_project(write, watch, 
     assert times(watch(region="Pier")) == [70.2, 71]
 
 
+@pytest.mark.parametrize("first", [1, 4])
+def test_a_file_that_grows_under_a_new_region_leaves_its_earlier_rows(first, write, watch):
+    timed = range(70, 72 + first)
+    write(rows(*timed[:first]))
+    before = watch(region="Deck", zero_offset_us="2")
+    for added in (1, 2):
+        write(rows(*timed[: first + added]))
+        readings = watch(region="Pier")
+        assert readings[:first] == before
+        assert [each.place.region for each in readings[first:]] == ["Pier"] * added
+    assert watch(region="Pier") == readings
+
+
 def test_an_overwritten_file_that_starts_alike_loses_no_row(write, watch):
     write(f"{HEADER}1,300,70\n2,300,71\n")
     watch()

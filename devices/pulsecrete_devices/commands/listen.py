@@ -38,16 +38,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from pulsecrete_devices.instruments.lines import serial_port, standard_input
 
-    form = reading_form(_task(args))
+    first_form = reading_form(_task(args))
     profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))
-    profile.check(form)
+    profile.check(first_form)
     port = args.serial or profile.port.name
     counts = {"read": 0, "skipped": 0}
 
-    def batches() -> Iterator[list[NewReading]]:
+    def batches(station: Station | None) -> Iterator[list[NewReading]]:
         source = serial_port(port, profile.port, say) if port else standard_input(say)
         for lines in source:
             shots = []
+            form = station.form() if station else first_form  # its model or project may change
             for line in lines:
                 try:
                     shots.append(profile.parse(line, form))
@@ -59,13 +60,13 @@ def run(args: Namespace) -> int:
                 yield shots
 
     if args.dry_run:
-        for shot in chain.from_iterable(batches()):
+        for shot in chain.from_iterable(batches(None)):
             print(_parsed(shot), flush=True)
     else:
         with open_station(args) as station:
             stored_ids = (
                 [reading_id for reading_id, _ in station.add_readings(shots, port or "listen")]
-                for shots in batches()
+                for shots in batches(station)
             )
             print_stored(station, stored_ids, args)
     read, skipped = plural(counts["read"], "reading"), plural(counts["skipped"], "line")

@@ -1,6 +1,7 @@
 """Take a watched file as a sheet. Nobody can be asked, so a doubtful one waits or is added."""
 
 import json
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +44,8 @@ def take_file(station: Station, file: FolderFile) -> Outcome:
         rows = list(map(shot_row, survey.shots))
         sheets = SourceFinder(record, work.project_id, "readings", survey.name, rows)
         own = next((s for s in sheets.sources if before and s.id == before.source_id), None)
+        earlier = sheets.rows_of(own) if own else []
+        as_stored = _with_earlier_constants(record, file, survey.shots, earlier)
 
         found: SourceMatch | None = None
         if before and _is_untouched(record, file, before, rows):
@@ -52,13 +55,12 @@ def take_file(station: Station, file: FolderFile) -> Outcome:
             found = sheets.as_revision(own)
             if _refused(rows) > _refused(found.rows):
                 return Outcome(work, [], 0)
-        elif before and own and before.open_rows:  # its last line may have been finished since
-            finished = [row.typed for row in sheets.rows_of(own)[: -before.open_rows]]
-            is_continued = finished == [row.typed for row in rows[: len(finished)]]
-            if is_continued and constants == before.constants:
-                found = sheets.as_revision(own)
+        elif before and own and _has_grown(earlier, as_stored, before.open_rows):
+            found = sheets.as_revision(own)
         if rows:
             found = found or sheets.recognise(may_ask=False)
+            if own and found.source == own:
+                survey.shots, rows = as_stored, list(map(shot_row, as_stored))
             work.sheets.append(survey.take(found, rows, keeps_apart=True))
         else:
             work.notes += survey.notes
@@ -75,6 +77,28 @@ def take_file(station: Station, file: FolderFile) -> Outcome:
         )
         record.watched.mark_read(str(file.path), now)
     return Outcome(work, survey.new_ids, len(file.shots) - len(shots))
+
+
+def _with_earlier_constants(
+    record: Record, file: FolderFile, shots: list[NewReading], earlier: list[SheetRow]
+) -> list[NewReading]:
+    """A crew that moves on to `region=Pier` must not take the file's earlier rows along."""
+    headers = [name for shot in shots[:1] for name in shot.cells if name not in file.constants]
+    typed_now = {shot_row(shot).typed for shot in shots}
+    stored: dict[tuple[str | None, ...], deque[NewReading]] = defaultdict(deque)
+    for row in earlier:
+        if row.typed not in typed_now:
+            old = NewReading.repeating(record.readings.get(row.item_id))._replace(place=row.place)
+            stored[tuple(map(old.cells.get, headers))].append(old)
+    alike = (stored.get(tuple(map(shot.cells.get, headers))) for shot in shots)
+    return [old.popleft() if old else shot for old, shot in zip(alike, shots, strict=True)]
+
+
+def _has_grown(earlier: list[SheetRow], shots: list[NewReading], open_rows: int) -> bool:
+    """Whether the file goes on from its finished rows. Its last line may have been unfinished."""
+    finished = [row.typed for row in earlier[: len(earlier) - open_rows]]
+    start = [shot_row(shot).typed for shot in shots[: len(finished)]]
+    return len(shots) > len(finished) and start == finished
 
 
 def _is_untouched(
