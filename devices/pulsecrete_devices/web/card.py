@@ -101,7 +101,7 @@ class Card:
             return
         if self.impacts and column.name in of_hammer:
             raise InputError(NUMBER_AND_IMPACTS(column.name))
-        if self.impacts:  # as in a sheet's row, where these columns would stand empty
+        if self.impacts:  # a lone R1 would not be known as an impact
             of_hammer = dict.fromkeys((column.name, *IMPACTS[:2]), "") | of_hammer
         reading = read_one(beside | of_hammer, self._form)
         if column.name not in reading.inputs and reading.cautions:

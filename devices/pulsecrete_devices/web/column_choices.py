@@ -19,8 +19,8 @@ from pulsecrete_devices.web.rendering import caption
 
 OptionGroups = dict[str, dict[str, str]]  # by a group's heading, each answer with its label
 
-_UNREAD = {IGNORE_WORD: "Leave it unread", REMARK: "A remark"}
-_ROLES = {"input": "the kind of concrete", "remark": "a remark", "none": "not read"}
+_UNREAD = {IGNORE_WORD: "Ignore this column", REMARK: "A remark"}
+_ROLES = {"input": "the kind of concrete", "remark": "a remark", "none": "ignored"}
 
 
 def role_in_words(role: HeaderRole) -> str:
@@ -50,13 +50,13 @@ def choices_for(
         if column not in chosen and (column not in taken or may_be_shared(column))
     }
     groups = {
-        "Likeliest": likely | _in_each_unit(chosen),
-        "No input": _UNREAD,
-        "What the sheet lacks": _in_each_unit(lacked),
+        "Most likely": likely | _in_each_unit(chosen),
+        "No measurement": _UNREAD,
+        "Missing from the sheet": _in_each_unit(lacked),
         "Something else": dict(sorted(others.items(), key=lambda item: item[1])),
     }
     if answer and answer not in _UNREAD:
-        groups["Likeliest"] = {answer: _answer_label(answer, columns)} | groups["Likeliest"]
+        groups["Most likely"] = {answer: _answer_label(answer, columns)} | groups["Most likely"]
     return _each_label_once(groups)
 
 

@@ -229,9 +229,9 @@ def _question(problem: Note | str, voice: Voice, takes_a_value: bool) -> str:
         asking = "Choose the decimal mark below."
     elif isinstance(problem, MissingColumns):
         instead = ", or give one value for all rows" if takes_a_value else ""
-        asking = f"Say below which column it is{instead}."
+        asking = f"Choose its column below{instead}."
     elif any(_about(problem)):
-        asking = "Say below how to read it."
+        asking = "Choose below what it holds."
     else:
         return voice.sentence(problem)
     return f"{replace(voice, advises=False).sentence(problem)} {asking}"

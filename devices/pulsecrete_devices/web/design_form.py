@@ -98,7 +98,7 @@ class DesignForm:
             step = self.steps["batches"] = ColumnStep(self.batches, batch_form(model.task), VOICE)
             self._batch_sheet = step.read()
         if asked := [step.file.name for step in self.steps.values() if step.problems]:
-            raise InputError(f"No mix yet. First settle how to read {' and '.join(asked)}.")
+            raise InputError(f"No mix yet. First answer the questions on {' and '.join(asked)}.")
 
     def chosen_batches(self, model: Model, kept: StoredBatches | None) -> StoredBatches | None:
         """From a batch sheet, a SITE.json or the record. Raises InputError if unusable."""

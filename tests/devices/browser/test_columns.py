@@ -35,15 +35,15 @@ def test_score_asks_once_for_the_sheet_a_header_and_the_age(user, tmp_path):
     user.open("score").page.set_input_files("[type=file]", tmp_path / "mixes.xlsx")
     user.press("Score")
     user.choice(":sheet").select_option("Plant")
-    user.press("Score it so")
+    user.press("Use these answers")
     user.look("score-question")
     answer(user, "Flyahs", "Fly ash (kg/m³)")
     user.fill({"Age at testing (days), for all rows": "2o"})
-    user.press("Score it so")
+    user.press("Use these answers")
     expect(user.page.get_by_role("alert")).to_contain_text("'2o'")
     user.fill({"Age at testing (days), for all rows": 28})
-    user.press("Score it so")
-    user.sees("Scored 1 of 1 row")
+    user.press("Use these answers")
+    user.sees("Estimated 1 of 1 row")
     user.sees("1 sheet left out: Trial")
     expect(user.page.locator("main")).not_to_contain_text("--")
 
@@ -53,7 +53,7 @@ def test_score_asks_once_for_the_sheet_a_header_and_the_age(user, tmp_path):
     expect(remembered(user)).to_have_count(1)
     user.look("score-remembered")
     answer(user, "Flyahs", "Ground blast-furnace slag (kg/m³)")
-    user.press("Score it so")
+    user.press("Use these answers")
     expect(remembered(user)).to_have_count(0)
     with user.page.expect_download() as download:
         user.follow("Download more-scored.csv")
@@ -86,7 +86,7 @@ def test_import_asks_about_both_sheets_and_then_never_again(user, station, place
     expect(remembered(user)).to_have_count(1)
     user.look("import-remembered")
     answer(user, "Zq", "Pulse velocity (m/s)")
-    user.press("Remember this instead")
+    user.press("Remember for next time")
     user.sees("Nothing was stored")
     assert len(places()) == 3
     assert station.record.answers.recall("upv", ["location", "Zq"]).renames == {

@@ -63,7 +63,7 @@ def test_from_a_workbook_to_a_printed_mix_and_to_it_again(laptop, device, path, 
     laptop.choice("basis").select_option("cube")
     laptop.press("Only save the plant")
     page.locator("select[aria-invalid]").select_option(label="Cement (kg/m³)")
-    laptop.press("Read it so")
+    laptop.press("Use these answers")
     laptop.sees("Saved.")
     laptop.look("plant")
     expect(page.locator(".history circle")).to_have_count(BATCHES)

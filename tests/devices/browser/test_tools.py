@@ -42,7 +42,7 @@ def test_several_dropped_files_are_all_scored(laptop):
     laptop.sees("Choose the decimal mark")
     laptop.look("score")
     laptop.choice(":decimal").select_option(",")
-    laptop.press("Score it so")
+    laptop.press("Use these answers")
     expect(laptop.page.get_by_role("link", name="Download")).to_have_count(2)
 
 

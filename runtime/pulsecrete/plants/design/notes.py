@@ -72,7 +72,7 @@ NEEDS_A_TRIAL = Template(
     "needs_a_trial",
     "",
     "the model knows nothing of slump or durability",
-    advice="check workability in a trial batch, and design for your exposure classes",
+    advice="check workability in a trial batch, and that the mix suits its exposure",
 )
 
 
