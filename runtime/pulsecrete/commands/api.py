@@ -1,5 +1,6 @@
 """The names of this layer that the other packages may use."""
 
+from pulsecrete.commands.extras import install_advice
 from pulsecrete.commands.fieldwork import add_presentation, presentation_from, reading_sheets
 from pulsecrete.commands.letter import add_letter, letter_from
 from pulsecrete.commands.options import (

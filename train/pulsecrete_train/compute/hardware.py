@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from pulsecrete.commands.api import install_advice
 from pulsecrete.core.api import InputError
 from pulsecrete_train.estimators.boosters import XGBoostModel, new_xgboost
 from pulsecrete_train.estimators.networks.regressor import NetworkRegressor
@@ -45,7 +46,7 @@ def uses_gpu(library: str, device: str) -> bool:
             "On Windows, TensorFlow cannot use a GPU. Use --device cpu, or train under WSL 2."
         )
     if not _SEES_GPU[library]():
-        raise InputError(f'There is a GPU, but {library} cannot use it. Run: pip install ".[gpu]"')
+        raise InputError(f"There is a GPU, but {library} cannot use it. {install_advice('gpu')}")
     return True
 
 
