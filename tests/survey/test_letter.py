@@ -150,6 +150,12 @@ def test_a_picture_that_would_go_nowhere_stops_the_command(cli, tmp_path):
     assert not list(tmp_path.glob("r.*"))
 
 
+def test_a_detail_that_goes_nowhere_is_named(cli, tmp_path):
+    command = ("assess", "upv", SURVEY, "--title", "T", "--detail", "firm=F", "--out")
+    assert ": --title, --detail.\n" in cli(*command, tmp_path / "r.xlsx").err
+    assert "--title" not in cli(*command, tmp_path / "r.html").err
+
+
 def test_the_station_captions_removes_and_merges_pictures(client, record):
     upload(client, "logo", SVG)
     upload(client, "figure", PNG, "Plan")

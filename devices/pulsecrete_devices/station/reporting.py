@@ -23,7 +23,7 @@ def project_report(
         model = record.projects.model(project.model_id)
         letter = _letter(record, project).amended(amendments or Letter())
         subject = Subject(project.name, letter, model.name, _withdrawals(record, project))
-    return render_report(assessments, subject, presentation, way_back)
+    return "".join(render_report(assessments, subject, presentation, way_back))
 
 
 def _letter(record: Record, project: Project) -> Letter:

@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 
 from pulsecrete.commands import fieldwork, options
-from pulsecrete.commands.letter import add_letter, letter_from
+from pulsecrete.commands.letter import add_letter, is_report, letter_from
 from pulsecrete.commands.options import reading_options, say, split_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import InputError
@@ -44,6 +44,7 @@ from pulsecrete.structures.survey.columns import core_form, survey_form
 from pulsecrete.structures.voices import REPORT
 
 _EVERY_REGION = ""
+_OF_THE_REPORT = ("project", "title", "detail", "grades")
 _IN_WORDS = ("drill_at", "reason")  # too long for a terminal's table
 
 
@@ -80,7 +81,7 @@ def run(args: Namespace) -> int:
     model = load(args.model)
     files, constants = split_inputs(args.inputs, most_files=1)
     fieldwork.check_both_outputs(args, [*files, args.cores, args.model])
-    if args.out and args.out.suffix.lower() not in (".html", ".htm", ".xlsx"):
+    if args.out and not is_report(args.out) and args.out.suffix.lower() != ".xlsx":
         raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
     letter = letter_from(args)
     presentation = fieldwork.presentation_from(args, Presentation())
@@ -100,17 +101,20 @@ def run(args: Namespace) -> int:
         drilled = read[-1].sheet if args.cores else None
         assessments = assess_sheets(model.file, shots, drilled, fieldwork.choices_from(args), small)
 
-    if args.out and args.out.suffix.lower() == ".xlsx":
-        _write_workbook(assessments, presentation, args.out)
-    elif args.out:
+    if is_report(args.out):
         from pulsecrete.structures.report.document import Subject, render_report
 
         project = args.project or (Path(source).stem if source and source != "-" else "Survey")
         subject = Subject(project, letter, model_path(args.model).stem)
-        with replacing(args.out) as draft:
-            draft.write_text(render_report(assessments, subject, presentation), encoding="utf-8")
+        with replacing(args.out) as draft, draft.open("w", encoding="utf-8") as stream:
+            stream.writelines(render_report(assessments, subject, presentation))
+    elif args.out:
+        _write_workbook(assessments, presentation, args.out)
     _print(assessments, presentation, args, read[0].dialect)
     _say_results(assessments, presentation)
+    unused = [f"--{name}" for name in _OF_THE_REPORT if getattr(args, name)]
+    if unused and not is_report(args.out):
+        say(f"Not used, as there is no --out REPORT.html: {', '.join(unused)}.")
     if args.out:
         say(f"Wrote {args.out}.")
     has_estimates = any(each.findings.estimates.scored.any() for each in assessments)

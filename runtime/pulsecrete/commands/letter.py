@@ -36,10 +36,14 @@ def add_letter(parser: ArgumentParser) -> None:
     )
 
 
+def is_report(out: Path | None) -> bool:
+    return out is not None and out.suffix.lower() in (".html", ".htm")
+
+
 def letter_from(args: Namespace) -> Letter:
     files = [args.conclusions, args.logo, *(name for name, _ in args.figure)]
     names = [str(file) for file in files if file]
-    if names and not (args.out and args.out.suffix.lower() in (".html", ".htm")):
+    if names and not is_report(args.out):
         raise InputError("--conclusions, --logo and --figure are for a report: --out REPORT.html.")
     refuse_overwriting(args.out, names)
     details = {name.strip().lower(): text for name, text in parse_pairs(args.detail).items()}

@@ -1,7 +1,7 @@
 """The report, as one self-contained page."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -51,13 +51,16 @@ def render_report(
     subject: Subject,
     presentation: Presentation,
     way_back: str | None = None,
-) -> str:
-    """`way_back` is the address of the page that the report was opened from, if any."""
+) -> Iterator[str]:
+    """In pieces, as its pictures may be large.
+
+    `way_back` is the address of the page that the report was opened from, if any.
+    """
     kinds = Counter(answer.region for answer in assessments)
     sections = [Section(answer, kinds[answer.region] > 1) for answer in assessments]
     findings = [answer.findings for answer in assessments]
     results = next(filter(None, (each.conventional for each in findings)), None)
-    return report_template().render(
+    return report_template().generate(
         sections=sections,
         subject=subject,
         letter=subject.letter,
