@@ -157,6 +157,12 @@ def test_a_stop_for_the_unit_of_shots_across_a_row_gives_the_answers(cli, save):
     assert read.sheet.readings.column("velocity_m_s").tolist() == [4100, 4300, 3900, 3900]
 
 
+def test_numbered_headers_stay_a_series_whatever_the_user_calls_them(save):
+    options = ReadOptions({"Zq1": "velocity (km/s)", "Zq2 (ft/s)": "velocity"})
+    (read,) = read_files([SheetFile(save("Zq1,Zq2 (ft/s)\n4.1,10000\n"), SURVEY)], options)
+    assert read.sheet.readings.column("velocity_m_s").tolist() == pytest.approx([4100, 3048])
+
+
 def test_impacts_need_no_other_reading_beside_them():
     impacts = {f"R{number}": 30 + number for number in range(1, 10)}
     model = pulsecrete.load("upv")

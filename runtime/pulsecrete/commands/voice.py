@@ -41,6 +41,8 @@ def _convert_or_ignore(note: Any) -> str:
 def _map_or_give(note: Any) -> str:
     if sum(bool(re.match(r"(?i)(transit )?t(ime)?[ _]?\d", header)) for header in note.headers) > 1:
         return "give the path, and take shots across a row to `pulsecrete assess`"
+    if sum(bool(re.match(r"(?i)(v|velocity|upv)[ _]?\d", header)) for header in note.headers) > 1:
+        return "take shots across a row to `pulsecrete assess`"
     if usual := [_USUAL_VALUES[name] for name in note.missing if name in _USUAL_VALUES]:
         return f"add {' '.join(usual)} if that holds for every row, or give --column HEADER=NAME"
     return "rename one, map it with --column HEADER=NAME, or give one value as name=value"

@@ -14,7 +14,7 @@ from pulsecrete.core.notes import Note
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks.pulse import PATH, TIME, VELOCITY
 from pulsecrete.core.tasks.rebound import REBOUND
-from pulsecrete.sheets.reading.recognition import Match, has_any, matches
+from pulsecrete.sheets.reading.recognition import Match, has_any, matches, suggested_header
 
 IMPACT = replace(REBOUND, entry="impact")
 OF_A_SHOT = (PATH, TIME, VELOCITY)
@@ -25,6 +25,12 @@ def numbered(name: str, repeating: tuple[Column, ...]) -> Match | None:
     parts = _NUMBERED.fullmatch(name.strip())
     found = matches(f"{parts[1]} {parts[3]}", repeating) if parts else ()
     return found[0]._replace(repeat=f" {parts[2]}") if parts and found else None
+
+
+def name_for(match: Match, header: str) -> str:
+    """A name for the match's column and unit, with any number that the header has."""
+    parts = _NUMBERED.fullmatch(header.strip())
+    return suggested_header(match.column, match.unit) + (f" {parts[2]}" if parts else "")
 
 
 def find_series(names: Mapping[int, str], repeating: tuple[Column, ...]) -> dict[int, Match]:
