@@ -7,8 +7,7 @@ from typing import Any
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.tasks.ingredients import SHARE_OF_BINDER
-
-_USUAL_VALUES = {"rca": "rca=0", "age_days": "age_days=28"}
+from pulsecrete.sheets.reading.notes import LIKELIEST_VALUES
 
 
 def voice_in(unit: str) -> Voice:
@@ -43,7 +42,9 @@ def _map_or_give(note: Any) -> str:
         return "give the path, and take shots across a row to `pulsecrete assess`"
     if sum(bool(re.match(r"(?i)(v|velocity|upv)[ _]?\d", header)) for header in note.headers) > 1:
         return "take shots across a row to `pulsecrete assess`"
-    if usual := [_USUAL_VALUES[name] for name in note.missing if name in _USUAL_VALUES]:
+    if usual := [
+        f"{name}={cell}" for name, cell in LIKELIEST_VALUES.items() if name in note.missing
+    ]:
         return f"add {' '.join(usual)} if that holds for every row, or give --column HEADER=NAME"
     return "rename one, map it with --column HEADER=NAME, or give one value as name=value"
 

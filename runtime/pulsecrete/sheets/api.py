@@ -16,12 +16,7 @@ from pulsecrete.sheets.reading.categories import category_key
 from pulsecrete.sheets.reading.dates import DATE, UNDATED, date_cell
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import read_columns
-from pulsecrete.sheets.reading.notes import (
-    AMBIGUOUS_NUMBER,
-    SEVERAL_SHEETS,
-    MissingColumns,
-    SeveralProblems,
-)
+from pulsecrete.sheets.reading.notes import AMBIGUOUS_NUMBER, SEVERAL_SHEETS, MissingColumns
 from pulsecrete.sheets.reading.numbers import (
     ExactCell,
     Notation,

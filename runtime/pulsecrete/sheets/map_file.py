@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pulsecrete.core.columns import AGE, Column
+from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.versions import refuse_newer
 from pulsecrete.sheets.header_roles import HeaderRole
 from pulsecrete.sheets.reading.answers import IGNORE_WORD, REMARK, ColumnMap
+from pulsecrete.sheets.reading.notes import LIKELIEST_VALUES
 from pulsecrete.sheets.reading.numbers import to_cell
 from pulsecrete.sheets.reading.recognition import suggested_header
 
 VERSION = 1
-_LIKELIEST_VALUES = {AGE: 28, "rca": 0}
 _EXAMPLE = 'A line reads "Speed" = "velocity (km/s)" under [columns], or rca = 0 under [values].'
 _OPENING = f"""\
 # How Pulsecrete reads a table's columns. Give this file to any command as --columns.
@@ -46,7 +46,7 @@ def read_map(path: Path, elsewhere: tuple[Column, ...]) -> ColumnMap:
     refuse_newer(f"The map {path}", version, VERSION, InputError)
     renames = _section(content, "columns", (str,), source)
     values = _section(content, "values", (str, int, float), source)
-    for stray in content:
+    if (stray := next(iter(content), None)) is not None:
         raise InputError(f"In {source}, {stray!r} is not under [columns] or [values]. {_EXAMPLE}")
     cells = {name: to_cell(value) for name, value in values.items()}
     return ColumnMap(renames, cells, source, elsewhere)
@@ -84,13 +84,13 @@ def _column_lines(
         yield "\n# Your answers:"
     for header, name in renames.items():
         yield _entry(header, name or IGNORE_WORD)
-    if asked := [role for role in unanswered.values() if role.stops or role.role == "none"]:
+    if asked := [role for role in unanswered.values() if role.role == "none"]:
         yield "\n# These have no role yet. Each line holds the likeliest answer:"
     for role in asked:
         likeliest, *others = role.likely or (IGNORE_WORD,)
         rest = f"  # or {', '.join(map(_quoted, others))}" if others else ""
         yield f"# {_entry(role.header, likeliest)}{rest}"
-    if known := [role for role in unanswered.values() if role not in asked]:
+    if known := [role for role in unanswered.values() if role.role != "none"]:
         yield "\n# These are read so already:"
     for role in known:
         if role.column and role.column.is_text and role.column not in columns:
@@ -102,10 +102,10 @@ def _column_lines(
 def _value_lines(lacking: Sequence[Column], values: Mapping[str, str]) -> Iterator[str]:
     yield "\n[values]\n# NAME = VALUE holds for every row of a table that has no such column."
     for name, cell in values.items():
-        yield _entry(name, cell) if not _is_plain_number(cell) else f"{_quoted(name)} = {cell}"
+        yield f"{_quoted(name)} = {cell}" if _is_plain_number(cell) else _entry(name, cell)
     for column in lacking:
         unit = f", in {column.unit}" if column.unit else ""
-        likeliest = _LIKELIEST_VALUES.get(column.name, '""')
+        likeliest = LIKELIEST_VALUES.get(column.name, '""')
         yield f"# {_quoted(column.name)} = {likeliest}  # this table lacks it{unit}"
 
 

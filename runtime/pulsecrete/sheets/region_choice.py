@@ -67,8 +67,6 @@ CORE_NAMES_NO_REGION = Template(
     "the result at {core} names no region, and other results do",
     advice="give its region",
 )
-
-
 SEVERAL_REGIONS = Template(
     "several_regions",
     "regions",

@@ -247,8 +247,6 @@ FILLED_DOWN = Template(
     "filled {cells:plural noun} of {column:name} from above",
     noun="empty cell",
 )
-
-
 SUMMARIES_LEFT_OUT = Template(
     "summaries_left_out", "rows", "left out, as summing up other rows: {rows:list}"
 )
@@ -262,8 +260,6 @@ NO_ZERO_OFFSET = Template(
     "no zero offset is given, though other rows have one, so none is taken off",
     advice="give it on every row, or 0 for none",
 )
-
-
 ZERO_OFFSET_GAPS = Template(
     "zero_offset_gaps",
     "rows",

@@ -8,12 +8,12 @@ import numpy as np
 
 from pulsecrete.core.columns import REMARKS, SAYS_NO, SAYS_YES
 from pulsecrete.core.readings import Readings
+from pulsecrete.core.specimens import CORE_DIAMETER, CORE_LENGTH
 from pulsecrete.sheets.reading import notes, numbers
 from pulsecrete.sheets.reading.categories import parse_codes
 from pulsecrete.sheets.reading.numbers import Notation, UncalculatedCell, is_empty, parse_numbers
 from pulsecrete.sheets.reading.recognition import Match, known_as
 
-_DIAMETER, _LENGTH = "core_diameter_mm", "core_length_mm"
 _TWO_SIZES = r"(?i)[ø⌀]? ?([\d.,]+) ?([a-z\"]*?) ?[x×*] ?([\d.,]+) ?([a-z\"]*)"
 
 
@@ -30,7 +30,7 @@ def read_cells(readings: Readings, binding: Match, cells: Any, notation: Notatio
             texts, earlier = _texts(cells, binding), readings.texts.get(name)
             readings.texts[name] = list(map(_joined, earlier, texts)) if earlier else texts
             return
-        if name == _DIAMETER:
+        if name == CORE_DIAMETER.name:
             cells = _take_lengths(readings, binding, cells, notation)
         if column.categories:
             values, unreadable = parse_codes(cells, column)
@@ -86,6 +86,6 @@ def _take_lengths(
                 diameters[row], lengths[row] = pair
     if any(lengths):
         values, _ = parse_numbers(lengths, binding.column, binding.unit, notation)
-        stated = readings.column(_LENGTH)
-        readings.numbers[_LENGTH] = np.where(np.isnan(stated), values, stated)
+        stated = readings.column(CORE_LENGTH.name)
+        readings.numbers[CORE_LENGTH.name] = np.where(np.isnan(stated), values, stated)
     return diameters

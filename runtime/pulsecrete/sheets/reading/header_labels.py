@@ -29,7 +29,7 @@ class Heading(NamedTuple):
     last_line: int
 
 
-class Vocabulary(NamedTuple):
+class KnownHeaders(NamedTuple):
     """The headers that mean something: a task's columns, and those that the user has named."""
 
     columns: tuple[Column, ...]
@@ -47,7 +47,7 @@ def has_number(row: Row) -> bool:
 
 
 def join_header(
-    grid: Grid, rows: list[tuple[int, Row]], position: int, vocabulary: Vocabulary
+    grid: Grid, rows: list[tuple[int, Row]], position: int, known: KnownHeaders
 ) -> Heading:
     """The heading whose names are at `position` among the grid's first `rows`."""
     line, names = rows[position]
@@ -56,7 +56,7 @@ def join_header(
     near = near if position and rows[position - 1][0] == line - 1 else []
     above = list(takewhile(lambda row: not any(map(is_number, row)), reversed(near)))[::-1]
     following = rows[position + 1 : position + 1 + _MORE_ROWS]
-    below = list(takewhile(lambda item: _continues(names, item[1], vocabulary), following))
+    below = list(takewhile(lambda item: _continues(names, item[1], known), following))
     band = [names, *(row for _, row in below)]
     marks = next((row for row in band[1:] if _has_marks(names, row)), [])
     cells = [_over_marks(row, marks) for row in band]
@@ -68,11 +68,11 @@ def join_header(
         over = [group[index] for group in groups if index < len(group)]
         if not "".join(own).strip():  # named in the row above alone, unless that is a title
             own = tuple(row[index] for row in above if index < len(row) and any(row[1:])) or own
-        labels.append(_label(over, own, vocabulary))
+        labels.append(_label(over, own, known))
     return Heading(grid, labels, band, line, below[-1][0] if below else line)
 
 
-def _continues(names: Row, row: Row, vocabulary: Vocabulary) -> bool:
+def _continues(names: Row, row: Row, known: KnownHeaders) -> bool:
     """Whether a row under the names is more of the header, not a row with no readings."""
     if len(row) > 1 and not squash("".join(row)):  # a rule, or a dash for each unit
         return True
@@ -81,7 +81,7 @@ def _continues(names: Row, row: Row, vocabulary: Vocabulary) -> bool:
     in_place_of_numbers = [
         cell
         for name, cell in zip(names, row, strict=False)
-        if any(column.is_number for column in vocabulary.meanings(name)) and not is_empty(cell)
+        if any(column.is_number for column in known.meanings(name)) and not is_empty(cell)
     ]
     if any(map(is_unit, in_place_of_numbers)) and not any(map(is_number, in_place_of_numbers)):
         return True
@@ -93,9 +93,9 @@ def _continues(names: Row, row: Row, vocabulary: Vocabulary) -> bool:
         if is_empty(cell):
             continue
         # One letter is more likely a label, such as the S of a south face.
-        if len(cell.strip()) > 1 and (is_unit(cell) or vocabulary.knows(cell)):
+        if len(cell.strip()) > 1 and (is_unit(cell) or known.knows(cell)):
             return True
-        if not vocabulary.knows(name) and vocabulary.knows(f"{name} {cell}"):
+        if not known.knows(name) and known.knows(f"{name} {cell}"):
             return True
     return False
 
@@ -149,14 +149,14 @@ def _is_percentage(group: str) -> bool:
     return bool(re.search(r"(?i)(?<![\d ]) *%|^%|percent", group))
 
 
-def _label(over: Sequence[str], own: Sequence[str], vocabulary: Vocabulary) -> str:
+def _label(over: Sequence[str], own: Sequence[str], known: KnownHeaders) -> str:
     """One column's header, from the cells over its name and those from its name down."""
     pieces = [cell for cell in own[1:] if not is_empty(cell) and squash(cell) not in _SAYS_NOTHING]
     pieces = list(dict.fromkeys([own[0], *pieces] if own[0].strip() else pieces))
     stack = [cell for cell in over if cell and cell not in pieces] + pieces
     for start in range(len(stack) if pieces else 0):
         label = _phrase(stack[start:])
-        if meanings := vocabulary.meanings(label):
+        if meanings := known.meanings(label):
             return _with_group_unit(label, stack[:start], meanings[0])
     if pieces and _is_mark(pieces[0]):
         return _phrase(stack[-len(pieces) - 1 :])

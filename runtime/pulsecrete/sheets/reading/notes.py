@@ -2,6 +2,8 @@
 
 from pulsecrete.core.notes import Note, Template, Voice
 
+LIKELIEST_VALUES = {"rca": 0, "age_days": 28}  # to offer for a table that lacks the column
+
 NOT_A_NUMBER = Template(
     "not_a_number",
     "column cell",

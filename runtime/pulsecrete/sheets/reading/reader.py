@@ -17,8 +17,8 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.answers import (
     IGNORE,
+    IGNORE_WORD,
     REMARK,
-    UNREAD,
     ColumnMap,
     Recall,
     is_an_answer,
@@ -123,7 +123,7 @@ class Table:
             for label, name in self._by_label(answers.renames).items():
                 if label not in renames and label not in options.constants:
                     answers.check_name(name, columns)
-                    is_unread = UNREAD.get(name) == IGNORE or recognise(name, stated)
+                    is_unread = name == IGNORE_WORD or recognise(name, stated)
                     renames[label], mapped[label] = IGNORE if is_unread else name, answers.source
             names = [renames.get(header, header) for header in (*own, *constants)]
             for name, cell in answers.values_for(names, columns).items():
