@@ -176,11 +176,18 @@ class Model:
             apply_early_results(cast("Sequence[Plant]", sites), readings, features, estimates)
         return estimates
 
+    def plain_reading(self, columns: Any) -> Readings | None:
+        """If each input is one number under its own name, which leaves nothing to interpret."""
+        is_plain = isinstance(columns, dict) and all(map(_is_plain_number, columns.values()))
+        if not is_plain or not _are_enough_inputs(self.task, tuple(columns)):
+            return None
+        reading = Readings.from_constants(columns)
+        self.task.apply_rules(reading)
+        return reading
+
     def _read(self, columns: Any, by_region: bool) -> Readings:
-        if not by_region and _is_plain_reading(self.task, columns):
-            readings = Readings.from_constants(columns)
-            self.task.apply_rules(readings)
-            return readings
+        if not by_region and (reading := self.plain_reading(columns)):
+            return reading
         from pulsecrete.sheets.reading.memory import layout_of, read_columns, read_laid_out
 
         layout = layout_of(columns, self.task)
@@ -203,15 +210,6 @@ class Model:
         values[scored] = shapley_values(self.file.unguarded, features, background)
         baseline = np.where(scored, self.file.unguarded(background).mean(), np.nan)
         return Explanation(estimates, baseline, dict(zip(self.input_names, values.T, strict=True)))
-
-
-def _is_plain_reading(task: Task, columns: Any) -> bool:
-    """One number under each input's own name leaves no header or cell to interpret."""
-    return (
-        isinstance(columns, dict)
-        and all(map(_is_plain_number, columns.values()))
-        and _are_enough_inputs(task, tuple(columns))
-    )
 
 
 @lru_cache(maxsize=64)

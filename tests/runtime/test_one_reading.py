@@ -43,3 +43,25 @@ def test_plain_numbers_give_the_same_as_a_table_of_one_row(name, data):
     found, expected = model.predict(reading).to_dict(), model.predict(as_table).to_dict()
     for column, values in expected.items():
         np.testing.assert_array_equal(found[column], values)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [(), ("--format", "json"), ("--format", "table", "--unit", "psi", "--output-basis", "cube")],
+)
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "upv velocity_m_s=4200.50 age_days=028",
+        "upv velocity_m_s=4.200",
+        "upv velocity_m_s=1900 rebound=30",
+        "upv-convgru velocity_m_s=4200 rebound=30",
+        "rac cement=350 water=175 nfa=750 nca=550 rca=500 age_days=28",
+        "rac cement=35 water=175 nfa=750 nca=550 rca=500 age_days=28",
+    ],
+)
+def test_the_command_prints_what_it_would_through_the_table_reader(cli, reading, options):
+    quick = cli("predict", *reading.split(), *options)
+    read = cli("predict", *reading.split(), *options, "--decimal", "point")
+    assert quick.out
+    assert (quick.status, quick.out, quick.err) == (read.status, read.out, read.err)

@@ -48,6 +48,30 @@ def test_telemetry_is_off_before_onnxruntime_loads(entry, tmp_path):
     assert result.stdout.splitlines() == ["variable at import: 1", "events disabled"]
 
 
+def test_the_command_sets_up_its_process_before_numpy_loads():
+    result = python("import sys, pulsecrete.commands.main; print('numpy' in sys.modules)")
+    assert result.stdout.split() == ["False"]
+
+
+def test_the_quick_exit_keeps_the_status_the_output_and_other_exit_handlers():
+    result = python(
+        "import atexit, pulsecrete.commands.main as m\n"
+        "m.main = lambda: atexit.register(print, 'cleaned up') and 1\n"
+        "raise SystemExit(m.program())",
+        "predict",
+    )
+    assert (result.returncode, result.stdout.strip()) == (1, "cleaned up")
+
+
+def test_one_reading_does_not_load_the_table_reader():
+    result = python(
+        f"import sys; from pulsecrete.commands.main import main; main({PREDICT})\n"
+        "print('pulsecrete.sheets.reading.reader' in sys.modules)"
+    )
+    assert "screening" in result.stdout
+    assert result.stdout.split()[-1] == "False"
+
+
 def test_a_missing_onnxruntime_gets_a_plain_message():
     result = python(f"import sys; sys.modules['onnxruntime'] = None; {COMMAND}", *PREDICT)
     assert result.returncode == 2

@@ -12,7 +12,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from pulsecrete.commands.scoring import add_scoring_arguments, finish_scoring, start_scoring
+from pulsecrete.commands.scoring import (
+    add_scoring_arguments,
+    finish_scoring,
+    open_inputs,
+    start_scoring,
+)
 from pulsecrete.sheets.reading.reader import Block
 
 
@@ -21,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    scoring = start_scoring(args)
+    scoring = start_scoring(args, open_inputs(args))
 
     def blocks() -> Iterator[tuple[Block, list[Any]]]:
         for block, estimates in scoring.blocks():

@@ -9,9 +9,10 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
-from pulsecrete.core.errors import InputError, PulsecreteError
 from pulsecrete.core.release import __version__
 
 _OWN = {
@@ -30,6 +31,7 @@ _OWN = {
     )
 }
 _INTERRUPTED = 130
+_USAGE_WIDTH = 78
 
 
 class _Terminated(BaseException):
@@ -43,11 +45,13 @@ def _terminate(number: int, frame: object) -> None:
 
 def program() -> int:
     """`main`, in a process of its own."""
-    # Rows make many short-lived lists and few cycles, and nothing needs collecting at the exit.
+    # Imports and rows make many objects and few cycles.
     gc.set_threshold(100_000)
+    statuses: list[int] = []
     if len(sys.argv) > 1 and sys.argv[1] in _OWN:
         # Their matrices are small, and starting numpy's threads slows every start.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        atexit.register(_exit_at_once, statuses)  # the first to be registered is the last to run
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Windows gives a pipe a code page of few letters
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
@@ -55,13 +59,20 @@ def program() -> int:
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
             signal.signal(number, _terminate)
     try:
-        status = main()
+        statuses.append(main())
     except _Terminated as ending:
         # A service manager expects the process to die of its signal, once the workers are gone.
         atexit.register(signal.raise_signal, ending.args[0])
         return 128 + ending.args[0]
-    gc.freeze()
-    return status
+    return statuses[0]
+
+
+def _exit_at_once(statuses: list[int]) -> None:
+    """Taking Python and onnxruntime apart would be a tenth of a short command's time."""
+    if statuses:
+        with suppress(OSError):  # the command has failed already, if anything is left to write
+            sys.stdout.flush()
+        os._exit(statuses[0])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -69,6 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # These bring in numpy, which must load after `program` has chosen its threads.
     from pulsecrete.commands.options import say
     from pulsecrete.commands.voice import voice_in
+    from pulsecrete.core.errors import PulsecreteError
 
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     args = argparse.Namespace()
@@ -115,6 +127,8 @@ def _is_closed_pipe(error: Exception) -> bool:
 
 def _dispatch(arguments: list[str], args: argparse.Namespace) -> int:
     """It fills `args`, so that a refusal can be worded in the units that were asked for."""
+    from pulsecrete.core.errors import InputError, PulsecreteError
+
     name = arguments[0] if arguments else ""
     if name == "--version":
         print(f"pulsecrete {__version__}")
@@ -129,10 +143,12 @@ def _dispatch(arguments: list[str], args: argparse.Namespace) -> int:
         raise InputError(f"There is no command {name!r}. The commands: {', '.join(modules)}.")
 
     command = import_module(modules[name])
+    # Finding the terminal's width imports shutil, which is slow, so only help does.
+    width = None if "-h" in arguments or "--help" in arguments else _USAGE_WIDTH
     parser = argparse.ArgumentParser(
         f"pulsecrete {name}",
         description=command.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=width),
     )
     command.add_arguments(parser)
     parser.parse_intermixed_args(arguments[1:], args)

@@ -4,14 +4,17 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.core.scale import UNITS
-from pulsecrete.sheets.reading.answers import IGNORE, ColumnMap
-from pulsecrete.sheets.reading.reader import ReadOptions
 from pulsecrete.sheets.writing.writer import FORMATS
+
+# The table reader is imported on use, as a single reading starts quicker without it.
+if TYPE_CHECKING:
+    from pulsecrete.sheets.reading.answers import ColumnMap
+    from pulsecrete.sheets.reading.reader import ReadOptions
 
 
 def say(message: str) -> None:
@@ -81,8 +84,15 @@ def add_reading_options(parser: ArgumentParser) -> None:
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
 
 
-def reading_options(args: Namespace, constants: Iterable[str] = ()) -> ReadOptions:
+def has_reading_options(args: Namespace) -> bool:
+    return any((args.columns, args.column, args.ignore, args.decimal, args.encoding, args.sheet))
+
+
+def reading_options(args: Namespace, constants: Iterable[str] = ()) -> "ReadOptions":
     """The options that `add_reading_options` added, with any name=value arguments."""
+    from pulsecrete.sheets.reading.answers import IGNORE
+    from pulsecrete.sheets.reading.reader import ReadOptions
+
     renames = parse_pairs(args.column, split_last=True) | dict.fromkeys(args.ignore, IGNORE)
     decimal = {"point": ".", "comma": ","}.get(args.decimal)
     column_map = _read_map(args.columns) if args.columns else None
@@ -91,8 +101,7 @@ def reading_options(args: Namespace, constants: Iterable[str] = ()) -> ReadOptio
     )
 
 
-def _read_map(path: Path) -> ColumnMap:
-    # Imported late, as a command that is given no map starts quicker without them.
+def _read_map(path: Path) -> "ColumnMap":
     from pulsecrete.commands.sheet_kinds import every_column
     from pulsecrete.sheets.map_file import read_map
 

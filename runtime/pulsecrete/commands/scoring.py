@@ -10,11 +10,11 @@ from pulsecrete.core.files import refuse_overwriting
 from pulsecrete.core.scale import Scale
 from pulsecrete.core.specimens import scale_for
 from pulsecrete.model import Model, load
-from pulsecrete.scoring import Scoring
-from pulsecrete.sheets.reading.reader import ReadOptions
+from pulsecrete.tally import Tally
 
 if TYPE_CHECKING:
     from pulsecrete.calibration.base import Calibration
+    from pulsecrete.scoring import Scoring
 
 
 def add_scoring_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +44,7 @@ def add_site_option(parser: ArgumentParser) -> None:
 class Inputs(NamedTuple):
     model: Model
     source: str | None
-    reading: ReadOptions
+    constants: list[str]  # as name=value
     sites: list["Calibration"]
     scale: Scale
 
@@ -61,15 +61,18 @@ def open_inputs(args: Namespace) -> Inputs:
     bases = {site.basis for site in sites} or {model.metadata.data.basis}
     scale = scale_for(args.unit, bases.pop() if len(bases) == 1 else "mixed", args.output_basis)
     source = files[0] if files else None
-    return Inputs(model, source, reading_options(args, constants), sites, scale)
+    return Inputs(model, source, constants, sites, scale)
 
 
-def start_scoring(args: Namespace) -> Scoring:
-    model, source, reading, sites, scale = open_inputs(args)
+def start_scoring(args: Namespace, inputs: Inputs) -> "Scoring":
+    from pulsecrete.scoring import Scoring  # the table reader is slow to import
+
+    model, source, constants, sites, scale = inputs
+    reading = reading_options(args, constants)
     return Scoring(model, source, reading, voice_in(args.unit), sites, scale)
 
 
-def finish_scoring(scoring: Scoring) -> int:
+def finish_scoring(scoring: Tally) -> int:
     """Print the summary, and return the exit status."""
     for note in scoring.notes():
         say(note)

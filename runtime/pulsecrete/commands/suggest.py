@@ -12,14 +12,13 @@ On structures, these cores have calibrated no better than cores at random places
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from pulsecrete.commands.options import say
+from pulsecrete.commands.options import reading_options, say
 from pulsecrete.commands.scoring import add_scoring_arguments, add_site_option, open_inputs
 from pulsecrete.commands.voice import voice_in
 from pulsecrete.core.errors import CheckFailedError
 from pulsecrete.core.estimates import COLUMNS
-from pulsecrete.scoring import basis_sentence
-from pulsecrete.sheets.writing.appending import header_with
-from pulsecrete.sheets.writing.writer import to_columns, write_table
+from pulsecrete.sheets.writing.writer import header_with, to_columns, write_table
+from pulsecrete.tally import basis_sentence
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,7 +32,8 @@ def run(args: Namespace) -> int:
     from pulsecrete.structures.assessment.drilling import suggest_rows
     from pulsecrete.structures.survey.columns import survey_form
 
-    model, source, options, sites, scale = open_inputs(args)
+    model, source, constants, sites, scale = open_inputs(args)
+    options = reading_options(args, constants)
     voice = voice_in(args.unit)
     (read,) = read_files(
         [SheetFile(source, survey_form(model.task)._replace(is_strict=False), options.sheet)],

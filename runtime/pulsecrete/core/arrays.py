@@ -1,12 +1,13 @@
 """Array types that all stages share."""
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.signedinteger]
-Flags = NDArray[np.bool_]
-Texts = NDArray[np.object_]
+import numpy as np
+
+Floats = np.ndarray[tuple[Any, ...], np.dtype[np.float64]]
+Ints = np.ndarray[tuple[Any, ...], np.dtype[np.signedinteger]]
+Flags = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
+Texts = np.ndarray[tuple[Any, ...], np.dtype[np.object_]]
 
 
 def none_if_nan(value: float) -> float | None:

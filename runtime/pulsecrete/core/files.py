@@ -1,7 +1,6 @@
 """Write a file or a folder whole or not at all, so that it outlasts a power cut."""
 
 import os
-import shutil
 import stat
 import sys
 import time
@@ -58,6 +57,8 @@ def replacing(path: Path, is_model: bool = False) -> Iterator[Path]:
 @contextmanager
 def replacing_folder(folder: Path) -> Iterator[Path]:
     """The same for a folder. The caller has checked that whatever it holds may go."""
+    import shutil  # slow to import, and few commands write a folder
+
     folder = folder.resolve()
     draft, replaced = _temporary_name(folder, "part"), _temporary_name(folder, "old")
     earlier = folder.stat() if folder.exists() else None

@@ -35,5 +35,4 @@ from pulsecrete.sheets.region_choice import only_region
 from pulsecrete.sheets.results import UNUSABLE_CORE, sheet_basis, specimens_of
 from pulsecrete.sheets.rows import Sheet, element_name, summary_rows
 from pulsecrete.sheets.sheet_files import ReadSheet, SheetFile, read_files
-from pulsecrete.sheets.writing.appending import header_with
-from pulsecrete.sheets.writing.writer import to_columns, write_records, write_table
+from pulsecrete.sheets.writing.writer import header_with, to_columns, write_records, write_table

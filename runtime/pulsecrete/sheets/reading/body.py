@@ -33,8 +33,8 @@ def body_blocks(heading: Heading, width: int, size: int | None, start: int = 0) 
             else:
                 return
     rows = islice(_body_rows(heading, skipped), start, None)
-    while block := list(islice(rows, size)):
-        yield shape_rows(block, width)
+    while numbered := list(islice(rows, size)):
+        yield shape_rows(numbered, width)
 
 
 def _even_cells(

@@ -1,6 +1,6 @@
 """Write a user's table with columns added, in the form in which it came."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from pulsecrete.core.files import replacing
 from pulsecrete.core.notes import Note, Template
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, Table
-from pulsecrete.sheets.writing.writer import choose_form, write_table
+from pulsecrete.sheets.writing.writer import choose_form, header_with, write_table
 
 Added = Iterable[tuple[Block, Sequence[Any]]]  # rows, with a column of values for each added name
 
@@ -52,11 +52,6 @@ def write_with_columns(
         header, blocks, form, output, layout.numeric_positions, decimals, table.dialect(layout)
     )
     return notes
-
-
-def header_with(header: Sequence[str], added: Collection[str]) -> list[str]:
-    """An input's header and then `added`. An input column of the same name is prefixed."""
-    return [*(f"input_{name}" if name in added else name for name in header), *added]
 
 
 def _into_workbook(

@@ -5,7 +5,6 @@ import csv
 import io
 import math
 import re
-import shutil
 import sys
 from collections.abc import Collection, Sequence
 from itertools import chain
@@ -117,6 +116,15 @@ def choose_form(form: str | None, output: Path | None) -> str:
     return suffix if suffix in FORMATS else "csv"
 
 
+def goes_to_a_program(form: str | None, output: Path | None) -> bool:
+    return not output and choose_form(form, output) != "table"
+
+
+def header_with(header: Sequence[str], added: Collection[str]) -> list[str]:
+    """An input's header and then `added`. An input column of the same name is prefixed."""
+    return [*(f"input_{name}" if name in added else name for name in header), *added]
+
+
 def _defused(cells: Sequence[str]) -> Sequence[str]:
     """The cells, with an apostrophe before any that a spreadsheet would run as a formula."""
     joined = "\0" + "\0".join(cells)
@@ -169,7 +177,7 @@ def _mark_as_utf8(path: Path) -> None:
             return
     with replacing(path) as draft, path.open("rb") as plain, draft.open("wb") as marked:
         marked.write(codecs.BOM_UTF8)
-        shutil.copyfileobj(plain, marked)
+        marked.writelines(iter(lambda: plain.read(_BYTES_PER_READ), b""))
 
 
 def _write_json(
