@@ -196,3 +196,32 @@ def test_a_report_that_cannot_be_written_stops_it_first(name, cli, save, tmp_pat
     result = cli("assess", "upv", survey, "--out", tmp_path / name)
     assert (result.status, result.out) == (2, "")
     assert survey.read_text().startswith("location")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("s.csv", "Name one of upv"),
+        ("upv s.csv c.csv", "the cores after --cores"),
+        ("upv s.csv --output r.html", "For the report"),
+        ("upv s.csv --exclude P1", '--exclude "P1=REASON"'),
+        ("upv s.csv --out r.html --logo x.png", "Cannot read x.png"),
+        ("upv s.csv --out r.html --conclusions x.txt", "Cannot read x.txt"),
+        ("rac s.csv", "upv or lwac"),
+    ],
+)
+def test_a_newcomers_slip_is_told_how_to_mend_it(
+    arguments, advice, cli, save, tmp_path, monkeypatch
+):
+    save("s.csv", shots())
+    monkeypatch.chdir(tmp_path)
+    result = cli("assess", *arguments.split())
+    assert (result.status, advice in result.err) == (2, True)
+    assert not (tmp_path / "r.html").exists()
+
+
+def test_a_path_in_metres_is_named_as_the_cause(cli, save):
+    survey = save("s.csv", [{"location": "P1", "path_mm": 0.4, "time_us": 96}])
+    lab = save("c.csv", [{"location": "P1", "measured_mpa": 30}])
+    for more in ((), ("--cores", lab, "--basis", "cylinder")):
+        assert "path_mm is 0.4" in cli("assess", "upv", survey, *more).err

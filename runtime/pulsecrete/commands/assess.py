@@ -40,7 +40,7 @@ from pulsecrete.structures.assessment.surveys import assess_sheets
 from pulsecrete.structures.codes.registry import task_for
 from pulsecrete.structures.report.settings import Presentation
 from pulsecrete.structures.report.tables import NAMES, Columns, Tables
-from pulsecrete.structures.survey.columns import core_form, survey_form
+from pulsecrete.structures.survey.columns import core_form, shot_task, survey_form
 from pulsecrete.structures.voices import REPORT
 
 _EVERY_REGION = ""
@@ -79,10 +79,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     model = load(args.model)
-    files, constants = split_inputs(args.inputs, most_files=1)
+    shot_task(model.task)  # a model of mixes has no survey
+    files, constants = split_inputs(args.inputs)
+    if len(files) > 1:
+        raise InputError(
+            f"Give one survey, the cores after --cores, and values as name=value. Found: {files}."
+        )
     fieldwork.check_both_outputs(args, [*files, args.cores, args.model])
     if args.out and not is_report(args.out) and args.out.suffix.lower() != ".xlsx":
-        raise InputError("End the report's name in .html or .xlsx. For CSV, give --output.")
+        raise InputError(
+            "End the report's name in .html or .xlsx. For a PDF, print the .html. For CSV, give "
+            "--output."
+        )
     letter = letter_from(args)
     presentation = fieldwork.presentation_from(args, Presentation())
     presentation.check_against(args.code)
@@ -166,5 +174,10 @@ def _say_results(assessments: Sequence[Assessment], presentation: Presentation) 
             say(f"  The model's 5% point is {point}. It is no result of the standard.")
         for note in answer.own_notes:
             say(f"  {voice.sentence(note)}")
+        findings = answer.findings
+        refused = np.flatnonzero(~findings.counts & ~findings.is_excluded)
+        if len(refused):  # one reason often explains them all, as a wrong unit does
+            found = findings.at(refused[0])
+            say(f"  {found.place.label} is refused: {voice.joined(found.estimate.notes)}.")
         if answer.drill_at:
             say(f"  Drill at: {answer.drill_at}.")

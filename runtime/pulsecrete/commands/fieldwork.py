@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from pulsecrete.commands.letter import is_report
 from pulsecrete.commands.options import add_output_basis, parse_pairs, say
 from pulsecrete.commands.voice import VOICE
 from pulsecrete.core.errors import InputError
@@ -29,6 +30,7 @@ def add_core_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--code",
+        type=str.lower,
         choices=CODES,
         default=DEFAULT_CODE,
         help="the code of practice; default: %(default)s",
@@ -49,10 +51,15 @@ def check_both_outputs(args: Namespace, inputs: list[str]) -> None:
         refuse_overwriting(output, inputs)
     if args.out and args.output and args.output.resolve() == args.out.resolve():
         raise InputError("--out and --output must differ.")
+    if is_report(args.output):
+        raise InputError("--output writes a table. For the report, give `assess` --out.")
     choose_form(args.format, args.output)
 
 
 def choices_from(args: Namespace) -> Choices:
+    for given in args.exclude:
+        if "=" not in given:
+            raise InputError(f'Say why the place is excluded: --exclude "{given}=REASON".')
     return Choices(args.basis, args.rule, args.code, args.region, None, parse_pairs(args.exclude))
 
 

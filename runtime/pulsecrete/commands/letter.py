@@ -6,9 +6,10 @@ from pathlib import Path
 from pulsecrete.commands.options import parse_pairs
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import refuse_overwriting
+from pulsecrete.core.sizes import read_file
 from pulsecrete.sheets.reading.sources import encoding_of
 from pulsecrete.structures.report.letter import Letter
-from pulsecrete.structures.report.pictures import LARGEST_MB, read_picture
+from pulsecrete.structures.report.pictures import LARGEST_BYTES, LARGEST_MB, Picture, picture_of
 from pulsecrete.structures.report.settings import DETAILS
 
 
@@ -53,12 +54,16 @@ def letter_from(args: Namespace) -> Letter:
         if "conclusions" in details:
             raise InputError("The conclusions are given twice.")
         details["conclusions"] = _plain_text(args.conclusions)
-    logo = read_picture(args.logo) if args.logo else None
-    return Letter(details, logo, [read_picture(Path(name), text) for name, text in args.figure])
+    logo = _picture(args.logo) if args.logo else None
+    return Letter(details, logo, [_picture(name, caption) for name, caption in args.figure])
+
+
+def _picture(path: Path | str, caption: str = "") -> Picture:
+    return picture_of(read_file(path, LARGEST_BYTES), str(path), caption)
 
 
 def _plain_text(path: Path) -> str:
-    content = path.read_bytes()
+    content = read_file(path, LARGEST_BYTES)
     text = content.decode(encoding_of(content), errors="replace")
     if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
         raise InputError(f"{path} is not plain text. Save the conclusions as a .txt file.")

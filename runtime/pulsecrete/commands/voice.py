@@ -38,7 +38,8 @@ def _convert_or_ignore(note: Any) -> str:
 
 
 def _map_or_give(note: Any) -> str:
-    if sum(bool(re.match(r"(?i)(transit )?t(ime)?[ _]?\d", header)) for header in note.headers) > 1:
+    times = [name for name in note.headers if re.match(r"(?i)(transit )?t(ime)?[ _]?\d", name)]
+    if len(times) > 1 and "velocity_m_s" in note.missing:
         return "give the path, and take shots across a row to `pulsecrete assess`"
     if sum(bool(re.match(r"(?i)(v|velocity|upv)[ _]?\d", header)) for header in note.headers) > 1:
         return "take shots across a row to `pulsecrete assess`"

@@ -24,7 +24,7 @@ RELEASED = {
 
 def open_model_file(model: str | os.PathLike[str], threads: int = 1) -> ModelFile:
     path = model_path(model)
-    if not path.is_file():
+    if not path.is_file() or path.suffix.lower() in (".csv", ".xlsx"):  # MODEL was left out
         raise ModelFileError(
             f"There is no model {os.fspath(model)!r}. Name one of {', '.join(SHIPPED)}, "
             "or the path of an exported .onnx file."

@@ -7,7 +7,6 @@ import base64
 import struct
 import zlib
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
@@ -62,11 +61,6 @@ def picture_of(content: bytes, name: str, caption: str = "") -> Picture:
         if bare := read(content):
             return Picture(bare, media_type, caption)
     raise InputError(NOT_A_PICTURE(name))
-
-
-def read_picture(path: Path, caption: str = "") -> Picture:
-    with path.open("rb") as stream:
-        return picture_of(stream.read(LARGEST_BYTES + 1), str(path), caption)
 
 
 def refuse_too_many(sizes: Iterable[int]) -> None:

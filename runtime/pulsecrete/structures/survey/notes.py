@@ -164,6 +164,11 @@ NO_INDIRECT_TEST = Template(
 CORE_HAS_NO_READING = Template(
     "core_has_no_reading", "core", "the core at {core} has no usable reading to pair with"
 )
+CORES_READING_REFUSED = Template(
+    "cores_reading_refused",
+    "core reasons",
+    "the survey's reading for the core at {core} is refused: {reasons:joined}",
+)
 CORE_OF_WHICH_AGE = Template(
     "core_of_which_age",
     "core ages",

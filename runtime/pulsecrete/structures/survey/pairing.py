@@ -54,8 +54,15 @@ def pair_each(survey: Survey, drilled: Sequence[UnpairedCore]) -> list[list[Core
         if VELOCITY.name in core.stated:
             results.append([_with_the_safer_reading(survey, core, surveyed)])
         else:
-            results.append(surveyed or [notes.CORE_HAS_NO_READING(core.specimen.name)])
+            results.append(surveyed or [_why_no_reading(survey, core)])
     return results
+
+
+def _why_no_reading(survey: Survey, core: UnpairedCore) -> Note:
+    for value in np.flatnonzero(survey.value_place == core.place).tolist():
+        if faults := survey.values.readings.faults.get(value):
+            return notes.CORES_READING_REFUSED(core.specimen.name, tuple(faults))
+    return notes.CORE_HAS_NO_READING(core.specimen.name)
 
 
 def unused_readings(cores: Sequence[Core]) -> list[Note]:
