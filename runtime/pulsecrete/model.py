@@ -65,10 +65,9 @@ class Model:
         """Calibrate to cores: columns of the inputs and `measured_mpa`.
 
         `basis` ("cylinder" or "cube") is for cores with no length and diameter, and `rule` ("en"
-        or "astm") converts the others in place of the code's own factors.
-        `survey` holds the region's readings, for its
-        characteristic strength by the code of practice `code`, and `exclusions` a reason for each
-        place to leave out of that.
+        or "astm") converts the others in place of the code's own factors. `survey` holds the
+        region's readings, for its characteristic strength by the code of practice `code`, and
+        `exclusions` a reason for each place to leave out of that.
         """
         from pulsecrete.calibrating import calibrate_sheets, results_form
         from pulsecrete.structures.codes.registry import task_for
@@ -132,8 +131,18 @@ class Model:
         """
         from pulsecrete.plants.design.arguments import design_from
 
-        asked = strength, strength_class, minimise, limits, air_percent, exposure, exposure_table
-        return design_from(self.file, self.own_sites(site), materials, *asked)
+        return design_from(
+            self.file,
+            self.own_sites(site),
+            materials,
+            strength,
+            strength_class,
+            minimise,
+            limits,
+            air_percent,
+            exposure,
+            exposure_table,
+        )
 
     def load_site(self, path: str | os.PathLike[str], refit: bool = False) -> "Calibration":
         """Open a SITE.json. One made with another model of this task opens only with `refit`.

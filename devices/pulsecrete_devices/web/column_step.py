@@ -2,9 +2,10 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from pulsecrete.core.api import Column, InputError, Note, Voice
 from pulsecrete.sheets.api import (

@@ -1,4 +1,4 @@
-"""From a model's estimate to the file's outputs: the guard, the bounds, and the site's terms."""
+"""A file's outputs: the estimate, the guard, the bounds, and the site's terms."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

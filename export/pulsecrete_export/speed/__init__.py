@@ -1,4 +1,7 @@
-"""Passes that put a quicker form in the place of a plain forest or network."""
+"""Passes that put a quicker form in the place of a plain forest or network.
+
+Unless a graph is to be plain, `no_rebound` also gives a model of readings a short branch.
+"""
 
 from pulsecrete_export.graph.builder import SpeedPass
 from pulsecrete_export.speed.fused_gru import with_fused_gru

@@ -19,9 +19,10 @@ Water is effective water: without what the aggregate absorbs.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from pulsecrete.commands import options
 from pulsecrete.commands.options import marked, parse_pairs, reading_options, say

@@ -1,8 +1,9 @@
 """How the commands word notes: with the columns' own names, and advice that names options."""
 
 import re
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from pulsecrete.core.notes import Voice
 from pulsecrete.core.scale import Scale

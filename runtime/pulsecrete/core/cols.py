@@ -18,13 +18,11 @@ from pulsecrete.core.specimens import (
     CORE_DIAMETER,
     CORE_FACTOR,
     CORE_LENGTH,
-    CORE_LOAD,
     CORE_MOISTURE,
     CORE_RATIO,
     REINFORCEMENT,
     SIZE_COLUMNS,
 )
-from pulsecrete.core.tasks.carbonation import CARBONATION
 from pulsecrete.core.tasks.condition import CONDITION
 from pulsecrete.core.tasks.hammer import HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import (

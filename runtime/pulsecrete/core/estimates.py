@@ -1,11 +1,11 @@
 """Estimates, and how a model file gives them without a site's cores."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from pulsecrete.core.arrays import Flags, Floats, Ints, Texts
 from pulsecrete.core.modelfile.envelope import OUTSIDE_LIMITS
@@ -34,8 +34,7 @@ class Estimate(NamedTuple):
         return dict(zip(COLUMNS, (*self[:-1], voice.joined(self.notes)), strict=True))
 
 
-@dataclass(eq=False)
-class Estimates:
+class Estimates(Struct, eq=False, dict=True):
     """One entry per input row, in order. A refused row has NaN for its three numbers."""
 
     strength_mpa: Floats
@@ -43,7 +42,7 @@ class Estimates:
     upper_mpa: Floats
     status: Texts
     cores: Ints
-    notes: RowNotes = field(default_factory=dict)  # what `reason` puts in words
+    notes: RowNotes = {}  # what `reason` puts in words
     basis: str = ""  # the specimen whose strengths these are, such as "cube"
 
     def __len__(self) -> int:
@@ -99,8 +98,7 @@ class Estimates:
         return numbers | {"reason": self.reasons(voice) if voice else self.reason}
 
 
-@dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(Struct, frozen=True, eq=False):
     """For each row, the baseline plus the contributions is the estimate. NaN if it is refused."""
 
     estimates: Estimates
@@ -116,22 +114,20 @@ def screen(
     `is_vouched` if a site's specimens are of the readings' concrete, which it then calibrates.
     """
     strength, lower, upper, level = file.run(features)
-    cores = np.zeros(readings.size, dtype=np.int64)
-    estimates = Estimates(
-        strength, lower, upper, STATUSES[level], cores, {}, file.metadata.data.basis
-    )
-    (flagged,) = level.nonzero()
+    notes: RowNotes = {}
+    (flagged,) = level.nonzero()  # the rows outside the training range
     if len(flagged):
-        for row, notes in zip(
-            flagged.tolist(), file.envelope.notes(features[flagged]), strict=True
-        ):
-            estimates.notes[row] = notes or [NO_STRENGTH()]
+        reasons = (found or [NO_STRENGTH()] for found in file.envelope.notes(features[flagged]))
+        notes.update(zip(flagged.tolist(), reasons, strict=True))
+    cores, basis = np.zeros(readings.size, dtype=np.int64), file.metadata.data.basis
+    estimates = Estimates(strength, lower, upper, STATUSES[level], cores, notes, basis)
     refusals = _ingredient_refusals(file, readings)
-    may_be_other_concrete = estimates.notes or not readings.numbers.keys() <= file.input_set
+    # Only an age outside the range, or a column that is no input, tells of other concrete.
+    may_be_other_concrete = notes or not readings.numbers.keys() <= file.input_set
     if may_be_other_concrete and not file.task.has_mix_amounts:  # batches vouch for nothing
         from pulsecrete.core.other_concrete import asking_for_specimens
 
-        refusals |= asking_for_specimens(file, readings, features, estimates.notes, is_vouched)
+        refusals |= asking_for_specimens(file, readings, features, notes, is_vouched)
     for row, faults in (refusals | readings.problems()).items():
         estimates.refuse(row)
         estimates.notes[row] = faults

@@ -6,9 +6,7 @@ a `Voice`, which decides what a column is called, the units of quantities, and w
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
-from string import Formatter
 from typing import Any, ClassVar, TypeGuard
 
 import msgspec
@@ -120,15 +118,14 @@ RowNotes = dict[int, list[Note]]
 Advice = Mapping[str, Callable[[Any], str]]  # by code
 
 
-@dataclass(frozen=True)
-class Voice:
+class Voice(Struct, frozen=True):
     """How one interface words notes."""
 
-    labels: Mapping[str, Column] = field(default_factory=dict)  # columns to call by their label
-    own_advice: Advice = field(default_factory=dict)  # advice that names the interface's controls
+    labels: Mapping[str, Column] = {}  # columns to call by their label
+    own_advice: Advice = {}  # advice that names the interface's controls
     advises: bool = True
     most_listed: int | None = 20
-    scale: Scale = Scale()  # noqa: RUF009 (it is immutable)
+    scale: Scale = Scale()
 
     def words(self, note: Note) -> str:
         """The finding and any advice, to stand in a cell."""
@@ -244,6 +241,8 @@ _LEADING_UNIT = re.compile(r" (MPa|k?m/s|mm|kN)(?![\w/])")
 @cache
 def _parsed(template: str) -> list[tuple[str, str | None, list[str], str | None, str]]:
     """Each field, with the text before it and any unit after it."""
+    from string import Formatter  # slow to import, and most estimates have no note
+
     parts: list[tuple[str, str | None, list[str], str | None, str]] = []
     for text, name, spec, conversion in Formatter().parse(template):
         unit = _LEADING_UNIT.match(text) if parts else None

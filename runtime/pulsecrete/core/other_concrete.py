@@ -58,7 +58,8 @@ def has_unseen_age(file: ModelFile, features: Floats) -> Flags:
     names = file.envelope.names
     if AGE not in names or file.task.has_mix_amounts:
         return np.zeros(len(features), dtype=bool)
-    days, (low, high) = features[:, names.index(AGE)], file.envelope.inputs[names.index(AGE)].limits
+    days = features[:, names.index(AGE)]
+    low, high = file.envelope.inputs[names.index(AGE)].limits
     youngest, oldest = _SPECIMEN_DAYS
     return ((days < low) | (days > high)) & (days >= youngest) & (days <= oldest)
 

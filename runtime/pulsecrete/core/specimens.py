@@ -31,12 +31,7 @@ CORE_FACTOR = Column(
     description="factor to a 2:1 core, if the laboratory gives one",
     limits=(0.3, 1.25),
 )
-CORE_LOAD = Column(
-    "load_kn",
-    "kN",
-    "load at failure",
-    (0.1, 10_000),
-)
+CORE_LOAD = Column("load_kn", "kN", "load at failure", (0.1, 10_000))
 
 
 class Specimen(NamedTuple):

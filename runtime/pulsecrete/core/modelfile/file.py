@@ -55,7 +55,7 @@ class ModelFile:
         ingredients = self.task.mix.inputs if self.task.has_mix_amounts else ()
         self.lacking_ingredients = [n for n in ingredients if n not in self.input_set]
         self._session = open_session(content, name, threads)
-        self._check_probes(name)
+        self._check_probes()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A session cannot be pickled, so the file is opened again."""
@@ -84,8 +84,8 @@ class ModelFile:
                 output[start : start + ROWS_PER_RUN] = part
         return outputs
 
-    def _check_probes(self, name: str) -> None:
-        probes = self.metadata.probes
+    def _check_probes(self) -> None:
+        name, probes = self._name, self.metadata.probes
         stored = np.array([p.strength_mpa for p in probes], dtype=float)
         try:
             features = np.array([p.features for p in probes], dtype=float)

@@ -18,6 +18,7 @@ _SLOWEST_USUAL, _FASTEST_USUAL = (np.array(float(edge)) for edge in USUAL_VELOCI
 _VELOCITY_AGREEMENT = 0.02
 _SLOWEST_READING = 10  # below this, a value is in km/s
 _TIMING = (PATH, TIME, ZERO_OFFSET)
+_TIMING_NAMES = tuple(column.name for column in _TIMING)
 VELOCITIES_DISAGREE = Template(
     "velocities_disagree",
     "stated_m_s derived_m_s",
@@ -63,7 +64,7 @@ def velocity_over(path_mm: Any, net_time_us: Any) -> Any:
 
 def derive_velocity(readings: Readings) -> None:
     """Path over time, where no velocity is stated. Where one is, the two must agree."""
-    if readings.numbers.keys().isdisjoint((PATH.name, TIME.name, ZERO_OFFSET.name)):
+    if readings.numbers.keys().isdisjoint(_TIMING_NAMES):
         return
     stated = readings.column(VELOCITY.name)
     needed = np.isnan(stated)

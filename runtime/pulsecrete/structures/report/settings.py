@@ -1,8 +1,7 @@
 """What a report says of its project, and how it shows its results."""
 
-from dataclasses import replace
-
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Voice
