@@ -72,7 +72,7 @@ def inputs_given(source: str, task: Task, options: ReadOptions) -> list[str]:
     """The task's required inputs, and each other one that leaves enough complete rows."""
     table = open_with_target(source, (*task.columns, *cols.SIZE_COLUMNS), None, options)
     layout = table.layout(task, (cols.MEASURED, *LABELS, *cols.SIZE_COLUMNS))
-    readings, _ = layout.one_strength_a_row(table.whole(layout).readings)
+    readings, _ = unfold_strengths(table.whole(layout).readings, layout.read_as)
     tested = ~np.isnan(readings.column(cols.MEASURED.name))
     gaps = {column.name: np.isnan(readings.column(column.name))[tested] for column in task.inputs}
     taken = [column.name for column in task.inputs if column.empty == "required"]

@@ -32,7 +32,7 @@ def body_blocks(heading: Heading, width: int, size: int | None, start: int = 0) 
                 start += len(block)
             else:
                 return
-    rows = islice(_body_rows(heading, skipped), start, None)
+    rows: Rows = islice(_body_rows(heading, skipped), start, None)
     while numbered := list(islice(rows, size)):
         yield shape_rows(numbered, width)
 
