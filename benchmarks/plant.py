@@ -6,6 +6,7 @@ training fold. Every row counts: a refused one takes the training mean, and lies
 """
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -331,6 +332,23 @@ def after_a_drop(data: str) -> Iterator[Record]:
         yield {"": f"{data}: {since_drop or 'steady'}", "plants": len(by_plant), **by_plant.mean()}
 
 
+def seconds_by_size(data: str) -> Iterator[Record]:
+    """Processor time, for batches that are drawn from `yeh` with scatter and a late drop."""
+    if data != "yeh":
+        return
+    (plant,) = plants(data)
+    random = np.random.default_rng(0)
+    for count in (10, 1000, 10_000):
+        results = plant.samples.take(random.integers(len(plant.mix), size=count))
+        days = np.arange(count)
+        factors = random.lognormal(0, 0.03, count) * np.where(days < 0.9 * count, 1, 0.85)
+        columns = columns_of(results) | {"measured_mpa": results.measured * factors}
+        columns["date"] = (np.datetime64("2000-01-01") + days).astype(str)
+        start = time.process_time()
+        plant.model.calibrate(columns, "cylinder")
+        yield {"": f"{count} batches", "seconds": time.process_time() - start}
+
+
 PARTS: dict[str, Callable[[str], Iterator[Record]]] = {
     "linear": against_linear,
     "early": early_results,
@@ -339,6 +357,7 @@ PARTS: dict[str, Callable[[str], Iterator[Record]]] = {
     "own-lab": against_own_lab,
     "gp": against_gp,
     "drop": after_a_drop,
+    "size": seconds_by_size,
 }
 
 

@@ -1,3 +1,10 @@
+"""The offline folder, for this computer. Those for other systems have been tried by hand.
+
+Under qemu-user 7.2, ONNX Runtime for aarch64 crashes on import without `-cpu cortex-a72` and an
+Arm /proc/cpuinfo in the system root. Wine 8 reads a workbook only with a stand-in for
+bcryptprimitives.dll.
+"""
+
 import os
 import platform
 import subprocess
