@@ -26,21 +26,25 @@ def output_types(run: Run) -> dict[str, tuple[int, tuple[int, ...]]]:
     }
 
 
-def traced_terms(
-    own: list[SiteTerm], filled: Any, bounds: Bounds, centres: Sequence[float]
-) -> Symbol:
-    """One, then the model's own terms, then the flags of unknown inputs; each less its centre."""
+def uncentred_terms(own: list[SiteTerm], filled: Any, bounds: Bounds) -> Any:
+    """Terms x rows: the model's own, then the flags of unknown inputs."""
     rows = [term.values for term in own]
     if flagged := np.flatnonzero(bounds.unknown_sd).tolist():
         rows.append(_unknown(filled)[flagged])
-    joined: Any = np.concatenate(rows) if len(rows) > 1 else rows[0]
+    return np.concatenate(rows) if len(rows) > 1 else rows[0]
 
+
+def _traced_terms(
+    own: list[SiteTerm], filled: Any, bounds: Bounds, centres: Sequence[float]
+) -> Symbol:
+    """Rows x terms: one, then the others, each less its centre."""
     # One product makes room for the constant, which is quicker than slicing and joining.
     constant, places = np.split(np.eye(len(centres)), [1])
-    return joined.op("Gemm", places, constant[0] - np.array(centres), transA=1)
+    terms = uncentred_terms(own, filled, bounds)
+    return terms.op("Gemm", places, constant[0] - np.array(centres), transA=1)
 
 
-def add_outputs(graph: Graph, run: Run, tabulate: Tabulate = traced_terms) -> dict[str, str]:
+def add_outputs(graph: Graph, run: Run, tabulate: Tabulate = _traced_terms) -> dict[str, str]:
     """Add the run's estimator and all that follows it. Returns each output's tensor."""
     inputs = run.record.envelope.fill_none(Symbol(graph, FEATURES))
     if all(entry.empty != "unknown" for entry in run.record.envelope.inputs):

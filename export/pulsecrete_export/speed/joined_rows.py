@@ -23,6 +23,17 @@ class _Chain(NamedTuple):
     steps: dict[str, Any]
 
 
+class _Matrix(Symbol):
+    """It knows its height, so stacking all of its rows again takes no node."""
+
+    def __init__(self, matrix: Symbol, height: int) -> None:
+        super().__init__(matrix.graph, matrix.tensor)
+        self._all_rows = list(range(height))
+
+    def __getitem__(self, index: Any) -> Symbol:
+        return self if index == self._all_rows else super().__getitem__(index)
+
+
 def joined_rows(rows: Sequence[Any], inputs: int) -> Sequence[Any]:
     """The same values, from a matrix of inputs x rows. They stay apart if one has another form."""
     chains = [chain for chain in map(_chain, rows) if chain]
@@ -33,7 +44,8 @@ def joined_rows(rows: Sequence[Any], inputs: int) -> Sequence[Any]:
     joined = with_logarithms[[chain.row + inputs * ("Log" in chain.steps) for chain in chains]]
     for step, neutral in _STEPS.items():
         joined = joined.op(step, np.array([[chain.steps.get(step, neutral)] for chain in chains]))
-    return [joined[row] for row in range(len(rows))]
+    whole = _Matrix(joined, len(rows))
+    return [whole[row] for row in range(len(rows))]
 
 
 def _chain(term: Symbol) -> _Chain | None:

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from pulsecrete.core.api import Bounds, Term, cols
 from pulsecrete_export.graph.builder import FEATURES, Graph
 from pulsecrete_export.graph.symbols import Symbol
-from pulsecrete_export.modelfile.outputs import add_outputs, output_types, traced_terms
+from pulsecrete_export.modelfile.outputs import add_outputs, output_types, uncentred_terms
 from pulsecrete_export.speed.joined_rows import joined_rows
 from pulsecrete_train.estimators.abilities import SiteTerm
 from pulsecrete_train.estimators.physical_terms import PhysicalTerms
@@ -79,7 +79,7 @@ def _site_terms(
     """The first equation's, in their places among the whole model's, which centres them too."""
     width = len(run.record.site_prior.terms)
     rebound_term = 1 + len(own)  # after the constant, and the first equation's own
-    places = np.delete(np.eye(len(centres), width), rebound_term, axis=0)
-    offsets = np.pad(centres, (0, width - len(centres)))
-    offsets[1:rebound_term] += run.estimator.centres_
-    return traced_terms(own, filled, bounds, [0.0] * len(places)).op("Gemm", places, -offsets)
+    places = np.delete(np.eye(len(centres), width), [0, rebound_term], axis=0)
+    offsets = np.eye(width)[0] - np.pad(centres, (0, width - len(centres)))
+    offsets[1:rebound_term] -= run.estimator.centres_
+    return uncentred_terms(own, filled, bounds).op("Gemm", places, offsets, transA=1)

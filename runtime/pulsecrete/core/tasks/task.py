@@ -1,7 +1,7 @@
 """What a task is."""
 
 from collections.abc import Callable, Collection
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -43,7 +43,7 @@ class MixIdentity(NamedTuple):
     only_within_study: bool = False  # two laboratories' mixes may agree in all of these inputs
 
 
-class Task(Struct, frozen=True, eq=False):
+class Task(Struct, frozen=True, eq=False, dict=True):
     """A kind of estimate. `helpers` are read too, to derive or check the inputs."""
 
     name: str
@@ -106,11 +106,14 @@ class Task(Struct, frozen=True, eq=False):
         spanning = [d for d in self.derivations if d.spans_rows]
         return any(source in found for d in spanning for source in d.sources)
 
+    @cached_property
+    def _rules(self) -> tuple[Rule, ...]:
+        return (*dict.fromkeys(derivation.derive for derivation in self.derivations), *self.checks)
+
     def apply_rules(self, readings: Readings) -> None:
         """Complete and check the readings in place."""
-        for derive in dict.fromkeys(derivation.derive for derivation in self.derivations):
-            derive(readings)
-        self.apply_checks(readings)
+        for rule in self._rules:
+            rule(readings)
 
     def apply_checks(self, readings: Readings) -> None:
         for check in self.checks:
