@@ -9,6 +9,7 @@ import onnx
 
 from pulsecrete.core.api import METADATA_KEY, CheckFailedError, ModelFile, replacing, seal
 from pulsecrete_export.graph.builder import Graph, Output, SpeedPass, features_input
+from pulsecrete_export.modelfile.compact import COMPACT_KEY, packed
 from pulsecrete_export.modelfile.metadata import describe
 from pulsecrete_export.modelfile.outputs import add_outputs, output_types
 from pulsecrete_export.speed import speed_passes
@@ -43,6 +44,9 @@ def build_model_file(run: Run, passes: Sequence[SpeedPass] = ()) -> bytes:
     graph.stages[ESTIMATE] = tensors["unguarded_mpa"]
     outputs = {name: Output(tensors[name], *kind) for name, kind in output_types(run).items()}
     model = graph.finish(features_input(len(run.record.envelope.inputs)), outputs)
-    metadata = msgspec.json.encode(describe(run, graph.stages)).decode()
-    onnx.helper.set_model_props(model, {METADATA_KEY: metadata})
+    entries, compact_passes = {}, speed_passes(compact=True)
+    if graph.passes_used.difference(compact_passes):
+        entries[COMPACT_KEY] = packed(build_model_file(run, compact_passes))
+    entries[METADATA_KEY] = msgspec.json.encode(describe(run, graph.stages)).decode()  # it is last
+    onnx.helper.set_model_props(model, entries)
     return seal(model.SerializeToString())

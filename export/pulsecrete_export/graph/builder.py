@@ -55,6 +55,7 @@ class Graph:
 
     def __init__(self, passes: Sequence[SpeedPass] = ()) -> None:
         self._passes = passes
+        self.passes_used: set[SpeedPass] = set()
         self.stages: dict[str, str] = {}  # a pipeline's step -> the tensor that it gives
         self.complete: set[str] = set()  # tensors that have a gap only in a row that is refused
         self._nodes: list[onnx.NodeProto] = []
@@ -90,6 +91,7 @@ class Graph:
         """Add the part by the first speed pass that takes it, or else plainly."""
         for speed_pass in self._passes:
             if output := speed_pass(self, part):
+                self.passes_used.add(speed_pass)
                 return output
         return part.plain()
 

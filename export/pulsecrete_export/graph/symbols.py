@@ -20,6 +20,7 @@ _OPS: dict[Callable[..., Any], str] = {
     np.absolute: "Abs",
     np.power: "Pow",
     np.rint: "Round",
+    np.floor: "Floor",
     np.equal: "Equal",
     np.greater: "Greater",
     np.greater_equal: "GreaterOrEqual",
