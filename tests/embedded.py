@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 import pulsecrete
+from pulsecrete.core.modelfile.session import open_session
 from pulsecrete_export import embed
 from pulsecrete_export.embedding.native import NativeModel, find_compiler
 
@@ -30,6 +31,16 @@ def folder_of(name, root):
 def compiled(name, root):
     inputs = len(pulsecrete.load(name).input_names)
     return NativeModel(folder_of(name, root) / "pulsecrete.c", inputs, COMPILER, ["-O1"])
+
+
+def run_portable(folder, rows, values=()):
+    feed = {"features": np.array(rows, np.float32), "site": np.array(values, np.float32)}
+    return np.column_stack(_portable_session(folder).run(None, feed))
+
+
+@cache
+def _portable_session(folder):
+    return open_session((folder / "model.onnx").read_bytes(), "model.onnx")
 
 
 def predicted(model, rows, site=None):

@@ -13,14 +13,15 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
-from embedded import COMPILER, CORES, compiled, folder_of, predicted
-from pulsecrete.core.modelfile.session import open_session
+from embedded import COMPILER, CORES, compiled, folder_of, predicted, run_portable
+from pulsecrete.core.modelfile.file import seal
 from pulsecrete.core.modelfile.shipped import SHIPPED, model_path
 from pulsecrete_export import embed, export
-from pulsecrete_export.c import elementwise
+from pulsecrete_export.c import operators
 from pulsecrete_export.embedding.answers import velocity_of
 from pulsecrete_export.embedding.native import STRICT
 from pulsecrete_export.embedding.source import c_source
+from pulsecrete_export.modelfile.compact import COMPACT_KEY
 from pulsecrete_train import Recipe, load_samples, train
 
 pytestmark = pytest.mark.skipif(not COMPILER, reason="needs a C compiler")
@@ -52,17 +53,17 @@ def rows_for(model):
     return st.lists(st.tuples(*map(cells, model.metadata.inputs)), min_size=1, max_size=20)
 
 
-def run_portable(folder, rows, values=()):
-    session = open_session((folder / "model.onnx").read_bytes(), "model.onnx")
-    feed = {"features": np.array(rows, np.float32), "site": np.array(values, np.float32)}
-    return np.column_stack(session.run(None, feed))
-
-
 @pytest.mark.parametrize("name", SHIPPED)
 def test_each_shipped_model_is_written_compiled_and_verified(name, cli, tmp_path):
     result = cli("embed", name, "--out", tmp_path / "new" / "folder")
     written = {path.name for path in (tmp_path / "new" / "folder").iterdir()}
-    assert written == {"pulsecrete.c", "pulsecrete.h", "vectors.csv", "model.onnx"}
+    assert written == {
+        "pulsecrete.c",
+        "pulsecrete.h",
+        "CMakeLists.txt",
+        "vectors.csv",
+        "model.onnx",
+    }
     assert [row["rows_checked"] for row in result.rows][:2] == [
         "C, without a site",
         "C, with a site",
@@ -79,7 +80,7 @@ def test_python_the_c_and_the_portable_file_agree(site, rows, folder):
     expected = predicted(UPV, rows, SITES[site])
     from_c = compiled("upv", folder).predict(np.array(rows), values)
     portable = run_portable(folder_of("upv", folder), rows, () if values is None else values)
-    np.testing.assert_allclose(from_c, expected[:, :4], rtol=0, atol=1e-6)
+    np.testing.assert_allclose(from_c, expected[:, :4], rtol=0, atol=0.001)
     np.testing.assert_allclose(portable, expected, rtol=0, atol=0.01)
 
 
@@ -119,30 +120,9 @@ def test_site_json_carries_the_values(tmp_path, folder):
     SITES["rebound"].save(tmp_path / "site.json")
     values = np.array(json.loads((tmp_path / "site.json").read_text())["device_values"])
     found = compiled("upv", folder).predict(READING[None], values)
-    np.testing.assert_allclose(found, predicted(UPV, [READING], SITES["rebound"])[:, :4])
-
-
-OWN = SITES["velocity"].device_values
-UNFIT = {
-    "another model's": pulsecrete.load("upv-convgru").calibrate(CORES, "cylinder").device_values,
-    "cut short": np.append(OWN[:-20], np.zeros(20)),
-    "shifted": np.roll(OWN, 1),
-    "with NaN": np.concatenate([OWN[:5], np.full(len(OWN) - 6, np.nan), OWN[-1:]]),
-}
-
-
-@pytest.mark.parametrize("kind", UNFIT)
-def test_values_that_do_not_fit_are_refused(kind, folder):
-    portable = run_portable(folder_of("upv", folder), [READING], UNFIT[kind])
-    np.testing.assert_equal(compiled("upv", folder).predict(READING[None], UNFIT[kind]), [REFUSAL])
-    np.testing.assert_equal(portable, [[*REFUSAL, 0]])
-
-
-def test_zeros_are_no_site_for_the_portable_file_and_blank_memory_for_the_c(folder):
-    zeros = np.zeros(len(OWN))
-    portable = run_portable(folder_of("upv", folder), [READING], zeros)
-    np.testing.assert_allclose(portable, predicted(UPV, [READING]), atol=0.01)
-    np.testing.assert_equal(compiled("upv", folder).predict(READING[None], zeros), [REFUSAL])
+    np.testing.assert_allclose(
+        found, predicted(UPV, [READING], SITES["rebound"])[:, :4], atol=0.001
+    )
 
 
 def test_a_model_file_of_version_1(tmp_path):
@@ -150,8 +130,52 @@ def test_a_model_file_of_version_1(tmp_path):
     assert embed(model, tmp_path).verdict.passed
 
 
-def test_trees_that_were_exported_as_look_ups(stack_file, tmp_path):
-    assert embed(pulsecrete.load(stack_file), tmp_path).verdict.passed
+def test_trees_that_were_exported_as_look_ups_are_embedded_as_trees(stack_file, tmp_path):
+    embedded = embed(pulsecrete.load(stack_file), tmp_path)
+    assert embedded.verdict.passed
+    assert "gather" not in (tmp_path / "pulsecrete.c").read_text()
+    assert (tmp_path / "model.onnx").stat().st_size < stack_file.stat().st_size
+
+
+def test_look_ups_with_no_compact_form_as_earlier_releases_wrote_them(stack_file, tmp_path):
+    model = onnx.load(stack_file)
+    assert model.metadata_props.pop(0).key == COMPACT_KEY
+    (tmp_path / "earlier.onnx").write_bytes(seal(model.SerializeToString()))
+    assert embed(pulsecrete.load(tmp_path / "earlier.onnx"), tmp_path / "c").verdict.passed
+    assert "gather" in (tmp_path / "c" / "pulsecrete.c").read_text()
+
+
+def test_a_model_whose_terms_cancel_is_written_in_double_precision(tmp_path, cli):
+    random = np.random.default_rng(0)
+    table = {"chainage": 5e6 + random.uniform(0, 10, 40)}
+    table["strength"] = 20 + 2 * (table["chainage"] - 5e6) + random.random(40)
+    samples = load_samples(made_up.write_csv(tmp_path / "t.csv", table), target="strength")
+    export(train(Recipe("linear"), samples, folds=2), tmp_path / "m.onnx")
+    arguments = ("embed", tmp_path / "m.onnx", "--out", tmp_path / "c")
+    assert cli(*arguments, "--precision", "single").status == 1
+    result = cli(*arguments)
+    assert (result.status, result.codes) == (0, {"compiled", "double_needed"})
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs CMake")
+def test_cmake_builds_it_into_a_users_program(tmp_path, folder):
+    shutil.copytree(folder_of("upv", folder), tmp_path / "model")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.13)\nproject(app C)\nadd_subdirectory(model)\n"
+        "add_executable(app main.c)\ntarget_link_libraries(app PRIVATE pulsecrete)\n"
+    )
+    (tmp_path / "main.c").write_text(
+        '#include "pulsecrete.h"\nint main(void) { return pulsecrete_velocity(7, 1, 0) != 0; }\n'
+    )
+    for step in (["-B", "build"], ["--build", "build"]):
+        subprocess.run(["cmake", *step], cwd=tmp_path, check=True, capture_output=True)
+    assert subprocess.call([tmp_path / "build" / "app"]) == 0
+
+
+def test_a_users_own_cmake_file_is_kept(cli, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("project(mine)\n")
+    assert "own_cmake_kept" in cli("embed", "upv", "--out", tmp_path).codes
+    assert (tmp_path / "CMakeLists.txt").read_text() == "project(mine)\n"
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
@@ -180,9 +204,9 @@ def test_fast_math_does_not_compile(folder):
 
 
 def test_a_users_column_names_stay_text(tmp_path, cli):
-    names = ['a */ oops("b', "slump ??/", "größe\\", "SLUMP", "status", "1 /* %n"]
+    names = ['a */ oops("b', "slump ??/", "größe\\", "SLUMP", "status", "1 /* %n", "вода", "水泥"]
     random = np.random.default_rng(0)
-    table = {name: random.uniform(1, 2, 40) * 10.0 ** (4 * n - 8) for n, name in enumerate(names)}
+    table = {name: random.uniform(1, 2, 40) * 10.0 ** (3 * n - 8) for n, name in enumerate(names)}
     table["strength"] = 20 + 10 * random.random(40)
     samples = load_samples(made_up.write_csv(tmp_path / "t.csv", table), target="strength")
     export(train(Recipe("tree"), samples, folds=2), tmp_path / "m.onnx")
@@ -197,6 +221,9 @@ def test_a_users_column_names_stay_text(tmp_path, cli):
     subprocess.run([COMPILER, *STRICT, "-Werror", "names.c"], cwd=tmp_path, check=True)
     printed = subprocess.check_output([tmp_path / "a.out"], encoding="utf-8")
     assert printed.splitlines() == pulsecrete.load(tmp_path / "m.onnx").input_names
+    header = (tmp_path / "c" / "pulsecrete.h").read_text(encoding="utf-8")
+    assert "#define PULSECRETE_INPUT_VODA 6 /* вода: " in header
+    assert "#define PULSECRETE_INPUT_SHUINI 7 /* 水泥: " in header
 
 
 @pytest.mark.parametrize("prefix", ["", "2nd", "a-b", "../up", "x;y", "math"])
@@ -206,7 +233,7 @@ def test_a_bad_prefix_writes_nothing(prefix, cli, tmp_path):
 
 
 def test_c_that_differs_from_the_runtime_is_not_written(cli, tmp_path, monkeypatch):
-    monkeypatch.setitem(elementwise.EXPRESSIONS, "LessOrEqual", "{0} < {1}")
+    monkeypatch.setitem(operators.OPERATORS, "LessOrEqual", operators.OPERATORS["Less"])
     result = cli("embed", "upv", "--out", tmp_path)
     assert result.status == 1
     assert not list(tmp_path.iterdir())
@@ -218,11 +245,15 @@ def test_a_model_file_in_the_folder_is_not_replaced(cli, tmp_path):
     assert (tmp_path / "model.onnx").read_bytes() == UPV.file.content
 
 
-def test_without_a_compiler_it_says_so(cli, tmp_path, monkeypatch, folder):
+def test_without_a_compiler_it_says_so_and_keeps_to_double_precision(
+    cli, tmp_path, monkeypatch, folder
+):
     verified = (folder_of("upv", folder) / "pulsecrete.c").read_text()
     monkeypatch.setenv("PATH", str(tmp_path))
     result = cli("embed", "upv", "--out", tmp_path)
-    assert "not compiled or verified" in result.err
+    assert result.codes == {"no_compiler", "double_untried"}
+    assert (tmp_path / "pulsecrete.c").read_text() == c_source(UPV, "pulsecrete", "double").code
+    assert cli("embed", "upv", "--out", tmp_path, "--precision=single").codes == {"no_compiler"}
     assert (tmp_path / "pulsecrete.c").read_text() == verified
 
 

@@ -118,7 +118,7 @@ def test_estimates_are_those_of_the_textbooks_gaussian_process(count, seed, monk
     fitted, new = textbook.process(count), textbook.batch >= count
     mean, covariance, noise_ratio = fitted.posterior
     fit = FitValues(None, None, None, None, noise_ratio, mean, packed_root(covariance))
-    curve = DriftingCurve(textbook.prior, fitted.values(), textbook.place[new])
+    curve = DriftingCurve(textbook.prior, *fitted.values(), textbook.place[new])
     variance = curve.variance(fit, textbook.terms[new]) + noise_ratio * textbook.noise[new] ** 2
     found = curve.shift(fit, textbook.terms[new]), np.sqrt(variance)
     np.testing.assert_allclose(found, textbook.given(~new), atol=1e-5)
@@ -146,7 +146,7 @@ def test_thousands_of_batches_are_learnt_with_bounds_that_hold(mixes):
     found = RAC.predict(later, site)
     assert np.std(np.log(later["measured_mpa"] / found.strength_mpa)) < 0.07  # the scatter is 0.065
     assert 0.89 < inside(found, later["measured_mpa"]) < 0.94
-    assert len(site.values.drifts[0].weights) <= MOST_ANCHORS
+    assert len(site.values.anchors.weights) <= MOST_ANCHORS
     assert not found.notes.keys() & set(np.flatnonzero(found.status == "calibrated"))
 
     early, late = later["measured_mpa"].reshape(-1, 2).T
@@ -157,7 +157,7 @@ def test_thousands_of_batches_are_learnt_with_bounds_that_hold(mixes):
 
 
 def test_a_plant_with_mixes_enough_learns_which_ingredient_matters():
-    few, many = (RAC.calibrate(batches(count), "cube").values.drifts[0] for count in (5, 150))
+    few, many = (RAC.calibrate(batches(count), "cube").values.drift for count in (5, 150))
     change = dict(zip(COORDINATES, many.lengths / few.lengths, strict=True))
     assert min(change, key=change.get) == "rca share"
 

@@ -225,7 +225,7 @@ def test_the_commands_name_the_change_and_the_file_keeps_the_dates(cli, tmp_path
     done = cli("calibrate", "rac", sheet, "--basis", "cylinder", "--out", path)
     assert "level_changed" in done.codes
     assert done.rows[0]["date"] == json.loads(path.read_text())["cores"]["rows"][0]["date"]
-    assert RAC.load_site(path).device_values == pytest.approx(calibrated(DROPPED).device_values)
+    assert RAC.load_site(path).values.packed() == pytest.approx(calibrated(DROPPED).values.packed())
 
     materials.write_text(
         "material,density_kg_m3,price_per_t\n"

@@ -115,4 +115,4 @@ def test_the_c_agrees(name, folder):
     site = plant_of(model, mixes, np.exp(-0.2 * SHARES))
     for plant, values in ((None, None), (site, site.device_values)):
         from_c = compiled(name, folder).predict(rows, values)
-        np.testing.assert_allclose(from_c, predicted(model, rows, plant)[:, :4], atol=1e-4)
+        np.testing.assert_allclose(from_c, predicted(model, rows, plant)[:, :4], atol=0.001)

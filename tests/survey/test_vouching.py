@@ -182,5 +182,5 @@ def test_the_c_agrees(name, folder):
     rows[8:, UPV.input_names.index("transmission")] = 2
     expected = runtime_answers(UPV, columns_of(UPV, rows), site)
     found = compiled("upv", folder).predict(rows, site.device_values)
-    np.testing.assert_allclose(found, expected, rtol=0, atol=1e-6)
+    np.testing.assert_allclose(found, expected, rtol=0, atol=0.001)
     assert found[3, 3] == (0 if name == "young" else 2)

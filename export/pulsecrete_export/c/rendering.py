@@ -1,78 +1,102 @@
-"""Write a function's statements as C: drop the unread, join loops, and share out the stack."""
+"""Write a function's statements as C, and share out its stack."""
 
-from collections import Counter, defaultdict
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from string import Formatter
 
-from pulsecrete_export.c.function import Buffer, BufferCell, Function, Helper, Statement
-from pulsecrete_export.c.unit import BYTES, TranslationUnit, literal
+import numpy as np
 
-_ARRAYS = {"double": "doubles", "float": "floats", "int32_t": "integers"}
-_MOST_JOINED_PARTS = 40  # of an expression, so that it can still be read
+from pulsecrete_export.c.nodes import Node, length
+from pulsecrete_export.c.operators import OPERATORS
+from pulsecrete_export.c.scheduling import Assignment, If, Schedule, Statement
+from pulsecrete_export.c.unit import TranslationUnit, c_type, literal
 
-
-def render(function: Function, unit: TranslationUnit, result: Buffer) -> tuple[str, int]:
-    """The lines between the function's braces, which fill `result`, and its arrays' bytes."""
-    statements = _with_loops_joined(_needed(function.statements, result))
-    memory = _Memory(statements, unit)
-    lines = [memory.line(statement) for statement in statements]
-    arrays = [f"{kind} {_ARRAYS[kind]}[{size}];" for kind, size in memory.sizes.items()]
-    text = "\n".join(f"    {line}" for line in [*arrays, *lines])
-    return text, sum(size * BYTES[kind] for kind, size in memory.sizes.items())
+_ARRAYS = {"double": "doubles", "float": "floats", "int32_t": "integers", "uint32_t": "bins"}
+_INDENT = "    "
+_LINE = 100
 
 
-def _needed(statements: list[Statement], result: Buffer) -> list[Statement]:
-    read, kept = {result}, []
-    for statement in reversed(statements):
-        if statement.target.buffer in read:
-            read.update(place.buffer for place in statement.reads())
-            kept.append(statement)
-    return kept[::-1]
+def define_function(
+    unit: TranslationUnit, name: str, arguments: Sequence[Node], schedule: Schedule
+) -> None:
+    """After its arguments, it takes the array `result`."""
+    parameters = [
+        f"const {c_type(each.dtype)} {'*' if each.size else ''}{each.detail}" for each in arguments
+    ]
+    parameters.append(f"{c_type(schedule.dtype)} *result")
+    renderer = _Renderer(unit, schedule)
+    lines = [*renderer.declarations(), "", *renderer.lines(schedule.statements)]
+    body = textwrap.indent("\n".join(lines), _INDENT)
+    unit.define(name, f"static NOINLINE void {name}({', '.join(parameters)})\n{{\n{body}\n}}")
 
 
-def _with_loops_joined(statements: list[Statement]) -> list[Statement]:
-    """Where one loop alone reads all that another writes, it takes over that one's expression."""
-    readers = Counter(place.buffer for statement in statements for place in statement.reads())
-    waiting: dict[BufferCell, Statement] = {}
-    joined = set()
+def _assignments(statements: list[Statement]) -> Iterator[Assignment]:
     for statement in statements:
-        code: list[str | BufferCell | Helper] = []
-        for part in statement.code:
-            source = waiting.get(part) if isinstance(part, BufferCell) else None
-            if source and source.count == statement.count:
-                code += ["(", *source.code, ")"]
-                joined.add(source)
-            else:
-                code.append(part)
-        statement.code = code
-        target = statement.target
-        fills_buffer = target.form == "run" and statement.count == target.buffer.size
-        if fills_buffer and readers[target.buffer] == 1 and len(code) <= _MOST_JOINED_PARTS:
-            waiting[target] = statement
-    return [statement for statement in statements if statement not in joined]
+        if isinstance(statement, If):
+            yield Assignment(-1, statement.condition)
+            yield from _assignments(statement.if_true + statement.if_false)
+        else:
+            yield statement
 
 
-class _Memory:
-    """Where each buffer lies: in a variable, or in an array that others use before and after."""
+class _Renderer:
+    """A number has a variable. An array lies in one that others use before it and after it."""
 
-    def __init__(self, statements: list[Statement], unit: TranslationUnit) -> None:
-        self._unit = unit
-        self.sizes: dict[str, int] = {}
-        self._variables: dict[Buffer, str] = {}
-        self._offsets: dict[Buffer, int] = {}
-        last_read = {p.buffer: turn for turn, s in enumerate(statements) for p in s.reads()}
-        in_use: dict[str, list[Buffer]] = defaultdict(list)
-        for turn, statement in enumerate(statements):
-            buffer = statement.target.buffer
-            if buffer.name or buffer in self._offsets:
+    def __init__(self, unit: TranslationUnit, schedule: Schedule) -> None:
+        self._unit, self._schedule = unit, schedule
+        assignments = list(_assignments(schedule.statements))
+        targets: dict[Node, int] = {}  # each with the turn at which it is first written
+        for turn, (target, _) in enumerate(assignments):
+            if isinstance(target, Node):
+                targets.setdefault(target, turn)
+        numbers = [target for target in targets if not target.size]
+        self._variables = {number: f"v{n}" for n, number in enumerate(numbers)}
+        last_read = {
+            read: turn
+            for turn, assignment in enumerate(assignments)
+            for read in self._reads(assignment)
+        }
+        self._array_sizes: dict[str, int] = defaultdict(int)
+        self._offsets: dict[Node, int] = {}
+        in_use: dict[str, list[Node]] = defaultdict(list)
+        for array in (target for target in targets if target.size):
+            kind = c_type(array.dtype)
+            others = [other for other in in_use[kind] if last_read[other] >= targets[array]]
+            self._offsets[array] = start = self._first_gap(others, array.size)
+            in_use[kind] = [*others, array]
+            self._array_sizes[kind] = max(self._array_sizes[kind], start + array.size)
+
+    def declarations(self) -> Iterator[str]:
+        """Each variable starts at zero, as a compiler cannot see that a branch has set it."""
+        for kind, size in self._array_sizes.items():
+            yield f"{kind} {_ARRAYS[kind]}[{size}];"
+        by_kind = defaultdict(list)
+        for number, name in self._variables.items():
+            by_kind[c_type(number.dtype)].append(f"{name}=0")
+        for kind, names in by_kind.items():
+            text = f"{kind} {', '.join(names)};"
+            yield from textwrap.wrap(text, _LINE - len(_INDENT), subsequent_indent=_INDENT)
+
+    def lines(self, statements: list[Statement]) -> Iterator[str]:
+        for statement in statements:
+            if isinstance(statement, Assignment):
+                yield from self._assignment(*statement)
                 continue
-            if buffer.is_pointer or (buffer.size == 1 and statement.count):
-                self._variables[buffer] = f"v{len(self._variables)}"
-                continue
-            others = [other for other in in_use[buffer.kind] if last_read[other] >= turn]
-            self._offsets[buffer] = start = self._first_gap(others, buffer.size)
-            in_use[buffer.kind] = [*others, buffer]
-            self.sizes[buffer.kind] = max(self.sizes.get(buffer.kind, 0), start + buffer.size)
+            yield f"if ({self._value(statement.condition)}) {{"
+            yield from (_INDENT + line for line in self.lines(statement.if_true))
+            if statement.if_false:
+                yield "} else {"
+                yield from (_INDENT + line for line in self.lines(statement.if_false))
+            yield "}"
 
-    def _first_gap(self, in_use: list[Buffer], size: int) -> int:
+    def _reads(self, assignment: Assignment) -> Iterator[Node]:
+        target, value = assignment
+        if target is value or self._schedule.is_inline(value):
+            return self._schedule.reads(value)
+        return iter([value])
+
+    def _first_gap(self, in_use: list[Node], size: int) -> int:
         start = 0
         for other in sorted(in_use, key=self._offsets.__getitem__):
             if start + size <= self._offsets[other]:
@@ -80,37 +104,82 @@ class _Memory:
             start = self._offsets[other] + other.size
         return start
 
-    def line(self, statement: Statement) -> str:
-        buffer, code = statement.target.buffer, "".join(map(self._text, statement.code))
-        if buffer in self._variables:
-            star = "*" if buffer.is_pointer else ""
-            return f"const {buffer.kind} {star}{self._variables[buffer]} = {code};"
-        if statement.count is None:
-            return f"{code};"
-        loop = f"for (int i = 0; i < {statement.count}; i++) " if statement.count > 1 else ""
-        return f"{loop}{self._place(statement.target)} = {code};"
-
-    def _text(self, part: str | BufferCell | Helper) -> str:
-        if isinstance(part, BufferCell):
-            return self._place(part)
-        return part if isinstance(part, str) else part()
-
-    def _place(self, place: BufferCell) -> str:
-        buffer, offset, form = place
-        if buffer.values is not None and form == "cell":
-            number = literal(buffer.values[offset], buffer.kind)
-            return f"({number})" if number.startswith("-") else number
-        if buffer in self._variables and not buffer.is_pointer:
-            return ("&" if form == "address" else "") + self._variables[buffer]
-
-        if buffer.values is not None:
-            array = self._unit.table(buffer.values)
-        elif buffer in self._offsets:
-            array, offset = _ARRAYS[buffer.kind], offset + self._offsets[buffer]
+    def _assignment(self, target: Node | int, value: Node) -> Iterator[str]:
+        if isinstance(target, int):
+            yield f"result[{target}] = {self._value(value)};"
+        elif target is not value:
+            yield f"{_loop(target.size)}{self._value(target)} = {self._value(value)};"
+        elif value.operator == "Call" and value.size:
+            yield f"{self._call(value, self._address(value))};"
+        elif value.operator == "Concat":
+            yield from self._copies(value)
         else:
-            array = buffer.name or self._variables[buffer]
-        if form == "address":
-            return f"{array} + {offset}" if offset else array
-        if form == "run":
-            return f"{array}[{offset} + i]" if offset else f"{array}[i]"
+            yield f"{_loop(value.size)}{self._value(value)} = {self._expression(value)};"
+
+    def _copies(self, whole: Node) -> Iterator[str]:
+        array, offset = self._place(whole)
+        for part in whole.operands:
+            yield f"{_loop(part.size)}{_element(array, offset, part.size)} = {self._value(part)};"
+            offset += length(part)
+
+    def _expression(self, each: Node) -> str:
+        if each.operator == "Call":
+            return self._call(each)
+        operands = [self._value(operand) for operand in each.operands]
+        if each.operator == "Cast":
+            return f"({c_type(each.dtype)}){operands[0]}"
+        code, kind = OPERATORS[each.operator].code, c_type(each.operands[-1].dtype)
+        names = {name for _, name, _, _ in Formatter().parse(code) if name and name[0].isalpha()}
+        helpers = {name: self._unit.helper(name, kind) for name in names - {"f"}}
+        return code.format(*operands, f="f" if kind == "float" else "", **helpers)
+
+    def _call(self, call: Node, *result: str) -> str:
+        kinds = [c_type(operand.dtype) for operand in call.operands]
+        template, parameters = call.detail
+        name = self._unit.helper(template, c_type(call.dtype), kinds=kinds, **dict(parameters))
+        arguments = [self._address(x) if x.size else self._value(x) for x in call.operands]
+        return f"{name}({', '.join([*arguments, *result])})"
+
+    def _value(self, each: Node) -> str:
+        """A number, or an array's element `i`."""
+        if each in self._variables:
+            return self._variables[each]
+        if each.is_constant and not each.size:
+            return self._literal(each)
+        if each.operator == "Argument" and not each.size:
+            return each.detail
+        if each.operands and each.operator != "Slice" and self._schedule.is_inline(each):
+            return f"({self._expression(each)})"
+        return _element(*self._place(each), each.size)
+
+    def _literal(self, number: Node) -> str:
+        kind = c_type(number.dtype)
+        if np.isnan(number.detail):
+            return f"{self._unit.helper('not_a_number', kind)}()"
+        text = literal(number.detail, kind)
+        return f"({text})" if text.startswith("-") else text
+
+    def _address(self, each: Node) -> str:
+        array, offset = self._place(each)
+        return f"{array} + {offset}" if offset else array
+
+    def _place(self, each: Node) -> tuple[str, int]:
+        """The array in which it lies, and where."""
+        if each.operator == "Slice":
+            array, offset = self._place(each.operands[0])
+            return array, offset + each.detail
+        if each.operator == "Argument":
+            return each.detail, 0
+        if each.is_constant:
+            return self._unit.table(each.detail), 0
+        return _ARRAYS[c_type(each.dtype)], self._offsets[each]
+
+
+def _loop(size: int) -> str:
+    return f"for (int i = 0; i < {size}; i++) " if size else ""
+
+
+def _element(array: str, offset: int, is_in_loop: int) -> str:
+    if not is_in_loop:
         return f"{array}[{offset}]"
+    return f"{array}[{offset} + i]" if offset else f"{array}[i]"

@@ -19,13 +19,13 @@ _TYPES = {
     "float64": "double",
     "float32": "float",
     "bool": "int32_t",  # as wide as a float, so that a loop over both becomes vector code
-    "int64": "int32_t",  # statuses and indices
+    "int64": "int64_t",
     "int32": "int32_t",
     "uint8": "uint8_t",
     "uint16": "uint16_t",
     "uint32": "uint32_t",
 }
-BYTES = {"double": 8, "float": 4, "int32_t": 4, "uint8_t": 1, "uint16_t": 2, "uint32_t": 4}
+BYTES = {kind: np.dtype(name).itemsize for name, kind in _TYPES.items() if name != "bool"}
 _LINE = 100
 
 
@@ -35,6 +35,7 @@ class TranslationUnit:
     def __init__(self) -> None:
         self.table_bytes = 0
         self._tables: dict[tuple[str, bytes], str] = {}
+        self._helpers: dict[str, str] = {}
         self._numbers = count()
         self._data: list[str] = []
         self._code: dict[str, str] = {}
@@ -44,27 +45,34 @@ class TranslationUnit:
         kind = c_type(values.dtype)
         key = (kind, values.tobytes())
         if key not in self._tables:
-            name = self._tables[key] = self.new_name("table")
+            name = self._tables[key] = self._new_name("table")
             entries = initialiser(literal(value, kind) for value in values.ravel().tolist())
             self._data.append(f"static const {kind} {name}[{values.size}] = {entries};")
             self.table_bytes += values.size * BYTES[kind]
         return self._tables[key]
 
-    def new_name(self, stem: str) -> str:
-        return f"{stem}_{next(self._numbers)}"
-
-    def helper(self, template: str, name: str, **values: object) -> str:
-        """Define a function from a file in helpers/, and return its name."""
-        if name not in self._code:
+    def helper(self, template: str, kind: str, **values: object) -> str:
+        """The name of a function for a type: one that is defined, or else a file in helpers/."""
+        if template in self._code:
+            return template
+        key = repr((template, kind, values))
+        if key not in self._helpers:
+            name = f"{template}_{kind}"
+            if name in self._helpers.values():
+                name = self._new_name(name)
+            self._helpers[key] = name
             source = TEMPLATES.get_template(f"{template}.c.jinja")
-            self.define(name, source.render(name=name, unit=self, **values))
-        return name
+            self.define(name, source.render(name=name, unit=self, kind=kind, **values))
+        return self._helpers[key]
 
     def define(self, name: str, text: str) -> None:
         self._code[name] = text.strip()
 
     def text(self) -> str:
         return "\n\n".join([*self._data, *self._code.values()])
+
+    def _new_name(self, stem: str) -> str:
+        return f"{stem}_{next(self._numbers)}"
 
 
 def c_type(dtype: Any) -> str:
@@ -74,7 +82,7 @@ def c_type(dtype: Any) -> str:
 def literal(value: Any, kind: str) -> str:
     """The shortest digits that give this very number."""
     if kind not in ("double", "float"):
-        return str(int(value))
+        return f"INT64_C({int(value):#x})" if kind == "int64_t" else str(int(value))
     if math.isnan(value):
         return f"({kind})NAN"
     if math.isinf(value):
@@ -91,3 +99,6 @@ def initialiser(entries: Iterable[str]) -> str:
             line = ""
         line += f"{entry}, "
     return "{\n" + textwrap.indent("\n".join([*lines, line.rstrip()]), "    ") + "\n}"
+
+
+TEMPLATES.filters["literal"] = literal

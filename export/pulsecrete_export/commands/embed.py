@@ -27,6 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="of the C files and their names, for several models in one firmware",
     )
+    parser.add_argument(
+        "--precision",
+        choices=("single", "double"),
+        help="of the C's arithmetic; default: single, if a C compiler here shows it to be accurate",
+    )
     add_format(parser)
 
 
@@ -34,14 +39,12 @@ def run(args: Namespace) -> int:
     from pulsecrete_export.embedding.folder import embed
 
     model = load(args.model)
-    embedded = embed(model, args.out, args.prefix)
+    embedded = embed(model, args.out, args.prefix, args.precision)
     summaries = [each.summary(Scale(args.unit)) for each in embedded.verdict.comparisons]
     write_records(marked(summaries, model.metadata.data.simulated), args.format, args.output)
-    say(
-        f"Wrote {', '.join(embedded.files)} into {args.out}. Beside its code, the C has "
-        f"{embedded.table_bytes / 1000:.1f} KB of tables, and "
-        f"{embedded.array_bytes / 1000:.1f} KB of arrays on the stack."
-    )
+    say(f"Wrote {', '.join(embedded.files)} into {args.out}.")
+    if embedded.table_bytes:
+        say(f"Beside its code, the C has {embedded.table_bytes / 1000:.1f} KB of tables.")
     for note in embedded.notes:
         say(voice_in(args.unit).sentence(note))
     return 0

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.calibration.api import SiteValues, calibrated, marks, within_ages
+from pulsecrete.calibration.api import SiteValues, calibrated, seal, within_ages
 from pulsecrete.core.api import (
     INSIDE,
     OUTSIDE_LIMITS,
     OUTSIDE_RANGE,
+    Metadata,
     ModelFile,
     cols,
     transmission_codes,
@@ -43,11 +44,10 @@ RunModel = Callable[[Sequence[Any]], list[ModelOutputs]]
 
 
 def on_site(
-    file: ModelFile, features: Any, values: Any, run_model: RunModel, applies: Any = True
+    file: ModelFile, features: Any, site: SiteValues, run_model: RunModel, applies: Any = True
 ) -> Answers:
-    """The answers under a site's `device_values`, which must be this model's where it `applies`."""
-    site = SiteValues.unpacked(values, file.metadata)
-    is_read_alike = _transmissions(file, features) == site.transmission
+    """The answers under a site, which must be sealed for this model where it `applies`."""
+    is_read_alike = np.abs(_transmissions(file, features) - site.transmission) < 0.5
     if file.metadata.site_prior.rebound_alone:  # such a row has no transmission
         is_read_alike = is_read_alike | np.isnan(
             features[:, file.envelope.names.index(cols.VELOCITY.name)]
@@ -58,7 +58,7 @@ def on_site(
 
     def evaluate(versions: Sequence[Any]) -> list[tuple[Any, Any, Any]]:
         """All versions of the rows go to the model at once, so that a graph holds it only once."""
-        as_given, *others = run_model([guarded, *versions])
+        *others, as_given = run_model([*versions, guarded])
         screened.append(as_given)
         return [(each.strength_mpa, each.site_terms, each.site_noise) for each in others]
 
@@ -67,9 +67,7 @@ def on_site(
     is_inside = (screening.status == INSIDE) & (found.is_within_reach | ~is_covered)
     pairs = zip(found[:3], screening[:3], strict=True)
     strength, lower, upper = (np.where(is_covered, own, other) for own, other in pairs)
-    # Values that were damaged on their way to the device may give no such numbers.
-    is_sound = (lower >= 0) & (lower <= strength) & (strength <= upper) & (upper < np.inf)
-    is_scored = (screening.status < OUTSIDE_LIMITS) & is_sound
+    is_scored = (screening.status < OUTSIDE_LIMITS) & ~np.isnan(strength)
     return refused_unless(
         is_scored,
         Answers(
@@ -88,10 +86,14 @@ def refused_unless(is_scored: Any, answers: Answers) -> Answers:
     return Answers(*(np.where(is_scored, *pair) for pair in zip(answers, refusal, strict=True)))
 
 
-def site_marks(file: ModelFile) -> dict[int, int]:
-    """What this model's `device_values` hold at some positions, and no other model's do."""
-    first_marks, last_mark = marks(file.metadata)
-    return dict(enumerate(first_marks)) | {SiteValues.size(file.metadata) - 1: last_mark}
+def site_length(metadata: Metadata, anchors: int) -> int:
+    """Of the `device_values` of a site with so many anchors."""
+    return seal.HEADER_SIZE + SiteValues.size(metadata, anchors)
+
+
+def site_in(device_values: Any, metadata: Metadata) -> SiteValues:
+    """Without its anchors."""
+    return SiteValues.unpacked(device_values[seal.HEADER_SIZE : site_length(metadata, 0)], metadata)
 
 
 def velocity_of(path_mm: Any, time_us: Any, zero_offset_us: Any) -> Any:

@@ -20,41 +20,52 @@ from pulsecrete_export.embedding.judging import DEVICE_TOLERANCE_MPA, device_ver
 from pulsecrete_export.embedding.native import NativeModel, find_compiler
 from pulsecrete_export.embedding.portable import portable_model
 from pulsecrete_export.embedding.results import vectors_text
-from pulsecrete_export.embedding.source import c_source
+from pulsecrete_export.embedding.source import CSource, Precision, c_source
 from pulsecrete_export.embedding.trial import CompiledCheck
-from pulsecrete_export.verification.verdict import Verification
+from pulsecrete_export.verification.verdict import Comparison, Verification
 
 DEFAULT_PREFIX = "pulsecrete"
-_PORTABLE = "model.onnx"
+_PORTABLE, _CMAKE = "model.onnx", "CMakeLists.txt"
+_SINGLE_TOLERANCE_MPA = 0.004  # which leaves room for rows that were not tried
 _USUAL_FLASH_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
 class Embedded:
-    """What was written and checked. The sizes leave out code, which depends on the compiler."""
+    """What was written and checked. The size leaves out code, which depends on the compiler."""
 
     files: list[str]
     table_bytes: int
-    array_bytes: int
     verdict: Verification
     notes: list[Note]
 
 
-def embed(model: Model, folder: str | os.PathLike[str], prefix: str = DEFAULT_PREFIX) -> Embedded:
-    """Write the C, its header, vectors.csv and model.onnx, or raise and write nothing.
+def embed(
+    model: Model,
+    folder: str | os.PathLike[str],
+    prefix: str = DEFAULT_PREFIX,
+    precision: Precision | None = None,
+) -> Embedded:
+    """Write the C, its header, CMakeLists.txt, vectors.csv and model.onnx, or raise and write none.
 
     The C is verified only where there is a compiler, and the notes say whether it was.
     """
     folder = Path(folder)
     _check_destination(folder)
-    source = c_source(model, prefix)
+    trial = CompiledCheck(model)
+    source, of_c, found = _checked_c(model, prefix, precision, trial)
     contents = {
         f"{prefix}.c": source.code.encode(),
         f"{prefix}.h": source.header.encode(),
+        _CMAKE: source.cmake.encode(),
         "vectors.csv": vectors_text(model).encode(),
         _PORTABLE: portable_model(model.file),
     }
-    verdict, found = _verified(model, contents, prefix)
+    if _is_users_own(folder / _CMAKE):
+        del contents[_CMAKE]
+        found.append(notes.OWN_CMAKE_KEPT(str(folder / _CMAKE), f"{prefix}.c"))
+    comparisons = [*of_c, *trial.of_portable(contents[_PORTABLE])]
+    verdict = device_verdict(comparisons, DEVICE_TOLERANCE_MPA)
     if not verdict.passed:
         raise CheckFailedError(f"Nothing was written. {verdict.describe()}")
     if source.table_bytes > _USUAL_FLASH_BYTES:
@@ -67,7 +78,7 @@ def embed(model: Model, folder: str | os.PathLike[str], prefix: str = DEFAULT_PR
         for name, content in contents.items():
             draft = replacing(folder / name, is_model=name == _PORTABLE)
             drafts.enter_context(draft).write_bytes(content)
-    return Embedded(list(contents), source.table_bytes, source.array_bytes, verdict, found)
+    return Embedded(list(contents), source.table_bytes, verdict, found)
 
 
 def _check_destination(folder: Path) -> None:
@@ -77,18 +88,32 @@ def _check_destination(folder: Path) -> None:
         raise InputError(notes.WOULD_REPLACE_MODEL(str(folder / _PORTABLE)))
 
 
-def _verified(
-    model: Model, contents: dict[str, bytes], prefix: str
-) -> tuple[Verification, list[Note]]:
-    trial = CompiledCheck(model)
-    comparisons = trial.of_portable(contents[_PORTABLE])
+def _is_users_own(cmake_file: Path) -> bool:
+    return cmake_file.exists() and not cmake_file.read_bytes().startswith(
+        b"# Written by Pulsecrete"
+    )
+
+
+def _checked_c(
+    model: Model, prefix: str, precision: Precision | None, trial: CompiledCheck
+) -> tuple[CSource, list[Comparison], list[Note]]:
+    """Unless it is chosen, single precision is for a model that is seen to keep its accuracy."""
     compiler = find_compiler()
     if compiler is None:
-        return device_verdict(comparisons, DEVICE_TOLERANCE_MPA), [notes.NO_COMPILER()]
-    with TemporaryDirectory() as scratch:
-        for name in (f"{prefix}.c", f"{prefix}.h"):
-            Path(scratch, name).write_bytes(contents[name])
-        native = NativeModel(Path(scratch, f"{prefix}.c"), len(model.input_names), compiler)
-    of_c = trial.of_c(native)
+        found: list[Note] = [notes.NO_COMPILER(), *([] if precision else [notes.DOUBLE_UNTRIED()])]
+        return c_source(model, prefix, precision or "double"), [], found
+
+    def tried(chosen: Precision) -> tuple[CSource, list[Comparison]]:
+        source = c_source(model, prefix, chosen)
+        with TemporaryDirectory() as scratch:
+            Path(scratch, f"{prefix}.h").write_bytes(source.header.encode())
+            Path(scratch, f"{prefix}.c").write_bytes(source.code.encode())
+            native = NativeModel(Path(scratch, f"{prefix}.c"), len(model.input_names), compiler)
+        return source, trial.of_c(native)
+
+    source, of_c = tried(precision or "single")
+    found = []
+    if not precision and not device_verdict(of_c, _SINGLE_TOLERANCE_MPA).passed:
+        (source, of_c), found = tried("double"), [notes.DOUBLE_NEEDED()]
     compiled = notes.Compiled(compiler, of_c[0].rows, max(each.difference for each in of_c))
-    return device_verdict([*of_c, *comparisons], DEVICE_TOLERANCE_MPA), [compiled]
+    return source, of_c, [compiled, *found]

@@ -30,11 +30,26 @@ NO_COMPILER = Template(
     "the C is not compiled or verified, as no working C compiler was found",
     advice="verify what your device prints for vectors.csv",
 )
+DOUBLE_UNTRIED = Template(
+    "double_untried",
+    "",
+    "the C works in double precision, which is many times slower on a microcontroller",
+    advice="give --precision single if your device's answers then pass verify",
+)
+DOUBLE_NEEDED = Template(
+    "double_needed",
+    "",
+    "single precision is not accurate enough for this model, so its C works in double precision, "
+    "which is many times slower on a microcontroller",
+)
+OWN_CMAKE_KEPT = Template(
+    "own_cmake_kept", "path source", "{path} is your own, and is kept", advice="add {source} to it"
+)
 LARGE_TABLES = Template(
     "large_tables",
     "megabytes",
     "the tables take {megabytes:.1f} MB, more than most microcontrollers have",
-    advice="export the run as a compact file, or train fewer trees",
+    advice="train fewer or shallower trees",
 )
 BAD_RESULTS = Template(
     "bad_results",

@@ -8,18 +8,20 @@ import msgspec
 import numpy as np
 import onnx
 
-from pulsecrete.calibration.api import SiteValues
-from pulsecrete.core.api import ModelFile
+from pulsecrete.calibration.api import seal
+from pulsecrete.core.api import Metadata, ModelFile
+from pulsecrete_export.embedding import anchors
 from pulsecrete_export.embedding.answers import (
     Answers,
     ModelOutputs,
     on_site,
     refused_unless,
-    site_marks,
+    site_in,
+    site_length,
 )
-from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS
 from pulsecrete_export.graph.builder import FEATURES, FLOAT, INT64, Graph, Output, features_input
 from pulsecrete_export.graph.symbols import Symbol
+from pulsecrete_export.modelfile.compact import compact_model
 
 SITE = "site"
 METADATA_KEY = "pulsecrete_embedded"
@@ -29,17 +31,18 @@ _LARGEST_SHIFT = 22  # float64 holds no higher power of ten exactly
 def portable_model(file: ModelFile) -> bytes:
     """It wraps the model file's own graph, which still works in float64."""
     graph, metadata = Graph(), file.metadata
-    size = SiteValues.size(metadata)
+    size = site_length(metadata, metadata.layout.anchors)
     features = _as_typed(Symbol(graph, graph.cast(FEATURES)))
     given = Symbol(graph, graph.cast(SITE))
-    values = _as_typed(given.op("Concat", np.zeros(size), axis=0)[:size])
+    values = given.op("Pad", np.array([0, size])).op("Slice", np.array([0]), np.array([size]))
+    site = site_in(_as_typed(values[: site_length(metadata, 0)]), metadata)
+    if site.drift:
+        site = site._replace(anchors=anchors.in_onnx(values, metadata))
 
     has_site = (~(given == 0))[None].any(axis=1)
-    marks = site_marks(file)
-    fits = (values[list(marks)] == list(marks.values()))[None].all(axis=1)
-    fits = fits & (given.op("Shape").astype(float) == size)
-    run_model = partial(_run_model, graph, onnx.load_from_string(file.content))
-    answers = refused_unless(fits | ~has_site, on_site(file, features, values, run_model, has_site))
+    fits = _is_sealed(values, given.op("Shape").astype(float), size, metadata)
+    run_model = partial(_run_model, graph, compact_model(file))
+    answers = refused_unless(fits | ~has_site, on_site(file, features, site, run_model, has_site))
 
     inputs = features_input(len(metadata.inputs), FLOAT) | {SITE: (FLOAT, ("site_values",))}
     outputs = {
@@ -59,6 +62,19 @@ def portable_model(file: ModelFile) -> bytes:
     return model.SerializeToString()
 
 
+def _is_sealed(values: Symbol, count: Symbol, size: int, metadata: Metadata) -> Any:
+    """`values` has `size` numbers: the `count` that were given, and zeros."""
+    start = seal.LENGTHS.start
+    covered = values.op("Slice", np.array([start]), np.array([size]))
+    positions = Symbol(values.graph, values.graph.op("Range", 0.0, float(size - start), 1.0))
+    checksum: Any = np.concatenate(seal.checksum(covered[None], positions))
+    has_marks = (values[seal.MARKS] == seal.marks(metadata))[None].all(axis=1)
+    has_checksum = (values[seal.CHECKSUM] == checksum)[None].all(axis=1)
+    length = values[start]
+    is_whole = (length >= site_length(metadata, 0)) & (length <= count) & (count <= size)
+    return has_marks & has_checksum & is_whole
+
+
 def _as_typed(single: Any) -> Any:
     """The short decimal that each float32 stands for.
 
@@ -66,7 +82,7 @@ def _as_typed(single: Any) -> Any:
     starts there, and down the other branch of a tree that splits there.
     """
     shifts = range(-_LARGEST_SHIFT, _LARGEST_SHIFT + 1)  # of the last digit from the units
-    least_sizes = np.array([10.0 ** (shift + SIGNIFICANT_DIGITS - 1) for shift in shifts[1:]])
+    least_sizes = np.array([10.0 ** (shift + seal.SIGNIFICANT_DIGITS - 1) for shift in shifts[1:]])
     is_as_large = np.abs(single).op("Unsqueeze", np.array([-1])) >= least_sizes
     graph = single.graph
     index = graph.cast(is_as_large.astype(float).sum(-1).tensor, INT64)

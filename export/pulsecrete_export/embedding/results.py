@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pulsecrete import Model
-from pulsecrete.calibration.api import Calibration
+from pulsecrete.calibration.api import Calibration, seal
 from pulsecrete.core.api import CheckFailedError, Floats, InputError, Note, cols, sizes
 from pulsecrete.sheets.api import header_with
 from pulsecrete_export.embedding import notes
@@ -23,7 +23,7 @@ from pulsecrete_export.embedding.judging import (
     runtime_answers,
     takes_timing,
 )
-from pulsecrete_export.embedding.vectors import SIGNIFICANT_DIGITS, hard_rows
+from pulsecrete_export.embedding.vectors import hard_rows
 from pulsecrete_export.verification.verdict import STATUS, Verification
 
 
@@ -40,7 +40,7 @@ def vectors_text(model: Model) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(header_with(model.input_names, ANSWERS))
     for row in np.hstack([rows, runtime_answers(model, columns_of(model, rows))]):
-        writer.writerow("" if np.isnan(x) else f"{x:.{SIGNIFICANT_DIGITS}g}" for x in row)
+        writer.writerow("" if np.isnan(x) else f"{x:.{seal.SIGNIFICANT_DIGITS}g}" for x in row)
     return text.getvalue()
 
 

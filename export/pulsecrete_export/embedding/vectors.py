@@ -6,9 +6,9 @@ serial line and a spreadsheet.
 
 import numpy as np
 
+from pulsecrete.calibration.api import seal
 from pulsecrete.core.api import OUTSIDE_LIMITS, Floats, ModelFile
 
-SIGNIFICANT_DIGITS = 7
 _ROWS_PER_KIND = 48
 _LEAST_JUMP_MPA = 0.02
 _HALVINGS = 30
@@ -26,7 +26,7 @@ def hard_rows(file: ModelFile, per_kind: int = _ROWS_PER_KIND) -> Floats:
     return np.array(list({row.tobytes(): row for row in rows}.values()))
 
 
-def shortened(values: np.ndarray, digits: int = SIGNIFICANT_DIGITS) -> Floats:
+def shortened(values: np.ndarray, digits: int = seal.SIGNIFICANT_DIGITS) -> Floats:
     rounded = [float(f"{value:.{digits}g}") + 0.0 for value in values.ravel()]
     return np.reshape(rounded, values.shape)
 
@@ -56,7 +56,7 @@ def _on_edges(file: ModelFile, row: Floats) -> Floats:
             values = [*range(-1, max(entry.categories.values()) + 2), 0.5]
         else:
             edges = np.array([*entry.range, *entry.limits])
-            steps = np.where(edges == 0, 1, np.abs(edges)) * 10.0 ** (1 - SIGNIFICANT_DIGITS)
+            steps = np.where(edges == 0, 1, np.abs(edges)) * 10.0 ** (1 - seal.SIGNIFICANT_DIGITS)
             halfway = (edges[:2] + edges[2:]) / 2
             values = [*edges, *(edges + steps * [-1, 1, -1, 1]), *halfway, 0]
         # `predict` may read a blank amount as none, so such a row would have two right answers.

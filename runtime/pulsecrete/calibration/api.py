@@ -1,6 +1,13 @@
 """The names of this layer that the other packages may use."""
 
-from pulsecrete.calibration.arithmetic import DriftingCurve, calibrated, within_ages
+from pulsecrete.calibration import seal
+from pulsecrete.calibration.arithmetic import (
+    AnchorSums,
+    DriftingCurve,
+    anchor_sums,
+    calibrated,
+    within_ages,
+)
 from pulsecrete.calibration.base import Calibration
 from pulsecrete.calibration.covariance import (
     Observations,
@@ -9,9 +16,10 @@ from pulsecrete.calibration.covariance import (
     with_hyperparameters,
 )
 from pulsecrete.calibration.device_values import (
+    AnchorValues,
     FitValues,
     SiteValues,
-    marks,
+    anchor_widths,
     new_layout,
     packed_root,
 )

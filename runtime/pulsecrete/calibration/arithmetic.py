@@ -5,13 +5,19 @@ functions that the export's symbols have, and no `if` here may look at a site's 
 """
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import reduce, singledispatch
 from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pulsecrete.calibration.device_values import NO_EDGE, DriftValues, FitValues, SiteValues
+from pulsecrete.calibration.device_values import (
+    NO_EDGE,
+    AnchorValues,
+    DriftValues,
+    FitValues,
+    SiteValues,
+)
 from pulsecrete.calibration.drift import coordinates_of, correlation, drifting
 from pulsecrete.calibration.reach import FACTOR_MARGIN, STANDARD_AGE
 from pulsecrete.core.columns import AGE, Column
@@ -39,12 +45,12 @@ class Calibrated(NamedTuple):
 
 def impute_shared(site: SiteValues, metadata: Metadata, filled: Any) -> Any:
     """The rows, less any test that is set aside, with gaps filled by what all cores share."""
-    is_set_aside = site.is_unusable > 0
+    is_set_aside = _is_set(site.is_unusable)
     if metadata.site_prior.rebound_alone:
         has_both = ~(_lacks(VELOCITY, metadata, filled) | _lacks(REBOUND, metadata, filled))
         is_set_aside = is_set_aside & has_both[:, None]
     usable = np.where(is_set_aside, np.nan, filled)
-    return np.where(np.isnan(usable) & (site.is_shared > 0), site.shared, usable)
+    return np.where(np.isnan(usable) & _is_set(site.is_shared), site.shared, usable)
 
 
 def mask_inputs(site: SiteValues, metadata: Metadata, filled: Any) -> Any:
@@ -52,7 +58,7 @@ def mask_inputs(site: SiteValues, metadata: Metadata, filled: Any) -> Any:
 
     The cores have absorbed the effect of an input that they lack, so it would count twice.
     """
-    return np.where(site.is_lacking > 0, np.nan, impute_shared(site, metadata, filled))
+    return np.where(_is_set(site.is_lacking), np.nan, impute_shared(site, metadata, filled))
 
 
 def within_ages(site: SiteValues, metadata: Metadata, rows: Any) -> Any:
@@ -60,7 +66,7 @@ def within_ages(site: SiteValues, metadata: Metadata, rows: Any) -> Any:
 
     A site's reach has edges in age only if its specimens vouch for some.
     """
-    if AGE not in metadata.input_names or site.drifts:
+    if AGE not in metadata.input_names or site.drift:
         return rows
     column = metadata.input_names.index(AGE)
     youngest, oldest = metadata.inputs[column].range
@@ -100,12 +106,8 @@ def calibrated(site: SiteValues, metadata: Metadata, filled: Any, evaluate: Eval
     """`filled` holds rows of inputs, with zero in the empty cells that mean "none"."""
     used, stated = mask_inputs(site, metadata, filled), impute_shared(site, metadata, filled)
     versions = [within_ages(site, metadata, rows) for rows in (used, stated)]
-    if site.drifts:
-        # A mix is held against a plant's at one age. Older values have no edge in age, and so
-        # their reach spans the estimates of all ages.
-        column = metadata.input_names.index(AGE)
-        has_age_edge = site.fits[0].low[column : column + 1] > 0
-        versions.append(np.where(has_age_edge, at_standard_age(metadata, used), used))
+    if site.drift:
+        versions.append(at_standard_age(metadata, used))  # a mix is held against others at one age
     (estimate, terms, noise), (as_stated, _, _), *standard = evaluate(versions)
     judged = standard[0][0] if standard else estimate
     effect = np.maximum(as_stated / estimate, estimate / as_stated)
@@ -166,21 +168,51 @@ class Curve:
         return _squared_lengths(np.concatenate(parts, axis=1))
 
 
+class AnchorSums:
+    """What a plant's anchors say of some mixes, whose coordinates are in the drift's lengths."""
+
+    def __init__(self, anchors: AnchorValues, coordinates: Any) -> None:
+        self._anchors = anchors
+        self._correlations = correlation(coordinates, anchors.coordinates.T)
+
+    def slope_weights(self) -> Any:
+        return self._correlations * self._anchors.weights.T
+
+    def covariances(self, drifting_terms: Any) -> Any:
+        return self._correlations * (drifting_terms @ self._anchors.terms.T)
+
+    def slopes(self) -> Any:
+        """How far each mix's drifting coefficients lie from the plant's common ones."""
+        return self.slope_weights() @ self._anchors.terms
+
+    def overlap_and_explained(self, drifting_terms: Any) -> tuple[Any, Any]:
+        covariances = self.covariances(drifting_terms)
+        explained = _squared_lengths(covariances @ self._anchors.explained)
+        return covariances @ self._anchors.overlap, explained
+
+
+@singledispatch
+def anchor_sums(anchors: Any, coordinates: Any) -> Any:
+    """The export registers its own for C, which takes the anchors one at a time."""
+    return AnchorSums(anchors, coordinates)
+
+
 class DriftingCurve(Curve):
     """A plant's, whose coefficients differ with each row's mix."""
 
-    def __init__(self, prior: SitePrior, drift: DriftValues, coordinates: Any) -> None:
+    def __init__(
+        self, prior: SitePrior, drift: DriftValues, anchors: Any, coordinates: Any
+    ) -> None:
         super().__init__(prior)
         self._drift, self._drifting = drift, drifting(prior)
-        self._correlation = correlation(coordinates / drift.lengths, drift.coordinates)
+        self._sums = anchor_sums(anchors, coordinates / drift.lengths)
 
     def shift(self, fit: FitValues, terms: Any) -> Any:
         """Each mix's slopes are held within the limits that keep the model monotone."""
         lowest = self._limits(self._prior.lowest, -NO_EDGE)
         highest = self._limits(self._prior.highest, NO_EDGE)
         common = fit.coefficients[self._drifting]
-        unlimited = self._correlation @ self._drift.weights + common
-        own = np.minimum(np.maximum(unlimited, lowest), highest)
+        own = np.minimum(np.maximum(self._sums.slopes() + common, lowest), highest)
         return super().shift(fit, terms) + (terms[:, self._drifting] * (own - common)).sum(axis=1)
 
     def noise(self, site_noise: Any, estimate: Any) -> Any:
@@ -188,11 +220,10 @@ class DriftingCurve(Curve):
         return site_noise * np.exp(level * self._drift.tilt)
 
     def variance(self, fit: FitValues, terms: Any) -> Any:
-        drift, drifting_terms = self._drift, terms[:, self._drifting]
-        covariances = self._correlation * (drifting_terms @ drift.terms)
-        of_drift = (drifting_terms * drifting_terms) @ drift.variances
-        left = np.maximum(of_drift - _squared_lengths(covariances @ drift.explained), 0)
-        return super().variance(fit, terms - covariances @ drift.overlap) + left
+        drifting_terms = terms[:, self._drifting]
+        overlap, explained = self._sums.overlap_and_explained(drifting_terms)
+        of_drift = (drifting_terms * drifting_terms) @ self._drift.variances
+        return super().variance(fit, terms - overlap) + np.maximum(of_drift - explained, 0)
 
     def _limits(self, by_term: Sequence[float | None], unlimited: float) -> Any:
         edges = (by_term[index] for index in self._drifting)
@@ -201,10 +232,15 @@ class DriftingCurve(Curve):
 
 def curve_at(site: SiteValues, metadata: Metadata, filled: Any) -> Curve:
     """The site's curve for these rows."""
-    if not site.drifts:
+    if not site.drift:
         return Curve(metadata.site_prior)
     coordinates = coordinates_of(metadata.layout.coordinates, metadata.input_names, filled)
-    return DriftingCurve(metadata.site_prior, site.drifts[0], coordinates)
+    return DriftingCurve(metadata.site_prior, site.drift, site.anchors, coordinates)
+
+
+def _is_set(flags: Any) -> Any:
+    """A device's checksum passes a change in a value's last bits, so that must change nothing."""
+    return flags > 0.5
 
 
 def _lacks(test: Column, metadata: Metadata, rows: Any) -> Any:

@@ -1,5 +1,6 @@
 """What a site and a plant share: a model, corrected by measured strengths."""
 
+import datetime
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -10,15 +11,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.calibration import arithmetic, notes
-from pulsecrete.calibration.device_values import DriftValues, SiteValues, marks
+from pulsecrete.calibration.device_values import SiteValues
 from pulsecrete.calibration.file import (
     FORMAT_VERSION,
     CalibrationFile,
     CoreCheck,
+    Provenance,
     write_calibration,
 )
 from pulsecrete.calibration.fit import Fit
 from pulsecrete.calibration.results import Result, Results, at_trained_ages, refuse_implausible
+from pulsecrete.calibration.seal import Label, sealed
 from pulsecrete.core.arrays import Flags, Floats, Ints
 from pulsecrete.core.columns import shape_of
 from pulsecrete.core.errors import InputError
@@ -57,6 +60,7 @@ class Calibration(ABC):
         """It rests on the `used` results, and estimates for a `shape`, or for None for theirs."""
         self.file, self.results, self.used = file, results, used
         self.origin_notes: list[Note] = []  # on how it was opened
+        self.label = Label(results.region, datetime.date.today())
         self._features = self._checked_features()
         refuse_implausible(file, used)
 
@@ -78,6 +82,11 @@ class Calibration(ABC):
         bare = np.where(is_test, np.nan, self._features)
         self._is_lacking = np.isnan(bare).all(axis=0) & ~is_test
         self._shared = np.where((bare == bare[0]).all(axis=0), bare[0], np.nan)
+
+    def restore(self, provenance: Provenance) -> None:
+        """Take what its file says of it."""
+        self.origin_notes += provenance.notes
+        self.label = provenance.label or Label(self.results.region)
 
     def _convert(self, shape: str | None) -> Converted:
         return self.results.converted(self.used, shape)
@@ -166,7 +175,7 @@ class Calibration(ABC):
     @property
     def device_values(self) -> Floats:
         """The `site` that an embedded model takes."""
-        return self.values.packed(self.file.metadata)
+        return sealed(self.file.metadata, self.label, self.values.packed())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write SITE.json, whole or not at all."""
@@ -250,14 +259,10 @@ class Calibration(ABC):
             raise InputError(self.refusal(self.used[row].label, tuple(screened.notes[row])))
         return self.file.envelope.fill_none(features)
 
-    def _values_of(
-        self, fits: Sequence[Fit], drifts: Sequence[DriftValues], set_aside: str = ""
-    ) -> SiteValues:
+    def _values_of(self, fits: Sequence[Fit], set_aside: str = "") -> SiteValues:
         """`set_aside` names the input that is not used on a row with both tests."""
-        first_marks, last_mark = marks(self.file.metadata)
         is_shared = ~np.isnan(self._shared)
         return SiteValues(
-            first_marks=first_marks,
             cores=self.count,
             transmission=self.transmission,
             is_unusable=np.equal(self.file.envelope.names, set_aside),
@@ -265,8 +270,6 @@ class Calibration(ABC):
             is_shared=is_shared,
             shared=np.where(is_shared, self._shared, 0),
             fits=tuple(fit.values(self.file.envelope.names) for fit in fits),
-            drifts=tuple(drifts),
-            last_mark=last_mark,
         )
 
     @property
@@ -286,5 +289,6 @@ class Calibration(ABC):
             "leave_one_out_rmse_mpa": float(np.sqrt(np.mean(self._leave_one_out_errors**2))),
             "notes": tuple(map(Voice().sentence, self.notes)),
             "checks": tuple(self.checks),
+            "label": self.label,
             "device_values": tuple(self.device_values.tolist()),
         }

@@ -1,27 +1,26 @@
-"""A calibration as one array of numbers, which is all that its arithmetic needs."""
+"""A calibration as one array of numbers, which is all that its arithmetic needs.
+
+The array has the header of seal.py, then the parts of `SiteValues`, and then a plant's anchors.
+"""
 
 import math
-import zlib
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 
 from pulsecrete.calibration.drift import COORDINATES, drifting
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.modelfile.metadata import Metadata
-from pulsecrete.core.modelfile.site_layout import SiteLayout, released_layout
+from pulsecrete.core.modelfile.site_layout import SiteLayout
 from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import REBOUND_TEST
 from pulsecrete.core.tasks.rebound import REBOUND
 
-CORES_LAYOUT, PLANT_LAYOUT = 1, 2
 # These two are for new models. An existing one keeps the layout in its file.
 MOST_ANCHORS = 256
 MOST_AXES = 128  # along which results narrow the bounds. Fewer than the anchors only widen them.
 NO_EDGE = 1e30  # JSON has no infinity, and float32 must hold it
-_DIGITS_PER_MARK = 5  # of the model's checksum. float32 holds such a number exactly.
 
 
 class FitValues(NamedTuple):
@@ -37,23 +36,33 @@ class FitValues(NamedTuple):
 
 
 class DriftValues(NamedTuple):
-    """A plant's fitted Gaussian process. A device's anchors are padded with zeros."""
+    """A plant's fitted Gaussian process, but for its anchors."""
 
     lengths: Any  # by coordinate
-    coordinates: Any  # coordinates x anchors, in those lengths
-    terms: Any  # drifting terms x anchors, each times its prior variance
-    weights: Any  # anchors x drifting terms
-    overlap: Any  # anchors x site terms: how much of each term the drift could stand in for
-    explained: Any  # anchors x axes: a root of what the results take off the drift's variance
     variances: Any  # by drifting term, far from all results
     tilt: Any  # the site noise is multiplied by (estimate / usual estimate) to this power
     log_usual_estimate: Any
 
 
-class SiteValues(NamedTuple):
-    """The parts of `device_values`, in order. Each is a numpy vector or the export's symbol."""
+class AnchorValues(NamedTuple):
+    """The inducing points of that process. Each part has a row for each."""
 
-    first_marks: Any  # the model and the layout that it is for
+    coordinates: Any  # in the drift's lengths
+    weights: Any  # one column
+    terms: Any  # the drifting ones, each times its prior variance
+    overlap: Any  # by site term: how much of it the drift could stand in for
+    explained: Any  # by axis: a lower triangular root of what results take off the drift's variance
+
+    def packed(self) -> Floats:
+        """Anchor after anchor, without the zeros above the diagonal."""
+        rows = np.hstack(self)
+        count, width = rows.shape
+        return rows[np.tri(count, width, k=width - self.explained.shape[1], dtype=bool)]
+
+
+class SiteValues(NamedTuple):
+    """The parts, in order. Each is a numpy vector or the export's symbol."""
+
     cores: Any
     transmission: Any
     is_unusable: Any  # by input: 1 for a test that is set aside on rows with both
@@ -61,31 +70,24 @@ class SiteValues(NamedTuple):
     is_shared: Any  # by input: 1 if all cores have one value of it
     shared: Any
     fits: tuple[FitValues, ...]  # for a velocity, both tests, and rebound alone, if it takes them
-    drifts: tuple[DriftValues, ...]  # one for a model of mixes, and none for any other
-    last_mark: Any  # missing from a block that is cut short
+    drift: DriftValues | None = None  # only a model of mixes has these two
+    anchors: Any = None
 
-    def parts(self) -> list[Any]:
-        *first, fits, drifts, last_mark = self
-        return [*first, *(part for group in (*fits, *drifts) for part in group), last_mark]
-
-    def packed(self, metadata: Metadata) -> Floats:
-        pairs = zip(self.parts(), _sizes(metadata).parts(), strict=True)
-        return np.hstack([_padded(part, size) for part, size in pairs], dtype=float)
+    def packed(self) -> Floats:
+        anchors = [self.anchors.packed()] if self.anchors else []
+        return np.hstack([*self._vectors(), *anchors], dtype=float)
 
     @classmethod
     def unpacked(cls, values: Any, metadata: Metadata) -> "SiteValues":
+        """All but the anchors."""
         sizes, start = _sizes(metadata), 0
 
-        def take(size: int | list[int]) -> Any:
-            """The next vector or matrix."""
+        def take(size: int) -> Any:
             nonlocal start
-            if isinstance(size, list):
-                return take(math.prod(size)).reshape(size)
             start += size
             return values[start - size : start]
 
         return cls(
-            first_marks=take(sizes.first_marks),
             cores=take(sizes.cores),
             transmission=take(sizes.transmission),
             is_unusable=take(sizes.is_unusable),
@@ -93,21 +95,31 @@ class SiteValues(NamedTuple):
             is_shared=take(sizes.is_shared),
             shared=take(sizes.shared),
             fits=tuple(FitValues._make(map(take, fit)) for fit in sizes.fits),
-            drifts=tuple(DriftValues._make(map(take, drift)) for drift in sizes.drifts),
-            last_mark=take(sizes.last_mark),
+            drift=sizes.drift and DriftValues._make(map(take, sizes.drift)),
         )
 
     @staticmethod
-    def size(metadata: Metadata) -> int:
-        return sum(int(np.prod(size)) for size in _sizes(metadata).parts())
+    def size(metadata: Metadata, anchors: int = 0) -> int:
+        """With so many anchors."""
+        fixed, widths = sum(_sizes(metadata)._vectors()), anchor_widths(metadata)
+        unexplained = sum(widths) - widths.explained
+        return fixed + sum(unexplained + min(n + 1, widths.explained) for n in range(anchors))
+
+    def _vectors(self) -> list[Any]:
+        *first, fits, drift, _ = self
+        return [*first, *(part for fit in fits for part in fit), *(drift or ())]
 
 
-def _padded(part: Any, size: int | list[int]) -> Any:
-    if isinstance(size, int):
-        return part
-    whole = np.zeros(size)
-    whole[: len(part), : part.shape[1]] = part
-    return whole.ravel()
+def anchor_widths(metadata: Metadata) -> AnchorValues:
+    """The most columns of each part."""
+    layout, prior = metadata.layout, metadata.site_prior
+    return AnchorValues(
+        coordinates=len(layout.coordinates),
+        weights=1,
+        terms=len(drifting(prior)),
+        overlap=len(prior.terms),
+        explained=layout.axes,
+    )
 
 
 def _fit_sizes(inputs: int, terms: int) -> FitValues:
@@ -118,31 +130,24 @@ def _fit_sizes(inputs: int, terms: int) -> FitValues:
         upper_z=1,
         noise_ratio=1,
         coefficients=terms,
-        root=terms * (terms + 1) // 2,
+        root=math.comb(terms + 1, 2),
     )
 
 
 def _sizes(metadata: Metadata) -> SiteValues:
-    """The length of each vector, and the shape of each matrix as a list."""
-    inputs, prior = len(metadata.inputs), metadata.site_prior
+    """The length of each vector."""
+    inputs, prior, layout = len(metadata.inputs), metadata.site_prior, metadata.layout
     terms = len(prior.terms[prior.own_terms()])
-    fits = [_fit_sizes(inputs, terms)] * (2 if metadata.layout.takes_rebound else 1)
+    fits = [_fit_sizes(inputs, terms)] * (2 if layout.takes_rebound else 1)
     if prior.rebound_alone:
         fits.append(_fit_sizes(inputs, len(prior.terms) - terms))
-    layout, drifting_terms = metadata.layout, len(drifting(prior))
     drift = DriftValues(
         lengths=len(layout.coordinates),
-        coordinates=[len(layout.coordinates), layout.anchors],
-        terms=[drifting_terms, layout.anchors],
-        weights=[layout.anchors, drifting_terms],
-        overlap=[layout.anchors, terms],
-        explained=[layout.anchors, layout.axes],
-        variances=drifting_terms,
+        variances=len(drifting(prior)),
         tilt=1,
         log_usual_estimate=1,
     )
     return SiteValues(
-        first_marks=len(marks(metadata)[0]),
         cores=1,
         transmission=1,
         is_unusable=inputs,
@@ -150,8 +155,7 @@ def _sizes(metadata: Metadata) -> SiteValues:
         is_shared=inputs,
         shared=inputs,
         fits=tuple(fits),
-        drifts=(drift,) if layout.coordinates else (),
-        last_mark=1,
+        drift=drift if layout.coordinates else None,
     )
 
 
@@ -160,22 +164,6 @@ def new_layout(task: Task, inputs: Collection[str]) -> SiteLayout:
     if task.has_mix_amounts:
         return SiteLayout(coordinates=COORDINATES, anchors=MOST_ANCHORS, axes=MOST_AXES)
     return SiteLayout(takes_rebound=task.takes(REBOUND_TEST) and REBOUND.name in inputs)
-
-
-def marks(metadata: Metadata) -> tuple[list[int], int]:
-    """The numbers that begin and end this model's blocks. None is zero, as blank memory is."""
-    first, second, last = (
-        1 + int(metadata.checksum[start : start + _DIGITS_PER_MARK], 16)
-        for start in range(0, 3 * _DIGITS_PER_MARK, _DIGITS_PER_MARK)
-    )
-    return [first, second, _layout_mark(metadata)], last
-
-
-def _layout_mark(metadata: Metadata) -> int:
-    layout = metadata.layout
-    if layout == released_layout(metadata.task, metadata.input_names):
-        return PLANT_LAYOUT if layout.coordinates else CORES_LAYOUT
-    return PLANT_LAYOUT + 1 + zlib.crc32(msgspec.json.encode(layout)) % 16**_DIGITS_PER_MARK
 
 
 def packed_root(covariance: Floats) -> Floats:

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from pulsecrete.calibration.notes import ANOTHER_MODEL, REFITTED
+from pulsecrete.calibration.seal import Label
 from pulsecrete.core import sizes
 from pulsecrete.core.columns import Interval
 from pulsecrete.core.errors import InputError
@@ -34,7 +35,7 @@ class CoreCheck(Struct, frozen=True):
 
 
 class Origin(Struct, frozen=True):
-    """What a file belongs to. Beyond this only its results are read, and all else is refitted."""
+    """What a file belongs to. Only its results and label are read too, and all else is refitted."""
 
     format_version: int
     model_checksum: str
@@ -51,7 +52,15 @@ class CalibrationFile(Origin, frozen=True):
     leave_one_out_rmse_mpa: float
     notes: tuple[str, ...]
     checks: tuple[CoreCheck, ...]
+    label: Label
     device_values: tuple[float, ...]
+
+
+class Provenance(NamedTuple):
+    """What to say of an opened file, and its label. Files before version 3 have none."""
+
+    notes: list[Note]
+    label: Label | None
 
 
 def write_calibration(content: CalibrationFile, path: str | os.PathLike[str]) -> None:
@@ -62,14 +71,15 @@ def write_calibration(content: CalibrationFile, path: str | os.PathLike[str]) ->
 @contextmanager
 def opening_calibration(
     file: ModelFile, path: str | os.PathLike[str], refit: bool
-) -> Iterator[tuple[dict[str, Any], list[Note]]]:
-    """The content of a SITE.json for this model, and what to say of it. Raises InputError."""
+) -> Iterator[tuple[dict[str, Any], Provenance]]:
+    """The content of a SITE.json for this model, and its provenance. Raises InputError."""
     try:
         stored = msgspec.json.decode(sizes.read_file(Path(path), sizes.SITE_BYTES))
         version = stored.get("format_version") if isinstance(stored, dict) else None
         if isinstance(version, int):
             refuse_newer(str(path), version, FORMAT_VERSION, InputError)
-        yield stored, _origin_notes(file, msgspec.convert(stored, Origin), os.fspath(path), refit)
+        notes = _origin_notes(file, msgspec.convert(stored, Origin), os.fspath(path), refit)
+        yield stored, Provenance(notes, msgspec.convert(stored.get("label"), Label | None))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path} is not a site calibration, or is damaged: {error}") from error
 

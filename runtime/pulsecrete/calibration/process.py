@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from pulsecrete.calibration.covariance import Observations, adapted
-from pulsecrete.calibration.device_values import DriftValues
+from pulsecrete.calibration.device_values import AnchorValues, DriftValues
 from pulsecrete.calibration.drift import choose_anchors, drift_variances, drifting
 from pulsecrete.calibration.posterior import Posterior, Updater
 from pulsecrete.core.arrays import Floats, Ints
@@ -115,7 +115,7 @@ class Process:
         self.posterior = self._best.posterior._replace(noise_ratio=noise_ratio)
         self.batch_share = batch_variance / (batch_variance + self._own_variance)  # of that noise
 
-    def values(self) -> DriftValues:
+    def values(self) -> tuple[DriftValues, AnchorValues]:
         """For the arithmetic."""
         best, rows = self._best, self._anchors.rows
         level = best.posterior.noise_ratio
@@ -125,17 +125,21 @@ class Process:
         terms = self._results.terms[rows][:, drifting(self._prior)] * drift_variances(self._prior)
         precisions, axes = np.linalg.eigh(best.precision)
         explained = level * np.maximum(best.drift_scale - 1 / precisions, 0)
-        return DriftValues(
-            lengths=self._lengths,
-            coordinates=self._coordinates[rows].T,
-            terms=terms.T,
-            weights=terms * weights[:, None],
+        root = to_factor @ (axes * np.sqrt(explained))[:, -self._layout.axes :]
+        anchors = AnchorValues(
+            coordinates=self._coordinates[rows],
+            weights=weights[:, None],
+            terms=terms,
             overlap=to_factor @ best.weights[:, :-1],
-            explained=to_factor @ (axes * np.sqrt(explained))[:, -self._layout.axes :],
+            explained=np.linalg.qr(root.T)[1].T,
+        )
+        drift = DriftValues(
+            lengths=self._lengths,
             variances=drift_variances(self._prior) * best.drift_scale * level,
             tilt=best.table.tilt,
             log_usual_estimate=np.log(self._usual_estimate),
         )
+        return drift, anchors
 
     def left_out(self) -> tuple[Floats, Floats]:
         """Each residual as the other batches predict it, and the deviation of that prediction."""

@@ -155,10 +155,10 @@ class Plant(Calibration):
 
     @classmethod
     def load(cls, file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Self:
-        with opening_calibration(file, path, refit) as (content, origin_notes):
+        with opening_calibration(file, path, refit) as (content, provenance):
             results = msgspec.convert(content.get("cores"), Batches)
         plant = cls(file, results)
-        plant.origin_notes += origin_notes
+        plant.restore(provenance)
         if content["format_version"] == 1 and plant.shape_factor > 1:
             plant.origin_notes.append(notes.NOW_ON_CUBES(os.fspath(path)))
         return plant
@@ -220,7 +220,8 @@ class Plant(Calibration):
 
     @cached_property
     def values(self) -> SiteValues:
-        return self._values_of([self.fit], [self.fit.process.values()])
+        drift, anchors = self.fit.process.values()
+        return self._values_of([self.fit])._replace(drift=drift, anchors=anchors)
 
     @classmethod
     def mark_uncovered(cls, calibrations: Sequence[Self], estimates: Estimates, rows: Ints) -> None:

@@ -86,12 +86,12 @@ class Site(Calibration):
 
     @classmethod
     def load(cls, file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Self:
-        with opening_calibration(file, path, refit) as (content, origin_notes):
+        with opening_calibration(file, path, refit) as (content, provenance):
             stored = StoredFieldwork.of(content)
         cores = stored.cores
         region = stored.survey.region(cores.region, cores.rows) if stored.survey else None
         site = cls(file, cores, region)
-        site.origin_notes += origin_notes
+        site.restore(provenance)
         return site
 
     @cached_property
@@ -114,7 +114,7 @@ class Site(Calibration):
             fits.append(self._by_velocity if self._set_aside else self.fit)
         if self._is_velocity.any():
             fits.append(self._by_rebound)
-        return self._values_of(fits, (), self._set_aside.column.name if self._set_aside else "")
+        return self._values_of(fits, self._set_aside.column.name if self._set_aside else "")
 
     @property
     def covariance(self) -> Floats:

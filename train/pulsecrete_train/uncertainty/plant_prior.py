@@ -168,7 +168,7 @@ def _simulated_points(
             process = Process(prior, layout, results)
             mean, covariance, noise_ratio = process.posterior
             fit = FitValues(None, None, None, None, noise_ratio, mean, packed_root(covariance))
-            curve = DriftingCurve(prior, process.values(), rest.coordinates)
+            curve = DriftingCurve(prior, *process.values(), rest.coordinates)
             noise = curve.noise(rest.noise, rest.estimates)
             variance = curve.variance(fit, rest.terms) + noise_ratio * noise**2
             scores.append((rest.errors - curve.shift(fit, rest.terms)) / np.sqrt(variance))
