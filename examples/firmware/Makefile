@@ -10,12 +10,15 @@ CFLAGS = -std=c99 -Os -Wall -Wextra -pedantic -Werror -ffunction-sections -fdata
 LDFLAGS = -nostartfiles --specs=nano.specs --specs=nosys.specs -Wl,--gc-sections
 FLOAT_PRINTING ?= -u _printf_float
 
-$(MODEL)/firmware.elf: $(MAIN) $(HERE)board.c $(MODEL)/pulsecrete.c $(MODEL)/pulsecrete.h
-	$(CROSS_CC) $(CORE) $(CFLAGS) -I$(HERE) -I$(MODEL) $(filter %.c,$^) \
+$(MODEL)/firmware.elf: $(MAIN) $(HERE)board.c $(MODEL)/pulsecrete.o
+	$(CROSS_CC) $(CORE) $(CFLAGS) -I$(HERE) -I$(MODEL) $^ \
 		$(LDFLAGS) $(FLOAT_PRINTING) -T $(HERE)board.ld -lm -o $@
+
+$(MODEL)/pulsecrete.o: $(MODEL)/pulsecrete.c $(MODEL)/pulsecrete.h
+	$(CROSS_CC) $(CORE) $(CFLAGS) -c $< -o $@
 
 run: $(MODEL)/firmware.elf
 	@qemu-system-arm -machine mps2-an386 -display none -monitor none -serial stdio -no-reboot \
-		-kernel $<
+		$(QEMU_OPTIONS) -kernel $<
 
 .PHONY: run

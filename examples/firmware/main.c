@@ -1,7 +1,7 @@
 /* An instrument that answers lines on its UART, in the form that `pulsecrete verify` reads.
  *
  *   300,71.4         a path in mm and a time in us
- *   site 1,2,3,...   a SITE.json's device_values; "site none" goes back to screening
+ *   site 1,2,3,...   what `pulsecrete site-values` writes; "site none" goes back to screening
  *   quit
  *
  * It also answers each row of vectors.csv.
@@ -16,39 +16,45 @@
 
 #define VECTOR_CELLS (PULSECRETE_INPUTS + 4) /* the inputs and the answers */
 #define MOST_CHARACTERS_PER_NUMBER 28
+#ifndef SITE_ROOM /* A small board may take less. It then refuses a plant with many mixes. */
+#define SITE_ROOM PULSECRETE_SITE_VALUES
+#endif
 
 static const char *const names[PULSECRETE_INPUTS] = PULSECRETE_NAMES;
-static char line[PULSECRETE_SITE_VALUES * MOST_CHARACTERS_PER_NUMBER];
-static double site_values[PULSECRETE_SITE_VALUES];
+static double sites[2][SITE_ROOM]; /* the one in use, and the one that is arriving */
 static const double *site = NULL;
 
-/* Returns 0 for a line that is too long. */
-static int read_line(void)
+/* One cell of a line. It returns whether more follow. */
+static int read_cell(char text[MOST_CHARACTERS_PER_NUMBER])
 {
     size_t length = 0;
-    int fits = 1;
+    char next = uart_read();
 
-    for (char next = uart_read(); next != '\n' && next != '\r'; next = uart_read()) {
-        if (length + 1 < sizeof line) line[length++] = next;
-        else fits = 0;
+    for (; next != ',' && next != '\n' && next != '\r'; next = uart_read()) {
+        if (length + 1 < MOST_CHARACTERS_PER_NUMBER) text[length++] = next;
+        else text[length - 1] = '?'; /* so that it is no number */
     }
-    line[length] = '\0';
-    return fits;
+    text[length] = '\0';
+    return next == ',';
 }
 
-/* Cells between commas, with NAN for an empty one. Returns their count, or 0 if one is bad. */
-static size_t read_numbers(const char *text, double *numbers, size_t most)
+/* `first` and the rest of its line, with NAN for an empty cell. It returns their count, or 0 if
+   one is bad or there are too many. */
+static size_t read_numbers(const char *first, int has_more, double *numbers, size_t most)
 {
-    for (size_t count = 0; count < most;) {
+    char later[MOST_CHARACTERS_PER_NUMBER];
+    size_t count = 0;
+    int is_sound = 1;
+
+    for (const char *text = first;; text = later) {
         char *end;
         const double number = strtod(text, &end);
 
-        numbers[count++] = end == text ? (double)NAN : number;
-        text = end + strspn(end, " ");
-        if (*text == '\0') return count;
-        if (*text++ != ',') return 0;
+        is_sound = is_sound && count < most && end[strspn(end, " ")] == '\0';
+        if (is_sound) numbers[count++] = end == text ? (double)NAN : number;
+        if (!has_more) return is_sound ? count : 0;
+        has_more = read_cell(later);
     }
-    return 0;
 }
 
 static void write_cell(double number, int digits, const char *after)
@@ -84,10 +90,10 @@ static void answer(double path_mm, double time_us, const double *features)
     write_cell(cores, 9, "\n");
 }
 
-static void take_reading(const char *text)
+static void take_reading(const char *first, int has_more)
 {
     double cells[VECTOR_CELLS];
-    const size_t count = read_numbers(text, cells, VECTOR_CELLS);
+    const size_t count = read_numbers(first, has_more, cells, VECTOR_CELLS);
 
     if (count == VECTOR_CELLS) {
         answer(NAN, NAN, cells);
@@ -99,42 +105,52 @@ static void take_reading(const char *text)
         features[PULSECRETE_INPUT_VELOCITY_M_S] = pulsecrete_velocity(cells[0], cells[1], 0);
         answer(cells[0], cells[1], features);
 #endif
-    } else {
+    } else if (strcmp(first, names[0]) != 0) { /* the header of vectors.csv */
         uart_write("# unreadable\n");
     }
 }
 
-/* After values that do not fit, each reading is refused: the operator believes them calibrated. */
-static void take_site(const char *text)
+static void write_site(const char *before)
 {
-    const int is_none = strcmp(text, "none") == 0;
-    const size_t count = read_numbers(text, site_values, PULSECRETE_SITE_VALUES);
+    char name[PULSECRETE_SITE_NAME_SIZE], date[PULSECRETE_SITE_DATE_SIZE];
 
-    site = is_none ? NULL : site_values;
-    if (is_none) {
-        uart_write("# no site\n");
-    } else if (pulsecrete_site_fits(site_values, count)) {
-        uart_write("# site taken\n");
+    uart_write(before);
+    if (pulsecrete_site_label(site, name, date)) {
+        uart_write("site: ");
+        uart_write(name);
+        uart_write(" ");
+        uart_write(date);
     } else {
-        memset(site_values, 0, sizeof site_values);
-        uart_write("# site refused: it is damaged, or for another model\n");
+        uart_write("no site");
     }
+    uart_write("\n");
 }
 
-static int starts_with(const char *start)
+/* The site in use stays until the new one is known to be whole. */
+static void take_site(const char *first, int has_more)
 {
-    return strncmp(line, start, strlen(start)) == 0;
+    double *const arriving = sites[site == sites[0]];
+
+    if (strcmp(first, "none") == 0 && !has_more) {
+        site = NULL;
+    } else if (pulsecrete_site_fits(arriving, read_numbers(first, has_more, arriving, SITE_ROOM))) {
+        site = arriving;
+    } else {
+        write_site("# refused: it is damaged, too long or for another model; still ");
+        return;
+    }
+    write_site("# ");
 }
 
 int main(void)
 {
     write_header();
     for (;;) {
-        const int fits = read_line();
+        char first[MOST_CHARACTERS_PER_NUMBER];
+        const int has_more = read_cell(first);
 
-        if (strcmp(line, "quit") == 0) return 0;
-        if (starts_with("site ")) take_site(fits ? line + strlen("site ") : "");
-        else if (!fits) uart_write("# too long\n");
-        else if (line[0] != '\0' && !starts_with(names[0])) take_reading(line);
+        if (strcmp(first, "quit") == 0) return 0;
+        if (strncmp(first, "site ", 5) == 0) take_site(first + 5, has_more);
+        else if (first[0] != '\0' || has_more) take_reading(first, has_more);
     }
 }

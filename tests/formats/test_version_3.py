@@ -40,10 +40,23 @@ def test_the_run(training):
 def test_the_site(model):
     site = model.load_site(STORED / "site.json")
     assert numbers(model.predict(READINGS, site)) == approx(EXPECTED["site"], abs=0.001)
+    assert (site.label.name, str(site.label.date)) == ("Columns", "2026-06-12")
     results = site.record.conventional
     assert results.characteristic_from_line.strength_mpa == approx(FROM_LINE, abs=0.005)
     assert [core.specimen.measured_mpa for core in site.cores.excluded] == [12]
     assert {(core.date, core.hammer_angle_deg) for core in site.used} == {("2026-06-09", 90)}
+
+
+def test_the_site_values_that_a_device_stored(model, tmp_path):
+    pytest.importorskip("onnx")
+    from embedded import run_portable
+    from pulsecrete_export.embedding.portable import portable_model
+
+    (tmp_path / "model.onnx").write_bytes(portable_model(model.file))
+    values = (STORED / "site-values.txt").read_text().removeprefix("site ").split(",")
+    rows = list(zip(*(READINGS.get(name, [None] * 3) for name in model.input_names), strict=True))
+    found = run_portable(tmp_path, rows, list(map(float, values)))
+    assert found[:, :3].T.ravel() == approx(EXPECTED["site"], abs=0.001)
 
 
 def test_the_plant():

@@ -104,6 +104,7 @@ def run(args: Namespace) -> int:
         site, dialect = model.load_site(source, refit=True), Dialect()
     else:
         site, dialect = _from_tables(model, source, constants, choices, args)
+    site.label = msgspec.structs.replace(site.label, name=site.label.name or args.out.stem)
     scale, voice = scale_for(args.unit, site.basis), voice_in(args.unit)
     checks = marked(scale.records(_check_rows(site)), model.metadata.data.simulated)
     reached, status = _velocity_lines(site, args.strength, scale, voice)

@@ -16,7 +16,7 @@ from importlib import import_module
 from pulsecrete.core.release import __version__
 
 _OWN = {
-    name: f"pulsecrete.commands.{name}"
+    name: f"pulsecrete.commands.{name.replace('-', '_')}"
     for name in (
         "assess",
         "calibrate",
@@ -27,6 +27,7 @@ _OWN = {
         "explain",
         "models",
         "predict",
+        "site-values",
         "suggest",
     )
 }

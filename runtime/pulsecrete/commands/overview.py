@@ -20,7 +20,7 @@ JOBS = {
         "bundle",
     ),
     "Design a mix (predict, calibrate and explain take mixes too)": ("design",),
-    "Put a model in a device": ("train", "export", "embed", "verify"),
+    "Put a model in a device": ("train", "export", "embed", "site-values", "verify"),
     "Compare methods": ("evaluate", "study", "simulate"),
 }
 

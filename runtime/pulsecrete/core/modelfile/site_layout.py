@@ -18,7 +18,7 @@ class SiteLayout(Struct, frozen=True):
             raise ValueError("its layout has no room for a plant's results")
 
 
-# Devices hold site values in this layout, so it must never be edited.
+# Files of version 1 and 2 rely on it, so it must never be edited.
 _RELEASED_FOR_MIXES = SiteLayout(
     coordinates=(
         "binder",
