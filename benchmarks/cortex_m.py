@@ -1,7 +1,8 @@
-"""Flash and stack on a Cortex-M4, as QEMU emulates one: python -m benchmarks.cortex_m
+"""Instructions, flash and stack on a Cortex-M4, beside emlearn: python -m benchmarks.cortex_m
 
-Flash is what a model adds to a program, with libm and the software for doubles. Stack is the most
-that a call used over the hard rows, with and without a site.
+QEMU emulates the chip, and the example firmware's Makefile compiles with -Os. Instructions are the
+mean over real rows. Stack is the most that a call used, on those and on the hard rows. Flash is
+what a model adds to a program, with libm and the software for doubles.
 """
 
 import shutil
@@ -10,59 +11,62 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import numpy as np
+
 import pulsecrete
+from pulsecrete.core.arrays import Floats
 from pulsecrete.core.modelfile.shipped import SHIPPED
 from pulsecrete.model import Model
 from pulsecrete_export.c.unit import initialiser, literal
 from pulsecrete_export.embedding.source import c_source
-from pulsecrete_export.embedding.trial import made_up_site
 from pulsecrete_export.embedding.vectors import hard_rows
 
 FIRMWARE = Path(__file__).resolve().parents[1] / "examples" / "firmware"
+MEASURE = Path(__file__).with_name("firmware") / "measure.c"
 TOOLS = ("make", "arm-none-eabi-gcc", "qemu-system-arm")
+_ROWS, _RESULTS = 200, 8
 
-_NO_MODEL = "int main(void) { return 0; }"
+_OUR_CALL = """
+#include <math.h>
+#include "pulsecrete.h"
+#define CALLS {calls}
+static const double rows[] = {rows};
+static const double {site};
+static double mpa[3];
+static void call(int i) {{ pulsecrete_predict(rows + i * PULSECRETE_INPUTS, site, mpa); }}
+"""
 _EACH_FUNCTION = """
 #include "pulsecrete.h"
 static double numbers[PULSECRETE_SITE_VALUES];
 int main(void)
 {
+    char text[PULSECRETE_SITE_NAME_SIZE];
 #ifdef PULSECRETE_HAS_VELOCITY
     numbers[0] = pulsecrete_velocity(numbers[0], numbers[1], numbers[2]);
 #endif
-    return pulsecrete_predict(numbers, numbers, numbers) + pulsecrete_site_fits(numbers, 1);
+    return pulsecrete_predict(numbers, numbers, numbers) + pulsecrete_site_fits(numbers, 1)
+        + pulsecrete_site_label(numbers, text, text);
 }
 """
-_STACK = """
-#include <math.h>
+_EMLEARN = """
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-const-variable"
 #include <stdint.h>
-#include <stdio.h>
-#include "board.h"
-#include "pulsecrete.h"
-#define PAINT 0xA5A5A5A5u
-#define WORDS 16384
-static const double rows[] = ROWS, site[] = SITE;
-int main(void)
-{
-    volatile uint32_t *top;
-    double mpa[3];
-    char text[20];
-    int used = WORDS;
-    __asm__ volatile("mov %0, sp" : "=r"(top));
-    for (int i = 1; i <= WORDS; i++) top[-i] = PAINT;
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i += PULSECRETE_INPUTS) {
-        pulsecrete_predict(rows + i, NULL, mpa);
-        pulsecrete_predict(rows + i, site, mpa);
-    }
-    while (top[-used] == PAINT) used--;
-    snprintf(text, sizeof text, "%d", 4 * used);
-    uart_write(text);
-}
+{code}
+float peer(const void *row) {{ return forest_predict(row, {width}); }}
 """
+_EMLEARN_CALL = """
+#define CALLS {calls}
+float peer(const void *row);
+static const {kind} rows[] = {rows};
+static volatile float mpa;
+static void call(int i) {{ mpa = peer(rows + i * {width}); }}
+"""
+_EMLEARN_ALONE = "float peer(const void *); int row[99]; int main(void) { return peer(row) > 0; }"
 
 
-class Footprint(NamedTuple):
-    flash_bytes: int
+class Cost(NamedTuple):
+    instructions: int
     stack_bytes: int
 
 
@@ -73,33 +77,114 @@ def missing_tools() -> list[str]:
 def make(folder: Path, *arguments: str, uart: str = "") -> str:
     """Run the example's Makefile on an embedded model's folder, and return what is printed."""
     command = ["make", "-s", "-f", str(FIRMWARE / "Makefile"), f"MODEL={folder}", *arguments]
-    return subprocess.check_output(command, input=uart, text=True, timeout=120)
+    return subprocess.check_output(command, input=uart, encoding="utf-8", timeout=300)
 
 
-def footprint(model: Model) -> Footprint:
-    source, rows = c_source(model, "pulsecrete"), hard_rows(model.file)
-    stack = _STACK
-    for name, values in (("ROWS", rows), ("SITE", made_up_site(model, rows).device_values)):
-        stack = stack.replace(name, initialiser(literal(x, "double") for x in values.flat))
-    with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        (folder / "pulsecrete.c").write_text(source.code)
-        (folder / "pulsecrete.h").write_text(source.header)
+class Program:
+    """A model's C, in a folder of its own."""
 
-        def build(main: str, *targets: str) -> str:
-            (folder / "main.c").write_text(main)
-            return make(folder, "-B", f"MAIN={folder / 'main.c'}", "FLOAT_PRINTING=", *targets)
+    def __init__(self, folder: Path, code: str, header: str = "") -> None:
+        self._folder = folder
+        (folder / "pulsecrete.c").write_text(code, encoding="utf-8")
+        (folder / "pulsecrete.h").write_text(header, encoding="utf-8")
 
-        def flash(main: str) -> int:
-            build(main)
-            sizes = subprocess.check_output(["arm-none-eabi-size", folder / "firmware.elf"])
-            text, data = sizes.splitlines()[1].split()[:2]
-            return int(text) + int(data)
+    @classmethod
+    def of(cls, model: Model, folder: Path) -> "Program":
+        source = c_source(model, "pulsecrete")
+        return cls(folder, source.code, source.header)
 
-        return Footprint(flash(_EACH_FUNCTION) - flash(_NO_MODEL), int(build(stack, "run")))
+    def flash_bytes(self, main: str = _EACH_FUNCTION) -> int:
+        return self._size(main) - self._size("int main(void) { return 0; }")
+
+    def cost(self, rows: Floats, site: Floats | None = None) -> Cost:
+        values = "*const site = 0" if site is None else f"site[] = {_array(site, 'double')}"
+        work = _OUR_CALL.format(calls=len(rows), rows=_array(rows, "double"), site=values)
+        return self.cost_of(work)
+
+    def cost_of(self, work: str) -> Cost:
+        (self._folder / "work.h").write_text(work)
+        printed = self._build(MEASURE, "QEMU_OPTIONS=-icount shift=0", "run")
+        return Cost(*map(int, printed.split()))
+
+    def _size(self, main: str) -> int:
+        (self._folder / "main.c").write_text(main)
+        self._build(self._folder / "main.c")
+        sizes = subprocess.check_output(["arm-none-eabi-size", self._folder / "firmware.elf"])
+        text, data = sizes.splitlines()[1].split()[:2]
+        return int(text) + int(data)
+
+    def _build(self, main: Path, *arguments: str) -> str:
+        (self._folder / "firmware.elf").unlink(missing_ok=True)
+        return make(self._folder, f"MAIN={main}", "FLOAT_PRINTING=", *arguments)
+
+
+def _array(values: Floats, kind: str) -> str:
+    return initialiser(literal(value, kind) for value in values.flat)
+
+
+def report(name: str, model: Model, folder: Path) -> Floats:
+    """The site is made of real results of one study. It returns the rows."""
+    from benchmarks.runs import samples_of
+
+    samples = samples_of(model.metadata.task)
+    known = dict(zip(samples.names, samples.features.T, strict=True))
+    gaps = np.full(len(samples.features), np.nan)
+    everything = np.column_stack([known.get(name, gaps) for name in model.input_names])
+    random = np.random.default_rng(0)
+    rows = random.choice(everything, _ROWS)
+
+    studies, counts = np.unique(samples.study, return_counts=True)
+    is_own = (samples.study == studies[counts.argmax()]) & (model.file.run(everything).status == 0)
+    tested = random.choice(np.flatnonzero(is_own), _RESULTS, replace=False)
+    inputs = zip(model.metadata.inputs, everything[tested].T, strict=True)
+    results = {entry.name: values for entry, values in inputs if not entry.categories}
+    site = model.calibrate(results | {"measured_mpa": samples.measured[tested]}, "cylinder")
+
+    program, hard = Program.of(model, folder), hard_rows(model.file)
+    bare = program.cost(rows)
+    on_site = program.cost(random.choice(everything[is_own], _ROWS), site.device_values)
+    worst = program.cost(hard), program.cost(hard, site.device_values)
+    print(
+        f"{name}: {bare.instructions} instructions, and {on_site.instructions} with a site of "
+        f"{len(site.device_values)} values; {program.flash_bytes() / 1000:.1f} KB of flash; "
+        f"{max(cost.stack_bytes for cost in (bare, on_site, *worst))} bytes of stack",
+        flush=True,
+    )
+    return rows
+
+
+def forest_beside_emlearn(folder: Path) -> None:
+    """emlearn is handed scaled inputs, checks nothing and gives no bounds."""
+    with np.errstate():  # emlearn makes numpy raise at an underflow
+        import emlearn
+
+    from benchmarks.runs import samples_of
+    from pulsecrete_export import export
+    from pulsecrete_train import Recipe, train
+
+    run = train(Recipe("rf", {"max_depth": 8}), samples_of("rac"), folds=2)
+    export(run, folder / "rf.onnx")
+    rows = report("rf, max_depth=8", pulsecrete.load(folder / "rf.onnx"), folder)
+    steps, forest = run.estimator[:-1], run.estimator[-1]
+    scaled = steps.transform(run.record.envelope.fill_none(rows))
+    for kind, factor in (("float", 1), ("int16_t", 1000)):
+        for tree in forest.estimators_:  # emlearn leaves it to its user to fill an integer's range
+            tree.tree_.threshold[:] *= factor
+        code = emlearn.convert(forest, method="inline", dtype=kind).save(name="forest")
+        width = scaled.shape[1]
+        program = Program(folder, _EMLEARN.format(code=code, width=width))
+        given = _array(scaled * factor, kind)
+        cost = program.cost_of(
+            _EMLEARN_CALL.format(calls=_ROWS, kind=kind, rows=given, width=width)
+        )
+        flash = program.flash_bytes(_EMLEARN_ALONE)
+        print(
+            f"  emlearn in {kind}: {cost.instructions} instructions; {flash / 1000:.1f} KB of flash"
+        )
 
 
 if __name__ == "__main__":
-    for name in SHIPPED:
-        flash_bytes, stack_bytes = footprint(pulsecrete.load(name))
-        print(f"{name}: {flash_bytes / 1000:.1f} KB of flash, {stack_bytes / 1000:.1f} KB of stack")
+    with TemporaryDirectory() as temporary:
+        forest_beside_emlearn(Path(temporary))
+        for shipped in SHIPPED:
+            report(shipped, pulsecrete.load(shipped), Path(temporary))

@@ -1,7 +1,6 @@
 """The examples, on an emulated Cortex-M4 and in onnxruntime-web."""
 
 import csv
-import json
 import shutil
 import subprocess
 
@@ -9,9 +8,11 @@ import pytest
 
 import pulsecrete
 from benchmarks.browser import chromium, find_chromium
-from benchmarks.cortex_m import footprint, make, missing_tools
+from benchmarks.cortex_m import Program, make, missing_tools
 from embedded import CORES, folder_of
 from made_up import MIX, REPOSITORY
+from pulsecrete_export.embedding.trial import made_up_site
+from pulsecrete_export.embedding.vectors import hard_rows
 
 WEB = REPOSITORY / "examples" / "web"
 needs_cortex_m = pytest.mark.skipif(bool(missing_tools()), reason=f"needs {missing_tools()}")
@@ -28,8 +29,8 @@ def site_file(name, folder):
     return folder / "site.json"
 
 
-def site_line(path):
-    return "site " + ",".join(map(repr, json.loads(path.read_text())["device_values"]))
+def site_line(cli, *arguments):
+    return cli("site-values", *arguments).out.strip()
 
 
 def on_the_uart(folder, *lines):
@@ -41,7 +42,8 @@ def on_the_uart(folder, *lines):
 def test_the_firmware_passes_verify_with_a_site(name, folder, cli, tmp_path):
     model, site = folder_of(name, folder), site_file(name, tmp_path)
     timings = ["300,71.4", "10,2.4", "300,0"]
-    printed = on_the_uart(model, site_line(site), *timings, (model / "vectors.csv").read_text())
+    vectors = (model / "vectors.csv").read_text()
+    printed = on_the_uart(model, site_line(cli, name, site), *timings, vectors)
     (tmp_path / "results.csv").write_text(printed)
     result = cli("verify", name, tmp_path / "results.csv", "--site", site)
     assert result.status == 0, result.err
@@ -49,30 +51,37 @@ def test_the_firmware_passes_verify_with_a_site(name, folder, cli, tmp_path):
 
 
 @needs_cortex_m
-def test_the_firmware_takes_a_site_drops_it_and_refuses_another_models(folder, tmp_path):
+def test_the_firmware_keeps_its_site_until_a_sound_one_arrives(folder, cli, tmp_path):
     model, reading = pulsecrete.load("upv"), {"path_mm": 300, "time_us": 71.4}
-    foreign = site_line(site_file("upv-convgru", tmp_path))
-    own = site_line(site_file("upv", tmp_path))
-    lines = [own, "300,71.4", foreign, "300,71.4", "site none", "300,71.4", "300,7x"]
+    foreign = site_line(cli, "upv-convgru", site_file("upv-convgru", tmp_path))
+    own = site_line(cli, "upv", site_file("upv", tmp_path), "--name", "Stütze 4")
+    unsound = [foreign, own.replace(",-", ",", 1), own[:-30], own + ",1", "site ", own + "x"]
+    lines = [own, *unsound, "300,71.4", "site none", "300,71.4", "300,7x"]
     printed = on_the_uart(folder_of("upv", folder), *lines).splitlines()
-    calibrated, refused, screened = csv.DictReader(line for line in printed if line[0] != "#")
-    expected = model.predict(reading, model.load_site(tmp_path / "site.json")).strength_mpa[0]
+    calibrated, screened = csv.DictReader(line for line in printed if line[0] != "#")
+    site = model.load_site(tmp_path / "site.json")
+    expected = model.predict(reading, site).strength_mpa[0]
     assert float(calibrated["strength_mpa"]) == pytest.approx(expected, abs=0.001)
     assert calibrated["cores"] == "3"
-    assert refused["status"] == "2"
     assert float(screened["lower_mpa"]) == pytest.approx(
         model.predict(reading).lower_mpa, abs=0.001
     )
     assert screened["cores"] == "0"
-    assert printed[-1] == "# unreadable"
+    shown = f"site: Stütze 4 {site.label.date}"
+    refusal = f"# refused: it is damaged, too long or for another model; still {shown}"
+    comments = [line for line in printed if line[0] == "#"]
+    assert comments == [f"# {shown}", *[refusal] * len(unsound), "# no site", "# unreadable"]
 
 
 @needs_cortex_m
-@pytest.mark.parametrize(("name", "flash", "stack"), [("upv", 16, 3), ("upv-convgru", 64, 8)])
-def test_flash_and_stack_in_kilobytes(name, flash, stack):
-    used = footprint(pulsecrete.load(name))
-    assert used.flash_bytes <= flash * 1000
-    assert used.stack_bytes <= stack * 1000
+@pytest.mark.parametrize(
+    ("name", "flash", "stack"), [("upv", 22, 1), ("upv-convgru", 64, 3), ("rac", 28, 3)]
+)
+def test_flash_and_stack_in_kilobytes(name, flash, stack, tmp_path):
+    model = pulsecrete.load(name)
+    program, rows = Program.of(model, tmp_path), hard_rows(model.file)
+    assert program.flash_bytes() <= flash * 1000
+    assert program.cost(rows, made_up_site(model, rows).device_values).stack_bytes <= stack * 1000
 
 
 @needs_web
