@@ -14,6 +14,8 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 # By the program that shows them to be there.
 PACKAGES = {
     "chromium": ["chromium"],
+    "clang": ["clang", "libclang-rt-dev"],
+    "cmake": ["cmake"],
     "g++": ["g++"],
     "make": ["make"],
     "arm-none-eabi-gcc": ["gcc-arm-none-eabi", "libnewlib-arm-none-eabi"],
