@@ -1,4 +1,8 @@
-"""`best`: the recipe with the least error on unseen studies."""
+"""`best`: the recipe with the least error on unseen studies.
+
+Three things lower that error: log strength on physical terms, a level for each study, and weighing
+a study by the root of its size. Boosted trees, stacks and blends with this model do no better.
+"""
 
 from typing import Any
 
