@@ -25,13 +25,13 @@ class FolderFile(NamedTuple):
     names_elements: bool
 
 
-class Outcome(NamedTuple):
+class TakenFile(NamedTuple):
     work: Import
     new_ids: list[int]
     held_back: int  # on a line that seems half written
 
 
-def take_file(station: Station, file: FolderFile) -> Outcome:
+def take_file(station: Station, file: FolderFile) -> TakenFile:
     """Store a file's revision, whole or not at all. Raises InputError for one that must wait."""
     record = station.record
     with record.changing():
@@ -51,10 +51,10 @@ def take_file(station: Station, file: FolderFile) -> Outcome:
         if before and _is_untouched(record, file, before, rows):
             # It stays where it went, and stays undone. Only other options may now read it better.
             if not own or (own.import_id, constants) != (before.import_id, before.constants):
-                return Outcome(work, [], 0)
+                return TakenFile(work, [], 0)
             found = sheets.as_revision(own)
             if _refused(rows) > _refused(found.rows):
-                return Outcome(work, [], 0)
+                return TakenFile(work, [], 0)
         elif before and own and _has_grown(earlier, as_stored, before.open_rows):
             found = sheets.as_revision(own)
         if rows:
@@ -76,7 +76,7 @@ def take_file(station: Station, file: FolderFile) -> Outcome:
             open_rows=len(shots) - whole,
         )
         record.watched.mark_read(str(file.path), now)
-    return Outcome(work, survey.new_ids, len(file.shots) - len(shots))
+    return TakenFile(work, survey.new_ids, len(file.shots) - len(shots))
 
 
 def _with_earlier_constants(
