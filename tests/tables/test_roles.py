@@ -163,6 +163,12 @@ def test_numbered_headers_stay_a_series_whatever_the_user_calls_them(save):
     assert read.sheet.readings.column("velocity_m_s").tolist() == pytest.approx([4100, 3048])
 
 
+def test_two_columns_that_the_user_calls_rebound_numbers_are_no_impacts(read):
+    with pytest.raises(InputError) as caught:
+        read("upv,Zq1,Zq2\n4200,35,36\n", renames={"Zq1": "rebound", "Zq2": "rebound"})
+    assert caught.value.cause.code == "two_columns"
+
+
 def test_impacts_need_no_other_reading_beside_them():
     impacts = {f"R{number}": 30 + number for number in range(1, 10)}
     model = pulsecrete.load("upv")

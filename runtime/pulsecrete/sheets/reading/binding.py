@@ -54,11 +54,12 @@ def bind(
     names = {p: with_unit_of(headers[p], answers.get(p)) for p in options}
     for column in filter(_has_companion, columns):
         _claim_beside(column, {p: headers[p] for p in options if p not in answers}, options)
-    repeating += (series.IMPACT,) if task.takes(REBOUND_TEST) else ()
     others = {position: name for position, name in names.items() if not task.has_input(name)}
     for position in answers.keys() & options.keys():
         for match in options[position]:  # "V2" is the second still, in the unit that the user gives
-            others[position] = series.name_for(match, headers[position])
+            if any(match.key == column.name for column in repeating):
+                others[position] = series.name_for(match, headers[position])
+    repeating += (series.IMPACT,) if task.takes(REBOUND_TEST) else ()
     options |= {p: (member,) for p, member in series.find_series(others, repeating).items()}
     for position, name in names.items() if MEASURED in extra else ():
         if not options[position] and (strength := ages.strength_under(name)):
