@@ -5,11 +5,12 @@ mean over real rows. Stack is the most that a call used, on those and on the har
 what a model adds to a program, with libm and the software for doubles.
 """
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ FIRMWARE = Path(__file__).resolve().parents[1] / "examples" / "firmware"
 MEASURE = Path(__file__).with_name("firmware") / "measure.c"
 TOOLS = ("make", "arm-none-eabi-gcc", "qemu-system-arm")
 _ROWS, _RESULTS = 200, 8
+_INTEGER_SCALE = 1000
 
 _OUR_CALL = """
 #include <math.h>
@@ -167,20 +169,26 @@ def forest_beside_emlearn(folder: Path) -> None:
     rows = report("rf, max_depth=8", pulsecrete.load(folder / "rf.onnx"), folder)
     steps, forest = run.estimator[:-1], run.estimator[-1]
     scaled = steps.transform(run.record.envelope.fill_none(rows))
-    for kind, factor in (("float", 1), ("int16_t", 1000)):
-        for tree in forest.estimators_:  # emlearn leaves it to its user to fill an integer's range
-            tree.tree_.threshold[:] *= factor
-        code = emlearn.convert(forest, method="inline", dtype=kind).save(name="forest")
-        width = scaled.shape[1]
-        program = Program(folder, _EMLEARN.format(code=code, width=width))
-        given = _array(scaled * factor, kind)
-        cost = program.cost_of(
-            _EMLEARN_CALL.format(calls=_ROWS, kind=kind, rows=given, width=width)
-        )
-        flash = program.flash_bytes(_EMLEARN_ALONE)
-        print(
-            f"  emlearn in {kind}: {cost.instructions} instructions; {flash / 1000:.1f} KB of flash"
-        )
+    os.environ["C_INCLUDE_PATH"] = emlearn.includedir
+    _report_emlearn(emlearn.convert(forest, method="inline", dtype="float"), scaled, folder)
+    for tree in forest.estimators_:  # emlearn leaves it to its user to fill an integer's range
+        tree.tree_.threshold[:] *= _INTEGER_SCALE
+    for method in ("inline", "loadable"):
+        converted = emlearn.convert(forest, method=method, dtype="int16_t")
+        _report_emlearn(converted, scaled * _INTEGER_SCALE, folder)
+
+
+def _report_emlearn(converted: Any, rows: Floats, folder: Path) -> None:
+    kind, width = converted.dtype, rows.shape[1]
+    # It reads floats from an array of bytes, which faults on this chip unless that is aligned.
+    aligned = "static const __attribute__((aligned(4))) uint8_t"
+    code = converted.save(name="forest").replace("static const uint8_t", aligned)
+    program = Program(folder, _EMLEARN.format(code=code, width=width))
+    work = _EMLEARN_CALL.format(calls=len(rows), kind=kind, rows=_array(rows, kind), width=width)
+    print(
+        f"  emlearn, {converted.method} in {kind}: {program.cost_of(work).instructions} "
+        f"instructions; {program.flash_bytes(_EMLEARN_ALONE) / 1000:.1f} KB of flash"
+    )
 
 
 if __name__ == "__main__":

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pulsecrete_export.c.comparisons import compared, is_nan
 from pulsecrete_export.c.forests import forest_call
-from pulsecrete_export.c.keys import KEY_OF_INFINITY
 from pulsecrete_export.c.nodes import (
     BOOL,
     DOUBLE,
-    KEY,
     SINGLE,
     Helper,
     Node,
@@ -24,7 +23,7 @@ from pulsecrete_export.c.nodes import (
     postorder,
     sliced,
 )
-from pulsecrete_export.c.operators import COMPARISONS, apply, cast, key, where
+from pulsecrete_export.c.operators import COMPARISONS, apply, cast, where
 from pulsecrete_export.c.tensors import DOT
 
 _SELECTIONS = ("Where", "Neg", "Max", "Min")
@@ -133,9 +132,9 @@ class _Versions:
 
     def _is_surely_at_most(self, value: Node, edge: Node) -> Node:
         if value in self._copies:
-            return _compared("LessOrEqual", self.exact[value], edge)
+            return compared("LessOrEqual", self.exact[value], edge)
         safe_edge = edge.detail - abs(edge.detail) * _SUM_ERROR
-        return _compared("Less", self.single[value], constant(safe_edge, SINGLE))
+        return compared("Less", self.single[value], constant(safe_edge, SINGLE))
 
     def _dot_with_argument(self, row: Node, argument: Node, count: Node) -> Node:
         parts = row.operands if row.operator == "Concat" else [row]
@@ -145,9 +144,7 @@ class _Versions:
 
 def _is_count(each: Node) -> bool:
     if each.is_constant and not each.size:
-        return bool(
-            abs(each.detail) <= _LARGEST_WHOLE and each.detail == np.rint(float(each.detail))
-        )
+        return float(each.detail).is_integer() and abs(float(each.detail)) <= _LARGEST_WHOLE
     return each.operator == "Cast" and each.operands[0].dtype == BOOL
 
 
@@ -191,38 +188,9 @@ def _rebuilt(each: Node, operands: list[Node], dtype: np.dtype) -> Node:
         case "Call":
             return node("Call", dtype, *operands, size=each.size, detail=each.detail)
         case "IsNaN":
-            return _is_nan(*operands)
+            return is_nan(*operands)
     if each.operator in COMPARISONS:
-        return _compared(each.operator, *operands)
+        return compared(each.operator, *operands)
     if each.operator in ("Max", "Min") and not operands[1].is_constant:
-        return where(_is_nan(operands[1]), operands[1], apply(each.operator, *operands))
+        return where(is_nan(operands[1]), operands[1], apply(each.operator, *operands))
     return apply(each.operator, *operands)
-
-
-def _is_nan(value: Node) -> Node:
-    found = apply("IsNaN", value)
-    return _by_keys(found) if value.dtype == DOUBLE and not value.size else found
-
-
-def _by_keys(test: Node) -> Node:
-    """With each test for NaN in it made on a key."""
-    if test.operator == "IsNaN" and test.operands[0].dtype == DOUBLE:
-        return apply("Less", constant(KEY_OF_INFINITY, KEY), key(*test.operands))
-    if test.operator == "Where":
-        condition, *arms = test.operands
-        return where(condition, *map(_by_keys, arms))
-    return test
-
-
-def _compared(operator: str, left: Node, right: Node) -> Node:
-    """False for NaN, by its bits, whatever a compiler's options make of comparing it."""
-    if left.dtype.kind != "f":
-        return apply(operator, left, right)
-    if left.operator == "Neg" and right.is_constant:
-        return _compared(operator, apply("Neg", right), *left.operands)
-    if left.dtype == DOUBLE and not (left.size or right.size):
-        # NaN's key is above all others, so only one on the right can pass.
-        test = apply(operator, key(left), key(right))
-        return apply("And", test, apply("Not", _is_nan(right)))
-    has_nan = apply("Or", _is_nan(left), _is_nan(right))
-    return apply("And", apply(operator, left, right), apply("Not", has_nan))
