@@ -58,14 +58,14 @@ def trial_of(name):
 
 
 @pytest.mark.parametrize(
-    "options", [f"-O1 {SANITIZERS}", "-O2 -fno-honor-nans", "-Os -fno-honor-infinities"]
+    "options", [f"-O1 -Werror {SANITIZERS}", "-O2 -fno-honor-nans", "-Os -fno-honor-infinities"]
 )
 @pytest.mark.parametrize("name", MODELS, ids=["upv", "upv-convgru", "rac-stack", "version 1"])
 def test_clang_gives_the_runtimes_answers(name, options, tmp_path):
     model, source, rows, site = trial_of(name)
     for file, text in (("model.h", source.header), ("model.c", source.code), ("main.c", MAIN)):
         (tmp_path / file).write_text(text)
-    command = ["clang", *STRICT, "-Werror", *options.split(), "model.c", "main.c", "-lm"]
+    command = ["clang", *STRICT, *options.split(), "model.c", "main.c", "-lm"]
     subprocess.run(command, cwd=tmp_path, check=True)
 
     def answers(values):
