@@ -173,13 +173,13 @@ class AnchorSums:
 
     def __init__(self, anchors: AnchorValues, coordinates: Any) -> None:
         self._anchors = anchors
-        self._correlations = correlation(coordinates, anchors.coordinates.T)
+        self._correlations = correlation(coordinates, anchors.coordinates)
 
     def slope_weights(self) -> Any:
         return self._correlations * self._anchors.weights.T
 
     def covariances(self, drifting_terms: Any) -> Any:
-        return self._correlations * (drifting_terms @ self._anchors.terms.T)
+        return self._correlations * np.inner(drifting_terms, self._anchors.terms)
 
     def slopes(self) -> Any:
         """How far each mix's drifting coefficients lie from the plant's common ones."""

@@ -40,9 +40,9 @@ def coordinates_of(wanted: Sequence[str], names: Sequence[str], filled: Any) -> 
 
 
 def correlation(coordinates: Any, anchors: Any) -> Any:
-    """Of rows x coordinates with coordinates x anchors."""
+    """Rows x anchors, from the coordinates of each."""
     of_rows = (coordinates * coordinates).sum(axis=1)[:, None]
-    squares = of_rows + (anchors * anchors).sum(axis=0) - (coordinates * 2) @ anchors
+    squares = of_rows + (anchors * anchors).sum(axis=1) - np.inner(coordinates * 2, anchors)
     return matern(np.sqrt(np.maximum(squares, 0) * 3))
 
 
@@ -80,7 +80,7 @@ def choose_anchors(coordinates: Floats, terms: Floats, variances: Floats, most: 
         if chosen and not gain.any():
             break
         best = int(gain.argmax())
-        with_best = correlation(coordinates, coordinates[best][:, None])[:, 0]
+        with_best = correlation(coordinates, coordinates[[best]])[:, 0]
         earlier = columns[: len(chosen)]
         covariance = with_best * (terms @ (variances * terms[best])) - earlier[:, best] @ earlier
         column[:] = covariance / np.sqrt(unexplained[best])
