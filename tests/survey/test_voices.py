@@ -3,11 +3,11 @@
 import pickle
 import re
 import typing
-from dataclasses import replace
 from string import Formatter
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 import pulsecrete
 from pulsecrete.commands.main import all_commands
