@@ -8,6 +8,7 @@ import numpy as np
 import pulsecrete
 from pulsecrete.core.modelfile.session import open_session
 from pulsecrete_export import embed
+from pulsecrete_export.embedding.answers import Answers
 from pulsecrete_export.embedding.native import NativeModel, find_compiler
 
 COMPILER = find_compiler()
@@ -33,9 +34,9 @@ def compiled(name, root):
     return NativeModel(folder_of(name, root) / "pulsecrete.c", inputs, COMPILER, ["-O1"])
 
 
-def run_portable(folder, rows, values=()):
+def run_portable(folder, rows, values=(), outputs=Answers._fields):
     feed = {"features": np.array(rows, np.float32), "site": np.array(values, np.float32)}
-    return np.column_stack(_portable_session(folder).run(None, feed))
+    return np.column_stack(_portable_session(folder).run(outputs, feed))
 
 
 @cache

@@ -66,24 +66,35 @@ static void write_cell(double number, int digits, const char *after)
     uart_write(after);
 }
 
+/* In quotation marks if CSV needs them, with its own doubled. */
+static void write_name(const char *name)
+{
+    const int is_quoted = strpbrk(name, ",\"\r\n") != NULL;
+
+    if (is_quoted) uart_write("\"");
+    for (; *name; name++) {
+        const char letter[] = {*name, '\0'};
+
+        uart_write(*name == '"' ? "\"\"" : letter);
+    }
+    uart_write(is_quoted ? "\"," : ",");
+}
+
 static void write_header(void)
 {
+#ifdef PULSECRETE_HAS_VELOCITY
     uart_write("path_mm,time_us,");
-    for (int i = 0; i < PULSECRETE_INPUTS; i++) {
-        uart_write(names[i]);
-        uart_write(",");
-    }
+#endif
+    for (int i = 0; i < PULSECRETE_INPUTS; i++) write_name(names[i]);
     uart_write("strength_mpa,lower_mpa,upper_mpa,status,cores\n");
 }
 
-static void answer(double path_mm, double time_us, const double *features)
+static void answer(const double *features)
 {
     double mpa[3];
     int cores;
     const int status = pulsecrete_predict_cores(features, site, mpa, &cores);
 
-    write_cell(path_mm, 15, ",");
-    write_cell(time_us, 15, ",");
     for (int i = 0; i < PULSECRETE_INPUTS; i++) write_cell(features[i], 15, ",");
     for (int i = 0; i < 3; i++) write_cell(mpa[i], 6, ",");
     write_cell(status, 1, ",");
@@ -96,14 +107,19 @@ static void take_reading(const char *first, int has_more)
     const size_t count = read_numbers(first, has_more, cells, VECTOR_CELLS);
 
     if (count == VECTOR_CELLS) {
-        answer(NAN, NAN, cells);
+#ifdef PULSECRETE_HAS_VELOCITY
+        uart_write(",,");
+#endif
+        answer(cells);
 #ifdef PULSECRETE_HAS_VELOCITY
     } else if (count == 2) {
         double features[PULSECRETE_INPUTS];
 
         for (int i = 0; i < PULSECRETE_INPUTS; i++) features[i] = NAN;
         features[PULSECRETE_INPUT_VELOCITY_M_S] = pulsecrete_velocity(cells[0], cells[1], 0);
-        answer(cells[0], cells[1], features);
+        write_cell(cells[0], 15, ",");
+        write_cell(cells[1], 15, ",");
+        answer(features);
 #endif
     } else if (strcmp(first, names[0]) != 0) { /* the header of vectors.csv */
         uart_write("# unreadable\n");
@@ -149,7 +165,7 @@ int main(void)
         char first[MOST_CHARACTERS_PER_NUMBER];
         const int has_more = read_cell(first);
 
-        if (strcmp(first, "quit") == 0) return 0;
+        if (strcmp(first, "quit") == 0 && !has_more) return 0;
         if (strncmp(first, "site ", 5) == 0) take_site(first + 5, has_more);
         else if (first[0] != '\0' || has_more) take_reading(first, has_more);
     }

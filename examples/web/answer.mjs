@@ -1,19 +1,25 @@
 // Answer vectors.csv with onnxruntime-web, for `pulsecrete verify`:
-//   node answer.mjs FOLDER [SITE.json] > results.csv
+//   node answer.mjs FOLDER [SITE] > results.csv
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as ort from "onnxruntime-web";
-import { loadModel } from "./model.mjs";
+import { loadModel, siteValues } from "./model.mjs";
 
 const [folder, sitePath] = process.argv.slice(2);
 if (!folder) {
-  console.error("usage: node answer.mjs FOLDER [SITE.json]");
+  console.error("usage: node answer.mjs FOLDER [SITE]");
   process.exit(2);
 }
 const model = await loadModel(ort, readFileSync(join(folder, "model.onnx")));
-const site = sitePath ? JSON.parse(readFileSync(sitePath, "utf8")).device_values : [];
-if (!site) {
-  console.error(`${sitePath} has no device_values. Run pulsecrete calibrate on it again.`);
+let site = [];
+try {
+  if (sitePath) {
+    site = siteValues(readFileSync(sitePath, "utf8"));
+    const { name, date } = await model.labelOf(site);
+    console.log(`# site: ${name} ${date}`);
+  }
+} catch (error) {
+  console.error(`${sitePath} is refused: ${error.message}.`);
   process.exit(2);
 }
 

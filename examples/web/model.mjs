@@ -20,5 +20,32 @@ export async function loadModel(ort, bytes) {
     return { ...answer, status: isCalibrated ? "calibrated" : STATUSES[answer.status] };
   }
 
-  return { inputs, summary, predict };
+  /** The site's name and date. It throws unless the values are whole and for this model. */
+  async function labelOf(site) {
+    const { site_fits } = await predict(inputs.map(() => NaN), site);
+    if (!site_fits) throw new Error("its values are damaged, cut short or for another model");
+    return { name: textIn(site.slice(7, 27)), date: textIn(site.slice(27, 32)) };
+  }
+
+  return { inputs, summary, predict, labelOf };
+}
+
+/** The values in a SITE.json, or in the line that `pulsecrete site-values` writes. */
+export function siteValues(text) {
+  const line = text.trim();
+  if (line.startsWith("site ")) return line.slice(5).split(",").map(Number);
+  let values;
+  try {
+    values = JSON.parse(line).device_values;
+  } catch {
+    throw new Error("it is no site's file, or is cut short");
+  }
+  if (!Array.isArray(values)) throw new Error("it has no device_values");
+  return values;
+}
+
+/** UTF-8, with two bytes to a number. */
+function textIn(numbers) {
+  const bytes = numbers.flatMap((number) => [number >> 8, number & 255]).filter(Boolean);
+  return new TextDecoder().decode(Uint8Array.from(bytes));
 }

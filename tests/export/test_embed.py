@@ -245,6 +245,33 @@ def test_a_model_file_in_the_folder_is_not_replaced(cli, tmp_path):
     assert (tmp_path / "model.onnx").read_bytes() == UPV.file.content
 
 
+@pytest.mark.parametrize("name", ["main.c", "main.h", "vectors.csv", "model.onnx"])
+def test_a_users_own_file_is_not_replaced(name, cli, tmp_path):
+    (tmp_path / name).write_text("mine")
+    result = cli("embed", "upv", "--out", tmp_path, "--prefix", "main")
+    assert (result.status, result.codes) == (2, {"would_replace_file"})
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_its_own_files_are_replaced_but_not_by_the_summary(cli, folder, tmp_path):
+    shutil.copytree(folder_of("upv-convgru", folder), tmp_path, dirs_exist_ok=True)
+    assert cli("embed", "upv", "--out", tmp_path, "--output", tmp_path / "vectors.csv").status == 2
+    for name in ("pulsecrete.c", "vectors.csv", "model.onnx"):
+        assert (tmp_path / name).read_bytes() == (folder_of("upv", folder) / name).read_bytes()
+
+
+@pytest.mark.parametrize("size", [1e-22, 1e-17, 1e25])
+def test_an_input_of_any_size_that_a_float32_holds(size, tmp_path):
+    """A permeability is some 1e-17 square metres."""
+    digits = np.linspace(1, 9, 41).round(1)
+    table = {"k": [f"{each * size:.2g}" for each in digits], "strength": 40 + 9 * np.sin(digits)}
+    samples = load_samples(made_up.write_csv(tmp_path / "t.csv", table), target="strength")
+    export(train(Recipe("tree"), samples, folds=2), tmp_path / "m.onnx")
+    model, rows = pulsecrete.load(tmp_path / "m.onnx"), np.array(table["k"], dtype=float)[:, None]
+    embed(model, tmp_path)
+    np.testing.assert_allclose(run_portable(tmp_path, rows), predicted(model, rows), atol=0.001)
+
+
 def test_without_a_compiler_it_says_so_and_keeps_to_double_precision(
     cli, tmp_path, monkeypatch, folder
 ):

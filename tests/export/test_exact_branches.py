@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
-from embedded import COMPILER
-from pulsecrete_export import export
+from embedded import COMPILER, CORES, predicted
+from pulsecrete_export import embed, export
 from pulsecrete_export.c.keys import key_of, value_of
 from pulsecrete_export.embedding.native import NativeModel
 from pulsecrete_export.embedding.source import c_source
@@ -82,3 +82,28 @@ def test_rows_one_bit_apart_on_both_sides_of_each_edge_and_threshold(model, tmp_
 def test_keys_sort_as_doubles_do_with_nan_last(first, second):
     assert (key_of(first) <= key_of(second)) == (first <= second)
     assert value_of(key_of(second)) == second
+
+
+@pytest.mark.parametrize("recipe", ["tree", "xgboost"])
+def test_a_value_that_all_cores_share_takes_its_own_branch(recipe, cli, tmp_path):
+    """It stands in for a reading's empty cell. It may lie on a threshold, and have many digits."""
+    table = made_up.readings(200)
+    ratios = np.resize([0.3, 0.4, 130 / 300, 0.5, 0.6, 0.7], 200)
+    table |= {"water_cement_ratio": ratios, "measured_mpa": table["measured_mpa"] * 0.5 / ratios}
+    path = made_up.write_csv(tmp_path / "t.csv", table)
+    samples = load_samples(path, task="upv", basis="cylinder")
+    export(train(Recipe(recipe, TREES[recipe]), samples, folds=2), tmp_path / "m.onnx")
+    model = pulsecrete.load(tmp_path / "m.onnx")
+    embed(model, tmp_path)
+    native = NativeModel(tmp_path / "pulsecrete.c", len(model.input_names), COMPILER)
+    rows = np.where(np.equal(model.input_names, "velocity_m_s"), np.c_[3400:4900:50], np.nan)
+
+    for ratio in (0.35, 0.55, 0.65, 130 / 300):
+        site = model.calibrate(CORES | {"water_cement_ratio": ratio}, "cylinder")
+        site.save(tmp_path / "site.json")
+        line = cli("site-values", tmp_path / "m.onnx", tmp_path / "site.json").out
+        sent = np.array(line.removeprefix("site ").split(","), dtype=float)
+        copies = [sent, sent.astype(np.float32).astype(float)] if ratio != 130 / 300 else [sent]
+        for values in copies:
+            expected = predicted(model, rows, site)[:, :4]
+            np.testing.assert_allclose(native.predict(rows, values), expected, rtol=0, atol=0.005)

@@ -4,15 +4,18 @@ import csv
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
 import pulsecrete
 from benchmarks.browser import chromium, find_chromium
 from benchmarks.cortex_m import Program, make, missing_tools
 from embedded import CORES, folder_of
-from made_up import MIX, REPOSITORY
+from made_up import MIX, REPOSITORY, write_csv
+from pulsecrete_export import export
 from pulsecrete_export.embedding.trial import made_up_site
 from pulsecrete_export.embedding.vectors import hard_rows
+from pulsecrete_train import Recipe, load_samples, train
 
 WEB = REPOSITORY / "examples" / "web"
 needs_cortex_m = pytest.mark.skipif(bool(missing_tools()), reason=f"needs {missing_tools()}")
@@ -43,11 +46,27 @@ def test_the_firmware_passes_verify_with_a_site(name, folder, cli, tmp_path):
     model, site = folder_of(name, folder), site_file(name, tmp_path)
     timings = ["300,71.4", "10,2.4", "300,0"]
     vectors = (model / "vectors.csv").read_text()
-    printed = on_the_uart(model, site_line(cli, name, site), *timings, vectors)
+    line = site_line(cli, name, site, "--name", 'Pier 4,"north')
+    printed = on_the_uart(model, line, *timings, vectors)
     (tmp_path / "results.csv").write_text(printed)
     result = cli("verify", name, tmp_path / "results.csv", "--site", site)
     assert result.status == 0, result.err
     assert "of your own" not in result.err
+
+
+@needs_cortex_m
+def test_the_firmware_passes_verify_whatever_the_inputs_are_called(cli, tmp_path):
+    names = ["# 1", "a, b", '"c" d', "status", "time_us", "path_mm", "cores", "вода"]
+    random = np.random.default_rng(0)
+    table = {name: random.uniform(1, 2, 40) for name in names} | {"y": random.uniform(20, 30, 40)}
+    samples = load_samples(write_csv(tmp_path / "t.csv", table), target="y")
+    export(train(Recipe("tree"), samples, folds=2), tmp_path / "m.onnx")
+    cli("embed", tmp_path / "m.onnx", "--out", tmp_path)
+    vectors = (tmp_path / "vectors.csv").read_text(encoding="utf-8")
+    (tmp_path / "results.csv").write_text(on_the_uart(tmp_path, vectors), encoding="utf-8")
+    for name in ("vectors.csv", "results.csv"):
+        result = cli("verify", tmp_path / "m.onnx", tmp_path / name)
+        assert (result.status, result.codes) == (0, set())
 
 
 @needs_cortex_m
@@ -96,9 +115,14 @@ def test_onnxruntime_web_passes_verify_with_a_site(name, folder, cli, tmp_path):
 
 @needs_web
 @pytest.mark.skipif(not find_chromium(), reason="needs Chromium on PATH")
-def test_the_page_in_a_browser(folder, tmp_path):
+def test_the_page_shows_its_site_and_keeps_it_until_a_sound_one_arrives(folder, cli, tmp_path):
     model, site = pulsecrete.load("upv"), site_file("upv", tmp_path)
     expected = model.predict({"velocity_m_s": 4200}, model.load_site(site)).at(0)
+
+    line = site_line(cli, "upv", site, "--name", "橋脚 <b>4")
+    (tmp_path / "site.txt").write_text(line)
+    unsound = [line.replace(",-", ",", 1), line[:-30], '{"device_values": []}', "null", "{"]
+    label = f"Site: 橋脚 <b>4, calibrated on {model.load_site(site).label.date}"
 
     def serve(route):
         path = route.request.url.removeprefix("http://localhost/")
@@ -110,7 +134,15 @@ def test_the_page_in_a_browser(folder, tmp_path):
         page.route("**/*", serve)
         page.goto("http://localhost/index.html")
         page.get_by_label("velocity_m_s").fill("4200")
-        page.get_by_label("SITE.json").set_input_files(site)
+        chooser, status = page.get_by_label("SITE.json"), page.locator("p")
+        chooser.set_input_files(site)
+        status.filter(has_text="Site: unnamed").wait_for()
+        chooser.set_input_files(tmp_path / "site.txt")
+        status.filter(has_text=label).wait_for()
+        for number, text in enumerate(unsound):
+            (tmp_path / f"{number}.txt").write_text(text)
+            chooser.set_input_files(tmp_path / f"{number}.txt")
+            assert status.filter(has_text=f"{number}.txt is refused").inner_text().endswith(label)
         page.get_by_role("button", name="Estimate").click()
         shown = page.locator("output:not(:empty)").inner_text()
     assert shown == "{:.1f} MPa ({:.1f} to {:.1f}), calibrated, 3 cores".format(*expected)

@@ -169,3 +169,18 @@ def test_the_command_writes_the_files_values_with_its_name_and_date(cli, folder,
 def test_an_earlier_releases_file_gives_values_with_no_date(cli, folder):
     values = values_printed(cli("site-values", "upv", FORMATS / "v2" / "shipped" / "upv.json"))
     assert label_from_c(values, folder)[::2] == (1, "")
+
+
+def test_a_name_in_any_script_is_kept_whole(cli, folder):
+    for name in ("پل\u200cهای ۴", "橋脚\u3000４", 'a */ ??/ "b'):
+        written = cli("site-values", "upv", FORMATS / "v2" / "shipped" / "upv.json", "--name", name)
+        assert label_from_c(values_printed(written), folder)[1] == name
+
+
+def test_the_portable_file_says_whether_a_site_fits(folder):
+    values, no_reading = SITES["upv"].device_values, rows_of("upv") * np.nan
+    found = [
+        run_portable(folder_of("upv", folder), no_reading, each, ["site_fits"]).item()
+        for each in (values, np.abs(values), values[:-1], [])
+    ]
+    assert found == [1, 0, 0, 0]

@@ -10,11 +10,10 @@ import numpy as np
 from pulsecrete_export.c.nodes import Node, length
 from pulsecrete_export.c.operators import OPERATORS
 from pulsecrete_export.c.scheduling import Assignment, If, Schedule, Statement
-from pulsecrete_export.c.unit import TranslationUnit, c_type, literal
+from pulsecrete_export.c.unit import LINE_WIDTH, TranslationUnit, c_type, literal
 
 _ARRAYS = {"double": "doubles", "float": "floats", "int32_t": "integers", "uint32_t": "bins"}
 _INDENT = "    "
-_LINE = 100
 
 
 def define_function(
@@ -76,7 +75,7 @@ class _Renderer:
             by_kind[c_type(number.dtype)].append(f"{name}=0")
         for kind, names in by_kind.items():
             text = f"{kind} {', '.join(names)};"
-            yield from textwrap.wrap(text, _LINE - len(_INDENT), subsequent_indent=_INDENT)
+            yield from textwrap.wrap(text, LINE_WIDTH - len(_INDENT), subsequent_indent=_INDENT)
 
     def lines(self, statements: list[Statement]) -> Iterator[str]:
         for statement in statements:

@@ -118,7 +118,7 @@ class Schedule:
         if not any(blocks):
             return Assignment(each, each)
         if_true, if_false = (
-            [*b, Assignment(each, arm)] for b, arm in zip(blocks, arms, strict=True)
+            [*block, Assignment(each, arm)] for block, arm in zip(blocks, arms, strict=True)
         )
         return If(condition, if_true, if_false)
 

@@ -25,8 +25,8 @@ _TYPES = {
     "uint16": "uint16_t",
     "uint32": "uint32_t",
 }
-BYTES = {kind: np.dtype(name).itemsize for name, kind in _TYPES.items() if name != "bool"}
-_LINE = 100
+_BYTES = {kind: np.dtype(name).itemsize for name, kind in _TYPES.items() if name != "bool"}
+LINE_WIDTH = 100
 
 
 class TranslationUnit:
@@ -48,7 +48,7 @@ class TranslationUnit:
             name = self._tables[key] = self._new_name("table")
             entries = initialiser(literal(value, kind) for value in values.ravel().tolist())
             self._data.append(f"static const {kind} {name}[{values.size}] = {entries};")
-            self.table_bytes += values.size * BYTES[kind]
+            self.table_bytes += values.size * _BYTES[kind]
         return self._tables[key]
 
     def helper(self, template: str, kind: str, **values: object) -> str:
@@ -94,7 +94,7 @@ def initialiser(entries: Iterable[str]) -> str:
     """The braces of an array's definition, in lines."""
     lines, line = [], ""
     for entry in entries:
-        if len(line) + len(entry) >= _LINE - 5:
+        if len(line) + len(entry) >= LINE_WIDTH - 5:
             lines.append(line.rstrip())
             line = ""
         line += f"{entry}, "

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pulsecrete import load
 from pulsecrete.commands.api import add_format, add_model, marked, say, voice_in
-from pulsecrete.core.api import Scale
+from pulsecrete.core.api import Scale, refuse_overwriting
 from pulsecrete.sheets.api import write_records
 
 EXTRA = "embed"
@@ -40,6 +40,7 @@ def run(args: Namespace) -> int:
 
     model = load(args.model)
     embedded = embed(model, args.out, args.prefix, args.precision)
+    refuse_overwriting(args.output, [args.out / name for name in embedded.files])
     summaries = [each.summary(Scale(args.unit)) for each in embedded.verdict.comparisons]
     write_records(marked(summaries, model.metadata.data.simulated), args.format, args.output)
     say(f"Wrote {', '.join(embedded.files)} into {args.out}.")

@@ -49,9 +49,8 @@ def on_site(
     """The answers under a site, which must be sealed for this model where it `applies`."""
     is_read_alike = np.abs(_transmissions(file, features) - site.transmission) < 0.5
     if file.metadata.site_prior.rebound_alone:  # such a row has no transmission
-        is_read_alike = is_read_alike | np.isnan(
-            features[:, file.envelope.names.index(cols.VELOCITY.name)]
-        )
+        velocities = features[:, file.envelope.names.index(cols.VELOCITY.name)]
+        is_read_alike = is_read_alike | np.isnan(velocities)
     is_covered = is_read_alike & applies
     guarded = np.where(is_covered[:, None], within_ages(site, file.metadata, features), features)
     screened: list[ModelOutputs] = []

@@ -7,25 +7,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pulsecrete import Model
-from pulsecrete.core.api import (
-    SIMULATED_MODEL,
-    CheckFailedError,
-    InputError,
-    Note,
-    find_stamp,
-    replacing,
-)
+from pulsecrete.core.api import SIMULATED_MODEL, CheckFailedError, InputError, Note, replacing
 from pulsecrete_export.embedding import notes
-from pulsecrete_export.embedding.judging import DEVICE_TOLERANCE_MPA, device_verdict
+from pulsecrete_export.embedding.judging import ANSWERS, DEVICE_TOLERANCE_MPA, device_verdict
 from pulsecrete_export.embedding.native import NativeModel, find_compiler
-from pulsecrete_export.embedding.portable import portable_model
+from pulsecrete_export.embedding.portable import EMBEDDED_KEY, portable_model
 from pulsecrete_export.embedding.results import vectors_text
 from pulsecrete_export.embedding.source import CSource, Precision, c_source
-from pulsecrete_export.embedding.trial import CompiledCheck
+from pulsecrete_export.embedding.trial import DeviceTrial
 from pulsecrete_export.verification.verdict import Comparison, Verification
 
 DEFAULT_PREFIX = "pulsecrete"
-_PORTABLE, _CMAKE = "model.onnx", "CMakeLists.txt"
+_PORTABLE, _VECTORS, _CMAKE = "model.onnx", "vectors.csv", "CMakeLists.txt"
+# What tells a file that an earlier call wrote from a user's own of the same name.
+_SIGNATURES = {_PORTABLE: EMBEDDED_KEY, _VECTORS: ",".join(ANSWERS)}
+_SIGNATURE_OF_SOURCES = "Written by Pulsecrete"
 _SINGLE_TOLERANCE_MPA = 0.004  # which leaves room for rows that were not tried
 _USUAL_FLASH_BYTES = 2_000_000
 
@@ -51,14 +47,14 @@ def embed(
     The C is verified only where there is a compiler, and the notes say whether it was.
     """
     folder = Path(folder)
-    _check_destination(folder)
-    trial = CompiledCheck(model)
+    _check_destination(folder, prefix)
+    trial = DeviceTrial(model)
     source, of_c, found = _checked_c(model, prefix, precision, trial)
     contents = {
         f"{prefix}.c": source.code.encode(),
         f"{prefix}.h": source.header.encode(),
         _CMAKE: source.cmake.encode(),
-        "vectors.csv": vectors_text(model).encode(),
+        _VECTORS: vectors_text(model).encode(),
         _PORTABLE: portable_model(model.file),
     }
     if _is_users_own(folder / _CMAKE):
@@ -81,21 +77,22 @@ def embed(
     return Embedded(list(contents), source.table_bytes, verdict, found)
 
 
-def _check_destination(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"Cannot write into {folder}: it is not a folder.")
-    if (folder / _PORTABLE).is_file() and find_stamp((folder / _PORTABLE).read_bytes()):
-        raise InputError(notes.WOULD_REPLACE_MODEL(str(folder / _PORTABLE)))
+def _check_destination(folder: Path, prefix: str) -> None:
+    for path in (folder, *folder.parents):
+        if path.exists() and not path.is_dir():
+            raise InputError(f"Cannot write into {path}: it is not a folder.")
+    for name in (f"{prefix}.c", f"{prefix}.h", _VECTORS, _PORTABLE):
+        if _is_users_own(folder / name):
+            raise InputError(notes.WOULD_REPLACE_FILE(str(folder / name)))
 
 
-def _is_users_own(cmake_file: Path) -> bool:
-    return cmake_file.exists() and not cmake_file.read_bytes().startswith(
-        b"# Written by Pulsecrete"
-    )
+def _is_users_own(path: Path) -> bool:
+    signature = _SIGNATURES.get(path.name, _SIGNATURE_OF_SOURCES)
+    return path.is_file() and signature.encode() not in path.read_bytes()
 
 
 def _checked_c(
-    model: Model, prefix: str, precision: Precision | None, trial: CompiledCheck
+    model: Model, prefix: str, precision: Precision | None, trial: DeviceTrial
 ) -> tuple[CSource, list[Comparison], list[Note]]:
     """Unless it is chosen, single precision is for a model that is seen to keep its accuracy."""
     compiler = find_compiler()

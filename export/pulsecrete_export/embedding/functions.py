@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
+from pulsecrete.calibration.api import seal
 from pulsecrete.core.api import ModelFile
-from pulsecrete_export.c.compiler import follow
+from pulsecrete_export.c.compiler import Operators, follow
 from pulsecrete_export.c.nodes import BOOL, DOUBLE, Helper, Node, argument, constant, sliced
 from pulsecrete_export.c.operators import cast, where
 from pulsecrete_export.c.precision import lowered
@@ -25,12 +26,14 @@ from pulsecrete_export.embedding.answers import (
 )
 from pulsecrete_export.embedding.tracing import traced
 from pulsecrete_export.graph.builder import FEATURES
+from pulsecrete_export.graph.nesting import all_nodes
 from pulsecrete_export.graph.symbols import Symbol
 
 *_BOUNDS, _NOISE, _FIRST_TERM = map(
     ModelOutputs._fields.index, ("lower_mpa", "upper_mpa", "site_noise", "site_terms")
 )
-_RUN_MODEL = "RunModel"
+_RUN_MODEL, _AS_TYPED = "RunModel", "AsTyped"
+_TREE_OPERATORS = ("TreeEnsembleRegressor", "Loop")  # earlier releases looped over look-ups
 
 
 class Functions(NamedTuple):
@@ -42,25 +45,27 @@ class Functions(NamedTuple):
 
     def define_model(self, graph: onnx.GraphProto) -> None:
         """Its caller says whether it wants the bounds, and whether it wants the site's outputs."""
-        features, flags = (
-            self._features(),
-            [argument(name, BOOL) for name in ("bounds", "for_site")],
-        )
+        features = self._features()
+        bounds, for_site = argument("bounds", BOOL), argument("for_site", BOOL)
         outputs = follow(graph, {FEATURES: elements(features)[None]})
         numbers = [number for name in ModelOutputs._fields for number in outputs[name]]
-        conditions = dict.fromkeys(_BOUNDS, flags[0]) | dict.fromkeys(self._for_site, flags[1])
+        conditions = dict.fromkeys(_BOUNDS, bounds) | dict.fromkeys(self._for_site, for_site)
         schedule = Schedule(lowered(numbers, self.precision), conditions)
-        define_function(self.unit, "run_model", [features, *flags], schedule)
+        define_function(self.unit, "run_model", [features, bounds, for_site], schedule)
 
-    def define_site(self) -> None:
+    def define_site(self, graph: onnx.GraphProto) -> None:
         metadata, arguments = self.file.metadata, [self._features(), self._site()]
+        has_trees = any(step.op_type in _TREE_OPERATORS for step in all_nodes(graph.node))
 
         def answers(rows: Symbol, values: Symbol) -> Sequence[Symbol]:
             site = site_in(values.reshape([-1]), metadata)
             site = site._replace(anchors=anchors.InC(values, metadata))
+            if has_trees:
+                site = site._replace(shared=site.shared.op(_AS_TYPED))
             return on_site(self.file, rows, site, self._traced_runs)
 
-        operators = {_RUN_MODEL: self._runs, **anchors.define_sums(self.unit, metadata)}
+        sums = anchors.define_sums(self.unit, metadata)
+        operators: Operators = {_RUN_MODEL: self._runs, _AS_TYPED: _as_typed, **sums}
         results = lowered(traced(answers, arguments, operators), self.precision)
         define_function(self.unit, "run_on_site", arguments, Schedule(results))
 
@@ -125,3 +130,9 @@ class Functions(NamedTuple):
         flags = constant(bounds, BOOL), constant(for_site, BOOL)
         size = self._for_site.stop if for_site else _NOISE
         return Helper("run_model").call(self.precision, row, *flags, size=size)
+
+
+def _as_typed(shared: Tensor) -> list[Tensor]:
+    """A site's values may travel as floats, and a tree may branch between 0.35f and 0.35."""
+    helper = Helper.of("as_typed", digits=seal.SIGNIFICANT_DIGITS)
+    return [np.array([helper.call(DOUBLE, value) for value in shared])]

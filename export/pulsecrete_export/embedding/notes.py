@@ -79,9 +79,9 @@ ANSWERS_UNCOUNTED = Template(
     "vectors.csv has {vectors} rows, and the device answered {answers}",
     advice="print one for each, or print each row's inputs beside its answer",
 )
-WOULD_REPLACE_MODEL = Template(
-    "would_replace_model",
+WOULD_REPLACE_FILE = Template(
+    "would_replace_file",
     "path",
-    "{path} is a model file, and the one for phones would replace it",
+    "{path} is a file of your own, and embed would replace it",
     advice="choose another folder",
 )

@@ -1,6 +1,8 @@
 """The model for phones and browsers: float32 in and out, with the site as an input."""
 
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -12,7 +14,6 @@ from pulsecrete.calibration.api import seal
 from pulsecrete.core.api import Metadata, ModelFile
 from pulsecrete_export.embedding import anchors
 from pulsecrete_export.embedding.answers import (
-    Answers,
     ModelOutputs,
     on_site,
     refused_unless,
@@ -24,8 +25,10 @@ from pulsecrete_export.graph.symbols import Symbol
 from pulsecrete_export.modelfile.compact import compact_model
 
 SITE = "site"
-METADATA_KEY = "pulsecrete_embedded"
-_LARGEST_SHIFT = 22  # float64 holds no higher power of ten exactly
+EMBEDDED_KEY = "pulsecrete_embedded"
+SITE_FITS = "site_fits"
+_SHIFTS = range(-51, 33)  # of any float32's last digit from the units
+_HEAD_BITS = 29  # which leaves a float64 the 24 that seven digits take
 
 
 def portable_model(file: ModelFile) -> bytes:
@@ -45,10 +48,8 @@ def portable_model(file: ModelFile) -> bytes:
     answers = refused_unless(fits | ~has_site, on_site(file, features, site, run_model, has_site))
 
     inputs = features_input(len(metadata.inputs), FLOAT) | {SITE: (FLOAT, ("site_values",))}
-    outputs = {
-        name: Output(graph.cast(answer.tensor, FLOAT), FLOAT)
-        for name, answer in zip(Answers._fields, answers, strict=True)
-    }
+    results = answers._asdict() | {SITE_FITS: fits.op("Expand", answers.status.op("Shape"))}
+    outputs = {name: Output(graph.cast(x.tensor, FLOAT), FLOAT) for name, x in results.items()}
     model = graph.finish(inputs, outputs)
     facts = {
         "model_checksum": metadata.checksum,
@@ -58,7 +59,7 @@ def portable_model(file: ModelFile) -> bytes:
         "data": metadata.data,
         "site_values": size,
     }
-    onnx.helper.set_model_props(model, {METADATA_KEY: msgspec.json.encode(facts).decode()})
+    onnx.helper.set_model_props(model, {EMBEDDED_KEY: msgspec.json.encode(facts).decode()})
     return model.SerializeToString()
 
 
@@ -81,18 +82,27 @@ def _as_typed(single: Any) -> Any:
     As a float32, 0.35 lies just below 0.35. Taken as it is, it would fall outside a range that
     starts there, and down the other branch of a tree that splits there.
     """
-    shifts = range(-_LARGEST_SHIFT, _LARGEST_SHIFT + 1)  # of the last digit from the units
-    least_sizes = np.array([10.0 ** (shift + seal.SIGNIFICANT_DIGITS - 1) for shift in shifts[1:]])
+    units = [Fraction(10) ** shift for shift in _SHIFTS]
+    least_sizes = np.array(units[1:], dtype=float) * 10 ** (seal.SIGNIFICANT_DIGITS - 1)
     is_as_large = np.abs(single).op("Unsqueeze", np.array([-1])) >= least_sizes
     graph = single.graph
     index = graph.cast(is_as_large.astype(float).sum(-1).tensor, INT64)
 
-    def power_of_ten(sign: int) -> Symbol:
-        powers = np.array([float(10 ** max(sign * shift, 0)) for shift in shifts])
-        return Symbol(graph, graph.op("Gather", powers, index))
+    def own(by_unit: Sequence[Fraction]) -> Symbol:
+        return Symbol(graph, graph.op("Gather", np.array(by_unit, dtype=float), index))
 
-    up, down = power_of_ten(-1), power_of_ten(1)
-    return np.rint(single * up / down) * down / up
+    # float64 holds few powers of ten exactly. A unit's head times the digits is exact, and so
+    # the sum is rounded once, as a decimal is when it is read.
+    heads = list(map(_head, units))
+    tails = [unit - head for unit, head in zip(units, heads, strict=True)]
+    digits = np.rint(single * own([1 / unit for unit in units]))
+    return digits * own(heads) + digits * own(tails)
+
+
+def _head(number: Fraction) -> Fraction:
+    """Its first bits. It falls short, so that an infinity stays one when the tail is added."""
+    step = Fraction(2) ** (math.frexp(number)[1] - _HEAD_BITS)
+    return (math.ceil(number / step) - 1) * step
 
 
 def _run_model(

@@ -66,7 +66,8 @@ def verify_results(
 
     empty = np.full(len(found), np.nan)
     features = np.column_stack([columns.get(column, empty) for column in model.input_names])
-    features = features[np.isnan(columns.get(cols.TIME.name, empty))]  # no vector has a time
+    if takes_timing(model):
+        features = features[np.isnan(columns.get(cols.TIME.name, empty))]  # no vector has a time
     # Rows are compared as text, in which one NaN equals another.
     wanted, given = set(map(repr, vectors.tolist())), list(map(repr, features.tolist()))
     missing = len(wanted.difference(given))
@@ -84,7 +85,7 @@ def verify_results(
 
 def _read(model: Model, content: bytes) -> tuple[dict[str, Floats], Floats]:
     """The inputs that are there, by name, and rows x ANSWERS."""
-    (first_line, header), *rows = _lines(content)
+    (first_line, header), *rows = _lines(content, model.input_names[0])
     if missing := [name for name in ANSWERS if name not in header]:
         raise InputError(notes.BAD_RESULTS(first_line, f"lacks the columns {', '.join(missing)}"))
     if not rows:
@@ -93,37 +94,41 @@ def _read(model: Model, content: bytes) -> tuple[dict[str, Floats], Floats]:
         if len(cells) != len(header):
             raise InputError(notes.BAD_RESULTS(line, f"has {len(cells)} cells, not {len(header)}"))
 
-    def column(heading: str, words: dict[str, int]) -> Floats:
-        at = header.index(heading)
+    def column(at: int, words: dict[str, int]) -> Floats:
         return np.array([_number(cells[at], words, line) for line, cells in rows], dtype=float)
 
+    # An input may have an answer's name. It then comes first, or has the prefix of vectors.csv.
+    positions = {heading: at for at, heading in enumerate(header)}
+    answers = [column(positions[name], STATUS_CODES if name == STATUS else {}) for name in ANSWERS]
+    of_answers = {positions[name] for name in ANSWERS}
+    others = {heading: at for at, heading in enumerate(header) if at not in of_answers}
     headings = header_with(model.input_names, ANSWERS)
-    inputs = zip(headings, model.metadata.inputs, strict=False)
     columns = {
-        entry.name: column(heading, entry.categories)
-        for heading, entry in inputs
-        if heading in header
+        entry.name: column(others[name], entry.categories)
+        for heading, entry in zip(headings, model.metadata.inputs, strict=False)
+        for name in (heading, entry.name)
+        if name in others
     }
     if takes_timing(model):
         timing = (cols.PATH.name, cols.TIME.name, cols.ZERO_OFFSET.name)
-        columns |= {name: column(name, {}) for name in timing if name in header}
-    answers = [column(name, STATUS_CODES if name == STATUS else {}) for name in ANSWERS]
+        columns |= {name: column(others[name], {}) for name in timing if name in others}
     return columns, np.column_stack(answers)
 
 
-def _lines(content: bytes) -> list[tuple[int, list[str]]]:
-    """The header and then each row, with the number of its line. Comments are passed over."""
-    reader = csv.reader(io.StringIO(content.decode("utf-8-sig", errors="replace"), newline=""))
+def _lines(content: bytes, first_input: str) -> list[tuple[int, list[str]]]:
+    """The header and then each row, with the number of its line."""
+
+    def is_comment(line: str) -> bool:
+        return line.lstrip().startswith("#") and not line.startswith(f"{first_input},")
+
+    # A comment is no CSV: a quotation mark in a site's name would take in the lines after it.
+    text = io.StringIO(content.decode("utf-8-sig", errors="replace"), newline="")
+    reader = csv.reader("" if is_comment(line) else line for line in text)
     try:
         lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise InputError(notes.BAD_RESULTS(reader.line_num, f"is no CSV ({error})")) from error
-    # An input's name, which starts the header, may itself start with the mark.
-    kept = [
-        (line, cells)
-        for line, cells in lines
-        if cells not in ([], [""]) and (not cells[0].startswith("#") or ANSWERS[0] in cells)
-    ]
+    kept = [(line, cells) for line, cells in lines if cells not in ([], [""])]
     if not kept:
         raise CheckFailedError(notes.NO_RESULTS())
     return kept

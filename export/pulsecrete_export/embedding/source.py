@@ -34,8 +34,9 @@ def c_source(model: Model, prefix: str, precision: Precision = "single") -> CSou
         raise InputError(BAD_PREFIX(prefix))
     metadata, unit = model.metadata, TranslationUnit()
     functions = Functions(model.file, unit, SINGLE if precision == "single" else DOUBLE)
-    functions.define_model(compact_model(model.file).graph)
-    functions.define_site()
+    graph = compact_model(model.file).graph
+    functions.define_model(graph)
+    functions.define_site(graph)
     if takes_timing(model):
         functions.define_timing()
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pulsecrete import Model
-from pulsecrete.calibration.api import Calibration
+from pulsecrete.calibration.api import Calibration, seal
 from pulsecrete.core.api import CheckFailedError, Floats, Transmission, cols, open_session
 from pulsecrete.plants.api import Batches, BatchResult, Plant
 from pulsecrete.structures.api import Core, Cores, Site
@@ -18,7 +18,7 @@ from pulsecrete_export.embedding.judging import (
 )
 from pulsecrete_export.embedding.native import NativeModel
 from pulsecrete_export.embedding.portable import SITE
-from pulsecrete_export.embedding.vectors import hard_rows, shortened
+from pulsecrete_export.embedding.vectors import hard_rows
 from pulsecrete_export.graph.builder import FEATURES
 from pulsecrete_export.verification.verdict import Comparison
 
@@ -26,7 +26,7 @@ _ROWS_PER_KIND = 300
 _CORES_OVER_ESTIMATES = (0.85, 1.2, 1.05)
 
 
-class CompiledCheck:
+class DeviceTrial:
     """On the rows of vectors.csv, and on more of their kinds."""
 
     def __init__(self, model: Model) -> None:
@@ -43,11 +43,11 @@ class CompiledCheck:
 
     def of_portable(self, content: bytes) -> list[Comparison]:
         session, single = open_session(content, "model.onnx"), self._rows.astype(np.float32)
-        comparisons = []
+        as_read, comparisons = seal.shortened(single), []
         for kind, site in self._sites.items():
             values = np.array(site.device_values if site else [], dtype=np.float32)
             found = np.column_stack(session.run(ANSWERS, {FEATURES: single, SITE: values}))
-            comparisons.append(self._compare(f"model.onnx, {kind}", shortened(single), site, found))
+            comparisons.append(self._compare(f"model.onnx, {kind}", as_read, site, found))
         return comparisons
 
     def _compare(

@@ -22,13 +22,8 @@ def hard_rows(file: ModelFile, per_kind: int = _ROWS_PER_KIND) -> Floats:
     with_gaps = np.where((random.random(usual.shape) < 0.5) & optional, np.nan, usual)
     bare = np.where(optional, np.nan, usual[: per_kind // 4])
     edges, jumps = _on_edges(file, usual[0]), _across_discontinuities(file, usual, random)
-    rows = shortened(np.vstack([usual, with_gaps, bare, edges, jumps]))
+    rows = seal.shortened(np.vstack([usual, with_gaps, bare, edges, jumps]))
     return np.array(list({row.tobytes(): row for row in rows}.values()))
-
-
-def shortened(values: np.ndarray, digits: int = seal.SIGNIFICANT_DIGITS) -> Floats:
-    rounded = [float(f"{value:.{digits}g}") + 0.0 for value in values.ravel()]
-    return np.reshape(rounded, values.shape)
 
 
 def _usual_rows(file: ModelFile, random: np.random.Generator, count: int) -> Floats:
@@ -38,7 +33,7 @@ def _usual_rows(file: ModelFile, random: np.random.Generator, count: int) -> Flo
     anywhere = random.uniform(low, high, (count, len(inputs)))
     typical = random.choice(np.array(file.metadata.background, dtype=float), count)
     typical = np.where(np.isnan(typical), anywhere, typical)
-    rows = shortened(typical + (anywhere - typical) * random.random((count, 1)) ** 3, digits=3)
+    rows = seal.shortened(typical + (anywhere - typical) * random.random((count, 1)) ** 3, digits=3)
     for column, entry in enumerate(inputs):
         if codes := sorted(entry.categories.values()):
             # Most rows take the first transmission, as a site covers only one.
@@ -78,9 +73,9 @@ def _across_discontinuities(file: ModelFile, usual: Floats, random: np.random.Ge
     is_moved = np.resize(numbers, len(usual))[:, None] == np.arange(len(inputs))
     low, high = np.array([entry.range for entry in inputs]).T
     first = usual
-    last = np.where(is_moved, shortened(random.uniform(low, high, usual.shape)), usual)
+    last = np.where(is_moved, seal.shortened(random.uniform(low, high, usual.shape)), usual)
     for _ in range(_HALVINGS):
-        middle = shortened((first + last) / 2)
+        middle = seal.shortened((first + last) / 2)
         in_first_half = _change(file, first, middle) >= _change(file, middle, last)
         first = np.where(in_first_half[:, None], first, middle)
         last = np.where(in_first_half[:, None], middle, last)

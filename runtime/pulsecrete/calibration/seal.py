@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import unicodedata
 import zlib
 from typing import Any
 
@@ -9,6 +10,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from pulsecrete.calibration.device_values import SiteValues
 from pulsecrete.core.arrays import Floats
 from pulsecrete.core.modelfile.metadata import Metadata
 
@@ -23,8 +25,9 @@ DATE = slice(NAME.stop, NAME.stop + DATE_BYTES // 2)
 HEADER_SIZE = DATE.stop
 
 _DIGITS_PER_MARK = 5  # of the model's checksum. float32 holds such a number exactly.
-_NEGLIGIBLE = 1e-20  # a float32 holds no number that is much smaller
+_NEGLIGIBLE = 1e-37  # a float32 holds no number that is much smaller
 _HALF_WORD = 2.0**16
+_CONTROLS = ("Cc", "Cs", "Zl", "Zp")  # Unicode's control codes, surrogates and line breaks
 
 
 class Label(Struct, frozen=True):
@@ -42,7 +45,7 @@ class Label(Struct, frozen=True):
 
 def as_shown(name: str) -> str:
     """On one line, and without its middle if it is too long, as names often differ at the end."""
-    text = "".join(each if each.isprintable() else " " for each in name).encode()
+    text = "".join(" " if unicodedata.category(x) in _CONTROLS else x for x in name).encode()
     if len(text) > NAME_BYTES:
         kept = NAME_BYTES // 2 - 1
         text = text[:kept] + b".." + text[-kept:]
@@ -50,12 +53,23 @@ def as_shown(name: str) -> str:
 
 
 def sealed(metadata: Metadata, label: Label, values: Floats) -> Floats:
-    """The header, and then the values with no more digits than any link will keep."""
-    kept = np.where(np.abs(values) < _NEGLIGIBLE, 0.0, values).tolist()
-    rounded = [float(f"{value:.{SIGNIFICANT_DIGITS}g}") for value in kept]
+    """The header, and then the values with no more digits than any link will keep.
+
+    The inputs that all cores share keep all of theirs, as a tree may branch on the last.
+    """
+    kept = np.where(np.abs(values) < _NEGLIGIBLE, 0.0, values)
+    rounded = shortened(kept)
+    shared = SiteValues.unpacked(np.arange(len(values)), metadata).shared
+    rounded[shared] = kept[shared]
     length = HEADER_SIZE + len(rounded)
     covered = np.hstack([length, length, label.packed(), rounded])
     return np.hstack([marks(metadata), *checksum(covered[None], np.arange(len(covered))), covered])
+
+
+def shortened(values: np.ndarray, digits: int = SIGNIFICANT_DIGITS) -> Floats:
+    """As they are read back once printed with so many digits."""
+    rounded = [float(f"{value:.{digits}g}") + 0.0 for value in values.ravel().tolist()]
+    return np.reshape(rounded, values.shape)
 
 
 def marks(metadata: Metadata) -> list[int]:

@@ -30,12 +30,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     refuse_overwriting(args.output, [args.site, args.model])
     if args.name and seal.as_shown(args.name) != args.name:
-        raise InputError(f"A device would show that name as {seal.as_shown(args.name)!r}.")
+        raise InputError(
+            f"A device takes a name of one line and {seal.NAME_BYTES} bytes, and would show that "
+            f"one as {seal.as_shown(args.name)!r}. Give a shorter one."
+        )
     site = load(args.model).load_site(args.site)
     name = seal.as_shown(args.name or site.label.name or Path(args.site).stem)
     site.label = replace(site.label, name=name)
     values = site.device_values
-    line = "site " + ",".join(f"{value:.{seal.SIGNIFICANT_DIGITS}g}" for value in values)
+    line = "site " + ",".join(repr(value).removesuffix(".0") for value in values.tolist())
     if args.output:
         with replacing(args.output) as draft:
             draft.write_bytes(f"{line}\n".encode())
