@@ -48,8 +48,12 @@ def test_impacts_follow_a_code_of_practice_that_is_chosen_while_it_listens(
 def test_a_dry_run_shows_a_profiles_lines_and_stores_nothing(start, path):
     listener = start("listen", "upv", "--record", path, "--profile", EXAMPLE, "--dry-run")
     out, err = listener.communicate("POS=B7 L=30,0cm T=76,5us\nBATTERY LOW\n")
-    assert all(part in out for part in ("location='B7'", "path_mm=300.0", "velocity_m_s=4000.0"))
-    assert ("does not match" in err, path.exists()) == (True, False)
+    assert out == (
+        "location='B7' path_mm=300.0 time_us=76.5 transmission=direct zero_offset_us=1.5 "
+        "velocity_m_s=4000.0\n"
+    )
+    assert "Skipped 'BATTERY LOW': it does not match" in err
+    assert not path.exists()
 
 
 @pytest.mark.parametrize("text", ["baud = 1", "pattern = '('", "pattern = '(a)'", "fields = ["])

@@ -24,7 +24,7 @@ from pulsecrete.commands.api import (
 from pulsecrete.core.api import SHAPES, InputError
 from pulsecrete.sheets.api import SheetFile
 from pulsecrete.structures.api import core_form, task_for
-from pulsecrete_devices.commands.options import add_record, open_record
+from pulsecrete_devices.commands.options import add_record, destination, open_record, record_option
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.record.sources import SheetKind
 from pulsecrete_devices.station.changes import Station
@@ -56,9 +56,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    has_sheets = bool(split_inputs(args.inputs, most_files=1)[0] or args.cores)
+    has_survey = bool(split_inputs(args.inputs, most_files=1)[0])
+    has_sheets = has_survey or bool(args.cores)
     if has_sheets + args.history + (args.undo is not None) != 1:
         raise InputError("Give a survey's sheet, --cores, or both. Or else --history, or --undo.")
+    _refuse_unused_options(args, has_survey)
     with open_record(args.record, create=has_sheets) as record:
         if args.history:
             _print_history(record, args.project)
@@ -69,7 +71,7 @@ def run(args: Namespace) -> int:
         else:
             station = Station(record, record.projects.named(args.project).id)
             work = undo_import(station, args.undo)
-        say(f"{work.headline()} The project is {station.project().name!r}.")
+        say(f"{work.headline()} {destination(station)}")
         say_differences(work)
     return 0
 
@@ -83,7 +85,7 @@ def say_differences(work: Import, lists_added: bool = True) -> None:
     for sentence in work.sentences(VOICE):
         say(sentence)
     if work.number:
-        say(f"To undo this: pulsecrete import --undo {work.number}")
+        say(f"To undo this: pulsecrete import --undo {work.number}{record_option(work.record)}")
 
 
 def advice_on(error: UnclearSourceError) -> str:
@@ -92,13 +94,25 @@ def advice_on(error: UnclearSourceError) -> str:
     return f"Import it with {replacing}, or {option} {NEW_SHEET} to add it."
 
 
+def _refuse_unused_options(args: Namespace, has_survey: bool) -> None:
+    if args.revises and not has_survey:
+        raise InputError("--revises is for a survey's sheet. For --cores, give --cores-revise.")
+    if (args.cores_sheet or args.cores_revise or args.basis) and not args.cores:
+        raise InputError("--cores-sheet, --cores-revise and --basis are for --cores.")
+    if args.inputs and not (has_survey or args.cores):
+        raise InputError(
+            "A name=value is for the rows of a sheet, and not for --history or --undo."
+        )
+
+
 def _import(station: Station, args: Namespace) -> Import:
     record = station.record
     files, constants = split_inputs(args.inputs, most_files=1)
     task = task_for(station.model().task, record.projects.code(args.project))
     wanted = [SheetFile(path, reading_form(task), args.sheet) for path in files]
     if args.cores:
-        wanted.append(SheetFile(args.cores, core_form(task, has_survey=True), args.cores_sheet))
+        sheet = args.cores_sheet or (None if files else args.sheet)
+        wanted.append(SheetFile(args.cores, core_form(task, has_survey=True), sheet))
     recall = partial(record.answers.recall, task.name)
     options = reading_options(args, constants)._replace(recall=recall)
     with reading_sheets(wanted, options) as sheets:

@@ -17,6 +17,7 @@ from pathlib import Path
 from pulsecrete import load
 from pulsecrete.commands.api import VOICE, add_model, parse_pairs, say
 from pulsecrete.core.api import InputError, Task, plural
+from pulsecrete.sheets.api import Form
 from pulsecrete.structures.api import task_for
 from pulsecrete_devices.commands.options import IN_SERVICE, add_intake, open_station, print_stored
 from pulsecrete_devices.instruments.profile import load_profile
@@ -36,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from pulsecrete_devices.instruments.lines import serial_port, standard_input
+    from pulsecrete_devices.instruments.lines import excerpt_of, serial_port, standard_input
 
     first_form = reading_form(_task(args))
     profile = load_profile(args.profile).with_constants(parse_pairs(args.constants))
@@ -54,14 +55,14 @@ def run(args: Namespace) -> int:
                     shots.append(profile.parse(line, form))
                 except InputError as error:
                     counts["skipped"] += 1
-                    say(f"Skipped {line[:60]!r}: {error.words(VOICE)}")
+                    say(f"Skipped {excerpt_of(line)}: {error.words(VOICE)}")
             counts["read"] += len(shots)
             if shots:
                 yield shots
 
     if args.dry_run:
         for shot in chain.from_iterable(batches(None)):
-            print(_parsed(shot), flush=True)
+            print(_parsed(shot, first_form), flush=True)
     else:
         with open_station(args) as station:
             stored_ids = (
@@ -84,10 +85,12 @@ def _task(args: Namespace) -> Task:
         return task_for(model.task, record.projects.code(args.project))
 
 
-def _parsed(reading: NewReading) -> str:
+def _parsed(reading: NewReading, form: Form) -> str:
     place = reading.place
     names = {"region": place.region, "element": place.element}
     names["location"] = place.location if place.is_named else ""
-    values = {name: text for name, text in names.items() if text} | reading.inputs
-    fields = [f"{name}={value!r}" for name, value in values.items()]
+    fields = [f"{name}={text!r}" for name, text in names.items() if text]
+    worded = {column.name: column for column in form.columns if column.categories}
+    for name, value in reading.inputs.items():
+        fields.append(f"{name}={worded[name].spelt(value) if name in worded else round(value, 4)}")
     return " ".join([*fields, VOICE.joined(reading.faults + reading.cautions)]).rstrip()

@@ -13,6 +13,7 @@ from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.station.changes import Station, refit_released
 
 IN_SERVICE = "in-service"  # as MODEL, so that a restart does not undo `use`
+_DEFAULT_RECORD = Path("pulsecrete.db")
 _PRINTED = ("location", "velocity_m_s", *COLUMNS)
 
 
@@ -20,10 +21,15 @@ def add_record(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--record",
         type=Path,
-        default=Path("pulsecrete.db"),
+        default=_DEFAULT_RECORD,
         metavar="FILE",
         help="default: %(default)s",
     )
+
+
+def record_option(record: Record) -> str:
+    """For a command that is printed for the user to run, which must reach the same record."""
+    return "" if record.path == _DEFAULT_RECORD else f' --record "{record.path}"'
 
 
 def add_intake(parser: ArgumentParser) -> None:
@@ -51,7 +57,10 @@ def open_station(args: Namespace) -> Iterator[Station]:
     with open_record(args.record) as record:
         station = Station(record)
         if args.model != IN_SERVICE:
+            before = record.projects.model(None)
             station.use_model(args.model, args.project)
+            if (now := record.projects.model(None)) != before and record.readings.last_id():
+                say(f"{now.name} is now in service, in place of {before.name}.")
         elif args.project:
             station.open_project(args.project)
         if args.project:
@@ -59,12 +68,19 @@ def open_station(args: Namespace) -> Iterator[Station]:
         yield station
 
 
+def destination(station: Station) -> str:
+    """In the wrong folder, or without --record, what was stored would otherwise seem lost."""
+    return f"The project is {station.project().name!r}, in {station.record.path.resolve()}."
+
+
 def print_stored(station: Station, batches: Iterable[list[int]], args: Namespace) -> None:
     """Print each batch of readings as soon as it comes. Printing is the acknowledgement."""
     scale = Scale(args.unit)
 
     def blocks() -> Iterator[list[Any]]:
-        for batch in filter(None, batches):
+        for turn, batch in enumerate(filter(None, batches)):
+            if not turn:
+                say(destination(station))
             receipts = station.record.history.receipts(batch)
             records = [{name: getattr(r, name) for name in _PRINTED} for r in receipts]
             yield to_columns(scale.records(records))

@@ -35,6 +35,11 @@ _POSIX_REJECTIONS = (errno.EINVAL, errno.ENOTTY, errno.ENOTSUP)
 Say = Callable[[str], None]
 
 
+def excerpt_of(line: bytes) -> str:
+    """Its start, in quotes, with whatever cannot be printed as an escape."""
+    return repr(line[:60].decode(errors="replace"))
+
+
 class LineBuffer:
     """Cuts bytes into lines at CR or LF, and never passes on a part of one."""
 
@@ -67,7 +72,7 @@ class LineBuffer:
 
     def _skip(self, part: bytes) -> None:
         if part.strip():
-            self._say(f"Skipped a broken line, which is not stored: {part[:60]!r}")
+            self._say(f"Skipped a broken line, which is not stored: {excerpt_of(part)}")
 
 
 def standard_input(say: Say) -> Iterator[list[bytes]]:

@@ -38,6 +38,8 @@ class Record:
     def __init__(self, path: Path, create: bool = True) -> None:
         if not create and not path.is_file():
             raise InputError(f"There is no record {path}. Name it with --record.")
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
         self.path = path
         self._db = db = Connection(path)
         self.projects = ProjectQueries(db)
