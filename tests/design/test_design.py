@@ -224,3 +224,11 @@ def test_early_results_do_not_vouch_for_a_leaner_mix(rac, plant):
     assert [note.code for note in rac.predict(lean, plant).at(0).notes] == ["unlike_the_batches"]
     statuses = [rac.predict(own | {"age_days": days}, plant).status[0] for days in (2, 7, 28, 56)]
     assert statuses == ["extrapolated", "calibrated", "calibrated", "calibrated"]
+
+
+def test_a_trade_off_gives_each_strength_once(rac):
+    none = dict.fromkeys(("fly_ash", "slag", "rca", "superplasticizer"), 0)
+    limits = none | {"water_cement_ratio": 0.55}
+    found = rac.design(MATERIALS, 15, minimise="cost", limits=limits).trade_off
+    strengths = [round(mix.estimate.lower_mpa, 1) for mix in found]
+    assert strengths == sorted(set(strengths))

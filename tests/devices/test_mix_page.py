@@ -11,6 +11,7 @@ import pytest
 import pulsecrete
 from benchmarks.design import PLANT
 from made_up import MIX
+from pulsecrete_devices.web.app import create_app
 from worded import NoteWith, notes_in, says
 
 
@@ -160,3 +161,13 @@ def test_a_pdf_is_named_on_each_page_that_takes_a_sheet(client, page, field):
         page, data=sent | {"model": "upv"} if page == "/score" else sent, follow_redirects=True
     )
     assert says(html.unescape(answer.text), NoteWith("is_pdf"))
+
+
+def test_a_design_keeps_to_the_stations_own_exposure_table(station, path, tmp_path):
+    table = tmp_path / "national.toml"
+    table.write_text("format_version = 1\n[additions]\n[classes]\nXC1 = { least_cement = 410 }")
+    client = create_app(path, exposure_table=str(table)).test_client()
+    post(client, exposure="XC1", strength="15")
+    assert station.record.plant.designs()[0].mixes[0]["cement"] == pytest.approx(410, abs=0.5)
+    with pytest.raises(pulsecrete.InputError, match="no table of exposure"):
+        create_app(path, exposure_table=str(PLANT / "materials.csv"))

@@ -31,6 +31,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="offer it on the Mix and Score pages",
     )
+    parser.add_argument(
+        "--exposure-table", metavar="FILE.toml", help="your country's limits, for the Mix page"
+    )
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
@@ -41,7 +44,8 @@ def run(args: Namespace) -> int:
 
     with open_record(args.record):
         secret = None if is_loopback(args.host) else load_secret(args.record)
-        server = Server(create_app(args.record, secret, args.model), args.host, args.port)
+        app = create_app(args.record, secret, args.model, args.exposure_table)
+        server = Server(app, args.host, args.port)
         address = f"http://{_name_for(args.host)}:{server.port}/"
         if secret:
             import segno
@@ -49,6 +53,7 @@ def run(args: Namespace) -> int:
             address += f"?secret={secret}"
             segno.make(address).terminal(sys.stderr, compact=sys.stderr.isatty(), border=2)
         say(f"The station is at {address}")
+        say(f"Its record is {args.record.resolve()}. Ctrl-C stops it.")
         # Other users can read a browser's command line, so it is never given the secret.
         if not (secret or args.no_browser) and _is_at_a_desktop():
             _open_browser(address)

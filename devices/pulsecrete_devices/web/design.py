@@ -67,7 +67,7 @@ def design() -> Any:
         site = _keep_plant(typed, model)
         if "keep" in request.form or ("read" in request.form and not typed.has_target):
             return _page(typed, is_kept=True)
-        found, shortfall = typed.design(model, site), ""
+        found, shortfall = typed.design(model, site, current_app.config["EXPOSURE_TABLE"]), ""
     except OutOfReachError as error:
         found, shortfall = error.design, error.words(VOICE)
     except PulsecreteError as error:

@@ -123,7 +123,7 @@ class DesignForm:
             )
         return chosen
 
-    def design(self, model: Model, site: Plant | None) -> Design:
+    def design(self, model: Model, site: Plant | None, exposure_table: str | None) -> Design:
         numbers, listed = self._numbers(), self.listed
         if not listed:
             raise InputError("Choose a file of materials, or fill in those that you have.")
@@ -141,6 +141,7 @@ class DesignForm:
             minimise=self["minimise"] or None,
             site=site,
             exposure=self["exposure"],
+            exposure_table=exposure_table,
             limits=limits | age,
             air_percent=float(numbers[AIR.name]) if numbers[AIR.name] else None,
         )

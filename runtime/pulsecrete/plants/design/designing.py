@@ -231,8 +231,10 @@ def _search(
 def _trade_off(
     search: Search, goals: list[Goal], scorer: Scorer, materials: Materials, minimised: str
 ) -> list[Mix]:
-    found = {position for position in map(search.best, goals) if position is not None}
-    mixes = search.mixes[sorted(found)]
+    """Of mixes whose lower bounds are printed alike, the one for the latest goal stays."""
+    found = (position for position in map(search.best, goals) if position is not None)
+    by_strength = {round(search.lower_mpa[position], 1): position for position in found}
+    mixes = search.mixes[sorted(by_strength.values())]
     choices = [f"{BEST[minimised]} at its strength"] * len(mixes)
     described = scorer.described(mixes, choices, materials)
     return sorted(described, key=lambda mix: mix.estimate.lower_mpa)
