@@ -169,3 +169,8 @@ def test_a_refused_reading_stays_refused_in_the_export(odd, cli, record, save, t
     cli("import", save("s.csv", [usual[0] | odd, *usual[1:]]), "--record", record)
     cli("report", "--record", record, "--out", tmp_path / "readings.csv")
     assert "Refused 1 of 8 rows" in cli("predict", "upv", tmp_path / "readings.csv").err
+
+
+@pytest.mark.parametrize(("count", "is_said"), [(1, False), (2, True)])
+def test_only_several_cores_are_checked_against_each_other(report, count, is_said):
+    assert ("from the other cores" in report(shots(), cores()[:count])) == is_said

@@ -62,4 +62,4 @@ def test_an_excluded_place_looks_so_and_is_out_of_the_scale(phone, add, station)
 
 def test_a_refusal_that_belongs_to_no_form_is_a_page(phone):
     phone.open("report")
-    expect(phone.page.locator("h1")).to_have_text("That was not done")
+    expect(phone.page.locator("h1")).to_have_text("This page cannot be shown")

@@ -97,7 +97,7 @@ NOT_MEASURED_HERE = Template(
 TOO_FEW_FOR_PERCENTILE = Template(
     "too_few_for_percentile",
     "places needed",
-    "it takes cores at {needed} places, and there are {places}",
+    "it takes cores at {needed} places, and the region has {places}",
 )
 MOSTLY_EXTRAPOLATED = Template(
     "mostly_extrapolated",

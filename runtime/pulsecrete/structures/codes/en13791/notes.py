@@ -117,7 +117,8 @@ CORES_FROM_HARD_PLACES = Template(
 TOO_FEW_FOR_SMALL_REGION = Template(
     "too_few_for_small_region",
     "at_lowest",
-    "it takes {small_region_cores} cores where the readings are lowest, and there are {at_lowest}",
+    "it takes {small_region_cores} cores where the readings are lowest, and the region has "
+    "{at_lowest}",
     small_region_cores=figures.SMALL_REGION_CORES,
 )
 LOWEST_UNKNOWN = Template(
