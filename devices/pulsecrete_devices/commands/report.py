@@ -23,7 +23,7 @@ from pulsecrete_devices.commands.options import add_record, open_record
 from pulsecrete_devices.station.exports import TABLES, export_table
 
 _DEFAULT_TABLE = "readings"
-_OF_THE_REPORT = ("detail", "title", "grades", "output_basis")
+_REPORT_OPTIONS = ("detail", "title", "grades", "output_basis")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -68,7 +68,7 @@ def _is_report(args: Namespace) -> bool:
         raise InputError(
             "End the name in .html for the report, or in .csv, .json or .xlsx for a table."
         )
-    for name in _OF_THE_REPORT:
+    for name in _REPORT_OPTIONS:
         if getattr(args, name):
             raise InputError(f"--{name.replace('_', '-')} is for the report, not for a table.")
     return False

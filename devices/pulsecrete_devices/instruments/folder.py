@@ -45,9 +45,9 @@ class Watcher:
         if not folder.is_dir():
             raise InputError(f"There is no folder {folder}.")
         self._folder, self._options, self._say = folder, options, say
-        self._versions: dict[Path, _FileState] = {}
+        self._states: dict[Path, _FileState] = {}
         self._accounts: dict[Path, list[str]] = {}
-        self._lost = False
+        self._is_lost = False
 
     def poll(
         self, form: Form, now: float | None = None, recall: Recall | None = None
@@ -59,11 +59,11 @@ class Watcher:
             if path.suffix.lower() not in _TEXT | _WORKBOOKS or path.name.startswith((".", "~")):
                 continue
             try:
-                version = self._version_of(path, now)
-                if self._is_ready(path, version, quiet_s=now - version.first_seen):
-                    version.is_read = True
-                    file = self._read(path, form, options, version.stamp)
-                    if _Stamp.of(path) == version.stamp:
+                state = self._state_of(path, now)
+                if self._is_ready(path, state, quiet_s=now - state.first_seen):
+                    state.is_read = True
+                    file = self._read(path, form, options, state.stamp)
+                    if _Stamp.of(path) == state.stamp:
                         yield file
             except InputError as error:
                 self._say(f"Not read: {error.words(VOICE)}")
@@ -75,28 +75,28 @@ class Watcher:
         try:
             paths = sorted(self._folder.iterdir())
         except OSError as error:
-            if not self._lost:
+            if not self._is_lost:
                 self._say(f"Waiting for the folder: {error}")
-            self._lost = True
+            self._is_lost = True
             return []
-        self._lost = False
+        self._is_lost = False
         return paths
 
-    def _version_of(self, path: Path, now: float) -> _FileState:
+    def _state_of(self, path: Path, now: float) -> _FileState:
         stamp = _Stamp.of(path)
-        if path not in self._versions or self._versions[path].stamp != stamp:
-            self._versions[path] = _FileState(stamp, now)
-        return self._versions[path]
+        if path not in self._states or self._states[path].stamp != stamp:
+            self._states[path] = _FileState(stamp, now)
+        return self._states[path]
 
-    def _is_ready(self, path: Path, version: _FileState, quiet_s: float) -> bool:
-        if version.is_read or not version.stamp.size or quiet_s < version.read_after_s:
+    def _is_ready(self, path: Path, state: _FileState, quiet_s: float) -> bool:
+        if state.is_read or not state.stamp.size or quiet_s < state.read_after_s:
             return False
         # On Windows, an instrument's program or Excel may hold the file locked. Opening it then
         # fails, and is tried again later.
-        version.read_after_s = quiet_s + OPEN_LINE_S
+        state.read_after_s = quiet_s + OPEN_LINE_S
         path.open("rb").close()
         if _ends_in_mid_line(path) and quiet_s < OPEN_LINE_S:
-            version.read_after_s = OPEN_LINE_S
+            state.read_after_s = OPEN_LINE_S
             return False
         return True
 

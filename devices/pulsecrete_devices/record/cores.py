@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pulsecrete.core.api import Place, Specimen, name_key
 from pulsecrete_devices.record.connection import Queries
@@ -94,10 +94,12 @@ class CoreQueries(Queries):
         return [core for core in self._select(test, value) if core.withdrawal_reason != SUPERSEDED]
 
     def _select(self, test: str, value: int) -> list[StoredCore]:
-        cores = []
-        for row in self._db.run(f"{_SELECT} WHERE {test} ORDER BY c.id", value):
-            *plain, stated = row[:7]
-            place = Place(*row[-4:])
-            specimen = Specimen(place.label, *row[7:-4])
-            cores.append(StoredCore._make((*plain, json.loads(stated), specimen, place)))
-        return cores
+        return list(map(_core, self._db.run(f"{_SELECT} WHERE {test} ORDER BY c.id", value)))
+
+
+def _core(row: tuple[Any, ...]) -> StoredCore:
+    *of_core, region, element, location, exclusion = row
+    *plain, stated, measured_mpa, length_mm, diameter_mm, number, remarks, factor = of_core
+    place = Place(region, element, location, exclusion)
+    specimen = Specimen(place.label, measured_mpa, length_mm, diameter_mm, number, remarks, factor)
+    return StoredCore._make((*plain, json.loads(stated), specimen, place))

@@ -27,13 +27,13 @@ class ListedPlace(NamedTuple):
 
 class ListingQueries(Queries):
     def projects(self) -> list[PlaceGroup]:
-        return self._entries("projects", _IN_PROJECT, "t.merged_into IS NULL")
+        return self._groups("projects", _IN_PROJECT, "t.merged_into IS NULL")
 
     def regions(self, project_id: int) -> list[PlaceGroup]:
-        return self._entries("regions", "p.region_id = t.id", "t.project_id = ?", project_id)
+        return self._groups("regions", "p.region_id = t.id", "t.project_id = ?", project_id)
 
     def elements(self, region_id: int) -> list[PlaceGroup]:
-        return self._entries("elements", "p.element_id = t.id", "t.region_id = ?", region_id)
+        return self._groups("elements", "p.element_id = t.id", "t.region_id = ?", region_id)
 
     def places(
         self, project_id: int, search: str, skipped: int, most: int, region_id: int | None = None
@@ -59,7 +59,7 @@ class ListingQueries(Queries):
             for id_, readings, cores, *names in rows
         ]
 
-    def _entries(self, table: str, holds_place: str, test: str, *values: int) -> list[PlaceGroup]:
+    def _groups(self, table: str, holds_place: str, test: str, *values: int) -> list[PlaceGroup]:
         in_use = f"SELECT count(*) FROM places p WHERE {holds_place} AND ({_READINGS} OR {_CORES})"
         query = f"SELECT id, name, ({in_use}), is_removed FROM {table} t WHERE {test} ORDER BY id"
         return [

@@ -3,7 +3,7 @@
 -- Only the number or the factor that a core lacked may be filled in.
 -- A `key` is its name as the runtime compares names.
 -- AUTOINCREMENT never gives an id out twice, as an open page may still hold one that was merged away.
--- What `is_removed` is left out of lists for as long as it holds no active reading or core.
+-- A row marked `is_removed` is left out of lists while it holds no active reading or core.
 
 CREATE TABLE models (
     id INTEGER PRIMARY KEY,

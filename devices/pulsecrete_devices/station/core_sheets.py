@@ -22,7 +22,7 @@ from pulsecrete_devices.station.recognising import SourceMatch
 from pulsecrete_devices.station.regions import fetch_survey
 from pulsecrete_devices.station.revising import CoreStore, revise
 
-_OF_AN_EXPORT = {"project", cols.WITHDRAWAL.name, cols.CORE_ID.name}
+_EXPORT_HEADERS = {"project", cols.WITHDRAWAL.name, cols.CORE_ID.name}
 _ROUNDING = 1e-3  # of an exported strength
 
 
@@ -32,7 +32,7 @@ class CoreSheet:
     def __init__(self, station: Station, name: str, read: ReadSheet, basis: str | None) -> None:
         self._record, self._project_id, self.name = station.record, station.project().id, name
         self._on_record = station.record.cores.of_project(self._project_id)
-        self._is_an_export = set(read.table.header) >= _OF_AN_EXPORT
+        self._is_an_export = set(read.table.header) >= _EXPORT_HEADERS
         self.notes: list[Note] = []
         listed = list(self._located(station, read.sheet, basis))
         self.cores = [core for core in listed if not self._is_exported(core.specimen)]

@@ -87,13 +87,14 @@ def paired(kind: SheetKind, earlier: list[SheetRow], rows: list[SheetRow]) -> di
     is_core = kind == "cores"
     # What two rows share, and which earlier rows that may pair. The surest comes first.
     signs: list[tuple[Callable[[SheetRow], Hashable], Callable[[SheetRow], bool]]] = [
-        (lambda row: (where(row), row.content), _any),
-        (lambda row: (where(row), row.measured), _any),
-        (lambda row: (is_core and laboratory_number(row)) or None, _any),
+        (lambda row: (place_identity(row), row.content), _always),
+        (lambda row: (place_identity(row), row.measured), _always),
+        (lambda row: (is_core and laboratory_number(row)) or None, _always),
         (lambda row: row.content, lambda old: is_core or old.is_withdrawn),
-        (where, lambda old: not old.is_withdrawn),  # another measurement inherits no withdrawal
-        (lambda row: (row.place.key[2], row.measured), _any),
-        (lambda row: row.measured, _any),
+        # Another measurement inherits no withdrawal.
+        (place_identity, lambda old: not old.is_withdrawn),
+        (lambda row: (row.place.key[2], row.measured), _always),
+        (lambda row: row.measured, _always),
     ]
     pairs: dict[int, SheetRow] = {}
     left = sorted(earlier, key=lambda row: row.is_withdrawn)
@@ -112,11 +113,11 @@ def paired(kind: SheetKind, earlier: list[SheetRow], rows: list[SheetRow]) -> di
     return pairs
 
 
-def _any(_: SheetRow) -> bool:
+def _always(_: SheetRow) -> bool:
     return True
 
 
-def where(row: SheetRow) -> Hashable:
+def place_identity(row: SheetRow) -> Hashable:
     return row.place_id if row.place.is_named else row.key
 
 

@@ -25,7 +25,7 @@ _PLACE = ("location", "element", "region")
 _CORRECTED = "corrected_rebound"
 _ANGLE = (cols.HAMMER_ANGLE.name, _CORRECTED)
 _OF_A_CORE = (cols.REINFORCEMENT, cols.CORE_MOISTURE)
-_MAKER = ("model", "calibration_id")
+_PROVENANCE = ("model", "calibration_id")
 
 Row = dict[str, Any]
 ExportTable = tuple[Iterable[str], Iterable[Row]]  # a row may lack some of the header's names
@@ -75,12 +75,14 @@ def _with_todays_estimates(record: Record, project: Project) -> Iterator[tuple[S
     while block := list(islice(readings, _ROWS_PER_BLOCK)):
         today: dict[int, Row] = {}
         for region in (regions[region_id] for region_id in {each.region_id for each in block}):
-            makers = {f.kind: calibration_id(record, region, f) for f in region.findings}
+            calibration_ids = {f.kind: calibration_id(record, region, f) for f in region.findings}
             for shot in region.shots([each.id for each in block]):
                 of_place = shot.findings.estimates.at(shot.place_position)
                 today[shot.reading_id] = shot.estimate.to_dict(voice) | {
                     "model": region.stored_model.checksum,
-                    "calibration_id": makers[shot.findings.kind] if shot.estimate.cores else None,
+                    "calibration_id": calibration_ids[shot.findings.kind]
+                    if shot.estimate.cores
+                    else None,
                     "location_strength_now_mpa": of_place.strength_mpa,
                     "location_status_now": of_place.status,
                 }
@@ -89,7 +91,7 @@ def _with_todays_estimates(record: Record, project: Project) -> Iterator[tuple[S
 
 def _readings(record: Record, project: Project, task: Task) -> ExportTable:
     rows = (
-        _named(reading.place)
+        _place_cells(reading.place)
         | _spelt(reading.inputs, task)
         | unread_cells(reading)
         | estimate
@@ -112,10 +114,11 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         cols.TIME.name,
         cols.VELOCITY.name,
         *ESTIMATE,
-        *_MAKER,
-    ]
-    header += ["location_strength_now_mpa", "location_status_now", "reading", "replaced_by"]
-    header += [
+        *_PROVENANCE,
+        "location_strength_now_mpa",
+        "location_status_now",
+        "reading",
+        "replaced_by",
         cols.WITHDRAWAL.name,
         "source",
         "clock",
@@ -128,7 +131,7 @@ def _readings(record: Record, project: Project, task: Task) -> ExportTable:
         cols.TEMPERATURE_COLUMN,
         cols.EXCLUSION.name,
     ]
-    header += [*_ANGLE, survey_cols.REFUSED_REBOUND.name, *_concrete(task, header)]
+    header += [*_ANGLE, survey_cols.REFUSED_REBOUND.name, *_scope_columns(task, header)]
     return [*header, DATE.name, cols.REMARKS.name], rows
 
 
@@ -141,7 +144,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
                 calibration = calibration_id(record, region, findings)
                 for found in map(findings.at, range(len(findings.places))):
                     yield (
-                        _named(found.place)
+                        _place_cells(found.place)
                         | _spelt(found.inputs, task)
                         | {
                             **found.estimate.to_dict(voice),
@@ -164,7 +167,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
         *ESTIMATE,
         survey_cols.DEFECT.name,
         cols.EXCLUSION.name,
-        *_MAKER,
+        *_PROVENANCE,
         "inputs",
         survey_cols.REFUSED_SHOTS.name,
         *_inputs(task),
@@ -172,7 +175,7 @@ def _locations(record: Record, project: Project, task: Task) -> ExportTable:
         *_ANGLE,
         survey_cols.REFUSED_REBOUND.name,
     ]
-    header += _concrete(task, header)
+    header += _scope_columns(task, header)
     return [*header, DATE.name], rows()
 
 
@@ -190,7 +193,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
             ]
             for reading in readings or [_spelt(stored.stated, task)]:
                 yield (
-                    _named(stored.place)
+                    _place_cells(stored.place)
                     | reading
                     | {
                         cols.MEASURED.name: stored.specimen.measured_mpa,
@@ -218,7 +221,7 @@ def _cores(record: Record, project: Project, task: Task) -> ExportTable:
         *_inputs(task),
     ]
     header += [cols.CONDITION.name, cols.REINFORCEMENT.name, *_ANGLE]
-    header += _concrete(task, header)
+    header += _scope_columns(task, header)
     header += [DATE.name, cols.REMARKS.name, cols.CORE_MOISTURE.name, cols.CORE_FACTOR.name]
     return header, rows()
 
@@ -245,7 +248,7 @@ def _calibrations(record: Record, project: Project, task: Task) -> ExportTable:
 
 def _exclusions(record: Record, project: Project, task: Task) -> ExportTable:
     exclusions = record.places.exclusions(project.id)
-    return [*_PLACE, "reason"], [_named(place) | {"reason": why} for place, why in exclusions]
+    return [*_PLACE, "reason"], [_place_cells(place) | {"reason": why} for place, why in exclusions]
 
 
 def _project(record: Record, project: Project, task: Task) -> ExportTable:
@@ -253,7 +256,7 @@ def _project(record: Record, project: Project, task: Task) -> ExportTable:
     return ["project", "detail", "value"], details or [{}]
 
 
-def _named(place: Place) -> Row:
+def _place_cells(place: Place) -> Row:
     names = (place.location, place.element, place.region)
     return dict(zip(_PLACE, names, strict=True)) | {cols.EXCLUSION.name: place.exclusion}
 
@@ -262,7 +265,7 @@ def _inputs(task: Task) -> list[str]:
     return [column.name for column in task.inputs]
 
 
-def _concrete(task: Task, header: list[str]) -> list[str]:
+def _scope_columns(task: Task, header: list[str]) -> list[str]:
     """The columns that tell of other concrete than the model's, if the header lacks them."""
     stated = cols.SCOPE_NUMBERS if task.scope.yields_to_specimens else ()
     return [name for name in stated if name not in header]

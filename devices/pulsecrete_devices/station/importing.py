@@ -64,7 +64,7 @@ class Import:
             (row.place, row.content) if row else None
             for sheet in self.sheets
             for difference in sheet.differences
-            for row in difference[:2]
+            for row in (difference.before, difference.after)
         ]
         return hashlib.sha256(repr(seen).encode()).hexdigest()
 
@@ -170,8 +170,8 @@ def import_sheets(
 def _source_of(
     work: Import, kind: SheetKind, given: GivenSheet, rows: list[SheetRow]
 ) -> SourceMatch:
-    sheets = SourceFinder(work.record, work.project_id, kind, given.file_name, rows)
-    return sheets.chosen(given.choice) if given.choice else sheets.recognise()
+    finder = SourceFinder(work.record, work.project_id, kind, given.file_name, rows)
+    return finder.chosen(given.choice) if given.choice else finder.recognise()
 
 
 def undo_import(station: Station, number: int, confirmed: str | None = None) -> Import:

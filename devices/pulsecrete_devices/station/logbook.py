@@ -26,8 +26,10 @@ def log_arrivals(record: Record, reading_ids: Collection[int], place_ids: Collec
             _log_places(record, FetchedRegion(record, region.stored))
         calibrations = {f.kind: calibration_id(record, region, f) for f in region.findings}
         for shot in region.shots(reading_ids):
-            maker = (region.stored_model.id, calibrations[shot.findings.kind])
-            estimate = _new_estimate(shot.place_id, *maker, shot.velocity_m_s, shot.estimate)
+            model_and_calibration = (region.stored_model.id, calibrations[shot.findings.kind])
+            estimate = _new_estimate(
+                shot.place_id, *model_and_calibration, shot.velocity_m_s, shot.estimate
+            )
             record.history.add_receipt(shot.reading_id, estimate)
 
 
@@ -71,10 +73,12 @@ def _log_calibrations(record: Record, region: FetchedRegion) -> bool:
 
 def _log_places(record: Record, region: FetchedRegion) -> None:
     def estimates(findings: Findings) -> Iterator[NewEstimate]:
-        maker = (region.stored_model.id, calibration_id(record, region, findings))
+        model_and_calibration = (region.stored_model.id, calibration_id(record, region, findings))
         places = zip(map(int, region.ids_of(findings)), map(float, findings.velocity), strict=True)
         for position, (place_id, velocity) in enumerate(places):
-            yield _new_estimate(place_id, *maker, velocity, findings.estimates.at(position))
+            yield _new_estimate(
+                place_id, *model_and_calibration, velocity, findings.estimates.at(position)
+            )
 
     for findings in region.findings:
         record.history.add_estimates(estimates(findings))

@@ -135,15 +135,15 @@ def remove_element(station: Station, region_id: int, element_id: int) -> None:
         record.names.remove("elements", element_id)
 
 
-def _still_listed(entries: list[PlaceGroup], wanted_id: int) -> PlaceGroup:
-    for entry in entries:
-        if entry.id == wanted_id:
-            return entry
+def _still_listed(groups: list[PlaceGroup], wanted_id: int) -> PlaceGroup:
+    for group in groups:
+        if group.id == wanted_id:
+            return group
     raise InputError("It has meanwhile been moved, merged or removed.")
 
 
-def _refuse_unless_empty(entries: list[PlaceGroup], wanted_id: int) -> None:
-    if _still_listed(entries, wanted_id).places:
+def _refuse_unless_empty(groups: list[PlaceGroup], wanted_id: int) -> None:
+    if _still_listed(groups, wanted_id).places:
         raise InputError("It still has readings or cores. Merge it with another instead.")
 
 

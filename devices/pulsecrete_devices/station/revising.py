@@ -10,7 +10,7 @@ from pulsecrete.core.api import Specimen
 from pulsecrete_devices.record.readings import SUPERSEDED, StoredReading
 from pulsecrete_devices.record.record import Record
 from pulsecrete_devices.record.sources import SheetRow, SheetSource, shot_content
-from pulsecrete_devices.station.differences import Difference, Revision, paired, where
+from pulsecrete_devices.station.differences import Difference, Revision, paired, place_identity
 from pulsecrete_devices.station.intake import NewReading
 from pulsecrete_devices.station.storing import Arrivals
 
@@ -36,7 +36,7 @@ def revise(
     differences, begun = [], []
     for position, row in enumerate(rows):
         old = pairs.get(position)
-        if old and (where(old), old.content) == (where(row), row.content):
+        if old and (place_identity(old), old.content) == (place_identity(row), row.content):
             if _is_typed_alike(old, row):
                 continue
             row = row._replace(place_id=old.place_id, item_id=old.item_id)

@@ -17,7 +17,7 @@ from pulsecrete_devices.station.recognising import SourceMatch
 from pulsecrete_devices.station.revising import ShotStore
 from pulsecrete_devices.station.storing import Arrivals
 
-_OF_EXPORTED_PLACES = {"project", "shots", "inputs", "calibration_id"}
+_EXPORTED_PLACE_HEADERS = {"project", "shots", "inputs", "calibration_id"}
 
 
 class SurveySheet:
@@ -44,7 +44,10 @@ class SurveySheet:
     def take(
         self, found: SourceMatch, rows: list[SheetRow], region: str = "", keeps_apart: bool = False
     ) -> Revision:
-        """`region` holds if the sheet names none. `keeps_apart` its numbered points always."""
+        """`region` holds if the sheet names none.
+
+        With `keeps_apart`, its numbered points get an element of their own even if none clashes.
+        """
         record, said = self._record, [*self.notes, *found.notes]
         for row in found.rows:
             if not row.is_named_as_typed and row.place.is_named:  # its release kept no former names
@@ -107,7 +110,7 @@ class SurveySheet:
         record, cells = self._record, shot.cells
         if "project" not in cells:
             return False
-        if cells.keys() >= _OF_EXPORTED_PLACES:
+        if cells.keys() >= _EXPORTED_PLACE_HEADERS:
             is_ours = name_key(cells["project"]) == name_key(self._project.name)
             return is_ours and record.places.find(self._project.id, shot.place) is not None
         try:

@@ -42,9 +42,9 @@ def take_file(station: Station, file: FolderFile) -> TakenFile:
             shots = shots[:whole]
         survey = SurveySheet(record, station.project(), file.path.name, shots, file.names_elements)
         rows = list(map(shot_row, survey.shots))
-        sheets = SourceFinder(record, work.project_id, "readings", survey.name, rows)
-        own = next((s for s in sheets.sources if before and s.id == before.source_id), None)
-        earlier = sheets.rows_of(own) if own else []
+        finder = SourceFinder(record, work.project_id, "readings", survey.name, rows)
+        own = next((s for s in finder.sources if before and s.id == before.source_id), None)
+        earlier = finder.rows_of(own) if own else []
         as_stored = _with_earlier_constants(record, file, survey.shots, earlier)
 
         found: SourceMatch | None = None
@@ -52,13 +52,13 @@ def take_file(station: Station, file: FolderFile) -> TakenFile:
             # It stays where it went, and stays undone. Only other options may now read it better.
             if not own or (own.import_id, constants) != (before.import_id, before.constants):
                 return TakenFile(work, [], 0)
-            found = sheets.as_revision(own)
+            found = finder.as_revision(own)
             if _refused(rows) > _refused(found.rows):
                 return TakenFile(work, [], 0)
         elif before and own and _has_grown(earlier, as_stored, before.open_rows):
-            found = sheets.as_revision(own)
+            found = finder.as_revision(own)
         if rows:
-            found = found or sheets.recognise(may_ask=False)
+            found = found or finder.recognise(may_ask=False)
             if own and found.source == own:
                 survey.shots, rows = as_stored, list(map(shot_row, as_stored))
             work.sheets.append(survey.take(found, rows, keeps_apart=True))

@@ -17,8 +17,8 @@ AS_READ = "as_read"  # the field by which the user insists on a very slow pulse
 
 _PULSES = dict.fromkeys(TIMES, cols.TIME) | {cols.VELOCITY.name: cols.VELOCITY}
 _MEASURED = _PULSES | dict.fromkeys((*IMPACTS, cols.REBOUND.name), cols.REBOUND)
-_OF_THE_HAMMER = ("hammer_angle_deg", "hammer")
-_OF_THE_PULSE = (cols.PATH.name, cols.TRANSMISSION.name, "zero_offset_us", "frequency_khz")
+_HAMMER_SETTINGS = ("hammer_angle_deg", "hammer")
+_PULSE_SETTINGS = (cols.PATH.name, cols.TRANSMISSION.name, "zero_offset_us", "frequency_khz")
 
 SLIP_OR_VOID = Template(
     "slip_or_void",
@@ -75,14 +75,16 @@ class Card:
         for name, column in _PULSES.items():
             if name in settled:
                 with self._noting_slip(name):
-                    self._read_pulse(_without(cells, _OF_THE_HAMMER) | {column.name: settled[name]})
+                    self._read_pulse(
+                        _without(cells, _HAMMER_SETTINGS) | {column.name: settled[name]}
+                    )
 
-        if of_hammer := _without(settled, tuple(_PULSES)):
-            beside = _without(cells, _OF_THE_PULSE)
+        if hammer_cells := _without(settled, tuple(_PULSES)):
+            settings = _without(cells, _PULSE_SETTINGS)
             if self.pulses and cols.REBOUND.name not in self._form.task.required_any:
-                beside = cells | self.pulses[0].cells  # such a model takes no number alone
-            with self._noting_slip(list(of_hammer)[-1]):
-                self._read_rebound(beside, of_hammer)
+                settings = cells | self.pulses[0].cells  # such a model takes no number alone
+            with self._noting_slip(list(hammer_cells)[-1]):
+                self._read_rebound(settings, hammer_cells)
 
     def _read_pulse(self, cells: dict[str, str]) -> None:
         pulse = read_typed(cells, self._form)
@@ -90,23 +92,23 @@ class Card:
             raise InputError(SLIP_OR_VOID(cols.VELOCITY.name, pulse.inputs[cols.VELOCITY.name]))
         self.pulses.append(pulse)
 
-    def _read_rebound(self, beside: dict[str, str], of_hammer: dict[str, str]) -> None:
+    def _read_rebound(self, settings: dict[str, str], hammer_cells: dict[str, str]) -> None:
         column = cols.REBOUND
-        for name, cell in of_hammer.items():
+        for name, cell in hammer_cells.items():
             if not column.allows(np.array(float(cell))):
                 self.slips[name] = InputError(
                     IMPOSSIBLE(column.name, float(cell), column.limits, "")
                 )
         if self.slips.keys() & {*IMPACTS, column.name}:
             return
-        if self.impacts and column.name in of_hammer:
+        if self.impacts and column.name in hammer_cells:
             raise InputError(NUMBER_AND_IMPACTS(column.name))
         if self.impacts:  # a lone R1 would not be known as an impact
-            of_hammer = dict.fromkeys((column.name, *IMPACTS[:2]), "") | of_hammer
-        reading = read_one(beside | of_hammer, self._form)
+            hammer_cells = dict.fromkeys((column.name, *IMPACTS[:2]), "") | hammer_cells
+        reading = read_one(settings | hammer_cells, self._form)
         if column.name not in reading.inputs and reading.cautions:
             raise InputError(reading.cautions[0])
-        self.rebound = read_typed(beside | of_hammer, self._form)
+        self.rebound = read_typed(settings | hammer_cells, self._form)
 
     @contextmanager
     def _noting_slip(self, field: str) -> Iterator[None]:

@@ -170,8 +170,8 @@ class DesignForm:
             materials, account = read
             self.fields["materials_read"] = step.answers_key
             self.account += map(self.in_users_names, account)
-            for figure, values in zip(MATERIAL_FIGURES, materials[:3], strict=True):
-                for name, value in zip(MATERIALS, values, strict=True):
+            for figure in MATERIAL_FIGURES:
+                for name, value in zip(MATERIALS, getattr(materials, figure.name), strict=True):
                     self.fields[f"{name}.{figure.name}"] = _spelt(value)
             for name, field in _PRODUCTS.items():
                 self.fields[field] = materials.products.get(name, "")

@@ -10,7 +10,7 @@ from pulsecrete.structures.api import LABELS, PAGE
 from pulsecrete.structures.report.api import TEMPLATES, configure, report_template
 
 VOICE = PAGE
-_OF_NO_PROJECT = ("design", "mix", "score")  # their pages are in SI units
+_SI_PAGES = ("design", "mix", "score")  # they belong to no project
 
 
 def set_up_templates(app: Flask) -> None:
@@ -30,7 +30,7 @@ def compile_templates(app: Flask) -> None:
 
 def project_voice() -> Voice:
     """For a survey's pages, which show and read every quantity in their project's units."""
-    if "project" not in g or request.blueprint in _OF_NO_PROJECT:
+    if "project" not in g or request.blueprint in _SI_PAGES:
         return VOICE
     return g.project.settings.presentation.speaking(VOICE)
 

@@ -45,7 +45,7 @@ def read_batches(
         sheet = in_region(sheet, region)
     sheet, excluded = split_excluded(sheet)
     basis = sheet_basis(sheet, basis)
-    sheet = _tested(sheet)
+    sheet = _without_untested(sheet)
     if not sheet.readings.size:
         raise InputError(f"There is no batch{f' in region {region!r}' if region else ''}.")
     if basis is None and not sheet.readings.numbers.keys() & {CORE_LENGTH.name, CORE_DIAMETER.name}:
@@ -104,7 +104,7 @@ def _take_dates(sheet: Sheet) -> list[datetime.date | None]:
     return [None if np.isnan(day) else datetime.date.fromordinal(int(day)) for day in days]
 
 
-def _tested(sheet: Sheet) -> Sheet:
+def _without_untested(sheet: Sheet) -> Sheet:
     """A row that awaits its test is left out, and the sheet's notes say so."""
     awaits_test = np.isnan(sheet.readings.column(MEASURED.name))
     awaits_test[list(sheet.readings.unreadable.get(MEASURED.name, ()))] = False

@@ -16,7 +16,7 @@ FEWEST_BATCHES = 10  # in which a change is looked for
 FEWEST_UNDATED = 20  # fewer may be a series of trials, in any order
 _SORTED_SHARE = 0.85  # of the steps from one strength to the next, if they go one way
 _GROUPED_RATIO = 0.5  # von Neumann's, which is 1 for mixes in a random order
-_BATCHING_TOLERANCE = (0.05, 0.5)  # as a share, and in kg/m3
+_SAME_MIX_TOLERANCE = (0.05, 0.5)  # as a share, and in kg/m3
 _MOST_COMPARED = 100
 
 
@@ -74,7 +74,7 @@ def _mixes_recur(mixes: Floats) -> bool:
     earlier, later = np.array_split(mixes, 2)
     sample = later[:: len(later) // _MOST_COMPARED + 1]
     repeats = sum(
-        np.isclose(earlier, mix, *_BATCHING_TOLERANCE).all(axis=1).any() for mix in sample
+        np.isclose(earlier, mix, *_SAME_MIX_TOLERANCE).all(axis=1).any() for mix in sample
     )
     return bool(repeats > len(sample) / 2)
 

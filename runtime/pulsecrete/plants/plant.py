@@ -82,7 +82,9 @@ class PlantFit(Fit):
         today, self._deviations = self.process.left_out()
         self._left_out = today + batches.to_rows(self.level.by_batch)
         scores = (residuals - self._left_out) / self._deviations
-        self.quantiles = _blended(Updater(prior).quantiles(batches.count), scores, batches)
+        self.quantiles = _blended_quantiles(
+            Updater(prior).quantiles(batches.count), scores, batches
+        )
         self.reach = reach_of(file, features, shape_factor)
 
     def left_out(self) -> Iterator[tuple[float, float]]:
@@ -108,7 +110,7 @@ def _at_todays_level(
 
 
 def _evidence(process: Process, residuals: Floats, batches: Groups) -> BatchEvidence:
-    """Weighed against the scatter without outliers, in which a step would be lost. It refits."""
+    """Refits the process without its outliers, whose scatter would hide a step."""
     expected, deviations = process.left_out()
     errors = residuals - expected
     excess = np.where(np.abs(errors) > _NO_SCATTER_DEVIATIONS * deviations, errors, 0)
@@ -117,7 +119,9 @@ def _evidence(process: Process, residuals: Floats, batches: Groups) -> BatchEvid
     return process.batch_evidence().plus(batches.mean(excess))
 
 
-def _blended(usual: tuple[float, float], scores: Floats, batches: Groups) -> tuple[float, float]:
+def _blended_quantiles(
+    usual: tuple[float, float], scores: Floats, batches: Groups
+) -> tuple[float, float]:
     """The bounds' multipliers: other plants' at first, and then more and more the plant's own."""
     low, high = np.quantile(scores, (_OWN_TAIL, 1 - _OWN_TAIL))
     own = np.array([min(low, -_LEAST_OWN_Z), max(high, _LEAST_OWN_Z)])
@@ -143,7 +147,7 @@ class Plant(Calibration):
     def __init__(self, file: ModelFile, results: Batches) -> None:
         if not results.rows:
             raise InputError("There is no batch.")
-        used, self._left_out_notes = _usable(file, results.rows)
+        used, self._left_out_notes = _usable_results(file, results.rows)
         super().__init__(file, results, used, shape=None)
         mixes = self._features[:, np.isin(file.envelope.names, file.task.mix.inputs)]
         self.batches = group_batches(self.used, mixes)
@@ -276,7 +280,9 @@ class Plant(Calibration):
         return notes.RESTS_ON_OUTLYING_BATCH() if share >= _SWAYING_SHARE else None
 
 
-def _usable(file: ModelFile, given: Sequence[BatchResult]) -> tuple[list[BatchResult], list[Note]]:
+def _usable_results(
+    file: ModelFile, given: Sequence[BatchResult]
+) -> tuple[list[BatchResult], list[Note]]:
     """The results that count, and a note on each kind that is left out."""
     said: list[Note] = []
     if pasted := dict.fromkeys(pasted_lines(given)):

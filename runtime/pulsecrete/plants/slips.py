@@ -30,7 +30,7 @@ def pasted_lines(results: Sequence[BatchResult]) -> list[str]:
     for result in results:
         by_line[result.location].append(result)
     lines = list(by_line.values())
-    contents = [tuple((*_test(r), r.measured_mpa) for r in line) for line in lines]
+    contents = [tuple((*_test_identity(r), r.measured_mpa) for r in line) for line in lines]
     distinct = {test for content in contents for test in content}
     has_companions = len({test[:-1] for test in distinct}) < len(distinct)
 
@@ -53,7 +53,7 @@ def pasted_lines(results: Sequence[BatchResult]) -> list[str]:
     return [lines[index][0].location for index in sorted(pasted)]
 
 
-def _test(result: BatchResult) -> tuple[object, ...]:
+def _test_identity(result: BatchResult) -> tuple[object, ...]:
     return name_key(result.batch), result.date, result.element, *result.inputs.items()
 
 

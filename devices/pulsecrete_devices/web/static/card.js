@@ -66,7 +66,7 @@ export class Card extends EventTarget {
     return values;
   }
 
-  giveBack({ values, error, field, may_insist }, keepsOwn) {
+  showRefused({ values, error, field, may_insist }, keepsOwn) {
     if (keepsOwn) this.#setAside = this.values;
     this.#show(values);
     this.showProblem(`Not stored. ${error}`, field);

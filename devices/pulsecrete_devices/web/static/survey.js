@@ -26,7 +26,7 @@ function edit(refused, keepsOwn = true) {
     card.showProblem("First store or discard the place that you are correcting.");
     return;
   }
-  card.giveBack(refused, keepsOwn);
+  card.showRefused(refused, keepsOwn);
   outbox.remove(refused);
 }
 

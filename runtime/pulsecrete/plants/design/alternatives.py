@@ -45,7 +45,9 @@ def alternative_goals(
     return dict(list(goals.items())[: _MOST_ALTERNATIVES + 1])  # one may well repeat another
 
 
-def chosen(search: Search, best: int, goals: dict[str, Goal], rates: Floats) -> dict[str, int]:
+def distinct_alternatives(
+    search: Search, best: int, goals: dict[str, Goal], rates: Floats
+) -> dict[str, int]:
     """The best mix for each goal that is met, unless it is much like one before. Cheapest first."""
     noticeable = np.array([_NOTICEABLE[name] for name in MATERIALS])
     found: dict[str, int] = {}

@@ -15,7 +15,7 @@ from pulsecrete.core.modelfile.notes import SIMULATED_MODEL
 from pulsecrete.core.modelfile.shipped import open_model_file
 from pulsecrete.core.notes import Note
 from pulsecrete.plants.design import limits, notes
-from pulsecrete.plants.design.alternatives import BEST, alternative_goals, chosen
+from pulsecrete.plants.design.alternatives import BEST, alternative_goals, distinct_alternatives
 from pulsecrete.plants.design.exposure import Exposure
 from pulsecrete.plants.design.limits import Limit, LimitOrigin, between
 from pulsecrete.plants.design.materials import OBJECTIVES, Materials
@@ -100,7 +100,7 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
     mix = None if best is None else search.mixes[best]
     found = {}
     if best is not None:
-        found = {BEST[minimised]: best} | chosen(search, best, others, goal.rates)
+        found = {BEST[minimised]: best} | distinct_alternatives(search, best, others, goal.rates)
     trials, savings = ({}, []) if plant else _trials(search, space, goal, scorer, mix)
     design = Design(
         target=target,
@@ -116,7 +116,7 @@ def design_mix(file: ModelFile, plant: Plant | None, brief: Brief) -> Design:
         limits=space.limits,
         notes=[
             *(plant.time_notes if plant else ()),
-            *_on_exposure(brief, target),
+            *_exposure_notes(brief, target),
             *savings,
             *_cautions(file, brief, space, mix),
         ],
@@ -149,7 +149,7 @@ def _target(brief: Brief, basis: str) -> Target:
     return least if least.mpa > brief.target.mpa else brief.target
 
 
-def _on_exposure(brief: Brief, target: Target) -> Iterator[Note]:
+def _exposure_notes(brief: Brief, target: Target) -> Iterator[Note]:
     exposure = brief.exposure
     if target != brief.target:
         yield notes.TARGET_RAISED(target.strength_class)
@@ -278,6 +278,6 @@ def _cautions(file: ModelFile, brief: Brief, space: Space, best: Floats | None) 
     if space.loosened:
         yield notes.Loosened(tuple(space.loosened))
     touched = [] if best is None else space.touched_by(best)
-    if edges := tuple(limit for limit in touched if limit.source == LimitOrigin.REAL_MIXES):
+    if edges := tuple(limit for limit in touched if limit.origin == LimitOrigin.REAL_MIXES):
         yield notes.AtTheEdge(edges)
     yield notes.NEEDS_A_TRIAL()

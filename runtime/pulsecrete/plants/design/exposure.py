@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Template
 from pulsecrete.plants.design.limits import EQUIVALENT_WATER_CEMENT, Limit, LimitOrigin, between
-from pulsecrete.plants.design.quantities import Quantity, amount_of, each
+from pulsecrete.plants.design.quantities import Quantity, amount_of, unit_weights
 from pulsecrete.plants.design.target import CLASS_NAMES
 from pulsecrete.sheets.reading.numbers import excerpt
 
@@ -93,22 +93,22 @@ class Exposure(NamedTuple):
         low, high = stated_ratio or (0, math.inf)
         if low > 0:
             raise InputError(ONLY_A_MOST(EQUIVALENT_WATER_CEMENT.name))
-        source = LimitOrigin.USER if high < self.most_ratio else LimitOrigin.EXPOSURE
+        origin = LimitOrigin.USER if high < self.most_ratio else LimitOrigin.EXPOSURE
         for ratio in self._ratios():
-            yield from between(ratio, (0, min(high, self.most_ratio)), source)
+            yield from between(ratio, (0, min(high, self.most_ratio)), origin)
         yield from between(amount_of("cement"), (self.least_cement, math.inf), LimitOrigin.EXPOSURE)
 
     def _ratios(self) -> Iterator[Quantity]:
         """Each addition counts either whole or at its cap. The equivalent ratio is the highest."""
         additions = self.table.additions
         for capped in product((False, True), repeat=len(additions)):
-            weights = each("cement")
+            weights = unit_weights("cement")
             for (name, value), is_capped in zip(additions.items(), capped, strict=True):
                 if is_capped:
                     weights["cement"] += value.k * value.most_of_cement
                 else:
                     weights[name] = value.k
-            yield Quantity(EQUIVALENT_WATER_CEMENT.name, "", each("water"), weights)
+            yield Quantity(EQUIVALENT_WATER_CEMENT.name, "", unit_weights("water"), weights)
 
 
 def exposure_of(

@@ -17,7 +17,7 @@ from pulsecrete.core.notes import Template, Voice
 from pulsecrete.core.tasks import ingredients
 from pulsecrete.core.units import Unit
 from pulsecrete.plants.design import quantities
-from pulsecrete.plants.design.quantities import MATERIALS, Quantity, amount_of, each, vector
+from pulsecrete.plants.design.quantities import MATERIALS, Quantity, amount_of, unit_weights, vector
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers, to_cell
 from pulsecrete.sheets.reading.recognition import recognise
 
@@ -75,7 +75,7 @@ class Limit(NamedTuple):
     quantity: Quantity
     is_most: bool
     value: float
-    source: LimitOrigin
+    origin: LimitOrigin
     widest: float | None = None  # how far it gives way to other limits, if it does
 
     def plane(self) -> tuple[Floats, float]:
@@ -93,13 +93,13 @@ BAD_LIMIT = Template(
 _MALFORMED = f"and must be a value, or LOW{BETWEEN}HIGH"
 
 
-def between(quantity: Quantity, interval: Interval, source: LimitOrigin) -> Iterator[Limit]:
+def between(quantity: Quantity, interval: Interval, origin: LimitOrigin) -> Iterator[Limit]:
     """No amount is negative, so a least of zero is no limit."""
     low, high = interval
     if low > 0:
-        yield Limit(quantity, False, low, source)
+        yield Limit(quantity, False, low, origin)
     if high < math.inf:
-        yield Limit(quantity, True, high, source)
+        yield Limit(quantity, True, high, origin)
 
 
 def of_model(envelope: Envelope) -> Iterator[Limit]:
@@ -108,7 +108,7 @@ def of_model(envelope: Envelope) -> Iterator[Limit]:
     for name in MATERIALS:
         yield from between(amount_of(name), ranges.get(name, (0, 0)), LimitOrigin.MODEL)
     for derived in envelope.derived:
-        sums = each(*derived.sum_of), each(*derived.divided_by)
+        sums = unit_weights(*derived.sum_of), unit_weights(*derived.divided_by)
         yield from between(
             Quantity(derived.name, derived.unit, *sums), derived.range, LimitOrigin.MODEL
         )

@@ -19,11 +19,11 @@ _IN_WORDS = {column.name: column.label for column in LIMITED} | {
 
 def _in_words(limit: Limit, voice: Voice) -> str:
     name, unit = limit.quantity.name, limit.quantity.unit
-    called = _IN_WORDS[name] if limit.source == LimitOrigin.REAL_MIXES else voice.name(name)
+    called = _IN_WORDS[name] if limit.origin == LimitOrigin.REAL_MIXES else voice.name(name)
     if limit.is_most and limit.value == 0:
         return f"no {called}"
     side = "at most" if limit.is_most else "at least"
-    if limit.source == LimitOrigin.REAL_MIXES and name.endswith("_share"):
+    if limit.origin == LimitOrigin.REAL_MIXES and name.endswith("_share"):
         return f"{called} {side} {100 * limit.value:.3g}%"
     return f"{called} {side} {limit.value:.4g} {voice.unit(unit)}".rstrip()
 
@@ -43,8 +43,8 @@ class LimitsConflict(Note, frozen=True):
 
     def finding(self, voice: Voice) -> str:
         named = (
-            f"{', '.join(_distinct(limits, voice))} ({source.value})"
-            for source, limits in groupby(self.limits, key=lambda limit: limit.source)
+            f"{', '.join(_distinct(limits, voice))} ({origin.value})"
+            for origin, limits in groupby(self.limits, key=lambda limit: limit.origin)
         )
         return f"these limits cannot all hold: {'; '.join(named)}"
 

@@ -26,7 +26,7 @@ def vector(weights: Weights) -> Floats:
     return np.array([weights.get(name, 0.0) for name in MATERIALS], dtype=float)
 
 
-def each(*materials: str) -> dict[str, float]:
+def unit_weights(*materials: str) -> dict[str, float]:
     """The weights that add these materials up."""
     return dict.fromkeys(materials, 1.0)
 
@@ -47,24 +47,31 @@ class Quantity(NamedTuple):
 
 
 def amount_of(material: str) -> Quantity:
-    return Quantity(material, "kg/m3", each(material))
+    return Quantity(material, "kg/m3", unit_weights(material))
 
 
-_BINDER = each(*BINDERS)
+_BINDER = unit_weights(*BINDERS)
 _ADDITIONS = [column.name for column in ADDITIONS]
 _IN_PASTE = (*BINDERS, "water", "superplasticizer")
 
 BINDER = Quantity("total_binder", "kg/m3", _BINDER)
-WATER_BINDER = Quantity("water_binder_ratio", "", each("water"), _BINDER)
-WATER_CEMENT = Quantity("water_cement_ratio", "", each("water"), each("cement"))
-RECYCLED_SHARE = Quantity("recycled_share", "", each("rca"), each("rca", "nca"))
-RECYCLED_SAND_SHARE = Quantity("recycled_sand_share", "", each("rfa"), each("rfa", "nfa"))
-SAND_SHARE = Quantity("sand_share", "", each("nfa", "rfa"), each("nfa", "rfa", "nca", "rca"))
+WATER_BINDER = Quantity("water_binder_ratio", "", unit_weights("water"), _BINDER)
+WATER_CEMENT = Quantity("water_cement_ratio", "", unit_weights("water"), unit_weights("cement"))
+RECYCLED_SHARE = Quantity("recycled_share", "", unit_weights("rca"), unit_weights("rca", "nca"))
+RECYCLED_SAND_SHARE = Quantity(
+    "recycled_sand_share", "", unit_weights("rfa"), unit_weights("rfa", "nfa")
+)
+SAND_SHARE = Quantity(
+    "sand_share", "", unit_weights("nfa", "rfa"), unit_weights("nfa", "rfa", "nca", "rca")
+)
 # Training tables give no densities, so a design's paste is measured as theirs has to be.
 PASTE = Quantity("paste_volume", "litres", {m: LITRES / USUAL_DENSITIES[m] for m in _IN_PASTE})
 SHARES_OF_BINDER = (
-    *(Quantity(f"{m}_share", "", each(m), _BINDER) for m in (*_ADDITIONS, "superplasticizer")),
-    Quantity("additions_share", "", each(*_ADDITIONS), _BINDER),
+    *(
+        Quantity(f"{m}_share", "", unit_weights(m), _BINDER)
+        for m in (*_ADDITIONS, "superplasticizer")
+    ),
+    Quantity("additions_share", "", unit_weights(*_ADDITIONS), _BINDER),
 )
 EQUIVALENT_WATER, EQUIVALENT_RATIO = "equivalent_water", "equivalent_water_binder_ratio"
 
@@ -103,7 +110,7 @@ def plant_ranges(mixes: Floats, water_saving: float) -> Iterator[tuple[Quantity,
     """How a plant makes its mixes workable, and how much of each addition it has used."""
 
     def span(quantity: Quantity, margin: float) -> Interval:
-        low, high = _between(quantity.of(mixes), *_CENTRAL[1])
+        low, high = _percentile_range(quantity.of(mixes), *_CENTRAL[1])
         return low * (1 - margin), high * (1 + margin)
 
     equivalent_water, water = workability_proxies(water_saving)[0], amount_of("water")
@@ -121,13 +128,13 @@ def _spread(quantity: Quantity, values: Floats) -> Spread:
     values = values[~np.isnan(values)]
     percentiles = _PERCENTILES.get(quantity.name, _CENTRAL)
     if quantity not in SHARES_OF_BINDER:
-        return Spread(*(_between(values, *pair) for pair in percentiles))
+        return Spread(*(_percentile_range(values, *pair) for pair in percentiles))
     # A mix may go without, and those that do say nothing of how much is usual.
     used = values[values > 0] if values.any() else values
-    return Spread(*((0.0, _between(used, *pair)[1]) for pair in percentiles))
+    return Spread(*((0.0, _percentile_range(used, *pair)[1]) for pair in percentiles))
 
 
-def _between(values: Floats, low: float, high: float) -> Interval:
+def _percentile_range(values: Floats, low: float, high: float) -> Interval:
     """Two percentiles, rounded outwards, so that a few mixes that agree stay inside."""
     least = float(np.percentile(values, low, method="lower"))
     most = float(np.percentile(values, high, method="higher"))

@@ -29,8 +29,8 @@ class Mix(NamedTuple):
 
     def to_dict(self, voice: Voice | None = None) -> dict[str, Any]:
         """A row of the command's output."""
-        others = dict(zip(self._fields[2:], self[2:], strict=True))
-        return self.inputs | self.estimate.to_dict(voice or Voice()) | others
+        others = self._asdict()
+        return others.pop("inputs") | others.pop("estimate").to_dict(voice or Voice()) | others
 
     def as_batch(self) -> dict[str, Any]:
         """A row of a batch sheet, whose strength is still to be filled in."""

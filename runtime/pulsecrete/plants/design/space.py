@@ -46,7 +46,7 @@ class Space:
         is_ratio = self._planes.bounds == 0
         fixed = exact.is_equality & is_most_water & is_ratio
         self._most_water = Planes(self._planes.normals[fixed], self._planes.bounds[fixed])
-        of_real_mixes = [limit for limit in limits if limit.source == LimitOrigin.REAL_MIXES]
+        of_real_mixes = [limit for limit in limits if limit.origin == LimitOrigin.REAL_MIXES]
         sand = [limit.value for limit in of_real_mixes if limit.quantity == SAND_SHARE] or [0, 1]
         self._usual_sand = np.mean(sand), max(np.ptp(sand) / 2, 0.01)
 
@@ -97,7 +97,7 @@ def _conflict(limits: Sequence[Limit]) -> list[int]:
 def _refuse_own_conflicts(limits: Sequence[Limit]) -> None:
     """Where the user's limits contradict each other, that is the cause to name."""
     for left_out in ((LimitOrigin.MODEL, LimitOrigin.REAL_MIXES), (LimitOrigin.REAL_MIXES,)):
-        own = [limit for limit in limits if limit.source not in left_out]
+        own = [limit for limit in limits if limit.origin not in left_out]
         if conflict := _conflict(own):
             raise InputError(LimitsConflict(tuple(own[position] for position in conflict)))
 
