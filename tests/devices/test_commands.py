@@ -3,7 +3,9 @@
 import io
 import shlex
 import sys
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from made_up import REPOSITORY
@@ -71,6 +73,17 @@ def test_an_option_that_would_do_nothing_is_refused(cli, command, option):
     assert refused.status == 2
     assert (option[0] if option[0].startswith("--") else "name=value") in refused.err
     assert cli(*command).status == 0
+
+
+def test_with_no_survey_sheet_chooses_among_a_workbooks_cores(cli):
+    core = {"location": ["A1"], "core_length_mm": 200, "core_diameter_mm": 100}
+    with pd.ExcelWriter("lab.xlsx") as workbook:
+        for name, strength in (("Job 1", 40), ("Job 2", 25)):
+            table = pd.DataFrame(core | {"measured_mpa": strength})
+            table.to_excel(workbook, sheet_name=name, index=False)
+    cli("import", "--cores", "lab.xlsx", "--sheet", "Job 2")
+    with Record(Path("pulsecrete.db")) as record:
+        assert [each.specimen.measured_mpa for each in record.cores.of_project(1)] == [25]
 
 
 def test_a_record_in_a_folder_that_is_missing_names_the_folder(cli):
