@@ -39,6 +39,10 @@ def test_what_stores_names_its_project_and_its_record(cli, listen, tmp_path):
     assert said in cli("import", SURVEY).err
 
 
+def test_a_page_with_no_readings_names_its_record(client, path):
+    assert f"this record, {path.resolve()}." in client.get("/").text
+
+
 def test_the_printed_undo_reaches_its_own_record_and_no_other(cli, tmp_path):
     cli("import", SURVEY)
     said = cli("import", SURVEY, "--record", "Mill Lane.db").err

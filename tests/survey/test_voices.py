@@ -38,7 +38,7 @@ BY_TYPE = {
     float: 2.5,
     bool: True,
     Note: SUMMARY_ROW("Max"),
-    Limit: Limit(WATER_BINDER, is_most=True, value=0.5, source=LimitOrigin.USER),
+    Limit: Limit(WATER_BINDER, is_most=True, value=0.5, origin=LimitOrigin.USER),
     Transmission: Transmission.INDIRECT,
     dict: {"velocity_m_s": ("path_mm", "time_us")},
 }

@@ -53,7 +53,6 @@ def run(args: Namespace) -> int:
             address += f"?secret={secret}"
             segno.make(address).terminal(sys.stderr, compact=sys.stderr.isatty(), border=2)
         say(f"The station is at {address}")
-        say(f"Its record is {args.record.resolve()}.")
         # Other users can read a browser's command line, so it is never given the secret.
         if not (secret or args.no_browser) and _is_at_a_desktop():
             _open_browser(address)
