@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import made_up
 import pulsecrete
-from embedded import COMPILER, CORES, predicted
+from embedded import COMPILER, CORES, predicted, run_portable
 from pulsecrete_export import embed, export
 from pulsecrete_export.c.keys import key_of, value_of
 from pulsecrete_export.embedding.native import NativeModel
@@ -103,7 +103,13 @@ def test_a_value_that_all_cores_share_takes_its_own_branch(recipe, cli, tmp_path
         site.save(tmp_path / "site.json")
         line = cli("site-values", tmp_path / "m.onnx", tmp_path / "site.json").out
         sent = np.array(line.removeprefix("site ").split(","), dtype=float)
-        copies = [sent, sent.astype(np.float32).astype(float)] if ratio != 130 / 300 else [sent]
-        for values in copies:
-            expected = predicted(model, rows, site)[:, :4]
+        expected = predicted(model, rows, site)[:, :4]
+        for values in (sent, sent.astype(np.float32).astype(float)):
             np.testing.assert_allclose(native.predict(rows, values), expected, rtol=0, atol=0.005)
+        on_a_phone = run_portable(tmp_path, rows, sent)[:, :4]
+        np.testing.assert_allclose(on_a_phone, expected, rtol=0, atol=0.005)
+
+        stated = np.where(np.equal(model.input_names, "water_cement_ratio"), ratio, rows)
+        expected = predicted(model, stated)[:, :4]
+        on_a_phone = run_portable(tmp_path, stated)[:, :4]
+        np.testing.assert_allclose(on_a_phone, expected, rtol=0, atol=0.005)

@@ -3,13 +3,16 @@
 import json
 import math
 import warnings
+from functools import cache
 from typing import Any, Self
 
+import numpy as np
 from xgboost import XGBRegressor
 
 from pulsecrete.core.api import Floats, InputError
 
 _FLOAT32_BITS = 24
+_THRESHOLD_MARGIN = 1e-4  # of an input's standard deviation: far more than a float32 loses
 
 
 class OrderFreeXGBRegressor(XGBRegressor):
@@ -17,6 +20,9 @@ class OrderFreeXGBRegressor(XGBRegressor):
 
     A session with several threads adds trees in another order, and a meta-learner magnifies the
     last digit. The rounding moves a prediction by about 0.001 MPa.
+
+    XGBoost also splits exactly at training values, so a device that kept only 7 digits of one
+    would take the other branch. Each threshold is lowered a little, and no training row crosses it.
     """
 
     adds_in_any_order = True
@@ -27,7 +33,10 @@ class OrderFreeXGBRegressor(XGBRegressor):
             super().fit(features, measured, sample_weight=sample_weight)
         self._refuse_fallback_to_cpu()
         if self.booster in (None, "gbtree"):  # the others are no plain sum, and only for comparison
-            self._round_leaves()
+            saved = json.loads(self.get_booster().save_raw("json"))
+            _round_leaves(saved["learner"])
+            _lower_thresholds(saved["learner"], np.asarray(features, dtype=np.float32))
+            self.get_booster().load_model(bytearray(json.dumps(saved).encode()))
         return self.set_params(device="cpu")
 
     def _refuse_fallback_to_cpu(self) -> None:
@@ -36,21 +45,39 @@ class OrderFreeXGBRegressor(XGBRegressor):
         if used == "cpu" and self.device not in (None, "cpu"):
             raise InputError("XGBoost could not use a GPU, and fell back. Train it on the CPU.")
 
-    def _round_leaves(self) -> None:
-        booster = self.get_booster()
-        saved = json.loads(booster.save_raw("json"))
-        parameters = saved["learner"]["learner_model_param"]
-        trees = saved["learner"]["gradient_booster"]["model"]["trees"]
-        base = json.loads(parameters["base_score"])[0]
-        largest_sum = abs(base) + sum(max(map(abs, _leaves(tree).values())) for tree in trees)
-        # Below this power of two, float32 holds every multiple of the step exactly.
-        _, exponent = math.frexp(largest_sum * 1.001)
-        step = 2.0 ** (exponent - _FLOAT32_BITS)
-        for tree in trees:
-            for node, value in _leaves(tree).items():
-                tree["split_conditions"][node] = round(value / step) * step
-        parameters["base_score"] = f"[{round(base / step) * step:.9E}]"
-        booster.load_model(bytearray(json.dumps(saved).encode()))
+
+def _round_leaves(learner: dict[str, Any]) -> None:
+    parameters, trees = learner["learner_model_param"], _trees(learner)
+    base = json.loads(parameters["base_score"])[0]
+    largest_sum = abs(base) + sum(max(map(abs, _leaves(tree).values())) for tree in trees)
+    # Below this power of two, float32 holds every multiple of the step exactly.
+    _, exponent = math.frexp(largest_sum * 1.001)
+    step = 2.0 ** (exponent - _FLOAT32_BITS)
+    for tree in trees:
+        for node, value in _leaves(tree).items():
+            tree["split_conditions"][node] = round(value / step) * step
+    parameters["base_score"] = f"[{round(base / step) * step:.9E}]"
+
+
+def _lower_thresholds(learner: dict[str, Any], features: np.ndarray) -> None:
+    """By the margin, or halfway to the next training value if that is nearer."""
+    ordered = [np.append(-np.inf, np.unique(column)) for column in features.T]
+    margins = _THRESHOLD_MARGIN * np.nanstd(features, axis=0, dtype=float)
+
+    @cache
+    def lowered(column: int, threshold: float) -> float:
+        below = ordered[column][np.searchsorted(ordered[column], np.float32(threshold)) - 1]
+        wanted = np.float32(max(threshold - margins[column], (threshold + below) / 2))
+        return float(wanted) if wanted > below else threshold
+
+    for tree in _trees(learner):
+        conditions, columns = tree["split_conditions"], tree["split_indices"]
+        for node in range(len(conditions)) - _leaves(tree).keys():
+            conditions[node] = lowered(columns[node], conditions[node])
+
+
+def _trees(learner: dict[str, Any]) -> list[dict[str, Any]]:
+    return learner["gradient_booster"]["model"]["trees"]
 
 
 def _leaves(tree: dict[str, Any]) -> dict[int, float]:
