@@ -46,8 +46,14 @@ class Symbol(NDArrayOperatorsMixin):
         self.graph = graph
         self.tensor = tensor
         self.picked_from: tuple[Symbol, list[int]] | None = None  # if it is some rows of another
+        self.transposed_from: Symbol | None = None
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any) -> "Symbol":
+        first, *_ = inputs
+        is_matrix = isinstance(first, np.ndarray) and first.ndim == 2
+        if ufunc is np.matmul and is_matrix and self.transposed_from:
+            # onnxruntime 1.20 fuses Transpose and MatMul into an op that lacks float64.
+            return np.inner(first, self.transposed_from)  # type: ignore[arg-type]
         return self._traced(ufunc, inputs)
 
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> "Symbol":
@@ -97,7 +103,9 @@ class Symbol(NDArrayOperatorsMixin):
 
     @property
     def T(self) -> "Symbol":
-        return self.op("Transpose")
+        transposed = self.op("Transpose")
+        transposed.transposed_from = self
+        return transposed
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> "Symbol":
         """Any other operator, with this tensor as its first input."""
