@@ -46,7 +46,7 @@ def spoilt(content, stage, run):
     import json
 
     model = onnx.load_from_string(content)
-    tensor = json.loads(model.metadata_props[0].value)["stages"][stage]
+    tensor = json.loads(model.metadata_props[-1].value)["stages"][stage]
     makers = {node.output[0]: node for node in model.graph.node}
     if stage.endswith("scale"):
         scales = run.estimator.estimators_[0]["scale"].scale_

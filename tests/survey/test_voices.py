@@ -22,7 +22,11 @@ from pulsecrete.structures.assessment.notes import ExcludedPlace
 from pulsecrete.structures.voices import LABELS, PAGE, REPORT
 from surveys import cores, shots, without
 
-LOADED_ON_USE = ("pulsecrete_devices.web.app", "pulsecrete_train.data.notes")
+LOADED_ON_USE = (
+    "pulsecrete_devices.web.app",
+    "pulsecrete_export.embedding.notes",
+    "pulsecrete_train.data.notes",
+)
 for module in (*all_commands().values(), *LOADED_ON_USE):
     __import__(module)
 

@@ -34,7 +34,7 @@ DOUBLE_UNTRIED = Template(
     "double_untried",
     "",
     "the C works in double precision, which is many times slower on a microcontroller",
-    advice="give --precision single if your device's answers then pass verify",
+    advice="choose single precision if your device's answers then pass verify",
 )
 DOUBLE_NEEDED = Template(
     "double_needed",

@@ -16,7 +16,7 @@ from pulsecrete.calibration.file import (
     FORMAT_VERSION,
     CalibrationFile,
     CoreCheck,
-    Provenance,
+    OpenedFile,
     write_calibration,
 )
 from pulsecrete.calibration.fit import Fit
@@ -83,10 +83,10 @@ class Calibration(ABC):
         self._is_lacking = np.isnan(bare).all(axis=0) & ~is_test
         self._shared = np.where((bare == bare[0]).all(axis=0), bare[0], np.nan)
 
-    def restore(self, provenance: Provenance) -> None:
+    def restore(self, opened: OpenedFile) -> None:
         """Take what its file says of it."""
-        self.origin_notes += provenance.notes
-        self.label = provenance.label or Label(self.results.region)
+        self.origin_notes += opened.notes
+        self.label = opened.label or Label(self.results.region)
 
     def _convert(self, shape: str | None) -> Converted:
         return self.results.converted(self.used, shape)

@@ -56,7 +56,7 @@ class CalibrationFile(Origin, frozen=True):
     device_values: tuple[float, ...]
 
 
-class Provenance(NamedTuple):
+class OpenedFile(NamedTuple):
     """What to say of an opened file, and its label. Files before version 3 have none."""
 
     notes: list[Note]
@@ -71,15 +71,15 @@ def write_calibration(content: CalibrationFile, path: str | os.PathLike[str]) ->
 @contextmanager
 def opening_calibration(
     file: ModelFile, path: str | os.PathLike[str], refit: bool
-) -> Iterator[tuple[dict[str, Any], Provenance]]:
-    """The content of a SITE.json for this model, and its provenance. Raises InputError."""
+) -> Iterator[tuple[dict[str, Any], OpenedFile]]:
+    """The content of a SITE.json for this model, with its notes and label. Raises InputError."""
     try:
         stored = msgspec.json.decode(sizes.read_file(Path(path), sizes.SITE_BYTES))
         version = stored.get("format_version") if isinstance(stored, dict) else None
         if isinstance(version, int):
             refuse_newer(str(path), version, FORMAT_VERSION, InputError)
         notes = _origin_notes(file, msgspec.convert(stored, Origin), os.fspath(path), refit)
-        yield stored, Provenance(notes, msgspec.convert(stored.get("label"), Label | None))
+        yield stored, OpenedFile(notes, msgspec.convert(stored.get("label"), Label | None))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path} is not a site calibration, or is damaged: {error}") from error
 

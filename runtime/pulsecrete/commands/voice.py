@@ -90,6 +90,7 @@ VOICE = Voice(
             + ", or use --keep for one that is truly known before the test"
         ),
         "earlier_run": lambda _: "choose a new folder, or give --replace",
+        "double_untried": lambda _: "give --precision single if your device then passes verify",
         "no_shape": lambda _: "give both, or give no length and state --basis cylinder or cube",
         "no_basis": lambda _: "give --basis cube or --basis cylinder",
         "early_needs_calibration": lambda _: "run `pulsecrete calibrate`, and give --site",

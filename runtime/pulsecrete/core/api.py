@@ -15,14 +15,7 @@ from pulsecrete.core.estimates import (
 from pulsecrete.core.files import names_in, refuse_overwriting, replacing, replacing_folder
 from pulsecrete.core.groups import Groups
 from pulsecrete.core.modelfile.envelope import INSIDE, OUTSIDE_LIMITS, OUTSIDE_RANGE, Envelope
-from pulsecrete.core.modelfile.file import (
-    BLANK_CHECKSUM,
-    TOLERANCE_MPA,
-    ModelFile,
-    Outputs,
-    find_stamp,
-    seal,
-)
+from pulsecrete.core.modelfile.file import BLANK_CHECKSUM, TOLERANCE_MPA, ModelFile, Outputs, seal
 from pulsecrete.core.modelfile.metadata import (
     FORMAT_VERSION,
     METADATA_KEY,

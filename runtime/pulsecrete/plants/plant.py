@@ -159,10 +159,10 @@ class Plant(Calibration):
 
     @classmethod
     def load(cls, file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Self:
-        with opening_calibration(file, path, refit) as (content, provenance):
+        with opening_calibration(file, path, refit) as (content, opened):
             results = msgspec.convert(content.get("cores"), Batches)
         plant = cls(file, results)
-        plant.restore(provenance)
+        plant.restore(opened)
         if content["format_version"] == 1 and plant.shape_factor > 1:
             plant.origin_notes.append(notes.NOW_ON_CUBES(os.fspath(path)))
         return plant

@@ -86,12 +86,12 @@ class Site(Calibration):
 
     @classmethod
     def load(cls, file: ModelFile, path: str | os.PathLike[str], refit: bool) -> Self:
-        with opening_calibration(file, path, refit) as (content, provenance):
+        with opening_calibration(file, path, refit) as (content, opened):
             stored = StoredFieldwork.of(content)
         cores = stored.cores
         region = stored.survey.region(cores.region, cores.rows) if stored.survey else None
         site = cls(file, cores, region)
-        site.restore(provenance)
+        site.restore(opened)
         return site
 
     @cached_property
