@@ -197,9 +197,10 @@ class Model:
     def _read(self, columns: Any, by_region: bool) -> Readings:
         if not by_region and (reading := self.plain_reading(columns)):
             return reading
+        from pulsecrete.sheets.reading.binding import Wanted
         from pulsecrete.sheets.reading.memory import layout_of, read_columns, read_laid_out
 
-        layout = layout_of(columns, self.task)
+        layout = layout_of(columns, Wanted(self.task))
         if not by_region and not may_hold_traverses(layout.bindings):
             return read_laid_out(columns, layout)
         from pulsecrete.structures.survey.row_rules import naming_columns, relate_rows

@@ -14,6 +14,7 @@ from pulsecrete.core.tasks.batches import EARLY_AGE, EARLY_STRENGTH, USUAL_EARLY
 from pulsecrete.core.tasks.pulse import may_hold_traverses
 from pulsecrete.model import Model
 from pulsecrete.sheets.reading.ages import strength_under
+from pulsecrete.sheets.reading.binding import Wanted
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, open_table
 from pulsecrete.sheets.writing.appending import Added, write_with_columns
@@ -37,7 +38,7 @@ class Scoring(Tally):
         scale: Scale | None = None,
     ) -> None:
         self.table = open_table(source, model.task.columns, options)
-        found = self.table.unchecked_layout(model.task).bindings
+        found = self.table.unchecked_layout(Wanted(model.task)).bindings
         # The names of places are read only where a row's estimate may depend on them.
         self._has_places = bool(sites) or may_hold_traverses(found)
         self.layout = self._layout(model.task, found)

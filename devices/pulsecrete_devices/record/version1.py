@@ -7,7 +7,7 @@ places become one. Every reading, core, exclusion, calibration and estimate keep
 import json
 
 from pulsecrete.core.api import Column, Transmission, cols, name_key, region_key
-from pulsecrete.sheets.api import recognise
+from pulsecrete.sheets.api import matches
 from pulsecrete.structures.api import survey_cols
 from pulsecrete_devices.record.connection import Connection
 from pulsecrete_devices.record.earlier_sheets import EarlierFile, make_sources
@@ -127,7 +127,7 @@ def _givers_of_positions(db: Connection) -> dict[tuple[int, Column], int]:
     query = "SELECT id, location_id, cells FROM old_readings ORDER BY id"
     for reading_id, location_id, cells in db.run(query):
         for header, cell in json.loads(cells).items():
-            for axis, _ in recognise(header, axes) if cell.strip() else ():
+            for axis, *_ in matches(header, axes) if cell.strip() else ():
                 givers[location_id, axis] = reading_id
     return givers
 

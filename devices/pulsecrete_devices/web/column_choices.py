@@ -10,8 +10,8 @@ from pulsecrete.sheets.api import (
     REMARK,
     Form,
     HeaderRole,
+    matches,
     may_be_shared,
-    recognise,
     suggested_header,
     suited_columns,
 )
@@ -38,7 +38,7 @@ def choices_for(
     """A few likely answers, then each free column that suits the cells, without its units."""
     columns, suited = form.columns, suited_columns(form, cells)
     taken = {other.column for other in roles if other.header != role.header}
-    chosen = [column for column, _ in recognise(answer, columns)] if answer else []
+    chosen = [match.column for match in matches(answer, columns)] if answer else []
     chosen += [column for column in columns if column == role.column]
     lacked = [c for c in suited if c.name in missing and c not in taken and not role.column]
     likely = {name: _answer_label(name, columns) for name in role.likely if name not in _UNREAD}
@@ -81,8 +81,8 @@ def _each_label_once(groups: OptionGroups) -> OptionGroups:
 
 
 def _answer_label(name: str, columns: tuple[Column, ...]) -> str:
-    meanings = recognise(name, columns)
-    return " or ".join(_label(column, unit.symbol) for column, unit in meanings) or name
+    meanings = matches(name, columns)
+    return " or ".join(_label(m.column, m.unit.symbol) for m in meanings) or name
 
 
 def _label(column: Column, symbol: str) -> str:
@@ -93,4 +93,4 @@ def _name_for(column: Column, unit: Unit) -> str | None:
     if not column.unit:
         return column.name
     name = suggested_header(column, unit)
-    return name if recognise(name, (column,)) == ((column, unit),) else None
+    return name if [match.unit for match in matches(name, (column,))] == [unit] else None

@@ -28,7 +28,7 @@ from pulsecrete.sheets.reading.numbers import (
     to_cell,
 )
 from pulsecrete.sheets.reading.reader import Block, ReadOptions, Table, open_table
-from pulsecrete.sheets.reading.recognition import matches, recognise, suggested_header, words_of
+from pulsecrete.sheets.reading.recognition import matches, suggested_header, words_of
 from pulsecrete.sheets.reading.series import has_impacts
 from pulsecrete.sheets.reading.sources import find_grids, read_bytes
 from pulsecrete.sheets.region_choice import only_region

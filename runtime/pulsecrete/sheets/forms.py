@@ -14,11 +14,12 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.indirect import PULSE_TEST
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.ages import unfold_strengths
+from pulsecrete.sheets.reading.binding import Wanted
 from pulsecrete.sheets.reading.dates import DATE
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.memory import headers_of, layout_of, read_laid_out
 from pulsecrete.sheets.reading.reader import Table
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import matches
 from pulsecrete.sheets.reading.series import OF_A_SHOT
 from pulsecrete.sheets.results import take_loads
 from pulsecrete.sheets.rows import Sheet, element_name
@@ -37,19 +38,14 @@ class Form(NamedTuple):
     def columns(self) -> tuple[Column, ...]:
         return self.task.columns + self.extra
 
-    @property
-    def repeating(self) -> tuple[Column, ...]:
-        """The columns that may be numbered across a row."""
-        return OF_A_SHOT if self.task.takes(PULSE_TEST) else ()
-
     def lay_out(self, table: Table) -> tuple["Plan", Layout]:
         """The layout is not yet checked."""
         plan = _plan(self, tuple(h for h in table.header if h not in table.options.renames))
-        return plan, table.unchecked_layout(self.task, plan.extra, self.is_strict, self.repeating)
+        return plan, table.unchecked_layout(plan.wanted)
 
     def read_columns(self, columns: Any) -> Sheet:
         plan = _plan(self, headers_of(columns))
-        layout = layout_of(columns, self.task, plan.extra, self.is_strict, self.repeating)
+        layout = layout_of(columns, plan.wanted)
         return plan.sheet(read_laid_out(columns, layout), layout)
 
 
@@ -61,8 +57,9 @@ class Plan(NamedTuple):
     elements: tuple[Column, ...]  # further columns that name an element
 
     @property
-    def extra(self) -> tuple[Column, ...]:
-        return self.form.extra + self.point + self.elements
+    def wanted(self) -> Wanted:
+        task, extra = self.form.task, self.form.extra + self.point + self.elements
+        return Wanted(task, extra, self.form.is_strict, OF_A_SHOT if task.takes(PULSE_TEST) else ())
 
     def sheet(self, readings: Readings, layout: Layout, names: Sequence[str] = ()) -> Sheet:
         for column in self.elements:
@@ -72,7 +69,7 @@ class Plan(NamedTuple):
         for column in self.point:
             _take_points(readings, readings.texts.pop(column.name, ()))
         _drop_unusable_cells(readings, self.form.incidental)
-        if CORE_LOAD in self.extra:
+        if CORE_LOAD in self.form.extra:
             take_loads(readings)
         dates, strengths = layout.bindings.get(DATE.name), layout.bindings.get(MEASURED.name)
         sheet = Sheet.of(readings, names, dates.header if dates else "")
@@ -97,14 +94,14 @@ def _plan(form: Form, headers: tuple[str, ...]) -> Plan:
 
 def _point_beside_location(headers: Sequence[str]) -> tuple[Column, ...]:
     """Beside "Location", a header such as "Point" tells that location's places apart."""
-    naming = [header.strip() for header in headers if recognise(header, (LOCATION,))]
+    naming = [header.strip() for header in headers if matches(header, (LOCATION,))]
     others = [header for header in naming if squash(header) != LOCATION.name]
     return (label(others[0]),) if len(naming) == 2 and len(others) == 1 else ()
 
 
 def _further_elements(headers: Sequence[str]) -> tuple[Column, ...]:
     """Such as "Beam" beside "Column"."""
-    naming = [header.strip() for header in headers if recognise(header, (ELEMENT,))]
+    naming = [header.strip() for header in headers if matches(header, (ELEMENT,))]
     naming.sort(key=lambda header: squash(header) != ELEMENT.name)
     return tuple(map(label, naming[1:]))
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from pulsecrete.core.api import Column, cols, label, names_an_age
-from pulsecrete.sheets.api import category_key, is_empty, is_number, recognise, words_of
+from pulsecrete.sheets.api import category_key, is_empty, is_number, matches, words_of
 
 # A few typing errors do not make a column text; their rows are left out.
 _NUMERIC_SHARE = 0.9
@@ -72,7 +72,7 @@ def _identifies(name: str, words: str) -> bool:
 def _holds_names(name: str, words: str) -> bool:
     """Whether a column's texts tell which thing a row is. The next thing has a new name."""
     is_numbering = bool(re.search(r"\b(id|no|nr|number)$", words))
-    return is_numbering or _identifies(name, words) or bool(recognise(name, _NAMED_THINGS))
+    return is_numbering or _identifies(name, words) or bool(matches(name, _NAMED_THINGS))
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:

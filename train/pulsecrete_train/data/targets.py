@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pulsecrete.core.api import Column, InputError, Task, cols, custom_task, label, squash
-from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, matches, open_table, recognise
+from pulsecrete.sheets.api import IGNORE, ReadOptions, Table, matches, open_table
 from pulsecrete_train.data.named import NAMED_SETS
 from pulsecrete_train.data.notes import COLUMNS_UNREAD, Listener
 from pulsecrete_train.data.own_columns import as_input
@@ -22,7 +22,7 @@ def find_task(
     set_aside = {squash(h) for h, name in table.options.renames.items() if fitted[h] == name}
     inputs, unread = [], []
     for header, cells in zip(table.header, table.cells(), strict=True):
-        if not header.strip() or squash(header) in set_aside or recognise(header, LABELS):
+        if not header.strip() or squash(header) in set_aside or matches(header, LABELS):
             continue
         found = as_input(header, cells, header.strip() in keep)
         if isinstance(found, Column):

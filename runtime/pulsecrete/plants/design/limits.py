@@ -19,7 +19,7 @@ from pulsecrete.core.units import Unit
 from pulsecrete.plants.design import quantities
 from pulsecrete.plants.design.quantities import MATERIALS, Quantity, amount_of, unit_weights, vector
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, parse_numbers, to_cell
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import matches
 
 BETWEEN = ".."
 
@@ -150,11 +150,11 @@ def read_limits(given: Mapping[str, Any]) -> dict[str, Interval]:
         raise InputError('Give the limits by name, such as {"water": (160, 180)}.')
     stated: dict[str, Interval] = {}
     for name, value in given.items():
-        meanings = recognise(str(name), LIMITED)
+        meanings = matches(str(name), LIMITED)
         if len(meanings) != 1:
             known = ", ".join(column.name for column in LIMITED)
             raise InputError(f"There is no limit {excerpt(str(name))!r}. The limits: {known}.")
-        column, unit = meanings[0]
+        column, unit = meanings[0].column, meanings[0].unit
         if column.name in stated:
             raise InputError(f"{column.name} is given twice. Write LOW{BETWEEN}HIGH for both ends.")
         stated[column.name] = _interval(column, unit, value)

@@ -20,7 +20,7 @@ from pulsecrete.plants.design.quantities import LITRES, MATERIALS
 from pulsecrete.sheets.reading.memory import read_columns
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, find_marks, parse_numbers
 from pulsecrete.sheets.reading.reader import ReadOptions, open_table
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import matches
 
 _KG_PER_T = 1000
 _DENSITY_TOLERANCE = 0.25  # of the usual density. A bulk density lies further off.
@@ -193,7 +193,7 @@ def _read_prices_with_signs(readings: Readings) -> None:
 
 
 def _material_named(cell: str) -> str:
-    names = [column.name for column, _ in recognise(cell[:200], AMOUNTS)]
+    names = [match.column.name for match in matches(cell[:200], AMOUNTS)]
     if len(names) > 1:
         raise InputError(f"The material {excerpt(cell)!r} may be {' or '.join(names)}. Say which.")
     if not names:

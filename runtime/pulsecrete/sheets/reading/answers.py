@@ -12,7 +12,7 @@ from pulsecrete.core.tasks.pulse import TIME
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading import notes, recognition, series
 from pulsecrete.sheets.reading.ages import strength_under
-from pulsecrete.sheets.reading.recognition import Match, bracketed, matches, recognise, split
+from pulsecrete.sheets.reading.recognition import Match, bracketed, matches, split
 from pulsecrete.sheets.reading.scope import SCOPE_ENTRIES
 from pulsecrete.sheets.reading.vocabulary import listed
 
@@ -42,14 +42,14 @@ class ColumnMap(NamedTuple):
     def values_for(self, names: Sequence[str], columns: tuple[Column, ...]) -> dict[str, str]:
         """The values of those `columns` that none of a table's `names` gives."""
         columns = tuple(dict.fromkeys((*columns, REGION)))  # it picks a calibration for any table
-        found = [column for name in names if name for column, _ in recognise(name, columns)]
+        found = [match.column for name in names if name for match in matches(name, columns)]
         given = {name for column in found for name in (column.name, column.stands_in_for)}
         if MEASURED in columns and any(s and s.days for s in map(strength_under, names)):
             given.add(AGE)
         values = {}
         for name, cell in self.values.items():
             self.check_name(name, columns)
-            meant = {column.name for column, _ in recognise(name, columns)}
+            meant = {match.column.name for match in matches(name, columns)}
             if meant and given.isdisjoint(meant):
                 values[name] = cell
         return values

@@ -19,6 +19,15 @@ from pulsecrete.sheets.reading.vocabulary import setting
 Options = dict[int, tuple[Match, ...]]  # what the header at each position may mean
 
 
+class Wanted(NamedTuple):
+    """What to look for in a table."""
+
+    task: Task
+    extra: tuple[Column, ...] = ()  # besides the task's columns
+    is_strict: bool = False  # whether numbers and dates must have a role, as in any table of mixes
+    repeating: tuple[Column, ...] = ()  # the columns that may be numbered across a row
+
+
 class Bound(NamedTuple):
     """What the headers alone tell. The keys are positions."""
 
@@ -29,14 +38,9 @@ class Bound(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def bind(
-    headers: tuple[str, ...],
-    task: Task,
-    extra: tuple[Column, ...],
-    renames: tuple[tuple[str, str], ...],
-    repeating: tuple[Column, ...],
-) -> Bound:
+def bind(headers: tuple[str, ...], wanted: Wanted, renames: tuple[tuple[str, str], ...]) -> Bound:
     """A rename gives a header the name to read it as, or REMARK, IGNORE or "ignore"."""
+    task, extra, _, repeating = wanted
     columns = task.columns + extra
     by_header = {squash(h): UNREAD.get(n.strip().lower(), n.strip()) for h, n in renames}
     answers = {p: by_header[squash(h)] for p, h in enumerate(headers) if squash(h) in by_header}

@@ -9,7 +9,7 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.units import squash
 from pulsecrete.sheets.reading.ages import strength_under
 from pulsecrete.sheets.reading.numbers import is_empty, is_number
-from pulsecrete.sheets.reading.recognition import bracketed, is_unit, recognise
+from pulsecrete.sheets.reading.recognition import bracketed, is_unit, matches
 from pulsecrete.sheets.reading.sources import Grid
 
 _UNDER = "under "
@@ -36,7 +36,7 @@ class KnownHeaders(NamedTuple):
     renamed: Collection[str]
 
     def meanings(self, cell: str) -> list[Column]:
-        return [column for column, _ in recognise(cell[:200], self.columns)]
+        return [match.column for match in matches(cell[:200], self.columns)]
 
     def knows(self, cell: str) -> bool:
         return bool(cell) and (squash(cell) in self.renamed or bool(self.meanings(cell)))
@@ -176,7 +176,7 @@ def _with_group_unit(label: str, groups: Sequence[str], column: Column) -> str:
     """The label with the unit that a cell above it gives, unless it has its own."""
     units = column.units
     # A label that has a unit no longer names the column once a different one is added.
-    has_own = not all(recognise(f"{label} ({unit.symbol})", (column,)) for unit in units.values())
+    has_own = not all(matches(f"{label} ({unit.symbol})", (column,)) for unit in units.values())
     if has_own or not column.unit:
         return label
     for group in reversed(groups):

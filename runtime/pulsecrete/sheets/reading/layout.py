@@ -10,14 +10,13 @@ from pulsecrete.core.errors import InputError
 from pulsecrete.core.notes import Note, Voice
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.specimens import CORE_DIAMETER, CORE_LENGTH
-from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.hammer import HAMMER_ANGLE
 from pulsecrete.core.tasks.pulse import CONCRETE_TYPE
 from pulsecrete.core.tasks.rebound import REBOUND, combine_impacts
 from pulsecrete.core.units import Unit, squash
 from pulsecrete.sheets.reading import column_checks, notes, roles, scope, series
 from pulsecrete.sheets.reading.answers import REMARK, foreign_unit, has_foreign_unit
-from pulsecrete.sheets.reading.binding import bind
+from pulsecrete.sheets.reading.binding import Wanted, bind
 from pulsecrete.sheets.reading.categories import is_shown_by_cells
 from pulsecrete.sheets.reading.cells import add_remarks, read_cells
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED, CellsAt
@@ -27,25 +26,22 @@ from pulsecrete.sheets.reading.vocabulary import setting
 
 
 class Layout:
-    """A table's columns, bound to a task's and to any `extra` ones. Read it once it is `checked`.
+    """A table's columns, bound to the wanted ones. Read it once it is `checked`.
 
-    In a `strict` one, and in any of mixes, numbers and dates must have a role. The `repeating`
-    columns may be numbered across a row, and the task's rules then wait until those have rows.
+    If shots are numbered across a row, the task's rules wait until those have rows of their own.
     """
 
     def __init__(
         self,
         headers: Sequence[str],
         cells_at: CellsAt,
-        task: Task,
-        extra: tuple[Column, ...] = (),
-        strict: bool = False,
-        repeating: tuple[Column, ...] = (),
+        wanted: Wanted,
         renames: Mapping[str, str] = {},
     ) -> None:
+        task, extra, is_strict, repeating = wanted
         self.task, self.headers, self._extra = task, tuple(headers), extra
-        self._is_strict = strict or task.has_mix_amounts
-        bound = bind(self.headers, task, extra, tuple(renames.items()), repeating)
+        self._is_strict = is_strict or task.has_mix_amounts
+        bound = bind(self.headers, wanted, tuple(renames.items()))
         totals, doubts = column_checks.settle_sums(bound.matched, bound.answers, headers, cells_at)
         # Several columns may share a role. `bindings` has one of them, and `read_as` all.
         self.read_as = [binding for binding in bound.matched if binding.position not in totals]

@@ -12,6 +12,7 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.readings import Readings
 from pulsecrete.core.tasks import Task
+from pulsecrete.sheets.reading.binding import Wanted
 from pulsecrete.sheets.reading.column_checks import missing_units
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.numbers import Notation, to_cell
@@ -23,33 +24,27 @@ def read_columns(
     columns: Any, task: Task, extra: tuple[Column, ...] = (), strict: bool = False
 ) -> Readings:
     """Read a mapping of headers to values. A scalar holds for every row."""
-    return read_laid_out(columns, layout_of(columns, task, extra, strict))
+    return read_laid_out(columns, layout_of(columns, Wanted(task, extra, strict)))
 
 
-def layout_of(
-    columns: Any,
-    task: Task,
-    extra: tuple[Column, ...] = (),
-    strict: bool = False,
-    repeating: tuple[Column, ...] = (),
-) -> Layout:
+def layout_of(columns: Any, wanted: Wanted) -> Layout:
     headers, values = headers_of(columns), [column for _, column in columns.items()]
 
     def cells_at(position: int, rows: int) -> list[str]:
         column = values[position]
         return list(map(to_cell, islice(column, rows) if _is_column(column) else [column]))
 
-    plain = _plain_layout(headers, task, extra, strict, repeating)
+    plain = _plain_layout(headers, wanted)
     if plain and not any(missing_units(plain.read_as, cells_at)):
         return plain
-    return Layout(headers, cells_at, task, extra, strict, repeating).checked()
+    return Layout(headers, cells_at, wanted).checked()
 
 
 @lru_cache(maxsize=64)
-def _plain_layout(headers: tuple[str, ...], *wanted: Any) -> Layout | None:
+def _plain_layout(headers: tuple[str, ...], wanted: Wanted) -> Layout | None:
     """If each header names a column of its own, so that the cells can show only a unit."""
     with suppress(InputError):
-        layout = Layout(headers, lambda position, rows: (), *wanted).checked()
+        layout = Layout(headers, lambda position, rows: (), wanted).checked()
         if len({binding.position for binding in layout.bindings.values()}) == len(headers):
             return layout
     return None

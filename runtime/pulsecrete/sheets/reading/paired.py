@@ -8,7 +8,7 @@ from pulsecrete.core.columns import Column
 from pulsecrete.core.errors import InputError
 from pulsecrete.sheets.reading.answers import IGNORE
 from pulsecrete.sheets.reading.reader import ReadOptions, Table, open_table
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import matches
 
 
 class Source(NamedTuple):
@@ -35,7 +35,7 @@ def open_tables(sources: Sequence[Source], options: ReadOptions) -> list[Table]:
 
     def is_for(name: str, source: Source) -> bool:
         """An unknown name is for every table, and is refused there."""
-        return bool(recognise(name, source.columns)) or not recognise(name, every_column)
+        return bool(matches(name, source.columns)) or not matches(name, every_column)
 
     renames = [
         {
@@ -60,6 +60,6 @@ def open_tables(sources: Sequence[Source], options: ReadOptions) -> list[Table]:
 
 
 def _gives(table: Table, renames: dict[str, str], name: str, columns: tuple[Column, ...]) -> bool:
-    meant = tuple(column for column, _ in recognise(name, columns))
+    meant = tuple(match.column for match in matches(name, columns))
     headers = [renames.get(header, header) for header in table.header]
-    return any(recognise(header, meant) for header in headers if header)
+    return any(matches(header, meant) for header in headers if header)

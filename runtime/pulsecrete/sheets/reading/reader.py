@@ -23,6 +23,7 @@ from pulsecrete.sheets.reading.answers import (
     Recall,
     is_an_answer,
 )
+from pulsecrete.sheets.reading.binding import Wanted
 from pulsecrete.sheets.reading.body import Shaped, body_blocks
 from pulsecrete.sheets.reading.column_checks import ROWS_SEARCHED
 from pulsecrete.sheets.reading.header_labels import Heading
@@ -30,12 +31,13 @@ from pulsecrete.sheets.reading.header_rows import find_heading
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.notes import ASSUMED_ENCODING, TOO_FEW_CELLS, TOO_MANY_CELLS
 from pulsecrete.sheets.reading.numbers import Dialect, ExactCell, Notation, find_marks
-from pulsecrete.sheets.reading.recognition import is_unit, recognise
-from pulsecrete.sheets.reading.sources import find_grids, read_bytes
+from pulsecrete.sheets.reading.recognition import is_unit, matches
+from pulsecrete.sheets.reading.sources import Grid, find_grids, read_bytes
 from pulsecrete.sheets.reading.summaries import refuse_summaries
 
 ROWS_PER_BLOCK = 8192
 _PLAIN_DECIMAL = re.compile(r"\d+\.\d+", re.ASCII)
+_NO_HEADING = Heading(Grid(lambda: iter(()), delimiter=","), [], [[]], 0, 0)  # for constants alone
 
 
 class ReadOptions(NamedTuple):
@@ -61,19 +63,17 @@ class Block(NamedTuple):
 class Table:
     """A header and the rows under it."""
 
-    def __init__(self, name: str, heading: Heading | None, options: ReadOptions) -> None:
+    def __init__(self, name: str, heading: Heading, options: ReadOptions) -> None:
         self.name = name
         self._heading = heading
-        self.sheet = heading.grid.sheet if heading else None
-        self.workbook = heading.grid.workbook if heading else None
-        self.header_line = heading.names_line if heading else 0
-        own = heading.labels if heading else []
-        self._width = len(own)
+        self.sheet, self.workbook = heading.grid.sheet, heading.grid.workbook
+        self.header_line = heading.names_line
+        self._width = len(heading.labels)
         if self._width > sizes.COLUMNS:
             raise InputError(f"{name} is over the limit of {sizes.COLUMNS} columns.")
-        self.header = [*own, *options.constants]
+        self.header = [*heading.labels, *options.constants]
         self._labels = defaultdict(list)  # a header of several rows answers to its name alone, too
-        names = heading.rows[0][: self._width] if heading else []
+        names = heading.rows[0][: self._width]
         for label, first_row in zip_longest(self.header, names, fillvalue=""):
             for key in {squash(label), squash(first_row)}:
                 self._labels[key].append(label)
@@ -85,19 +85,13 @@ class Table:
     def layout(self, task: Task, extra: tuple[Column, ...] = (), strict: bool = False) -> Layout:
         """Bind the header to a task's columns."""
         try:
-            return self.unchecked_layout(task, extra, strict).checked()
+            return self.unchecked_layout(Wanted(task, extra, strict)).checked()
         except InputError as error:
             raise error.within(self.name) from None
 
-    def unchecked_layout(
-        self,
-        task: Task,
-        extra: tuple[Column, ...] = (),
-        strict: bool = False,
-        repeating: tuple[Column, ...] = (),
-    ) -> Layout:
-        renames = self.renames_for(task.columns + extra)
-        return Layout(self.header, self.first_cells, task, extra, strict, repeating, renames)
+    def unchecked_layout(self, wanted: Wanted) -> Layout:
+        renames = self.renames_for(wanted.task.columns + wanted.extra)
+        return Layout(self.header, self.first_cells, wanted, renames)
 
     def first_cells(self, position: int, rows: int) -> Sequence[str]:
         return self._first_cells[position][:rows]
@@ -116,14 +110,14 @@ class Table:
 
     def with_answers(self, columns: tuple[Column, ...]) -> "Table":
         """The table, with what its options' maps say of it among its renames and constants."""
-        own, options = self.header[: self._width], self.options
+        own, options = self._heading.labels, self.options
         renames, constants, mapped = dict(options.renames), dict(options.constants), {}
-        stated = tuple(column for name in constants for column, _ in recognise(name, columns))
+        stated = tuple(match.column for name in constants for match in matches(name, columns))
         for answers in filter(None, (options.column_map, options.recall and options.recall(own))):
             for label, name in self._by_label(answers.renames).items():
                 if label not in renames and label not in options.constants:
                     answers.check_name(name, columns)
-                    is_unread = name == IGNORE_WORD or recognise(name, stated)
+                    is_unread = name == IGNORE_WORD or matches(name, stated)
                     renames[label], mapped[label] = IGNORE if is_unread else name, answers.source
             names = [renames.get(header, header) for header in (*own, *constants)]
             for name, cell in answers.values_for(names, columns).items():
@@ -147,7 +141,7 @@ class Table:
 
     def dialect(self, layout: Layout) -> Dialect:
         """The separator and decimal mark of a text file, for a file that is written from it."""
-        delimiter = self._heading.grid.delimiter if self._heading else None
+        delimiter = self._heading.grid.delimiter
         if delimiter is None or delimiter == ",":
             return Dialect()
         mark = self._find_notation(self._first_cells, layout).mark
@@ -160,7 +154,7 @@ class Table:
         """How the columns were read."""
         if self.sheet:
             yield f"Read the sheet {self.sheet!r}."
-        encoding = self._heading.grid.encoding if self._heading else None
+        encoding = self._heading.grid.encoding
         if encoding and not encoding.startswith("utf") and not self.options.encoding:
             yield voice.sentence(ASSUMED_ENCODING())
         for source in dict.fromkeys(self._mapped.values()):
@@ -221,7 +215,7 @@ class Table:
             ExactCell(cell) if _PLAIN_DECIMAL.fullmatch(cell) and not self.options.decimal else cell
             for cell in self.options.constants.values()
         ]
-        if self._heading is None:
+        if self._heading is _NO_HEADING:
             yield Shaped([0], [[cell] for cell in constants], {})
             return
         blocks = body_blocks(self._heading, self._width, size, skipped)
@@ -241,7 +235,7 @@ class Table:
         for row in sorted(set().union(*readings.unreadable.values())):
             typed = [cells[position][row].strip()[:200] for position in numeric]
             is_same = [squash(self.header[p]) for p in numeric] == list(map(squash, typed))
-            is_named = (len(c) > 1 and (is_unit(c) or recognise(c, columns)) for c in typed)
+            is_named = (len(c) > 1 and (is_unit(c) or matches(c, columns)) for c in typed)
             if not is_same and not any(cell[:1].isdigit() for cell in typed) and any(is_named):
                 raise InputError(
                     f"{self.name}, line {lines[row]}: another header starts here. "
@@ -253,7 +247,7 @@ class Table:
             return Notation(self.options.decimal)
         own = cells[: self._width] or cells
         # Programs that write decimal commas do not put commas between cells.
-        point_is_likely = self._heading is None or self._heading.grid.delimiter == ","
+        point_is_likely = self._heading.grid.delimiter == ","
         positions = layout.numeric_positions
         marks = find_marks(chain.from_iterable(c for p, c in enumerate(own) if p in positions))
         if not marks:
@@ -275,7 +269,7 @@ def open_table(
     of the renamed headers and of those in `also_known`.
     """
     if source is None:
-        return Table("", None, options).with_answers(columns)
+        return Table("", _NO_HEADING, options).with_answers(columns)
     name = "standard input" if source == "-" else str(source)
     grids = find_grids(read_bytes(source), name, options.sheet, options.encoding)
     mapped = options.column_map.renames if options.column_map else ()

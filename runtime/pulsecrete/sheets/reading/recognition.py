@@ -54,14 +54,9 @@ class Marks(NamedTuple):
     numbers: tuple[int, ...] = ()
 
 
-def recognise(header: str, columns: tuple[Column, ...]) -> tuple[tuple[Column, Unit], ...]:
-    """The columns that a header can stand for, each with the unit that it gives."""
-    return tuple((match.column, match.unit) for match in matches(header, columns))
-
-
 @lru_cache(maxsize=4096)
 def matches(header: str, columns: tuple[Column, ...], condition: str = "") -> tuple[Match, ...]:
-    """With a `condition`, by that list of the vocabulary."""
+    """The columns that a header can stand for. With a `condition`, by that list of names."""
     for column in columns:
         if column.name == header.strip():
             return (Match(column, Unit(column.unit, 1)),)

@@ -8,7 +8,7 @@ from pulsecrete.core.readings import Readings
 from pulsecrete.sheets.reading.layout import Layout
 from pulsecrete.sheets.reading.notes import SUMMARY_ROW
 from pulsecrete.sheets.reading.numbers import is_empty
-from pulsecrete.sheets.reading.recognition import recognise
+from pulsecrete.sheets.reading.recognition import matches
 from pulsecrete.sheets.reading.vocabulary import phrases
 
 _NAMES = (LOCATION, CORE_ID)
@@ -36,7 +36,7 @@ def refuse_summaries(
     """
     bound = {binding.position: binding.column for binding in layout.read_as}
     keys = {b.position: b.key for b in layout.read_as if not b.column.is_text}
-    naming = [p for p in texts if bound.get(p) in _NAMES or recognise(layout.headers[p], _NAMES)]
+    naming = [p for p in texts if bound.get(p) in _NAMES or matches(layout.headers[p], _NAMES)]
     summaries = _summary_words(index)
     for position, cells in texts.items():
         if position in keys:
