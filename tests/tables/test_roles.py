@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import pulsecrete
 from made_up import MIX
+from pulsecrete.commands.main import main
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.tasks.rac import RAC
 from pulsecrete.core.tasks.upv import UPV
@@ -334,6 +335,29 @@ def test_water_that_is_added_to_a_mix_stops():
 def test_a_transmission_is_known_in_any_language():
     columns = {"Velocidad": [4000] * 3, "Método": ["directa", "semidirecta", "Indirekt"]}
     assert read_columns(columns, UPV).column("transmission").tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("first", ["Direct", ""])
+def test_a_transmission_is_known_under_a_name_for_velocities(read, first):
+    table = read(f"Place,UPV test,Vp\nA,{first},4200\nB,Indirect,3900\n")
+    assert table.transmission == [0 if first else None, 2]
+    assert table.velocity_m_s == [4200, 3900]
+    assert read("Place,UPV test\nA,n/a\nB,3900\n").velocity_m_s == [None, 3900]
+
+
+@pytest.mark.parametrize("typed", ["Wall\0\0", "Wall \0", "\u200bWall", "\ufeffWall"])
+def test_what_cannot_be_seen_around_a_name_is_no_part_of_it(save, typed):
+    path = save(f"Location,Element,UPV\nA,Wall,4200\nB,{typed},4100\n")
+    (found,) = read_files([SheetFile(path, SURVEY)], ReadOptions())
+    assert list(found.sheet.readings.text("element")) == ["Wall", "Wall"]
+
+
+def test_suggest_says_why_no_row_can_be_read(save, capsys):
+    assert main(["suggest", "upv", str(save("Location,UPV\nA,4200 s\nB,4100 s\n"))]) == 1
+    assert capsys.readouterr().err.splitlines()[-2] == (
+        "Refused line 2: velocity_m_s is '4200 s', which is not a number in a known unit: "
+        "correct it."
+    )
 
 
 def test_each_of_the_vocabularys_summary_words_refuses_its_row():

@@ -43,6 +43,9 @@ def run(args: Namespace) -> int:
         say(sentence)
     found = suggest_rows(model.file, read.sheet, args.cores, sites)
     if not found:
+        if problems := read.sheet.readings.problems():
+            first = min(problems)
+            say(f"Refused {read.sheet.row_names[first]}: {voice.joined(problems[first])}.")
         raise CheckFailedError("No place is both sound and undrilled. `predict` says why.")
     estimates = [scale.record(estimate.to_dict(voice)) for _, estimate in found]
     columns: list[Any] = [[cells[row] for row, _ in found] for cells in read.block.cells]

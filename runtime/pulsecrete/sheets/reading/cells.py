@@ -14,6 +14,7 @@ from pulsecrete.sheets.reading.categories import parse_codes
 from pulsecrete.sheets.reading.numbers import Notation, UncalculatedCell, is_empty, parse_numbers
 from pulsecrete.sheets.reading.recognition import Match, known_as
 
+_INVISIBLE = " \0\u200b\ufeff"  # left around a name by an instrument or a web page
 _TWO_SIZES = r"(?i)[ø⌀]? ?([\d.,]+) ?([a-z\"]*?) ?[x×*] ?([\d.,]+) ?([a-z\"]*)"
 
 
@@ -58,7 +59,7 @@ def add_remarks(readings: Readings, header: str, cells: Sequence[str]) -> None:
 def _texts(cells: Sequence[str], binding: Match) -> list[str]:
     if binding.column.unit:  # a quantity in words, where "?" is not the same as none
         return ["" if cell.strip().lower() in numbers.NOTHING else cell.strip() for cell in cells]
-    texts = ["" if is_empty(cell) else cell.strip() for cell in cells]
+    texts = ["" if is_empty(cell) else cell.strip().strip(_INVISIBLE) for cell in cells]
     if known_as(binding.header).get(binding.column.name) == "flags":
         return ["" if text.lower() in SAYS_NO else binding.header.strip() for text in texts]
     return texts

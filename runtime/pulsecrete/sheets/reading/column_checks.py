@@ -13,6 +13,7 @@ from pulsecrete.core.tasks import Task
 from pulsecrete.core.tasks.pulse import PATH, VELOCITY, ZERO_OFFSET
 from pulsecrete.sheets.reading import notes
 from pulsecrete.sheets.reading.ages import is_mean
+from pulsecrete.sheets.reading.categories import is_shown_by_cells
 from pulsecrete.sheets.reading.numbers import Notation, excerpt, find_marks, parse_numbers
 from pulsecrete.sheets.reading.recognition import Match, entry_of, matches, suggested_header
 from pulsecrete.sheets.reading.vocabulary import setting
@@ -54,6 +55,19 @@ def _doubtful_strengths(matched: Sequence[Match]) -> Problems:
             yield one.position, notes.TWO_COLUMNS(one.column.name, cylinders[0].header, one.header)
         elif is_plain and (other := numbered.get(one.days)):
             yield one.position, notes.TWO_COLUMNS(one.column.name, other.header, one.header)
+
+
+def misnamed_columns(headers: Sequence[str], task: Task, cells_at: CellsAt) -> dict[str, str]:
+    """Renames for categories under a name for numbers, as "direct" may be under "UPV test"."""
+    return {
+        header: column.name
+        for column in task.columns
+        if column.known_by_content
+        for position, header in enumerate(headers)
+        if any(match.column.is_number for match in matches(header, task.columns))
+        if not "".join(cells_at(position, 1))[:1].isdigit()
+        if is_shown_by_cells(header, cells_at(position, ROWS_SEARCHED), column)
+    }
 
 
 def missing_units(bindings: Sequence[Match], cells_at: CellsAt) -> Problems:

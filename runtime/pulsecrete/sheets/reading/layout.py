@@ -41,6 +41,7 @@ class Layout:
         task, extra, is_strict, repeating = wanted
         self.task, self.headers, self._extra = task, tuple(headers), extra
         self._is_strict = is_strict or task.has_mix_amounts
+        renames = {**column_checks.misnamed_columns(headers, task, cells_at), **renames}
         bound = bind(self.headers, wanted, tuple(renames.items()))
         totals, doubts = column_checks.settle_sums(bound.matched, bound.answers, headers, cells_at)
         # Several columns may share a role. `bindings` has one of them, and `read_as` all.
