@@ -12,6 +12,7 @@ from pulsecrete.sheets.reading.categories import parse_codes
 from pulsecrete_export import export
 from pulsecrete_export.embedding.source import c_source
 from pulsecrete_train import Recipe, load_run, load_samples, train
+from pulsecrete_train.data.own_columns import as_input
 
 KINDS = ["OPC+FA", "OPC-FA", "<5", ">5", "A+", "A", "1.5 mm", "15 mm"]
 GAINS = dict(zip(KINDS, range(0, 40, 5), strict=True))
@@ -48,3 +49,13 @@ def test_the_c_header_tells_them_apart(model):
 def test_our_own_words_take_any_punctuation():
     codes, _ = parse_codes(["semi-direct", "Semi direct", "semi_direct", "S.D."], TRANSMISSION)
     assert codes.tolist() == [1, 1, 1, 1]
+
+
+def test_numbers_with_a_unit_in_each_cell_are_not_called_texts():
+    speeds = [f"{4000 + 10 * row} m/s" for row in range(30)]
+    assert as_input("speed", speeds, False) == (
+        "numbers with a unit after them: put it in the header"
+    )
+    assert as_input("source", [f"pit {row}" for row in range(30)], False) == (
+        "too many different texts"
+    )

@@ -22,6 +22,7 @@ _IDENTIFIER = rf"(({_NUMBERING}|{_THINGS}) ?)+|.* id"
 _NAMES_A_MIX = rf"(mix|mixture|batch|ticket|docket|set)( ?(design|{_NUMBERING}))*"
 _AFTER_THE_TEST = r"\b(status|result|verdict|pass|fail\w*|complian\w+|remarks?|notes?|comments?)\b"
 _DATE = r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}|\d{1,2}:\d\d"
+_NUMBER_WITH_UNIT = r"[-+]?[\d.,]+ [^\d\s]\S*"
 _NAMED_THINGS = (label("batch"), cols.SPECIMEN, cols.CORE_ID, cols.LOCATION)
 _SAYS_NONE = ("none", "nil")
 
@@ -45,6 +46,8 @@ def as_input(header: str, cells: Sequence[str], is_kept: bool) -> Column | str:
     # As a category, "none" is no gap.
     labels = _labels([*filled, *(cell for cell in cells if cell.strip().lower() in _SAYS_NONE)])
     if len(labels) > MOST_CATEGORIES or len(labels) * _FEWEST_ROWS > len(cells):
+        if all(re.fullmatch(_NUMBER_WITH_UNIT, label) for label in labels):
+            return "numbers with a unit after them: put it in the header"
         return "too many different texts"
     if len(labels) < 2:
         return "the same in every row"
