@@ -239,6 +239,13 @@ def test_a_bad_site_file(content, words, tmp_path):
         UPV.load_site(tmp_path / "site.json")
 
 
+def test_a_table_given_as_a_site_points_to_calibrate(cli, tmp_path):
+    (tmp_path / "cores.csv").write_text("velocity_m_s,measured_mpa\n4000,30\n")
+    refused = cli("predict", "upv", "velocity_m_s=4000", "--site", tmp_path / "cores.csv")
+    assert refused.status == 2
+    assert "`pulsecrete calibrate`" in refused.err
+
+
 def test_calibrate_stops_without_a_basis_and_writes_nothing(cli, tmp_path):
     result = cli(
         "calibrate", "upv", write_csv(tmp_path / "c.csv", THREE), "--out", tmp_path / "s.json"

@@ -1,7 +1,9 @@
 """What a sheet states is used, or stops the command, in the command, Python and the station."""
 
 from itertools import count
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -300,3 +302,25 @@ def test_an_angle_beside_an_elements_name_holds_for_its_rows():
     survey |= {"rebound": 36, "hammer_angle_deg": ["up", "", "", ""]}
     rebound = UPV.assess(survey)[0].findings.readings.column("rebound")
     assert rebound == pytest.approx([31.8, 31.8, 36, 36], abs=0.05)
+
+
+def test_with_no_survey_sheet_chooses_among_a_workbooks_cores(cli, save, tmp_path):
+    weak = lab([strength - 10 for strength in STRENGTHS])
+    with pd.ExcelWriter(tmp_path / "lab.xlsx") as workbook:
+        for name, sheet in (("Job 1", lab()), ("Job 2", weak)):
+            pd.DataFrame(sheet).to_excel(workbook, sheet_name=name, index=False)
+    command = ("assess", "upv", "--cores", tmp_path / "lab.xlsx")
+    assert "--cores-sheet" in cli(*command).err
+    expected = cli("assess", "upv", "--cores", save("weak.csv", weak)).out
+    assert cli(*command, "--sheet", "Job 2").out == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "option", "out"),
+    [("assess", "--cores-sheet", "report.html"), ("calibrate", "--survey-sheet", "site.json")],
+)
+def test_the_sheet_of_a_file_that_is_not_given_is_refused(command, option, out, cli, save):
+    table = save("table.csv", shots() if command == "assess" else cores(STRENGTHS))
+    arguments = (command, "upv", table, "--out", Path(table).with_name(out))
+    assert cli(*arguments, option, "Lab").status == 2
+    assert cli(*arguments).status == 0

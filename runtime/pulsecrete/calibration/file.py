@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from pulsecrete.calibration.notes import ANOTHER_MODEL, REFITTED
+from pulsecrete.calibration.notes import ANOTHER_MODEL, NOT_CALIBRATION, REFITTED
 from pulsecrete.calibration.seal import Label
 from pulsecrete.core import sizes
 from pulsecrete.core.columns import Interval
@@ -81,7 +81,7 @@ def opening_calibration(
         notes = _origin_notes(file, msgspec.convert(stored, Origin), os.fspath(path), refit)
         yield stored, OpenedFile(notes, msgspec.convert(stored.get("label"), Label | None))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path} is not a site calibration, or is damaged: {error}") from error
+        raise InputError(NOT_CALIBRATION(os.fspath(path), str(error))) from error
 
 
 def _origin_notes(file: ModelFile, origin: Origin, path: str, refit: bool) -> list[Note]:

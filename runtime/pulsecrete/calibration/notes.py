@@ -10,6 +10,12 @@ UNCALIBRATED = "uncalibrated strength"
 ANOTHER_MODEL = Template(
     "another_model", "path", "{path} was made with another model", advice="refit it to this one"
 )
+NOT_CALIBRATION = Template(
+    "not_calibration",
+    "path cause",
+    "{path} is not a site calibration, or is damaged ({cause})",
+    advice="for a table of results, calibrate on it first",
+)
 REFITTED = Template(
     "refitted",
     "path model",

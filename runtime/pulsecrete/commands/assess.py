@@ -100,9 +100,12 @@ def run(args: Namespace) -> int:
     has_survey = bool(files or not args.cores)
     if not args.inputs and not args.cores:
         raise InputError("Give a survey's sheet, --cores, or both.")
+    if args.cores_sheet and not args.cores:
+        raise InputError("--cores-sheet is for --cores. Give the workbook after --cores too.")
     sheet_files = [SheetFile(source, survey_form(task), args.sheet)] if has_survey else []
     if args.cores:
-        sheet_files.append(SheetFile(args.cores, core_form(task, True), args.cores_sheet))
+        sheet = args.cores_sheet or (None if has_survey else args.sheet)
+        sheet_files.append(SheetFile(args.cores, core_form(task, True), sheet))
     small = True if _EVERY_REGION in args.small_region else args.small_region
     with fieldwork.reading_sheets(sheet_files, reading_options(args, constants)) as read:
         shots = read[0].sheet if has_survey else None

@@ -94,6 +94,8 @@ def run(args: Namespace) -> int:
         raise InputError(f"End the calibration's name in .json: {args.out} does not.")
     if args.exclude and not args.survey:
         raise InputError("--exclude names a place of a survey. Give --survey too.")
+    if args.survey_sheet and not args.survey:
+        raise InputError("--survey-sheet is for --survey. Give the workbook after --survey too.")
     source = files[0] if files else None
     choices = fieldwork.choices_from(args)._replace(transmission=args.transmission)
     if source and source.lower().endswith(".json"):

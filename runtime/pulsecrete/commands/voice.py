@@ -61,7 +61,9 @@ VOICE = Voice(
     own_advice={
         "ambiguous_number": lambda _: "retype it, or give --decimal point or --decimal comma",
         "assumed_encoding": lambda _: "if its letters look wrong, give --encoding, such as cp1250",
-        "several_sheets": lambda _: "choose with --sheet",
+        "several_sheets": lambda _: (
+            "choose with --sheet, or with --cores-sheet or --survey-sheet for a second file"
+        ),
         "missing_columns": _map_or_give,
         "two_meanings": lambda note: _map_or_ignore(note.header, note.columns[0]),
         "may_be_loads": lambda note: (
@@ -100,6 +102,7 @@ VOICE = Voice(
         "no_locations": lambda _: 'say which column does, with --column "HEADER=location"',
         "several_regions": lambda _: "choose one with --region",
         "several_transmissions": lambda _: "choose one with --transmission",
+        "not_calibration": lambda _: "for a table of results, run `pulsecrete calibrate` first",
         "another_model": lambda note: (
             f"refit it with `pulsecrete calibrate MODEL {note.path} --out NEW.json`"
         ),
