@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pulsecrete.core.errors import InputError
+from pulsecrete.sheets.reading.numbers import Dialect, ExactCell
 from pulsecrete.sheets.writing.cells import as_text
 from pulsecrete.sheets.writing.writer import write_records, write_table
 
@@ -55,6 +56,18 @@ def test_csv_is_marked_as_utf8_however_late_it_needs_to_be(tmp_path, size):
 def test_json_keeps_columns_of_one_name(capsys):
     write_table(["a", "a", "b"], [[["007"], ["1.5"], np.array([np.nan])]], "json", numeric={1})
     assert json.loads(capsys.readouterr().out) == [{"a": "007", "a_2": 1.5, "b": None}]
+
+
+@pytest.mark.parametrize(
+    ("mark", "expected"), [(".", [1.08, "1,5", 7, 2.5]), (",", ["1.080", 1.5, 7, 2.5])]
+)
+def test_a_typed_number_is_repeated_by_its_tables_decimal_mark(mark, expected, capsys, tmp_path):
+    blocks, dialect = [[["1.080", "1,5", "7", ExactCell("2.5")]]], Dialect(";", mark)
+    write_table(["nca"], blocks, "json", numeric={0}, dialect=dialect)
+    assert [row["nca"] for row in json.loads(capsys.readouterr().out)] == expected
+    write_table(["nca"], blocks, output=tmp_path / "out.xlsx", dialect=dialect)
+    column = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    assert [cell.value for cell in column[1:]] == expected
 
 
 def test_no_records_and_gaps_in_records(capsys):

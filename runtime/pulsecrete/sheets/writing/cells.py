@@ -7,12 +7,22 @@ from typing import Any
 import numpy as np
 
 from pulsecrete.core.arrays import Floats
+from pulsecrete.sheets.reading.numbers import ExactCell
 
 # A block is a list of columns. Each is a sequence of text cells or a numeric array.
 Blocks = Iterable[Sequence[Any]]
 
-PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?")
 _MOST_UNITS = 2**32
+
+
+def plain_number(cell: str, mark: str) -> str:
+    """The cell with a decimal point, if it is a bare number in a table with this decimal mark."""
+    if mark != "." and not isinstance(cell, ExactCell):
+        if "." in cell:  # as in 1.080, which is a thousand and eighty there
+            return ""
+        cell = cell.replace(mark, ".")
+    return cell if _PLAIN_NUMBER.fullmatch(cell) else ""
 
 
 def as_text(column: Any, decimals: int, mark: str = ".") -> Sequence[str]:

@@ -17,8 +17,8 @@ import numpy as np
 from pulsecrete.core.errors import InputError
 from pulsecrete.core.files import replacing
 from pulsecrete.sheets.reading.numbers import Dialect, ExactCell, is_number
-from pulsecrete.sheets.writing.cells import PLAIN_NUMBER, Blocks, as_text, is_numeric
-from pulsecrete.sheets.writing.xlsx import write_xlsx
+from pulsecrete.sheets.writing.cells import Blocks, as_text, is_numeric, plain_number
+from pulsecrete.sheets.writing.xlsx import write_sheets
 
 FORMATS = ("table", "csv", "json", "xlsx")
 _BYTES_PER_READ = 1 << 20
@@ -39,9 +39,10 @@ def write_table(
 
     `numeric` holds the positions of text columns that JSON gives as numbers where it can.
     `decimals` is what the aligned table and xlsx show; CSV has four, and JSON and xlsx hold all.
-    `dialect` is that of a CSV file. A pipe always gets commas and decimal points.
+    `dialect` is that of the table that was read. A CSV file keeps it, and a pipe does not.
     """
     form = choose_form(form, output)
+    typed_mark = (dialect or Dialect()).mark
     dialect = dialect if dialect and output else Dialect()
     if output and output.suffix.lower() == ".tsv":
         dialect = dialect._replace(delimiter="\t")
@@ -52,9 +53,9 @@ def write_table(
         elif form == "csv":
             _write_csv(stream, header, blocks, dialect)
         elif form == "json":
-            _write_json(stream, header, blocks, numeric)
+            _write_json(stream, header, blocks, numeric, typed_mark)
         else:
-            write_xlsx(stream, header, blocks, decimals)
+            write_sheets(stream, {"Sheet1": (header, blocks)}, decimals, typed_mark)
 
     if output is not None:
         with replacing(output) as draft:
@@ -181,16 +182,13 @@ def _mark_as_utf8(path: Path) -> None:
 
 
 def _write_json(
-    stream: BinaryIO, header: Sequence[str], blocks: Blocks, numeric: Collection[int]
+    stream: BinaryIO, header: Sequence[str], blocks: Blocks, numeric: Collection[int], mark: str
 ) -> None:
     keys = _distinct(header)
     separator = b"[\n"
     for block in blocks:
         columns = [
-            column.tolist()
-            if isinstance(column, np.ndarray)
-            else list(map(_json_number if position in numeric else str, column))
-            for position, column in enumerate(block)
+            _json_values(column, mark, position in numeric) for position, column in enumerate(block)
         ]
         rows = [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
         if rows:
@@ -199,10 +197,19 @@ def _write_json(
     stream.write(b"\n]\n" if separator == b",\n" else b"[]\n")
 
 
-def _json_number(cell: str) -> float | str | None:
-    if not PLAIN_NUMBER.fullmatch(cell):
+def _json_values(column: Any, mark: str, holds_numbers: bool) -> list[Any]:
+    if isinstance(column, np.ndarray):
+        return column.tolist()
+    if holds_numbers:
+        return [_json_number(cell, mark) for cell in column]
+    return list(map(str, column))
+
+
+def _json_number(cell: str, mark: str) -> float | str | None:
+    number = plain_number(cell, mark)
+    if not number:
         return str(cell) or None
-    return float(cell) if "." in cell else int(cell)
+    return float(number) if "." in number else int(number)
 
 
 def _distinct(header: Sequence[str]) -> list[str]:

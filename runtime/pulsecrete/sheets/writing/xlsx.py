@@ -8,20 +8,19 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from pulsecrete.core.errors import InputError
-from pulsecrete.sheets.writing.cells import PLAIN_NUMBER, Blocks, as_text
+from pulsecrete.sheets.writing.cells import Blocks, as_text, plain_number
 
 _DIGITS = 15  # what a spreadsheet keeps of a number
 _SHEET_ROWS = 1_048_576
 
 
-def write_xlsx(stream: BinaryIO, header: Sequence[str], blocks: Blocks, decimals: int) -> None:
-    write_sheets(stream, {"Sheet1": (header, blocks)}, decimals)
-
-
 def write_sheets(
-    stream: BinaryIO, sheets: Mapping[str, tuple[Sequence[str], Blocks]], decimals: int
+    stream: BinaryIO,
+    sheets: Mapping[str, tuple[Sequence[str], Blocks]],
+    decimals: int,
+    mark: str = ".",
 ) -> None:
-    """A header and its blocks for each sheet, by the sheet's name."""
+    """A header and its blocks for each sheet, by the sheet's name. `mark` is that of text cells."""
     from tempfile import TemporaryDirectory
 
     from xlsxwriter.exceptions import FileCreateError
@@ -29,7 +28,7 @@ def write_sheets(
     packed = io.BytesIO()  # XlsxWriter leaves its archive open when a write fails
     try:
         with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            _pack(packed, sheets, decimals, scratch)
+            _pack(packed, sheets, decimals, mark, scratch)
     except FileCreateError as error:  # of one of its temporary files
         raise error.args[0] from None
     stream.write(packed.getbuffer())
@@ -39,6 +38,7 @@ def _pack(
     stream: BinaryIO,
     sheets: Mapping[str, tuple[Sequence[str], Blocks]],
     decimals: int,
+    mark: str,
     scratch: str,
 ) -> None:
     import xlsxwriter
@@ -53,11 +53,11 @@ def _pack(
             sheet.freeze_panes(1, 0)
             for position, title in enumerate(header):
                 _write_text(sheet, 0, position, title, bold)
-            _write_rows(sheet, header, blocks, places, decimals)
+            _write_rows(sheet, header, blocks, places, decimals, mark)
 
 
 def _write_rows(
-    sheet: Any, header: Sequence[str], blocks: Blocks, places: list[Any], decimals: int
+    sheet: Any, header: Sequence[str], blocks: Blocks, places: list[Any], decimals: int, mark: str
 ) -> None:
     widths = list(map(len, header))
     line = 0
@@ -75,9 +75,9 @@ def _write_rows(
                     if math.isfinite(value):
                         count = decimals if isinstance(value, float) else 0
                         sheet.write_number(line, position, value, places[count])
-                elif _survives_as_number(value):
-                    count = len(value.partition(".")[2])
-                    sheet.write_number(line, position, float(value), places[count])
+                elif (number := plain_number(value, mark)) and _keeps_its_digits(number):
+                    count = len(number.partition(".")[2])
+                    sheet.write_number(line, position, float(number), places[count])
                 elif value:
                     _write_text(sheet, line, position, value)
     for position, width in enumerate(widths):
@@ -91,10 +91,7 @@ def _write_text(sheet: Any, line: int, position: int, text: str, *style: Any) ->
         sheet.write_string(line, position, text, *style)
 
 
-def _survives_as_number(cell: str) -> bool:
-    """Whether a spreadsheet can show the number as typed, which "007" or a long id would not be."""
-    return (
-        bool(PLAIN_NUMBER.fullmatch(cell))
-        and len(cell.lstrip("-0.").replace(".", "")) <= _DIGITS
-        and len(cell.partition(".")[2]) <= _DIGITS
-    )
+def _keeps_its_digits(number: str) -> bool:
+    """Whether a spreadsheet can show the number as typed, which a long id would not be."""
+    significant, decimals = number.lstrip("-0.").replace(".", ""), number.partition(".")[2]
+    return len(significant) <= _DIGITS and len(decimals) <= _DIGITS
