@@ -70,3 +70,24 @@ def test_a_place_is_compared_with_its_region_as_it_stands(seed, station, monkeyp
                 assert found == words_at(whole, place_id)
                 codes.update(note.code for *_, notes in found for note in notes)
     assert {"far_slower", "shear_arrival"} <= codes
+
+
+def test_a_place_is_calibrated_by_its_cores_as_they_stand(station):
+    record, strengths = station.record, set()
+    for number in range(5):
+        cells = {"location": f"P{number}", "velocity_m_s": str(4000 + 100 * number)}
+        station.add_readings([read_one(cells, station.form())], "test")
+
+    def compare():
+        (whole,) = regions.regions_of(record, 1)
+        for _ in range(2):  # the second time from the cache
+            (part,) = regions.regions_around(record, [5]).values()
+            (found,), (expected,) = part.at_place(5), whole.at_place(5)
+            assert found.estimate.strength_mpa == pytest.approx(expected.estimate.strength_mpa)
+        strengths.add(round(found.estimate.strength_mpa, 3))
+
+    size = {"core_length_mm": 200, "core_diameter_mm": 100}
+    for place_id, measured in ((1, 25), (2, 31), (3, 28)):
+        station.add_core(place_id, size | {"measured_mpa": measured})
+        compare()
+    assert len(strengths) == 3

@@ -28,6 +28,7 @@ from pulsecrete.structures.api import (
     Cores,
     Findings,
     PlaceFinding,
+    Site,
     Survey,
     UnpairedCore,
     Velocities,
@@ -116,8 +117,10 @@ class FetchedRegion:
         self.survey, self.place_ids, self.reading_ids, self._turns = fetched
         rest = None if around is None else self._rest(record, around)
         self.problem: InputError | None = None  # why its cores give no calibration
+        calibrate = Site if around is None else _cached_site
         try:
-            self.findings = findings_of(self.model.file, self.survey, self._cores(), rest)
+            cores_used = self._cores()
+            self.findings = findings_of(self.model.file, self.survey, cores_used, rest, calibrate)
         except InputError as error:
             self.problem = error
             no_cores = Cores(stored.name, None, code=self.project.settings.code)
@@ -265,6 +268,20 @@ def _regions_bearing_on(record: Record, stored: StoredRegion) -> frozenset[int]:
     regions = record.places.regions(stored.project_id)
     others = [each.id for each in regions if may_be_of_region(each.name, stored.name)]
     return frozenset([stored.id, *others])
+
+
+_cached_sites: dict[tuple[str, str], Site] = {}  # shared between threads
+
+
+def _cached_site(file: ModelFile, cores: Cores, _part_of_region: object) -> Site:
+    """Fitting takes a third of a new reading's time, and needs only the model and the cores."""
+    key = (cores.region, cores.transmission)
+    site = _cached_sites.get(key)
+    if site is None or site.file is not file or site.cores != cores:
+        if len(_cached_sites) > _REGIONS_CACHED:
+            _cached_sites.clear()
+        site = _cached_sites[key] = Site(file, cores)
+    return site
 
 
 class _CachedVelocities(NamedTuple):

@@ -1,5 +1,6 @@
 """One region, read in one way: its estimates, its calibration, and where to drill."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -265,7 +266,11 @@ class Findings:
 
 
 def findings_of(
-    file: ModelFile, survey: Survey, cores: Cores, rest: Velocities | None = None
+    file: ModelFile,
+    survey: Survey,
+    cores: Cores,
+    rest: Velocities | None = None,
+    calibrate: Callable[[ModelFile, Cores, Region], Site] = Site,
 ) -> list[Findings]:
     """For each way in which the cores' region was read. Raises InputError for unusable cores.
 
@@ -278,7 +283,7 @@ def findings_of(
         own = replace(cores, transmission=kind.label)
         site = None
         if own.can_calibrate(file):
-            site = Site(file, own, region)
+            site = calibrate(file, own, region)
         elif own.calibrating:  # too few damaged cores calibrate nothing, and must still be usable
             own.converted(own.calibrating, CYLINDER)
             refuse_implausible(file, own.calibrating)
